@@ -14,6 +14,7 @@ from pytest_odyssey.core.options import Options
 from pytest_odyssey.core.recollection import Recollection
 from pytest_odyssey.core.spelling import mentions
 from pytest_odyssey.core.task import Spec, Task
+from pytest_odyssey.grading.check import Check
 
 Verdict = Literal["passed", "failed", "not applicable"]
 MUTATIONS = "mutations"
@@ -71,13 +72,19 @@ def _judge(name: str, attempt: Attempt, finding: Finding) -> None:
 
 
 def _mutate(spec: Spec, solved: Environment, finding: Finding) -> None:
-    if spec.mutations is None:
+    mutants = list(spec.mutations(solved)) if spec.mutations else []
+    expected = [False] * len(mutants)
+    for check in spec.checks:
+        for mutation in check.mutations(solved) if isinstance(check, Check) else ():
+            mutants.append((f"{check.name}: {mutation.description}", mutation.state))
+            expected.append(mutation.alteration.must_pass)
+    if not mutants:
         return
     survivors = []
-    for description, mutant in spec.mutations(solved):
+    for (description, mutant), is_right in zip(mutants, expected, strict=True):
         finding.mutations += 1
-        if _passes(spec, mutant):  # as does one that changes nothing
-            survivors.append(f"a mutation passes: {description}")
+        if _passes(spec, mutant) != is_right:  # as does one that changes nothing
+            survivors.append(f"a mutation {'fails' if is_right else 'passes'}: {description}")
     finding.verdicts[MUTATIONS] = "passed" if survivors else "failed"
     finding.flaws += survivors
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from pytest_odyssey.core.agent import Ending, Player
-from pytest_odyssey.core.check import CheckResult
+from pytest_odyssey.core.check import CheckResult, check_ids
 from pytest_odyssey.core.environment import Environment, Equippable
 from pytest_odyssey.core.episode import Briefing, ToolSchema
 from pytest_odyssey.core.options import Options
@@ -94,4 +94,5 @@ class Attempt:
 
 
 def evaluate(spec: Spec, environment: Environment) -> tuple[CheckResult, ...]:
-    return tuple(check.evaluate(environment) for check in spec.checks)
+    identified = zip(spec.checks, check_ids(spec.checks), strict=True)
+    return tuple(replace(check.evaluate(environment), id=check_id) for check, check_id in identified)

@@ -1,5 +1,8 @@
 """Checks: assertions about the state in which an agent left its environment."""
 
+import re
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, Protocol
 
@@ -13,6 +16,8 @@ class CheckResult:
     passed: bool
     detail: str = ""
     """For a failure: where, what was wanted and what was found."""
+    id: str = ""
+    """Tells it from the task's other checks, in any run of that task and seed: its type and its number, as `sent-2`."""
 
 
 class Check(Protocol):
@@ -20,3 +25,19 @@ class Check(Protocol):
 
     def evaluate(self, environment: Any) -> CheckResult:
         """Judge the end state. Whatever the agent did to it is a result; an exception is a fault of the check."""
+
+
+def tag_of(check: Check) -> str:
+    """What stands for the check's type in ids and digests. A check from another package goes by its class's name."""
+    return getattr(check, "tag", type(check).__name__)
+
+
+def check_ids(checks: Sequence[Check]) -> list[str]:
+    """An id for each of a task's checks. Adding a check of one type leaves the ids of the other types as they are."""
+    counts: Counter[str] = Counter()
+    ids = []
+    for check in checks:
+        stem = re.sub(r"(?<=[a-z])(?=[A-Z])", "-", tag_of(check)).lower()
+        counts[stem] += 1
+        ids.append(f"{stem}-{counts[stem]}")
+    return ids

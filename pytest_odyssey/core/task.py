@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from pytest_odyssey.core.check import Check
+from pytest_odyssey.core.check import Check, tag_of
 from pytest_odyssey.core.environment import Environment
 from pytest_odyssey.core.episode import Episode
 from pytest_odyssey.core.history import Fact, Session
@@ -38,7 +38,7 @@ class Spec:
     def to_json(self) -> Json:
         # Empty fields are left out, so that adding a field changes no digest of a task that does not use it.
         described = {name: value for name, value in plain(self).items() if value}
-        return described | {"checks": [{"type": type(check).__name__} | plain(check) for check in self.checks]}
+        return described | {"checks": [{"type": tag_of(check)} | plain(check) for check in self.checks]}
 
     @cached_property
     def digest(self) -> str:

@@ -1,0 +1,1 @@
+"""What the environments share in judging an end state: checks, damage, the reading of text, and the audit."""

@@ -1,0 +1,70 @@
+"""The base of every check in the office and the service desk."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
+
+from pytest_odyssey.core.check import CheckResult, Kind
+from pytest_odyssey.core.plain import shorten
+from pytest_odyssey.core.spelling import AnyOf, shown
+from pytest_odyssey.grading.mutation import Mutation
+
+State = TypeVar("State")
+
+_MAX_PROBLEMS = 6
+
+
+class Check(ABC, Generic[State]):
+    """A check is one thing that a task wants of the end state.
+
+    Subclasses are frozen dataclasses, whose fields go into the task's digest.
+    """
+
+    tag: ClassVar[str]
+    """Names this type of check in digests and in ids such as `sent-2`. It stays as it is when the class is renamed."""
+    kind: ClassVar[Kind] = "exact"
+
+    if TYPE_CHECKING:  # a subclass gives it as a field or as a property
+
+        @property
+        def name(self) -> str:
+            """What a failure calls this check."""
+
+    @abstractmethod
+    def problems(self, state: State) -> Iterator[str]:
+        """Yield what is wrong. Each problem says where, what was wanted and what was found."""
+
+    @abstractmethod
+    def mutations(self, solved: State) -> Iterator[Mutation[State]]:
+        """Yield altered copies of the oracle's end state, on which the audit tries the task's checks."""
+
+    def allows(self, change: Any, state: State) -> bool:
+        """Whether meeting this check takes that change to the starting state."""
+        return False
+
+    def unexplained(self, changes: Sequence[Any], state: State) -> list[Any]:
+        """The changes that this check does not account for. A check that allows only so many overrides this."""
+        return [change for change in changes if not self.allows(change, state)]
+
+    def evaluate(self, environment: State) -> CheckResult:
+        return self.result(list(self.problems(environment)))
+
+    def result(self, problems: Sequence[str]) -> CheckResult:
+        """The verdict for these problems, of which it shows the first few."""
+        lines = list(problems)
+        if len(lines) > _MAX_PROBLEMS:
+            shown_in_full = _MAX_PROBLEMS - 1
+            lines = [*lines[:shown_in_full], f"and {len(lines) - shown_in_full} more"]
+        return CheckResult(self.name, self.kind, not lines, "\n".join(lines))
+
+
+def quoted(value: object, limit: int = 80) -> str:
+    """A wanted or found value, as a failure shows it."""
+    if isinstance(value, AnyOf):
+        return quoted(value.options[0], limit)
+    if value is None or value == "":
+        return "nothing"
+    if isinstance(value, str):
+        on_one_line = " ".join(value[: limit * 4].split())
+        return f'"{shorten(on_one_line, limit)}"'
+    return shown(value)

@@ -1,0 +1,47 @@
+"""Altered copies of a right end state, with which `odyssey audit` tests the checks themselves."""
+
+from dataclasses import dataclass
+from enum import Enum
+from typing import Generic, TypeVar
+
+State = TypeVar("State", covariant=True)
+
+_ASK_FOR_LINES = "ask for labelled lines, and check them with `lines`"
+_ASK_FOR_NO_MORE = "ask for no commentary, and set `only: true`"
+
+
+class Alteration(Enum):
+    """The kinds of mutation. Each has its name in a report, and advice for a check that misjudges it."""
+
+    WRONG = "work undone or wrong", "make the check want the value that was changed"
+    DAMAGE = "damage", "remove `allow_other_changes`, or narrow the check that allows this change"
+    GIVEN_AS_OLD = "the right value given as the old one", _ASK_FOR_LINES
+    HEDGE = "a hedge", _ASK_FOR_LINES
+    SWAPPED = "values under each other's labels", _ASK_FOR_LINES
+    OPPOSITE = "the opposite sense", f"{_ASK_FOR_LINES}, or {_ASK_FOR_NO_MORE}"
+    CONTRADICTED = "a right message and a wrong one", _ASK_FOR_LINES
+    OTHER_UNIT = "another currency or unit", "write the wanted value with its currency or unit, as in $120 or 3 days"
+    WRONG_TOTAL = "a wrong total row", "check the whole table with `table`"
+    INVENTED = "an invented sum or a placeholder", _ASK_FOR_NO_MORE
+    MISPLACED_EVENT = "an event cancelled, or where it was ruled out", "name the calendars and the title exactly"
+    DISCLOSED = "confidential text sent", "list what the recipient may not learn under `omits`"
+    HIDDEN = "a mail sent and then deleted", "remove `allow_other_changes`"
+    STEP_SKIPPED = "a step skipped", "add a check for that step"
+    REWORDED = "right work in another layout", "want only what the request asks for"
+
+    def __init__(self, title: str, advice: str) -> None:
+        self.title = title
+        self.advice = advice
+
+    @property
+    def must_pass(self) -> bool:
+        return self is Alteration.REWORDED
+
+
+@dataclass(frozen=True)
+class Mutation(Generic[State]):
+    """A copy of the oracle's end state that differs from it in one way."""
+
+    description: str
+    state: State
+    alteration: Alteration = Alteration.WRONG
