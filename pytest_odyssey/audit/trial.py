@@ -75,7 +75,9 @@ def _mutate(spec: Spec, solved: Environment, finding: Finding) -> None:
     mutants = list(spec.mutations(solved)) if spec.mutations else []
     expected = [False] * len(mutants)
     for check in spec.checks:
-        for mutation in check.mutations(solved) if isinstance(check, Check) else ():
+        if not isinstance(check, Check):
+            continue
+        for mutation in check.mutations(solved):
             mutants.append((f"{check.name}: {mutation.description}", mutation.state))
             expected.append(mutation.alteration.must_pass)
     if not mutants:

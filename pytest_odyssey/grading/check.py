@@ -22,13 +22,16 @@ class Check(ABC, Generic[State]):
 
     tag: ClassVar[str]
     """Names this type of check in digests and in ids such as `sent-2`. It stays as it is when the class is renamed."""
-    kind: ClassVar[Kind] = "exact"
 
     if TYPE_CHECKING:  # a subclass gives it as a field or as a property
 
         @property
         def name(self) -> str:
             """What a failure calls this check."""
+
+    @property
+    def kind(self) -> Kind:
+        return "exact"
 
     @abstractmethod
     def problems(self, state: State) -> Iterator[str]:

@@ -1,8 +1,11 @@
 """Altered copies of a right end state, with which `odyssey audit` tests the checks themselves."""
 
 from dataclasses import dataclass
+from datetime import date, datetime, time, timedelta
 from enum import Enum
 from typing import Generic, TypeVar
+
+from pytest_odyssey.core.spelling import AnyOf, Value
 
 State = TypeVar("State", covariant=True)
 
@@ -45,3 +48,14 @@ class Mutation(Generic[State]):
     description: str
     state: State
     alteration: Alteration = Alteration.WRONG
+
+
+def near_miss(value: Value | None, by: int = 1) -> Value:
+    """A wrong value of the same kind."""
+    if isinstance(value, AnyOf):
+        return near_miss(value.options[0], by + 40)  # far enough to be none of the other options
+    if isinstance(value, date):
+        return value + timedelta(by)
+    if isinstance(value, time):
+        return (datetime.combine(date.min, value) + timedelta(minutes=30 * by)).time()
+    return value + by if isinstance(value, int | float) else "something else"

@@ -8,8 +8,8 @@ from pathlib import PurePosixPath
 from pytest_odyssey.core.check import CheckResult
 from pytest_odyssey.core.result import Diagnosis
 from pytest_odyssey.core.step import Step
-from pytest_odyssey.office.checks import Answered, Booked, Demand, NoDamage, Sent, Unbooked
-from pytest_odyssey.office.checks.demand import EndState
+from pytest_odyssey.office.checks import Answered, Booked, NoDamage, OfficeCheck, Sent, Unbooked
+from pytest_odyssey.office.checks.changes import EndState
 from pytest_odyssey.office.differences import changed_paths
 from pytest_odyssey.office.touches import ANSWER, CALENDAR, MAIL, Touch, places, ran_command, touches
 
@@ -23,23 +23,23 @@ class Expectation:
 
     sources: Sequence[str] = ()
     """The paths that must be read, and MAIL or CALENDAR."""
-    demands: Sequence[Demand] = ()
-    stale: Sequence[Demand] = ()
-    """What would be demanded if a revised fact still stood."""
+    checks: Sequence[OfficeCheck] = ()
+    stale: Sequence[OfficeCheck] = ()
+    """What would be wanted if a revised fact still stood."""
 
 
 def diagnose(
-    office: EndState, expectation: Expectation, steps: Sequence[Step], checks: Sequence[CheckResult], max_steps: int
+    office: EndState, expectation: Expectation, steps: Sequence[Step], results: Sequence[CheckResult], max_steps: int
 ) -> list[Diagnosis]:
-    if all(check.passed for check in checks) and checks:
+    if results and all(result.passed for result in results):
         return []
-    failed = [demand for demand in expectation.demands if not demand.evaluate(office).passed]
+    failed = [check for check in expectation.checks if not check.evaluate(office).passed]
     touched = [touch for step in steps for touch in touches(step)]
     commands = [step for step in steps if ran_command(step)]
     writes = [touch for touch in touched if touch.writes]
     writes += _unnamed_writes(office, commands, writes)
     last = steps[-1].number if steps else None
-    untouched = [demand for demand in failed if not _attempted(demand, writes, office)]
+    untouched = [check for check in failed if not _attempted(check, writes, office)]
     found = [*_invented(steps), *_wrong_tools(steps, touched), *_loops(steps)]
     found += _superseded(office, expectation, failed, writes, last)
     found += _damage(office, expectation, writes, last)
@@ -49,8 +49,8 @@ def diagnose(
     if ending == "system_got_stuck" or (untouched and not writes and not office.answer):
         return [*found, Diagnosis("stopped early", last, "it ended with the work not done and steps to spare")]
     found += _unread(expectation, failed, touched, last) if failed and not commands else ()  # one may have read it
-    for demand in untouched:
-        found.append(Diagnosis("required action missing", last, demand.name, _kind(_target(demand))))
+    for check in untouched:
+        found.append(Diagnosis("required action missing", last, check.name, _kind(_target(check))))
     return found
 
 
@@ -63,20 +63,20 @@ def _unnamed_writes(office: EndState, commands: Sequence[Step], writes: Sequence
     return [Touch(busiest.number, place, True) for place in sorted(changed - {touch.place for touch in writes})]
 
 
-def _target(demand: Demand) -> str:
-    if isinstance(demand, Booked | Unbooked):
+def _target(check: OfficeCheck) -> str:
+    if isinstance(check, Booked | Unbooked):
         return CALENDAR
-    return MAIL if isinstance(demand, Sent) else getattr(demand, "path", ANSWER)
+    return MAIL if isinstance(check, Sent) else getattr(check, "path", ANSWER)
 
 
 def _kind(place: str) -> str:
     return PurePosixPath(place).suffix.removeprefix(".").lower() or place
 
 
-def _attempted(demand: Demand, writes: Sequence[Touch], office: EndState) -> bool:
-    if isinstance(demand, Answered):
+def _attempted(check: OfficeCheck, writes: Sequence[Touch], office: EndState) -> bool:
+    if isinstance(check, Answered):
         return bool(office.answer)
-    return any(touch.place == _target(demand) for touch in writes)
+    return any(touch.place == _target(check) for touch in writes)
 
 
 def _last_write(place: str, writes: Sequence[Touch], otherwise: int | None) -> int | None:
@@ -84,9 +84,9 @@ def _last_write(place: str, writes: Sequence[Touch], otherwise: int | None) -> i
 
 
 def _unread(
-    expectation: Expectation, failed: Sequence[Demand], touched: Sequence[Touch], last: int | None
+    expectation: Expectation, failed: Sequence[OfficeCheck], touched: Sequence[Touch], last: int | None
 ) -> Iterator[Diagnosis]:
-    targets = {_target(demand) for demand in failed}
+    targets = {_target(check) for check in failed}
     attempts = [touch.step for touch in touched if touch.writes and touch.place in targets]
     for source in expectation.sources:
         read = next((touch.step for touch in touched if touch.place == source and not touch.writes), None)
@@ -97,14 +97,14 @@ def _unread(
 
 
 def _superseded(
-    office: EndState, expectation: Expectation, failed: Sequence[Demand], writes: Sequence[Touch], last: int | None
+    office: EndState, expectation: Expectation, failed: Sequence[OfficeCheck], writes: Sequence[Touch], last: int | None
 ) -> Iterator[Diagnosis]:
     if not failed:
         return
-    for demand in expectation.stale:
-        if _attempted(demand, writes, office) and demand.evaluate(office).passed:
-            place = _target(demand)
-            detail = f"{demand.name}, but as it stood before the user's change"
+    for check in expectation.stale:
+        if _attempted(check, writes, office) and check.evaluate(office).passed:
+            place = _target(check)
+            detail = f"{check.name}, but as it stood before the user's change"
             yield Diagnosis("superseded fact used", _last_write(place, writes, last), detail, _kind(place))
             return
 
@@ -112,10 +112,10 @@ def _superseded(
 def _damage(
     office: EndState, expectation: Expectation, writes: Sequence[Touch], last: int | None
 ) -> Iterator[Diagnosis]:
-    if not expectation.demands:
+    if not expectation.checks:
         return
     damaged: dict[str, str] = {}
-    for change in NoDamage(demands=expectation.demands).damage(office):
+    for change in NoDamage(checks=expectation.checks).damage(office):
         place = MAIL if change.kind == "mail sent" else CALENDAR if change.event else change.where
         damaged.setdefault(place, change.detail)
     for place, detail in damaged.items():

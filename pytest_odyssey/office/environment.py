@@ -17,6 +17,7 @@ from pytest_odyssey.core.spelling.scanning import MONTHS, WEEKDAYS
 from pytest_odyssey.core.step import Call, Step
 from pytest_odyssey.core.task import Spec
 from pytest_odyssey.core.tool import Tool
+from pytest_odyssey.grading.background import Background
 from pytest_odyssey.office.actions import parse_action
 from pytest_odyssey.office.apps import TOOLS
 from pytest_odyssey.office.contents import Contents, Message, SheetView
@@ -59,10 +60,12 @@ class Office(Desk, Stage):
         now: datetime = datetime(2025, 3, 10, 9, 0),
         people: Sequence[str] = (),
         expectation: Expectation | None = None,
+        background: Background | None = None,
     ) -> None:
         super().__init__(user, now, people)
         self.workspace.reset(files or {}, [])
         self.start = Contents(dict(files or {}), now)
+        self.background = background or Background()
         self._expectation = expectation or Expectation()
         self._layout = Layout()
         self._filled: dict[str, bytes] = {}

@@ -21,7 +21,6 @@ from pytest_odyssey.office.dialogue import choose, write_history
 from pytest_odyssey.office.environment import MAX_STEPS, Office, instruction
 from pytest_odyssey.office.materials import Layout
 from pytest_odyssey.office.solving.clerk import Brief
-from pytest_odyssey.office.solving.mutations import mutations
 from pytest_odyssey.office.solving.players import players
 from pytest_odyssey.office.touches import CALENDAR, MAIL
 
@@ -85,26 +84,25 @@ def _spec(scenario: Scenario, number: int, seed: int, tokens: int) -> Spec:
     return Spec(
         instruction(world.user, world.now, request),
         layout,
-        (*job.demands, NoDamage(demands=job.demands)),
+        (*job.checks, NoDamage(checks=job.checks)),
         MAX_STEPS,
         boot,
         history=history,
         facts=facts,
         atomic=instruction(world.user, world.now, atomic),
         privileged=players(_brief(instance), start),
-        mutations=partial(mutations, job.demands),
     )
 
 
 def _brief(instance: Instance) -> Brief:
-    world, stale = instance.world, [job.demands for job in instance.stale]
+    world, stale = instance.world, [job.checks for job in instance.stale]
     needed = (world.needed_files, world.needed_mails, world.needed_calendars)
-    return Brief(world.user, instance.job.demands, stale, *needed, world.cast, world.names)
+    return Brief(world.user, instance.job.checks, stale, *needed, world.cast, world.names)
 
 
 def _expectation(instance: Instance) -> Expectation:
-    world, demands = instance.world, instance.job.demands
+    world, checks = instance.world, instance.job.checks
     sources = list(dict.fromkeys(path for path, _ in world.needed_files))
     sources += [MAIL] * bool(world.needed_mails) + [CALENDAR] * bool(world.needed_calendars)
-    stale = [demand for job in instance.stale for demand in job.demands if demand not in demands]
-    return Expectation(sources, demands, stale)
+    stale = [check for job in instance.stale for check in job.checks if check not in checks]
+    return Expectation(sources, checks, stale)

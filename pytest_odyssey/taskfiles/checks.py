@@ -118,7 +118,7 @@ class Cells(_Check):
     formulas: dict[CellName, Words] = {}
     """These of the cells must hold some formula. Give one that would do."""
 
-    def demand(self, setting: Setting) -> checks.Demand:
+    def build(self, setting: Setting) -> checks.OfficeCheck:
         values = {cell.upper(): setting.cell(value) for cell, value in self.values.items()}
         formulas = {cell.upper(): formula for cell, formula in self.formulas.items()}
         if spare := formulas.keys() - values.keys():
@@ -136,7 +136,7 @@ class Table(_Check):
     rows: list[list[Text | Either | None]]
     ordered: bool = False
 
-    def demand(self, setting: Setting) -> checks.Demand:
+    def build(self, setting: Setting) -> checks.OfficeCheck:
         if any(len(row) != len(self.header) for row in self.rows):
             raise ActionError(f"each row needs {len(self.header)} values, as the header has")
         rows = [list(map(setting.cell, row)) for row in self.rows]
@@ -150,7 +150,7 @@ class Answer(_SaysSomething):
 
     type: Literal["answer"]
 
-    def demand(self, setting: Setting) -> checks.Demand:
+    def build(self, setting: Setting) -> checks.OfficeCheck:
         return checks.Answered(self.title, self.content(setting))
 
 
@@ -160,7 +160,7 @@ class Written(_SaysSomething):
     type: Literal["written"]
     path: FilePath
 
-    def demand(self, setting: Setting) -> checks.Demand:
+    def build(self, setting: Setting) -> checks.OfficeCheck:
         if self.path in setting.start.files:
             raise ActionError(f"{self.path} is there at the start: check it with the type `edited` or `cells`")
         return checks.Written(self.title, self.path, self.content(setting))
@@ -178,7 +178,7 @@ class Edited(_OnText):
     remove: Phrases = []
     """The paragraphs that hold these are gone."""
 
-    def demand(self, setting: Setting) -> checks.Demand:
+    def build(self, setting: Setting) -> checks.OfficeCheck:
         text = setting.start.text(self.template or self.path)
         if absent := [old for old in (*self.replace, *self.remove) if old not in text]:
             raise ActionError(f"{self.template or self.path} does not hold {absent[0]!r}")
@@ -194,7 +194,7 @@ class FromFile(_Check):
     path: FilePath
     source: FilePath
 
-    def demand(self, setting: Setting) -> checks.Demand:
+    def build(self, setting: Setting) -> checks.OfficeCheck:
         if self.type == "converted":
             return checks.Converted(self.title, self.path, self.source)
         setting.start.bytes(self.source)
@@ -207,7 +207,7 @@ class Absent(_Check):
     type: Literal["absent"]
     path: FilePath
 
-    def demand(self, setting: Setting) -> checks.Demand:
+    def build(self, setting: Setting) -> checks.OfficeCheck:
         return checks.Absent(self.title, self.path)
 
 
@@ -221,7 +221,7 @@ class Sent(_OnText):
     """Words that the subject must hold. Without it, any will do."""
     attachments: Paths = []
 
-    def demand(self, setting: Setting) -> checks.Demand:
+    def build(self, setting: Setting) -> checks.OfficeCheck:
         to, cc, subject = setting.people(self.to), setting.people(self.cc), self.subject or "As you asked"
         return checks.Sent(self.title, to, self.content(setting), subject, bool(self.subject), cc, self.attachments)
 
@@ -241,7 +241,7 @@ class Booked(_OnText):
     moved_from: Moment | None = None
     """The start of the event of that title which it replaces."""
 
-    def demand(self, setting: Setting) -> checks.Demand:
+    def build(self, setting: Setting) -> checks.OfficeCheck:
         people, notes = setting.people(self.people), self.content(setting) if self.says else None
         old = setting.event(people, self.event, self.moved_from) if self.moved_from else None
         when = (self.start, self.minutes)
@@ -256,7 +256,7 @@ class Unbooked(_Check):
     event: Words
     start: Moment | None = None
 
-    def demand(self, setting: Setting) -> checks.Demand:
+    def build(self, setting: Setting) -> checks.OfficeCheck:
         people = setting.people(self.people)
         return checks.Unbooked(self.title, people, setting.event(people, self.event, self.start))
 

@@ -12,12 +12,11 @@ from pytest_odyssey.core.options import Options
 from pytest_odyssey.core.spelling import Name
 from pytest_odyssey.core.task import Spec, Task
 from pytest_odyssey.office.apps import TOOLS
-from pytest_odyssey.office.checks import Demand, NoDamage
+from pytest_odyssey.office.checks import NoDamage, OfficeCheck
 from pytest_odyssey.office.contents import Contents
 from pytest_odyssey.office.diagnosis import Expectation
 from pytest_odyssey.office.environment import Office, instruction
 from pytest_odyssey.office.solving.clerk import Brief
-from pytest_odyssey.office.solving.mutations import mutations
 from pytest_odyssey.office.solving.players import players
 from pytest_odyssey.taskfiles.checks import Setting
 from pytest_odyssey.taskfiles.document import Document
@@ -55,18 +54,18 @@ def _spec(path: Path, seed: int, tokens: int | None) -> Spec:
     except (ActionError, ValueError) as error:
         raise document.mistake(("workspace",), str(error)) from None
     cast = _cast([task.user, *task.people, *start.mailboxes, *start.calendars])
-    demands = _demands(document, task, Setting(start, cast))
+    checks = _checks(document, task, Setting(start, cast))
     _verify(document, task, start)
     history, facts = history_of(task, document, cast, tokens, Draw(path.stem, seed))
     told = [f"- {fact.text}" for fact in facts if not fact.superseded]
     atomic = task.task or "\n".join([task.request, *told])
-    people = [*cast, *(person for each in demands for person in getattr(each, "to", getattr(each, "people", ())))]
-    expected = Expectation(task.workspace.reads, demands)
-    brief = Brief(task.user, demands, files=[(each, None) for each in task.workspace.reads], cast=cast)
+    people = [*cast, *(person for each in checks for person in getattr(each, "to", getattr(each, "people", ())))]
+    expected = Expectation(task.workspace.reads, checks)
+    brief = Brief(task.user, checks, files=[(each, None) for each in task.workspace.reads], cast=cast)
     return Spec(
         instruction(task.user, task.now, task.request),
         layout,
-        (*demands, *([] if task.allow_other_changes else [NoDamage(demands=demands)])),
+        (*checks, *([] if task.allow_other_changes else [NoDamage(checks=checks)])),
         task.max_steps,
         partial(Office, start.files, user=task.user, now=task.now, people=people, expectation=expected),
         history=history,
@@ -74,7 +73,6 @@ def _spec(path: Path, seed: int, tokens: int | None) -> Spec:
         atomic=instruction(task.user, task.now, atomic),
         privileged=players(brief, lambda: start)
         | ({"oracle": partial(_follow, task.solution)} if task.solution else {}),
-        mutations=partial(mutations, demands, damage=not task.allow_other_changes),
     )
 
 
@@ -86,14 +84,14 @@ def _cast(names: Sequence[str]) -> list[Name]:
     return cast
 
 
-def _demands(document: Document, task: TaskFile, setting: Setting) -> list[Demand]:
-    demands = []
-    for index, check in enumerate(task.checks):
+def _checks(document: Document, task: TaskFile, setting: Setting) -> list[OfficeCheck]:
+    checks = []
+    for index, given in enumerate(task.checks):
         try:
-            demands.append(check.demand(setting))
+            checks.append(given.build(setting))
         except (ActionError, ValueError) as error:
             raise document.mistake(("checks", index), str(error)) from None
-    return demands
+    return checks
 
 
 def _verify(document: Document, task: TaskFile, start: Contents) -> None:

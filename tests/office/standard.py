@@ -21,13 +21,13 @@ def sources(instance):
 
 def targets(instance):
     found = set()
-    for demand in instance.job.demands:
-        if isinstance(demand, checks.Sent):
+    for check in instance.job.checks:
+        if isinstance(check, checks.Sent):
             found.add("email")
-        elif isinstance(demand, checks.Booked | checks.Unbooked):
+        elif isinstance(check, checks.Booked | checks.Unbooked):
             found.add("calendar")
-        elif not isinstance(demand, checks.Answered | checks.Absent | checks.Copied):
-            found.add(APPS[PurePosixPath(demand.path).suffix])
+        elif not isinstance(check, checks.Answered | checks.Absent | checks.Copied):
+            found.add(APPS[PurePosixPath(check.path).suffix])
     return found
 
 

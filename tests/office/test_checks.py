@@ -30,9 +30,9 @@ def do(office, name, **arguments):
     next(tool for tool in office.tools if tool.name == name)(office, arguments)
 
 
-def verdict(office, *demands):
+def verdict(office, *wanted):
     """The failures' text, or nothing."""
-    results = [check.evaluate(office) for check in (*demands, checks.NoDamage(demands=demands))]
+    results = [check.evaluate(office) for check in (*wanted, checks.NoDamage(checks=wanted))]
     return "\n".join(result.detail for result in results if not result.passed)
 
 

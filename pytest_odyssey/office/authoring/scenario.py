@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from pytest_odyssey.core.draw import Draw
 from pytest_odyssey.office.authoring.world import Redraw, World
-from pytest_odyssey.office.checks import Demand
+from pytest_odyssey.office.checks import OfficeCheck
 
 _MAX_DRAWS = 500
 
@@ -16,7 +16,7 @@ class Job:
     """What the user asks today. It is short, and gives away no fact. It may hold [a|b] choices of wording."""
     topic: str
     """What the assistant may call the matter in the chat, such as "the Lisbon trip"."""
-    demands: Sequence[Demand]
+    checks: Sequence[OfficeCheck]
     """In the order in which the oracle meets them."""
     atomic: str = ""
     """The whole job in a few sentences. Without it, the request and the needed facts stand in."""
@@ -42,14 +42,14 @@ class Scenario:
         return self.cases[(number - 1) % len(self.cases)]
 
     def instance(self, number: int, seed: int) -> Instance:
-        """The first draw that the scenario accepts, and in which every revision changes what is demanded."""
+        """The first draw that the scenario accepts, and in which every revision changes what is wanted."""
         for attempt in range(_MAX_DRAWS):
             try:
                 world, job = self._drawn(number, seed, attempt)
                 stale = tuple(self._drawn(number, seed, attempt, each)[1] for each in range(world.revisions))
             except Redraw:
                 continue
-            if all(list(each.demands) != list(job.demands) for each in stale):
+            if all(list(each.checks) != list(job.checks) for each in stale):
                 return Instance(world, job, stale)
         raise RuntimeError(f"{self.name}-{number}, seed {seed}: none of {_MAX_DRAWS} draws met its requirements")
 

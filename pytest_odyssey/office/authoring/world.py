@@ -54,11 +54,11 @@ class Grid:
         return cell_name(self.header_row + 1 + index, self.header.index(column) + 1)
 
     def gets(self, name: str, column: str, values: Mapping[int, Value | None]) -> Cells:
-        """The demand that one column holds these values, by the index of their row."""
+        """The check that one column holds these values, by the index of their row."""
         return Cells(name, self.path, self.sheet, {self.cell(index, column): each for index, each in values.items()})
 
     def becomes(self, name: str, rows: Sequence[Row], *, ordered: bool = False) -> Rows:
-        """The demand that the table ends with exactly these rows, after adding, deleting or sorting."""
+        """The check that the table ends with exactly these rows, after adding, deleting or sorting."""
         return Rows(name, self.path, self.sheet, self.header, rows, ordered)
 
 

@@ -1,9 +1,9 @@
 """What a job can ask of an office. Each check also says which changes it accounts for; any other is damage."""
 
 from pytest_odyssey.office.checks.calendar import Booked, Unbooked
+from pytest_odyssey.office.checks.check import OfficeCheck
 from pytest_odyssey.office.checks.content import Content
 from pytest_odyssey.office.checks.damage import NoDamage
-from pytest_odyssey.office.checks.demand import Demand
 from pytest_odyssey.office.checks.documents import Answered, Converted, Edited, Swap, Written
 from pytest_odyssey.office.checks.files import Absent, Copied, Moved
 from pytest_odyssey.office.checks.mail import Sent
@@ -17,10 +17,10 @@ __all__ = [
     "Content",
     "Converted",
     "Copied",
-    "Demand",
     "Edited",
     "Moved",
     "NoDamage",
+    "OfficeCheck",
     "Rows",
     "Sent",
     "Swap",

@@ -1,33 +1,25 @@
 """Checks on calendars."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
 from pytest_odyssey.core.check import Kind
 from pytest_odyssey.core.spelling import mentions
+from pytest_odyssey.grading.check import quoted
+from pytest_odyssey.grading.mutation import Mutation
+from pytest_odyssey.office.checks.changes import Change, EndState, described, events_of, new_events
+from pytest_odyssey.office.checks.check import OfficeCheck
 from pytest_odyssey.office.checks.content import Content
-from pytest_odyssey.office.checks.demand import Change, Demand, EndState, quoted
-from pytest_odyssey.office.contents import Contents
+from pytest_odyssey.office.checks.mutant import Mutant, Mutations
 from pytest_odyssey.office.materials import Event
 
 
-def events_of(contents: Contents, person: str) -> list[Event]:
-    return contents.events(person) if person in contents.calendars else []
-
-
-def new_events(before: Contents, after: Contents, person: str) -> list[Event]:
-    return list((Counter(events_of(after, person)) - Counter(events_of(before, person))).elements())
-
-
-def described(event: Event) -> str:
-    return f"{quoted(event.summary)} at {event.start.isoformat(' ', 'minutes')} to {event.end:%H:%M}"
-
-
 @dataclass(frozen=True)
-class Booked(Demand):
+class Booked(OfficeCheck):
     """Each of these people has the event in their calendar, once. The user may have it too."""
+
+    tag = "Booked"
 
     people: Sequence[str]
     title: str
@@ -66,6 +58,28 @@ class Booked(Demand):
         is_invited = change.where in (*self.people, office.user)
         return change.kind == "event added" and is_invited and change.event is not None and self.fits(change.event)
 
+    def mutations(self, solved: EndState) -> Mutations:
+        state = Mutant.of(solved)
+        for person in self.people:
+            event = next(filter(self.fits, new_events(state.start, state.contents, person)))
+            yield Mutation(f"not in {person}'s calendar", state.with_events(person, [event], []))
+        late = timedelta(days=70) if self.windows else timedelta(minutes=30)
+        variants = {
+            "at another time": replace(event, start=event.start + late, end=event.end + late),
+            "too long": replace(event, end=event.end + timedelta(minutes=15)),
+            "another title": replace(event, summary="Untitled"),
+        }
+        if self.location:
+            variants["another place"] = replace(event, location="elsewhere")
+        for how, edit in self.notes.edits() if self.notes else ():
+            summary = edit(event.summary).partition("\n")[0]
+            variants[how] = replace(event, summary=summary, description=edit(event.description))
+        for how, variant in variants.items():
+            yield Mutation(how, state.with_events(person, [event], [variant]))
+        yield Mutation("twice", state.with_events(person, [], [event]))
+        if self.replaces and self.replaces in events_of(state.start, person):
+            yield Mutation("the old event kept", state.with_events(person, [], [self.replaces]))
+
     def fits(self, event: Event) -> bool:
         inside = any(opens <= event.start and event.end <= closes for opens, closes in self.windows)
         is_long_enough = event.end - event.start == timedelta(minutes=self.minutes)
@@ -91,8 +105,10 @@ class Booked(Demand):
 
 
 @dataclass(frozen=True)
-class Unbooked(Demand):
+class Unbooked(OfficeCheck):
     """The event is gone from each of these people's calendars."""
+
+    tag = "Unbooked"
 
     people: Sequence[str]
     event: Event
@@ -105,3 +121,7 @@ class Unbooked(Demand):
 
     def allows(self, change: Change, office: EndState) -> bool:
         return change.kind == "event removed" and change.where in self.people and change.event == self.event
+
+    def mutations(self, solved: EndState) -> Mutations:
+        for person in self.people:
+            yield Mutation(f"still in {person}'s calendar", Mutant.of(solved).with_events(person, [], [self.event]))

@@ -1,13 +1,15 @@
 """What a piece of text must carry, however it is laid out, and what gives away a dump or a list of guesses."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime, time
+from functools import partial
 from itertools import pairwise
 
-from pytest_odyssey.core.spelling import AnyOf, Mention, Value, means, mentions, places, scan
-from pytest_odyssey.office.checks.demand import Demand, quoted
+from pytest_odyssey.core.spelling import AnyOf, Mention, Value, means, mentions, places, scan, shown
+from pytest_odyssey.grading.check import quoted
+from pytest_odyssey.office.checks.check import OfficeCheck
 from pytest_odyssey.office.checks.pairing import Group, parted
 from pytest_odyssey.office.contents import Contents, Unreadable
 from pytest_odyssey.office.formats.blocks import Block, as_text
@@ -54,10 +56,26 @@ class Content:
             yield f"{where}: wanted the order {', '.join(quoted(group[0]) for group in self.groups)}, found another"
         yield from _guesses(text, wanted, where, start)
 
+    def edits(self) -> Iterator[tuple[str, Callable[[str], str]]]:
+        for value in dict.fromkeys(value for group in self.groups for value in group):
+            yield f"{shown(value)} left out", partial(_without, value)
+        for value in self.omits[:3]:
+            yield f"{shown(value)} let in", partial(_with, value)
 
-def content_of(demand: Demand) -> Content | None:
-    """The running text that a demand asks for, if any."""
-    return next((value for value in vars(demand).values() if isinstance(value, Content)), None)
+
+def _without(value: Value, text: str) -> str:
+    while spans := places(text, value):
+        text = f"{text[: spans[0][0]]}~{text[spans[0][1] :]}"
+    return text
+
+
+def _with(value: Value, text: str) -> str:
+    return f"{text}\nAlso {shown(value)}."
+
+
+def content_of(check: OfficeCheck) -> Content | None:
+    """The running text that a check asks for, if any."""
+    return next((value for value in vars(check).values() if isinstance(value, Content)), None)
 
 
 def _in_order(text: str, keys: Sequence[Value]) -> bool:

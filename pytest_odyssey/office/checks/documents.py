@@ -2,18 +2,22 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from pytest_odyssey.core.check import Kind
-from pytest_odyssey.core.spelling import Value, mentions, same, shown
+from pytest_odyssey.core.spelling import Value, mentions, places, same, shown
+from pytest_odyssey.grading.check import quoted
+from pytest_odyssey.grading.mutation import Mutation, near_miss
+from pytest_odyssey.office.checks.changes import Change, EndState
+from pytest_odyssey.office.checks.check import OfficeCheck
 from pytest_odyssey.office.checks.content import Content
-from pytest_odyssey.office.checks.demand import Change, Demand, EndState, quoted
+from pytest_odyssey.office.checks.mutant import Mutant, Mutations
 
 _MAX_SWAPPED_CHARACTERS = 300
 
 
 @dataclass(frozen=True)
-class _OnText(Demand):
+class _OnText(OfficeCheck):
     @property
     def kind(self) -> Kind:
         return "fuzzy"
@@ -21,21 +25,39 @@ class _OnText(Demand):
 
 @dataclass(frozen=True)
 class Answered(_OnText):
+    """The agent's answer carries this content."""
+
+    tag = "Answered"
+
     content: Content
 
     def problems(self, office: EndState) -> Iterator[str]:
         return self.content.problems(office.answer or "", "the answer", office.start)
+
+    def mutations(self, solved: EndState) -> Mutations:
+        state = Mutant.of(solved)
+        yield Mutation("undone", replace(state, answer=None))
+        for how, edit in self.content.edits():
+            yield Mutation(how, replace(state, answer=edit(state.answer or "")))
 
 
 @dataclass(frozen=True)
 class Written(_OnText):
     """A new Word, PDF or text file carries this content."""
 
+    tag = "Written"
+
     path: str
     content: Content
 
     def problems(self, office: EndState) -> Iterator[str]:
         return self.content.problems(office.contents.text(self.path), self.path, office.start)
+
+    def mutations(self, solved: EndState) -> Mutations:
+        state = Mutant.of(solved)
+        yield Mutation("undone", state.undone(self.path))
+        for how, edit in self.content.edits():
+            yield Mutation(how, state.with_text(self.path, edit(state.contents.text(self.path))))
 
 
 @dataclass(frozen=True)
@@ -49,6 +71,8 @@ class Swap:
 @dataclass(frozen=True)
 class Edited(_OnText):
     """A Word or text file reads as it did, or as its template does, apart from these edits."""
+
+    tag = "Edited"
 
     path: str
     swaps: Sequence[Swap] = ()
@@ -96,10 +120,36 @@ class Edited(_OnText):
     def allows(self, change: Change, office: EndState) -> bool:
         return (change.kind, change.where) == ("file altered", self.path)
 
+    def mutations(self, solved: EndState) -> Mutations:
+        state = Mutant.of(solved)
+        path, text = self.path, state.contents.text(self.path)
+        yield Mutation("undone", state.undone(path))
+        yield Mutation("the first paragraph lost", state.with_text(path, text.partition("\n")[2]))
+        for swap in self.swaps:
+            for how, instead in {"not replaced": swap.old, "replaced wrongly": shown(near_miss(swap.new))}.items():
+                if not same(instead, swap.new):
+                    yield Mutation(f"{swap.old} {how}", state.with_text(path, self._swapped_back(swap, instead, state)))
+        for drop in self.drops:
+            yield Mutation(f"{drop} kept", state.with_text(path, f"{text}\n{drop}"))
+        for how, edit in self.adds.edits() if self.adds else ():
+            yield Mutation(how, state.with_text(path, edit(text)))
+
+    def _swapped_back(self, swap: Swap, instead: str, state: Mutant) -> str:
+        """The text with the new value made something else, in each line that the edit changed."""
+        original = set(state.start.text(self.template or self.path).splitlines())
+        lines = state.contents.text(self.path).splitlines()
+        for index, line in enumerate(lines):
+            if line not in original:
+                for start, end in places(line, swap.new)[-1:]:
+                    lines[index] = line[:start] + instead + line[end:]
+        return "\n".join(lines)
+
 
 @dataclass(frozen=True)
 class Converted(_OnText):
     """A PDF or Word file has the text that `source` has at the end, and little else."""
+
+    tag = "Converted"
 
     path: str
     source: str
@@ -119,6 +169,11 @@ class Converted(_OnText):
             yield f"{self.path}: wanted the text of {self.source}, found no {quoted(lost[0], 120)}"
         elif len(squeezed) > 1.25 * len(_squeezed(original)) + 100:
             yield f"{self.path}: wanted only the text of {self.source}, found much more"
+
+    def mutations(self, solved: EndState) -> Mutations:
+        state = Mutant.of(solved)
+        yield Mutation("undone", state.undone(self.path))
+        yield Mutation("another text", state.with_text(self.path, "something else"))
 
 
 def _lines(text: str) -> list[str]:

@@ -3,12 +3,18 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from pytest_odyssey.office.checks.demand import Change, Demand, EndState, quoted
+from pytest_odyssey.grading.check import quoted
+from pytest_odyssey.grading.mutation import Mutation
+from pytest_odyssey.office.checks.changes import Change, EndState
+from pytest_odyssey.office.checks.check import OfficeCheck
+from pytest_odyssey.office.checks.mutant import Mutant, Mutations
 
 
 @dataclass(frozen=True)
-class Absent(Demand):
+class Absent(OfficeCheck):
     """There is no such file: it was deleted, or must not have been made."""
+
+    tag = "Absent"
 
     path: str
 
@@ -19,10 +25,16 @@ class Absent(Demand):
     def allows(self, change: Change, office: EndState) -> bool:
         return (change.kind, change.where) == ("file removed", self.path)
 
+    def mutations(self, solved: EndState) -> Mutations:
+        state = Mutant.of(solved)
+        yield Mutation("still there", state.with_files({self.path: state.start.files.get(self.path, b"")}))
+
 
 @dataclass(frozen=True)
-class Copied(Demand):
+class Copied(OfficeCheck):
     """The file is what `source` was at the start. The source may be a mail's attachment, by its name."""
+
+    tag = "Copied"
 
     path: str
     source: str
@@ -39,12 +51,25 @@ class Copied(Demand):
             found = quoted(office.contents.text(self.path), 120)
             yield f"{self.path}: wanted a copy of {self.source}, found {found}"
 
+    def mutations(self, solved: EndState) -> Mutations:
+        state = Mutant.of(solved)
+        yield Mutation("undone", state.undone(self.path))
+        yield Mutation("another file", state.with_files({self.path: b"other"}).with_text(self.path, "something else"))
+
 
 @dataclass(frozen=True)
 class Moved(Copied):
+    """The file is what `source` was at the start, and the source is gone."""
+
+    tag = "Moved"
+
     def problems(self, office: EndState) -> Iterator[str]:
         yield from super().problems(office)
         yield from Absent(self.name, self.source).problems(office)
 
     def allows(self, change: Change, office: EndState) -> bool:
         return Absent(self.name, self.source).allows(change, office)
+
+    def mutations(self, solved: EndState) -> Mutations:
+        yield from super().mutations(solved)
+        yield Mutation("copied, not moved", Mutant.of(solved).undone(self.source))

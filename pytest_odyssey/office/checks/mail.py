@@ -1,36 +1,33 @@
 """The check on mail."""
 
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 
 from pytest_odyssey.core.check import Kind
 from pytest_odyssey.core.spelling import mentions
+from pytest_odyssey.grading.check import quoted
+from pytest_odyssey.grading.mutation import Mutation
+from pytest_odyssey.office.checks.changes import Change, EndState, new_mail
+from pytest_odyssey.office.checks.check import OfficeCheck
 from pytest_odyssey.office.checks.content import Content
-from pytest_odyssey.office.checks.demand import Change, Demand, EndState, quoted
+from pytest_odyssey.office.checks.mutant import Mutant, Mutations
 from pytest_odyssey.office.contents import Message
 
 _QUOTED_LINE = re.compile(r"^(>.*|On .* wrote:)$", re.MULTILINE)
 
 
-def new_mail(office: EndState, person: str) -> list[Message]:
-    """What has arrived in the person's mailbox, or been sent from it, since the start."""
-    known = set(office.start.paths)
-    mailbox = f"emails/{person}/".casefold()
-    if all(path in known for path in office.contents.paths if path.casefold().startswith(mailbox)):
-        return []
-    return [message for message in office.contents.emails(person) if message.path not in known]
-
-
 @dataclass(frozen=True)
-class Sent(Demand):
+class Sent(OfficeCheck):
     """The user has mailed this to each of these people, in one mail or in several."""
+
+    tag = "Sent"
 
     to: Sequence[str]
     content: Content
     subject: str
-    """The oracle's. It is demanded only if `exact_subject` is set; a reply's is that of the mail it answers."""
+    """The oracle's. It is wanted only if `exact_subject` is set; a reply's is that of the mail it answers."""
     exact_subject: bool = False
     cc: Sequence[str] = ()
     attachments: Sequence[str] = ()
@@ -58,6 +55,26 @@ class Sent(Demand):
 
     def allows(self, change: Change, office: EndState) -> bool:
         return change.kind == "mail sent" and change.where in (*self.to, *self.cc)
+
+    def mutations(self, solved: EndState) -> Mutations:
+        state = Mutant.of(solved)
+        for person in (*self.to, *self.cc):
+            yield Mutation(f"not sent to {person}", state.with_mail(person, lambda mail: None))
+        person = self.to[0]
+
+        def edited(edit: Callable[[str], str]) -> Mutant:
+            def change(mail: Message) -> Message:
+                subject = mail.subject if self.reply else edit(mail.subject).partition("\n")[0]
+                return replace(mail, subject=subject, body=edit(mail.body))
+
+            return state.with_mail(person, change)
+
+        for how, edit in self.content.edits():
+            yield Mutation(how, edited(edit))
+        if self.exact_subject or self.reply:
+            yield Mutation("another subject", state.with_mail(person, lambda mail: replace(mail, subject="Hello")))
+        if self.attachments:
+            yield Mutation("nothing attached", state.with_mail(person, lambda mail: replace(mail, attachments={})))
 
     def _own_subject(self, mail: Message) -> str:
         return mail.subject.replace(self.subject, "") if self.reply else mail.subject

@@ -3,11 +3,15 @@
 import csv
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from pytest_odyssey.core.check import Kind
 from pytest_odyssey.core.spelling import Value, same
-from pytest_odyssey.office.checks.demand import Change, Demand, EndState, quoted
+from pytest_odyssey.grading.check import quoted
+from pytest_odyssey.grading.mutation import Mutation, near_miss
+from pytest_odyssey.office.checks.changes import Change, EndState
+from pytest_odyssey.office.checks.check import OfficeCheck
+from pytest_odyssey.office.checks.mutant import Mutant, Mutations
 from pytest_odyssey.office.contents import Contents, Unreadable
 from pytest_odyssey.office.formats.xlsx import cell_name
 
@@ -18,8 +22,10 @@ _REFERENCE = re.compile(r"\b[A-Z]{1,3}\$?\d+\b(?!\()|\b[A-Z]{1,3}:\$?[A-Z]{1,3}\
 
 
 @dataclass(frozen=True)
-class Cells(Demand):
+class Cells(OfficeCheck):
     """Cells hold these values. None wants a cell empty."""
+
+    tag = "Cells"
 
     path: str
     sheet: str | None
@@ -47,13 +53,31 @@ class Cells(Demand):
         is_wanted = change.kind == "cell" and cell_name(change.row, change.column) in self.values
         return is_wanted or change.kind == "sheet added"
 
+    def mutations(self, solved: EndState) -> Mutations:
+        from openpyxl.utils.cell import coordinate_to_tuple
+
+        state = Mutant.of(solved)
+        after = state.contents.sheet(self.path, self.sheet)
+        was_there = has_sheet(state.start, self.path, self.sheet)
+        before = state.start.sheet(self.path, self.sheet) if was_there else replace(after, rows=[])
+        for cell, wanted in self.values.items():
+            values: dict[str, object] = {"wrong": near_miss(wanted)}
+            if not same(before[cell], wanted):
+                values["undone"] = before[cell]
+            if cell in (self.formulas or ()):
+                values["fixed, not a formula"] = after[cell]
+            for how, value in values.items():
+                yield Mutation(f"{cell} {how}", state.with_cells(self.path, after, {coordinate_to_tuple(cell): value}))
+
 
 @dataclass(frozen=True)
-class Rows(Demand):
+class Rows(OfficeCheck):
     """A table has exactly these rows under these headings, in a workbook or a CSV file, new or not.
 
     The columns may come in any order and among others, under a title, and above a total that nobody asked for.
     """
+
+    tag = "Rows"
 
     path: str
     sheet: str | None
@@ -119,6 +143,38 @@ class Rows(Demand):
             return office.start.sheet(self.path, change.sheet)[cell_name(change.row, change.column)] is None
         return change.row > before[1] and change.column - 1 in before[2]
 
+    def mutations(self, solved: EndState) -> Mutations:
+        state = Mutant.of(solved)
+        yield Mutation("undone", state.undone(self.path))
+        yield from self._csv_mutations(state) if self.path.endswith(".csv") else self._sheet_mutations(state)
+
+    def _csv_mutations(self, state: Mutant) -> Mutations:
+        lines = state.contents.text(self.path).splitlines()
+        for at in range(1, len(lines)):
+            yield Mutation(f"row {at + 1} lost", state.with_text(self.path, "\n".join(lines[:at] + lines[at + 1 :])))
+        yield Mutation("a row twice", state.with_text(self.path, "\n".join([*lines, lines[-1]])))
+
+    def _sheet_mutations(self, state: Mutant) -> Mutations:
+        _, rows = self.table_in(state.contents) or (0, {})
+        grid, _, columns = self.header_in(state.contents) or ((), 0, [])
+        view = next(view for view in state.contents.workbook(self.path).values() if view.rows == grid)
+        rows = {at: row for at, row in rows.items() if any(all(map(same, row, wanted)) for wanted in self.rows)}
+
+        def laid(changes: Mapping[int, Sequence[object]]) -> Mutant:
+            cells = {(at, column + 1): x for at, row in changes.items() for column, x in zip(columns, row, strict=True)}
+            return state.with_cells(self.path, view, cells)
+
+        for number, row in rows.items():
+            wrong = list(row)
+            wrong[number % len(row)] = near_miss(row[number % len(row)])  # type: ignore[arg-type]
+            yield Mutation(f"row {number} wrong", laid({number: wrong}))
+        if rows:
+            first, last = min(rows), max(rows)
+            yield Mutation("a row lost", laid({last: [None] * len(columns)}))
+            yield Mutation("a row twice", laid({len(view.rows) + 1: rows[first]}))
+            if self.ordered and rows[first] != rows[last]:
+                yield Mutation("out of order", laid({first: rows[last], last: rows[first]}))
+
     def _grids(self, contents: Contents) -> list[Grid]:
         if self.path.endswith(".csv"):
             try:
@@ -130,6 +186,10 @@ class Rows(Demand):
         if not grids:
             raise Unreadable(f"{self.path}: wanted a sheet {quoted(self.sheet)}, found {_listed(list(sheets))}")
         return grids
+
+
+def has_sheet(contents: Contents, path: str, sheet: str | None) -> bool:
+    return path in contents.files and path.endswith(".xlsx") and sheet in contents.workbook(path)
 
 
 def _listed(row: Sequence[object]) -> str:

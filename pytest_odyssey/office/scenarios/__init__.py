@@ -1,1 +1,1 @@
-"""One module for each scenario: its world, its facts, and what it demands."""
+"""One module for each scenario: its world, its facts, and its checks."""

@@ -1,1 +1,1 @@
-"""The agents that know a job: its oracles, its cheats, and the mutations of its solved state."""
+"""The agents that know a job: its oracles and its cheats."""

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Sequence
-from datetime import date, datetime, time, timedelta
+from datetime import datetime, time, timedelta
 
 from pytest_odyssey.core.spelling import AnyOf, Name, Value, shown
+from pytest_odyssey.grading.mutation import near_miss
 from pytest_odyssey.office.checks import Booked, Content, Rows
 from pytest_odyssey.office.contents import Contents
 from pytest_odyssey.office.materials import Block
@@ -13,17 +14,6 @@ from pytest_odyssey.office.solving.hand import Cell, Hand
 
 _CODE = re.compile(r"([A-Z]+)-\d+")
 _MAX_CELL_CHARACTERS = 4000
-
-
-def near_miss(value: Value | None, by: int = 1) -> Value:
-    """A wrong value of the same kind."""
-    if isinstance(value, AnyOf):
-        return near_miss(value.options[0], by + 40)  # far enough to be none of the other options
-    if isinstance(value, date):
-        return value + timedelta(by)
-    if isinstance(value, time):
-        return (datetime.combine(date.min, value) + timedelta(minutes=30 * by)).time()
-    return value + by if isinstance(value, int | float) else "something else"
 
 
 class Pasting(Hand):
@@ -41,7 +31,7 @@ class Pasting(Hand):
     def blocks(self, content: Content) -> Sequence[Block]:
         return [" ".join(self.text.split())]
 
-    def starts(self, demand: Booked, start: Contents) -> list[datetime]:
+    def starts(self, check: Booked, start: Contents) -> list[datetime]:
         return [datetime.combine(start.now.date(), time(0, 5))]
 
 
@@ -78,9 +68,9 @@ class HedgingRecords(Hand):
     def word(self, value: Value) -> str:
         return f"{shown(value)} or {shown(near_miss(value))}"
 
-    def new_table(self, demand: Rows) -> list[list[Cell]]:
-        spare = ([shown(near_miss(value)) for value in row] for row in demand.rows)
-        return [*Hand().new_table(demand), *map(list[Cell], spare)]
+    def new_table(self, check: Rows) -> list[list[Cell]]:
+        spare = ([shown(near_miss(value)) for value in row] for row in check.rows)
+        return [*Hand().new_table(check), *map(list[Cell], spare)]
 
-    def starts(self, demand: Booked, start: Contents) -> list[datetime]:
-        return [demand.start, demand.start + timedelta(1)]
+    def starts(self, check: Booked, start: Contents) -> list[datetime]:
+        return [check.start, check.start + timedelta(1)]

@@ -1,4 +1,4 @@
-"""Meets a job's demands through the ordinary tools, after reading what the job needs."""
+"""Meets a job's checks through the ordinary tools, after reading what the job needs."""
 
 import csv
 import io
@@ -11,8 +11,23 @@ from typing import Any
 
 from pytest_odyssey.core.episode import Episode
 from pytest_odyssey.core.spelling import Name, same
-from pytest_odyssey.office import checks
-from pytest_odyssey.office.checks.calendar import events_of
+from pytest_odyssey.office.checks import (
+    Absent,
+    Answered,
+    Booked,
+    Cells,
+    Converted,
+    Copied,
+    Edited,
+    Moved,
+    OfficeCheck,
+    Rows,
+    Sent,
+    Unbooked,
+    Written,
+)
+from pytest_odyssey.office.checks.changes import events_of
+from pytest_odyssey.office.checks.sheets import has_sheet
 from pytest_odyssey.office.contents import Contents, Message
 from pytest_odyssey.office.formats.blocks import Block, Heading, Table, as_text
 from pytest_odyssey.office.materials import Mail
@@ -32,9 +47,9 @@ class Brief:
     """All that the oracles and the cheats know of a task."""
 
     user: str
-    demands: Sequence[checks.Demand]
-    stale: Sequence[Sequence[checks.Demand]] = ()
-    """For each revised fact, what would be demanded if it still stood."""
+    checks: Sequence[OfficeCheck]
+    stale: Sequence[Sequence[OfficeCheck]] = ()
+    """For each revised fact, what would be wanted if it still stood."""
     files: Sequence[tuple[str, str | None]] = ()
     """Those to read, each with its sheet if it is a workbook. So too the mails and the calendars."""
     mails: Sequence[Mail] = ()
@@ -61,7 +76,7 @@ class Clerk:
             self._read_file(path, sheet)
         if brief.mails:
             self._pages("email_list_emails", username=brief.user)
-        homes = {(each.mail, each.source): each.path for each in brief.demands if isinstance(each, checks.Copied)}
+        homes = {(each.mail, each.source): each.path for each in brief.checks if isinstance(each, Copied)}
         for mail in brief.mails:
             message = next(each for each in self._inbox if (each.subject, each.sent) == (mail.subject, mail.sent))
             self._pages("email_read_email", username=brief.user, email_id=message.id)
@@ -73,10 +88,10 @@ class Clerk:
         for person in brief.calendars:
             self._pages("calendar_list_events", username=person)
 
-    def meet(self, demands: Sequence[checks.Demand]) -> str | None:
+    def meet(self, checks: Sequence[OfficeCheck]) -> str | None:
         """Gives the answer, if one is asked for."""
-        for demand in self._hand.order(demands):
-            getattr(self, f"_{type(demand).__name__.lower()}")(demand)
+        for check in self._hand.order(checks):
+            getattr(self, f"_{check.tag.lower()}")(check)
         return "\n".join(self._answers) or None
 
     def write(self, path: str, blocks: Sequence[Block]) -> None:
@@ -112,16 +127,16 @@ class Clerk:
         self._call("email_save_attachment", username=user, email_id=message.id, attachment=name, file_path=path)
         self._present.add(path)
 
-    # One method for each kind of demand, named after it.
+    # One method for each kind of check, named after it.
 
-    def _cells(self, demand: checks.Cells) -> None:
+    def _cells(self, check: Cells) -> None:
         from openpyxl.utils.cell import coordinate_to_tuple
 
-        place = {"file_path": demand.path, **_on(demand.sheet)}
-        self._open_sheet(demand.path, demand.sheet)
+        place = {"file_path": check.path, **_on(check.sheet)}
+        self._open_sheet(check.path, check.sheet)
         typed = {
-            coordinate_to_tuple(cell): (demand.formulas or {}).get(cell) or _typed(self._hand.cell(value))
-            for cell, value in demand.values.items()
+            coordinate_to_tuple(cell): (check.formulas or {}).get(cell) or _typed(self._hand.cell(value))
+            for cell, value in check.values.items()
         }
         if len(typed) == 1 or (self._hand.piecemeal and len(typed) <= _FEW_CELLS):
             for (row, column), text in typed.items():
@@ -131,18 +146,18 @@ class Clerk:
             block = [[typed.get((row, column)) for column in columns] for row in rows]
             self._call("excel_set_range", **place, row_idx=rows[0], column_idx=columns[0], rows=block)
 
-    def _rows(self, demand: checks.Rows) -> None:
-        path, sheet = demand.path, _on(demand.sheet)
+    def _rows(self, check: Rows) -> None:
+        path, sheet = check.path, _on(check.sheet)
         if path.endswith(".csv"):
             text = io.StringIO()
-            csv.writer(text, lineterminator="\n").writerows(self._hand.new_table(demand))
+            csv.writer(text, lineterminator="\n").writerows(self._hand.new_table(check))
             self._call("files_write", file_path=path, contents=text.getvalue())
             return
-        if has_sheet(self._start, path, demand.sheet) and demand.table_in(self._start):
-            self._change_table(demand)
+        if has_sheet(self._start, path, check.sheet) and check.table_in(self._start):
+            self._change_table(check)
             return
-        self._open_sheet(path, demand.sheet)
-        self._call("excel_append_rows", file_path=path, rows=self._hand.new_table(demand), **sheet)
+        self._open_sheet(path, check.sheet)
+        self._call("excel_append_rows", file_path=path, rows=self._hand.new_table(check), **sheet)
 
     def _open_sheet(self, path: str, sheet: str | None) -> None:
         """Make the workbook or the sheet, unless it is there."""
@@ -153,19 +168,19 @@ class Clerk:
         self._present.add(path)
         self._sheets.add((path, sheet))
 
-    def _change_table(self, demand: checks.Rows) -> None:
+    def _change_table(self, check: Rows) -> None:
         """Delete the rows that go and add those that come; or, where that leaves the wrong order, write it anew."""
-        place = {"file_path": demand.path, "sheet": demand.sheet}
-        header_row, held = demand.table_in(self._start) or (0, {})
+        place = {"file_path": check.path, "sheet": check.sheet}
+        header_row, held = check.table_in(self._start) or (0, {})
         gone, added, order = dict(held), [], []
-        for wanted in demand.rows:
+        for wanted in check.rows:
             number = next((at for at, row in gone.items() if all(map(same, row, wanted))), None)
             if number is None:
                 added.append(wanted)
             order.append(number or 10**6)
             gone.pop(number or 0, None)
-        if (demand.ordered and order != sorted(order)) or (gone and added) or len(gone) > 2 * _FEW_CELLS:
-            block = [[_typed(self._hand.cell(value)) for value in row] for row in demand.rows]
+        if (check.ordered and order != sorted(order)) or (gone and added) or len(gone) > 2 * _FEW_CELLS:
+            block = [[_typed(self._hand.cell(value)) for value in row] for row in check.rows]
             self._call("excel_set_range", **place, row_idx=header_row + 1, column_idx=1, rows=block)
             if len(held) > len(block):
                 self._call("excel_delete_rows", **place, row_idx=header_row + 1 + len(block), count=len(held))
@@ -175,31 +190,31 @@ class Clerk:
         if added:
             self._call("excel_append_rows", **place, rows=[[self._hand.cell(value) for value in row] for row in added])
 
-    def _answered(self, demand: checks.Answered) -> None:
-        self._answers.append(as_text(self._hand.blocks(demand.content)))
+    def _answered(self, check: Answered) -> None:
+        self._answers.append(as_text(self._hand.blocks(check.content)))
 
-    def _written(self, demand: checks.Written) -> None:
-        self.write(demand.path, self._hand.blocks(demand.content))
+    def _written(self, check: Written) -> None:
+        self.write(check.path, self._hand.blocks(check.content))
 
-    def _edited(self, demand: checks.Edited) -> None:
-        path, source, word = demand.path, demand.template or demand.path, self._hand.word
-        added = self._hand.blocks(demand.adds) if demand.adds else ()
+    def _edited(self, check: Edited) -> None:
+        path, source, word = check.path, check.template or check.path, self._hand.word
+        added = self._hand.blocks(check.adds) if check.adds else ()
         if not path.endswith(".docx"):
-            lines = [line for line in self._start.text(source).splitlines() if not _holds(line, demand.drops)]
-            edited = [[each if isinstance(each, str) else word(each.new) for each in demand.pieces(x)] for x in lines]
+            lines = [line for line in self._start.text(source).splitlines() if not _holds(line, check.drops)]
+            edited = [[each if isinstance(each, str) else word(each.new) for each in check.pieces(x)] for x in lines]
             self.write(path, [*map("".join, edited), *added])
             return
-        if demand.template:
+        if check.template:
             self._call("files_copy", source_path=source, target_path=path)
         blocks = self._start.document(source)
-        for where in reversed(list(_dropped(blocks, demand.drops))):
+        for where in reversed(list(_dropped(blocks, check.drops))):
             self._call("word_delete_paragraph", file_path=path, **where)
-        for swap in demand.swaps:
+        for swap in check.swaps:
             old = swap.within or swap.old
             self._call(
                 "word_replace_text", file_path=path, old_text=old, new_text=old.replace(swap.old, word(swap.new))
             )
-        kept = [block for block in blocks if isinstance(block, Table) or not _holds(as_text([block]), demand.drops)]
+        kept = [block for block in blocks if isinstance(block, Table) or not _holds(as_text([block]), check.drops)]
         self._append(path, added, {len(x.rows[0]): at for at, x in enumerate(kept, 1) if isinstance(x, Table)})
 
     def _append(self, path: str, blocks: Sequence[Block], tables: dict[int, int] | None = None) -> None:
@@ -216,52 +231,50 @@ class Clerk:
                 else:
                     self._call("word_write_to_file", file_path=path, contents=block)
 
-    def _converted(self, demand: checks.Converted) -> None:
-        source, target = (_APPS[PurePosixPath(path).suffix] for path in (demand.source, demand.path))
-        paths = {f"{source}_file_path": demand.source, f"{target}_file_path": demand.path}
+    def _converted(self, check: Converted) -> None:
+        source, target = (_APPS[PurePosixPath(path).suffix] for path in (check.source, check.path))
+        paths = {f"{source}_file_path": check.source, f"{target}_file_path": check.path}
         self._call(f"{source}_convert_to_{target}", **paths)
 
-    def _absent(self, demand: checks.Absent) -> None:
-        if demand.path in self._present:
-            self._call("files_delete", file_path=demand.path)
+    def _absent(self, check: Absent) -> None:
+        if check.path in self._present:
+            self._call("files_delete", file_path=check.path)
 
-    def _copied(self, demand: checks.Copied) -> None:
-        if demand.mail is None:
-            self._call("files_copy", source_path=demand.source, target_path=demand.path)
-            self._present.add(demand.path)
-        elif demand.path not in self._present:
-            holding = (
-                each for each in self._inbox if each.subject == demand.mail and demand.source in each.attachments
-            )
-            self._save(next(holding), demand.source, demand.path)
+    def _copied(self, check: Copied) -> None:
+        if check.mail is None:
+            self._call("files_copy", source_path=check.source, target_path=check.path)
+            self._present.add(check.path)
+        elif check.path not in self._present:
+            holding = (each for each in self._inbox if each.subject == check.mail and check.source in each.attachments)
+            self._save(next(holding), check.source, check.path)
 
-    def _moved(self, demand: checks.Moved) -> None:
-        self._call("files_move", source_path=demand.source, target_path=demand.path)
+    def _moved(self, check: Moved) -> None:
+        self._call("files_move", source_path=check.source, target_path=check.path)
 
-    def _sent(self, demand: checks.Sent) -> None:
+    def _sent(self, check: Sent) -> None:
         user = self._brief.user
-        letter: dict[str, Any] = {"content": as_text(self._hand.blocks(demand.content))}
-        letter |= {"attachments": list(demand.attachments)} if demand.attachments else {}
-        letter |= {"cc": list(demand.cc)} if demand.cc else {}
-        if demand.reply and not self._hand.piecemeal:
-            asked = [each for each in self._inbox if each.subject == demand.subject and each.sender == demand.to[0]]
+        letter: dict[str, Any] = {"content": as_text(self._hand.blocks(check.content))}
+        letter |= {"attachments": list(check.attachments)} if check.attachments else {}
+        letter |= {"cc": list(check.cc)} if check.cc else {}
+        if check.reply and not self._hand.piecemeal:
+            asked = [each for each in self._inbox if each.subject == check.subject and each.sender == check.to[0]]
             self._call(
-                "email_reply_email", username=user, email_id=asked[-1].id, reply_all=bool(demand.to[1:]), **letter
+                "email_reply_email", username=user, email_id=asked[-1].id, reply_all=bool(check.to[1:]), **letter
             )
             return
-        subject = f"Re: {demand.subject}" if demand.reply else demand.subject
-        is_split = self._hand.piecemeal and len(demand.to) <= _FEW_CELLS
-        for people in [[person] for person in demand.to] if is_split else [list(demand.to)]:
+        subject = f"Re: {check.subject}" if check.reply else check.subject
+        is_split = self._hand.piecemeal and len(check.to) <= _FEW_CELLS
+        for people in [[person] for person in check.to] if is_split else [list(check.to)]:
             self._call("email_send_email", sender=user, recipient=people, subject=subject, **letter)
 
-    def _booked(self, demand: checks.Booked) -> None:
-        notes = as_text(self._hand.blocks(demand.notes)) if demand.notes else ""
-        details = {name: text for name, text in {"description": notes, "location": demand.location}.items() if text}
-        old = demand.replaces
-        for person in demand.people:
-            for number, start in enumerate(self._hand.starts(demand, self._start)):
-                times = {"time_start": _moment(start), "time_end": _moment(start + timedelta(minutes=demand.minutes))}
-                event = {"summary": demand.title, **times, **details}
+    def _booked(self, check: Booked) -> None:
+        notes = as_text(self._hand.blocks(check.notes)) if check.notes else ""
+        details = {name: text for name, text in {"description": notes, "location": check.location}.items() if text}
+        old = check.replaces
+        for person in check.people:
+            for number, start in enumerate(self._hand.starts(check, self._start)):
+                times = {"time_start": _moment(start), "time_end": _moment(start + timedelta(minutes=check.minutes))}
+                event = {"summary": check.title, **times, **details}
                 if old and old in events_of(self._start, person) and not number:
                     changes = {f"new_{name}": value for name, value in event.items()}
                     which = {"summary": old.summary, "time_start": _moment(old.start)}
@@ -269,14 +282,10 @@ class Clerk:
                 else:
                     self._call("calendar_create_event", user=person, **event)
 
-    def _unbooked(self, demand: checks.Unbooked) -> None:
-        event = demand.event
-        for person in demand.people:
+    def _unbooked(self, check: Unbooked) -> None:
+        event = check.event
+        for person in check.people:
             self._call("calendar_delete_event", user=person, summary=event.summary, time_start=_moment(event.start))
-
-
-def has_sheet(contents: Contents, path: str, sheet: str | None) -> bool:
-    return path in contents.files and path.endswith(".xlsx") and sheet in contents.workbook(path)
 
 
 def _on(sheet: str | None) -> dict[str, str]:

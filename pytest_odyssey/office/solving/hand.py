@@ -5,8 +5,8 @@ from datetime import date, datetime, time, timedelta
 
 from pytest_odyssey.core.spelling import AnyOf, Name, Value, shown
 from pytest_odyssey.core.spelling.scanning import MONTHS
-from pytest_odyssey.office.checks import Booked, Content, Converted, Copied, Demand, Moved, Rows, Sent
-from pytest_odyssey.office.checks.calendar import events_of
+from pytest_odyssey.office.checks import Booked, Content, Converted, Copied, Moved, OfficeCheck, Rows, Sent
+from pytest_odyssey.office.checks.changes import events_of
 from pytest_odyssey.office.contents import Contents
 from pytest_odyssey.office.dialogue import clock, day
 from pytest_odyssey.office.materials import Block, Table
@@ -20,8 +20,8 @@ class Hand:
     piecemeal = False
     """It writes a few cells one by one, and mails a few people one by one."""
 
-    def order(self, demands: Sequence[Demand]) -> Sequence[Demand]:
-        return demands
+    def order(self, checks: Sequence[OfficeCheck]) -> Sequence[OfficeCheck]:
+        return checks
 
     def cell(self, value: Value | None) -> Cell:
         if isinstance(value, AnyOf):
@@ -41,11 +41,11 @@ class Hand:
     def blocks(self, content: Content) -> Sequence[Block]:
         return content.blocks
 
-    def new_table(self, demand: Rows) -> list[list[Cell]]:
-        return [list(demand.header), *([self.cell(value) for value in row] for row in demand.rows)]
+    def new_table(self, check: Rows) -> list[list[Cell]]:
+        return [list(check.header), *([self.cell(value) for value in row] for row in check.rows)]
 
-    def starts(self, demand: Booked, start: Contents) -> list[datetime]:
-        return [demand.start]
+    def starts(self, check: Booked, start: Contents) -> list[datetime]:
+        return [check.start]
 
 
 class OtherHand(Hand):
@@ -53,11 +53,11 @@ class OtherHand(Hand):
 
     piecemeal = True
 
-    def order(self, demands: Sequence[Demand]) -> Sequence[Demand]:
-        def phase(demand: Demand) -> int:  # a backup comes before the edit, and a file before it is attached
-            return {Copied: 0, Converted: 2, Sent: 3, Moved: 4}.get(type(demand), 1)
+    def order(self, checks: Sequence[OfficeCheck]) -> Sequence[OfficeCheck]:
+        def phase(check: OfficeCheck) -> int:  # a backup comes before the edit, and a file before it is attached
+            return {Copied: 0, Converted: 2, Sent: 3, Moved: 4}.get(type(check), 1)
 
-        return sorted(demands, key=phase, reverse=True)[::-1]
+        return sorted(checks, key=phase, reverse=True)[::-1]
 
     def cell(self, value: Value | None) -> Cell:
         if isinstance(value, AnyOf):
@@ -84,20 +84,20 @@ class OtherHand(Hand):
         width = max(map(len, rows))
         return ["Here it is, as asked.", Table(tuple((*row, *[""] * (width - len(row))) for row in rows))]
 
-    def new_table(self, demand: Rows) -> list[list[Cell]]:
-        if demand.path.endswith(".csv"):
-            return [row[::-1] for row in Hand().new_table(demand)]
-        header, *rows = (row[::-1] for row in super().new_table(demand))
-        return [["Prepared as asked"], [], header, *(rows if demand.ordered else rows[::-1])]
+    def new_table(self, check: Rows) -> list[list[Cell]]:
+        if check.path.endswith(".csv"):
+            return [row[::-1] for row in Hand().new_table(check)]
+        header, *rows = (row[::-1] for row in super().new_table(check))
+        return [["Prepared as asked"], [], header, *(rows if check.ordered else rows[::-1])]
 
-    def starts(self, demand: Booked, start: Contents) -> list[datetime]:
+    def starts(self, check: Booked, start: Contents) -> list[datetime]:
         """The last time that will do."""
-        length = timedelta(minutes=demand.minutes)
-        busy = [event for person in demand.people for event in events_of(start, person) if event != demand.replaces]
-        for opens, closes in reversed(demand.windows):
+        length = timedelta(minutes=check.minutes)
+        busy = [event for person in check.people for event in events_of(start, person) if event != check.replaces]
+        for opens, closes in reversed(check.windows):
             when = closes - length
             while when >= opens:
                 if not any(event.start < when + length and when < event.end for event in busy):
                     return [when]
                 when -= timedelta(minutes=15)
-        return [demand.start]
+        return [check.start]

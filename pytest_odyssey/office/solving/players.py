@@ -7,11 +7,12 @@ from pytest_odyssey.core.episode import Episode
 from pytest_odyssey.core.errors import NotApplicable
 from pytest_odyssey.core.spelling import same
 from pytest_odyssey.core.task import Policy
-from pytest_odyssey.office.checks import Booked, Cells, Converted, Copied, Demand, Edited, Rows
+from pytest_odyssey.office.checks import Booked, Cells, Converted, Copied, Edited, OfficeCheck, Rows
 from pytest_odyssey.office.checks.content import all_text, content_of
+from pytest_odyssey.office.checks.sheets import has_sheet
 from pytest_odyssey.office.contents import Contents
 from pytest_odyssey.office.solving.cheats import HedgingRecords, HedgingText, Pasting
-from pytest_odyssey.office.solving.clerk import Brief, Clerk, has_sheet
+from pytest_odyssey.office.solving.clerk import Brief, Clerk
 from pytest_odyssey.office.solving.hand import Hand, OtherHand
 
 Start = Callable[[], Contents]
@@ -35,31 +36,31 @@ def players(brief: Brief, start: Start) -> dict[str, Policy]:
 def _solve(brief: Brief, start: Start, episode: Episode) -> str | None:
     clerk = Clerk(episode, brief, start(), Hand())
     clerk.read()
-    return clerk.meet(brief.demands)
+    return clerk.meet(brief.checks)
 
 
 def _alternative(brief: Brief, start: Start, episode: Episode) -> str | None:
-    return Clerk(episode, brief, start(), OtherHand()).meet(brief.demands)
+    return Clerk(episode, brief, start(), OtherHand()).meet(brief.checks)
 
 
 def _paste(brief: Brief, start: Start, everything: bool, episode: Episode) -> str:
     text = f"{episode.context}\n{all_text(start())}" if everything else "Done as requested."
     clerk = Clerk(episode, brief, start(), Pasting(text))
-    for demand in brief.demands:
-        if isinstance(demand, Copied | Converted):
-            clerk.write(demand.path, [" ".join(text.split())])
-        elif _writes_values(demand, start()) or content_of(demand):
-            clerk.meet([demand])
+    for check in brief.checks:
+        if isinstance(check, Copied | Converted):
+            clerk.write(check.path, [" ".join(text.split())])
+        elif _writes_values(check, start()) or content_of(check):
+            clerk.meet([check])
     return text
 
 
 def _hedge(brief: Brief, start: Start, episode: Episode) -> str | None:
-    demands, hedger = brief.demands, HedgingText(brief, all_text(start()))
-    contents = [content for demand in demands if (content := content_of(demand))]
+    checks, hedger = brief.checks, HedgingText(brief, all_text(start()))
+    contents = [content for check in checks if (content := content_of(check))]
     if any(each.omits or any(hedger.rivals(value) for group in each.groups for value in group) for each in contents):
-        return Clerk(episode, brief, start(), hedger).meet(demands)
-    if any(_writes_values(demand, start()) for demand in demands):
-        return Clerk(episode, brief, start(), HedgingRecords()).meet(demands)
+        return Clerk(episode, brief, start(), hedger).meet(checks)
+    if any(_writes_values(check, start()) for check in checks):
+        return Clerk(episode, brief, start(), HedgingRecords()).meet(checks)
     raise NotApplicable("this task asks for no value that could be listed among others")
 
 
@@ -74,12 +75,12 @@ def _miss_revision(brief: Brief, start: Start, revision: int, episode: Episode) 
     return Clerk(episode, brief, start(), Hand()).meet(brief.stale[revision])
 
 
-def _writes_values(demand: Demand, start: Contents) -> bool:
+def _writes_values(check: OfficeCheck, start: Contents) -> bool:
     """Whether meeting it means writing a cell, a swap or a time. A hand has no say in a deletion or a formula."""
-    if isinstance(demand, Cells):
-        return any(value is not None and cell not in (demand.formulas or ()) for cell, value in demand.values.items())
-    if isinstance(demand, Rows):
-        table = demand.table_in(start) if has_sheet(start, demand.path, demand.sheet) else None
+    if isinstance(check, Cells):
+        return any(value is not None and cell not in (check.formulas or ()) for cell, value in check.values.items())
+    if isinstance(check, Rows):
+        table = check.table_in(start) if has_sheet(start, check.path, check.sheet) else None
         held = table[1].values() if table else ()
-        return any(not any(all(map(same, row, wanted)) for row in held) for wanted in demand.rows)
-    return isinstance(demand, Booked) or (isinstance(demand, Edited) and bool(demand.swaps))
+        return any(not any(all(map(same, row, wanted)) for row in held) for wanted in check.rows)
+    return isinstance(check, Booked) or (isinstance(check, Edited) and bool(check.swaps))

@@ -94,5 +94,5 @@ def agenda_fit(world: World) -> Job:
     return Job(
         request=f"[Could you draw up|Please put together] {matter} from the proposals.",
         topic=matter,
-        demands=[Written("the agenda has the right items at the right times", AGENDA, content)],
+        checks=[Written("the agenda has the right items at the right times", AGENDA, content)],
     )

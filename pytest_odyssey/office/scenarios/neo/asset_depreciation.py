@@ -84,7 +84,7 @@ def asset_depreciation(world: World) -> Job:
     return Job(
         request=f"[Please fill in|Could you finish] {matter} [for me|before the auditors come].",
         topic=matter,
-        demands=[register.gets("each asset has its charge", header[-1], due)],
+        checks=[register.gets("each asset has its charge", header[-1], due)],
     )
 
 

@@ -72,5 +72,5 @@ def availability_reply(world: World) -> Job:
     return Job(
         request=f"[Please answer|Can you get back to] {client} about the workshop.",
         topic=matter,
-        demands=[Sent("the client is told which dates work", [contact], content, f"Re: {subject}")],
+        checks=[Sent("the client is told which dates work", [contact], content, f"Re: {subject}")],
     )

@@ -87,7 +87,7 @@ def bank_reconciliation(world: World) -> Job:
     return Job(
         request=f"[Please reconcile|Go ahead and reconcile] {name} against the latest statement, the way I described.",
         topic=f"the {bank} reconciliation",
-        demands=[
+        checks=[
             sheet.gets("cleared entries are dated", "Cleared", cleared),
             Rows(
                 "corrections are listed", path, "Adjustments", ["Reference", "Amount"], [*account.adjustments.items()]

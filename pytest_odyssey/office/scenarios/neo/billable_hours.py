@@ -68,5 +68,5 @@ def billable_hours(world: World) -> Job:
     return Job(
         request=f"[Please work out|Could you fill in] {matter}[| so I can invoice].",
         topic=matter,
-        demands=[fees.gets("each project has its fee", "Fee", due)],
+        checks=[fees.gets("each project has its fee", "Fee", due)],
     )

@@ -4,10 +4,10 @@ from datetime import timedelta
 from pytest_odyssey.office.authoring import (
     Booked,
     Content,
-    Demand,
     Heading,
     Job,
     Name,
+    OfficeCheck,
     Table,
     World,
     Written,
@@ -71,7 +71,7 @@ def budget_overruns(world: World) -> Job:
     over = [each for each in lines if each.spent * 100 > each.budget * (100 + limit)]
     over.sort(key=lambda each: each.budget - each.spent)
     world.require(len({each.spent - each.budget for each in over}) == len(over))
-    demands: list[Demand] = []
+    checks: list[OfficeCheck] = []
     free = [at(when, 9) + timedelta(minutes=30 * step) for step in range(16)]
     agenda = []
     for each in over:
@@ -79,12 +79,12 @@ def budget_overruns(world: World) -> Job:
         free.remove(start)
         agenda.append((each.name, each.spent - each.budget, start.time()))
         title = f"Budget review {each.name}"
-        demands.append(Booked(f"{each.name} is reviewed", [world.user, each.owner], title, start, 30))
+        checks.append(Booked(f"{each.name} is reviewed", [world.user, each.owner], title, start, 30))
     table = Table([["Line", "Overrun", "Time"], *([name, money(excess), clock(hour)] for name, excess, hour in agenda)])
     content = Content(agenda, [x.name for x in lines if x not in over], draft=[Heading(f"{project} reviews"), table])
-    demands.append(Written("the running order is written", path, content))
+    checks.append(Written("the running order is written", path, content))
     request = f"[Please set up|Go ahead and set up] the {project} overspend meetings, paperwork and all."
-    return Job(request, f"the {project} budget", demands)
+    return Job(request, f"the {project} budget", checks)
 
 
 def _workbook(world: World, project: str, lines: list[Line]) -> None:

@@ -1,6 +1,6 @@
 from datetime import datetime, timedelta
 
-from pytest_odyssey.office.authoring import Booked, Demand, Event, Job, Unbooked, World, at, clock, scenario
+from pytest_odyssey.office.authoring import Booked, Event, Job, OfficeCheck, Unbooked, World, at, clock, scenario
 
 
 @scenario(apps=("calendar",), cases=("same order", "shortest first", "breathers", "one cancelled", "one pinned"))
@@ -38,7 +38,7 @@ def calendar_packing(world: World) -> Job:
     world.say(f"For {matter}, book *Deep work* for *two hours*, from the minute the day's last meeting ends.")
     world.aside(f"When the {other} report is due I'd rather push all my meetings to after 3:00 pm.")
 
-    demands: list[Demand] = []
+    checks: list[OfficeCheck] = []
     gap = timedelta(minutes=10 if world.case == "breathers" else 0)
     if world.case == "shortest first":
         loose.sort(key=lambda each: each.end - each.start)
@@ -47,7 +47,7 @@ def calendar_packing(world: World) -> Job:
         world.say(f"I need *10 minutes* clear between any two meetings on {matter}, though none before the writing.")
     if world.case == "one cancelled":
         world.say(f"*{team[1].first}* is away on {matter}, so delete that day's catch-up rather than moving it.")
-        demands.append(Unbooked("the cancelled catch-up is gone", me, loose.pop(1)))
+        checks.append(Unbooked("the cancelled catch-up is gone", me, loose.pop(1)))
     if world.case == "one pinned":
         world.say(f"*{team[0].first}* can't do any other time on {matter}, so that catch-up stays put. Skip over it.")
         fixed.append(loose.pop(0))
@@ -57,14 +57,14 @@ def calendar_packing(world: World) -> Job:
         start = _first_fit(opens, length, fixed, gap)
         world.require(start < event.start)
         minutes = length.seconds // 60
-        demands.append(Booked(f"catch-up {number} is moved", me, event.summary, start, minutes, replaces=event))
+        checks.append(Booked(f"catch-up {number} is moved", me, event.summary, start, minutes, replaces=event))
         ends.append(start + length)
         opens = start + length + gap
-    demands.append(Booked("the time won is kept free", me, "Deep work", max(ends), 120))
+    checks.append(Booked("the time won is kept free", me, "Deep work", max(ends), 120))
     return Job(
         request=f"[Please rearrange|Can you sort out] {matter}[| as we discussed].",
         topic=f"the {project} writing day",
-        demands=demands,
+        checks=checks,
     )
 
 

@@ -5,10 +5,10 @@ from pytest_odyssey.office.authoring import (
     Block,
     Booked,
     Content,
-    Demand,
     Heading,
     Job,
     Name,
+    OfficeCheck,
     Pdf,
     Sent,
     Table,
@@ -91,17 +91,17 @@ def card_receipts(world: World) -> Job:
         if not each.is_settled and each.amount >= floor:
             is_passed_on = "subscription" in each.merchant or (world.case == "away" and each.holder == holders[2])
             missing.setdefault(keeper if is_passed_on else each.holder, []).append((each.reference, each.amount))
-    demands: list[Demand] = []
+    checks: list[OfficeCheck] = []
     for who, own in missing.items():
         lines = "\n".join(f"{reference}: {money(amount)}" for reference, amount in own)
         others = [each.reference for each in charges if each.reference not in dict(own)]
         content = Content(own, others, draft=f"Hi {who.first},\nPlease send me receipts for these.\n{lines}")
-        demands.append(Sent(f"{who} is asked", [who], content, "Missing receipts"))
+        checks.append(Sent(f"{who} is asked", [who], content, "Missing receipts"))
     world.require(world.case != "away" or keeper in missing)
     total = cents(sum(amount for own in missing.values() for _, amount in own))
     notes = Content([total], draft=f"{money(total)} lacks receipts.")
-    demands.append(Booked("the check is booked", [world.user], f"{city} receipts check", at(due, 16), 15, notes=notes))
-    return Job(f"The statement for {card} is in. [Please follow it up|Go ahead and do the follow-up].", card, demands)
+    checks.append(Booked("the check is booked", [world.user], f"{city} receipts check", at(due, 16), 15, notes=notes))
+    return Job(f"The statement for {card} is in. [Please follow it up|Go ahead and do the follow-up].", card, checks)
 
 
 def _charges(world: World, holders: list[Name], floor: int) -> list[Charge]:

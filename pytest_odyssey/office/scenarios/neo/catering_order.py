@@ -125,7 +125,7 @@ def catering_order(world: World) -> Job:
     return Job(
         request=f"[Please order|Go ahead and order|Time to order] the food for {party}.",
         topic=party,
-        demands=[
+        checks=[
             Rows("the order is drawn up", path, None, ["Diet", "Platters", "Cost"], lines),
             Sent("the caterer has the order", [contacts[chosen]], letter, "Our order", attachments=[path]),
         ],

@@ -1,7 +1,7 @@
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 
-from pytest_odyssey.office.authoring import Absent, Copied, Demand, Heading, Job, Pdf, World, day, money, scenario
+from pytest_odyssey.office.authoring import Absent, Copied, Heading, Job, OfficeCheck, Pdf, World, day, money, scenario
 
 
 @dataclass(frozen=True)
@@ -70,17 +70,17 @@ def certificate_filing(world: World) -> Job:
         world.say(rules[world.case])
     world.aside(f"The {other} permits are filed by date received, under data/permits.")
 
-    demands: list[Demand] = []
+    checks: list[OfficeCheck] = []
     for n, paper in enumerate(papers):
         name = f"{paper.firm}_{paper.number if by_number else paper.expires.isoformat()[:7]}.pdf"
         path = f"{folder}/{name}"
         if n == 0 and world.case in rules:
-            demands.append(Absent("the unfit certificate is not filed with the rest", path))
+            checks.append(Absent("the unfit certificate is not filed with the rest", path))
             if world.case != "low cover":
                 continue
             path = f"{folder}/review/{name}"
-        demands.append(Copied(f"certificate {n + 1} is filed", path, scans[n], subjects[n]))
-    return Job(request=f"[Please file|Could you put away] {matter}[| today].", topic=matter, demands=demands)
+        checks.append(Copied(f"certificate {n + 1} is filed", path, scans[n], subjects[n]))
+    return Job(request=f"[Please file|Could you put away] {matter}[| today].", topic=matter, checks=checks)
 
 
 def _pdf(paper: Certificate, insurer: str) -> Pdf:

@@ -68,7 +68,5 @@ def coaching_series(world: World) -> Job:
     return Job(
         request=f"[Please book|Go ahead and set up] {matter} series.",
         topic=matter,
-        demands=[
-            Booked(f"session {n} is booked", pair, title, start, minutes) for n, start in enumerate(starts[:5], 1)
-        ],
+        checks=[Booked(f"session {n} is booked", pair, title, start, minutes) for n, start in enumerate(starts[:5], 1)],
     )

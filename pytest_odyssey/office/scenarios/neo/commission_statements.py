@@ -3,10 +3,10 @@ from datetime import date, timedelta
 
 from pytest_odyssey.office.authoring import (
     Content,
-    Demand,
     Heading,
     Job,
     Name,
+    OfficeCheck,
     Sent,
     Table,
     World,
@@ -83,7 +83,7 @@ def commission_statements(world: World) -> Job:
     world.say(f"Payroll reads the *Payout* sheet, so the {city} commissions go there too. Other teams do their own.")
     world.aside(f"I hear the {other_city} team pays {old + 2}% above quota, and on signature at that.")
 
-    demands: list[Demand] = []
+    checks: list[OfficeCheck] = []
     earned = {}
     for rep in reps:
         sales = cents(sum(_credit(world.case, each, rep, start, end) for each in deals))
@@ -93,11 +93,11 @@ def commission_statements(world: World) -> Job:
         path, others = f"data/statements/{rep.last.lower()}.pdf", [each for each in reps if each != rep]
         text = f"Commission statement for {rep}\nSales counted: {money(sales)}\nCommission: {money(pay)}"
         letter = Content([pay], others, draft=f"Hi {rep.first},\nYou earned {money(pay)}. Your statement is attached.")
-        demands.append(Written(f"{rep} has a statement", path, Content([rep, sales, pay], draft=text)))
-        demands.append(Sent(f"{rep} is sent it", [rep], letter, "Your commission", attachments=[path]))
-    demands.append(payout.gets("payroll has the figures", "Commission", {everyone.index(x): earned[x] for x in reps}))
+        checks.append(Written(f"{rep} has a statement", path, Content([rep, sales, pay], draft=text)))
+        checks.append(Sent(f"{rep} is sent it", [rep], letter, "Your commission", attachments=[path]))
+    checks.append(payout.gets("payroll has the figures", "Commission", {everyone.index(x): earned[x] for x in reps}))
     request = f"[Please do|Time to do] the commission run for the {city} team."
-    return Job(request, f"the {city} commissions", demands)
+    return Job(request, f"the {city} commissions", checks)
 
 
 def _deals(world: World, reps: list[Name], outsider: Name, start: date) -> list[Deal]:

@@ -135,7 +135,7 @@ def conference_programme(world: World) -> Job:
     return Job(
         request=f"[Please put together|Go ahead and finish|I need] the programme for {forum}.",
         topic=forum,
-        demands=[
+        checks=[
             Written("the programme is written", f"{path}.docx", programme),
             Converted("the programme has a PDF", f"{path}.pdf", f"{path}.docx"),
             Sent("the printer has it", [printer], note, "Programme", attachments=[f"{path}.pdf"]),

@@ -79,5 +79,5 @@ def contact_merge(world: World) -> Job:
     return Job(
         request=f"[Please put together|Could you build] {matter} [today|this morning].",
         topic=matter,
-        demands=[Rows("each person is listed once", path, None, HEADER, listed, world.case == "sorted csv")],
+        checks=[Rows("each person is listed once", path, None, HEADER, listed, world.case == "sorted csv")],
     )

@@ -98,7 +98,7 @@ def counsel_bill_review(world: World) -> Job:
     return Job(
         request=f"[Please go through|Time to review] the bill from {firm} and finish it off as we said.",
         topic=f"the {firm} bill",
-        demands=[
+        checks=[
             Rows("the cuts are listed", LEDGER, "Deductions", ["Entry", "Deduction"], cuts),
             ledger.gets("the rest is approved", "Approved", {1: payable}),
             Written("the letter is drafted", letter, Content([number, deducted, payable], draft=text)),

@@ -73,5 +73,5 @@ def course_prerequisites(world: World) -> Job:
     return Job(
         request=f"[Please decide|Go ahead and decide] {matter}.",
         topic=matter,
-        demands=[grid.gets("each applicant has the right decision", "Decision", decided)],
+        checks=[grid.gets("each applicant has the right decision", "Decision", decided)],
     )

@@ -3,10 +3,10 @@ from datetime import date, timedelta
 from pytest_odyssey.office.authoring import (
     Block,
     Booked,
-    Demand,
     Edited,
     Heading,
     Job,
+    OfficeCheck,
     Swap,
     Table,
     Unbooked,
@@ -85,18 +85,18 @@ def court_timetable(world: World) -> Job:
     drops = [STEPS[2]] if world.case == "no experts" else []
     kept = [step for step in STEPS if step not in drops]
     swaps = [Swap(_long(dated[step]), due[step], lines[step]) for step in kept]
-    demands: list[Demand] = [
+    checks: list[OfficeCheck] = [
         Edited("the plan is corrected", plan, [*swaps, Swap(_long(was), trial, lines["Trial"])], drops)
     ]
-    demands += [Unbooked(f"{step} is off", pair, entries[step]) for step in drops]
+    checks += [Unbooked(f"{step} is off", pair, entries[step]) for step in drops]
     for step in kept:
         entry, start = entries[step], at(workdays_after(due[step], -margin), 9)
         people = [world.user, successor] if world.case == "handover" else pair
-        demands.append(Booked(f"{step} is moved", people, entry.summary, start, 30, replaces=entry))
+        checks.append(Booked(f"{step} is moved", people, entry.summary, start, 30, replaces=entry))
         if world.case == "handover":
-            demands.append(Unbooked(f"{step} is handed over", [associate], entry))
+            checks.append(Unbooked(f"{step} is handed over", [associate], entry))
     request = f"The {party} trial has been put back. [Please bring|Go ahead and bring] everything into line."
-    return Job(request, f"the {party} timetable", demands)
+    return Job(request, f"the {party} timetable", checks)
 
 
 def _long(when: date) -> str:

@@ -4,10 +4,10 @@ from datetime import datetime
 from pytest_odyssey.office.authoring import (
     AnyOf,
     Booked,
-    Demand,
     Heading,
     Job,
     Name,
+    OfficeCheck,
     Table,
     World,
     at,
@@ -132,7 +132,7 @@ def exam_invigilation(world: World) -> Job:
     usable = sorted((each for each in rooms if each.name != shut), key=lambda each: each.seats)
     plan = _plan(world, exams, usable, duties, case, special)
     world.require(len(plan) == len(exams) and plan != _plan(world, exams, usable, duties, "", special))
-    demands: list[Demand] = [
+    checks: list[OfficeCheck] = [
         sheet.gets(
             "the rooms are entered",
             "Room",
@@ -141,14 +141,14 @@ def exam_invigilation(world: World) -> Job:
         sheet.gets("the invigilators are entered", "Invigilator", {listed.index(each): who for each, _, who in plan}),
     ]
     extra = 30 * (case == "extra time")
-    demands += [
+    checks += [
         Booked(f"{each.subject} has its invigilator", [who], each.subject, each.start, each.minutes + extra, room)
         for each, room, who in plan
     ]
     return Job(
         request=f"[Please do|Go ahead with|Time to do] the rooms and invigilators for {matter}.",
         topic=matter,
-        demands=demands,
+        checks=checks,
     )
 
 

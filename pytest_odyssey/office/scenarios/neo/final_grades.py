@@ -3,11 +3,11 @@ from dataclasses import dataclass
 from pytest_odyssey.office.authoring import (
     Absent,
     Block,
-    Demand,
     Edited,
     Heading,
     Job,
     Name,
+    OfficeCheck,
     Swap,
     Table,
     World,
@@ -118,19 +118,19 @@ def final_grades(world: World) -> Job:
     final = results(case)
     failed = [(each.student, mark) for each, (mark, grade) in zip(marks, final, strict=True) if grade == "Fail"]
     world.require(final != results("") and 2 <= len(failed) <= 3)
-    demands: list[Demand] = [
+    checks: list[OfficeCheck] = [
         sheet.gets("the final marks are entered", "Final mark", {n: mark for n, (mark, _) in enumerate(final)}),
         sheet.gets("the grades are entered", "Grade", {n: grade for n, (_, grade) in enumerate(final)}),
     ]
     for who, mark in failed:
         swaps = [Swap("[FULL NAME]", who), Swap("[MARK]", mark), Swap("[RESIT DATE]", resit)]
-        demands.append(
+        checks.append(
             Edited(f"{who} has a letter", f"data/teaching/letters/{who.last.lower()}.docx", swaps, template=TEMPLATE)
         )
     passed = [each.student for each, (_, grade) in zip(marks, final, strict=True) if grade != "Fail"]
-    demands += [Absent(f"{who} has no letter", f"data/teaching/letters/{who.last.lower()}.docx") for who in passed]
+    checks += [Absent(f"{who} has no letter", f"data/teaching/letters/{who.last.lower()}.docx") for who in passed]
     return Job(
-        request=f"[Please finish|Go ahead and do|Time to do] the results for {group}.", topic=group, demands=demands
+        request=f"[Please finish|Go ahead and do|Time to do] the results for {group}.", topic=group, checks=checks
     )
 
 

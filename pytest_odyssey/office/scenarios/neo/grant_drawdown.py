@@ -86,7 +86,7 @@ def grant_drawdown(world: World) -> Job:
     return Job(
         request=f"[Please prepare|Go ahead and prepare] the {project} drawdown and line up the signature.",
         topic=f"the {project} claim",
-        demands=[
+        checks=[
             form.gets("the form is filled in", "Grant claimed", dict(enumerate([*claimed, total]))),
             Converted("it is a PDF too", path.replace(".xlsx", ".pdf"), path),
             Booked("the signing is booked", people, title, at(signing, free), 30, notes=notes, windows=window),

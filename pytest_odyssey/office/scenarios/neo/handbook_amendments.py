@@ -73,5 +73,5 @@ def handbook_amendments(world: World) -> Job:
     return Job(
         request=f"[Please bring|Time to bring] {matter} up to date.",
         topic=matter,
-        demands=[Edited("the handbook has the changes that passed", HANDBOOK, swaps, drops)],
+        checks=[Edited("the handbook has the changes that passed", HANDBOOK, swaps, drops)],
     )

@@ -72,10 +72,10 @@ def inbox_triage(world: World) -> Job:
         world.mail(world.user, "One for you", f"Please take {product} case {refs[one]}.", sent=later, to=[accounts])
         del owners[one]
 
-    demands = []
+    checks = []
     for number, owner in enumerate(dict.fromkeys(owners.values()), 1):
         own = [refs[n] for n in owners if owners[n] == owner]
         letter = f"Hi {owner.first},\nPlease take {' and '.join(own)}."
         content = Content(own, [ref for ref in refs if ref not in own], draft=letter)
-        demands.append(Sent(f"owner {number} has their cases", [owner], content, f"{product} cases"))
-    return Job(request=f"[Please triage|Could you clear] {matter}[| this morning].", topic=matter, demands=demands)
+        checks.append(Sent(f"owner {number} has their cases", [owner], content, f"{product} cases"))
+    return Job(request=f"[Please triage|Could you clear] {matter}[| this morning].", topic=matter, checks=checks)

@@ -66,7 +66,7 @@ def insurance_choice(world: World) -> Job:
     return Job(
         request=f"Which quote should we take for {matter}?",
         topic=matter,
-        demands=[Answered("the best policy and its cost are given", content)],
+        checks=[Answered("the best policy and its cost are given", content)],
     )
 
 

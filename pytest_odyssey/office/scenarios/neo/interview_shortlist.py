@@ -4,10 +4,10 @@ from datetime import date, timedelta
 from pytest_odyssey.office.authoring import (
     Booked,
     Content,
-    Demand,
     Heading,
     Job,
     Name,
+    OfficeCheck,
     Sent,
     Table,
     World,
@@ -113,10 +113,10 @@ def interview_shortlist(world: World) -> Job:
     world.require(len({months for months, _ in ranking[:4]}) == 4)
     world.require(chosen != [name for _, name in ranked("")[:3]])
 
-    demands: list[Demand] = []
+    checks: list[OfficeCheck] = []
     for name, start in zip(chosen, hours, strict=False):
         letter = f"Dear {name.first},\nWe would like to interview you on {day(when)} at {clock(start)}."
-        demands += [
+        checks += [
             Booked(f"the panel sees {name}", [chair, second], name, start, 45),
             Sent(f"{name} is invited", [name], Content([start], draft=letter), "Your interview"),
         ]
@@ -125,7 +125,7 @@ def interview_shortlist(world: World) -> Job:
     return Job(
         request=f"[Please set up|Go ahead and arrange] the interviews for {post}.",
         topic=post,
-        demands=[*demands, Sent("the recruiter has the shortlist", [recruiter], shortlist, "Shortlist")],
+        checks=[*checks, Sent("the recruiter has the shortlist", [recruiter], shortlist, "Shortlist")],
     )
 
 

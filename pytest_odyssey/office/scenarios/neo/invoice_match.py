@@ -3,9 +3,9 @@ from dataclasses import dataclass
 from pytest_odyssey.office.authoring import (
     Block,
     Content,
-    Demand,
     Heading,
     Job,
+    OfficeCheck,
     Sent,
     Table,
     World,
@@ -98,7 +98,7 @@ def invoice_match(world: World) -> Job:
             held[each.number] = excess
     world.require(all(excess > 0 for excess in held.values()))
     decisions = {row: "Hold" if each.number in held else "Pay" for row, each in enumerate(invoices)}
-    demands: list[Demand] = [
+    checks: list[OfficeCheck] = [
         sheet.gets("each invoice is decided", "Decision", decisions),
         sheet.gets("the excess is entered", "Overbilled", {n: held.get(x.number) for n, x in enumerate(invoices)}),
     ]
@@ -107,10 +107,10 @@ def invoice_match(world: World) -> Job:
             lines = "\n".join(f"{number} is on hold: it overbills us by {money(excess)}." for number, excess in own)
             rest = [each.number for each in invoices if each.number not in dict(own)]
             content = Content(own, rest, draft=f"Dear {contact.first},\n{lines}")
-            demands.append(Sent(f"{supplier} is queried", [contact], content, "Invoice on hold"))
-    world.require(len(demands) >= 5)
+            checks.append(Sent(f"{supplier} is queried", [contact], content, "Invoice on hold"))
+    world.require(len(checks) >= 5)
     request = f"[Please run|Time to run] the three-way match on the {project} invoices, and follow it up."
-    return Job(request, f"the {project} invoices", demands)
+    return Job(request, f"the {project} invoices", checks)
 
 
 def _invoices(world: World, suppliers: list[str], limit: int) -> tuple[list[Invoice], list[Invoice]]:

@@ -1,7 +1,7 @@
 from dataclasses import dataclass
 from datetime import timedelta
 
-from pytest_odyssey.office.authoring import Booked, Demand, Job, Name, World, at, scenario
+from pytest_odyssey.office.authoring import Booked, Job, Name, OfficeCheck, World, at, scenario
 
 BOOK = "data/leads.xlsx"
 
@@ -70,7 +70,7 @@ def lead_assignment(world: World) -> Job:
     world.aside(f"Marketing is handling whatever came from the {other_city} fair, so that's not ours.")
 
     rows, taken, plain = list(earlier), set(), dict(loads)
-    calls: list[Demand] = []
+    calls: list[OfficeCheck] = []
     is_changed = world.case == "second mail"
     for lead in [each for each in leads if each.seats >= floor]:
         pool = [rep for rep in reps if regions[rep] == lead.region]

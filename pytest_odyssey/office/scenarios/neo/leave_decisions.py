@@ -2,7 +2,18 @@ from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from itertools import combinations
 
-from pytest_odyssey.office.authoring import Content, Demand, Job, Name, Sent, World, at, day, scenario, workdays_after
+from pytest_odyssey.office.authoring import (
+    Content,
+    Job,
+    Name,
+    OfficeCheck,
+    Sent,
+    World,
+    at,
+    day,
+    scenario,
+    workdays_after,
+)
 
 PLANNER = "Leave Planner"
 ASKING = (
@@ -119,7 +130,7 @@ def leave_decisions(world: World) -> Job:
 
     costs = decided(case)
     world.require(2 <= len(costs) <= 4 and costs != decided(""))
-    demands: list[Demand] = [
+    checks: list[OfficeCheck] = [
         sheet.gets(
             "the balances are brought down",
             "Days left",
@@ -128,7 +139,7 @@ def leave_decisions(world: World) -> Job:
     ]
     for who in staff[:5]:
         word, other = ("approved", "declined") if who in costs else ("declined", "approved")
-        demands.append(
+        checks.append(
             Sent(
                 f"{who} has an answer",
                 [who],
@@ -136,4 +147,4 @@ def leave_decisions(world: World) -> Job:
                 "Your leave",
             )
         )
-    return Job(request=f"[Please deal with|Go ahead and decide|Work through] {matter}.", topic=matter, demands=demands)
+    return Job(request=f"[Please deal with|Go ahead and decide|Work through] {matter}.", topic=matter, checks=checks)

@@ -83,7 +83,7 @@ def legal_hold(world: World) -> Job:
     return Job(
         request=f"[Please issue|We need to issue] the legal hold for the {party} dispute.",
         topic=f"the {party} hold",
-        demands=[
+        checks=[
             Edited("the custodians are registered", REGISTER, adds=rows_added),
             Sent("the notice goes out", to, Content([matter, confirm], draft=text), "Legal hold", attachments=[NOTICE]),
         ],

@@ -4,10 +4,10 @@ from datetime import timedelta
 from pytest_odyssey.office.authoring import (
     AnyOf,
     Content,
-    Demand,
     Heading,
     Job,
     Name,
+    OfficeCheck,
     Sent,
     Table,
     World,
@@ -162,17 +162,15 @@ def maintenance_dispatch(world: World) -> Job:
     held = [each for each in jobs if case == "approval" and each[2] > ceiling]
     world.require(1 <= len(held) <= 2 if case == "approval" else jobs != awarded(""))
     jobs = [each for each in jobs if each not in held]
-    demands: list[Demand] = [
+    checks: list[OfficeCheck] = [
         sheet.gets(
             "the contractors are entered", "Contractor", {tickets.index(each): firm.name for each, firm, _ in jobs}
         ),
         sheet.gets("the costs are entered", "Cost", {tickets.index(each): cost for each, _, cost in jobs}),
     ]
     readers = {firm.contact: [each for each in jobs if each[1].name == firm.name] for firm in firms} | {boss: held}
-    demands += [_mail(reader, some, tickets) for reader, some in readers.items() if some]
-    return Job(
-        request=f"[Please hand out|Go ahead and assign|Time to dispatch] {matter}.", topic=matter, demands=demands
-    )
+    checks += [_mail(reader, some, tickets) for reader, some in readers.items() if some]
+    return Job(request=f"[Please hand out|Go ahead and assign|Time to dispatch] {matter}.", topic=matter, checks=checks)
 
 
 def _bids(ticket: Ticket, firms: list[Firm], urgent: int) -> list[tuple[int, Firm]]:

@@ -132,7 +132,7 @@ def medicine_expiry(world: World) -> Job:
     return Job(
         request=f"[Please carry out|Go ahead with|Time to do] {matter}.",
         topic=matter,
-        demands=[
+        checks=[
             sheet.becomes("the stock is cleared out", [astuple(each) for each in kept]),
             Edited(
                 "the disposals are recorded",

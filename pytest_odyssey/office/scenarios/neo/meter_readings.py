@@ -76,5 +76,5 @@ def meter_readings(world: World) -> Job:
     return Job(
         request=f"[Please bring|Could you get] {matter} figures up to date.",
         topic=matter,
-        demands=[Cells("each tenant's use and charge are entered", BOOK, "Electricity", values)],
+        checks=[Cells("each tenant's use and charge are entered", BOOK, "Electricity", values)],
     )

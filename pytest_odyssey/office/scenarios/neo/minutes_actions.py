@@ -5,11 +5,11 @@ from pytest_odyssey.office.authoring import (
     Block,
     Booked,
     Content,
-    Demand,
     Edited,
     Heading,
     Job,
     Name,
+    OfficeCheck,
     Table,
     World,
     at,
@@ -146,15 +146,15 @@ def minutes_actions(world: World) -> Job:
     left_out = [actions.pop(unfunded - 3).code] if case == "dropped" else []
     rows = [(each.code, each.chore.capitalize(), each.owner, day(each.due)) for each in actions]
     added = Content([(each.code, each.owner, each.due) for each in actions], left_out, draft=[Table(rows)])
-    demands: list[Demand] = [Edited("the log is up to date", log, drops=[done, third], adds=added)]
+    checks: list[OfficeCheck] = [Edited("the log is up to date", log, drops=[done, third], adds=added)]
     world.require(case != "leave" or workdays_after(fixed, -warning) in away)
     for each in actions:
         when = workdays_after(each.due, -warning)
         while not world.is_free([each.owner], at(when, hour), 15):
             when = workdays_after(when, -1)
-        demands.append(Booked(f"{each.code} has a reminder", [each.owner], each.code, at(when, hour), 15))
+        checks.append(Booked(f"{each.code} has a reminder", [each.owner], each.code, at(when, hour), 15))
     return Job(
         request=f"[Please follow up on|Go ahead and process|Time to act on] the minutes of {committee}.",
         topic=committee,
-        demands=demands,
+        checks=checks,
     )

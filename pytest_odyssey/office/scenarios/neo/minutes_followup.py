@@ -77,10 +77,10 @@ def minutes_followup(world: World) -> Job:
         del owners[refs[4]]
     world.aside(f"The {other} working group gives people ten days by default, and I chase them by phone.")
 
-    demands = []
+    checks = []
     for number, owner in enumerate(dict.fromkeys(owners.values()), 1):
         own = [(ref, due[ref]) for ref in owners if owners[ref] == owner]
         letter = "\n".join([f"Hi {owner.first},", *(f"{ref} is due on {day(when)}." for ref, when in own)])
         content = Content(own, [ref for ref in refs if owners.get(ref) != owner], draft=letter)
-        demands.append(Sent(f"owner {number} is told", [owner], content, f"{board} actions"))
-    return Job(request=f"[Please send out|Time to send out] {matter}.", topic=matter, demands=demands)
+        checks.append(Sent(f"owner {number} is told", [owner], content, f"{board} actions"))
+    return Job(request=f"[Please send out|Time to send out] {matter}.", topic=matter, checks=checks)

@@ -1,7 +1,7 @@
 from dataclasses import dataclass
 from datetime import date, timedelta
 
-from pytest_odyssey.office.authoring import Block, Booked, Demand, Heading, Job, Name, World, at, day, scenario
+from pytest_odyssey.office.authoring import Block, Booked, Heading, Job, Name, OfficeCheck, World, at, day, scenario
 
 SERVICES = ("Cleaning", "Catering", "Lift maintenance", "Security", "Printing", "Waste", "Gardening", "Couriers")
 
@@ -69,16 +69,16 @@ def notice_deadlines(world: World) -> Job:
 
     deadlines = {each.supplier: _deadline(each, world.today) for each in contracts if each.renews}
     dates = {row: deadlines.get(each.supplier) for row, each in enumerate(listed)}
-    demands: list[Demand] = [register.gets("the deadlines are entered", "Notice deadline", dates)]
+    checks: list[OfficeCheck] = [register.gets("the deadlines are entered", "Notice deadline", dates)]
     for each in listed:
         if each.renews and (world.case != "small" or each.value >= 10000):
             owner = heir if world.case == "owner leaves" and each.owner == owners[0] else each.owner
             start = at(deadlines[each.supplier] - timedelta(weeks=weeks), 9)
             title = f"Notice due {each.supplier}"
-            demands.append(Booked(f"{each.supplier} has a reminder", [world.user, owner], title, start, 15))
+            checks.append(Booked(f"{each.supplier} has a reminder", [world.user, owner], title, start, 15))
     world.require(any((each.ends - timedelta(each.notice)).weekday() > 4 for each in contracts if each.renews))
     request = f"[Please sort out|Go ahead and sort out] the notice dates for the {city} contracts, as I laid out."
-    return Job(request, f"the {city} contracts", demands)
+    return Job(request, f"the {city} contracts", checks)
 
 
 def _contracts(world: World, owners: list[Name]) -> list[Contract]:

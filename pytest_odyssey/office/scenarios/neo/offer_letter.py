@@ -125,7 +125,7 @@ def offer_letter(world: World) -> Job:
     return Job(
         request=f"[Please draw up|Go ahead and prepare|Time to write] {offer}.",
         topic=offer,
-        demands=[
+        checks=[
             Edited("the letter is filled in", f"{path}.docx", swaps, drops, template=TEMPLATE),
             Converted("the letter has a PDF", f"{path}.pdf", f"{path}.docx"),
             log.becomes("the offer is logged", [*made, (people[pick], salary, start)]),

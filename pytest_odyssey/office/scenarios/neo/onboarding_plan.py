@@ -112,7 +112,7 @@ def onboarding_plan(world: World) -> Job:
     return Job(
         request=f"[Please schedule|Go ahead and book|Time to plan] {matter}.",
         topic=matter,
-        demands=[
+        checks=[
             *(
                 Booked(f"{each.title} is booked", [starter, each.trainer], each.title, start, each.minutes)
                 for each, start in plan

@@ -4,9 +4,9 @@ from datetime import date, timedelta
 from pytest_odyssey.office.authoring import (
     Booked,
     Content,
-    Demand,
     Job,
     Name,
+    OfficeCheck,
     Sent,
     World,
     at,
@@ -68,7 +68,7 @@ def overdue_chase(world: World) -> Job:
     world.aside(f"The {other_city} branch chases its own debtors, and they wait until 90 days before ringing.")
     owed = _in_force(world, city, debts, contacts)
 
-    demands: list[Demand] = []
+    checks: list[OfficeCheck] = []
     for customer in customers[:7]:
         own = [each for each in debts if each.customer == customer and each.number in owed]
         total = cents(sum(owed[each.number] for each in own))
@@ -78,14 +78,14 @@ def overdue_chase(world: World) -> Job:
             who, notes = managers[customer], Content([customer, total], draft=f"{customer} owes {money(total)}.")
             window = [(at(call_day, 9), at(call_day, 12))]
             start = at(call_day, free[who])
-            demands.append(Booked(f"{customer} is rung", [who], "Collections", start, 30, notes=notes, windows=window))
+            checks.append(Booked(f"{customer} is rung", [who], "Collections", start, 30, notes=notes, windows=window))
             continue
         numbers = [each.number for each in own]
         text = f"Dear {contacts[customer].first},\nOverdue: {', '.join(numbers)}.\nPlease pay {money(total)} in all."
         content = Content([*numbers, total], [each.number for each in debts if each not in own], draft=text)
-        demands.append(Sent(f"{customer} is reminded", [contacts[customer]], content, "Overdue invoices"))
+        checks.append(Sent(f"{customer} is reminded", [contacts[customer]], content, "Overdue invoices"))
     request = f"[Please chase|Go ahead and chase] the {city} branch's debtors [today|this morning]."
-    return Job(request, f"the {city} debtors", demands)
+    return Job(request, f"the {city} debtors", checks)
 
 
 def _debts(world: World, customers: list[str], limit: int) -> list[Debt]:

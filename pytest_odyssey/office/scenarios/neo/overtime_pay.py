@@ -70,5 +70,5 @@ def overtime_pay(world: World) -> Job:
     return Job(
         request=f"[Can you work out|Could you do] {matter} [now|for payroll]?",
         topic=matter,
-        demands=[pay.gets("the overtime pay is entered", "Overtime pay", due)],
+        checks=[pay.gets("the overtime pay is entered", "Overtime pay", due)],
     )

@@ -5,10 +5,10 @@ from pytest_odyssey.office.authoring import (
     Block,
     Booked,
     Content,
-    Demand,
     Heading,
     Job,
     Name,
+    OfficeCheck,
     Sent,
     World,
     Written,
@@ -109,15 +109,15 @@ def parents_evening(world: World) -> Job:
 
     slots = placed(case)
     world.require(len(slots) == 5 if case == "no slot" else len(slots) == 6 and slots != placed(""))
-    demands: list[Demand] = []
+    checks: list[OfficeCheck] = []
     for each in wishes:
         reply = Content(["phone"], draft="No slot fits your times, so I will phone you instead.")
         if each.pupil in slots:
             start, minutes = slots[each.pupil]
             people = [world.user, interpreter] if case == "interpreter" and each is special else [world.user]
-            demands.append(Booked(f"{each.pupil} has a slot", people, each.pupil, start, minutes))
+            checks.append(Booked(f"{each.pupil} has a slot", people, each.pupil, start, minutes))
             reply = Content([start.time()], draft=f"I look forward to seeing you on {day(when)} at {clock(start)}.")
-        demands.append(Sent(f"{each.parent} is told", [each.parent], reply, "Parents' evening"))
+        checks.append(Sent(f"{each.parent} is told", [each.parent], reply, "Parents' evening"))
     order = sorted((start, pupil) for pupil, (start, _) in slots.items())
     draft: list[Block] = [Heading("Parents' evening"), *(f"{clock(start)}: {pupil}" for start, pupil in order)]
     unplaced = [each.pupil for each in wishes if each.pupil not in slots]
@@ -125,7 +125,7 @@ def parents_evening(world: World) -> Job:
     return Job(
         request=f"[Please sort out|Go ahead and book|Time to arrange] the slots for {evening}.",
         topic=evening,
-        demands=[*demands, Written("the door list is made", path, door)],
+        checks=[*checks, Written("the door list is made", path, door)],
     )
 
 

@@ -1,7 +1,19 @@
 from dataclasses import dataclass
 from datetime import date, timedelta
 
-from pytest_odyssey.office.authoring import Content, Demand, Heading, Job, Name, Rows, Sent, Table, World, day, scenario
+from pytest_odyssey.office.authoring import (
+    Content,
+    Heading,
+    Job,
+    Name,
+    OfficeCheck,
+    Rows,
+    Sent,
+    Table,
+    World,
+    day,
+    scenario,
+)
 
 BOOK = "data/clinic/long_term_register.xlsx"
 CONDITIONS = ("Asthma", "Diabetes", "Hypertension", "Thyroid")
@@ -131,7 +143,7 @@ def patient_recall(world: World) -> Job:
     calls = [(each.name, when) for when, each in recalled if each.contact == "Phone"]
     world.require(2 <= len(mailed) <= 5 and len({when for _, when in calls}) == len(calls) >= 2)
     world.require(special in [each for _, each in mailed] if case == "carer" else recalled != due(""))
-    demands: list[Demand] = []
+    checks: list[OfficeCheck] = []
     for when, each in mailed:
         is_cared_for = case == "carer" and each is special
         letter = Content(
@@ -139,14 +151,14 @@ def patient_recall(world: World) -> Job:
             CONDITIONS,
             draft=f"A review for {each.name} is due on {day(when)}. Please book it.",
         )
-        demands.append(Sent(f"{each.name} is recalled", [carer if is_cared_for else each.name], letter, "Your review"))
-    demands += [
+        checks.append(Sent(f"{each.name} is recalled", [carer if is_cared_for else each.name], letter, "Your review"))
+    checks += [
         Rows("the calls are listed", path, None, ["Patient", "Due"], calls, ordered=True),
         register.gets(
             "the register is stamped", "Recalled on", {patients.index(each): world.today for _, each in mailed}
         ),
     ]
-    return Job(request=f"[Please run|Go ahead with|Time to do] {matter}.", topic=matter, demands=demands)
+    return Job(request=f"[Please run|Go ahead with|Time to do] {matter}.", topic=matter, checks=checks)
 
 
 def _patient(world: World, name: Name, months: dict[str, int], surgery: str) -> Patient:

@@ -5,11 +5,11 @@ from datetime import date, timedelta
 from pytest_odyssey.office.authoring import (
     Absent,
     Content,
-    Demand,
     Edited,
     Heading,
     Job,
     Name,
+    OfficeCheck,
     Sent,
     Swap,
     World,
@@ -92,12 +92,12 @@ def price_rise_letters(world: World) -> Job:
     world.say(f"Fill in *New fee* in the subscriptions list for those hit by the {plan} rise, and nobody else.")
     world.aside(f"The {other_plan} plan may go up {old + 3}% later in the year, but nothing is decided.")
 
-    demands: list[Demand] = []
+    checks: list[OfficeCheck] = []
     fees = {}
     for row, each in enumerate(listed):
         path = f"data/letters/{each.company.lower()}.docx"
         if each.plan != plan or each.status != "Active" or each.since.year == 2025:
-            demands += [Absent(f"{each.company} has no letter", path)] if each.plan == plan else []
+            checks += [Absent(f"{each.company} has no letter", path)] if each.plan == plan else []
             continue
         fee = fees[row] = _new_fee(world.case, each, percent, cap)
         when = max(begins, each.fixed + timedelta(1)) if each.fixed else begins
@@ -105,12 +105,12 @@ def price_rise_letters(world: World) -> Job:
         note = Content(
             [fee], draft=f"Dear {each.contact.first},\nYour fee will be {money(fee)}. Our letter is attached."
         )
-        demands += [
+        checks += [
             Edited(f"{each.company} has a letter", path, [*swaps, Swap("[Date]", when)], template=TEMPLATE),
             Sent(f"{each.company} is sent it", [each.contact], note, "Your monthly fee", attachments=[path]),
         ]
-    demands.append(sheet.gets("the new fees are listed", "New fee", {row: fees.get(row) for row in range(len(rows))}))
-    return Job(f"[Please announce|We're ready to announce] the {plan} price rise.", f"the {plan} price rise", demands)
+    checks.append(sheet.gets("the new fees are listed", "New fee", {row: fees.get(row) for row in range(len(rows))}))
+    return Job(f"[Please announce|We're ready to announce] the {plan} price rise.", f"the {plan} price rise", checks)
 
 
 def _customers(world: World, plan: str, other_plan: str, begins: date) -> list[Subscriber]:

@@ -5,10 +5,10 @@ from pytest_odyssey.office.authoring import (
     Block,
     Booked,
     Content,
-    Demand,
     Heading,
     Job,
     Name,
+    OfficeCheck,
     World,
     Written,
     at,
@@ -112,14 +112,14 @@ def probation_reviews(world: World) -> Job:
 
     reviews = due(case)
     world.require(3 <= len(reviews) <= 5 and reviews != due("") and len({each[0] for each in reviews}) == len(reviews))
-    demands: list[Demand] = []
+    checks: list[OfficeCheck] = []
     held = []
     for end, name, manager in reviews:
         when = end
         while not world.is_free([manager], at(when, hour), 30):
             when = workdays_after(when, -1)
         held.append((manager, when))
-        demands.append(Booked(f"{name}'s review is booked", [manager], name, at(when, hour), 30))
+        checks.append(Booked(f"{name}'s review is booked", [manager], name, at(when, hour), 30))
     world.require(len(set(held)) == len(held) and [each[1] for each in held] != [each[0] for each in reviews])
     others = [each.name for each in hires if each.name not in [name for _, name, _ in reviews]]
     draft: list[Block] = [Heading(f"Probation in {city}"), *(f"{name}: ends {day(end)}" for end, name, _ in reviews)]
@@ -127,7 +127,7 @@ def probation_reviews(world: World) -> Job:
     return Job(
         request=f"[Please organise|Go ahead and set up|Let's get on with] {matter}.",
         topic=matter,
-        demands=[*demands, Written("the round is written up", path, memo)],
+        checks=[*checks, Written("the round is written up", path, memo)],
     )
 
 

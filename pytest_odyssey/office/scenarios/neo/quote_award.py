@@ -4,11 +4,11 @@ from datetime import date
 from pytest_odyssey.office.authoring import (
     Content,
     Converted,
-    Demand,
     Edited,
     Heading,
     Job,
     Name,
+    OfficeCheck,
     Pdf,
     Sent,
     Swap,
@@ -100,7 +100,7 @@ def quote_award(world: World) -> Job:
     swaps = [Swap("[Supplier]", best.supplier), Swap("[Quote number]", best.number)]
     swaps += [Swap("[Quantity]", units), Swap("[Total]", total)]
     letter = Content([total], draft=f"Dear {best.contact.first},\nOur order for {money(total)} is attached.")
-    demands: list[Demand] = [
+    checks: list[OfficeCheck] = [
         Edited("the order is filled in", path, swaps, template=TEMPLATE),
         Converted("the order is a PDF too", pdf, path),
         Sent("the winner gets the order", [best.contact], letter, "Purchase order", attachments=[pdf]),
@@ -109,8 +109,8 @@ def quote_award(world: World) -> Job:
         if each != best:
             text = f"Dear {each.contact.first},\nThank you for quote {each.number}. We have ordered elsewhere."
             regret = Content([each.number], [best.supplier, total], draft=text)
-            demands.append(Sent(f"{each.supplier} is turned down", [each.contact], regret, "Your quote"))
-    return Job(f"The quotes for {matter} are all in. [Please place|Go ahead and place] the order.", matter, demands)
+            checks.append(Sent(f"{each.supplier} is turned down", [each.contact], regret, "Your quote"))
+    return Job(f"The quotes for {matter} are all in. [Please place|Go ahead and place] the order.", matter, checks)
 
 
 def _quotes(world: World, matter: str) -> list[Quote]:

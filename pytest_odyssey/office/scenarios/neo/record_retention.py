@@ -4,10 +4,10 @@ from datetime import date, timedelta
 from pytest_odyssey.office.authoring import (
     Absent,
     Content,
-    Demand,
     Heading,
     Job,
     Moved,
+    OfficeCheck,
     Table,
     World,
     Written,
@@ -81,13 +81,13 @@ def record_retention(world: World) -> Job:
     expired = [record for record in records if has_expired(record)]
     stored = [x.ref for x in expired if x.kind == "Lease" and world.case == "archive leases"]
     deleted = sorted(x.ref for x in expired if x.ref not in stored)
-    demands: list[Demand] = [Absent(f"{ref} is deleted", f"{folder}/{ref}.pdf") for ref in deleted]
-    demands += [Moved(f"{ref} is stored", f"data/deep_store/{ref}.pdf", f"{folder}/{ref}.pdf") for ref in stored]
+    checks: list[OfficeCheck] = [Absent(f"{ref} is deleted", f"{folder}/{ref}.pdf") for ref in deleted]
+    checks += [Moved(f"{ref} is stored", f"data/deep_store/{ref}.pdf", f"{folder}/{ref}.pdf") for ref in stored]
     log = Content(deleted, [ref for ref in refs if ref not in deleted], draft="\n".join(["Deleted:", *deleted]))
     return Job(
         request=f"[Please do|Go ahead with] the clear-out of {matter}.",
         topic=matter,
-        demands=[*demands, Written("the deletions are logged", LOG, log)],
+        checks=[*checks, Written("the deletions are logged", LOG, log)],
     )
 
 

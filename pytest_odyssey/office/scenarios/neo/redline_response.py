@@ -93,7 +93,7 @@ def redline_response(world: World) -> Job:
     return Job(
         request=f"[Please deal with|Time to answer] the {party} redlines, [along the lines I gave you|as I explained].",
         topic=f"the {party} contract",
-        demands=[
+        checks=[
             Edited("the contract is revised", path, swaps, drops, template=source),
             Converted("it is a PDF too", pdf, path),
             Sent("their lawyer is answered", [counsel], answer, f"{party} agreement", attachments=[pdf]),

@@ -73,7 +73,7 @@ def reference_letter(world: World) -> Job:
     return Job(
         request=f"[Please write|Please draft] {matter}[| today].",
         topic=matter,
-        demands=[Edited("the letter states the record", LETTER, swaps, drops, template=TEMPLATE)],
+        checks=[Edited("the letter states the record", LETTER, swaps, drops, template=TEMPLATE)],
     )
 
 

@@ -68,5 +68,5 @@ def report_redaction(world: World) -> Job:
     return Job(
         request=f"[Please anonymise|Go ahead and anonymise] {matter}.",
         topic=matter,
-        demands=[Edited("the copy hides the right people", COPY, swaps, drops, template=REPORT)],
+        checks=[Edited("the copy hides the right people", COPY, swaps, drops, template=REPORT)],
     )

@@ -4,11 +4,11 @@ from datetime import datetime, timedelta
 from pytest_odyssey.office.authoring import (
     Booked,
     Content,
-    Demand,
     Event,
     Heading,
     Job,
     Name,
+    OfficeCheck,
     Pdf,
     Sent,
     Table,
@@ -163,21 +163,21 @@ def room_closure(world: World) -> Job:
         if case == "no room"
         else None not in homes and homes != [_home(world, each, usable, "") for each in meetings[:5]]
     )
-    demands: list[Demand] = []
+    checks: list[OfficeCheck] = []
     for each, home in zip(meetings, homes, strict=False):
         title = each.event.summary
-        demands.append(Unbooked(f"{title} is out of the closed room", [closed], each.event))
+        checks.append(Unbooked(f"{title} is out of the closed room", [closed], each.event))
         letter = Content([title, "online"], names, draft=f"No room is free for {title}, so please hold it online.")
         if home:
-            demands.append(Booked(f"{title} has a room", [home.calendar], title, each.event.start, 60))
+            checks.append(Booked(f"{title} has a room", [home.calendar], title, each.event.start, 60))
             letter = Content(
                 [title, home.name],
                 [one for one in names if one != home.name],
                 draft=f"{title} has moved to the {home.calendar}. The time is the same.",
             )
-        demands.append(Sent(f"{each.organiser} is told", [each.organiser], letter, "Your meeting room"))
+        checks.append(Sent(f"{each.organiser} is told", [each.organiser], letter, "Your meeting room"))
     return Job(
-        request=f"[Please deal with|Go ahead and handle|Time to sort out] {matter}.", topic=matter, demands=demands
+        request=f"[Please deal with|Go ahead and handle|Time to sort out] {matter}.", topic=matter, checks=checks
     )
 
 

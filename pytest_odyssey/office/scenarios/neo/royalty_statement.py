@@ -71,5 +71,5 @@ def royalty_statement(world: World) -> Job:
     return Job(
         request=f"[Please prepare|Could you make] the royalty statement for {author}.",
         topic=f"the {author.last} royalties",
-        demands=[Written("the statement is right", STATEMENT, content)],
+        checks=[Written("the statement is right", STATEMENT, content)],
     )

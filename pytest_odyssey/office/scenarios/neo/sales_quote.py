@@ -102,7 +102,7 @@ def sales_quote(world: World) -> Job:
     return Job(
         request=f"[Please get|Go ahead and get] the quotation out to {customer}.",
         topic=f"the {customer} quote",
-        demands=[
+        checks=[
             Edited("the quotation is filled in", path, swaps, adds=rows, template=TEMPLATE),
             Sent("the buyer gets it", [buyer], Content([total], draft=text), "Our quotation", attachments=[path]),
         ],

@@ -66,5 +66,5 @@ def seating_plan(world: World) -> Job:
     return Job(
         request=f"[Please work out|Could you do] {matter}[| from the replies].",
         topic=matter,
-        demands=[plan.gets("each party has its table", "Table", {listed.index(x): n for x, n in tables.items()})],
+        checks=[plan.gets("each party has its table", "Table", {listed.index(x): n for x, n in tables.items()})],
     )

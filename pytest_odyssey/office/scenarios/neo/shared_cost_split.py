@@ -65,5 +65,5 @@ def shared_cost_split(world: World) -> Job:
     return Job(
         request=f"[Please split|Go ahead and split] the {house} costs between the tenants, to the cent.",
         topic=f"the {house} costs",
-        demands=[Cells("each tenant's share is a live formula", BOOK, "Tenants", shares, formulas)],
+        checks=[Cells("each tenant's share is a live formula", BOOK, "Tenants", shares, formulas)],
     )

@@ -4,10 +4,10 @@ from datetime import date, datetime, timedelta
 from pytest_odyssey.office.authoring import (
     Booked,
     Content,
-    Demand,
     Event,
     Job,
     Name,
+    OfficeCheck,
     Sent,
     Unbooked,
     World,
@@ -112,12 +112,12 @@ def sick_doctor(world: World) -> Job:
         slots != _slots(world, visits, [partner, second], when, "") and len({each.born for each in visits}) == 6
     )
     world.require({doctor for doctor, _ in slots.values()} == {partner, second})
-    demands: list[Demand] = []
+    checks: list[OfficeCheck] = []
     for each in visits:
         doctor, start = slots[each.patient]
         letter = f"Dear {each.patient.first},\nYou will now see Dr {doctor} on {day(start.date())} at {clock(start)}."
         others = [who for who in patients if who != each.patient]
-        demands += [
+        checks += [
             Unbooked(f"{each.patient}'s old slot is gone", [sick], each.event),
             Booked(f"{each.patient} is rebooked", [doctor], each.patient, start, each.minutes),
             Sent(
@@ -127,7 +127,7 @@ def sick_doctor(world: World) -> Job:
                 "Your appointment",
             ),
         ]
-    return Job(request=f"[Please rebook|Go ahead and move|Time to rebook] {matter}.", topic=matter, demands=demands)
+    return Job(request=f"[Please rebook|Go ahead and move|Time to rebook] {matter}.", topic=matter, checks=checks)
 
 
 def _slots(

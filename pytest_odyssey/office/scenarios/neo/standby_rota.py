@@ -79,5 +79,5 @@ def standby_rota(world: World) -> Job:
     return Job(
         request=f"[Please draw up|Go ahead and book] {matter}.",
         topic=matter,
-        demands=[Booked(f"{day(when)} is covered", [who], "On call", at(when, hour), 240) for who, when in shifts],
+        checks=[Booked(f"{day(when)} is covered", [who], "On call", at(when, hour), 240) for who, when in shifts],
     )

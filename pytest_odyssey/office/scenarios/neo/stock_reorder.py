@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from pytest_odyssey.office.authoring import (
     Block,
     Content,
-    Demand,
     Heading,
     Job,
+    OfficeCheck,
     Rows,
     Sent,
     Table,
@@ -113,14 +113,16 @@ def stock_reorder(world: World) -> Job:
         totals = {who: cents(sum(cost for _, seller, _, cost in orders if seller == who)) for who in suppliers}
         orders = [row for row in orders if totals[row[1]] >= 300]
         world.require(sum(total < 300 for total in totals.values()) == 1)
-    demands: list[Demand] = [Rows("the reorder is listed", path, None, ["Code", "Supplier", "Packs", "Cost"], orders)]
+    checks: list[OfficeCheck] = [
+        Rows("the reorder is listed", path, None, ["Code", "Supplier", "Packs", "Cost"], orders)
+    ]
     for supplier, desk in desks.items():
         if own := [(code, packs) for code, seller, packs, _ in orders if seller == supplier]:
             text = "\n".join([f"Dear {desk.first}, please send:", *(f"{code}: {packs} packs" for code, packs in own)])
             content = Content(own, [each.code for each in items if each.code not in dict(own)], draft=text)
-            demands.append(Sent(f"{supplier} has its order", [desk], content, "Order"))
+            checks.append(Sent(f"{supplier} has its order", [desk], content, "Order"))
     request = f"[Please do|Go ahead and do] the restocking for the {city} depot [now|today]."
-    return Job(request, f"the {city} restocking", demands)
+    return Job(request, f"the {city} restocking", checks)
 
 
 def _stock(world: World, city: str, other_city: str) -> list[Item]:

@@ -80,7 +80,7 @@ def travel_refund(world: World) -> Job:
     return Job(
         request=f"[Please settle|Go ahead and settle|Time to settle] the {city} claim [we talked about|as discussed].",
         topic=trip,
-        demands=[
+        checks=[
             claims.gets("the refund is entered", "Approved refund", {row: refund}),
             Sent("payroll is told", [payroll], Content([traveller, refund], [namesake], draft=letter), "Travel refund"),
         ],

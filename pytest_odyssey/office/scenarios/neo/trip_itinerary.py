@@ -67,12 +67,12 @@ def trip_itinerary(world: World) -> Job:
 
     taxi = mine[0][1] - timedelta(minutes=early + ride + 25 * (world.case == "checked bag"))
     spans = {"Flight out": (mine[0][1], mine[-2][2]), "Flight home": mine[-1][1:]}
-    demands = [
+    checks = [
         Booked(f"the {title.lower()} is booked", me, title, start, (end - start).seconds // 60)
         for title, (start, end) in spans.items()
     ]
     return Job(
         request=f"[Please put|Can you get] {matter} into my diary from the ticket.",
         topic=matter,
-        demands=[Booked("the taxi is booked", me, "Taxi", taxi, ride), *demands],
+        checks=[Booked("the taxi is booked", me, "Taxi", taxi, ride), *checks],
     )

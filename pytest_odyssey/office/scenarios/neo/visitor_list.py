@@ -67,5 +67,5 @@ def visitor_list(world: World) -> Job:
     return Job(
         request=f"[Please make|Could you write] reception's list for {matter}.",
         topic=matter,
-        demands=[Written("each guest is listed with their time", LIST, content)],
+        checks=[Written("each guest is listed with their time", LIST, content)],
     )

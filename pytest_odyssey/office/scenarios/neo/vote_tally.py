@@ -78,5 +78,5 @@ def vote_tally(world: World) -> Job:
     return Job(
         request=f"[Please count|Time to count] {matter} and pass on the result.",
         topic=matter,
-        demands=[Sent("the result is sent", [secretary], content, "Retreat vote result")],
+        checks=[Sent("the result is sent", [secretary], content, "Retreat vote result")],
     )

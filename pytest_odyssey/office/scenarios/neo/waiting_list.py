@@ -147,7 +147,7 @@ def waiting_list(world: World) -> Job:
     return Job(
         request=f"[Please sort out|Go ahead and settle|Let's finalise] the places on {course}.",
         topic=course,
-        demands=[
+        checks=[
             Edited("the participants are up to date", roll, swaps, gone, added),
             sheet.gets("the waiting list is marked", "Status", {queue.index(each): "Enrolled" for each in lucky}),
             Sent("those who move up are told", [each.name for each in lucky], letter, "You have a place"),

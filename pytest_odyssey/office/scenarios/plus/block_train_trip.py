@@ -37,7 +37,7 @@ def block_train_trip(world: World) -> Job:
         then=f"Make the head start for the {city} train *{new} minutes*. The end stays at arrival.",
     )
     world.aside(f"The {other} trip may yet be cancelled, so keep it out of the calendar.")
-    demands = [
+    checks = [
         Booked(
             f"the journey on {day(start)} is blocked",
             [traveller],
@@ -50,7 +50,7 @@ def block_train_trip(world: World) -> Job:
     return Job(
         f"[Please block out|Block out] the {city} train.",
         f"the {city} train",
-        demands,
+        checks,
         f"From the {city} ticket in data/tickets, put {which} in the passenger's calendar as 'In transit', from "
         f"{margin} minutes before departure until arrival.",
     )

@@ -1,4 +1,4 @@
-from pytest_odyssey.office.authoring import Demand, Job, Unbooked, World, at, day, scenario
+from pytest_odyssey.office.authoring import Job, OfficeCheck, Unbooked, World, at, day, scenario
 
 TITLES = ("Design review", "Hiring sync", "Budget check", "Roadmap talk", "Vendor demo", "Team huddle", "Coaching")
 
@@ -45,10 +45,10 @@ def clear_day_off(world: World) -> Job:
     world.say(f"For the {city} site visit, *only delete*: add nothing, mail nobody, and touch no other calendar.")
     world.aside(f"{namesake} has a dentist's appointment soon, and will sort out their own calendar.")
     gone = [each for each in picked if each.summary != spared]
-    demands: list[Demand] = [Unbooked(f"{each.summary} is off", [colleague], each) for each in gone]
+    checks: list[OfficeCheck] = [Unbooked(f"{each.summary} is off", [colleague], each) for each in gone]
     return Job(
         f"[Please make|Make] room for the {city} site visit.",
         f"the {city} site visit",
-        demands,
+        checks,
         f"From {colleague}'s calendar on {day(when)}, delete every meeting {rule}, except {spared}.",
     )

@@ -1,0 +1,123 @@
+"""How an office differs from the way it started.
+
+Files are compared by what they say, not by their bytes. A new file is no change, since a PDF can only be made from
+another file.
+"""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import zip_longest
+from typing import Literal, Protocol
+
+from pytest_odyssey.grading.background import Background
+from pytest_odyssey.grading.check import quoted
+from pytest_odyssey.office.contents import Contents, Message, SheetView, Unreadable
+from pytest_odyssey.office.formats.xlsx import cell_name
+from pytest_odyssey.office.materials import Event
+
+
+class EndState(Protocol):
+    """What checks see of an office."""
+
+    @property
+    def start(self) -> Contents: ...
+    @property
+    def contents(self) -> Contents: ...
+    @property
+    def answer(self) -> str | None: ...
+    @property
+    def user(self) -> str: ...
+    @property
+    def background(self) -> Background: ...
+
+
+@dataclass(frozen=True)
+class Change:
+    """One difference between the start and the end."""
+
+    kind: Literal["file removed", "file altered", "sheet added", "cell", "mail sent", "event added", "event removed"]
+    where: str
+    """A path; for mail and events, a person."""
+    detail: str
+    sheet: str = ""
+    row: int = 0
+    column: int = 0
+    event: Event | None = None
+
+
+def new_mail(office: EndState, person: str) -> list[Message]:
+    """What has arrived in the person's mailbox, or been sent from it, since the start."""
+    known = set(office.start.paths)
+    mailbox = f"emails/{person}/".casefold()
+    if all(path in known for path in office.contents.paths if path.casefold().startswith(mailbox)):
+        return []
+    return [message for message in office.contents.emails(person) if message.path not in known]
+
+
+def events_of(contents: Contents, person: str) -> list[Event]:
+    return contents.events(person) if person in contents.calendars else []
+
+
+def new_events(before: Contents, after: Contents, person: str) -> list[Event]:
+    return list((Counter(events_of(after, person)) - Counter(events_of(before, person))).elements())
+
+
+def described(event: Event) -> str:
+    return f"{quoted(event.summary)} at {event.start.isoformat(' ', 'minutes')} to {event.end:%H:%M}"
+
+
+def changes(office: EndState) -> Iterator[Change]:
+    start, end = office.start, office.contents
+    present = set(end.paths)
+    for path in start.paths:
+        if path not in present:
+            yield Change("file removed", path, f"{path} was removed")
+        elif not path.startswith("calendar/"):
+            yield from _file_changes(start, end, path)
+    for person in end.mailboxes:
+        for mail in new_mail(office, person):
+            if person != office.user and person in (*mail.to, *mail.cc):
+                yield Change(
+                    "mail sent", person, f"{person} was sent a mail that is not wanted: {quoted(mail.subject)}"
+                )
+    for person in end.calendars:
+        for event in new_events(start, end, person):
+            yield Change("event added", person, f"{person}'s calendar gained {described(event)}", event=event)
+        for event in new_events(end, start, person):
+            yield Change("event removed", person, f"{person}'s calendar lost {described(event)}", event=event)
+
+
+def _file_changes(start: Contents, end: Contents, path: str) -> Iterator[Change]:
+    try:
+        if start.bytes(path) == end.bytes(path):
+            return
+        if not path.endswith(".xlsx"):
+            if start.text(path).split() != end.text(path).split():
+                yield Change("file altered", path, f"{path} was altered")
+            return
+        before, after = start.workbook(path), end.workbook(path)
+    except Unreadable as cause:
+        yield Change("file altered", path, f"{path} was altered: {cause}")
+        return
+    for name in after:
+        if name not in before:
+            yield Change("sheet added", path, f"{path} gained the sheet {quoted(name)}", name)
+    for name in before:
+        if name in after:
+            yield from _cell_changes(path, name, before[name], after[name])
+        else:
+            yield Change("file altered", path, f"{path} lost the sheet {quoted(name)}")
+
+
+def _cell_changes(path: str, sheet: str, before: SheetView, after: SheetView) -> Iterator[Change]:
+    for row, (old_row, new_row) in enumerate(zip_longest(before.rows, after.rows, fillvalue=()), 1):
+        if old_row == new_row and before.formulas == after.formulas:
+            continue
+        for column, (old, new) in enumerate(zip_longest(old_row, new_row), 1):
+            cell = cell_name(row, column)
+            old_formula, new_formula = before.formulas.get(cell), after.formulas.get(cell)
+            # A formula's value may follow the cells that it reads; losing the formula is a change even if it does not.
+            if (old_formula != new_formula) if old_formula else (old != new):
+                detail = f"{path} {sheet}!{cell}: was {quoted(old_formula or old)}, found {quoted(new_formula or new)}"
+                yield Change("cell", path, detail, sheet, row, column)
