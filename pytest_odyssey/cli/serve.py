@@ -2,6 +2,7 @@
 
 A console beside the application shows the goal, takes an answer, and offers Validate, Infeasible and Give up.
 Validate says only whether the task is solved, and may be used again. The clock starts when the address is first opened.
+However the task ends, it is graded as it stands, with what is then in the answer box.
 The exit status is 0 if the task was solved, and 1 if not.
 """
 
@@ -10,13 +11,14 @@ import signal
 import sys
 import threading
 from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
 from pytest_odyssey import catalog
 from pytest_odyssey.cli._output import emit
 from pytest_odyssey.core.agent import Ending
-from pytest_odyssey.core.attempt import Attempt, evaluate
+from pytest_odyssey.core.attempt import Attempt
 from pytest_odyssey.core.errors import OdysseyError
 from pytest_odyssey.core.options import Options
 from pytest_odyssey.core.recollection import Recollection
@@ -26,6 +28,8 @@ from pytest_odyssey.reporting.episodes import episode_folder, pack
 from pytest_odyssey.reporting.run_folder import RunWriter, check_is_free, default_folder, not_run
 
 OPTIONS = ("seed", "report")
+_STOP_SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGBREAK")
+"""A terminal that is closed sends SIGHUP, or on Windows SIGBREAK."""
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -47,25 +51,36 @@ def run(arguments: Namespace, options: Options) -> int:
         server = Server(exam.desk, console, arguments.port)
     except (OSError, OverflowError) as error:
         raise OdysseyError(f"--port {arguments.port}: {error}") from None
-    with contextlib.closing(server):
+    with contextlib.closing(server), _noting_signals() as signals:
         exam.open_run()
         address = f"{server.address}/?key={server.key}"
-        signal.signal(signal.SIGTERM, signal.default_int_handler)
-        with contextlib.suppress(KeyboardInterrupt):
-            print(
-                f"Open {address}\nThe clock starts then. Ctrl-C ends the task as it stands.",
-                file=sys.stderr,
-                flush=True,
-            )
-            if arguments.open:
-                webbrowser.open(address)
-            while not console.over.wait(1):  # without a limit, Windows would not pass Ctrl-C on
-                pass
-    result = exam.end(Ending(reason="timeout", detail="the episode was left unfinished"))
+        print(f"Open {address}\nThe clock starts then. Ctrl-C ends the task as it stands.", file=sys.stderr, flush=True)
+        if arguments.open:
+            # A browser that runs in the terminal returns only when it is closed.
+            threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
+        while not signals and not console.over.wait(0.1):
+            pass
+        console.close()
+        result = exam.end(Ending(reason="timeout", detail="the episode was left unfinished"))
     outcome = {"passed": "solved", "failed": "not solved", "error": "never opened"}[result.outcome]
     told = {"task": result.task, "solved": result.passed, "seconds": result.seconds, "run": exam.folder}
-    emit(arguments, told, [f"{result.task}: {outcome}, after {result.seconds:.0f} s. The run is in {exam.folder}"])
+    with contextlib.suppress(OSError):  # the terminal may be gone
+        emit(arguments, told, [f"{result.task}: {outcome}, after {result.seconds:.0f} s. The run is in {exam.folder}"])
     return 0 if result.passed else 1
+
+
+@contextlib.contextmanager
+def _noting_signals() -> Iterator[list[int]]:
+    """Collect the signals that ask us to stop. They raise nothing, so a second one cannot cut the recording short."""
+    received: list[int] = []
+    with contextlib.ExitStack() as handlers:
+        for name in _STOP_SIGNALS:
+            number = getattr(signal, name, None)
+            if number is None or signal.getsignal(number) == signal.SIG_IGN:  # as under nohup
+                continue
+            earlier = signal.signal(number, lambda caught, frame: received.append(caught))
+            handlers.callback(signal.signal, number, earlier)
+        yield received
 
 
 class _Exam:
@@ -83,7 +98,7 @@ class _Exam:
         check_is_free(self.folder)
         self._attempt: Attempt | None = None
         self._result: Result | None = None
-        self._ending = threading.Lock()
+        self.answer = ""
 
     def open_run(self) -> None:
         task = self._task
@@ -96,27 +111,30 @@ class _Exam:
         pages = [page for page in self.desk.activity.pages if not page.startswith("/error")]
         return self._spec.instruction, pages[-1] if pages else self.desk.address  # reloading must not undo a filter
 
-    def validate(self, answer: str) -> bool:
+    def validate(self) -> bool:
         self.desk.validations += 1
-        self.desk.finish(answer)
-        solved = all(check.passed for check in evaluate(self._spec, self.desk))
-        return solved and self.end(Ending(answer.strip() or None)).passed
-
-    def refuse(self, reason: str) -> bool:
-        self.desk.activity.infeasible = reason
+        trial = self.desk.copy()  # an answer that was only tried must not count later
+        trial.activity.messages = [self.answer] if self.answer.strip() else []
+        if not all(check.evaluate(trial).passed for check in self._spec.checks):
+            return False
         return self.end(Ending()).passed
 
-    def give_up(self) -> None:
-        self.end(Ending(detail="given up"))
+    def refuse(self) -> bool:
+        self.desk.report_infeasible(self.answer)
+        self.answer = ""  # it was the reason, and no answer
+        return self.end(Ending()).passed
+
+    def give_up(self) -> bool:
+        return self.end(Ending(detail="given up")).passed
 
     def end(self, ending: Ending) -> Result:
-        """Only the first call counts."""
-        with self._ending:
-            if self._result is None:
-                self._result = self._unopened
-                if self._attempt:
-                    self._attempt.end(ending)
-                    self._result = replace(self._attempt.grade(), folder=episode_folder(self._task.id, 1))
-                    self._run.add(self._result, pack(self._attempt))
-                self._run.finish()
-            return self._result
+        """Grade and record the attempt. What is in the box is what an agent returns. Only the first call counts."""
+        if self._result is None:
+            result = self._unopened
+            if self._attempt:
+                self._attempt.end(replace(ending, answer=self.answer.strip() or None))
+                result = replace(self._attempt.grade(), folder=episode_folder(self._task.id, 1))
+                self._run.add(result, pack(self._attempt))
+            self._run.finish()
+            self._result = result
+        return self._result

@@ -4,6 +4,7 @@ import copy
 import json
 from dataclasses import asdict, dataclass, field
 
+from pytest_odyssey.core.errors import ActionError
 from pytest_odyssey.core.resources import material
 from pytest_odyssey.work.data.database import Database, Row
 from pytest_odyssey.work.data.entry import Invalid, blank, stored_from
@@ -26,6 +27,17 @@ class Activity:
     """The reason, if it reported that the task cannot be done."""
 
 
+@dataclass(frozen=True)
+class Visit:
+    """One page, as it was served."""
+
+    address: str
+    lists: dict[str, str]
+    """What all lists remembered once it had been served."""
+    own_list: str | None
+    """The key in `lists` of the list that it shows, if it shows one."""
+
+
 class Desk:
     def __init__(self, database: Database, user: int, company: str) -> None:
         self.database = database
@@ -35,6 +47,7 @@ class Desk:
         self.activity = Activity(user)
         self.notice = ""
         """What the next page says at its top."""
+        self._visits: list[Visit] = []
 
     @property
     def theme(self) -> dict[str, str]:
@@ -62,7 +75,33 @@ class Desk:
         return Query.parse(tables()[table], self.activity.lists.get(f"{user or self.user}/{table}", ""))
 
     def remember(self, table: str, query: Query) -> None:
-        self.activity.lists[f"{self.activity.acting_as}/{table}"] = str(query)
+        self.activity.lists[self._list_key(table)] = str(query)
+
+    def visit(self, address: str, listed: str | None = None) -> int:
+        """Note that a page was served, which may be the list of a table. Return the number of the visit."""
+        self.activity.pages.append(address)
+        own_list = self._list_key(listed) if listed else None
+        self._visits.append(Visit(address, dict(self.activity.lists), own_list))
+        return len(self._visits) - 1
+
+    def retrace(self, left: int, reached: int) -> None:
+        """The browser went through its history, from one visit to another.
+
+        The lists that it only passed on the way keep the filter and sort order that they had.
+        """
+        if not {left, reached} <= set(range(len(self._visits))):
+            return
+        visit = self._visits[reached]
+        self.activity.lists = dict(self._visits[left].lists)
+        if visit.own_list:
+            self.activity.lists[visit.own_list] = visit.lists[visit.own_list]
+        if self.activity.pages[-1] != visit.address:  # the browser showed it from its cache
+            self.activity.pages.append(visit.address)
+
+    def report_infeasible(self, reason: str) -> None:
+        if not reason.strip():
+            raise ActionError("Say why it cannot be done. Nothing was reported, and the task goes on.")
+        self.activity.infeasible = reason
 
     def copy(self) -> "Desk":
         twin = Desk(Database(self.database), self.user, self.company)
@@ -81,3 +120,6 @@ class Desk:
         for table, id, record in state["records"]:
             self.database.put(table, id, record)
         self.activity = Activity(**state["activity"])
+
+    def _list_key(self, table: str) -> str:
+        return f"{self.activity.acting_as}/{table}"

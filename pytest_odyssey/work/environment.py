@@ -1,7 +1,7 @@
 """A service desk with a browser in front of it. The server and the browser start only when a page is first wanted."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING
 
 from pytest_odyssey.core import view
 from pytest_odyssey.core.check import CheckResult
@@ -41,7 +41,6 @@ class Workstation(Desk, Environment):
         self._demands = demands
         self._server: Server | None = None
         self._window: Window | None = None
-        self._lists_before_retracing: dict[str, str] | None = None
         self._pictured: dict[tuple[str, int], Stored | None] = {}
 
     @property
@@ -58,19 +57,7 @@ class Workstation(Desk, Environment):
         """Do something in the browser, and see the page. A refused action still shows it."""
         if self._window and self._window.chromium.lost:
             self._window = None
-        if action:
-            self._lists_before_retracing = None
         return chromium().run(lambda: self._perform(action))
-
-    def retrace(self, direction: Literal["back", "forward"]) -> Observation:
-        """A list that is only passed on the way through the history keeps its filter and its sort order."""
-        before = dict(self.activity.lists) if self._lists_before_retracing is None else self._lists_before_retracing
-        shown, self.activity.lists = self.activity.lists, dict(before)
-        seen = self.perform(lambda window: window.go(direction))
-        if not seen.ok:
-            self.activity.lists = shown
-        self._lists_before_retracing = before
-        return seen
 
     def probe(self, question: str) -> Json:
         """`page` is the page as BrowserGym extracts it. `ids` is how many ids this document had when that was asked."""

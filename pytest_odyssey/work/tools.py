@@ -26,7 +26,7 @@ class Seat(Protocol):
 
     def perform(self, action: "Callable[[Window], object] | None" = None) -> Observation: ...
 
-    def retrace(self, direction: Literal["back", "forward"]) -> Observation: ...
+    def report_infeasible(self, reason: str) -> None: ...
 
 
 @tool
@@ -101,13 +101,13 @@ def goto(seat: Seat, url: str) -> Observation:
 @tool
 def go_back(seat: Seat) -> Observation:
     """Go to the page before this one in the tab's history."""
-    return seat.retrace("back")
+    return seat.perform(lambda window: window.go("back"))
 
 
 @tool
 def go_forward(seat: Seat) -> Observation:
     """Go to the page after this one in the tab's history."""
-    return seat.retrace("forward")
+    return seat.perform(lambda window: window.go("forward"))
 
 
 @tool
@@ -144,7 +144,7 @@ def send_msg_to_user(seat: Seat, text: Text) -> Observation:
 @tool
 def report_infeasible(seat: Seat, reason: str) -> Observation:
     """Tell the user why what they ask cannot be done. This ends the episode."""
-    seat.activity.infeasible = reason
+    seat.report_infeasible(reason)
     return replace(seat.perform(), done=True)
 
 

@@ -276,3 +276,23 @@ def test_the_chat_goes_on_and_a_report_of_infeasibility_ends_it(browse):
     assert hand.episode.act("noop(60000)").ok
     assert hand.episode.act("report_infeasible('There is no such field')").done
     assert (hand.desk.activity.messages, hand.desk.activity.infeasible) == (["Hello"], "There is no such field")
+
+
+def test_a_report_of_infeasibility_with_no_reason_is_refused_and_the_episode_goes_on(browse):
+    hand = browse("/")
+    seen = hand.episode.act("report_infeasible(' ')")
+    assert (seen.ok, seen.done, hand.desk.activity.infeasible) == (False, False, None)
+
+
+@pytest.mark.parametrize("form", ["/form/request/221", "/form/requested_item/221"])
+def test_an_order_is_shown_on_its_request_and_is_withdrawn_from_either_form(browse, form):
+    hand = browse("/catalog/category/Hardware")
+    hand.click("link", "Apple Watch")
+    hand.enter("Quantity", "7")
+    hand.click("button", "Order now")
+    hand.goto("/form/request/221")
+    assert {"Apple Watch", "7"} <= {node.name for node in hand.nodes if node.role == "cell"}
+    hand.goto(form)
+    hand.click("button", "Withdraw request")
+    hand.click("button", "Withdraw")
+    assert hand.desk.database.changes() == []

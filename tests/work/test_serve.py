@@ -1,15 +1,21 @@
 """`odyssey serve`, sat in a real browser."""
 
 import json
+import os
+import pty
+import re
 import signal
 import socket
 import subprocess
 import sys
+from urllib.request import HTTPCookieProcessor, ProxyHandler, build_opener
 
 import pytest
 
 from pytest_odyssey.work.browser.chromium import chromium
-from tests.work.driving import level1, named
+from pytest_odyssey.work.data.menu import list_address
+from pytest_odyssey.work.data.query import Query
+from tests.work.driving import level, level1, named
 
 
 @pytest.fixture
@@ -40,7 +46,7 @@ def in_a_browser(address, sit):
 
 
 def press(page, button):
-    with page.expect_response("**/console/*") as reply:
+    with page.expect_response(lambda response: re.search("/console/(?!type)", response.url)) as reply:
         page.get_by_role("button", name=button).click()
     page.get_by_text("Checking").wait_for(state="hidden")
     return page.locator("#verdict").inner_text(), reply.value.json()
@@ -98,6 +104,103 @@ def test_reporting_a_task_as_infeasible_ends_it(serve, chromium_is_installed, fa
 
     assert in_a_browser(address, sit) == f"{verdict} You can close this tab."
     assert process.wait(60) == (family == "navigate")
+
+
+def frame_of(page):
+    page.frame_locator("iframe").get_by_role("main").wait_for()
+    return page.frames[1]
+
+
+@pytest.mark.parametrize("scripts_run", [True, False], ids=["slowly", "before the list's script runs"])
+def test_going_back_to_the_ticket_keeps_the_filter(serve, chromium_is_installed, scripts_run):
+    name = named("navigate", "filter incident")
+    wanted = Query(level(3)[name].build().checks[0].filter)
+    _, address = serve(f"work_l3/{name}")
+
+    def sit(page):
+        desk = frame_of(page)
+        ticket = desk.url
+        origin = address.partition("/?")[0]
+        for path in (list_address("incident"), list_address("incident", wanted)):
+            with desk.expect_navigation():
+                desk.evaluate("url => location.assign(url)", origin + path)
+        if not scripts_run:
+            page.route("**/static/desk.js", lambda route: route.abort(), times=1)
+        with desk.expect_navigation():
+            desk.evaluate("history.back()")
+        with desk.expect_navigation(url=ticket):
+            desk.evaluate("history.back()")
+        desk.get_by_label("State").select_option("Closed Complete")
+        desk.get_by_role("button", name="Update").click()
+        desk.get_by_text("was updated").wait_for()
+        return press(page, "Validate")[0]
+
+    assert in_a_browser(address, sit) == "Solved. You can close this tab."
+
+
+def test_the_console_outlasts_mishaps_and_grades_what_is_in_the_box(serve, tmp_path, chromium_is_installed):
+    answer = f"{level1()['report-value'].build().checks[0].number:.1f}"
+    process, address = serve("work_l1/report-value")
+
+    def sit(page):
+        box, verdict = page.get_by_label("Your answer"), page.locator("#verdict")
+        box.fill("  ")
+        assert press(page, "Infeasible")[0].startswith("Say why it cannot be done.")
+        for failure in (lambda route: route.abort(), lambda route: route.fulfill(status=500)):
+            page.route("**/console/validate", failure, times=1)
+            page.get_by_role("button", name="Validate").click()
+            verdict.get_by_text("did not answer").wait_for()
+        with page.expect_response("**/console/type"):
+            box.fill(answer)
+        page.goto(address)
+        assert box.input_value() == answer
+        return press(page, "Give up")[0]
+
+    assert in_a_browser(address, sit) == "Solved: the work was already right. You can close this tab."
+    assert (process.wait(60), result_in(tmp_path)["outcome"]) == (0, "passed")
+
+
+def test_an_answer_that_was_taken_out_of_the_box_does_not_count(serve, tmp_path, chromium_is_installed):
+    spec = level(3)["warranty"].build()
+    date, ticket = spec.checks[:2]
+    process, address = serve("work_l3/warranty")
+
+    def sit(page):
+        page.get_by_label("Your answer").fill(str(date.day))
+        verdicts = [press(page, "Validate")[0]]
+        desk = frame_of(page)
+        desk.get_by_label("State").select_option("Closed Complete")
+        desk.get_by_label("Work notes").fill(ticket.edition)
+        desk.get_by_role("button", name="Update").click()
+        desk.get_by_text("was updated").wait_for()
+        for text in ("", str(date.day)):
+            page.get_by_label("Your answer").fill(text)
+            verdicts.append(press(page, "Validate")[0])
+        return verdicts
+
+    assert in_a_browser(address, sit) == ["Not solved.", "Not solved.", "Solved. You can close this tab."]
+    assert (process.wait(60), result_in(tmp_path)["metrics"]["validations"]) == (0, 3)
+
+
+def test_closing_the_terminal_records_the_attempt(tmp_path):
+    terminal, seat = pty.openpty()
+    command = [sys.executable, "-m", "pytest_odyssey.cli", "serve", "work_l1/report-value"]
+    take_terminal = "import os, sys; os.login_tty(int(sys.argv[1])); os.execv(sys.argv[2], sys.argv[2:])"
+    process = subprocess.Popen(
+        [sys.executable, "-c", take_terminal, str(seat), *command, "--report", tmp_path / "run"], pass_fds=[seat]
+    )
+    os.close(seat)
+    try:
+        with os.fdopen(terminal) as screen:
+            address = screen.readline().split()[1]
+            browser = build_opener(ProxyHandler({}), HTTPCookieProcessor())
+            browser.open(address).close()
+            browser.open(f"{address.partition('/?')[0]}/console/type", b"answer=98765").close()
+        assert process.wait(60) == 1
+    finally:
+        process.kill()
+    result = result_in(tmp_path)
+    assert (result["outcome"], "98765" in result["checks"][0]["detail"]) == ("failed", True)
 
 
 def test_a_task_that_was_never_opened_counts_as_not_run(serve, tmp_path):

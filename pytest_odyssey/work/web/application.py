@@ -65,6 +65,14 @@ def suggest(name: str) -> flask.Response:
     return flask.jsonify([{"id": id, "name": each} for _, each, id in found[:_SUGGESTIONS]])
 
 
+@shell.post("/retraced")
+def retraced() -> tuple[str, int]:
+    """A page says that it was reached by Back or Forward, which its request does not show."""
+    form = flask.request.form
+    desk().retrace(form.get("left", -1, int), form.get("reached", -1, int))
+    return "", 204
+
+
 @shell.post("/impersonate")
 def impersonate() -> flask.Response:
     try:

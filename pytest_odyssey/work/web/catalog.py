@@ -7,7 +7,7 @@ import flask
 
 from pytest_odyssey.work.data import store
 from pytest_odyssey.work.data.entry import Invalid, cleaned
-from pytest_odyssey.work.data.schema import Field, tables
+from pytest_odyssey.work.data.schema import Field
 from pytest_odyssey.work.web.visit import ID, desk, go, missing, page, record, refuse
 
 routes = flask.Blueprint("catalog", __name__)
@@ -63,8 +63,7 @@ def order(id: int) -> flask.Response:
 @routes.get(f"/catalog/order/{ID}")
 def confirmation(id: int) -> str:
     found, lines = record("request", id), desk().database.rows("requested_item", request=id)
-    stages = tables()["requested_item"].fields["stage"].choices
-    return page("order.html", f"Order Status {found['number']}", order=found, lines=lines, stages=stages)
+    return page("order.html", f"Order Status {found['number']}", order=found, lines=lines)
 
 
 def _chosen(option: store.Option, typed: str) -> str:

@@ -105,4 +105,20 @@ def _form(table: Table, title: str, id: int | None, shown: Shown, stored: Stored
         for name, each in table.fields.items()
         if each.follows or each.shown_if or each.required_if
     }
-    return page("form.html", title, table=table, id=id, shown=shown, stored=stored, rules=rules)
+    # An order is a request with its items, and can be withdrawn from the form of either.
+    request_id, lines = None, []
+    if table.name == "request" and id:
+        request_id, lines = id, desk().database.rows("requested_item", request=id)
+    elif table.name == "requested_item":
+        request_id = stored.get("request")
+    return page(
+        "form.html",
+        title,
+        table=table,
+        id=id,
+        shown=shown,
+        stored=stored,
+        rules=rules,
+        request_id=request_id,
+        lines=lines,
+    )

@@ -31,6 +31,7 @@ def show(name: str) -> str | Response:
         "list.html",
         table.plural,
         list_address(name, asked),
+        listed=name,
         table=table,
         query=query,
         rows=found[start : start + PAGE_ROWS],

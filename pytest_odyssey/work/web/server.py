@@ -52,13 +52,13 @@ class Server:
 
     def _admit(self, environ: "WSGIEnvironment", start: "StartResponse") -> Iterable[bytes]:
         request = Request(environ, shallow=True)
+        if self._is_key(request.args.get("key", "")):  # the printed address, however often it is opened
+            entry = Response(status=303, headers={"Location": "/console"})
+            entry.set_cookie(self.cookie, self.key, httponly=True, samesite="Lax")
+            return entry(environ, start)
         if self._is_key(request.cookies.get(self.cookie, "")):
             return self._front(environ | {DESK: self._desk}, start)
-        if not self._is_key(request.args.get("key", "")):
-            return Response("This service desk belongs to another browser.", 403)(environ, start)
-        entry = Response(status=303, headers={"Location": "/console"})
-        entry.set_cookie(self.cookie, self.key, httponly=True, samesite="Lax")
-        return entry(environ, start)
+        return Response("This service desk belongs to another browser.", 403)(environ, start)
 
     def _is_key(self, text: str) -> bool:
         return secrets.compare_digest(text.encode(errors="replace"), self.key.encode())

@@ -35,14 +35,14 @@ def my_name() -> str:
     return desk().database.name("user", desk().activity.acting_as)
 
 
-def page(template: str, title: str, address: str | None = None, **values: Any) -> str:
-    """The desk remembers it as served, under `address` if that is given."""
+def page(template: str, title: str, address: str | None = None, listed: str | None = None, **values: Any) -> str:
+    """The desk remembers it as served, under `address` if that is given. `listed` is the table of a list."""
     here = desk()
-    here.activity.pages.append(address or flask.request.path)
+    visit = here.visit(address or flask.request.path, listed)
     notice, here.notice = here.notice, ""
     impersonating = here.activity.acting_as != here.user
     shell = {"title": title, "theme": here.theme, "me": my_name(), "impersonating": impersonating, "notice": notice}
-    return flask.render_template(template, **shell, **values)
+    return flask.render_template(template, visit=visit, **shell, **values)
 
 
 def go(address: str, notice: str = "") -> flask.Response:

@@ -23,6 +23,25 @@ async function busy(errand) {
   }
 }
 
+// Back and Forward must not undo the filter of a list that they only pass. So a page that they reach tells the server
+// which page was last opened in any other way. That also covers pages that were left before their script could run.
+
+const visit = document.querySelector('meta[name="visit"]').content;
+
+function reportRetraced() {
+  const body = new URLSearchParams({ left: localStorage.lastOpened, reached: visit });
+  busy(() => fetch("/retraced", { method: "POST", body, keepalive: true }));
+}
+
+if (performance.getEntriesByType("navigation")[0].type === "back_forward") reportRetraced();
+else localStorage.lastOpened = visit;
+
+addEventListener("pageshow", ({ persisted }) => {
+  if (!persisted) return;
+  reportRetraced();
+  for (const form of all("[data-posting]")) delete form.dataset.posting; // the page comes back just as it was left
+});
+
 // Folds, popups and dialogs
 
 function unfold(button, open) {
@@ -72,7 +91,9 @@ byId("menu").addEventListener("unfolded", () => {
   menuFilter.focus();
   if (byId("modules").firstChild) return;
   busy(async () => {
-    byId("modules").innerHTML = await (await fetch("/menu")).text();
+    const response = await fetch("/menu");
+    if (!response.ok) return; // it is asked for again when the menu is next opened
+    byId("modules").innerHTML = await response.text();
     filterMenu();
   });
 });
