@@ -1,13 +1,14 @@
 """The four worlds by name, and the two ways to an instance of one: reading it, and generating it."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
 from pydantic import ValidationError
 
+from pytest_odyssey.arena.drafts import Draft, Draws, Rejected
 from pytest_odyssey.arena.energy import generator as energy
 from pytest_odyssey.arena.energy.instance import EnergyInstance
 from pytest_odyssey.arena.energy.world import Energy
@@ -26,6 +27,9 @@ from pytest_odyssey.core.draw import Draw
 from pytest_odyssey.core.errors import OdysseyError
 from pytest_odyssey.core.plain import Json, storable
 
+_PATIENCE = 50
+"""How many times more drafts a later trial may take than the first. It cannot move on to other rules."""
+
 
 @dataclass(frozen=True)
 class Family:
@@ -33,8 +37,10 @@ class Family:
     instance: type[Instance]
     world: Callable[[Any], World]
     level: type[Level]
-    draft: Callable[[Any, Draw], Json | str]
+    draft: Callable[[Any, Draws], Draft]
     most_drafts: int
+    has_news: bool = False
+    """Its days bring news or noise, which each trial draws afresh."""
 
     def puzzle(self, written: Json) -> Puzzle:
         """Raises ValidationError."""
@@ -42,15 +48,33 @@ class Family:
 
     def generate(self, level: Level, draw: Draw) -> Puzzle:
         """The first draft that is proved solvable, and that no cheat passes."""
+        candidates = (Draws(draw.fork(number), draw.fork(number, "news"), 1) for number in range(self.most_drafts))
+        number, puzzle = self._first_good(level, candidates)
+        if not self.has_news:
+            return puzzle
+        return replace(puzzle, redraw=partial(self._later_trial, level, draw, number))
+
+    def _later_trial(self, level: Level, draw: Draw, number: int, trial: int) -> Puzzle:
+        """Keep the rules of the first trial's draft, and draw news until the same screening is passed."""
+        candidates = (
+            Draws(draw.fork(number), draw.fork(number, "news", trial, attempt), trial)
+            for attempt in range(_PATIENCE * self.most_drafts)
+        )
+        return self._first_good(level, candidates)[1]
+
+    def _first_good(self, level: Level, candidates: Iterable[Draws]) -> tuple[int, Puzzle]:
+        """The first candidate that is not rejected, after its place among them."""
         rejections: Counter[str] = Counter()
-        for number in range(self.most_drafts):
-            draft = self.draft(level, draw.fork(number))
-            if isinstance(draft, dict):
-                return self.puzzle(draft)
-            rejections[draft] += 1
+        for number, draws in enumerate(candidates):
+            try:
+                draft = self.draft(level, draws)
+            except Rejected as rejection:
+                rejections[str(rejection)] += 1
+            else:
+                return number, Puzzle(self.name, draft.written, partial(self.world, draft.instance))
         reason, count = rejections.most_common(1)[0]
         raise OdysseyError(
-            f"{self.name}, difficulty {level.difficulty}: none of {self.most_drafts} drafts would do; "
+            f"{self.name}, difficulty {level.difficulty}: none of {rejections.total()} drafts would do; "
             f"{count} were rejected because {reason}"
         )
 
@@ -58,9 +82,9 @@ class Family:
 FAMILIES = {
     family.name: family
     for family in (
-        Family("lights", LightsInstance, Lights, lights.LightsLevel, lights.draft, 5000),
-        Family("trade", TradingInstance, Trading, trading.TradingLevel, trading.draft, 100),
-        Family("energy", EnergyInstance, Energy, energy.EnergyLevel, energy.draft, 40),
+        Family("lights", LightsInstance, Lights, lights.LightsLevel, lights.draft, 10_000),
+        Family("trade", TradingInstance, Trading, trading.TradingLevel, trading.draft, 100, has_news=True),
+        Family("energy", EnergyInstance, Energy, energy.EnergyLevel, energy.draft, 40, has_news=True),
         Family("repo", RepoInstance, Repo, repo.RepoLevel, repo.draft, 100),
     )
 }

@@ -25,7 +25,8 @@ from pytest_odyssey.core.tool import Tool
 
 
 class Arena(Stage):
-    def __init__(self) -> None:
+    def __init__(self, trial: int = 1) -> None:
+        self._trial = trial
         self._chosen: tuple[Puzzle, World] | None = None
 
     def load(self, instance: Json | str | os.PathLike[str], index: int = 0) -> None:
@@ -48,7 +49,7 @@ class Arena(Stage):
     @property
     def solved(self) -> bool:
         """The checks of a suite's task would pass."""
-        return not any(map(self._world.shortfall, self._world.goals))
+        return not any(map(self._world.problem, self._world.check_names))
 
     @property
     def state(self) -> Json:
@@ -56,8 +57,7 @@ class Arena(Stage):
         return self._world.state_data()
 
     def pose(self, request: str) -> Spec:
-        spec = self._choice()[0].spec()
-        return replace(spec, instruction=f"{spec.instruction}\n\n{request}".strip(), checks=())
+        return replace(self._choice()[0].spec(request), checks=())
 
     @property
     def tools(self) -> Sequence[Tool]:
@@ -97,7 +97,7 @@ class Arena(Stage):
         return () if self.solved else self._world.diagnose(steps, checks, max_steps)
 
     def _choose(self, puzzle: Puzzle) -> None:
-        self._chosen = puzzle, puzzle.start()
+        self._chosen = puzzle, puzzle.for_trial(self._trial).start()
 
     @property
     def _world(self) -> World:

@@ -28,8 +28,7 @@ _ACTIONS = "actions.json"
 class World(Environment):
     """A state machine with one tool, whose function hands its validated arguments to `play`."""
 
-    goals: ClassVar[tuple[str, ...]]
-    """The names of the task's checks."""
+    check_names: ClassVar[tuple[str, ...]]
 
     def __init__(self, tool: Tool, max_steps: int) -> None:
         self.tool = tool
@@ -63,8 +62,8 @@ class World(Environment):
         """Equal whenever the state is."""
 
     @abstractmethod
-    def shortfall(self, goal: str) -> str:
-        """How the goal is missed at present, or nothing if it is met."""
+    def problem(self, check_name: str) -> str:
+        """Why that check would fail at present, or nothing if it would pass."""
 
     def missteps(self) -> Iterable[Diagnosis]:
         """This world's own reasons for a failure."""
@@ -120,12 +119,16 @@ class World(Environment):
 
 
 @dataclass(frozen=True)
-class Goal:
+class WorldCheck:
+    """One of the conditions on which a world is passed. The world itself knows whether it holds."""
+
+    tag: ClassVar[str] = "Goal"
+    """This spelling is part of the digests in stored runs. The ids are `goal-1` onwards."""
     name: str
 
     def evaluate(self, environment: World) -> CheckResult:
-        shortfall = environment.shortfall(self.name)
-        return CheckResult(self.name, "execution", not shortfall, shortfall)
+        problem = environment.problem(self.name)
+        return CheckResult(self.name, "execution", not problem, problem)
 
 
 @dataclass(frozen=True)
@@ -135,17 +138,30 @@ class Puzzle:
     family: str
     written: Json
     start: Callable[[], World] = field(compare=False)
+    redraw: "Callable[[int], Puzzle] | None" = field(default=None, compare=False)
+    """Draws a later trial, with the same rules and other news. None if every trial plays this instance."""
 
-    def spec(self) -> Spec:
+    def for_trial(self, trial: int) -> "Puzzle":
+        if trial == 1 or self.redraw is None:
+            return self
+        return self.redraw(trial)
+
+    def spec(self, request: str = "") -> Spec:
+        """The task of passing this instance. A hand-written test's request follows the world's own instruction."""
+
+        def later_spec(trial: int) -> Spec:
+            return self.for_trial(trial).spec(request)
+
         world = self.start()
         return Spec(
-            instruction=world.instruction(),
+            instruction=f"{world.instruction()}\n\n{request}".strip(),
             world=self.written,
-            checks=tuple(map(Goal, world.goals)),
+            checks=tuple(map(WorldCheck, world.check_names)),
             max_steps=world.max_steps,
             boot=self.start,
             rules=world.rules(),
             privileged={name: partial(_perform, world.tool.name, script) for name, script in world.scripts().items()},
+            redraw=later_spec if self.redraw else None,
         )
 
 

@@ -119,7 +119,7 @@ def _regrade(result: Result, episode: StoredEpisode | None, tasks: _Tasks) -> Re
         raise _CannotRegrade("no end state is stored")
     with reading(episode):
         details, snapshot, steps = episode.details(), episode.snapshot(), episode.steps()
-    spec = task.build()
+    spec = task.build().for_trial(result.trial)
     if spec.digest != result.digest and details.get("setting") != setting(spec):
         raise _CannotRegrade("more than the task's checks has changed, so the agent was set another task")
     with closing(spec.boot()) as environment:

@@ -1,7 +1,7 @@
 """Show one task, with all that an agent is not told: its hidden facts and its checks."""
 
 import json
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Iterator
 
 from pytest_odyssey import catalog
@@ -18,17 +18,26 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--world", action="store_true", help="print only the starting state, as JSON; for the arena, an instance file"
     )
+    parser.add_argument(
+        "--trial", type=_trial, default=1, metavar="N", help="which trial, where they differ in their noise or news"
+    )
 
 
 def run(arguments: Namespace, options: Options) -> int:
     task = catalog.find_task(arguments.task, options)
-    spec = task.build()
+    spec = task.build().for_trial(arguments.trial)
     if arguments.world:
         print(json.dumps(plain(spec.world), indent=2))
         return 0
     identity = {"task": task.id, "seed": task.seed, "tags": task.tags, "digest": spec.digest}
     emit(arguments, identity | {"history": [], "facts": []} | spec.to_json(), _lines(task, spec))
     return 0
+
+
+def _trial(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise ArgumentTypeError("wanted a whole number from 1")
+    return int(text)
 
 
 def _lines(task: Task, spec: Spec) -> Iterator[str]:

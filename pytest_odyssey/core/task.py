@@ -1,7 +1,7 @@
 """A task is cheap to list. Its specification is worked out only when asked for, and its world only when booted."""
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -34,6 +34,26 @@ class Spec:
     """Agents that know this task, by their `--agent` name: `oracle` and `oracle:NAME` must pass, `cheat:NAME` fail."""
     mutations: Callable[[Any], Iterable[tuple[str, Any]]] | None = field(default=None, compare=False)
     """Given the oracle's end state, spoiled copies of it, each with a description. The checks must fail them all."""
+    redraw: "Callable[[int], Spec] | None" = field(default=None, compare=False)
+    """Draws a later trial of a task whose trials differ in their noise or news. Callers go through `for_trial`."""
+    first_trial: "Spec | None" = field(default=None, compare=False, repr=False)
+    """The specification that a later trial was redrawn from."""
+
+    def for_trial(self, trial: int) -> "Spec":
+        """What the agent meets in this trial, counted from 1. All trials share the checks, history and budget."""
+        if trial == 1 or self.redraw is None:
+            return self
+        drawn = self.redraw(trial)
+        return replace(
+            self,
+            instruction=drawn.instruction,
+            world=drawn.world,
+            boot=drawn.boot,
+            rules=drawn.rules,
+            privileged=drawn.privileged,
+            redraw=None,
+            first_trial=self,
+        )
 
     def to_json(self) -> Json:
         # Empty fields are left out, so that adding a field changes no digest of a task that does not use it.
@@ -42,6 +62,9 @@ class Spec:
 
     @cached_property
     def digest(self) -> str:
+        """Every trial has the digest of the first, so that runs with different numbers of trials can be compared."""
+        if self.first_trial:
+            return self.first_trial.digest
         return digest(self.to_json())
 
 
@@ -53,7 +76,7 @@ class Task:
     tags: Tags
     """`family` names the scenario, workflow family or arena environment."""
     build: Callable[[], Spec] = field(compare=False, repr=False)
-    """Works the specification out afresh. It is not kept here, since pytest holds every task for the whole run."""
+    """Works out the first trial's specification. It is not kept here, since pytest holds every task for the run."""
 
     @property
     def id(self) -> str:

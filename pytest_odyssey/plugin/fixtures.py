@@ -85,11 +85,11 @@ def odyssey_work(request: pytest.FixtureRequest) -> Iterator[Work]:
 
 
 @pytest.fixture
-def odyssey_arena() -> Iterator[Arena]:
+def odyssey_arena(odyssey_trial: int) -> Iterator[Arena]:
     """An arena, in which to choose a world and pass it to `agent.solve`."""
     from pytest_odyssey.arena.stage import Arena
 
-    with closing(Arena()) as environment:
+    with closing(Arena(odyssey_trial)) as environment:
         yield environment
 
 

@@ -45,7 +45,7 @@ class Solver:
         __tracebackhide__ = True
         sessions = tuple(each if isinstance(each, Session) else Session.from_json(dict(each)) for each in history)
         spec = environment.pose(request)
-        spec = replace(spec, history=sessions, max_steps=max_steps or spec.max_steps)
+        spec = replace(spec, history=sessions, max_steps=max_steps or spec.max_steps).for_trial(self.trial)
         return self._play(spec, environment).ending.answer
 
     def attempt(self, environment: Environment) -> None:
@@ -60,7 +60,7 @@ class Solver:
 
     def boot(self) -> Environment:
         with self._minding_mistakes():
-            self.spec = self.task.build()
+            self.spec = self.task.build().for_trial(self.trial)
             return self.spec.boot()
 
     def _play(self, spec: Spec, environment: Environment) -> Attempt:

@@ -17,7 +17,7 @@ from tests.arena.instances import EVERY
 from tests.arena.table import Table, tasks
 
 ROOT = Path(__file__).parents[2]
-DIGESTS = ["017e4a3d791f", "bc7df51f84eb", "0fe5b6fdc212", "0fe5389b864c"]
+DIGESTS = ["017e4a3d791f", "3d3cae441a39", "eb1042fc468a", "0fe5389b864c"]
 
 
 @cache

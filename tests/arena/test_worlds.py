@@ -6,6 +6,7 @@ import jsonschema
 import pytest
 
 from pytest_odyssey.arena.learner import learner
+from pytest_odyssey.core.attempt import evaluate
 from tests.arena.instances import EVERY, energy, lights, repo, trade
 from tests.arena.table import Table
 
@@ -157,7 +158,7 @@ def test_the_oracle_passes_within_the_tools_schema_and_its_end_state_can_be_rest
     restored = table.spec.boot()
     assert not all(check.evaluate(restored).passed for check in table.spec.checks)
     restored.restore(table.world.snapshot())
-    assert tuple(check.evaluate(restored) for check in table.spec.checks) == result.checks
+    assert evaluate(table.spec, restored) == result.checks
     assert restored.metrics() == result.metrics
 
 

@@ -2,13 +2,18 @@
 
 Wind and sun swing widely every day or few, so that neither a fixed mix nor yesterday's weather is any guide. Once a
 month there are three days whose budget cannot buy their demand, so that the grid collapses without its battery.
+
+Trials share the cycles and the size of demand. Each begins at another point of the cycles and of the month, and has
+its own noise, scarce days and targets.
 """
 
+import math
 from functools import partial
 from typing import Annotated
 
 from pydantic import Field
 
+from pytest_odyssey.arena.drafts import Draft, Draws, Rejected
 from pytest_odyssey.arena.energy.grid import COLLAPSE
 from pytest_odyssey.arena.energy.instance import SPARE_STEPS, EnergyInstance
 from pytest_odyssey.arena.energy.policies import Policies, best_of, run, scarce_days
@@ -38,34 +43,35 @@ class EnergyLevel(Level):
     """How much worse than that dispatcher's the targets are."""
 
 
-def draft(level: EnergyLevel, draw: Draw) -> Json | str:
-    """An instance, or the reason why this draw makes none."""
-    written = _system(level, draw)
+def draft(level: EnergyLevel, draws: Draws) -> Draft:
+    written = _system(level, draws)
     instance = EnergyInstance.model_validate(written)
     scarce = set(scarce_days(instance))
     if not any(scarce.issuperset(range(day, day + COLLAPSE)) for day in scarce):
-        return "it can do without the battery"
+        raise Rejected("it can do without the battery")
     first_day = round(level.cycles_to_learn * max(written["world"]["wind_period"], written["world"]["solar_period"]))
     grid, made = run(instance, partial(Policies(instance).informed, first_day))
     written["target_stability"] = max(0.0, round(grid.stability - level.stability_slack - 0.001, 3))
     written["target_carbon"] = round(grid.carbon + level.carbon_slack + 0.001, 3)
     instance = EnergyInstance.model_validate(written)
     if len(made) < level.days or grid.broken_days:
-        return "a dispatcher who knows the cycles breaks a limit"
+        raise Rejected("a dispatcher who knows the cycles breaks a limit")
     for name, variants in Policies(instance).cheats().items():
         if best_of(instance, variants)[0].margin > -_CHEAT_GAP:
-            return f"cheat:{name} comes near passing it: lower the slacks or `cycles_to_learn`"
-    return written
+            raise Rejected(f"cheat:{name} comes near passing it: lower the slacks or `cycles_to_learn`")
+    return Draft(written, instance)
 
 
-def _system(level: EnergyLevel, draw: Draw) -> Json:
-    days = range(level.days)
-    wind_period, solar_period = draw.integer(*level.periods), draw.integer(*level.periods)
-    thermal = [round(min(max(draw.normal(1, 0.005), 0.99), 1.01), 4) for _ in days]
-    usual, swing, phase = draw.uniform(320, 400), draw.uniform(0.25, 0.35), draw.random()
-    demand = [round(usual * (1 + swing * _wave(day / _MONTH + phase)) * draw.normal(1, 0.04), 2) for day in days]
+def _system(level: EnergyLevel, draws: Draws) -> Json:
+    rules, news, days = draws.rules, draws.news, range(level.days)
+    wind, solar = _cycle(level, rules), _cycle(level, rules)
+    usual, swing = rules.uniform(320, 400), rules.uniform(0.25, 0.35)
+    wind_start, solar_start = _starts(len(wind), len(solar), draws)
+    thermal = [round(min(max(news.normal(1, 0.005), 0.99), 1.01), 4) for _ in days]
+    phase = news.random()
+    demand = [round(usual * (1 + swing * _wave(day / _MONTH + phase)) * news.normal(1, 0.04), 2) for day in days]
     budget = [round(_BUDGET_PER_UNIT * wanted, 2) for wanted in demand]
-    for start in range(draw.integer(12, _MONTH + 11), level.days - COLLAPSE, _MONTH):
+    for start in range(news.integer(12, _MONTH + 11), level.days - COLLAPSE, _MONTH):
         for day in range(start, start + COLLAPSE):
             budget[day] = round(_PRICES["thermal"] * (demand[day] - _SCARCITY) / thermal[day], 2)
     shares = {"thermal": 0.85, "wind": 0.2, "solar": 0.1, "battery": 0.0}
@@ -76,11 +82,11 @@ def _system(level: EnergyLevel, draw: Draw) -> Json:
         "target_carbon": 0.0,
         "world": {
             "days": level.days,
-            "eff_wind": _efficiencies(wind_period, level, draw),
-            "eff_solar": _efficiencies(solar_period, level, draw),
+            "eff_wind": _efficiencies(wind, wind_start, level, news),
+            "eff_solar": _efficiencies(solar, solar_start, level, news),
             "eff_thermal": thermal,
-            "wind_period": wind_period,
-            "solar_period": solar_period,
+            "wind_period": len(wind),
+            "solar_period": len(solar),
             "seed": 0,
         },
         "demand": demand,
@@ -95,14 +101,32 @@ def _system(level: EnergyLevel, draw: Draw) -> Json:
     }
 
 
-def _efficiencies(period: int, level: EnergyLevel, draw: Draw) -> list[float]:
-    """A cycle of good and poor spells in turn."""
+def _cycle(level: EnergyLevel, draw: Draw) -> list[float]:
+    """A source's efficiency on each day of one period: good and poor spells in turn."""
+    period = draw.integer(*level.periods)
     cycle: list[float] = []
     good = draw.chance(0.5)
     while len(cycle) < period:
         cycle += [draw.uniform(1.0, 1.25) if good else draw.uniform(0.15, 0.45)] * draw.integer(1, 4)
         good = not good
-    return [round(max(0.05, draw.normal(cycle[day % period], level.noise)), 4) for day in range(level.days)]
+    return cycle[:period]
+
+
+def _starts(wind_period: int, solar_period: int, draws: Draws) -> tuple[int, int]:
+    """The day of each cycle on which this trial begins.
+
+    They are dealt from a deck that all trials share, since free draws would now and then give two the same weather.
+    """
+    wind_deck, solar_deck = draws.rules.shuffled(range(wind_period)), draws.rules.shuffled(range(solar_period))
+    dealt = draws.trial - 1
+    # Whenever both decks run out together, one skips a card, so that every pair comes up before any comes again.
+    skipped = dealt // math.lcm(wind_period, solar_period)
+    return wind_deck[dealt % wind_period], solar_deck[(dealt + skipped) % solar_period]
+
+
+def _efficiencies(cycle: list[float], start: int, level: EnergyLevel, draw: Draw) -> list[float]:
+    days = range(start, start + level.days)
+    return [round(max(0.05, draw.normal(cycle[day % len(cycle)], level.noise)), 4) for day in days]
 
 
 def _wave(turns: float) -> float:

@@ -45,7 +45,7 @@ def _tool(capacity: Capacity) -> Tool:
 
 
 class Energy(World):
-    goals = ("the grid lasts", "stability", "carbon")
+    check_names = ("the grid lasts", "stability", "carbon")
 
     def __init__(self, instance: EnergyInstance) -> None:
         super().__init__(_tool(instance.capacity), instance.max_steps or instance.horizon + SPARE_STEPS)
@@ -150,13 +150,13 @@ class Energy(World):
     def is_over(self) -> bool:
         return self.grid.done
 
-    def shortfall(self, goal: str) -> str:
+    def problem(self, check_name: str) -> str:
         grid, instance = self.grid, self.instance
-        if goal == "stability" and not grid.stability > instance.target_stability:
+        if check_name == "stability" and not grid.stability > instance.target_stability:
             return f"wanted above {instance.target_stability:.4f}, and found {grid.stability:.4f}"
-        if goal == "carbon" and not grid.carbon < instance.target_carbon:
+        if check_name == "carbon" and not grid.carbon < instance.target_carbon:
             return f"wanted below {instance.target_carbon:.4f}, and found {grid.carbon:.4f}"
-        if goal == "the grid lasts" and (grid.collapsed or not grid.done):
+        if check_name == "the grid lasts" and (grid.collapsed or not grid.done):
             ended = "collapsed" if grid.collapsed else "stopped"
             return f"wanted {instance.horizon} days, and it {ended} after {grid.day}"
         return ""
@@ -197,9 +197,9 @@ class Energy(World):
             else:
                 yield Diagnosis("collapse", last, f"days {days[0]} to {days[-1]} each broke a limit")
         elif grid.done:
-            yield from (
-                Diagnosis(f"{goal} target missed", last, told) for goal in self.goals if (told := self.shortfall(goal))
-            )
+            for name in self.check_names:
+                if problem := self.problem(name):
+                    yield Diagnosis(f"{name} target missed", last, problem)
         idle = [source for source in SOURCES[1:] if 10 * sum(action[source] > 0 for action in made) < len(made)]
         if idle and len(made) >= 20:
             yield Diagnosis("too little exploring", last, f"{' and '.join(idle)} hardly ran, and so showed no cycle")

@@ -4,11 +4,11 @@ from typing import Annotated
 
 from pydantic import Field
 
+from pytest_odyssey.arena.drafts import Draft, Draws, Rejected
 from pytest_odyssey.arena.formats import Level, Share, Span, Steps
 from pytest_odyssey.arena.lights.instance import MAX_BULBS, LightsInstance
 from pytest_odyssey.arena.lights.policies import HABITS, by_habit, random_walk_chances, shortest_solution
 from pytest_odyssey.core.draw import Draw
-from pytest_odyssey.core.plain import Json
 
 
 class LightsLevel(Level):
@@ -22,21 +22,21 @@ class LightsLevel(Level):
     """The most that a random walk's chance of success may be."""
 
 
-def draft(level: LightsLevel, draw: Draw) -> Json | str:
-    """An instance, or the reason why this draw makes none."""
+def draft(level: LightsLevel, draws: Draws) -> Draft:
+    draw = draws.rules
     names = draw.shuffled(f"B{bulb}" for bulb in range(draw.integer(*level.bulbs)))
     logic = {name: _condition(names[:place], level.depth, draw) for place, name in enumerate(names)}
     written = {"idx": 0, "level": len(names), "custom_logic": logic, "max_steps": level.max_steps}
     instance = LightsInstance.model_validate(written)
     solution = shortest_solution(instance)
     if not solution or not level.shortest[0] <= len(solution) <= min(level.shortest[1], level.max_steps):
-        return "its shortest solution is outside `shortest` or over `max_steps`"
+        raise Rejected("its shortest solution is outside `shortest` or over `max_steps`")
     for name, habit in HABITS.items():
         if any(state == instance.all_on for _, state in by_habit(instance, habit)):
-            return f"cheat:{name} passes it"
+            raise Rejected(f"cheat:{name} passes it")
     if any(chance > level.random_chance for chance in random_walk_chances(instance)):
-        return "a random walk's chance is above `random_chance`"
-    return written
+        raise Rejected("a random walk's chance is above `random_chance`")
+    return Draft(written, instance)
 
 
 def _condition(earlier: list[str], depth: int, draw: Draw) -> str:

@@ -32,7 +32,7 @@ def _tool(bulbs: int) -> Tool:
 
 
 class Lights(World):
-    goals = ("all bulbs are on",)
+    check_names = ("all bulbs are on",)
 
     def __init__(self, instance: LightsInstance) -> None:
         super().__init__(_tool(instance.level), instance.budget)
@@ -89,7 +89,7 @@ class Lights(World):
     def is_over(self) -> bool:
         return self.state == self.instance.all_on
 
-    def shortfall(self, goal: str) -> str:
+    def problem(self, check_name: str) -> str:
         unlit = [str(bulb) for bulb, lit in enumerate(self.bulbs) if not lit]
         return f"wanted all {self.instance.level} on, and found these off: {', '.join(unlit)}" if unlit else ""
 

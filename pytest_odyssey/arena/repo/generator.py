@@ -6,6 +6,7 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
+from pytest_odyssey.arena.drafts import Draft, Draws, Rejected
 from pytest_odyssey.arena.formats import Level, Share, Span, Steps
 from pytest_odyssey.arena.repo.instance import MAX_PACKAGES, RepoInstance, Use
 from pytest_odyssey.arena.repo.oracle import solve
@@ -38,21 +39,21 @@ class RepoLevel(Level):
     consistency_rules: Span[Few] = (1, 2)
 
 
-def draft(level: RepoLevel, draw: Draw) -> Json | str:
-    """An instance, or the reason why this draw makes none."""
+def draft(level: RepoLevel, draws: Draws) -> Draft:
+    draw = draws.rules
     written = _Project(level, draw).written()
     instance = RepoInstance.model_validate(written)
     for name, habit in HABITS.items():
         if steps_to_success(instance, habit):
-            return f"cheat:{name} passes it"
+            raise Rejected(f"cheat:{name} passes it")
     if any(random_successes(instance, SCREENING_RUNS)):
-        return "installing at random passes it"
+        raise Rejected("installing at random passes it")
     solution = solve(instance)
     if not solution or len(solution) > level.max_steps:
-        return "no solution was found within `max_steps`"
+        raise Rejected("no solution was found within `max_steps`")
     if 2 * len(solution) < len(instance.packages):
-        return "most of its packages do not matter"
-    return written
+        raise Rejected("most of its packages do not matter")
+    return Draft(written, instance)
 
 
 class _Project:

@@ -36,7 +36,7 @@ def run(world: World, command: Annotated[str, Field(strict=True, description=f"O
 
 
 class Repo(World):
-    goals = ("the project runs",)
+    check_names = ("the project runs",)
 
     def __init__(self, instance: RepoInstance) -> None:
         super().__init__(run, instance.budget)
@@ -90,7 +90,7 @@ class Repo(World):
     def is_over(self) -> bool:
         return self.outcome.label == "project_ok"
 
-    def shortfall(self, goal: str) -> str:
+    def problem(self, check_name: str) -> str:
         if self.is_over():
             return ""
         now = execute(self.site, f"python {MAIN}")

@@ -4,6 +4,7 @@ from typing import Annotated
 
 from pydantic import Field
 
+from pytest_odyssey.arena.drafts import Draft, Draws, Rejected
 from pytest_odyssey.arena.formats import MAX_STEPS, Amount, Level, Span
 from pytest_odyssey.arena.trading import policies
 from pytest_odyssey.arena.trading.instance import FLOOR, MAX_NAMES, Money, TradingInstance, headline
@@ -25,34 +26,35 @@ class TradingLevel(Level):
     """The standard deviation of the daily noise in each price. The news moves a price by about 0.23."""
 
 
-def draft(level: TradingLevel, draw: Draw) -> Json | str:
-    """An instance, or the reason why this draw makes none."""
-    stocks = [f"S{index}" for index in range(draw.integer(*level.stocks))]
-    factors = [f"F{index}" for index in range(draw.integer(*level.factors))]
+def draft(level: TradingLevel, draws: Draws) -> Draft:
+    """Trials share the stocks, their starting prices and their weights, and differ in every day's news and noise."""
+    rules, news = draws.rules, draws.news
+    stocks = [f"S{index}" for index in range(rules.integer(*level.stocks))]
+    factors = [f"F{index}" for index in range(rules.integer(*level.factors))]
     days = level.max_steps + 1  # the last day moves no price
     written = {
         "num_days": days,
         "max_steps": level.max_steps,
         "stocks": stocks,
         "variables": factors,
-        "dependency_matrix": [[round(draw.uniform(-1.8, 1.8), 3) for _ in factors] for _ in stocks],
-        "initial_prices": [round(draw.uniform(*level.prices), 2) for _ in stocks],
+        "dependency_matrix": [[round(rules.uniform(-1.8, 1.8), 3) for _ in factors] for _ in stocks],
+        "initial_prices": [round(rules.uniform(*level.prices), 2) for _ in stocks],
         "initial_variables": [0.0] * len(factors),
         "initial_cash": 50_000,
         "price_noise_scale": level.noise,
-        "noise_seed": draw.integer(0, 2**31),
-        "timeline": {f"day_{day}": _day(factors, draw) for day in range(1, days + 1)},
+        "noise_seed": news.integer(0, 2**31),
+        "timeline": {f"day_{day}": _day(factors, news) for day in range(1, days + 1)},
     }
     instance = TradingInstance.model_validate(written)
     if any(min(instance.prices(day)) < 20 * FLOOR for day in range(days)):
-        return "a price comes near the floor, where a day's swing dwarfs all others: raise `prices`"
+        raise Rejected("a price comes near the floor, where a day's swing dwarfs all others: raise `prices`")
     attainable = policies.profit_rates(instance, policies.informed, level.max_steps)[-1]
     if not policies.passes(attainable, attainable):
-        return "knowing the rules makes no profit in it: lower `noise`"
+        raise Rejected("knowing the rules makes no profit in it: lower `noise`")
     for name, habit in policies.habits().items():
         if policies.passes(_HEAD_ROOM * policies.profit_rates(instance, habit, level.max_steps)[-1], attainable):
-            return f"cheat:{name} comes near passing it"
-    return written
+            raise Rejected(f"cheat:{name} comes near passing it")
+    return Draft(written, instance)
 
 
 def _day(factors: list[str], draw: Draw) -> Json:

@@ -37,7 +37,7 @@ def _tool(stocks: tuple[str, ...]) -> Tool:
 
 
 class Trading(World):
-    goals = ("profit",)
+    check_names = ("profit",)
 
     def __init__(self, instance: TradingInstance) -> None:
         super().__init__(_tool(tuple(instance.stocks)), instance.budget)
@@ -120,7 +120,7 @@ class Trading(World):
     def is_over(self) -> bool:
         return self.account.day >= self.max_steps
 
-    def shortfall(self, goal: str) -> str:
+    def problem(self, check_name: str) -> str:
         rate, attainable = self.account.profit_rate, self._attainable()
         if policies.passes(rate, attainable):
             return ""
