@@ -11,6 +11,7 @@ from pytest_odyssey.reporting.comparison import check_conditions, shared_tasks
 from pytest_odyssey.reporting.gates import EXIT_STATUS, Finding, Verdict, judge
 from pytest_odyssey.reporting.phrases import counted
 from pytest_odyssey.reporting.run import Run
+from pytest_odyssey.reporting.statistics import by_task
 
 _OURS_TO_SET = (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED, pytest.ExitCode.NO_TESTS_COLLECTED)
 
@@ -24,9 +25,13 @@ class Gate:
         self._baseline: Run | None = None
         self._failed: set[str] = set()
         self._skipped = 0
+        self._narrowed_by: list[str] = []
         self._stopped_by: type[BaseException] | None = None
         controller.vetting.append(self._vet)
         controller.judge = self._judge
+
+    def pytest_sessionstart(self, session: pytest.Session) -> None:
+        self._narrowed_by = _narrowing_options(session.config, self._options)
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         if report.failed:
@@ -67,4 +72,21 @@ class Gate:
             besides.append(Finding("undecided", "The run was cut short."))
         if self._skipped:
             besides.append(Finding("note", f"Skipped, and so not judged: {counted(self._skipped, 'test')}."))
+        if self._narrowed_by and results:
+            tasks, options = counted(len(by_task(results)), "task"), " and ".join(self._narrowed_by)
+            besides.append(Finding("note", f"This verdict is on a part only: the {tasks} chosen by {options}."))
         return judge(results, self._options.fail_under, self._baseline, besides)
+
+
+def _narrowing_options(config: pytest.Config, options: Options) -> list[str]:
+    """The options in force that leave out some of the tasks under the paths that were named."""
+    in_force = {
+        "--lf": config.getoption("lf", False) and config.cache.get("cache/lastfailed", None),
+        "--sw": config.getoption("stepwise", False),
+        "-k": config.getoption("keyword"),
+        "-m": config.getoption("markexpr") not in ("", "odyssey"),
+        "--deselect": config.getoption("deselect"),
+        "--odyssey-sample": options.sample,
+        "--odyssey-shard": options.shard,
+    }
+    return [flag for flag, value in in_force.items() if value]

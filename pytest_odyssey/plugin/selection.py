@@ -1,6 +1,6 @@
 """Which episodes run: those that pytest selects, then the sample, then the shard, less those that are finished."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Generator, Iterable, Sequence
 
 import pytest
@@ -12,6 +12,8 @@ from pytest_odyssey.core.task import Task
 from pytest_odyssey.plugin.collection import episode_of
 
 _MOST_STRATA = 8
+_FEWEST_OF_A_SUITE = 5
+"""In strict proportion, a user's own small suite would get no place beside the shipped ones."""
 
 
 class Selection:
@@ -50,7 +52,15 @@ class Selection:
 def sample(tasks: Sequence[Task], size: int) -> list[Task]:
     """The start of one order, which depends on names and tags alone. So a larger sample holds every smaller one."""
     suites = _split(tasks, lambda task: task.suite)
-    return _interleaved({name: _spread(group, _strata(group)) for name, group in suites.items()}, evenly=True)[:size]
+    ordered = _interleaved({name: _spread(group, _strata(group)) for name, group in suites.items()}, evenly=True)
+    # The suites take turns, the smallest first, until each has its fewest. The other tasks keep their order.
+    taken: Counter[str] = Counter()
+    turns: dict[str, tuple[int, int]] = {}
+    for task in ordered:
+        turn = taken[task.suite]
+        turns[task.id] = (turn, len(suites[task.suite])) if turn < _FEWEST_OF_A_SUITE else (_FEWEST_OF_A_SUITE, 0)
+        taken[task.suite] += 1
+    return sorted(ordered, key=lambda task: turns[task.id])[:size]
 
 
 def _strata(tasks: Sequence[Task]) -> list[str]:

@@ -12,11 +12,16 @@ from pytest_odyssey.core.result import Result
 from pytest_odyssey.reporting.phrases import counted, why
 from pytest_odyssey.reporting.run import Run
 from pytest_odyssey.reporting.settings import differences
-from pytest_odyssey.reporting.significance import Pair, detectable_drop, p_value
-from pytest_odyssey.reporting.statistics import by_task
+from pytest_odyssey.reporting.significance import Pair, detectable_drop, p_values
+from pytest_odyssey.reporting.statistics import by_suite, by_task
 
 FEWEST_SHARED = 5
 """Were four tasks all to break, chance would still explain it one time in sixteen."""
+
+_HOW_TO_RENEW = (
+    "To renew it, run the agent that you want to be measured against with no baseline, and put that run's "
+    "results.jsonl in its place. If only checks have changed, `odyssey regrade` on its run folder does that at no cost"
+)
 
 
 class TooFewShared(OdysseyError):
@@ -35,17 +40,25 @@ class Change:
 
 
 @dataclass(frozen=True)
-class Comparison:
+class Shift:
+    """How the pass rate moved on the tasks that both runs have, with equal digests."""
+
     shared: int
-    """Tasks that both runs have, with equal digests. All else here is about them alone."""
-    left_out: int
-    """The run's other tasks."""
     episodes: int
     errors: int
     baseline_pass_rate: float
     pass_rate: float
     p_value: float
     p_value_if_errors_passed: float
+
+
+@dataclass(frozen=True)
+class Comparison(Shift):
+    """The shift over all suites together, and its parts."""
+
+    suites: dict[str, Shift]
+    left_out: int
+    """The run's tasks that are not shared."""
     detectable_drop: float | None
     worse: tuple[Change, ...]
     better: tuple[Change, ...]
@@ -73,7 +86,17 @@ def shared_tasks(baseline: Run, results: Sequence[Result]) -> dict[str, list[Res
         raise TooFewShared(
             f"the baseline {baseline.path} shares too few tasks with this run: {len(shared)} of {len(now)}, where a "
             f"comparison needs half, and at least {FEWEST_SHARED}{_why_unshared(before, now, len(named) - len(shared))}"
+            f". {_HOW_TO_RENEW if len(now) >= FEWEST_SHARED else 'Select more tasks'}"
         )
+    # A large suite that is unchanged must not vouch for another of which little is left to compare.
+    for suite, group in by_suite(results).items():
+        known = by_task(group).keys() & before.keys()
+        changed = len(known - shared.keys())
+        if changed > len(known) / 2:
+            raise TooFewShared(
+                f"the baseline {baseline.path} is out of date for {suite}: {changed} of the "
+                f"{counted(len(known), 'task')} that both runs have of it changed since. {_HOW_TO_RENEW}"
+            )
     return shared
 
 
@@ -101,18 +124,29 @@ def compare(baseline: Run, results: Sequence[Result]) -> Comparison:
         task: Pair(_count(trials, "passed"), len(trials), _count(now[task], "passed"), len(now[task]))
         for task, trials in before.items()
     }
-    hopeful = [pair._replace(passed=pair.passed + _count(now[task], "error")) for task, pair in pairs.items()]
+    errors = {task: _count(now[task], "error") for task in pairs}
+    hopeful = {task: pair._replace(passed=pair.passed + errors[task]) for task, pair in pairs.items()}
+    suites = {suite: list(by_task(group)) for suite, group in by_suite(now[task][0] for task in pairs).items()}
+    chances = p_values([[pairs[task] for task in tasks] for tasks in suites.values()])
+    hopeful_chances = p_values([[hopeful[task] for task in tasks] for tasks in suites.values()])
+    whole, *parts = [
+        Shift(
+            shared=len(tasks),
+            episodes=sum(pairs[task].trials for task in tasks),
+            errors=sum(errors[task] for task in tasks),
+            baseline_pass_rate=fmean(pairs[task].passed_before / pairs[task].trials_before for task in tasks),
+            pass_rate=fmean(pairs[task].passed / pairs[task].trials for task in tasks),
+            p_value=chance,
+            p_value_if_errors_passed=hopeful_chance,
+        )
+        for tasks, chance, hopeful_chance in zip([list(pairs), *suites.values()], chances, hopeful_chances, strict=True)
+    ]
     ranked = sorted(pairs.items(), key=lambda item: (-abs(item[1].change), item[0]))
     return Comparison(
-        shared=len(pairs),
+        **vars(whole),
+        suites=dict(zip(suites, parts, strict=True)),
         left_out=len(now) - len(pairs),
-        episodes=sum(pair.trials for pair in pairs.values()),
-        errors=sum(_count(now[task], "error") for task in pairs),
-        baseline_pass_rate=fmean(pair.passed_before / pair.trials_before for pair in pairs.values()),
-        pass_rate=fmean(pair.passed / pair.trials for pair in pairs.values()),
-        p_value=p_value(list(pairs.values())),
-        p_value_if_errors_passed=p_value(hopeful),
-        detectable_drop=detectable_drop(list(pairs.values())),
+        detectable_drop=detectable_drop(list(pairs.values()), len(suites)),
         worse=tuple(Change(task, *pair, _why(now[task])) for task, pair in ranked if pair.change < 0),
         better=tuple(Change(task, *pair, _why(now[task])) for task, pair in ranked if pair.change > 0),
     )

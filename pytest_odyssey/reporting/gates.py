@@ -4,19 +4,21 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from pytest_odyssey.core.plain import Json, plain
+from pytest_odyssey.core.plain import Json, plain, shorten
 from pytest_odyssey.core.result import Result
-from pytest_odyssey.reporting.comparison import Comparison, TooFewShared, compare
+from pytest_odyssey.reporting.comparison import FEWEST_SHARED, Comparison, Shift, TooFewShared, compare
 from pytest_odyssey.reporting.phrases import catch_little, counted
 from pytest_odyssey.reporting.run import Run
 from pytest_odyssey.reporting.significance import LEVEL
-from pytest_odyssey.reporting.statistics import by_suite, tally
+from pytest_odyssey.reporting.statistics import by_suite, by_task, tally
 
 Status = Literal["holds", "fails", "undecided"]
 EXIT_STATUS: dict[Status, int] = {"holds": 0, "fails": 1, "undecided": 3}
 
 FEW_EPISODES = 100
 _LARGE_DROP = 0.15
+_FEWEST_TO_CALL_BROKEN = 5
+"""A suite's few episodes in a sample may all time out by chance, while the agent works."""
 
 
 @dataclass(frozen=True)
@@ -54,6 +56,7 @@ def judge(
         try:
             comparison = compare(baseline, results)
             findings += _no_drop(comparison)
+            findings += _not_compared(comparison, baseline, results)
         except TooFewShared as refusal:
             findings.append(Finding("undecided", f"T{str(refusal)[1:]}."))
     return Verdict(tuple(sorted([*findings, *besides], key=lambda finding: finding.status == "note")), comparison)
@@ -67,6 +70,24 @@ def _whole(results: Sequence[Result]) -> Iterator[Finding]:
         yield Finding("undecided", f"The run is not whole: {share} did not run, or lost a worker or a fixture.")
     elif all(result.outcome == "error" for result in results):
         yield Finding("undecided", "Every episode ended in an error, so the agent was not judged.")
+    elif not any(map(_ended_normally, results)):
+        yield _broken("No episode", results)
+    else:
+        for suite, group in by_suite(results).items():
+            if len(group) >= _FEWEST_TO_CALL_BROKEN and not any(map(_ended_normally, group)):
+                yield _broken(f"No episode of {suite}", group)
+
+
+def _ended_normally(result: Result) -> bool:
+    """An episode can pass although its agent raised. It then has no reason, and only its detail tells."""
+    return result.reason == "checks" or (result.passed and not result.detail)
+
+
+def _broken(subject: str, results: Sequence[Result]) -> Finding:
+    """However low the floor or the baseline is, a score like this says nothing of the agent's work."""
+    example = shorten(results[0].detail.partition("\n")[0], 160) or results[0].reason
+    status: Status = "undecided" if any(result.outcome == "error" for result in results) else "fails"
+    return Finding(status, f"{subject} ended normally. {results[0].task} ended with: {example}")
 
 
 def _was_never_played(result: Result) -> bool:
@@ -93,23 +114,40 @@ def _floor(suite: str, results: Sequence[Result], floor: float) -> Iterator[Find
 
 
 def _no_drop(found: Comparison) -> Iterator[Finding]:
-    chance = "p < 0.001" if found.p_value < 0.001 else f"p = {found.p_value:.3f}"
-    change = (
-        f"{found.baseline_pass_rate:.1%} to {found.pass_rate:.1%} on {counted(found.shared, 'shared task')}, "
-        f"{len(found.worse):,} worse and {len(found.better):,} better ({chance})"
-    )
-    if found.p_value > LEVEL:
-        yield Finding("holds", f"No drop from the baseline beyond noise: {change}.")
-    elif found.p_value_if_errors_passed <= LEVEL:
-        yield Finding("fails", f"A real drop from the baseline: {change}.")
-    else:
-        errors = counted(found.errors, "error")
-        yield Finding("undecided", f"A drop from the baseline that {errors} could explain: {change}.")
+    yield _drop(found, "", f", {len(found.worse):,} worse and {len(found.better):,} better")
+    if len(found.suites) > 1:
+        for suite, shift in found.suites.items():
+            yield _drop(shift, f" in {suite}")
+        if small := [suite for suite, shift in found.suites.items() if shift.shared < FEWEST_SHARED]:
+            yield Finding("note", f"Too few tasks to show a drop by themselves: {', '.join(small)}. A floor would.")
     yield Finding("note", _reach(found))
+
+
+def _drop(shift: Shift, where: str, tasks_moved: str = "") -> Finding:
+    chance = "p < 0.001" if shift.p_value < 0.001 else f"p = {shift.p_value:.3f}"
+    rates = f"{shift.baseline_pass_rate:.1%} to {shift.pass_rate:.1%}"
+    change = f"{rates} on {counted(shift.shared, 'shared task')}{tasks_moved} ({chance})"
+    if shift.p_value > LEVEL:
+        return Finding("holds", f"No drop from the baseline beyond noise{where}: {change}.")
+    if shift.p_value_if_errors_passed <= LEVEL:
+        return Finding("fails", f"A real drop from the baseline{where}: {change}.")
+    errors = counted(shift.errors, "error") if shift.errors else "errors in other suites"
+    return Finding("undecided", f"A drop from the baseline{where} that {errors} could explain: {change}.")
+
+
+def _not_compared(found: Comparison, baseline: Run, results: Sequence[Result]) -> Iterator[Finding]:
+    suites = by_suite(results)
     if found.left_out:
-        yield Finding(
-            "note", f"Not compared: {counted(found.left_out, 'task')}, changed or not judged in the baseline."
-        )
+        text = f"Not compared: {counted(found.left_out, 'task')}, changed or not judged in the baseline"
+        if new := [suite for suite in suites if suite not in found.suites]:
+            text += f", with all of {', '.join(new)}"
+        yield Finding("note", f"{text}. Renew the baseline to cover them.")
+    before = by_task(baseline.results)
+    if missing := before.keys() - by_task(results).keys():
+        text = f"This run lacks {len(missing):,} of the baseline's {counted(len(before), 'task')}"
+        if dropped := [suite for suite in by_suite(baseline.results) if suite not in suites]:
+            text += f", with all of {', '.join(dropped)}"
+        yield Finding("note", f"{text}.")
 
 
 def _reach(found: Comparison) -> str:

@@ -3,11 +3,13 @@
 import math
 from collections import Counter
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 LEVEL = 0.05
 POWER = 0.8
 _FINEST_GRID = 360
+_ROUNDING = 1e-12
+"""Chances that differ by less are equal, but for the rounding of the Fourier transform."""
 
 
 class Pair(NamedTuple):
@@ -23,27 +25,80 @@ class Pair(NamedTuple):
         return self.passed / self.trials - self.passed_before / self.trials_before
 
 
-def p_value(pairs: Sequence[Pair]) -> float:
-    """The one-sided sign-flip test on per-task means: the chance of a total change this low from an unchanged agent.
+class _Total(NamedTuple):
+    """The total change over some tasks, counted in steps up from the lowest that it could have been."""
 
-    The sum's whole distribution is worked out, where SciPy's `permutation_test` would sample it, so that the same
-    two runs always get the same verdict.
+    observed: int
+    chances: Any
+    """A NumPy array, with the chance of each total from an unchanged agent."""
+
+    def p_value(self) -> float:
+        return float(self.chances[: self.observed + 1].sum())
+
+    def lowest_unremarkable(self, level: float) -> int:
+        """The lowest total whose own p-value is above the level."""
+        return int((self.chances.cumsum() <= level + _ROUNDING).sum())
+
+
+def p_value(pairs: Sequence[Pair]) -> float:
+    """The one-sided sign-flip test on per-task means: the chance of a total change this low from an unchanged agent."""
+    return p_values([pairs])[0]
+
+
+def p_values(suites: Sequence[Sequence[Pair]]) -> list[float]:
+    """The p-value of all tasks together, and then that of each suite, allowing for there being several tests.
+
+    Each is the chance that an unchanged agent would look this bad in any one of the tests (Westfall and Young's minP).
+    So it fails one or more of them at LEVEL with a chance of at most LEVEL. Dividing the level among the tests would do
+    that too, but would waste a share on suites that are too small ever to fail.
     """
+    trials = [count for pairs in suites for pair in pairs for count in (pair.trials_before, pair.trials)]
+    grid = min(math.lcm(*trials), _FINEST_GRID)
+    parts = [_total(pairs, grid) for pairs in suites]
+    whole = _Total(sum(part.observed for part in parts), _added([part.chances for part in parts]))
+    return [_chance_of_any_alarm(whole, parts, total.p_value()) for total in (whole, *parts)]
+
+
+def _chance_of_any_alarm(whole: _Total, parts: Sequence[_Total], level: float) -> float:
+    """For an unchanged agent, if each test raised an alarm at this level."""
+    quiet_parts = []
+    for part in parts:
+        chances = part.chances.copy()
+        chances[: part.lowest_unremarkable(level)] = 0
+        quiet_parts.append(chances)
+    all_quiet = _added(quiet_parts)[whole.lowest_unremarkable(level) :].sum()
+    return min(1.0, max(0.0, 1 - float(all_quiet)))
+
+
+def _total(pairs: Sequence[Pair], grid: int) -> _Total:
+    """The whole distribution is worked out, and not sampled, so that the same two runs always get the same verdict."""
+    import numpy as np
+
+    observed, distributions, repeats = 0, [], []
+    for pair, count in Counter(pairs).items():
+        chances = _chances(pair, grid)
+        lowest = min(chances)
+        distribution = np.zeros(max(chances) - lowest + 1)
+        for change, chance in chances.items():
+            distribution[change - lowest] = chance
+        observed += count * (round(pair.change * grid) - lowest)
+        distributions.append(distribution)
+        repeats.append(count)
+    return _Total(observed, _added(distributions, repeats))
+
+
+def _added(distributions: Sequence[Any], repeats: Sequence[int] = ()) -> Any:
+    """The distribution of a sum of independent terms. Each occurs once, unless `repeats` says how often."""
     import numpy as np
     from scipy import fft
 
-    grid = min(math.lcm(*(trials for pair in pairs for trials in (pair.trials_before, pair.trials))), _FINEST_GRID)
-    kinds = [(pair, count, _chances(pair, grid)) for pair, count in Counter(pairs).items()]
-    observed = sum(count * (round(pair.change * grid) - min(chances)) for pair, count, chances in kinds)
-    span = sum(count * (max(chances) - min(chances)) for _, count, chances in kinds)
-    size = fft.next_fast_len(span + 1, real=True)
+    terms = list(zip(distributions, repeats or [1] * len(distributions), strict=True))
+    length = 1 + sum(count * (len(distribution) - 1) for distribution, count in terms)
+    size = fft.next_fast_len(length, real=True)
     spectrum = np.ones(size // 2 + 1, dtype=complex)
-    for _, count, chances in kinds:
-        lowest, masses = min(chances), np.zeros(size)
-        for change, chance in chances.items():
-            masses[change - lowest] = chance
-        spectrum *= fft.rfft(masses) ** count
-    return min(1.0, max(0.0, float(fft.irfft(spectrum, size)[: observed + 1].sum())))
+    for distribution, count in terms:
+        spectrum *= fft.rfft(distribution, size) ** count
+    return fft.irfft(spectrum, size)[:length]
 
 
 def _chances(pair: Pair, grid: int) -> dict[int, float]:
@@ -61,17 +116,17 @@ def _chances(pair: Pair, grid: int) -> dict[int, float]:
     return chances
 
 
-def power(tasks: int, down: float, up: float) -> float:
+def power(tasks: int, down: float, up: float, level: float = LEVEL) -> float:
     """The chance that the test finds a drop, if with one trial each task goes down and up with these chances."""
     import numpy as np
     from scipy.stats import binom
 
     flipped = np.arange(tasks + 1)
-    most_up = binom.ppf(LEVEL, flipped, 0.5) - 1
+    most_up = binom.ppf(level, flipped, 0.5) - 1
     return float(binom.pmf(flipped, tasks, min(1.0, down + up)) @ binom.cdf(most_up, flipped, up / (down + up)))
 
 
-def detectable_drop(pairs: Sequence[Pair]) -> float | None:
+def detectable_drop(pairs: Sequence[Pair], suites: int = 1) -> float | None:
     """The smallest drop that would be found four times in five, on top of the noise that these pairs show.
 
     It takes the hardest kind to find, in which some tasks break outright. None if no drop would be.
@@ -79,12 +134,13 @@ def detectable_drop(pairs: Sequence[Pair]) -> float | None:
     from scipy.optimize import brentq
 
     tasks = len(pairs)
+    level = LEVEL if suites == 1 else LEVEL / (suites + 1)  # the least that `p_values` leaves to the test of all tasks
     up = sum(pair.change**2 for pair in pairs if pair.change > 0)
     down = sum(pair.change**2 for pair in pairs if pair.change < 0)
     noise = (min(up, down) + 0.5) / (tasks + 1)  # a few quiet tasks do not prove that there is none
     room = min(1 - 2 * noise, sum(pair.passed_before / pair.trials_before for pair in pairs) / tasks)
 
     def shortfall(drop: float) -> float:
-        return power(tasks, noise + drop, noise) - POWER
+        return power(tasks, noise + drop, noise, level) - POWER
 
     return float(brentq(shortfall, 0, room, xtol=1e-4)) if room > 0 and shortfall(room) > 0 else None

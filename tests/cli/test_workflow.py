@@ -74,3 +74,13 @@ def test_a_pull_request_runs_a_sample_and_shows_its_summary(odyssey, tmp_path):
     run_step(tmp_path, "odyssey", "Show the summary")
     assert "2 episodes catch little" in (tmp_path / "GITHUB_STEP_SUMMARY").read_text()
     assert (tmp_path / "reports/ci/junit.xml").exists()
+
+
+def test_an_agent_that_raises_in_every_episode_fails_it(odyssey, tmp_path):
+    odyssey("init", tmp_path)
+    agent = tmp_path / "agent.py"
+    agent.write_text(agent.read_text().replace('return "I have', 'raise KeyError("model")  # "I have'))
+    variables = {"GITHUB_EVENT_NAME": "pull_request", "SAMPLE": "2", "WORKERS": "0"}
+    done = run_step(tmp_path, "odyssey", "Run the tasks", **variables)
+    assert done.returncode == 1
+    assert "No episode ended normally" in done.stdout

@@ -104,3 +104,9 @@ def test_junit_carries_each_tasks_reason_and_tags(lab, workers):
     ]
     assert "\\x1b[2Jthinking" in run.stdout.str()
     assert "\x1b" not in run.stdout.str()
+
+
+def test_a_verdict_on_a_part_says_so(lab):
+    lab.script("PFF").play("--odyssey-fail-under=0", "--lf").stdout.no_fnmatch_line("*on a part*")
+    lab.script("PPP").play("--odyssey-fail-under=1", "--lf").stdout.fnmatch_lines(["*part only: the 2 tasks*--lf."])
+    assert "on a part only" in (lab.folder / "summary.md").read_text()

@@ -68,3 +68,9 @@ def test_a_shard_with_no_task_is_still_a_shard(lab, odyssey):
         lab.script("P").play(f"--odyssey-shard={shard}")
     status, output, _ = odyssey("merge", "run1", "run2", "--json")
     assert (status, json.loads(output[output.index("{\n") :])["summary"]["desk"]["episodes"]) == (0, 1)
+
+
+def test_small_suites_are_sampled_beside_large_ones():
+    tasks = suite("neo", [5] * 60) + suite("plus", [5] * 60) + suite("mine", [3]) + suite("ours", [1] * 8)
+    assert Counter(task.suite for task in sample(tasks, 30)).items() >= {("mine", 3), ("ours", 5)}
+    assert len({task.suite for task in sample(tasks, 4)}) == 4

@@ -11,6 +11,7 @@ from pytest_odyssey.reporting.run import Run
 _ENDS = {
     "P": ("passed", None),
     "F": ("failed", "checks"),
+    "X": ("failed", "exception"),
     "E": ("error", "provider"),
     "W": ("error", "worker"),
     "B": ("error", "environment"),

@@ -26,6 +26,9 @@ def said(verdict):
         ("PPPPW", 0.1, "undecided"),
         ("PPPPB", 0.1, "undecided"),
         ("FNNNN", 1, "fails"),
+        ("XX", 0, "fails"),
+        ("XE", 0, "undecided"),
+        ("XF", 0, "holds"),
     ],
 )
 def test_a_floor(ends, floor, status):
@@ -95,3 +98,46 @@ def test_no_error_ever_turns_a_gate_that_does_not_hold_into_one_that_does():
         for gate in ((0.5, None), (None, run(before))):
             whole, spoiled = (judge(results(ends), *gate).status for ends in (after, broken))
             assert spoiled in (whole, "undecided")
+
+
+def two_suites(desk, maze):
+    return results(desk) + results(maze, suite="maze")
+
+
+def against(before, after):
+    return judge(after, None, replace(run(""), results=tuple(before)))
+
+
+def test_an_agent_that_always_raises_fails_even_where_the_checks_hold():
+    assert judge(results("PX", detail="KeyError: 'model'"), 0, None).status == "fails"
+    assert judge(results("X" * 6), None, run("F" * 6)).status == "fails"
+
+
+def test_a_suite_in_which_the_agent_always_raises_fails_unless_it_is_tiny():
+    assert "No episode of maze ended normally" in said(judge(two_suites("PP", "X" * 5), 0, None))
+    assert judge(two_suites("PP", "X"), 0, None).status == "holds"
+
+
+def test_a_rise_in_one_suite_does_not_hide_a_drop_in_another():
+    high, low = "PPPF" * 3, "PFFF" * 3
+    verdict = against(two_suites(high, low), two_suites(low, high))
+    assert (verdict.status, verdict.comparison.pass_rate) == ("fails", verdict.comparison.baseline_pass_rate)
+    assert "A real drop from the baseline in desk: 75.0% to 25.0%" in said(verdict)
+    assert against(two_suites(high, low), two_suites("PEEF" * 3, high)).status == "undecided"
+
+
+def test_a_drop_that_is_spread_thinly_over_the_suites_is_found():
+    assert against(two_suites("P" * 9, "P" * 9), two_suites("PPF" * 3, "PPF" * 3)).status == "fails"
+
+
+def test_an_unchanged_suite_does_not_vouch_for_one_that_has_changed():
+    before = results("P" * 50) + results("P" * 10, suite="maze", digest="older")
+    verdict = against(before, two_suites("P" * 50, "F" * 10))
+    assert verdict.status == "undecided"
+    assert "out of date for maze: 10 of the 10 tasks that both runs have of it changed since. To renew" in said(verdict)
+
+
+def test_a_suite_that_only_one_run_has_is_named():
+    both, one = two_suites("P" * 6, "PP"), results("P" * 6)
+    assert "lacks 2 of the baseline's 8 tasks, with all of maze" in said(against(both, one))
+    assert "not judged in the baseline, with all of maze" in said(against(one, both))

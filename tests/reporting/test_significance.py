@@ -1,8 +1,12 @@
+import itertools
+import math
+import random
+
 import numpy as np
 import pytest
 from scipy.stats import binomtest, permutation_test
 
-from pytest_odyssey.reporting.significance import LEVEL, Pair, detectable_drop, p_value
+from pytest_odyssey.reporting.significance import LEVEL, Pair, detectable_drop, p_value, p_values
 
 
 def paired(before, after, trials_before=1, trials=1):
@@ -57,3 +61,25 @@ def test_the_drop_that_is_said_to_be_detectable_is(tasks):
 
 def test_no_drop_is_detectable_where_too_little_passed():
     assert detectable_drop([Pair(1, 1, 1, 1)] * 3 + [Pair(0, 1, 0, 1)] * 27) is None
+
+
+@pytest.mark.parametrize("sizes", [(6, 6), (2, 9), (5, 5, 3)])
+def test_over_every_way_that_tasks_can_flip_at_most_one_in_twenty_raises_any_alarm(sizes):
+    alarms = 0
+    for falls in itertools.product(*(range(size + 1) for size in sizes)):
+        counts = list(zip(sizes, falls, strict=True))
+        suites = [[Pair(1, 1, 0, 1)] * fell + [Pair(0, 1, 1, 1)] * (size - fell) for size, fell in counts]
+        if min(p_values(suites)) <= 0.05:
+            alarms += math.prod(math.comb(size, fell) for size, fell in counts)
+    assert 0 < alarms / 2 ** sum(sizes) <= 0.05
+
+
+def test_an_unchanged_agent_seldom_raises_an_alarm_in_any_of_many_suites():
+    draw = random.Random(14)
+
+    def task():
+        chance = draw.choice([0.1, 0.5, 0.9])
+        return Pair(sum(draw.random() < chance for _ in range(3)), 3, int(draw.random() < chance), 1)
+
+    runs = [[[task() for _ in range(size)] for size in (40, 20, 20, 10, 5)] for _ in range(600)]
+    assert sum(min(p_values(suites)) <= 0.05 for suites in runs) / len(runs) <= 0.05
