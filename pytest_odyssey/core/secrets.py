@@ -12,8 +12,12 @@ _SECRET_NAME = re.compile(
     r"(^|[_-])(api_?key|key|token|secret|password|passwd|credentials?|auth|authorization)([_-]\d+)?$", re.IGNORECASE
 )
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
+# A key has random characters. What is made of words and numbers, as sk-sales-2025-quarter1 is, or is short and ends
+# like a file, is a name.
+_WORD = r"(?:[^\W\d_]{1,15}\d{0,8}|\d{1,8}(?:[A-Za-z]\d{0,2})?)"
+_NAME_AFTER_SK = rf"{_WORD}(?:[_-]+{_WORD})*(?![\w-])|[\w-]{{1,31}}\.[a-z]{{3,4}}\b"
 _SECRET_SHAPES = (
-    r"\bsk-[\w-]{16,}",
+    rf"\bsk-(?!{_NAME_AFTER_SK})[\w-]{{16,}}",
     r"(?<=://)[^\s/:@]{1,200}:[^\s/@]{1,200}(?=@)",
     r"(?<=Bearer )[\w.~+/-]{16,}",
 )

@@ -1,6 +1,8 @@
 """A tool is a typed function. Its schema, its validation and its description all come from that one definition."""
 
+import contextlib
 import inspect
+import json
 import typing
 from collections.abc import Callable
 from functools import cached_property
@@ -8,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from pytest_odyssey.core.errors import ActionError
 from pytest_odyssey.core.observation import Observation
-from pytest_odyssey.core.plain import Json, shorten
+from pytest_odyssey.core.plain import Json, shorten, storable
 
 if TYPE_CHECKING:
     from pydantic import BaseModel
@@ -49,11 +51,25 @@ class Tool:
         config = pydantic.ConfigDict(extra="forbid", allow_inf_nan=False)
         return pydantic.create_model(self.name, __config__=config, **fields)
 
+    def _as_meant(self, name: str, value: Any) -> Any:
+        """Some clients send a list or null as JSON text. It is decoded only where the tool takes such a thing."""
+        if not isinstance(value, str) or not (value == "null" or value.lstrip().startswith("[")):
+            return value
+        schema = self.parameters["properties"].get(name, {})
+        types = [option.get("type") for option in schema.get("anyOf", [schema])]
+        if ("null" if value == "null" else "array") in types:
+            with contextlib.suppress(ValueError, RecursionError):
+                decoded = json.loads(value)
+                if storable(decoded) == decoded:
+                    return decoded
+        return value
+
     def _validated(self, arguments: Json) -> Json:
         import pydantic
 
+        meant = {name: self._as_meant(name, value) for name, value in arguments.items()}
         try:
-            return vars(self._model.model_validate(_without_nulls(arguments)))
+            return vars(self._model.model_validate(_without_nulls(meant)))
         except pydantic.ValidationError as error:
             problems = "; ".join(map(_problem, error.errors()[:5]))
             names = [each.name + ("" if each.default is each.empty else " (optional)") for each in self._arguments]

@@ -32,7 +32,8 @@ def data(tmp_path):
         10: ["2020-04-20", {"speaker": "Ines", "text": "The free room is the attic."}],
         2: ["2020-04-27", {"speaker": "Omar", "text": "Good morning."}, {"speaker": "AI assistant", "text": "Hello."}],
     }
-    write(root / "3-4/chat_histories_plus/0_day_session.json", history(plus))
+    for number in (0, 1):
+        write(root / f"3-4/chat_histories_plus/{number}_day_session.json", history(plus))
     memories = [{"fact": "The attic is free."}, {"memory_type": "rule", "value": "Be brief."}, {"urgent": False}]
     checks = {"evaluation": None, "evaluation_criteria": [answer_holds("attic")]}
     add_task(root, "3-4/subtasks_neo/9.json", **asked, **checks, ground_truth_memory=memories)
@@ -60,10 +61,15 @@ def test_the_agent_gets_the_query_and_sessions_in_the_order_of_their_numbers(dat
     assert list(map(str, spec.history[0].turns)) == ["Omar: Good morning.", "AI assistant: Hello."]
 
 
-def test_a_plus_task_takes_its_own_history_or_else_the_folders_only_one(data):
-    assert specs(data)["plus-3-4.1"].history == specs(data)["plus-3-4.0"].history
-    write(data / "3-4/chat_histories_plus/1_day_session.json", history({1: ["2020-01-01"]}))
-    assert [session.date for session in specs(data)["plus-3-4.1"].history] == ["2020-01-01"]
+def test_a_missing_history_fails_that_task_alone(project, data):
+    (data / "3-4/chat_histories_plus/1_day_session.json").unlink()
+    project.add_suite("odysseybench")
+    project.write("repeat.py", REPEAT)
+    project.run("repeat:run", f"--odyssey-data={data}")
+    results = {result["task"].partition("/")[2]: result for result in project.results()}
+    outcomes = {name: result["outcome"] for name, result in results.items()}
+    assert outcomes == {"plus-3-4.0": "passed", "plus-3-4.1": "error", "neo-3-4.9": "passed"}
+    assert "1_day_session.json is missing" in results["plus-3-4.1"]["detail"]
 
 
 def test_memories_of_any_shape_become_facts(data):
@@ -94,7 +100,6 @@ NEO_HISTORY = "3-4/chat_histories_neo/9_day_session.json"
     ("spoil", "message"),
     [
         (lambda root: (root / "3-4/testbed").rmdir(), "3-4 has no testbed/. Testbeds come from OfficeBench"),
-        (lambda root: (root / NEO_HISTORY).unlink(), "9.json has no chat history"),
         (lambda root: write(root / NEO_HISTORY, []), "9_day_session.json holds no session"),
         (lambda root: write(root / NEO_HISTORY, [{"chat": {}}]), "conversation: Field required"),
         (lambda root: write(root / NEO_HISTORY, history({1: [None]})), "session_1_date_time its date"),

@@ -30,7 +30,7 @@ def play(root, agent):
         attempt.play(Privileged("agent"))
         result = attempt.grade()
         restored.restore(testbed.snapshot())
-        assert tuple(each.evaluate(restored) for each in spec.checks) == result.checks
+        assert [check.evaluate(restored).detail for check in spec.checks] == [check.detail for check in result.checks]
         return result, restored.contents.files
 
 
@@ -49,6 +49,14 @@ def finishing(then=None, **arguments):
         (finishing(then="attic"), b"attic\n"),
         (finishing(answer="attic", then="All done."), b"attic\n"),
         (lambda episode: episode.call("files_write", file_path="data/answer.txt", contents="own") and None, b"own"),
+        (lambda episode: episode.call("files_write", file_path="data/answer.txt", contents="a") and "Done.", b"a"),
+        (
+            lambda episode: (
+                episode.call("files_write", file_path="data/answer.txt", contents="own")
+                and finishing(answer="attic")(episode)
+            ),
+            b"attic\n",
+        ),
         (lambda episode: episode.call("files_write", file_path="data/answer.txt/a", contents="") and "attic", None),
     ],
 )

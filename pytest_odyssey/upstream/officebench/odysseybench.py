@@ -5,11 +5,11 @@ import re
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 from pydantic import BaseModel, Field
 
-from pytest_odyssey.core.errors import OdysseyError, SuiteUnavailable
+from pytest_odyssey.core.errors import InfrastructureError, OdysseyError, SuiteUnavailable
 from pytest_odyssey.core.history import Fact, Session, Turn
 from pytest_odyssey.core.options import Options
 from pytest_odyssey.core.plain import Json, storable
@@ -43,29 +43,26 @@ def tasks(suite: str, options: Options) -> list[Task]:
     found = []
     for path in paths:
         split = path.parent.name.removeprefix("subtasks_")
-        build = partial(_specify, path, validated(_Subtask, read_json(path), path), _history_file(path, split))
+        history = path.parent.parent / f"chat_histories_{split}" / f"{path.stem}_day_session.json"
+        build = partial(_specify, path, validated(_Subtask, read_json(path), path), history)
         found.append(Task(suite, f"{split}-{name_of(path)}", options.seed, {**tags_of(path), "split": split}, build))
     return found
 
 
 def _specify(path: Path, subtask: _Subtask, history: Path) -> Spec:
-    return replace(
+    spec = replace(
         specify(path, subtask, subtask.query_sentence),
-        history=_history(history),
         facts=tuple(Fact(_worded(memory)) for memory in subtask.ground_truth_memory),
         atomic=instruction(subtask.username, subtask.now, subtask.task),
     )
+    if history.is_file():
+        return replace(spec, history=_history(history))
 
+    def refuse_to_boot() -> NoReturn:
+        # An OdysseyError would stop the run, and the other tasks have what they need.
+        raise InfrastructureError(f"{path} has no chat history: {history} is missing")
 
-def _history_file(path: Path, split: str) -> Path:
-    """The plus tasks of a folder may share its first history."""
-    folder = path.parent.parent / f"chat_histories_{split}"
-    own, first = folder / f"{path.stem}_day_session.json", folder / "0_day_session.json"
-    if own.is_file():
-        return own
-    if split == "plus" and list(folder.glob("[0-9]*_day_session.json")) == [first]:
-        return first
-    raise OdysseyError(f"{path} has no chat history: {own} is missing")
+    return replace(spec, boot=refuse_to_boot)
 
 
 def _history(path: Path) -> tuple[Session, ...]:

@@ -18,6 +18,8 @@ from pytest_odyssey.upstream.officebench.end_state import EndState
 
 
 class Testbed(Office):
+    keeps_records = False  # to the original's checks, a mail or an event is whatever its file says
+
     def __init__(
         self,
         files: Mapping[str, bytes],
@@ -42,9 +44,10 @@ class Testbed(Office):
             (self.root / "emails" / person).mkdir()
 
     def finish(self, answer: str | None) -> None:
-        """Returning an answer is as good as `finish_task`. An agent that does neither leaves no answer file."""
+        """`finish_task` replaces the answer file. A returned answer goes there unless the agent wrote one itself."""
         self.answer = answer if self.answer is None else self.answer
-        if self.finished or self.answer is not None:
+        wrote_its_own = self.contents.files.get(ANSWER_FILE) not in (None, self.start.files.get(ANSWER_FILE))
+        if self.finished or (self.answer is not None and not wrote_its_own):
             text = storable(str(self.answer)).replace("'", "").replace('"', "")
             with suppress(ActionError):  # a folder is in the way, or it is too long: the checks will find no answer
                 self.write({ANSWER_FILE: f"{text}\n".encode()})
