@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 LEVEL = 0.05
+_LEVEL_OF_SEVERAL = 0.04
+"""Several tests together use up nearly all of their level, where one test's coarse steps leave a margin under it."""
 POWER = 0.8
 _FINEST_GRID = 360
 _ROUNDING = 1e-12
