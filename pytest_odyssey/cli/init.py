@@ -1,4 +1,7 @@
-"""Add task_suites/, a starter agent.py and a CI workflow to an agent's repository. Nothing is overwritten."""
+"""Add task_suites/, a starter agent.py and a CI workflow to an agent's repository. Nothing is overwritten.
+
+In a flat setuptools project it also names the project's packages in setup.cfg, or new folders would break its build.
+"""
 
 import json
 import re
@@ -8,6 +11,7 @@ from pathlib import Path
 
 from pytest_odyssey import catalog
 from pytest_odyssey.cli._output import emit
+from pytest_odyssey.cli._setuptools import SETUP_CFG, mended_setup_cfg
 from pytest_odyssey.core.errors import OdysseyError
 from pytest_odyssey.core.options import Options
 from pytest_odyssey.core.resources import shipped
@@ -36,9 +40,17 @@ def run(arguments: Namespace, options: Options) -> int:
     files = _files(source)
     if not (arguments.folder / "reports").exists():  # a folder of that name that is already there is not ours to ignore
         files["reports/.gitignore"] = "*\n"
+    setup_cfg = mended_setup_cfg(arguments.folder, files["agent.py"])
     written = [name for name, text in files.items() if _create(arguments.folder / name, text)]
     lines = [f"{'wrote' if name in written else 'kept '} {name}" for name in files]
     kept = [name for name in files if name not in written]
+    if setup_cfg:
+        try:
+            (arguments.folder / SETUP_CFG).write_text(setup_cfg, "utf-8")
+        except OSError as error:
+            raise OdysseyError(f"cannot write {error.filename}: {error.strerror}") from None
+        written.append(SETUP_CFG)
+        lines.append(f"added your packages' names to {SETUP_CFG}, so that `pip install` still finds them")
     if _WORKFLOW in written and not source:
         lines.append(
             "\nFor CI, set the repository variable ODYSSEY_SOURCE to a URL that pip can install pytest-odyssey from."
