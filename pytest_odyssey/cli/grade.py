@@ -1,6 +1,7 @@
 """Grade a folder as the end state of an office task. The exit status is 0 if it passes, and 1 if not."""
 
 from argparse import ArgumentParser, Namespace
+from collections.abc import Mapping
 from contextlib import closing
 from pathlib import Path
 
@@ -39,6 +40,7 @@ def run(arguments: Namespace, options: Options) -> int:
             names = [path.name for path in arguments.folder.iterdir()]
             if names and not set(names) & set(FOLDERS):
                 raise OdysseyError(f"{arguments.folder} is not a workspace: it has no data/, emails/ or calendar/")
+            _apply_guards(arguments.folder, office.start.files)
             office.load_end_state(arguments.folder)
         except (ActionError, OSError, UnicodeError) as cause:
             raise OdysseyError(f"{arguments.folder} cannot be graded: {cause}") from None
@@ -47,3 +49,20 @@ def run(arguments: Namespace, options: Options) -> int:
     verdict = f"{arguments.task} {'passed' if passed else 'failed'}"
     emit(arguments, {"passed": passed, "checks": checks}, [verdict, *check_lines(checks)])
     return 0 if passed else 1
+
+
+def _apply_guards(folder: Path, start: Mapping[str, bytes]) -> None:
+    """Refuse what the office's shell would not take back from a command, since any program may have made the folder."""
+    from pytest_odyssey.office.limits import MAX_FILE_BYTES
+    from pytest_odyssey.office.rehearsal import rehearse
+    from pytest_odyssey.office.workspace import is_plain, read_folder
+
+    files, folders = read_folder(folder)
+    for path in (*folders, *files):
+        if not is_plain(path):
+            raise ActionError(f"no tool could name {path!a}: it is too long, or has a backslash or an odd character")
+    changed = {path: content for path, content in files.items() if content != start.get(path)}
+    for path, content in changed.items():
+        if len(content) > MAX_FILE_BYTES:
+            raise ActionError(f"{path} is larger than the limit of {MAX_FILE_BYTES:,} bytes")
+    rehearse(changed)

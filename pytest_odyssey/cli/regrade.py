@@ -5,6 +5,7 @@ An episode that cannot be graded again keeps its verdict, and is counted with th
 
 from argparse import ArgumentParser, Namespace
 from collections import Counter
+from collections.abc import Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
@@ -12,8 +13,12 @@ from pathlib import Path
 from pytest_odyssey import catalog
 from pytest_odyssey.cli._output import emit
 from pytest_odyssey.core.attempt import evaluate
+from pytest_odyssey.core.check import CheckResult
+from pytest_odyssey.core.environment import Environment
 from pytest_odyssey.core.errors import OdysseyError
+from pytest_odyssey.core.faults import Faults
 from pytest_odyssey.core.options import Options
+from pytest_odyssey.core.plain import shorten
 from pytest_odyssey.core.result import NOT_THE_AGENTS_DOING, Result
 from pytest_odyssey.core.suite import SUITE_FILE, Suite
 from pytest_odyssey.core.task import Task
@@ -24,6 +29,8 @@ from pytest_odyssey.reporting.run import Run
 from pytest_odyssey.reporting.run_folder import INDEX, check_is_free, write_run
 from pytest_odyssey.reporting.statistics import summarise
 from pytest_odyssey.reporting.terminal import summary_lines
+
+_CANNOT_RESTORE = "its environment cannot restore the end state"
 
 OPTIONS = ("report", "data")
 
@@ -117,19 +124,54 @@ def _regrade(result: Result, episode: StoredEpisode | None, tasks: _Tasks) -> Re
     task = tasks.find(result)
     if not episode or not (episode.folder / STATE).is_file():
         raise _CannotRegrade("no end state is stored")
+    try:
+        return _graded_again(result, episode, task)
+    except _CannotRegrade:
+        raise
+    except Exception as error:  # a damaged episode, or a fault in one task's checks, must not cost the others
+        cause = str(error) if isinstance(error, OdysseyError) else f"grading raised {type(error).__name__}: {error}"
+        raise _CannotRegrade(shorten(cause, 400)) from None
+
+
+def _graded_again(result: Result, episode: StoredEpisode, task: Task) -> Result:
     with reading(episode):
         details, snapshot, steps = episode.details(), episode.snapshot(), episode.steps()
     spec = task.build().for_trial(result.trial)
     if spec.digest != result.digest and details.get("setting") != setting(spec):
         raise _CannotRegrade("more than the task's checks has changed, so the agent was set another task")
     with closing(spec.boot()) as environment:
-        environment.restore(snapshot)
+        is_certain = _restore(environment, snapshot)
         checks = evaluate(spec, environment)
+        passed = bool(checks) and all(check.passed for check in checks)
+        if not is_certain and passed != result.passed and _overturns(result.checks, checks):
+            raise _CannotRegrade(_CANNOT_RESTORE)
         graded = replace(result, digest=spec.digest, checks=checks, tags=dict(task.tags), diagnoses=())
-        if checks and all(check.passed for check in checks):
+        if passed:
             return replace(graded, outcome="passed", reason=None)
         reason = result.reason or details.get("ending", "checks")
         if reason in NOT_THE_AGENTS_DOING:
             return replace(graded, outcome="error", reason=reason)
-        diagnoses = tuple(environment.diagnose(steps, checks, result.max_steps or spec.max_steps))
-        return replace(graded, outcome="failed", reason=reason, diagnoses=diagnoses)
+        faults = Faults()
+        with faults.contained("the diagnosis"):
+            diagnoses = tuple(environment.diagnose(steps, checks, result.max_steps or spec.max_steps))
+            graded = replace(graded, diagnoses=diagnoses)
+        return replace(graded, outcome="failed", reason=reason)
+
+
+def _restore(environment: Environment, snapshot: Mapping[str, bytes]) -> bool:
+    """Restore the end state, and say whether the environment shows that it has.
+
+    One that cannot restore stays as it booted, and grading that would fail all the work that was done in it.
+    """
+    fresh = environment.snapshot()
+    environment.restore(snapshot)
+    restored = environment.snapshot()
+    if not snapshot or restored == fresh != snapshot:
+        raise _CannotRegrade(_CANNOT_RESTORE)
+    return restored == snapshot != fresh
+
+
+def _overturns(before: Sequence[CheckResult], after: Sequence[CheckResult]) -> bool:
+    """Whether a check that both gradings have comes out differently."""
+    earlier = {check.name: check.passed for check in before}
+    return any(earlier.get(check.name, check.passed) != check.passed for check in after)

@@ -8,7 +8,9 @@ from pytest_odyssey.agents.in_worker import Privileged
 from pytest_odyssey.core.attempt import Attempt
 from pytest_odyssey.core.options import Options
 from pytest_odyssey.core.recollection import Recollection
-from pytest_odyssey.office.limits import MAX_FILES
+from pytest_odyssey.office import rehearsal
+from pytest_odyssey.office.limits import MAX_FILE_BYTES, MAX_FILES
+from tests.sandbox import nasty
 from tests.upstream.benchmark_copy import add_task, answer_holds, check, write
 
 
@@ -26,7 +28,8 @@ def test_a_right_end_state_passes(grade, tmp_path):
     status, output, _ = grade("--json")
     graded = json.loads(output)
     assert (status, graded["passed"]) == (0, True)
-    assert graded["checks"][0] == {"name": "file_exist data/plan.txt", "kind": "exact", "passed": True, "detail": ""}
+    wanted = {"name": "file_exist data/plan.txt", "kind": "exact", "passed": True, "detail": ""}
+    assert graded["checks"][0].items() >= wanted.items()
 
 
 def test_a_wrong_one_fails_with_what_was_wanted_and_found(grade, tmp_path):
@@ -84,3 +87,22 @@ def test_one_of_our_own_tasks_is_graded_from_the_folder_that_its_oracle_leaves(o
         if office.answer:
             write(office.root / "data/answer.txt", office.answer.encode())
         assert odyssey("grade", task.id, office.root)[0] == 0
+
+
+def test_a_file_that_takes_too_much_to_open_is_refused_before_any_check_opens_it(grade, tmp_path, monkeypatch):
+    monkeypatch.setattr(rehearsal, "MEMORY_BYTES", 250_000_000)
+    write(tmp_path / "end/data/forms.pdf", nasty.files(tmp_path)["forms.pdf"])
+    status, _, errors = grade()
+    assert status == 2
+    assert "data/forms.pdf went past the limit" in errors
+
+
+@pytest.mark.parametrize(
+    ("name", "size", "message"),
+    [("..\\answer.txt", 1, "no tool could name"), ("big.txt", MAX_FILE_BYTES + 1, "big.txt is larger than the limit")],
+)
+def test_a_file_that_no_workspace_could_hold_is_refused(grade, tmp_path, name, size, message):
+    write(tmp_path / "end/data" / name, bytes(size))
+    status, _, errors = grade()
+    assert status == 2
+    assert message in errors

@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import shutil
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from pytest_odyssey.cli._sitting import Sitting
 from pytest_odyssey.core.agent import Ending
 from pytest_odyssey.core.check import CheckResult
 from pytest_odyssey.core.options import Options
+from pytest_odyssey.office.environment import Office
 from pytest_odyssey.reporting.run import Run, not_run
 from pytest_odyssey.reporting.run_folder import RunWriter
 from tests.reporting.made import result, results, save
@@ -124,6 +126,23 @@ def test_regrade_applies_a_new_check_and_leaves_the_run_alone(odyssey, monkeypat
     assert report["changed"] == [{"task": TASK, "trial": 1, "before": "passed", "after": outcome}]
     [old], [new] = Run.read("run").results, Run.read("new").results
     assert (old.passed, new.reason, new.digest == old.digest) == (True, ending, False)
+
+
+@pytest.mark.parametrize("snapshot", [None, {}, {"state": b"always the same"}])
+def test_regrade_keeps_the_verdict_of_an_environment_that_cannot_restore(odyssey, monkeypatch, snapshot):
+    if snapshot is not None:
+        monkeypatch.setattr(Office, "snapshot", lambda office: snapshot)
+    monkeypatch.setattr(Office, "restore", lambda office, snapshot: None)
+    play("run")
+    assert "its environment cannot restore the end state" in refusal(odyssey("regrade", "run"))
+
+
+def test_regrade_goes_on_past_an_episode_that_is_damaged_or_whose_diagnosis_breaks(odyssey, monkeypatch):
+    shutil.unpack_archive(Path(__file__).parents[1] / "released/68a0e1d.zip")
+    Path("run/episodes/mine/total-1/1/state.zip").write_bytes(b"PK")
+    monkeypatch.setattr(Office, "diagnose", lambda *arguments: 1 / 0)
+    output = odyssey("regrade", "run")[1]
+    assert all(part in output for part in ("0 verdicts changed", "is damaged"))
 
 
 def test_regrade_says_what_it_cannot_serve(odyssey, monkeypatch):

@@ -1,0 +1,30 @@
+"""Keeping a fault in what only describes an episode, such as a view or a metric, away from its verdict and the run."""
+
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from pytest_odyssey.core.plain import shorten
+
+_MOST_KEPT = 10
+
+
+class Faults:
+    def __init__(self) -> None:
+        self.noted: list[str] = []
+        """A line for each different fault."""
+
+    def note(self, text: str) -> None:
+        if text not in self.noted and len(self.noted) < _MOST_KEPT:
+            self.noted.append(text)
+
+    @contextmanager
+    def contained(self, what: str) -> Iterator[None]:
+        """If the block raises, note that `what` failed and where, and go on after the block."""
+        try:
+            yield
+        except (Exception, SystemExit) as error:
+            frame = traceback.extract_tb(error.__traceback__)[-1]
+            cause = shorten(" ".join(traceback.format_exception_only(error)[0].split()), 300)
+            self.note(f"{what} failed: {cause} ({Path(frame.filename).name}, line {frame.lineno})")
