@@ -16,7 +16,7 @@ from pytest_odyssey.core.errors import OdysseyError
 from pytest_odyssey.core.options import CURRICULA, Options
 from pytest_odyssey.core.recollection import Recollection
 from pytest_odyssey.core.resources import shipped
-from pytest_odyssey.core.suite import FILES, SUITE_FILE, Need, Suite, is_task_file
+from pytest_odyssey.core.suite import FILES, SUITE_FILE, Need, Suite, check_suite_file, is_task_file
 from pytest_odyssey.core.task import Spec, Task
 
 _BUILT_IN = ("agents", "memory", "office", "sandbox", "work", "arena", "upstream", "upstream.odysseyarena")
@@ -46,6 +46,7 @@ def find_suite(name: str) -> Suite:
         folder = Path(name)
     files = tuple(sorted(filter(is_task_file, folder.iterdir()))) if folder.is_dir() else ()
     if (folder / SUITE_FILE).is_file():
+        check_suite_file(folder / SUITE_FILE)
         return replace(Suite.read(folder), task_files=files)
     if name in installed or (folder.is_dir() and folder.name in installed):  # the latter is a stub from `odyssey init`
         return replace(Suite.read(installed[folder.name]), task_files=files)

@@ -103,7 +103,7 @@ class _Builder:
             raise OdysseyError(f"{self._path} is empty")
         data = self._value(next(self._events), ())
         if more := next((event for event in self._events if getattr(event, "value", "")), None):
-            raise self._mistake(more, "a file holds one task, and a second starts here")
+            raise self._mistake(more, "a file holds one task or suite, and a second starts here")
         return data
 
     def _value(self, event: Any, place: Place) -> Any:
@@ -125,7 +125,7 @@ class _Builder:
 
     def _fresh(self, event: Any, place: Place) -> Any:
         if event.tag not in (None, "!", "tag:yaml.org,2002:str"):
-            raise self._mistake(event, "a task file takes no tags. Quote text that starts with !")
+            raise self._mistake(event, "YAML tags are not allowed. Quote text that starts with !")
         if isinstance(event, yaml.ScalarEvent):
             return None if not event.style and event.value in ("", "~", "null") else event.value
         if len(place) > _MAX_DEPTH:

@@ -1,5 +1,6 @@
 """A suite: a folder with a `suite.yaml` that says where its tasks come from."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
 SUITE_FILE = "suite.yaml"
 FILES = "files"
 """The source of a suite that has no tasks but its task files."""
+_TASK_FIELDS = (rb"\brequest[\"']?\s*:", rb"\bchecks[\"']?\s*:")
 Model = TypeVar("Model", bound="pydantic.BaseModel")
 
 
@@ -46,7 +48,10 @@ class Suite:
         """The suite is named after its folder."""
         import yaml
 
+        from pytest_odyssey.core.document import Document
+
         path = folder / SUITE_FILE
+        Document.read(path)  # for its limits. It keeps every value as text, and a source's settings have types.
         try:
             settings = yaml.safe_load(path.read_bytes())
         except (OSError, yaml.YAMLError, ValueError) as error:
@@ -70,9 +75,45 @@ class Suite:
 
 def is_task_file(path: Path) -> bool:
     """Any YAML file in a folder of `task_suites/`, or elsewhere beside a `suite.yaml` with `source: files`."""
-    if path.suffix.lower() not in (".yaml", ".yml") or path.name == SUITE_FILE or path.name.startswith((".", "_")):
+    if not _is_named_like_a_task(path):
         return False
     try:
-        return path.resolve().parent.parent.name == "task_suites" or Suite.read(path.parent).source == FILES
-    except OdysseyError:  # no suite.yaml, or one that belongs to some other program
+        return _is_in_task_suites(path) or Suite.read(path.parent).source == FILES
+    except OdysseyError:  # no suite.yaml, or another program's, or one with a mistake that `check_suite_file` reports
         return False
+
+
+def check_suite_file(path: Path) -> None:
+    """Raise OdysseyError if a mistake in this file, or in its name, keeps the task files beside it from being tasks.
+
+    Other programs have a suite.yaml too. So only a file that stands beside something like a task is taken for ours.
+    """
+    if _is_in_task_suites(path):
+        return
+    task = next(filter(_looks_like_a_task, sorted(path.parent.iterdir())), None)
+    if task is None:
+        return
+    if not path.with_name(SUITE_FILE).is_file():
+        raise OdysseyError(f"{path}: rename it {SUITE_FILE}, or {task.name} beside it is no task")
+    source = Suite.read(path.parent).source
+    if source != FILES:
+        raise OdysseyError(f"{path} has `source: {source}`: {task.name} is a task only with `source: {FILES}`")
+
+
+def _is_in_task_suites(path: Path) -> bool:
+    # A suite's folder, or one of its files, may be a link to somewhere else.
+    return "task_suites" in (path.absolute().parent.parent.name, path.resolve().parent.parent.name)
+
+
+def _is_named_like_a_task(path: Path) -> bool:
+    return path.suffix.lower() in (".yaml", ".yml") and path.name != SUITE_FILE and not path.name.startswith((".", "_"))
+
+
+def _looks_like_a_task(path: Path) -> bool:
+    if not _is_named_like_a_task(path):
+        return False
+    try:
+        content = path.read_bytes()
+    except OSError:
+        return False
+    return all(re.search(field, content) for field in _TASK_FIELDS)

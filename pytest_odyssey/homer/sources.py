@@ -7,6 +7,7 @@ from datetime import date, datetime
 from functools import partial
 from pathlib import Path
 
+from pytest_odyssey.core.document import Document
 from pytest_odyssey.core.draw import Draw
 from pytest_odyssey.core.errors import OdysseyError, WrongData
 from pytest_odyssey.core.options import Options
@@ -16,7 +17,6 @@ from pytest_odyssey.homer.folders import PassOver, read_workspace
 from pytest_odyssey.homer.original_checks import known_checks
 from pytest_odyssey.office.contents import Contents
 from pytest_odyssey.office.dialogue import choose, day
-from pytest_odyssey.taskfiles.document import Document
 from pytest_odyssey.taskfiles.model import TaskFile
 from pytest_odyssey.taskfiles.tasks import read_task
 from pytest_odyssey.upstream.officebench.folders import read_json, validated

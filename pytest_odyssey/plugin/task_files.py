@@ -2,6 +2,7 @@
 
 from pathlib import Path
 from types import ModuleType
+from typing import Any, NoReturn
 
 import pytest
 
@@ -10,11 +11,24 @@ from pytest_odyssey.plugin.options import OPTIONS
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
-    if file_path.suffix.lower() not in (".yaml", ".yml") or not _may_be_a_suite(file_path.parent):
+    if file_path.suffix.lower() not in (".yaml", ".yml"):
+        return None
+    describes_suite = file_path.stem.lower() == "suite"
+    if not (describes_suite or _may_be_a_suite(file_path.parent)):
         return None
     from pytest_odyssey.core.suite import is_task_file
 
-    return TaskFile.from_parent(parent, path=file_path) if is_task_file(file_path) else None
+    if is_task_file(file_path):
+        return TaskFile.from_parent(parent, path=file_path)
+    # With no agent no task would be played anyway, and a project that does not use us is left alone.
+    if parent.config.stash[OPTIONS].agent and (describes_suite or parent.session.isinitpath(file_path)):
+        from pytest_odyssey.core.suite import SUITE_FILE, check_suite_file
+
+        try:
+            check_suite_file(file_path if describes_suite else file_path.with_name(SUITE_FILE))
+        except OdysseyError as mistake:
+            return BrokenSuite.from_parent(parent, path=file_path, mistake=mistake)
+    return None
 
 
 def pytest_ignore_collect(collection_path: Path) -> bool | None:
@@ -24,6 +38,19 @@ def pytest_ignore_collect(collection_path: Path) -> bool | None:
 
 def _may_be_a_suite(folder: Path) -> bool:
     return folder.parent.name == "task_suites" or (folder / "suite.yaml").is_file()
+
+
+class BrokenSuite(pytest.File):
+    """It fails to be collected, so that a run cannot go on, and pass its gate, without the suite's tasks."""
+
+    def __init__(self, *, mistake: OdysseyError, **keywords: Any) -> None:
+        super().__init__(**keywords)
+        self._mistake = mistake
+
+    def collect(self) -> NoReturn:
+        from pytest_odyssey.reporting.failure import printable
+
+        raise self.CollectError(printable(str(self._mistake)))
 
 
 class TaskFile(pytest.Module):

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path, PurePosixPath
 
+from pytest_odyssey.core.document import Document
 from pytest_odyssey.core.draw import Draw
 from pytest_odyssey.core.episode import Episode
 from pytest_odyssey.core.errors import ActionError, OdysseyError
@@ -19,7 +20,6 @@ from pytest_odyssey.office.environment import Office, instruction
 from pytest_odyssey.office.solving.clerk import Brief
 from pytest_odyssey.office.solving.players import players
 from pytest_odyssey.taskfiles.checks import Setting
-from pytest_odyssey.taskfiles.document import Document
 from pytest_odyssey.taskfiles.history import history_of
 from pytest_odyssey.taskfiles.model import FORMAT, Solution, TaskFile
 

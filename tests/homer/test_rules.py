@@ -3,11 +3,11 @@ from datetime import datetime
 
 import pytest
 
+from pytest_odyssey.core.document import Document
 from pytest_odyssey.core.history import Session, Turn
 from pytest_odyssey.homer import rules
 from pytest_odyssey.homer.drafts import Draft
 from pytest_odyssey.homer.suite_folder import as_yaml
-from pytest_odyssey.taskfiles.document import Document
 from tests.homer.studio import days
 
 REVISED = {"first": "The cap is *$120*.", "then": "The cap is *$100* now."}

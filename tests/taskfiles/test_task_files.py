@@ -130,7 +130,7 @@ BOMB = "a: &a [x, x, x, x, x, x, x, x]\n" + "".join(
         (ASK + "facts:\n  - *Dana* went", ":4: "),
         (ASK + "facts: [It is *5*.]\nhistory: [{date: 2025-03-03, turns: [{speaker: A, text: Hi}]}]", "holds 5"),
         (ASK + "workspace:\n\tfiles: {}", ":4: this is not YAML"),
-        (ASK + "task: !!python/object/apply:print [hello]", ":3: a task file takes no tags"),
+        (ASK + "task: !!python/object/apply:print [hello]", ":3: YAML tags are not allowed"),
         (ASK + "---\n" + ASK, ":4: a file holds one task"),
         (ASK + "workspace: {files: {../a.txt: {text: x}}}", "outside the workspace"),
         (ASK + "workspace: {files: {data/a.txt: {source: ../secret}}}", "outside the task file's folder"),
