@@ -12,7 +12,7 @@ import sys
 
 import numpy as np
 
-from pytest_odyssey.reporting.significance import LEVEL, Pair, p_values
+from pytest_odyssey.reporting.significance import Pair, level_for, p_values
 from pytest_odyssey.reporting.statistics import interval
 
 DROPS = (0, 5, 10, 20, 30)
@@ -42,7 +42,7 @@ def failure_rate(suites: tuple[int, ...], trials: int, drop: int, runs: int) -> 
     failures = 0
     for _ in range(runs):
         pairs = [simulate(draw, tasks, trials, 0 if index else drop) for index, tasks in enumerate(suites)]
-        failures += min(p_values(pairs)) <= LEVEL
+        failures += min(p_values(pairs)) <= level_for(len(suites))
     return failures / runs
 
 

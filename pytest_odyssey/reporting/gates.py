@@ -9,7 +9,7 @@ from pytest_odyssey.core.result import Result
 from pytest_odyssey.reporting.comparison import FEWEST_SHARED, Comparison, Shift, TooFewShared, compare
 from pytest_odyssey.reporting.phrases import catch_little, counted
 from pytest_odyssey.reporting.run import Run
-from pytest_odyssey.reporting.significance import LEVEL
+from pytest_odyssey.reporting.significance import level_for
 from pytest_odyssey.reporting.statistics import by_suite, by_task, tally
 
 Status = Literal["holds", "fails", "undecided"]
@@ -114,22 +114,23 @@ def _floor(suite: str, results: Sequence[Result], floor: float) -> Iterator[Find
 
 
 def _no_drop(found: Comparison) -> Iterator[Finding]:
-    yield _drop(found, "", f", {len(found.worse):,} worse and {len(found.better):,} better")
+    level = level_for(len(found.suites))
+    yield _drop(found, level, "", f", {len(found.worse):,} worse and {len(found.better):,} better")
     if len(found.suites) > 1:
         for suite, shift in found.suites.items():
-            yield _drop(shift, f" in {suite}")
+            yield _drop(shift, level, f" in {suite}")
         if small := [suite for suite, shift in found.suites.items() if shift.shared < FEWEST_SHARED]:
             yield Finding("note", f"Too few tasks to show a drop by themselves: {', '.join(small)}. A floor would.")
     yield Finding("note", _reach(found))
 
 
-def _drop(shift: Shift, where: str, tasks_moved: str = "") -> Finding:
+def _drop(shift: Shift, level: float, where: str, tasks_moved: str = "") -> Finding:
     chance = "p < 0.001" if shift.p_value < 0.001 else f"p = {shift.p_value:.3f}"
     rates = f"{shift.baseline_pass_rate:.1%} to {shift.pass_rate:.1%}"
     change = f"{rates} on {counted(shift.shared, 'shared task')}{tasks_moved} ({chance})"
-    if shift.p_value > LEVEL:
+    if shift.p_value > level:
         return Finding("holds", f"No drop from the baseline beyond noise{where}: {change}.")
-    if shift.p_value_if_errors_passed <= LEVEL:
+    if shift.p_value_if_errors_passed <= level:
         return Finding("fails", f"A real drop from the baseline{where}: {change}.")
     errors = counted(shift.errors, "error") if shift.errors else "errors in other suites"
     return Finding("undecided", f"A drop from the baseline{where} that {errors} could explain: {change}.")

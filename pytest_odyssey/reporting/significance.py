@@ -42,6 +42,11 @@ class _Total(NamedTuple):
         return int((self.chances.cumsum() <= level + _ROUNDING).sum())
 
 
+def level_for(suites: int) -> float:
+    """The gate fails if any of `p_values` is at most this."""
+    return LEVEL if suites == 1 else _LEVEL_OF_SEVERAL
+
+
 def p_value(pairs: Sequence[Pair]) -> float:
     """The one-sided sign-flip test on per-task means: the chance of a total change this low from an unchanged agent."""
     return p_values([pairs])[0]
@@ -51,7 +56,7 @@ def p_values(suites: Sequence[Sequence[Pair]]) -> list[float]:
     """The p-value of all tasks together, and then that of each suite, allowing for there being several tests.
 
     Each is the chance that an unchanged agent would look this bad in any one of the tests (Westfall and Young's minP).
-    So it fails one or more of them at LEVEL with a chance of at most LEVEL. Dividing the level among the tests would do
+    So it fails one or more of them with a chance of at most the level. Dividing the level among the tests would do
     that too, but would waste a share on suites that are too small ever to fail.
     """
     trials = [count for pairs in suites for pair in pairs for count in (pair.trials_before, pair.trials)]
@@ -136,7 +141,7 @@ def detectable_drop(pairs: Sequence[Pair], suites: int = 1) -> float | None:
     from scipy.optimize import brentq
 
     tasks = len(pairs)
-    level = LEVEL if suites == 1 else LEVEL / (suites + 1)  # the least that `p_values` leaves to the test of all tasks
+    level = LEVEL if suites == 1 else level_for(suites) / (suites + 1)  # the least that the test of all tasks gets
     up = sum(pair.change**2 for pair in pairs if pair.change > 0)
     down = sum(pair.change**2 for pair in pairs if pair.change < 0)
     noise = (min(up, down) + 0.5) / (tasks + 1)  # a few quiet tasks do not prove that there is none

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from scipy.stats import binomtest, permutation_test
 
-from pytest_odyssey.reporting.significance import LEVEL, Pair, detectable_drop, p_value, p_values
+from pytest_odyssey.reporting.significance import LEVEL, Pair, detectable_drop, level_for, p_value, p_values
 
 
 def paired(before, after, trials_before=1, trials=1):
@@ -69,7 +69,7 @@ def test_over_every_way_that_tasks_can_flip_at_most_one_in_twenty_raises_any_ala
     for falls in itertools.product(*(range(size + 1) for size in sizes)):
         counts = list(zip(sizes, falls, strict=True))
         suites = [[Pair(1, 1, 0, 1)] * fell + [Pair(0, 1, 1, 1)] * (size - fell) for size, fell in counts]
-        if min(p_values(suites)) <= 0.05:
+        if min(p_values(suites)) <= level_for(len(suites)):
             alarms += math.prod(math.comb(size, fell) for size, fell in counts)
     assert 0 < alarms / 2 ** sum(sizes) <= 0.05
 
@@ -82,4 +82,4 @@ def test_an_unchanged_agent_seldom_raises_an_alarm_in_any_of_many_suites():
         return Pair(sum(draw.random() < chance for _ in range(3)), 3, int(draw.random() < chance), 1)
 
     runs = [[[task() for _ in range(size)] for size in (40, 20, 20, 10, 5)] for _ in range(600)]
-    assert sum(min(p_values(suites)) <= 0.05 for suites in runs) / len(runs) <= 0.05
+    assert sum(min(p_values(suites)) <= level_for(len(suites)) for suites in runs) / len(runs) <= 0.05
