@@ -8,7 +8,7 @@ import pytest
 
 from pytest_odyssey.cli import main
 from tests.project import Project
-from tests.scripted import model  # noqa: F401
+from tests.scripted import model, pauses  # noqa: F401
 
 
 @pytest.fixture(scope="session", autouse=True)

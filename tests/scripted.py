@@ -22,6 +22,8 @@ from itertools import count
 
 import pytest
 
+from pytest_odyssey.agents.wire import client
+
 KEY = "scripted-key-7f3a9c1e"
 INPUT_TOKENS, OUTPUT_TOKENS = 100, 10
 """What each reply says that it used."""
@@ -207,7 +209,8 @@ def _embeddings(request, vectors, tokens):
 def model(monkeypatch):
     """The server, with every client pointed at it and the frameworks' trace exporters off."""
     server = ScriptedModel()
-    for name in [name for name in os.environ if name.startswith(("OPENAI_", "LANGSMITH_", "LANGCHAIN_"))]:
+    client._server.cache_clear()  # an earlier test's server may have had this port
+    for name in [name for name in os.environ if name.startswith(("OPENAI_", "ANTHROPIC_", "LANGSMITH_", "LANGCHAIN_"))]:
         monkeypatch.delenv(name)
     monkeypatch.setenv("OPENAI_BASE_URL", server.url)
     monkeypatch.setenv("OPENAI_API_KEY", KEY)
@@ -216,3 +219,21 @@ def model(monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     yield server
     server.close()
+
+
+@pytest.fixture
+def pauses(monkeypatch):
+    """Our client's waits, which pass at once on a clock of its own."""
+
+    class Clock:
+        taken = []  # noqa: RUF012
+        time = staticmethod(time.time)
+
+        def monotonic(self):
+            return time.monotonic() + sum(self.taken)
+
+        def sleep(self, seconds):
+            self.taken.append(seconds)
+
+    monkeypatch.setattr(client, "time", Clock())
+    return Clock.taken

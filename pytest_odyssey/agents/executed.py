@@ -6,20 +6,17 @@ import os
 import shlex
 import shutil
 import tempfile
-from collections.abc import Iterator
 from pathlib import Path
 
 from pytest_odyssey.agents.hosted import Hosted
+from pytest_odyssey.agents.usage_file import count_usage
 from pytest_odyssey.core.agent import Ending
-from pytest_odyssey.core.episode import Briefing, Episode, Link
+from pytest_odyssey.core.episode import Briefing, Link
 from pytest_odyssey.core.errors import OdysseyError
 from pytest_odyssey.core.options import Options
-from pytest_odyssey.core.plain import Json
 from pytest_odyssey.core.task import Spec
 
 USAGE_FILE = "usage.json"
-_MAX_USAGE_BYTES = 5_000_000
-_USAGE_KEYS = ("input_tokens", "output_tokens", "cost")
 _SHELL_WORDS = {"|", "||", "&&", ";", "<", ">", ">>", "2>&1", "2>/dev/null", ">/dev/null"}
 
 
@@ -45,9 +42,9 @@ class Executed:
     def play(self, spec: Spec, briefing: Briefing, link: Link) -> Ending:
         self._folder.mkdir()
         try:
-            return self._hosted.play(spec, briefing, link)
+            ending = self._hosted.play(spec, briefing, link)
+            return count_usage(self._folder / USAGE_FILE, link, ending)
         finally:
-            _count_usage(self._folder / USAGE_FILE, Episode(briefing, link))
             # Moved first: the name must be free for the next episode even if something in it cannot be removed.
             spent = tempfile.mkdtemp(dir=self._scratch.name)
             with contextlib.suppress(FileNotFoundError):
@@ -90,26 +87,3 @@ def _anchored(word: str) -> str:
     path = os.path.expanduser(word)  # noqa: PTH111 - Path's own raises for ~nobody
     is_path = word.strip(".") and ("." in word or os.sep in word)  # a bare `run` or `test` is a subcommand
     return str(Path(path).absolute()) if is_path and os.path.exists(path) else word  # noqa: PTH110 - it may be too long
-
-
-def _count_usage(path: Path, episode: Episode) -> None:
-    if not path.exists():
-        return
-    try:
-        if path.stat().st_size > _MAX_USAGE_BYTES:
-            raise ValueError(f"it is over the limit of {_MAX_USAGE_BYTES:,} bytes")
-        for record in _records(path.read_text(encoding="utf-8-sig")):
-            if not (isinstance(record, dict) and record.keys() & _USAGE_KEYS):
-                raise ValueError(f"wanted an object with {', '.join(_USAGE_KEYS)}")
-            episode.add_usage(*map(record.get, _USAGE_KEYS))
-    except (OSError, ValueError, TypeError, RecursionError) as error:
-        print(note := f"Not all of ODYSSEY_USAGE_FILE was counted: {error}")
-        episode.log(note)
-
-
-def _records(text: str) -> Iterator[Json]:
-    """One JSON object, or one after another, so that a program may append a line for each model call."""
-    while text := text.lstrip():
-        record, end = json.JSONDecoder().raw_decode(text)
-        yield record
-        text = text[end:]

@@ -19,8 +19,10 @@ def odyssey_agent(name: str, options: Options) -> Player | None:
         return Hosted("pytest_odyssey.agents.random_calls:random_calls", options)
     if not colon:
         return None
-    if kind == "openai":
+    if kind in ("openai", "anthropic"):
         arguments = {"model": rest, "odyssey_timeout": str(options.agent_timeout)}
+        if kind == "anthropic":
+            arguments["api"] = "messages"
         if {"screenshot", "marks"} & set((options.observe or "").split(",")):
             arguments["vision"] = "true"
         return Hosted("pytest_odyssey.agents.reference:ReferenceAgent", options, arguments)
@@ -39,4 +41,14 @@ def odyssey_agent(name: str, options: Options) -> Player | None:
 
 @hookimpl
 def odyssey_agent_names() -> list[str]:
-    return ["oracle", "oracle:NAME", "noop", "random", "cheat:NAME", "openai:MODEL", "exec:COMMAND", "replay:RUN"]
+    return [
+        "oracle",
+        "oracle:NAME",
+        "noop",
+        "random",
+        "cheat:NAME",
+        "openai:MODEL",
+        "anthropic:MODEL",
+        "exec:COMMAND",
+        "replay:RUN",
+    ]

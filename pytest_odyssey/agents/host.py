@@ -1,8 +1,8 @@
 """The process in which an agent runs. It speaks JSON lines with the worker, and holds no task but the briefing.
 
 worker: {target, arguments, path}    host: {ready} or {refused}
-worker: {briefing, seconds}          host: any number of {log}, {usage}, {step} and {probe}, and then {end}. A step
-                                           is answered by an observation, and a probe by {answer}
+worker: {briefing, seconds}          host: any number of {log}, {usage}, {model_call}, {step} and {probe}, and then
+                                           {end}. A step is answered by an observation, and a probe by {answer}
 
 An order that also names `requests` makes this the warm host of `warm_host.py`, whose forks each begin with {ready}.
 """
@@ -17,6 +17,7 @@ from pytest_odyssey.agents.ending import run_agent
 from pytest_odyssey.agents.loading import Agent, load_agent
 from pytest_odyssey.core.episode import Briefing, Episode
 from pytest_odyssey.core.errors import EpisodeOver, OdysseyError
+from pytest_odyssey.core.models.call import ModelCall
 from pytest_odyssey.core.observation import Observation
 from pytest_odyssey.core.plain import Json, plain
 from pytest_odyssey.core.result import Usage
@@ -54,6 +55,9 @@ class _WorkerLink(Lines):
 
     def add_usage(self, usage: Usage) -> None:
         self.send({"usage": plain(usage)})
+
+    def add_model_call(self, call: ModelCall) -> None:
+        self.send({"model_call": call.to_json()})
 
 
 def _take_standard_streams() -> _WorkerLink:

@@ -12,6 +12,7 @@ from pytest_odyssey.agents.process import AgentProcess, agents_environment
 from pytest_odyssey.core.agent import Ending
 from pytest_odyssey.core.episode import Briefing, Link
 from pytest_odyssey.core.errors import EpisodeOver, OdysseyError
+from pytest_odyssey.core.models.call import ModelCall
 from pytest_odyssey.core.options import Options
 from pytest_odyssey.core.plain import Json, digest
 from pytest_odyssey.core.result import Usage
@@ -136,6 +137,8 @@ class Hosted:
                     link.log(message["log"])
                 elif "usage" in message:
                     link.add_usage(Usage(**message["usage"]))
+                elif "model_call" in message:
+                    link.add_model_call(ModelCall.from_json(message["model_call"]))
                 else:
                     return Ending(**message["end"])
         except (OSError, ValueError, LookupError, TypeError, EpisodeOver):

@@ -13,6 +13,7 @@ from pytest_odyssey.cli._output import emit
 from pytest_odyssey.core.errors import ActionError, OdysseyError
 from pytest_odyssey.core.options import Options
 from pytest_odyssey.core.plain import Json, plain, shorten
+from pytest_odyssey.core.result import Price
 
 if TYPE_CHECKING:
     from pytest_odyssey.homer.asking import Model
@@ -27,7 +28,7 @@ def configure(parser: ArgumentParser) -> None:
     add("kind", choices=("plus", "neo"), help="plus hides tasks in dialogues; neo also invents the tasks")
     add("--from", dest="source", required=True, metavar="PATH", help="YAML tasks, OfficeBench's, or (neo) any folder")
     add("--out", metavar="DIR", help="the new suite's folder (default: task_suites/generated_KIND)")
-    add("--model", metavar="MODEL", help="at OPENAI_BASE_URL, or OpenAI's; --agent-arg gives its settings")
+    add("--model", metavar="MODEL", help="openai:MODEL or anthropic:MODEL; --agent-arg gives its settings")
     add("--solver", metavar="MODEL", help="another model for the solver")
     add("--solver-price", metavar="IN,OUT", help="its prices per million input and output tokens")
     add("-k", dest="part", default="", metavar="TEXT", help="only the sources with this in their name")
@@ -102,16 +103,18 @@ def _places(arguments: Namespace) -> tuple[Path, Path]:
 def _models(arguments: Namespace, options: Options) -> "tuple[Model, Model] | None":
     """The one that writes, and the one that solves."""
     from pytest_odyssey.agents.reference.settings import Settings
+    from pytest_odyssey.agents.wire.client import prepare
+    from pytest_odyssey.agents.wire.settings import model_arguments
     from pytest_odyssey.homer.asking import Model
 
-    def model(name: str, price: tuple[float, float] | None) -> Model:
-        settings = Settings.read(options.agent_arguments | {"model": name.removeprefix("openai:")})
-        settings.endpoint()
+    def model(name: str, price: Price | None) -> Model:
+        settings = Settings.read(options.agent_arguments | model_arguments(name))
+        prepare(settings)
         return Model(settings, price)
 
     if arguments.model is None:
         if arguments.kind == "neo" or arguments.solver is not None:
-            raise OdysseyError(f"{'neo' if arguments.kind == 'neo' else '--solver'} needs --model, such as gpt-4.1")
+            raise OdysseyError(f"{'neo' if arguments.kind == 'neo' else '--solver'} needs --model, such as gpt-6.2-sol")
         return None
     writer = model(arguments.model, options.price)
     price = Options.read({"price": arguments.solver_price}, lambda _: "--solver-price").price
@@ -119,8 +122,6 @@ def _models(arguments: Namespace, options: Options) -> "tuple[Model, Model] | No
         if price:
             raise OdysseyError("--solver-price needs --solver")
         return writer, writer
-    if bool(price) != bool(options.price):
-        raise OdysseyError("with --solver, give both --price and --solver-price, or neither")
     return writer, model(arguments.solver, price)
 
 

@@ -41,7 +41,7 @@ class Attempt:
             observation=self.environment.opening(),
         )
         self.secrets = Secrets(self.options.agent or "", self.options.agent_arguments)
-        self.referee = Referee(self.environment, tools, self.briefing.max_steps, self.secrets)
+        self.referee = Referee(self.environment, tools, self.briefing.max_steps, self.secrets, self.options.price)
         self.ending = Ending()
         self._seconds = 0.0
 
@@ -54,7 +54,7 @@ class Attempt:
     def end(self, ending: Ending) -> None:
         """Close the episode. `play` does this; call it yourself only if you drove the referee yourself."""
         self._seconds = self.referee.seconds
-        ending = self.recollection.failure or ending
+        ending = self.recollection.failure or self.referee.ledger.excuse(ending)
         if self.referee.fault:
             ending = replace(ending, reason="environment", detail=self.referee.fault)
         self.ending = replace(ending, answer=self.secrets.hide(ending.answer), detail=self.secrets.hide(ending.detail))
@@ -85,7 +85,7 @@ class Attempt:
             max_steps=max_steps,
             seconds=self._seconds,
             checks=tuple(checks),
-            usage=self.referee.usage.priced(self.options.price),
+            usage=self.referee.ledger.usage,
             tags=dict(self.task.tags),
             metrics=self.recollection.metrics | ({} if self.referee.stuck else self.environment.metrics()),
             diagnoses=tuple(self.environment.diagnose(steps, checks, max_steps)) if outcome == "failed" else (),

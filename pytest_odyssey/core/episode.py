@@ -9,6 +9,7 @@ from typing import Any, Protocol
 
 from pytest_odyssey.core.errors import EpisodeOver
 from pytest_odyssey.core.history import Session
+from pytest_odyssey.core.models.call import ModelCall
 from pytest_odyssey.core.observation import Observation
 from pytest_odyssey.core.plain import Json, plain, shorten
 from pytest_odyssey.core.result import Usage
@@ -65,6 +66,8 @@ class Link(Protocol):
 
     def add_usage(self, usage: Usage) -> None: ...
 
+    def add_model_call(self, call: ModelCall) -> None: ...
+
 
 class Episode:
     def __init__(self, briefing: Briefing, link: Link) -> None:
@@ -102,7 +105,7 @@ class Episode:
                 self._link.log(shorten(str(text), MAX_LOG_CHARACTERS))
 
     def add_usage(self, input_tokens: int | None = 0, output_tokens: int | None = 0, cost: float | None = None) -> None:
-        """Count a model call. Usage adds up."""
+        """Count tokens or a cost for which there is no response to give `add_model_call`. Usage adds up."""
         if not all(0 <= amount < math.inf for amount in (input_tokens or 0, output_tokens or 0, cost or 0)):
             raise ValueError(f"usage must be finite and not negative: got {input_tokens}, {output_tokens}, {cost}")
         usage = Usage(int(input_tokens or 0), int(output_tokens or 0), None if cost is None else float(cost))
@@ -110,10 +113,20 @@ class Episode:
             if self._link:
                 self._link.add_usage(usage)
 
+    def add_model_call(self, response: object, request: object = None) -> None:
+        """Count an SDK's response, and keep it for the trace. `request` is the call's keywords, or its messages."""
+        self._record(ModelCall.of(response, request))
+
     def close(self) -> None:
         """For the harness: from now on, threads that the agent left behind cannot reach the referee."""
         with self._turn:
             self._link = None
+
+    def _record(self, call: ModelCall) -> None:
+        """For our agents, which also know the server."""
+        with self._turn:
+            if self._link:
+                self._link.add_model_call(call)
 
     def _probe(self, question: str) -> Json:
         """For our adapters: see `Probeable`. An environment that breaks over it ends the episode."""

@@ -48,12 +48,15 @@ def _pair(text: str) -> tuple[str, str]:
     return key.strip(), value
 
 
-def _price(text: str) -> tuple[float, float]:
+def _price(text: str) -> tuple[float, ...]:
+    wanted = "two to four prices per million tokens (input, output, cached, cache-written), such as 2,10,0.20"
     try:
-        price_in, price_out = map(_amount, text.split(","))
+        prices = tuple(map(_amount, text.split(",")))
     except ValueError:
-        raise ValueError("two prices per million tokens, such as 2.50,10") from None
-    return price_in, price_out
+        raise ValueError(wanted) from None
+    if not 2 <= len(prices) <= 4:
+        raise ValueError(wanted)
+    return prices
 
 
 def _memory_price(text: str) -> tuple[float, float, float]:
@@ -114,7 +117,9 @@ class Options:
     curriculum: str | None = _option(None, "WHOSE", _curriculum, "work: the original's sampling, for agent or human")
     shard: tuple[int, int] | None = _option(None, "I/N", _shard, "run one of N disjoint parts, counted from 1")
     resume: bool = _switch("keep the run folder's finished episodes, and run the rest")
-    price: tuple[float, float] | None = _option(None, "IN,OUT", _price, "prices per million input and output tokens")
+    price: tuple[float, ...] | None = _option(
+        None, "IN,OUT[,CACHED[,CACHE_WRITE]]", _price, "prices per million tokens, in place of the model's known ones"
+    )
     max_cost: float | None = _option(None, "AMOUNT", _amount, "stop, resumably, at this cost or if it is unknown")
     fail_under: float | None = _option(None, "RATE", _rate, "gate: the lowest pass rate allowed in any suite")
     baseline: str | None = _option(None, "RUN", _text, "gate: fail on a real drop from this run or results.jsonl")
@@ -129,7 +134,7 @@ class Options:
         condition=True,
     )
     summarizer: str = _option(
-        "extractive", "MODEL", _text, "what writes a store's summaries: extractive or openai:MODEL", condition=True
+        "extractive", "MODEL", _text, "what writes a store's summaries: extractive, or a served model", condition=True
     )
     memory_price: tuple[float, float, float] | None = _option(
         None, "EMBED,IN,OUT", _memory_price, "a store's prices per million embedded, read and written tokens"

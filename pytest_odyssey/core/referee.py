@@ -9,9 +9,11 @@ from dataclasses import replace
 from pytest_odyssey.core.deadline import Deadline, Overran
 from pytest_odyssey.core.environment import Environment, Probeable
 from pytest_odyssey.core.errors import ActionError, EpisodeOver
+from pytest_odyssey.core.models.call import ModelCall
+from pytest_odyssey.core.models.ledger import Ledger
 from pytest_odyssey.core.observation import Observation
 from pytest_odyssey.core.plain import Json, storable
-from pytest_odyssey.core.result import Usage
+from pytest_odyssey.core.result import Price, Usage
 from pytest_odyssey.core.secrets import Secrets
 from pytest_odyssey.core.step import Call, Step
 from pytest_odyssey.core.tool import Tool
@@ -21,11 +23,18 @@ MAX_LOGS_BETWEEN_STEPS = 1000
 
 
 class Referee:
-    def __init__(self, environment: Environment, tools: Sequence[Tool], max_steps: int, secrets: Secrets) -> None:
+    def __init__(
+        self,
+        environment: Environment,
+        tools: Sequence[Tool],
+        max_steps: int,
+        secrets: Secrets,
+        price: Price | None = None,
+    ) -> None:
         self.steps: list[Step] = []
         self.logs: list[str] = []
         """What the agent has logged since the last step."""
-        self.usage = Usage()
+        self.ledger = Ledger(secrets, price)
         self.fault: str | None = None
         """How the environment itself went wrong, if it did."""
         self.stuck = False
@@ -77,7 +86,10 @@ class Referee:
             self.logs.append(self._secrets.hide(text))
 
     def add_usage(self, usage: Usage) -> None:
-        self.usage += usage
+        self.ledger.add_usage(usage)
+
+    def add_model_call(self, call: ModelCall) -> None:
+        self.ledger.add_call(call, len(self.steps), self.seconds)
 
     def close(self) -> None:
         self._deadline.close()

@@ -1,6 +1,6 @@
 """The verdict on one episode: a line of `results.jsonl`."""
 
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from typing import Literal
 
 from pytest_odyssey.core.check import CheckResult
@@ -13,23 +13,48 @@ Reason = Literal["checks", "exception", "timeout", "crash", "environment", "prov
 NOT_THE_AGENTS_DOING: tuple[Reason, ...] = ("environment", "provider", "worker", "not_run")
 
 
+Price = tuple[float, ...]
+"""Per million tokens: input and output, and perhaps cached and cache-written, which otherwise cost as input does."""
+
+
 @dataclass(frozen=True)
 class Usage:
     input_tokens: int = 0
+    """With those that were read from the cache or written to it."""
     output_tokens: int = 0
+    """With those of reasoning."""
     cost: float | None = None
-    """None when nobody said."""
+    """None when it is unknown."""
+    cached_tokens: int = 0
+    cache_write_tokens: int = 0
+    reasoning_tokens: int = 0
+
+    @property
+    def tokens(self) -> int:
+        return self.input_tokens + self.output_tokens
+
+    @property
+    def is_unpriced(self) -> bool:
+        return self.cost is None and self.tokens > 0
 
     def __add__(self, other: "Usage") -> "Usage":
-        cost = None if self.cost is None and other.cost is None else (self.cost or 0.0) + (other.cost or 0.0)
-        return Usage(self.input_tokens + other.input_tokens, self.output_tokens + other.output_tokens, cost)
+        return Usage(
+            self.input_tokens + other.input_tokens,
+            self.output_tokens + other.output_tokens,
+            None if self.cost is None and other.cost is None else (self.cost or 0.0) + (other.cost or 0.0),
+            self.cached_tokens + other.cached_tokens,
+            self.cache_write_tokens + other.cache_write_tokens,
+            self.reasoning_tokens + other.reasoning_tokens,
+        )
 
-    def priced(self, price: tuple[float, float] | None) -> "Usage":
-        """With a cost at `price` per million input and output tokens, unless it has one or no token was counted."""
-        if price is None or self.cost is not None or not (self.input_tokens or self.output_tokens):
+    def priced(self, price: Price | None) -> "Usage":
+        """With a cost at `price`, unless it has one or no token was counted."""
+        if price is None or not self.is_unpriced:
             return self
-        cost = (self.input_tokens * price[0] + self.output_tokens * price[1]) / 1e6
-        return Usage(self.input_tokens, self.output_tokens, cost)
+        price_in, price_out, price_cached, price_write = (*price, price[0], price[0])[:4]
+        fresh = self.input_tokens - self.cached_tokens - self.cache_write_tokens
+        cache = self.cached_tokens * price_cached + self.cache_write_tokens * price_write
+        return replace(self, cost=(fresh * price_in + cache + self.output_tokens * price_out) / 1e6)
 
 
 @dataclass(frozen=True)

@@ -4,22 +4,28 @@ import json
 from collections import Counter
 from dataclasses import dataclass
 from functools import cache
-from typing import TypeVar, cast
+from typing import TypeVar
 
 import openai
 import pydantic
 from pydantic_core import ErrorDetails
 
-from pytest_odyssey.agents.reference.provider import Overflow, Provider, Reply
 from pytest_odyssey.agents.reference.settings import Settings
-from pytest_odyssey.core.episode import Episode
+from pytest_odyssey.agents.wire.client import Client, Overflow
+from pytest_odyssey.agents.wire.format import Reply
+from pytest_odyssey.core.errors import InfrastructureError
+from pytest_odyssey.core.models.call import ModelCall
+from pytest_odyssey.core.models.cuts import silent_cut
+from pytest_odyssey.core.models.prices import priced
 from pytest_odyssey.core.plain import Json, digest, plain, shorten, storable
 from pytest_odyssey.core.resources import shipped
-from pytest_odyssey.core.result import Usage
+from pytest_odyssey.core.result import Price, Usage
 from pytest_odyssey.core.secrets import Secrets
 from pytest_odyssey.homer.crew import Crew
 from pytest_odyssey.homer.drafts import Rejected
 from pytest_odyssey.homer.journal import Journal
+
+_SHAPE_A_REPLY = {"model", "temperature", "reasoning_effort", "max_tokens", "extra"}
 
 
 class Form(pydantic.BaseModel, use_attribute_docstrings=True):
@@ -37,7 +43,7 @@ def prompt(role: str) -> str:
 @dataclass(frozen=True)
 class Model:
     settings: Settings
-    price: tuple[float, float] | None
+    price: Price | None
 
 
 @dataclass
@@ -75,31 +81,38 @@ class Account:
 
 
 class Line:
-    """One task's line to one model. To the reference agent it is the provider."""
+    """One task's line to one model."""
 
     def __init__(self, account: Account, task: str, *, solver: bool = False) -> None:
-        self.settings = (account.solver if solver else account.writer).settings
+        model = account.solver if solver else account.writer
+        self.settings, self._price = model.settings, model.price
         self._account, self._task, self._is_solver = account, task, solver
         self._asked: Counter[str] = Counter()
 
     def ask(self, request: Json) -> Reply:
-        account, asked = self._account, digest([self._task, self.settings.parameters(), request])
+        account, asked = self._account, digest([self._task, self.settings.model_dump(include=_SHAPE_A_REPLY), request])
         self._asked[asked] += 1
         key = f"{asked}-{self._asked[asked]}"
         if key not in account.journal.replies:
             account.approve()
-            meter = _Meter(account.crew)
-            provider = Provider(self.settings, cast(Episode, meter), float("inf"))
+            calls: list[ModelCall] = []
+            # Before each wait for an outage to pass, a run that is ending leaves.
+            client = Client(self.settings, calls.append, lambda _: account.crew.go_on())
             with account.crew.waiting():
-                reply = provider.ask(request)
+                reply = client.ask(request)
+            if cut := calls and silent_cut(calls[-1]):
+                raise InfrastructureError(cut)
+            usage = sum((priced(call, self._price) for call in calls), Usage())
             said = account.secrets.hide(storable(plain(reply)))
-            account.pay({"key": key, "reply": said, "usage": plain(meter.usage), "by_solver": self._is_solver})
+            account.pay({"key": key, "reply": said, "usage": plain(usage), "by_solver": self._is_solver})
         return Reply(**account.journal.replies[key]["reply"])
 
     def fill(self, form: type[Filled], role: str, material: Json) -> Filled:
         """The role's prompt is the system message. What came from files and from other models stays data, as JSON."""
+        # Some servers ignore `response_format`, so the prompt gives the schema too.
+        system = f"{prompt(role)}\n\n{prompt('schema')}\n{json.dumps(schema_of(form), ensure_ascii=False)}"
         messages = [
-            {"role": "system", "content": prompt(role)},
+            {"role": "system", "content": system},
             {"role": "user", "content": storable(json.dumps(plain(material), ensure_ascii=False, indent=1))},
         ]
         shape = {"type": "json_schema", "json_schema": {"name": role, "strict": True, "schema": schema_of(form)}}
@@ -121,21 +134,6 @@ class Line:
                 {"role": "user", "content": prompt("malformed").format(problem=problem)},
             ]
         raise Rejected("model", f"the {who}'s reply was malformed ({tries} tried): {problem}")
-
-
-class _Meter:
-    """Stands in for the episode to which a provider reports."""
-
-    def __init__(self, crew: Crew) -> None:
-        self.usage = Usage()
-        self._crew = crew
-
-    def add_usage(self, input_tokens: int | None, output_tokens: int | None, cost: float | None) -> None:
-        self.usage += Usage(int(input_tokens or 0), int(output_tokens or 0), cost)
-
-    def log(self, text: str) -> None:
-        """The provider is about to wait out an outage, which a run that is ending need not."""
-        self._crew.go_on()
 
 
 @cache

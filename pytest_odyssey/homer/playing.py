@@ -3,11 +3,10 @@
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass
-from typing import cast
 
 from pytest_odyssey.agents.reference.agent import Loop
-from pytest_odyssey.agents.reference.provider import Overflow, Provider
 from pytest_odyssey.agents.reference.settings import World
+from pytest_odyssey.agents.wire.client import Overflow
 from pytest_odyssey.core.agent import Ending
 from pytest_odyssey.core.attempt import Attempt, evaluate
 from pytest_odyssey.core.episode import Briefing, Episode, Link
@@ -53,9 +52,7 @@ class _Reference:
 
     def play(self, spec: Spec, briefing: Briefing, link: Link) -> Ending:
         try:
-            return Ending(
-                Loop(Episode(briefing, link), self.line.settings, self.world, cast(Provider, self.line)).run()
-            )
+            return Ending(Loop(Episode(briefing, link), self.line.settings, self.world, self.line.ask).run())
         except EpisodeOver:
             return Ending()
 

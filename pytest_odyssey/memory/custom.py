@@ -13,6 +13,7 @@ from pytest_odyssey.agents.loading import load_object
 from pytest_odyssey.core.episode import Briefing, Episode
 from pytest_odyssey.core.errors import OdysseyError
 from pytest_odyssey.core.history import count_tokens, transcript
+from pytest_odyssey.core.models.call import ModelCall
 from pytest_odyssey.core.observation import Observation
 from pytest_odyssey.core.options import Options
 from pytest_odyssey.core.plain import Json
@@ -77,6 +78,9 @@ class _Meter:
 
     def add_usage(self, usage: Usage) -> None:
         self.tokens, self.cost = usage.input_tokens + usage.output_tokens, usage.cost
+
+    def add_model_call(self, call: ModelCall) -> None:
+        pass
 
 
 class Consultation:

@@ -9,17 +9,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pytest_odyssey.core.errors import OdysseyError
+from pytest_odyssey.core.plain import Json
 from pytest_odyssey.memory.cache import Cache, cache_folder
 from pytest_odyssey.memory.measuring import Spending
-from pytest_odyssey.memory.provider import PREFIX, Provider, bill
+from pytest_odyssey.memory.provider import Provider
 
 MINI_LM = "Xenova/all-MiniLM-L6-v2"
 Vectors = NDArray[np.float32]
 
 _FLAG = "--odyssey-embedder"
 _MODEL_FILE = "onnx/model.onnx"
-_BATCH_TEXTS, _BATCH_CHARACTERS = 256, 200_000
-"""OpenAI takes at most 2,048 inputs and 300,000 tokens in one request."""
+_BATCH_TEXTS, _BATCH_CHARACTERS = 100, 200_000
+"""Gemini takes at most 100 texts in one request, and OpenAI 300,000 tokens."""
 
 
 class _Model(Protocol):
@@ -33,7 +34,7 @@ class _Model(Protocol):
 
 class Embedder:
     def __init__(self, name: str, price: float | None = None) -> None:
-        self._model: _Model = _Served(name, price) if name.startswith(PREFIX) else _Local(name)
+        self._model: _Model = _Served(name, price) if name.startswith("openai:") else _Local(name)
         self._cache = Cache("embedding", *self._model.identity)
 
     def embed(self, texts: Sequence[str], spending: Spending) -> Vectors:
@@ -94,18 +95,20 @@ class _Served:
     reach = 8000  # within OpenAI's 8,192 tokens, even at a token a character
 
     def __init__(self, name: str, price: float | None) -> None:
-        self._provider = Provider(_FLAG, name)
-        self._price = price
+        self._provider = Provider(_FLAG, name, None if price is None else (price, 0.0))
         self.identity: tuple[str, ...] = (self._provider.server, self._provider.model)
 
     def embed(self, texts: list[str], spending: Spending) -> Sequence[Any]:
-        with self._provider.minding_faults():
-            reply = self._provider.client.embeddings.create(model=self._provider.model, input=texts)
-            spending.add(*bill(reply.usage, self._price))
-            vectors = np.array([each.embedding for each in sorted(reply.data, key=lambda each: each.index)], float)
+        def read(response: Json) -> list[Any]:
+            # Gemini leaves out an index of 0.
+            in_order = sorted(response["data"], key=lambda item: item.get("index") or 0)
+            vectors = np.array([item["embedding"] for item in in_order], float)
             if vectors.ndim != 2 or len(vectors) != len(texts) or not vectors.size or not np.isfinite(vectors).all():
                 raise ValueError(f"wanted {len(texts)} vectors of finite numbers")
             return list(vectors)
+
+        with self._provider.client(spending) as client:
+            return client.post("/embeddings", {"model": self._provider.model, "input": texts}, read)
 
 
 def _parts(text: str, reach: int) -> list[str]:

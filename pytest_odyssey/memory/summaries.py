@@ -6,15 +6,15 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from threading import Event, Lock
+from threading import Event
 
-from pytest_odyssey.core.errors import OdysseyError
+from pytest_odyssey.core.errors import InfrastructureError, OdysseyError
 from pytest_odyssey.core.history import Session, Turn
 from pytest_odyssey.core.resources import shipped
 from pytest_odyssey.memory.cache import Cache
 from pytest_odyssey.memory.measuring import Spending
 from pytest_odyssey.memory.pieces import Piece, words
-from pytest_odyssey.memory.provider import PREFIX, Provider, bill
+from pytest_odyssey.memory.provider import Provider
 
 EXTRACTIVE = "extractive"
 Summarizer = Callable[[Sequence[Piece], Spending], list[Piece]]
@@ -30,9 +30,9 @@ _CALLS_AT_ONCE = 8
 def find_summarizer(name: str, price: tuple[float, float] | None = None) -> Summarizer:
     if name == EXTRACTIVE:
         return _extracted
-    if name.startswith(PREFIX):
+    if name.startswith(("openai:", "anthropic:")):
         return _Writer(name, price).summarize
-    raise OdysseyError(f"{_FLAG} {name}: wanted {EXTRACTIVE} or openai:MODEL")
+    raise OdysseyError(f"{_FLAG} {name}: wanted {EXTRACTIVE}, openai:MODEL or anthropic:MODEL")
 
 
 def _extracted(pieces: Sequence[Piece], spending: Spending) -> list[Piece]:
@@ -59,11 +59,9 @@ def _extracted(pieces: Sequence[Piece], spending: Spending) -> list[Piece]:
 
 class _Writer:
     def __init__(self, name: str, price: tuple[float, float] | None) -> None:
-        self._provider = Provider(_FLAG, name)
-        self._price = price or (None, None)
+        self._provider = Provider(_FLAG, name, price)
         self._prompt = (shipped("fixtures") / "memory/summary_prompt.txt").read_text(encoding="utf-8")
         self._cache = Cache("summary", self._provider.server, self._provider.model, self._prompt)
-        self._adding = Lock()
 
     def summarize(self, pieces: Sequence[Piece], spending: Spending) -> list[Piece]:
         chats = [str(Session(piece.date, piece.turns)) for piece in pieces]
@@ -86,15 +84,10 @@ class _Writer:
         ]
 
     def _written(self, chat: str, spending: Spending) -> bytes:
-        with self._provider.minding_faults():
-            reply = self._provider.client.chat.completions.create(
-                model=self._provider.model,
-                messages=[{"role": "system", "content": self._prompt}, {"role": "user", "content": chat}],
-            )
-            with self._adding:
-                spending.add(*bill(reply.usage, *self._price))
-            choice = reply.choices[0]
-            lines = [line.strip().removeprefix("- ") for line in (choice.message.content or "").splitlines()]
-            if not any(lines) or choice.finish_reason in ("length", "content_filter"):
-                raise ValueError(f"the summary is empty, refused or cut short (finish_reason: {choice.finish_reason})")
-            return "\n".join(filter(None, lines)).encode(errors="replace")
+        messages = [{"role": "system", "content": self._prompt}, {"role": "user", "content": chat}]
+        with self._provider.client(spending) as client:
+            reply = client.ask({"messages": messages})
+            lines = [line.strip().removeprefix("- ") for line in reply.text.splitlines()]
+            if not any(lines) or reply.flaw or reply.refusal:
+                raise InfrastructureError(f"there is no summary: {reply.refusal or reply.flaw or 'it is empty'}")
+        return "\n".join(filter(None, lines)).encode(errors="replace")

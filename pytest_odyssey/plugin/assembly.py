@@ -19,6 +19,7 @@ def assemble_controller(config: pytest.Config) -> None:
     """In the process that the user started, once an agent or a gate is named."""
     from pytest_odyssey.plugin import cost_cap
     from pytest_odyssey.plugin.controller import Controller
+    from pytest_odyssey.plugin.false_start import FalseStart
     from pytest_odyssey.plugin.gate import Gate
     from pytest_odyssey.plugin.progress import Progress
     from pytest_odyssey.plugin.resume import Resume
@@ -34,6 +35,7 @@ def assemble_controller(config: pytest.Config) -> None:
         raise pytest.UsageError(printable(str(mistake))) from None
     register(controller, "odyssey-controller")
     register(Progress(config, controller), "odyssey-progress")
+    register(FalseStart(controller), "odyssey-false-start")
     if resume:
         register(resume, "odyssey-resume")
     if options.max_cost is not None:

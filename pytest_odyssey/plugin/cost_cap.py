@@ -43,7 +43,9 @@ class CostCap:
                 self._add(Usage(**charge["usage"]), charge["memory"])
                 self._agent_played |= charge["judged"]
             silent = self._agent_played and not self._agent_reports
-            if unknown := self._unknown or ("the agent does not call episode.add_usage" if silent else None):
+            if unknown := self._unknown or (
+                "the agent reports no usage; see episode.add_model_call" if silent else None
+            ):
                 return f"--odyssey-max-cost: the cost is unknown, since {unknown}"
             if round(self._spent, 9) >= self._cap:
                 spent = amount(self._spent)
@@ -53,7 +55,7 @@ class CostCap:
     def _add(self, usage: Usage, memory: float | None) -> None:
         self._spent += (usage.cost or 0) + (memory or 0)
         self._agent_reports |= usage.cost is not None
-        if usage.cost is None and usage.input_tokens + usage.output_tokens:
+        if usage.is_unpriced:
             self._unknown = "the agent's tokens have no price; add --odyssey-price IN,OUT"
         elif memory is None:
             self._unknown = "the memory's tokens have no price; add --odyssey-memory-price EMBED,IN,OUT"

@@ -58,6 +58,8 @@ def _stored_run(folder: Path, options: Options) -> Sequence[Result]:
     run = Run.read(folder)
     if not run.head:
         raise OdysseyError(f"cannot resume {options.report}: it has no {RUN} to say how it was run")
+    if all(result.outcome == "error" for result in run.results):
+        return run.results  # with no verdict to keep, what stopped it may be mended: a model's name, or an argument
     # A run that stopped for want of prices goes on with them.
     free = [name for name in ("price", "memory_price") if not run.options.get(name)]
     there, here = (settings.essential(each, but=free) for each in (run.options, settings.stored(options)))

@@ -73,6 +73,8 @@ class Solver:
             played = Attempt(self.task, spec, self.trial, environment, worker.options, worker.memory(spec))
             played.play(worker.player)
             if played.ending.stops_run:
+                if played.referee.steps or played.referee.ledger.usage.tokens:  # it was paid for, so it is recorded
+                    self.played, self.files, self.result = played, pack(played), played.judge(())
                 raise OdysseyError(played.ending.detail)
         self.played, self.files = played, pack(played)
         return played

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from pytest_odyssey.core.errors import OdysseyError
+from pytest_odyssey.core.models.transcript import unpack
 from pytest_odyssey.core.observation import Observation
 from pytest_odyssey.core.plain import Json, digest, plain, storable
 from pytest_odyssey.core.step import Call, Step
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
     from pytest_odyssey.core.task import Spec
 
 TRACE, DETAILS, STATE = "trace.jsonl", "episode.json", "state.zip"
+MODEL_CALLS = "model_calls.jsonl"
 
 
 def episode_folder(task: str, trial: int) -> str:
@@ -68,6 +70,8 @@ def pack(attempt: "Attempt") -> dict[str, bytes]:
 
     briefing, spec = attempt.briefing, attempt.spec
     files[TRACE] = b"".join(json_line(line(step)) for step in attempt.referee.steps)
+    if transcript := attempt.referee.ledger.transcript:
+        files[MODEL_CALLS] = b"".join(map(json_line, transcript))
     details = {
         "instruction": briefing.instruction,
         "history": plain(spec.history),
@@ -106,6 +110,11 @@ class StoredEpisode:
 
     def lines(self) -> list[Json]:
         return [json.loads(line) for line in (self.folder / TRACE).read_bytes().splitlines()]
+
+    def model_calls(self) -> list[Json]:
+        """Each with its whole request. None are kept of an agent that reports none."""
+        path = self.folder / MODEL_CALLS
+        return list(unpack(map(json.loads, path.read_bytes().splitlines()))) if path.exists() else []
 
     def steps(self) -> list[Step]:
         """The trace, without its images."""

@@ -90,6 +90,12 @@ class RunWriter:
             with (self.folder / RESULTS).open("ab") as file:
                 file.write(json_line(result.to_json()))
 
+    def amend(self, results: Sequence[Result]) -> None:
+        """Change the verdicts of episodes that were added."""
+        self.results |= {result.key: result for result in results}
+        with _writing(self.folder):
+            _write_results(self.folder, (result for key, result in self.results.items() if not self.awaits(key)))
+
     def drop(self, key: tuple[str, int]) -> None:
         """The test was skipped, so it is no episode."""
         if self.awaits(key):

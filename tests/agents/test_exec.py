@@ -11,6 +11,7 @@ import pytest
 from pytest_odyssey.catalog import find_agent
 from pytest_odyssey.core.errors import OdysseyError
 from pytest_odyssey.core.options import Options
+from pytest_odyssey.core.result import Usage
 from tests import safe
 from tests.agents.playing import play
 
@@ -103,7 +104,7 @@ def test_a_program_gets_the_task_and_the_tools_and_its_output_is_the_answer(comm
     assert [each["isError"] for each in (picture, wrong, last, late)] == [False, True, False, True]
     assert all("episode is over" in each["content"][0]["text"] for each in (last, late))
     assert played.result.steps == 4
-    assert vars(played.result.usage) == {"input_tokens": 7, "output_tokens": 3, "cost": 0.5}
+    assert played.result.usage == Usage(7, 3, 0.5)
     assert gone(seen["child"])
     assert not Path(seen["folder"]).exists()
 
@@ -115,8 +116,10 @@ def test_the_exit_status_tells_an_outage_from_a_failure(command, status, verdict
     assert f"exited with status {status}\non the way to {status}" in played.result.detail
 
 
-def test_a_usage_file_of_the_wrong_form_is_pointed_out(command):
-    assert "wanted an object with input_tokens" in command("miscount")[0].logs
+def test_a_usage_file_of_the_wrong_form_stops_the_run(command):
+    ending = command("miscount")[0].ending
+    assert ending.stops_run
+    assert "wanted a provider's usage object" in ending.detail
 
 
 def test_a_timeout_ends_the_program_keeps_its_usage_and_leaves_no_files(tmp_path, monkeypatch, capsys):

@@ -11,8 +11,8 @@ from email.utils import formatdate
 import pytest
 
 from pytest_odyssey.agents.loading import load_agent
-from pytest_odyssey.agents.reference import provider
 from pytest_odyssey.agents.reference.moves import as_text, from_text
+from pytest_odyssey.agents.wire import format
 from pytest_odyssey.core.errors import OdysseyError
 from pytest_odyssey.core.step import Call
 from pytest_odyssey.core.tool import tool
@@ -25,29 +25,6 @@ DIAL, ANSWER = call("dial", code="4711"), "An emerald."
 PASSED, FAILED, ERROR = ("passed", None), ("failed", "checks"), ("error", "provider")
 TOO_LONG = Fault(400, "This model's maximum context length is 8192 tokens.", "context_length_exceeded")
 TOTAL = call("excel_set_cell", file_path="data/q3.xlsx", row_idx=4, column_idx=2, text="=SUM(B2:B3)")
-
-
-@pytest.fixture(autouse=True)
-def _only_the_scripted_server(model):
-    provider._server.cache_clear()
-
-
-@pytest.fixture
-def pauses(monkeypatch):
-    """The agent's waits, which pass at once on a clock of its own."""
-
-    class Clock:
-        taken = []  # noqa: RUF012
-        time = staticmethod(time.time)
-
-        def monotonic(self):
-            return time.monotonic() + sum(self.taken)
-
-        def sleep(self, seconds):
-            self.taken.append(seconds)
-
-    monkeypatch.setattr(provider, "time", Clock())
-    return Clock.taken
 
 
 def agent(**arguments):
@@ -93,7 +70,7 @@ def test_only_the_parameters_that_were_set_are_sent(model):
     play(agent(temperature=0, reasoning_effort="low", max_tokens=50, extra='{"top_p": 0.5}'))
     plain, tuned = ({k: v for k, v in each.items() if k not in ("messages", "tools")} for each in model.requests)
     assert plain == {"model": "m"}
-    assert tuned == plain | {"temperature": 0, "reasoning_effort": "low", "max_completion_tokens": 50, "top_p": 0.5}
+    assert tuned == plain | {"temperature": 0, "reasoning_effort": "low", "max_tokens": 50, "top_p": 0.5}
 
 
 def test_what_a_provider_wants_back_goes_back_and_its_cost_is_counted(model):
@@ -130,8 +107,8 @@ def test_an_action_is_read_back_whatever_it_holds_and_whatever_surrounds_it():
         wanted = Call("echo", {"text": "".join(draw.choices(pieces, k=6)), "answer": {"tool": "x"}})
         before = "".join(draw.choices(["So {a}. ", '{"note": {"tool": "x"}} ', "```json\n", '{"a" '], k=2))
         written = before + as_text(wanted) + "".join(draw.choices(pieces, k=4))
-        assert from_text(provider.Reply(written)).calls == [wanted]
-        assert from_text(provider.Reply(as_text(wanted)[: draw.randrange(len(as_text(wanted)))])).complaint
+        assert from_text(format.Reply(written)).calls == [wanted]
+        assert from_text(format.Reply(as_text(wanted)[: draw.randrange(len(as_text(wanted)))])).complaint
 
 
 @pytest.mark.parametrize("mode", ["tools", "text"])

@@ -52,7 +52,8 @@ def test_the_reference_agent_passes_when_the_server_plays_the_oracles_calls(mode
     played = play(reference(example="true"), oracle.spec)
     assert (played.verdict, played.result.steps) == (("passed", None), len(oracle.steps))
     turns = sum(message["role"] == "assistant" for message in model.requests[-1]["messages"])
-    assert turns == {"trade": 50, "energy": 40}.get(world, len(model.requests) - 1)
+    window = {"trade": 50, "energy": 40}.get(world, len(model.requests) - 1)
+    assert window <= turns <= min(2 * window, len(model.requests) - 1)
     assert "# An example" in model.requests[0]["messages"][0]["content"]
 
 
@@ -72,7 +73,7 @@ def test_the_papers_settings_are_each_worlds_own_and_its_example_is_a_real_actio
     model.script(f"Pondering. {action}")
     played = play(reference(preset="paper"), oracle.spec, max_steps=2)
     request = model.requests[1]
-    assert (request.get("temperature"), request.get("max_completion_tokens")) == (temperature, tokens)
+    assert (request.get("temperature"), request.get("max_tokens")) == (temperature, tokens)
     assert "tools" not in request
     assert ("Pondering" in json.dumps(request)) == (world == "browser")
     assert played.steps[0].call.tool == (example["call"].split()[0] if world in ARENA else oracle.steps[0].call.tool)
@@ -99,10 +100,10 @@ def test_in_the_browser_old_pages_are_cut_and_the_latest_comes_with_its_marks(mo
     model.script(call("noop"))
     options = Options(agent="openai:m", observe="marks")
     hosted = catalog.find_agent(options.agent, options)
-    played = play(load_agent(hosted.target, hosted.arguments), spec_of("browser", observe="marks"), max_steps=4)
+    played = play(load_agent(hosted.target, hosted.arguments), spec_of("browser", observe="marks"), max_steps=10)
     messages = model.requests[-1]["messages"]
     tree = played.steps[0].observation.text
-    assert [tree in each["content"] for each in messages if each["role"] == "tool"] == [False, True, True]
+    assert [tree in each["content"] for each in messages if each["role"] == "tool"] == [False] * 6 + [True] * 3
     assert json.dumps(messages).count("data:image/png") == 1
 
 

@@ -32,6 +32,7 @@ def test_progress_and_cost_are_shown(generate, studio, refund):
     run = generate("plus", refund, "--price", "2,10", "--solver", "s", "--solver-price", "20,100")
     cost = 7 * (100 * 2 + 10 * 10) / 1e6 + 7 * (100 * 20 + 10 * 100) / 1e6
     usage = {"replies": REPLIES, "input_tokens": 1400, "output_tokens": 140, "cost": pytest.approx(cost)}
+    usage |= {"cached_tokens": 0, "cache_write_tokens": 0, "reasoning_tokens": 0}
     assert run.summary["usage"] == usage
     assert "[1/1] refund: written; so far 14 replies, 1,400 tokens in and 140 out, cost 0.0231" in run.errors
 
@@ -131,7 +132,6 @@ def test_resuming_keeps_the_users_edits_and_retries_what_has_changed(generate, s
         ("plus --from tasks --out tasks/more", "which is never changed"),
         ("plus --from tasks --count 3", "are for neo"),
         ("plus --from tasks --model m --agent-arg heat=1", "there is no --agent-arg heat"),
-        ("plus --from tasks --model m --solver s --price 1,2", "give both"),
         ("neo --from work", "neo needs --model"),
         ("neo --from . --model m", "which is never changed"),
         ("neo --from work/claims.csv --model m", "wanted a folder"),

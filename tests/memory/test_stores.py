@@ -120,7 +120,7 @@ def test_a_passing_fault_is_waited_out(model):
         Raw("<html>", content_type="text/html"),
     ],
 )
-def test_a_summary_that_cannot_be_had_is_no_fault_of_the_agent_and_is_not_cached(model, reply):
+def test_a_summary_that_cannot_be_had_is_no_fault_of_the_agent_and_is_not_cached(model, pauses, reply):
     model.script(reply)
     shown = recall("session-summary", **SERVED)
     assert shown.failure.reason == "provider"
@@ -131,7 +131,7 @@ def test_a_summary_that_cannot_be_had_is_no_fault_of_the_agent_and_is_not_cached
 
 
 @pytest.mark.parametrize("vector", [[], None, ["x"], [float("nan")]])
-def test_useless_vectors_are_an_outage(model, vector):
+def test_useless_vectors_are_an_outage(model, pauses, vector):
     model.embed = lambda text: vector
     assert recall("turn", **SERVED).failure.reason == "provider"
 
@@ -149,7 +149,7 @@ def test_an_outage_is_an_error_and_no_agent_is_paid(chat, model):
 @pytest.mark.parametrize("fault", [Fault(401), Fault(404), Fault(429, code="insufficient_quota", headers=AT_ONCE)])
 def test_a_refused_key_or_model_stops_the_run(model, fault):
     model.script(fault)
-    with pytest.raises(OdysseyError, match="openai:writer: the server refused"):
+    with pytest.raises(OdysseyError, match=r"openai:writer: .*(refused the key|has no model|no credit)"):
         recall("session-summary", **SERVED)
 
 
@@ -159,7 +159,7 @@ def test_a_refused_key_or_model_stops_the_run(model, fault):
         ({"embedder": "text-embedding-3-large"}, "wanted openai:MODEL"),
         ({"embedder": "openai:"}, "a model's name"),
         ({"embedder": "openai:small"}, "set OPENAI_API_KEY"),
-        ({"summarizer": "gpt-4o"}, "wanted extractive or openai:MODEL"),
+        ({"summarizer": "gpt-6-luna"}, "wanted extractive, openai:MODEL"),
     ],
 )
 def test_a_mistake_in_the_models_is_named(rag, monkeypatch, options, message):

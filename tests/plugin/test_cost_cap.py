@@ -32,7 +32,7 @@ def test_an_unknown_cost_stops_the_run_until_there_is_a_price(lab):
 def test_an_agent_that_reports_nothing_has_an_unknown_cost_but_an_outage_has_none(lab):
     run = lab.script("EPP").play("--odyssey-max-cost=9")
     assert lab.played == [0, 1]
-    run.stdout.fnmatch_lines(["*does not call episode.add_usage*"])
+    run.stdout.fnmatch_lines(["*reports no usage*add_model_call*"])
 
 
 @pytest.mark.parametrize(("memory", "objection"), [(0.5, "has cost 1.00"), (None, "--odyssey-memory-price")])

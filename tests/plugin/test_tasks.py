@@ -4,6 +4,7 @@ import sys
 
 import pytest
 
+from pytest_odyssey.core.result import Usage
 from tests.project import ADD_TOTAL, TOTAL_ROW, Project
 
 FAMILY = ("-k", "travel-refund")
@@ -108,7 +109,7 @@ def test_the_budget_ends_an_episode_and_what_comes_after_still_counts(project):
     )
     project.run("eager:run").assert_outcomes(passed=1)
     [result] = project.results()
-    assert (result["steps"], result["usage"]) == (2, {"input_tokens": 3, "output_tokens": 4, "cost": 0.75})
+    assert (result["steps"], result["usage"]) == (2, vars(Usage(3, 4, 0.75)))
     assert project.details(result)["closing_logs"] == ["over"]
 
 

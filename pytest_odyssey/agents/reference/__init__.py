@@ -1,4 +1,4 @@
-"""`--agent openai:MODEL`: a plain loop of tool calls, on any server that speaks OpenAI's chat completions."""
+"""`--agent openai:MODEL` and `anthropic:MODEL`: a plain loop of tool calls, in any of the formats of `agents.wire`."""
 
 from pytest_odyssey.agents.reference.agent import ReferenceAgent
 

@@ -2,19 +2,25 @@
 
 import json
 import math
+from collections.abc import Callable
 
 from pytest_odyssey.agents.reference.briefing import form_of_reply, how_to_reply, system_prompt
 from pytest_odyssey.agents.reference.conversation import Conversation
-from pytest_odyssey.agents.reference.moves import Move, as_text, from_tags, from_text, from_tool_calls
-from pytest_odyssey.agents.reference.provider import Overflow, Provider, Reply
+from pytest_odyssey.agents.reference.moves import UNPARSED, Move, as_text, from_tags, from_text, from_tool_calls
 from pytest_odyssey.agents.reference.settings import Settings, World
+from pytest_odyssey.agents.wire.client import Client, Overflow, StaleReasoning, prepare
+from pytest_odyssey.agents.wire.format import Reply
 from pytest_odyssey.core.episode import Episode
+from pytest_odyssey.core.errors import InfrastructureError
 from pytest_odyssey.core.observation import Observation
 from pytest_odyssey.core.plain import Json, shorten, storable
 
-_READERS = {"tools": from_tool_calls, "text": from_text, "tags": from_tags}
 _MAX_UNUSABLE_TURNS = 5
 """In a row. A model that cannot make a call is not paid to fail for a thousand steps."""
+_NO_PARSER = (
+    "the server gives the model's tool calls as text: start it with the tool-call parser for this model, "
+    "or pass --agent-arg mode=text"
+)
 
 
 class ReferenceAgent:
@@ -23,17 +29,19 @@ class ReferenceAgent:
 
     @staticmethod
     def odyssey_prepare(odyssey_timeout: float = math.inf, **arguments: str) -> None:
-        Settings.read(arguments).endpoint()
+        prepare(Settings.read(arguments))
 
     def run(self, episode: Episode) -> str | None:
         world = World.offering(episode.tools)
         settings = Settings.read(self._arguments, world)
-        return Loop(episode, settings, world, Provider(settings, episode, self._timeout)).run()
+        client = Client(settings, episode._record, episode.log, seconds=self._timeout)
+        return Loop(episode, settings, world, client.ask).run()
 
 
 class Loop:
-    def __init__(self, episode: Episode, settings: Settings, world: World, provider: Provider) -> None:
-        self._episode, self._settings, self._world, self._provider = episode, settings, world, provider
+    def __init__(self, episode: Episode, settings: Settings, world: World, ask: Callable[[Json], Reply]) -> None:
+        self._episode, self._settings, self._world, self._ask_model = episode, settings, world, ask
+        self._server_parses_calls = False
         self._native = settings.mode == "tools"
         tools = [{"type": "function", "function": vars(tool)} for tool in episode.tools if self._native]
         self._conversation = Conversation(episode, settings, system_prompt(settings, world, episode.tools), tools)
@@ -54,13 +62,16 @@ class Loop:
                 why = f"{unusable} unusable replies" if move.complaint else f"the same action {repeats} times"
                 self._episode.log(f"Stopped after {why} in a row.")
                 break
+        if previous and previous.complaint == UNPARSED and not self._server_parses_calls:
+            raise InfrastructureError(_NO_PARSER)
         return None
 
     def _next_move(self) -> tuple[Reply, Move]:
         aside: list[Json] = []
         for _ in range(self._settings.retries + 1):
             reply = self._ask(aside)
-            move = _READERS[form_of_reply(self._settings, self._world)](reply)
+            self._server_parses_calls |= bool(reply.calls)
+            move = self._read(reply)
             if move.answer is not None and not self._world.takes_answer:
                 move = Move(complaint="The task is not over.")
             if reply.text:
@@ -76,15 +87,27 @@ class Loop:
             ]
         return reply, move
 
+    def _read(self, reply: Reply) -> Move:
+        form = form_of_reply(self._settings, self._world)
+        if form == "tools":
+            return from_tool_calls(reply, [tool.name for tool in self._episode.tools])
+        return from_tags(reply) if form == "tags" else from_text(reply)
+
     def _ask(self, aside: list[Json]) -> Reply:
+        is_last_try = False
         while True:
             try:
-                return self._provider.ask(self._conversation.request(storable(aside)))
+                return self._ask_model(self._conversation.request(storable(aside)))
+            except StaleReasoning:
+                if not self._conversation.forget_reasoning():
+                    raise
             except Overflow as overflow:
-                if not self._conversation.shrink():
-                    raise Overflow(
-                        f"the model's context is too small even for the shortest prompt: {overflow}"
-                    ) from None
+                if self._conversation.shrink():
+                    continue
+                if is_last_try:
+                    problem = f"the model's context is too small even for the shortest prompt: {overflow}"
+                    raise Overflow(problem) from None
+                is_last_try = True  # a gateway may send the same request to a host with a longer context
 
     def _make(self, reply: Reply, move: Move) -> None:
         if move.action:

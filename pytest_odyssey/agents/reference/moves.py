@@ -2,10 +2,11 @@
 
 import json
 import re
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from itertools import islice
 
-from pytest_odyssey.agents.reference.provider import Reply
+from pytest_odyssey.agents.wire.format import Reply
 from pytest_odyssey.agents.wording import read_arguments, unreadable
 from pytest_odyssey.core.plain import Json
 from pytest_odyssey.core.step import Call
@@ -13,6 +14,16 @@ from pytest_odyssey.core.step import Call
 _OBJECT = re.compile(r'\{\s*"(\w+)"')
 _MAX_OBJECTS = 200
 _TAGGED = re.compile(r"<action>(.*?)(?:</action>|\Z)", re.IGNORECASE | re.DOTALL)
+_CALL_MARKUP = re.compile(
+    r"</?([\w]+:)?(tool_call|function_call|tool_use)s?>|<function[= ]|<(\w+:)?invoke name=|\[TOOL_(CALLS|REQUEST)\]"
+    r"|<[|｜](python_tag|tool[_▁]?call)|\bto=functions\.|```tool_(code|call)"
+)
+_NAMED_CALL = re.compile(
+    r""""(name|tool)"\s*:\s*"(functions\.)?(?P<json>\w+)"\s*(,\s*"(arguments|parameters|args|input)"|\})"""
+    r"|\A(```\w*\s*)?\[?(functions\.|default_api\.)?(?P<code>\w+)\((?s:.*)\)\]?\s*(```)?\Z"
+)
+
+UNPARSED = "The call was written as text, and not made as a tool call."
 
 
 @dataclass(frozen=True)
@@ -27,8 +38,10 @@ class Move:
     """Where in the text the action ends. The rest is not shown to the model again, lest it take it for fact."""
 
 
-def from_tool_calls(reply: Reply) -> Move:
+def from_tool_calls(reply: Reply, tools: Collection[str]) -> Move:
     if not reply.calls:
+        if not reply.flaw and _is_an_unparsed_call(reply.text, tools):
+            return Move(complaint=UNPARSED)
         complaint = reply.flaw or (None if reply.text else "The reply was empty.")
         return Move(complaint=complaint) if complaint else Move(answer=reply.text)
     calls, complaints = [], []
@@ -40,6 +53,14 @@ def from_tool_calls(reply: Reply) -> Move:
             calls.append(Call(name, unreadable(written)))
             complaints.append(f"{name}: {error}")
     return Move(calls, complaint=" ".join([*complaints, reply.flaw or ""]).strip() if complaints else None)
+
+
+def _is_an_unparsed_call(text: str, tools: Collection[str]) -> bool:
+    """A server without the parser for its model hands on the model's own notation for a call as text."""
+    if _CALL_MARKUP.search(text):
+        return True
+    named = [found["json"] or found["code"] for found in _NAMED_CALL.finditer(text)]
+    return any(name in tools for name in named)
 
 
 def from_text(reply: Reply) -> Move:

@@ -213,7 +213,7 @@ def test_thoughts_and_usage_are_kept_from_a_dict_too_and_an_instance_is_reset(pl
     agent.seen, agent.reset = ["from the episode before"], lambda: agent.seen.clear()
     attempt = play(agent)
     assert (played(attempt), len(agent.seen)) == (["noop", "noop"], 3)
-    assert (attempt.referee.steps[0].logs, attempt.referee.usage) == (("Hm.",), Usage(5, 2, None))
+    assert (attempt.referee.steps[0].logs, attempt.referee.ledger.usage) == (("Hm.",), Usage(5, 2, None))
 
 
 def test_a_browser_that_dies_is_not_the_agents_fault(play, desk):

@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from pytest_odyssey.core.result import Usage
+
 HERE = Path(__file__).parent
 ROOT = HERE.parents[2]
 AGENTS = HERE / "their_agents.py"
@@ -42,7 +44,7 @@ def test_a_factorys_agent_passes_by_following_an_export(their_pytest, project):
     assert [(result["outcome"], result["detail"]) for result in results] == [("passed", "")] * 3
     for result in results:
         steps, trace = result["steps"], project.trace(result)
-        assert result["usage"] == {"input_tokens": 100 * steps, "output_tokens": 7 * steps, "cost": 0.25 * steps}
+        assert result["usage"] == vars(Usage(100 * steps, 7 * steps, 0.25 * steps))
         assert [line["logs"] for line in trace] == [[f"Move {line['step']}."] for line in trace]
         assert project.details(result)["closing_logs"] == ["That was all."]
     stored = [path for path in (project.folder / "episodes").rglob("*.*") if path.is_file()]

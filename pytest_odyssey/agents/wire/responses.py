@@ -1,0 +1,96 @@
+"""OpenAI's Responses API. Nothing is stored on the server, so the model's reasoning goes back with each request."""
+
+import openai
+
+from pytest_odyssey.agents.wire.format import CUT_OFF, FILTERED, Reply
+from pytest_odyssey.agents.wire.settings import ModelSettings
+from pytest_odyssey.core.models.faults import Trouble
+from pytest_odyssey.core.plain import Json
+
+
+class Responses:
+    path = "/responses"
+
+    def __init__(self) -> None:
+        self._seals_reasoning = True
+
+    def connect(self, url: str, key: str) -> openai.OpenAI:
+        return openai.OpenAI(base_url=url, api_key=key, max_retries=0)
+
+    def body(self, settings: ModelSettings, request: Json) -> Json:
+        body: Json = {
+            "model": settings.model,
+            "temperature": settings.temperature,
+            "max_output_tokens": settings.max_tokens,
+            "store": False,
+        }
+        if self._seals_reasoning:
+            body["include"] = ["reasoning.encrypted_content"]
+        if settings.reasoning_effort:
+            body["reasoning"] = {"effort": settings.reasoning_effort}
+        if "tools" in request:
+            body["tools"] = [{"type": "function", **tool["function"], "strict": False} for tool in request["tools"]]
+        if "response_format" in request:
+            body["text"] = {"format": {"type": "json_schema", **request["response_format"]["json_schema"]}}
+        return body | {"input": [item for message in request["messages"] for item in _items(message)]}
+
+    def read(self, response: Json) -> Reply:
+        output = response["output"]
+        messages = [item for item in output if item["type"] == "message"]
+        calls = [_as_call(item) for item in output if item["type"] == "function_call"]
+        # Commentary is what a model says along the way. It must not become part of the answer.
+        final = [message for message in messages if message.get("phase") != "commentary"]
+        parts = [part for message in (messages if calls else final) for part in message["content"]]
+        refusal = " ".join(part["refusal"] for part in parts if part["type"] == "refusal")
+        if (response.get("incomplete_details") or {}).get("reason") == "content_filter":
+            refusal = FILTERED
+        return Reply(
+            text="\n".join(part["text"] for part in parts if part["type"] == "output_text").strip(),
+            calls=calls,
+            refusal=refusal or None,
+            flaw=CUT_OFF if response.get("status") == "incomplete" else None,
+            reasoning={"output": output},
+        )
+
+    def learn_from(self, refusal: Trouble) -> bool:
+        """A model that does not reason may refuse to be asked for its reasoning."""
+        if self._seals_reasoning and "encrypted content is not supported" in refusal.words:
+            self._seals_reasoning = False
+            return True
+        return False
+
+
+def _as_call(item: Json) -> Json:
+    return {"id": item.get("call_id"), "function": {"name": item["name"], "arguments": item.get("arguments")}}
+
+
+def _items(message: Json) -> list[Json]:
+    if message["role"] == "tool":
+        return [{"type": "function_call_output", "call_id": message["tool_call_id"], "output": message["content"]}]
+    if message["role"] == "assistant":
+        return _said(message)
+    content = message["content"]
+    return [{"role": message["role"], "content": content if isinstance(content, str) else list(map(_part, content))}]
+
+
+def _said(message: Json) -> list[Json]:
+    """The model's own items in their order, since each reasoning item belongs to the one that follows it."""
+    calls = []
+    for call in message.get("tool_calls", ()):
+        calls.append({"type": "function_call", "call_id": call["id"], **call["function"]})
+    if "output" not in message:
+        text = {"type": "output_text", "text": message["content"], "annotations": []}
+        return [{"type": "message", "role": "assistant", "content": [text]}, *calls] if message["content"] else calls
+    items = []
+    for item in message["output"]:
+        if item["type"] == "function_call":
+            items.append(item | calls.pop(0))  # with the arguments as they were understood
+        elif item["type"] != "message" or message["content"]:
+            items.append(item)
+    return items
+
+
+def _part(part: Json) -> Json:
+    if part["type"] == "text":
+        return {"type": "input_text", "text": part["text"]}
+    return {"type": "input_image", "image_url": part["image_url"]["url"], "detail": "auto"}

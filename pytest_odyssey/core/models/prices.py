@@ -1,0 +1,41 @@
+"""What a model call cost."""
+
+from dataclasses import replace
+
+from pytest_odyssey.core.models.call import ModelCall
+from pytest_odyssey.core.result import Price, Usage
+
+
+def priced(call: ModelCall, price: Price | None) -> Usage:
+    """The call's usage, at the cost that its provider stated, or else at `price`, or else at the known price."""
+    usage = call.usage.priced(price)
+    if usage.is_unpriced:
+        return replace(usage, cost=known_cost(call))
+    return usage
+
+
+def known_cost(call: ModelCall) -> float | None:
+    """In US dollars, from the table that ships inside `genai-prices`. Nothing is fetched."""
+    names = [name for name in (call.model, (call.request or {}).get("model")) if isinstance(name, str)]
+    if not names:
+        return None
+    import genai_prices
+
+    tokens = genai_prices.Usage(
+        input_tokens=call.usage.input_tokens,
+        output_tokens=call.usage.output_tokens,
+        cache_read_tokens=call.usage.cached_tokens,
+        cache_write_tokens=call.usage.cache_write_tokens,
+        cache_write_1h_tokens=call.hour_cache_writes,
+    )
+    tier = call.response.get("service_tier")
+    context = {"service_tier": tier} if isinstance(tier, str) else None
+    # The host's own price comes first. Behind a host that the table does not know, the maker's price is taken.
+    for server in dict.fromkeys([call.server, None]):
+        for name in names:
+            try:
+                found = genai_prices.calc_price(tokens, name, provider_api_url=server, price_context=context)
+            except (LookupError, ValueError):
+                continue
+            return float(found.total_price)
+    return None

@@ -1,0 +1,92 @@
+"""An episode's requests, stored so that what they repeat is kept once.
+
+A request is cut into parts: each message is one, and so is each other field. Parts are numbered from 0 in the order in
+which they first appear, and a stored request holds their numbers. `docs/run-folder.md` describes the format.
+"""
+
+import bisect
+import hashlib
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+from pytest_odyssey.core.plain import Json, storable
+from pytest_odyssey.core.secrets import HIDDEN, Secrets, is_secret_name
+
+_MESSAGE_FIELDS = ("messages", "input", "contents")
+_WORTH_SHARING = 500
+"""Characters. A part that starts with this many of an earlier one is stored as the difference."""
+
+
+class RequestPacker:
+    def __init__(self, secrets: Secrets) -> None:
+        self._secrets = secrets
+        self._numbers: dict[bytes, int] = {}
+        self._messages: list[int] = []
+        """The parts that were the last request's messages."""
+        self._latest_at: dict[str | int, tuple[int, str]] = {}
+        """For a field, or a message's position: the number and JSON of the part that was last new there."""
+
+    def pack(self, request: Json) -> Json:
+        """The `parts` that are new, and the `request` in terms of parts."""
+        parts: list[Json] = []
+        packed: Json = {}
+        for field, value in request.items():
+            if field in _MESSAGE_FIELDS and isinstance(value, list):
+                numbers = [self._number(message, position, parts) for position, message in enumerate(value)]
+                shared = _shared_start(numbers, self._messages)
+                packed[field] = {"shared": shared, "then": numbers[shared:]}
+                self._messages = numbers
+            else:
+                packed[self._secrets.hide(field)] = self._number(_without_keys(field, value), field, parts)
+        return {"parts": parts, "request": packed}
+
+    def _number(self, value: Any, place: str | int, new_parts: list[Json]) -> int:
+        fingerprint = hashlib.sha256(json.dumps(value).encode()).digest()
+        if fingerprint not in self._numbers:
+            number = self._numbers[fingerprint] = len(self._numbers)
+            new_parts.append(self._stored(storable(self._secrets.hide(value)), number, place))
+        return self._numbers[fingerprint]
+
+    def _stored(self, value: Any, number: int, place: str | int) -> Json:
+        """An agent may send all that has happened as one message, which grows at its end."""
+        text = json.dumps(value)
+        earlier, earlier_text = self._latest_at.get(place, (0, ""))
+        self._latest_at[place] = number, text
+        shared = _shared_start(text, earlier_text)
+        if shared < _WORTH_SHARING:
+            return {"value": value}
+        return {"like": earlier, "shared": shared, "then": text[shared:]}
+
+
+def unpack(lines: Iterable[Json]) -> Iterator[Json]:
+    """The stored calls, each with its whole request again."""
+    texts: list[str] = []
+    messages: list[int] = []
+    for line in lines:
+        for part in line["parts"]:
+            if "value" in part:
+                texts.append(json.dumps(part["value"]))
+            else:
+                texts.append(texts[part["like"]][: part["shared"]] + part["then"])
+        request: Json = {}
+        for field, stored in (line["request"] or {}).items():
+            if isinstance(stored, int):
+                request[field] = json.loads(texts[stored])
+            else:
+                messages = messages[: stored["shared"]] + stored["then"]
+                request[field] = [json.loads(texts[number]) for number in messages]
+        yield {name: value for name, value in line.items() if name != "parts"} | {"request": request or None}
+
+
+def _shared_start(one: Sequence[object], other: Sequence[object]) -> int:
+    """How long it is. A search by halves is far faster than a loop over a long prompt's characters."""
+    lengths = range(1, min(len(one), len(other)) + 1)
+    return bisect.bisect_left(lengths, True, key=lambda length: one[:length] != other[:length])
+
+
+def _without_keys(field: str, value: Any) -> Any:
+    """An SDK's arguments may hold a key or a header that is in no variable, and so is known by its name alone."""
+    if isinstance(value, dict):
+        return {name: _without_keys(name, item) for name, item in value.items()}
+    return HIDDEN if isinstance(value, str) and is_secret_name(field) else value
