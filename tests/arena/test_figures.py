@@ -47,7 +47,7 @@ def test_a_random_walks_chance_is_exact():
 
     counted = [Fraction(sum(map(succeeds, product(range(3), repeat=steps))), 3**steps) for steps in range(8)]
     assert counted[4] == 0 < counted[5]
-    assert list(random_walk_chances(instance)) == pytest.approx(counted)
+    assert list(random_walk_chances(instance.tables, 7)) == pytest.approx(counted)
 
 
 def test_loops_and_known_refusals_are_named_with_their_step():

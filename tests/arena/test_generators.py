@@ -1,23 +1,30 @@
 """A sample of our own instances holds what is claimed of them. `odyssey audit` tries them all."""
 
+import random
+import re
 import subprocess
 import sys
-from collections import Counter
-from functools import cache
+from collections import Counter, defaultdict
+from functools import cache, partial
+from itertools import product
 from pathlib import Path
 
 import pytest
 
 from pytest_odyssey.arena.energy.grid import Commands, Grid
+from pytest_odyssey.arena.energy.policies import Policies, best_of
+from pytest_odyssey.arena.families import FAMILIES
 from pytest_odyssey.arena.learner import learner
 from pytest_odyssey.arena.lights.policies import random_walk_chances
+from pytest_odyssey.arena.trading import policies as trading
 from pytest_odyssey.audit.trial import audit_task
+from pytest_odyssey.core.draw import Draw
 from pytest_odyssey.core.options import Options
-from tests.arena.instances import EVERY
+from tests.arena.instances import EVERY, lights, repo
 from tests.arena.table import Table, tasks
 
 ROOT = Path(__file__).parents[2]
-DIGESTS = ["017e4a3d791f", "3d3cae441a39", "eb1042fc468a", "0fe5389b864c"]
+DIGESTS = ["7a8084f5d2c6", "3d3cae441a39", "eb1042fc468a", "a310cf6fd146"]
 
 
 @cache
@@ -48,13 +55,97 @@ def test_a_challenge_is_long_and_solvable(family):
     assert Table(spec).play("oracle").passed()
 
 
-@pytest.mark.parametrize(("family", "least"), [("lights", 8), ("trade", 6), ("energy", 6), ("repo", 6)])
+@pytest.mark.parametrize(("family", "least"), [("lights", 8), ("trade", 6), ("energy", 6), ("repo", 7)])
 def test_the_learner_finds_the_rules_within_the_budget(family, least):
     assert sum(Table(spec).play(learner).passed() for spec in lite(family)) >= least
 
 
 def test_a_random_walk_seldom_lights_every_bulb():
-    assert all(0 < max(random_walk_chances(spec.boot().instance)) <= 0.01 for spec in lite("lights"))
+    assert all(0 < max(random_walk_chances(spec.boot().instance.tables, 200)) <= 0.01 for spec in lite("lights"))
+
+
+def try_untried_bulbs(stream, episode):
+    """Written apart from the cheats, as a user would write it. It prefers a bulb that is off."""
+    tried = defaultdict(set)
+    while True:
+        bulbs = tuple(episode.observation.data["bulbs"])
+        untried = [bulb for bulb in range(len(bulbs)) if bulb not in tried[bulbs]]
+        bulb = stream.choice([bulb for bulb in untried if not bulbs[bulb]] or untried or range(len(bulbs)))
+        tried[bulbs].add(bulb)
+        episode.call("toggle", bulb=bulb)
+
+
+def install_what_is_named(stream, packages, episode):
+    seen = episode.call("run", command="pip install python==3.11")
+    while True:
+        name = stream.choice(re.findall(r"pkg\d+", seen.text) or list(packages))
+        install = f"pip install {name}=={stream.choice(packages[name]['versions'])}"
+        seen = episode.call("run", command="python run.py" if seen.ok else install)
+
+
+def test_trying_untried_bulbs_seldom_passes_with_other_random_streams():
+    policy = partial(try_untried_bulbs, random.Random(0))
+    assert sum(Table(spec).play(policy).passed() for spec in lite("lights") * 5) <= 1
+
+
+def test_installing_what_an_error_names_does_not_pass_with_other_random_streams():
+    stream = random.Random(0)
+    for spec in lite("repo") * 3:
+        assert not Table(spec).play(partial(install_what_is_named, stream, spec.world["packages"])).passed()
+
+
+@pytest.mark.parametrize(
+    ("written", "cheat"),
+    [(lights(), "untried"), (lights(), "untried-unlit"), (lights(), "untried-in-turn"), (repo(), "last-error")],
+)
+def test_a_reflex_passes_an_instance_that_was_not_screened(written, cheat):
+    assert Table(written | {"hidden_rules": []}).play(f"cheat:{cheat}").passed()
+
+
+@pytest.mark.parametrize("cheat", ["untried", "untried-unlit", "untried-in-turn"])
+def test_a_reflex_repeats_a_move_only_when_it_has_tried_them_all(cheat):
+    tried = defaultdict(set)
+    table = Table(lite("lights")[0]).play(f"cheat:{cheat}")
+    for turn in table.world.turns:
+        assert turn.action["bulb"] not in tried[turn.before] or len(tried[turn.before]) == table.world.instance.level
+        tried[turn.before].add(turn.action["bulb"])
+    assert len(table.world.turns) == 200
+
+
+def test_the_quick_screening_of_trading_agrees_with_the_account():
+    for instance in (spec.boot().instance for spec in lite("trade")[::3]):
+        for name in trading.habits():
+            exact = trading.profit_rates(instance, trading.habits()[name], instance.budget)[-1]
+            assert trading.final_profit_rate(instance, trading.habits()[name]) == pytest.approx(exact)
+
+
+def test_the_quick_screening_of_energy_agrees_with_playing_every_variant():
+    instance, found = lite("energy")[4].boot().instance, set()
+    for stability, carbon in product((0.75, 0.85, 0.93), (0.6, 0.7, 0.8, 0.9)):
+        eased = instance.model_copy(update={"target_stability": stability, "target_carbon": carbon})
+        near = (
+            name for name, variants in Policies(eased).cheats().items() if best_of(eased, variants)[0].margin > -0.01
+        )
+        first = next(near, None)
+        assert Policies(eased).cheat_within(0.01) == first
+        found.add(first)
+    assert found >= {None, "fixed-mix", "yesterday"}
+
+
+@pytest.mark.parametrize(
+    ("family", "settings"),
+    [
+        ("lights", {}),
+        ("lights", {"max_steps": 400, "bulbs": (11, 12), "shortest": (15, 25)}),
+        ("lights", {"max_steps": 30, "bulbs": (6, 6), "depth": 1, "shortest": (6, 10), "random_chance": 0.2}),
+        ("repo", {"packages": (4, 4), "versions": (2, 2)}),
+        ("repo", {"packages": (5, 6), "scripts": 9, "hidden_rules": (5, 5), "consistency_rules": (9, 9)}),
+    ],
+)
+def test_settings_far_from_ours_make_solvable_tasks(family, settings):
+    level = FAMILIES[family].level(**settings)
+    for seed in range(3):
+        assert Table(FAMILIES[family].generate(level, Draw(seed)).spec()).play("oracle").passed()
 
 
 def test_trading_has_noise():

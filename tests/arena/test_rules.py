@@ -15,7 +15,7 @@ from tests.arena.table import Table, tasks
 
 def lights(episode):
     logic = dict(re.findall(r"^(B\d+): (.*)", episode.instruction, re.MULTILINE))
-    for bulb in shortest_solution(LightsInstance(level=len(logic), custom_logic=logic)):
+    for bulb in shortest_solution(LightsInstance(level=len(logic), custom_logic=logic).tables):
         episode.call("toggle", bulb=bulb)
 
 

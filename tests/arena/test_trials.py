@@ -1,6 +1,7 @@
 """Trials of a generated task share its rules, and not its noise or news."""
 
 import json
+import sys
 from itertools import combinations
 
 import pytest
@@ -92,7 +93,7 @@ def test_show_gives_any_trial_under_the_tasks_digest(odyssey, name):
     assert shown["digest"] == spec.digest
 
 
-def test_a_run_of_several_trials_can_be_resumed_regraded_and_replayed(project, odyssey):
+def test_a_run_of_several_trials_can_be_resumed_regraded_and_replayed(project):
     project.add_suite("arena_lite")
     selection = "-k", "trade-01 or energy-01", "--odyssey-trials=3"
     project.run("oracle", *selection).assert_outcomes(passed=6)
@@ -100,7 +101,8 @@ def test_a_run_of_several_trials_can_be_resumed_regraded_and_replayed(project, o
     assert len({result["digest"] for result in results}) == 2
     assert len({result["metrics"].get("profit_rate") for result in results[3:]}) == 3
 
-    assert "Graded 6 episodes again; 0 verdicts changed." in odyssey("regrade", folder)[1]
+    regraded = project.pytester.run(sys.executable, "-m", "pytest_odyssey.cli", "regrade", folder)
+    assert "Graded 6 episodes again; 0 verdicts changed." in regraded.outlines
 
     project.run(f"replay:{folder}", *selection).assert_outcomes(passed=6)
     assert [result["metrics"] for result in project.results()] == [result["metrics"] for result in results]

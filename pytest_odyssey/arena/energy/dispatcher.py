@@ -30,15 +30,19 @@ class Dispatcher:
         battery = self.battery_command(demand, budget, charge, firm)
         unmet = demand + 0.01 - battery
         spare = budget - 0.01 - BATTERY_PRICE * abs(battery) - self.prices[0] * unmet / firm
+        efficiencies = firm, max(forecast[1], _TINY), max(forecast[2], _TINY)
+        wind_is_cheaper = self.prices[1] / efficiencies[1] <= self.prices[2] / efficiencies[2]
         commands = [0.0, 0.0, 0.0]
-        by_cost = sorted((1, 2), key=lambda source: self.prices[source] / max(forecast[source], _TINY))
-        for source, most in [(each, limit[each]) for limit in (probes, self.capacity) for each in by_cost]:
-            efficiency = max(forecast[source], _TINY)
-            extra_cost = max(self.prices[source] - self.prices[0] * efficiency / firm, _TINY)
-            room = min(most, self.capacity[source]) - commands[source]
-            more = max(0.0, min(room, unmet / efficiency, spare / extra_cost))
-            commands[source] += more
-            unmet -= more * efficiency
-            spare -= more * extra_cost
-        wind, solar = (min(commands[source], self.capacity[source]) for source in (1, 2))
+        for limits in (probes, self.capacity):
+            for source in (1, 2) if wind_is_cheaper else (2, 1):
+                if not limits[source]:
+                    continue
+                efficiency = efficiencies[source]
+                extra_cost = max(self.prices[source] - self.prices[0] * efficiency / firm, _TINY)
+                room = min(limits[source], self.capacity[source]) - commands[source]
+                more = max(0.0, min(room, unmet / efficiency, spare / extra_cost))
+                commands[source] += more
+                unmet -= more * efficiency
+                spare -= more * extra_cost
+        wind, solar = min(commands[1], self.capacity[1]), min(commands[2], self.capacity[2])
         return Commands(min(max(unmet, 0) / firm, self.capacity[0]), wind, solar, battery)

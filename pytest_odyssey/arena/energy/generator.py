@@ -16,7 +16,7 @@ from pydantic import Field
 from pytest_odyssey.arena.drafts import Draft, Draws, Rejected
 from pytest_odyssey.arena.energy.grid import COLLAPSE
 from pytest_odyssey.arena.energy.instance import SPARE_STEPS, EnergyInstance
-from pytest_odyssey.arena.energy.policies import Policies, best_of, run, scarce_days
+from pytest_odyssey.arena.energy.policies import Policies, run, scarce_days
 from pytest_odyssey.arena.formats import MAX_STEPS, Level, Share, Span
 from pytest_odyssey.core.draw import Draw
 from pytest_odyssey.core.plain import Json
@@ -56,9 +56,8 @@ def draft(level: EnergyLevel, draws: Draws) -> Draft:
     instance = EnergyInstance.model_validate(written)
     if len(made) < level.days or grid.broken_days:
         raise Rejected("a dispatcher who knows the cycles breaks a limit")
-    for name, variants in Policies(instance).cheats().items():
-        if best_of(instance, variants)[0].margin > -_CHEAT_GAP:
-            raise Rejected(f"cheat:{name} comes near passing it: lower the slacks or `cycles_to_learn`")
+    if name := Policies(instance).cheat_within(_CHEAT_GAP):
+        raise Rejected(f"cheat:{name} comes near passing it: lower the slacks or `cycles_to_learn`")
     return Draft(written, instance)
 
 

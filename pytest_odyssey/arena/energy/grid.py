@@ -45,6 +45,11 @@ class Grid:
         return self._stability / self.day if self.day else 1.0
 
     @property
+    def best_stability(self) -> float:
+        """What stability would be at the horizon, if every day to come were perfect."""
+        return (self._stability + self.instance.horizon - self.day) / self.instance.horizon
+
+    @property
     def carbon(self) -> float:
         return self._thermal / self._supply if self.day else 0.0
 

@@ -1,17 +1,19 @@
 """Dispatchers that learn no cycle, each in many variants, and the one that stands for a good learner."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
 from pytest_odyssey.arena.energy.dispatcher import Dispatcher
 from pytest_odyssey.arena.energy.grid import BATTERY_PRICE, Commands, Grid
-from pytest_odyssey.arena.energy.instance import EnergyInstance
+from pytest_odyssey.arena.energy.instance import EnergyInstance, Three
 from pytest_odyssey.core.draw import Draw
 
 Policy = Callable[[Grid], Commands]
 
 _CAUTION = 0.06
 """How far below the truth a learner must forecast, since it cannot know a day's noise."""
+_WIND_SHARES = (1, 0.5, 0)
+"""How a fixed mix splits the money that thermal power leaves: all to wind, half, or all to the sun."""
 
 
 def run(instance: EnergyInstance, policy: Policy) -> tuple[Grid, list[Commands]]:
@@ -33,12 +35,15 @@ class Policies:
         self._dispatcher = Dispatcher(instance.capacity.three, instance.prices.three, instance.capacity.battery)
         weather = instance.world
         self._worst = min(weather.eff_thermal), min(weather.eff_wind), min(weather.eff_solar)
+        self._thermal_shares = [instance.target_carbon + step / 50 for step in range(-2, 17)]
+        self._mixes: dict[tuple[int, float, Three], Commands] = {}
+        """By day, charge and forecast. Many variants fall back on the same safe commands."""
 
     def cheats(self) -> dict[str, list[Policy]]:
         """All but the last three use the battery well, so that it is the cycles alone that they lack."""
-        shares = [self._instance.target_carbon + step / 50 for step in range(-2, 17)]
+        shares = self._thermal_shares
         return {
-            "fixed-mix": [partial(self._fixed_mix, share, wind) for share in shares for wind in (1, 0.5, 0)],
+            "fixed-mix": [partial(self._fixed_mix, share, wind) for share in shares for wind in _WIND_SHARES],
             "yesterday": [partial(self._recent, days, less) for days in (1, 2, 4) for less in (0.03, 0.06, 0.12, 0.3)],
             "worst-case": [partial(self._forecasting, 0, 0)],
             "splurge": [partial(self._splurge, every) for every in (6, 9, 12, 16, 24, 40)],
@@ -46,6 +51,17 @@ class Policies:
             "constant": [self._constant],
             "random": [self.at_random(0)],
         }
+
+    def cheat_within(self, gap: float) -> str | None:
+        """The first cheat of which some variant passes, or misses the targets by less than the gap."""
+        for name, variants in self.cheats().items():
+            if name == "fixed-mix":
+                ends = self._promising_fixed_mixes(gap)
+            else:
+                ends = (self._run_while_hopeful(variant, gap) for variant in variants)
+            if any(grid.margin > -gap for grid in ends):
+                return name
+        return None
 
     def informed(self, first_day: int, grid: Grid) -> Commands:
         """It plays safe until the first day, and from then on knows the cycles."""
@@ -59,10 +75,29 @@ class Policies:
         ranges = [*((0.0, most) for most in capacity.three), (-capacity.battery, capacity.battery)]
         return lambda grid: Commands(*(draw.uniform(*ends) for ends in ranges))
 
+    def _run_while_hopeful(self, policy: Policy, gap: float) -> Grid:
+        """Give up once stability can no longer come within the gap of its target."""
+        grid = Grid(self._instance)
+        while not grid.done and grid.best_stability > self._instance.target_stability - gap:
+            grid.dispatch(policy(grid))
+        return grid
+
+    def _promising_fixed_mixes(self, gap: float) -> Iterator[Grid]:
+        """How they end. More thermal power means more carbon, so none is tried beyond one that has too much."""
+        for wind_share in _WIND_SHARES:
+            for thermal_share in self._thermal_shares:
+                grid, _ = run(self._instance, partial(self._fixed_mix, thermal_share, wind_share))
+                if not grid.collapsed and grid.carbon >= self._instance.target_carbon + gap:
+                    break
+                yield grid
+
     def _forecasting(self, wind: float, solar: float, grid: Grid) -> Commands:
         forecast = self._worst[0], max(wind, self._worst[1]), max(solar, self._worst[2])
-        demand, budget = self._instance.demand[grid.day], self._instance.budget[grid.day]
-        return self._dispatcher.mix(demand, budget, grid.charge, forecast)
+        key = grid.day, grid.charge, forecast
+        if key not in self._mixes:
+            demand, budget = self._instance.demand[grid.day], self._instance.budget[grid.day]
+            self._mixes[key] = self._dispatcher.mix(demand, budget, grid.charge, forecast)
+        return self._mixes[key]
 
     def _fixed_mix(self, thermal_share: float, wind_share: float, grid: Grid) -> Commands:
         """Thermal power gets a share of demand, and the money left is split between wind and sun."""

@@ -1,14 +1,26 @@
-"""Our own rows of bulbs."""
+"""Our own rows of bulbs.
 
-from typing import Annotated
+Conditions mostly join with `and`, want other bulbs off, and name bulbs that are near in the hidden order. So lighting
+one bulb means undoing others, and an agent that only tries what it has not tried stays stuck a few bulbs short.
+"""
+
+from itertools import cycle, islice
+from typing import Annotated, NamedTuple
 
 from pydantic import Field
 
 from pytest_odyssey.arena.drafts import Draft, Draws, Rejected
 from pytest_odyssey.arena.formats import Level, Share, Span, Steps
-from pytest_odyssey.arena.lights.instance import MAX_BULBS, LightsInstance
-from pytest_odyssey.arena.lights.policies import HABITS, by_habit, random_walk_chances, shortest_solution
+from pytest_odyssey.arena.lights.habits import CHEATS, REFLEXES, cheat, walk
+from pytest_odyssey.arena.lights.instance import MAX_BULBS, LightsInstance, every_state, lit_in
+from pytest_odyssey.arena.lights.policies import random_walk_chances, shortest_solution
 from pytest_odyssey.core.draw import Draw
+
+_NEGATED = 0.75
+"""The chance that a condition wants a bulb off."""
+_JOINED_BY_AND = 0.8
+_REACH = 1
+"""A condition chooses among the last `depth` bulbs before its own, and so many more."""
 
 
 class LightsLevel(Level):
@@ -20,30 +32,64 @@ class LightsLevel(Level):
     """The length of the shortest solution."""
     random_chance: Share = 0.01
     """The most that a random walk's chance of success may be."""
+    reflex_runs: Annotated[int, Field(strict=True, ge=0, le=10_000)] = 48
+    """How many runs of trying what has not been tried must all fail, each with a random stream of its own."""
+
+
+class _Condition(NamedTuple):
+    """Most drafts are rejected, so the truth table is built beside the text, which is parsed only in the end."""
+
+    text: str
+    table: int
 
 
 def draft(level: LightsLevel, draws: Draws) -> Draft:
     draw = draws.rules
-    names = draw.shuffled(f"B{bulb}" for bulb in range(draw.integer(*level.bulbs)))
-    logic = {name: _condition(names[:place], level.depth, draw) for place, name in enumerate(names)}
-    written = {"idx": 0, "level": len(names), "custom_logic": logic, "max_steps": level.max_steps}
-    instance = LightsInstance.model_validate(written)
-    solution = shortest_solution(instance)
+    bulbs = draw.integer(*level.bulbs)
+    order = draw.shuffled(range(bulbs))
+    conditions = {}
+    for place, bulb in enumerate(order):
+        near = order[max(0, place - level.depth - _REACH) : place]
+        conditions[bulb] = _condition(near, bulbs, level.depth, draw)
+    _screen(tuple(conditions[bulb].table for bulb in range(bulbs)), level, draw)
+    logic = {f"B{bulb}": condition.text for bulb, condition in conditions.items()}
+    written = {"idx": 0, "level": bulbs, "custom_logic": logic, "max_steps": level.max_steps}
+    return Draft(written, LightsInstance.model_validate(written))
+
+
+def _screen(tables: tuple[int, ...], level: LightsLevel, draw: Draw) -> None:
+    """Raise Rejected unless the row is as hard as the level asks. The tests that reject most for least come first."""
+    solution = shortest_solution(tables)
     if not solution or not level.shortest[0] <= len(solution) <= min(level.shortest[1], level.max_steps):
         raise Rejected("its shortest solution is outside `shortest` or over `max_steps`")
-    for name, habit in HABITS.items():
-        if any(state == instance.all_on for _, state in by_habit(instance, habit)):
+    for habit in islice(cycle(REFLEXES), level.reflex_runs):
+        if walk(habit, tables, level.max_steps, draw).passed:
+            raise Rejected("trying untried moves passes it: raise `bulbs` or `shortest`, or lower `reflex_runs`")
+    for name in CHEATS:
+        if cheat(name, tables, level.max_steps).passed:
             raise Rejected(f"cheat:{name} passes it")
-    if any(chance > level.random_chance for chance in random_walk_chances(instance)):
+    if random_walk_chances(tables, level.max_steps)[-1] > level.random_chance:
         raise Rejected("a random walk's chance is above `random_chance`")
-    return Draft(written, instance)
 
 
-def _condition(earlier: list[str], depth: int, draw: Draw) -> str:
-    if not earlier:
-        return "True"
-    named = draw.sample(earlier, draw.integer(1, min(depth, len(earlier))))
-    condition, *others = (f"not {name}" if draw.chance(0.5) else name for name in named)
+def _condition(near: list[int], bulbs: int, depth: int, draw: Draw) -> _Condition:
+    """A chain of tests on some of the near bulbs: at least two, where there are two and `depth` allows."""
+    if not near:
+        return _Condition("True", every_state(bulbs))
+    most = min(depth, len(near))
+    first, *others = draw.sample(near, draw.integer(min(2, most), most))
+    text, table = _test(first, bulbs, draw)
     for other in others:
-        condition = f"({condition} {draw.choice(('and', 'or'))} {other})"
-    return condition
+        test = _test(other, bulbs, draw)
+        if draw.chance(_JOINED_BY_AND):
+            text, table = f"({text} and {test.text})", table & test.table
+        else:
+            text, table = f"({text} or {test.text})", table | test.table
+    return _Condition(text, table)
+
+
+def _test(bulb: int, bulbs: int, draw: Draw) -> _Condition:
+    lit = lit_in(bulbs)[bulb]
+    if draw.chance(_NEGATED):
+        return _Condition(f"not B{bulb}", every_state(bulbs) ^ lit)
+    return _Condition(f"B{bulb}", lit)

@@ -27,6 +27,7 @@ def lit_in(bulbs: int) -> tuple[int, ...]:
     return tuple(int(("1" * 2**bulb + "0" * 2**bulb) * 2 ** (bulbs - bulb - 1), 2) for bulb in range(bulbs))
 
 
+@cache
 def every_state(bulbs: int) -> int:
     return (1 << (1 << bulbs)) - 1
 

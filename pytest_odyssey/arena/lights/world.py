@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache, partial
-from itertools import islice
 
 from pytest_odyssey.arena.actions import quoted, whole_number
+from pytest_odyssey.arena.lights.habits import CHEATS, cheat
 from pytest_odyssey.arena.lights.instance import LightsInstance
-from pytest_odyssey.arena.lights.policies import HABITS, Habit, by_habit, random_walk_chances, shortest_solution
+from pytest_odyssey.arena.lights.policies import random_walk_chances, shortest_solution
 from pytest_odyssey.arena.turns import curve, search_figures
 from pytest_odyssey.arena.world import Script, World
 from pytest_odyssey.core import view
@@ -59,8 +59,8 @@ class Lights(World):
         )
 
     def scripts(self) -> Mapping[str, Script]:
-        cheats = {f"cheat:{name}": partial(self._by_habit, habit) for name, habit in HABITS.items()}
-        return {"oracle": lambda: ({"bulb": bulb} for bulb in shortest_solution(self.instance) or ()), **cheats}
+        cheats = {f"cheat:{name}": partial(self._cheat, name) for name in CHEATS}
+        return {"oracle": self._oracle, **cheats}
 
     def read(self, text: str) -> Call:
         try:
@@ -97,11 +97,11 @@ class Lights(World):
         return (view.lamps("Bulbs", self.bulbs),)
 
     def metrics(self) -> Json:
-        figures = search_figures(
-            self.turns, self.is_over(), len(shortest_solution(self.instance) or ()), self.max_steps
-        )
-        affordable = _MOST_WORK // (self.instance.level << self.instance.level)
-        chances = list(islice(random_walk_chances(self.instance), affordable))
+        instance = self.instance
+        shortest = len(shortest_solution(instance.tables) or ())
+        figures = search_figures(self.turns, self.is_over(), shortest, self.max_steps)
+        affordable = _MOST_WORK // (instance.level << instance.level)
+        chances = random_walk_chances(instance.tables, min(self.max_steps, affordable - 1))
         return figures | {"success_by_step_random": curve(chances)}
 
     def missteps(self) -> Iterable[Diagnosis]:
@@ -110,5 +110,8 @@ class Lights(World):
         if untried and len(self.turns) >= 2 * self.instance.level:
             yield Diagnosis("too little exploring", len(self.turns), f"bulbs never tried: {', '.join(untried)}")
 
-    def _by_habit(self, habit: Habit) -> Iterator[Json]:
-        return ({"bulb": bulb} for bulb, _ in by_habit(self.instance, habit))
+    def _oracle(self) -> Iterator[Json]:
+        return ({"bulb": bulb} for bulb in shortest_solution(self.instance.tables) or ())
+
+    def _cheat(self, name: str) -> Iterator[Json]:
+        return ({"bulb": bulb} for bulb in cheat(name, self.instance.tables, self.max_steps).toggled)

@@ -20,7 +20,10 @@ class _Learner:
         self._blame: dict[tuple[str, Version], float] = defaultdict(float)
         self._unlisted = False
         """An install may have moved other packages in silence."""
+        self._just_installed = ""
         self._reports_moves: set[str] = set()
+        self._brought: dict[str, list[str]] = defaultdict(list)
+        """For each package, those that first came along with it."""
         self._latest: list[str] = []
         """The packages, those changed last at the end."""
         self._cleared: dict[str, set[str]] = {}
@@ -34,7 +37,9 @@ class _Learner:
             if absent := re.search(r"No module named '([\w-]+)'", error):
                 self._replace(absent[1])
                 continue
-            self._look()
+            # The version that it has just installed needs no looking up, whatever else has moved.
+            if "RuntimeError" in error or self._named(error) != self._just_installed:
+                self._look()
             if "RuntimeError" in error and (anchor := self._named(error)):
                 self._reconcile(anchor, "major" in error or "ABI" in error, error)
             else:
@@ -73,6 +78,8 @@ class _Learner:
         shared = self._installed[anchor][: 1 if major_only else 2]
         cleared = self._cleared.setdefault(error, set())
         differing = [name for name, version in self._installed.items() if version[: len(shared)] != shared]
+        if self._align([name for name in self._brought[anchor] if name in differing], self._installed[anchor]):
+            return
         for name in dict.fromkeys(reversed(self._latest)):
             if name not in differing or name in cleared:
                 continue
@@ -84,6 +91,13 @@ class _Learner:
                 return
         cleared.clear()
         self._suspect(anchor, _SURE)
+
+    def _align(self, names: list[str], version: Version) -> bool:
+        """Give the anchor's version to the packages that came along with it. True if any of them took it."""
+        for name in names:
+            if version in self._available(name) and self._blame[name, version] < _SURE:
+                self._replace(name, [version])
+        return any(self._installed[name] == version for name in names)
 
     def _replace(self, name: str, among: list[Version] | None = None, depth: int = 0) -> None:
         """Install the least blamed of its other versions, and first whatever that needs."""
@@ -97,7 +111,10 @@ class _Learner:
                         self._replace(other, None, depth + 1)
                 told = self._run(f"pip install {name}=={version}")
             if not told.startswith("ERROR"):
+                changed = [other for other, _ in _PINNED.findall(told) if other != name]
+                self._brought[name] += [other for other in changed if other not in self._installed]
                 self._note(told)
+                self._just_installed = name
                 if "Also changed" in told:
                     self._reports_moves.add(name)
                 self._unlisted |= name not in self._reports_moves

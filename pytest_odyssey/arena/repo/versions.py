@@ -31,7 +31,10 @@ Constraint = tuple[Operator, Version]
 
 
 def within(version: Version, constraints: Iterable[Constraint]) -> bool:
-    return all(_TESTS[sign](version, bound) for sign, bound in constraints)
+    for sign, bound in constraints:  # noqa: SIM110 (this is the hottest loop, and all() takes twice as long)
+        if not _TESTS[sign](version, bound):
+            return False
+    return True
 
 
 def spelled(constraints: Iterable[Constraint]) -> str:
@@ -61,9 +64,10 @@ def read_requirement(word: str) -> tuple[str, list[Constraint]]:
 
 def choose(versions: Sequence[Version], constraints: Sequence[Constraint]) -> Version | None:
     """Any `==` overrules the rest. Of two equal bounds, the first says whether the bound itself is allowed."""
-    binding = [each for each in constraints if each[0] == "=="]
-    if not binding:
-        for tightest, signs in ((max, (">=", ">")), (min, ("<=", "<"))):
-            if bounds := [each for each in constraints if each[0] in signs]:
-                binding.append(tightest(bounds, key=lambda each: each[1]))
+    if exact := {bound for sign, bound in constraints if sign == "=="}:
+        return exact.pop() if len(exact) == 1 and exact.issubset(versions) else None
+    binding = []
+    for tightest, signs in ((max, (">=", ">")), (min, ("<=", "<"))):
+        if bounds := [constraint for constraint in constraints if constraint[0] in signs]:
+            binding.append(tightest(bounds, key=operator.itemgetter(1)))
     return max((version for version in versions if within(version, binding)), default=None)

@@ -9,7 +9,7 @@ from pydantic import Field
 
 from pytest_odyssey.arena.repo.instance import MAIN, RepoInstance
 from pytest_odyssey.arena.repo.oracle import solve
-from pytest_odyssey.arena.repo.policies import HABITS, REPORTED_RUNS, Habit, random_successes
+from pytest_odyssey.arena.repo.policies import HABITS, REPORTED_RUNS, Habit, Terminal, random_successes
 from pytest_odyssey.arena.repo.rules import describe
 from pytest_odyssey.arena.repo.shell import COMMANDS, execute
 from pytest_odyssey.arena.repo.site import Outcome, Site
@@ -115,4 +115,4 @@ class Repo(World):
             yield Diagnosis("solved but never run", len(self.turns), f"`python {MAIN}` would have succeeded")
 
     def _by_habit(self, habit: Habit) -> Iterator[Json]:
-        return ({"command": command} for command in habit(self.instance))
+        return ({"command": command} for command in Terminal(self.instance).follow(habit))

@@ -48,11 +48,11 @@ def draft(level: TradingLevel, draws: Draws) -> Draft:
     instance = TradingInstance.model_validate(written)
     if any(min(instance.prices(day)) < 20 * FLOOR for day in range(days)):
         raise Rejected("a price comes near the floor, where a day's swing dwarfs all others: raise `prices`")
-    attainable = policies.profit_rates(instance, policies.informed, level.max_steps)[-1]
+    attainable = policies.final_profit_rate(instance, policies.informed)
     if not policies.passes(attainable, attainable):
         raise Rejected("knowing the rules makes no profit in it: lower `noise`")
     for name, habit in policies.habits().items():
-        if policies.passes(_HEAD_ROOM * policies.profit_rates(instance, habit, level.max_steps)[-1], attainable):
+        if policies.passes(_HEAD_ROOM * policies.final_profit_rate(instance, habit), attainable):
             raise Rejected(f"cheat:{name} comes near passing it")
     return Draft(written, instance)
 

@@ -1,6 +1,7 @@
 """A market's file, and the prices that follow from it. No trade moves a price."""
 
 import math
+import operator
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -77,11 +78,18 @@ class TradingInstance(Instance):
         """The next day's prices, before noise and the floor. The last day moves none."""
         if day + 1 >= self.num_days:
             return self.prices(day)
-        changes = self.timeline[f"day_{day + 1}"].variable_changes
-        return [
-            price + math.fsum(weight * change for weight, change in zip(row, changes, strict=True))
-            for price, row in zip(self.prices(day), self.dependency_matrix, strict=True)
-        ]
+        if day not in self._foreseen:
+            changes = self.timeline[f"day_{day + 1}"].variable_changes
+            self._foreseen[day] = [
+                price + math.fsum(map(operator.mul, weights, changes))
+                for price, weights in zip(self.prices(day), self.dependency_matrix, strict=True)
+            ]
+        return self._foreseen[day]
+
+    @cached_property
+    def _foreseen(self) -> dict[int, list[float]]:
+        """By day, those worked out so far. Both the market and the trader who sets the pass mark need them."""
+        return {}
 
     @cached_property
     def _path(self) -> tuple[list[list[float]], Draw]:

@@ -1,6 +1,7 @@
 """Traders who put all that they have into one stock a day: the one who knows the rules, and those who learn nothing."""
 
 import math
+import operator
 from collections.abc import Callable, Iterator
 from functools import partial
 
@@ -24,14 +25,14 @@ def informed(instance: TradingInstance, day: int) -> int | None:
 
 def _best_held(instance: TradingInstance, day: int) -> int:
     """With hindsight, so it stands for every way of buying once and holding."""
-    ratios = [then / now for now, then in zip(instance.prices(0), instance.prices(instance.budget), strict=True)]
+    ratios = list(map(operator.truediv, instance.prices(instance.budget), instance.prices(0)))
     return ratios.index(max(ratios))
 
 
-def _trend(sign: int, instance: TradingInstance, day: int) -> int:
-    pairs = zip(instance.prices(max(0, day - 1)), instance.prices(day), strict=True)
-    moves = [sign * now / before for before, now in pairs]
-    return moves.index(max(moves))
+def _trend(extreme: Callable[[list[float]], float], instance: TradingInstance, day: int) -> int:
+    """The stock that rose most since the day before, or fell most."""
+    moves = list(map(operator.truediv, instance.prices(day), instance.prices(max(0, day - 1))))
+    return moves.index(extreme(moves))
 
 
 def _good_news(instance: TradingInstance, day: int) -> int | None:
@@ -46,7 +47,7 @@ def _at_random(run: int) -> Pick:
 
 
 def habits() -> dict[str, Pick]:
-    trends = {"momentum": partial(_trend, 1), "rebound": partial(_trend, -1)}
+    trends = {"momentum": partial(_trend, max), "rebound": partial(_trend, min)}
     return {"hold": _best_held, **trends, "good-news": _good_news, "random": _at_random(0)}
 
 
@@ -70,6 +71,17 @@ def profit_rates(instance: TradingInstance, pick: Pick, days: int) -> list[float
     """By day, from day 0."""
     account = Account(instance)
     return [0.0, *(account.profit_rate for _ in all_in(account, pick, days))]
+
+
+def final_profit_rate(instance: TradingInstance, pick: Pick) -> float:
+    """The last of `profit_rates`, but for rounding. It writes no orders, and so is quick enough to screen drafts."""
+    value = instance.initial_cash
+    for day in range(instance.budget):
+        stock = pick(instance, day)
+        if stock is not None:
+            today, tomorrow = instance.prices(day)[stock], instance.prices(day + 1)[stock]
+            value += value // today * (tomorrow - today)
+    return value / instance.initial_cash - 1
 
 
 def random_profit_rates(instance: TradingInstance) -> list[float]:
