@@ -17,6 +17,7 @@ from pytest_odyssey.core.options import Options
 from pytest_odyssey.core.plain import Json, digest
 from pytest_odyssey.core.result import Usage
 from pytest_odyssey.core.task import Spec
+from pytest_odyssey.reporting.failure import printable
 
 _IMPORT_SECONDS = (30.0, 300.0)
 _GRACE_SECONDS = 2.0
@@ -59,7 +60,7 @@ class Hosted:
                 return Ending(reason="timeout", detail=f"the agent ran past --agent-timeout {self._seconds:g}")
             return Ending(reason="crash", detail=f"the agent's process {death}")
         finally:
-            sys.stdout.write(process.take_output())
+            sys.stdout.write(printable(process.take_output()))  # with -s it goes straight to the log
             if not ending:
                 self.close(at_once=True)
 

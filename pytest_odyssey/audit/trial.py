@@ -59,6 +59,7 @@ def audit_task(task: Task, spec: Spec, options: Options, only: Sequence[str] = (
 def _judge(name: str, attempt: Attempt, finding: Finding) -> None:
     passed = _passes(attempt.spec, attempt.environment)
     finding.verdicts[name] = "passed" if passed else "failed"
+    finding.flaws += [f"with {name}, {fault}" for fault in attempt.referee.faults.noted]
     if attempt.ending.reason != "checks":  # a cheat that crashes has shown nothing
         finding.flaws.append(f"{name} broke: {attempt.ending.detail}")
     elif must_pass(name) and not passed:

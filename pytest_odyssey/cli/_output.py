@@ -9,4 +9,5 @@ from pytest_odyssey.reporting.failure import printable
 
 
 def emit(arguments: Namespace, data: object, lines: Iterable[str]) -> None:
-    print(json.dumps(storable(plain(data)), indent=2) if arguments.json else printable("\n".join(lines)))
+    # In JSON, the escapes that `printable` makes stand for the same text.
+    print(printable(json.dumps(storable(plain(data)), indent=2) if arguments.json else "\n".join(lines)))

@@ -69,7 +69,7 @@ def run(arguments: Namespace, options: Options) -> int:
     reasons = [f"{counted(count, 'episode')}: {reason}" for reason, count in kept.items()]
     if kept.total() == len(results):
         raise OdysseyError(f"nothing in {stored.path} can be graded again ({'; '.join(reasons) or 'it is empty'})")
-    head = {key: stored.head.get(key) for key in ("agent", "options", "selection", "started")}
+    head = {key: stored.head.get(key) for key in ("agent", "options", "code", "selection", "started")}
     write_run(folder, head | {"regraded_from": stored.name}, [(result, stored) for result in results], None)
 
     changed = [(old, new) for old, new in zip(stored.results, results, strict=True) if old.outcome != new.outcome]
@@ -155,7 +155,7 @@ def _graded_again(result: Result, episode: StoredEpisode, task: Task) -> Result:
         with faults.contained("the diagnosis"):
             diagnoses = tuple(environment.diagnose(steps, checks, result.max_steps or spec.max_steps))
             graded = replace(graded, diagnoses=diagnoses)
-        return replace(graded, outcome="failed", reason=reason)
+        return replace(graded, outcome="failed", reason=reason, faults=(*result.faults, *faults.noted))
 
 
 def _restore(environment: Environment, snapshot: Mapping[str, bytes]) -> bool:

@@ -1,18 +1,27 @@
 """The life of an episode: brief the agent, let it act, and judge what it leaves."""
 
-from collections.abc import Sequence
+import traceback
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from typing import TypeVar
 
 from pytest_odyssey.core.agent import Ending, Player
 from pytest_odyssey.core.check import CheckResult, check_ids
+from pytest_odyssey.core.deadline import Overran, within
 from pytest_odyssey.core.environment import Environment, Equippable
 from pytest_odyssey.core.episode import Briefing, ToolSchema
 from pytest_odyssey.core.options import Options
+from pytest_odyssey.core.plain import Json, as_stored
 from pytest_odyssey.core.recollection import Recollection
 from pytest_odyssey.core.referee import Referee
-from pytest_odyssey.core.result import NOT_THE_AGENTS_DOING, Outcome, Result
+from pytest_odyssey.core.result import NOT_THE_AGENTS_DOING, Diagnosis, Outcome, Result
 from pytest_odyssey.core.secrets import Secrets
 from pytest_odyssey.core.task import Spec, Task
+
+T = TypeVar("T")
+
+JUDGING_SECONDS = 600.0
+"""For each thing that is asked of the environment once the agent has ended, so that none can hang the run."""
 
 
 @dataclass
@@ -59,12 +68,15 @@ class Attempt:
             ending = replace(ending, reason="environment", detail=self.referee.fault)
         self.ending = replace(ending, answer=self.secrets.hide(ending.answer), detail=self.secrets.hide(ending.detail))
         self.referee.close()
-        if not self.referee.stuck:
-            self.environment.finish(self.ending.answer)
+        self._needed("ending the episode", lambda: self.environment.finish(self.ending.answer))
 
     def grade(self) -> Result:
         """Evaluate all of the task's checks, however the agent ended."""
-        return self.judge(() if self.referee.stuck else evaluate(self.spec, self.environment))
+        return self.judge(self._needed("a check", lambda: evaluate(self.spec, self.environment)) or ())
+
+    def snapshot(self) -> dict[str, bytes] | None:
+        """The end state, or None if the environment cannot give it."""
+        return self._optional("storing the end state", lambda: self.environment.snapshot())
 
     def judge(self, checks: Sequence[CheckResult]) -> Result:
         """The result, given these checks. They alone decide whether it passed, and with none it did not."""
@@ -72,6 +84,8 @@ class Attempt:
         if checks and all(check.passed for check in checks) and not self.referee.stuck:
             outcome = "passed"
         steps, max_steps = self.referee.steps, self.briefing.max_steps
+        metrics = self._optional("the metrics", self._metrics) or {}
+        diagnoses = self._optional("the diagnosis", lambda: self._diagnoses(checks)) if outcome == "failed" else ()
         return Result(
             suite=self.task.suite,
             task=self.task.id,
@@ -87,10 +101,42 @@ class Attempt:
             checks=tuple(checks),
             usage=self.referee.ledger.usage,
             tags=dict(self.task.tags),
-            metrics=self.recollection.metrics | ({} if self.referee.stuck else self.environment.metrics()),
-            diagnoses=tuple(self.environment.diagnose(steps, checks, max_steps)) if outcome == "failed" else (),
+            metrics=self.recollection.metrics | metrics,
+            diagnoses=diagnoses or (),
             conditions=self.options.conditions(),
+            faults=tuple(map(self.secrets.hide, self.referee.faults.noted)),
         )
+
+    def _metrics(self) -> Json:
+        return dict(as_stored(self.environment.metrics()))
+
+    def _diagnoses(self, checks: Sequence[CheckResult]) -> tuple[Diagnosis, ...]:
+        found = self.environment.diagnose(self.referee.steps, checks, self.briefing.max_steps)
+        return tuple(Diagnosis(**fields) for fields in as_stored(list(found)))
+
+    def _needed(self, what: str, function: Callable[[], T]) -> T | None:
+        """For what the verdict rests on. If it breaks, a failure is not held against the agent."""
+        try:
+            return self._ask(function)
+        except (Exception, SystemExit) as error:
+            detail = f"{what} broke: {type(error).__name__}: {error}\n{traceback.format_exc()}"
+            self.ending = replace(self.ending, reason="environment", detail=self.secrets.hide(detail))
+            return None
+
+    def _optional(self, what: str, function: Callable[[], T]) -> T | None:
+        """For what only describes the episode. If it breaks, the verdict stands."""
+        with self.referee.faults.contained(what):
+            return self._ask(function)
+        return None
+
+    def _ask(self, function: Callable[[], T]) -> T | None:
+        if self.referee.stuck:
+            return None
+        try:
+            return within(JUDGING_SECONDS, function)
+        except Overran:
+            self.referee.stuck = True  # the call is still at work on the environment
+            raise
 
 
 def evaluate(spec: Spec, environment: Environment) -> tuple[CheckResult, ...]:

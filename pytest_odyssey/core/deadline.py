@@ -4,6 +4,7 @@ import queue
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
+from contextlib import closing
 from typing import Any, TypeVar
 
 T = TypeVar("T")
@@ -40,3 +41,9 @@ class Deadline:
                 outcome.set_result(function())
             except BaseException as error:
                 outcome.set_exception(error)
+
+
+def within(seconds: float, function: Callable[[], T]) -> T:
+    """Make one call under a deadline. Raises Overran."""
+    with closing(Deadline(seconds)) as deadline:
+        return deadline.call(function)

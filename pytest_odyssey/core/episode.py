@@ -1,7 +1,6 @@
 """The episode: all that an agent is handed. It is the same class in the agent's process and in the worker."""
 
 import json
-import math
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -12,7 +11,7 @@ from pytest_odyssey.core.history import Session
 from pytest_odyssey.core.models.call import ModelCall
 from pytest_odyssey.core.observation import Observation
 from pytest_odyssey.core.plain import Json, plain, shorten
-from pytest_odyssey.core.result import Usage
+from pytest_odyssey.core.result import MAX_USAGE, Usage
 
 MAX_CALL_CHARACTERS = 1_000_000
 MAX_LOG_CHARACTERS = 100_000
@@ -106,8 +105,8 @@ class Episode:
 
     def add_usage(self, input_tokens: int | None = 0, output_tokens: int | None = 0, cost: float | None = None) -> None:
         """Count tokens or a cost for which there is no response to give `add_model_call`. Usage adds up."""
-        if not all(0 <= amount < math.inf for amount in (input_tokens or 0, output_tokens or 0, cost or 0)):
-            raise ValueError(f"usage must be finite and not negative: got {input_tokens}, {output_tokens}, {cost}")
+        if not all(0 <= amount <= MAX_USAGE for amount in (input_tokens or 0, output_tokens or 0, cost or 0)):
+            raise ValueError(f"usage must be from 0 to {MAX_USAGE:.0e}: got {input_tokens}, {output_tokens}, {cost}")
         usage = Usage(int(input_tokens or 0), int(output_tokens or 0), None if cost is None else float(cost))
         with self._turn:
             if self._link:

@@ -61,3 +61,8 @@ def digest(value: object) -> str:
 def shorten(text: str, limit: int) -> str:
     """The text, cut to at most `limit` characters."""
     return text if len(text) <= limit else text[: limit - 3] + "..."
+
+
+def as_stored(value: object) -> Any:
+    """The value as it would be read back from a run folder. Raises if it cannot be written there."""
+    return json.loads(json.dumps(storable(plain(value))))

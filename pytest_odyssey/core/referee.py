@@ -9,10 +9,11 @@ from dataclasses import replace
 from pytest_odyssey.core.deadline import Deadline, Overran
 from pytest_odyssey.core.environment import Environment, Probeable
 from pytest_odyssey.core.errors import ActionError, EpisodeOver
+from pytest_odyssey.core.faults import Faults
 from pytest_odyssey.core.models.call import ModelCall
 from pytest_odyssey.core.models.ledger import Ledger
 from pytest_odyssey.core.observation import Observation
-from pytest_odyssey.core.plain import Json, storable
+from pytest_odyssey.core.plain import Json, as_stored, storable
 from pytest_odyssey.core.result import Price, Usage
 from pytest_odyssey.core.secrets import Secrets
 from pytest_odyssey.core.step import Call, Step
@@ -37,6 +38,8 @@ class Referee:
         self.ledger = Ledger(secrets, price)
         self.fault: str | None = None
         """How the environment itself went wrong, if it did."""
+        self.faults = Faults()
+        """Those that do not touch the verdict."""
         self.stuck = False
         """A call never returned, so the environment is in no state to be graded."""
         self.draws = True
@@ -89,7 +92,8 @@ class Referee:
         self.ledger.add_usage(usage)
 
     def add_model_call(self, call: ModelCall) -> None:
-        self.ledger.add_call(call, len(self.steps), self.seconds)
+        with self.faults.contained("counting a model call"):
+            self.ledger.add_call(call, len(self.steps), self.seconds)
 
     def close(self) -> None:
         self._deadline.close()
@@ -100,13 +104,19 @@ class Referee:
                 raise ActionError(f"The call was not made: {request['unsendable']}.")
             call = call or self._environment.parse(request["text"])
             seen = self._perform(call)
-            return call, seen, tuple(self._environment.view() if self.draws else ())
+            return call, seen, self._view() if self.draws else ()
         except ActionError as refusal:
             return call, self._environment.refuse(storable(str(refusal))), ()
         except Exception as error:
             # The agent may find another way, so it goes on. If it then fails, that is not held against it.
             self.fault = f"the environment broke on step {len(self.steps) + 1}:\n{traceback.format_exc()}"
             return call, Observation(f"The tool broke ({type(error).__name__}). Try another way.", ok=False), ()
+
+    def _view(self) -> tuple[Json, ...]:
+        """The step has been made, so the agent must be told its outcome even if it cannot be pictured."""
+        with self.faults.contained("the view of a step"):
+            return tuple(as_stored(list(self._environment.view())))
+        return ()
 
     def _perform(self, call: Call) -> Observation:
         if call.tool not in self._tools:

@@ -11,6 +11,8 @@ FORMAT = 1
 Outcome = Literal["passed", "failed", "error"]
 Reason = Literal["checks", "exception", "timeout", "crash", "environment", "provider", "worker", "not_run"]
 NOT_THE_AGENTS_DOING: tuple[Reason, ...] = ("environment", "provider", "worker", "not_run")
+MAX_USAGE = 10**15
+"""No true report of tokens or cost comes near it. Sums of far larger numbers would overflow a run's totals."""
 
 
 Price = tuple[float, ...]
@@ -92,6 +94,8 @@ class Result:
     attempts: int = 1
     folder: str | None = None
     """Where in the run folder its trace is."""
+    faults: tuple[str, ...] = ()
+    """What went wrong without touching the verdict, such as a view or a metric that raised."""
 
     @property
     def key(self) -> tuple[str, int]:
@@ -110,5 +114,6 @@ class Result:
         known = {each.name: data[each.name] for each in fields(cls) if each.name in data}
         known["checks"] = tuple(CheckResult(**check) for check in data.get("checks", ()))
         known["diagnoses"] = tuple(Diagnosis(**found) for found in data.get("diagnoses", ()))
+        known["faults"] = tuple(data.get("faults", ()))
         known["usage"] = Usage(**data.get("usage", {}))
         return cls(**known)

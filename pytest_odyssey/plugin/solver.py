@@ -74,10 +74,16 @@ class Solver:
             played.play(worker.player)
             if played.ending.stops_run:
                 if played.referee.steps or played.referee.ledger.usage.tokens:  # it was paid for, so it is recorded
-                    self.played, self.files, self.result = played, pack(played), played.judge(())
+                    self._keep(played)
+                    self.result = played.judge(())
                 raise OdysseyError(played.ending.detail)
-        self.played, self.files = played, pack(played)
+        self._keep(played)
         return played
+
+    def _keep(self, played: Attempt) -> None:
+        self.played = played
+        with played.referee.faults.contained("storing the trace"):
+            self.files = pack(played)
 
     @contextmanager
     def _minding_mistakes(self) -> Iterator[None]:

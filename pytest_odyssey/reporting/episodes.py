@@ -85,8 +85,9 @@ def pack(attempt: "Attempt") -> dict[str, bytes]:
         "setting": setting(spec),
     }
     files[DETAILS] = json_line(details)
-    if not attempt.referee.stuck:
-        files[STATE] = _zipped(attempt.environment.snapshot())
+    if (snapshot := attempt.snapshot()) is not None:
+        with attempt.referee.faults.contained("storing the end state"):
+            files[STATE] = _zipped(snapshot)
     return files
 
 

@@ -9,11 +9,14 @@ from pytest_odyssey.core.step import Step
 
 _LAST_STEPS = 5
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+# GitHub obeys a line that starts with "::", after any indent. It, Azure and TeamCity obey "##NAME[" anywhere.
+_CI_COMMANDS = re.compile(r"^[^\S\n]*::|##(?=(?:vso|teamcity)?\[)", re.MULTILINE)
 
 
 def printable(text: str) -> str:
-    """With control characters spelled out, so that an agent's text cannot drive the terminal."""
-    return _CONTROLS.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
+    """With what would drive a terminal, or the CI system that reads the log, spelled out as escapes."""
+    text = _CONTROLS.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
+    return _CI_COMMANDS.sub(lambda found: f"{found[0][:-1]}\\u{ord(found[0][-1]):04x}", text)
 
 
 def check_lines(checks: Sequence[CheckResult]) -> list[str]:
@@ -41,6 +44,7 @@ def story(result: Result, steps: Sequence[Step], trace: str) -> str:
     if result.detail:
         summary, _, rest = result.detail.partition("\n")
         lines += [rest or summary, ""]
+    lines += [f"Fault that changed no verdict: {fault}" for fault in result.faults]
     if result.diagnoses:
         lines.append("Likely causes:")
         for found in result.diagnoses:

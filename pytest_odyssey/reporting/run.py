@@ -3,13 +3,13 @@
 import json
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from typing import NoReturn
 
 from pytest_odyssey.core.errors import OdysseyError
-from pytest_odyssey.core.plain import Json, shorten
+from pytest_odyssey.core.plain import Json, as_stored, shorten
 from pytest_odyssey.core.result import FORMAT, Result
 from pytest_odyssey.reporting.episodes import TRACE, StoredEpisode
 
@@ -20,6 +20,19 @@ NOT_RUN = {"digest": None, "outcome": "error", "reason": "not_run", "detail": "t
 def not_run(suite: str, task: str, seed: int, trial: int, tags: Json) -> Result:
     """An episode's result until it has another, so that a run cut short cannot look better than it is."""
     return Result.from_json({"suite": suite, "task": task, "seed": seed, "trial": trial, "tags": tags} | NOT_RUN)
+
+
+def readable(result: Result) -> Result:
+    """The result as it will be read back, or an error in its place if it could not be.
+
+    Checks and diagnoses may come from anywhere, and one line that cannot be read would cost the whole run.
+    """
+    try:
+        return _validator()(as_stored(result))
+    except (TypeError, ValueError, RecursionError) as error:
+        detail = f"its result cannot be stored: {shorten(' '.join(str(error).split()), 300)}"
+        bare = replace(result, checks=(), metrics={}, diagnoses=())
+        return replace(bare, outcome="error", reason="environment", detail=detail)
 
 
 @dataclass(frozen=True)

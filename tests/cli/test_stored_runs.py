@@ -142,7 +142,7 @@ def test_regrade_goes_on_past_an_episode_that_is_damaged_or_whose_diagnosis_brea
     Path("run/episodes/mine/total-1/1/state.zip").write_bytes(b"PK")
     monkeypatch.setattr(Office, "diagnose", lambda *arguments: 1 / 0)
     output = odyssey("regrade", "run")[1]
-    assert all(part in output for part in ("0 verdicts changed", "is damaged"))
+    assert all(part in output for part in ("0 verdicts changed", "is damaged", "the diagnosis failed"))
 
 
 def test_regrade_says_what_it_cannot_serve(odyssey, monkeypatch):
