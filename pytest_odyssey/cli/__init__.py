@@ -15,6 +15,7 @@ from importlib import import_module
 from pytest_odyssey import __version__
 from pytest_odyssey.core.errors import OdysseyError
 from pytest_odyssey.core.options import Options
+from pytest_odyssey.core.termination import Termination
 from pytest_odyssey.reporting.failure import printable
 
 
@@ -23,7 +24,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     arguments = _parser(argv).parse_args(argv)
     try:
         given = {name: getattr(arguments, name) for name in arguments.module.OPTIONS}
-        status: int = arguments.module.run(arguments, Options.read(given, _flag))
+        with Termination().heeded():
+            status: int = arguments.module.run(arguments, Options.read(given, _flag))
         sys.stdout.flush()
     except OdysseyError as mistake:
         print(printable(f"odyssey {arguments.command}: {mistake}"), file=sys.stderr)

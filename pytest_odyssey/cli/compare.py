@@ -27,7 +27,7 @@ def run(arguments: Namespace, options: Options) -> int:
     check_conditions(baseline, conditions_of(judged.results))
     verdict = judge(judged.results, options.fail_under, baseline)
     if arguments.markdown:
-        lines = markdown.summary(judged.agent, judged.results, verdict).splitlines()
+        lines = markdown.summary(judged.head, judged.results, verdict).splitlines()
     else:
         lines = verdict_lines(verdict, most_changes=None)
     emit(arguments, verdict.to_json(), lines)

@@ -1,6 +1,6 @@
 """Join shards, or runs of different tasks, into one run folder.
 
-Runs with another agent or other options are refused, as are duplicate episodes and a set of shards with one missing.
+Runs with another agent, code or options are refused, as are duplicate episodes and a set of shards with one missing.
 With a gate, the exit status is 0 if it holds, 1 if it fails and 3 if it is undecided.
 """
 
@@ -9,6 +9,7 @@ from pathlib import Path
 
 from pytest_odyssey.cli._output import emit
 from pytest_odyssey.core.options import Options
+from pytest_odyssey.reporting.code import Code, caution
 from pytest_odyssey.reporting.comparison import check_conditions, conditions_of
 from pytest_odyssey.reporting.gates import EXIT_STATUS, judge
 from pytest_odyssey.reporting.merging import merge
@@ -17,7 +18,7 @@ from pytest_odyssey.reporting.run_folder import INDEX, default_folder, write_run
 from pytest_odyssey.reporting.statistics import summarise
 from pytest_odyssey.reporting.terminal import summary_lines, verdict_lines
 
-OPTIONS = ("report", "fail_under", "baseline")
+OPTIONS = ("report", "fail_under", "baseline", "allow_changes")
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -26,7 +27,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace, options: Options) -> int:
     parts = [Run.read(path) for path in arguments.runs]
-    head, episodes = merge(parts)
+    head, episodes = merge(parts, allow_changes=options.allow_changes)
     results = sorted((result for result, _ in episodes), key=lambda result: result.key)
     baseline = Run.read(options.baseline) if options.baseline else None
     if baseline:
@@ -39,6 +40,7 @@ def run(arguments: Namespace, options: Options) -> int:
     lines = [
         *summary_lines(results),
         *(f"{path} was cut short: {count:,} of its episodes did not run." for path, count in unfinished.items()),
+        *filter(None, [caution(Code.stored(head))]),
         f"Report: {folder / INDEX}",
         *(["", *verdict_lines(verdict)] if verdict else []),
     ]

@@ -107,6 +107,7 @@ class Options:
     agent: str | None = _option(None, "AGENT", _text, "module:Name, path/file.py:Name, or a built-in such as oracle")
     agent_arg: tuple[tuple[str, str], ...] = _option((), "KEY=VALUE", _pair, "a keyword argument for the agent")
     agent_timeout: float = _option(1800.0, "SECONDS", _seconds, "how long an agent may take over one episode")
+    label: str | None = _option(None, "TEXT", _text, "your own name for this version of the agent")
     exec_image: str | None = _option(None, "IMAGE", _text, "run an exec: agent in a container of this image")
     report: str | None = _option(None, "DIR", _text, "the run folder (default: reports/<time>-<agent>)")
     trials: int = _option(1, "K", _trials, "episodes per task")
@@ -117,6 +118,7 @@ class Options:
     curriculum: str | None = _option(None, "WHOSE", _curriculum, "work: the original's sampling, for agent or human")
     shard: tuple[int, int] | None = _option(None, "I/N", _shard, "run one of N disjoint parts, counted from 1")
     resume: bool = _switch("keep the run folder's finished episodes, and run the rest")
+    allow_changes: bool = _switch("resume or merge although the agent's code, its label or a hand-written test differs")
     price: tuple[float, ...] | None = _option(
         None, "IN,OUT[,CACHED[,CACHE_WRITE]]", _price, "prices per million tokens, in place of the model's known ones"
     )

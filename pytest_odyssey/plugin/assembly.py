@@ -17,7 +17,8 @@ _COLLECTION = pytest.StashKey["Collection"]()
 
 def assemble_controller(config: pytest.Config) -> None:
     """In the process that the user started, once an agent or a gate is named."""
-    from pytest_odyssey.plugin import cost_cap
+    from pytest_odyssey.plugin import cost_cap, sigterm
+    from pytest_odyssey.plugin.consent import is_typed
     from pytest_odyssey.plugin.controller import Controller
     from pytest_odyssey.plugin.false_start import FalseStart
     from pytest_odyssey.plugin.gate import Gate
@@ -25,7 +26,7 @@ def assemble_controller(config: pytest.Config) -> None:
     from pytest_odyssey.plugin.resume import Resume
 
     options, register = config.stash[OPTIONS], config.pluginmanager.register
-    typed = any(config.getoption(f"odyssey_{name}") is not None for name in ("agent", "fail_under", "baseline"))
+    typed = any(is_typed(config, name) for name in ("agent", "fail_under", "baseline"))
     if typed and not options.agent:
         raise pytest.UsageError(GATE_WITHOUT_AGENT)
     controller = Controller(config, options)
@@ -34,6 +35,7 @@ def assemble_controller(config: pytest.Config) -> None:
     except OdysseyError as mistake:
         raise pytest.UsageError(printable(str(mistake))) from None
     register(controller, "odyssey-controller")
+    register(sigterm.Sigterm(config), sigterm.NAME)
     register(Progress(config, controller), "odyssey-progress")
     register(FalseStart(controller), "odyssey-false-start")
     if resume:
@@ -60,6 +62,7 @@ def _assemble_distribution(config: pytest.Config, controller: "Controller") -> N
 def assemble_worker(config: pytest.Config) -> "Collection":
     """Where tests are collected, when the first task is met."""
     if _COLLECTION not in config.stash:
+        from pytest_odyssey.plugin import sigterm
         from pytest_odyssey.plugin.collection import Collection
         from pytest_odyssey.plugin.cost_cap import Brake
         from pytest_odyssey.plugin.worker import Worker
@@ -70,6 +73,8 @@ def assemble_worker(config: pytest.Config) -> "Collection":
         register(collection, "odyssey-collection")
         register(worker.selection, "odyssey-selection")
         register(worker, "odyssey-worker")
+        if sigterm.NAME in getattr(config, "workerinput", {}):
+            register(sigterm.Sigterm(config), sigterm.NAME)
         if options.agent and options.max_cost is not None:
             brake = Brake(config)
             worker.listeners.append(brake.charge)

@@ -13,6 +13,8 @@ from pytest_odyssey.core.errors import OdysseyError
 from pytest_odyssey.core.options import Options
 from pytest_odyssey.core.plain import Json
 from pytest_odyssey.core.result import Result
+from pytest_odyssey.plugin.consent import HOW_TO_ASK
+from pytest_odyssey.reporting.code import Code, caution
 from pytest_odyssey.reporting.comparison import TooFewShared
 from pytest_odyssey.reporting.failure import printable
 from pytest_odyssey.reporting.gates import EXIT_STATUS, Verdict
@@ -25,7 +27,10 @@ if TYPE_CHECKING:
 
 
 class Controller:
-    """Workers put messages in `inbox`: {holdings}, {plan, selection}, {result, files}, {skipped} or {stop}."""
+    """Workers put messages in `inbox`.
+
+    They are {unasked}, {holdings}, {plan, code, selection}, {result, files}, {skipped} and {stop}.
+    """
 
     def __init__(self, config: pytest.Config, options: Options) -> None:
         self.inbox: deque[Json] = deque()
@@ -38,6 +43,8 @@ class Controller:
         self.listeners: list[Callable[[Result], None]] = []
         """Each is told of an episode once it is on disk."""
         self.judge: Callable[[Sequence[Result]], Verdict | None] = lambda results: None
+        self.code = Code()
+        """The code that the run is played with. It is known by the time that the plan is vetted."""
         self.run: RunWriter | None = None
         self.verdict: Verdict | None = None
         self._options = options
@@ -45,6 +52,7 @@ class Controller:
         self._mistake: OdysseyError | None = None
         self._admit: Callable[[Json], bool] = lambda holdings: True
         self._all_admitted = True
+        self._unasked = 0
 
     def call_the_roll(self, admit: Callable[[Json], bool]) -> None:
         """Have each worker say what it holds. The run begins once `admit` says that all have been heard."""
@@ -108,12 +116,17 @@ class Controller:
 
     def pytest_terminal_summary(self, terminalreporter: "TerminalReporter") -> None:
         results = list(self.run.results.values()) if self.run else []
+        if self._unasked:
+            tasks = counted(self._unasked, "episode")
+            terminalreporter.line(f"odyssey: {tasks} not played or judged, since none was asked for. {HOW_TO_ASK}")
         if results or self.verdict:
             terminalreporter.section("odyssey")
         if results:
             folder = self.orders["folder"]
             for line in [*summary_lines(results), f"Report: {Path(folder, INDEX)}"]:
                 terminalreporter.line(line)
+            if mixed := caution(self.code):
+                terminalreporter.line(mixed)
             if errors := sum(result.outcome == "error" for result in results):
                 flags = f"--odyssey-resume --odyssey-report={shlex.quote(folder)}"
                 terminalreporter.line(f"To run the {counted(errors, 'episode')} without a verdict, add: {flags}")
@@ -142,14 +155,19 @@ class Controller:
     def _heed(self, message: Json) -> None:
         if "stop" in message:
             raise OdysseyError(message["stop"])
-        if "holdings" in message:
+        if "unasked" in message:
+            self._unasked = message["unasked"]
+        elif "holdings" in message:
             self._all_admitted = self._admit(message["holdings"])
         elif "plan" in message and self._all_admitted and not self.run and not self._mistake:
             plan = {nodeid: Result.from_json(each) for nodeid, each in message["plan"].items()}
+            self.code = Code.stored(message) or Code()
             for vet in self.vetting:
                 vet(list(plan.values()))
             self._planned = {nodeid: replace(result, digest=None) for nodeid, result in plan.items()}
-            self.run = RunWriter(self.folder, self._options, list(self._planned.values()), message["selection"])
+            self.run = RunWriter(
+                self.folder, self._options, list(self._planned.values()), message["selection"], self.code
+            )
         elif "result" in message and self.run:
             result = Result.from_json(message["result"])
             self.run.add(result, message["files"])

@@ -20,7 +20,7 @@ _PATHS = ("report", "data", "baseline")
 _SCALAR: Any = (str | int | float) if tuple(pytest.version_tuple[:2]) >= (9, 2) else "string"
 
 
-def _flag(name: str) -> str:
+def flag_of(name: str) -> str:
     return f"--odyssey-{name.replace('_', '-')}"
 
 
@@ -36,7 +36,7 @@ def only_looks(config: pytest.Config) -> bool:
 def declare(parser: pytest.Parser) -> None:
     group = parser.getgroup("odyssey", "pytest-odyssey")
     for option in fields(Options):
-        flag, key, text = _flag(option.name), f"odyssey_{option.name}", option.metadata["help"]
+        flag, key, text = flag_of(option.name), f"odyssey_{option.name}", option.metadata["help"]
         if option.default is False:
             group.addoption(flag, dest=key, action="store_true", default=None, help=text)
             parser.addini(key, text, "bool", default=None)
@@ -75,7 +75,7 @@ def read(config: pytest.Config) -> Options:
         for option in fields(Options):
             name, key = option.name, f"odyssey_{option.name}"
             typed, saved = config.getoption(key), _ini(config, key)
-            names[name] = key if typed is None else _flag(name).replace("odyssey-agent", "agent")
+            names[name] = key if typed is None else flag_of(name).replace("odyssey-agent", "agent")
             if isinstance(saved, list):
                 given[name] = saved + (typed or [])
             elif typed is not None or saved in (None, ""):

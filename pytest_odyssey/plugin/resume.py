@@ -10,6 +10,7 @@ from pytest_odyssey.core.options import Options
 from pytest_odyssey.core.result import Result
 from pytest_odyssey.plugin.controller import Controller
 from pytest_odyssey.reporting import settings
+from pytest_odyssey.reporting.code import Code
 from pytest_odyssey.reporting.phrases import counted
 from pytest_odyssey.reporting.run import RUN, Run
 from pytest_odyssey.reporting.run_folder import holds_a_run
@@ -24,7 +25,10 @@ class Resume:
             hint = f"; the latest run is {newest.parent}" if newest else ""
             raise OdysseyError(f"--odyssey-resume needs --odyssey-report, to name the run{hint}")
         self._controller = controller
-        self.kept = _stored_run(controller.folder, options)
+        self._allows_changes = options.allow_changes
+        stored = _stored_run(controller.folder, options)
+        self.kept = stored.results if stored else ()
+        self._code = Code.stored(stored.head) if stored else None
         self._finished = [result for result in self.kept if result.outcome != "error"]
         controller.orders["finished"] = [result.key for result in self._finished]
         controller.vetting.append(self._vet)
@@ -50,19 +54,28 @@ class Resume:
             raise OdysseyError(f"{refusal}: it has {tasks}, such as {absent[0]}")
         if changed := sorted({each.task for each in self._finished if digests[each.key] not in (None, each.digest)}):
             raise OdysseyError(f"{refusal}: {counted(len(changed), 'task')} changed since it ran, such as {changed[0]}")
+        if self._code and self._finished:
+            if not self._allows_changes and (change := self._code.change_to(self._controller.code)):
+                raise OdysseyError(
+                    f"{refusal}: {change}. Undo the change, or start a new run. If it cannot matter, or you want both "
+                    "versions in one score, add --odyssey-allow-changes."
+                )
+            self._controller.code = self._code.joined(self._controller.code)
 
 
-def _stored_run(folder: Path, options: Options) -> Sequence[Result]:
+def _stored_run(folder: Path, options: Options) -> Run | None:
     if not holds_a_run(folder):
-        return ()
+        return None
     run = Run.read(folder)
     if not run.head:
         raise OdysseyError(f"cannot resume {options.report}: it has no {RUN} to say how it was run")
     if all(result.outcome == "error" for result in run.results):
-        return run.results  # with no verdict to keep, what stopped it may be mended: a model's name, or an argument
+        return run  # with no verdict to keep, what stopped it may be mended: a model's name, or an argument
     # A run that stopped for want of prices goes on with them.
     free = [name for name in ("price", "memory_price") if not run.options.get(name)]
+    if options.allow_changes:
+        free.append("label")
     there, here = (settings.essential(each, but=free) for each in (run.options, settings.stored(options)))
     if named := settings.differences(there, here):
         raise OdysseyError(f"cannot resume {options.report}: {named}")
-    return run.results
+    return run

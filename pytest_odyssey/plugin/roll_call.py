@@ -11,6 +11,7 @@ from pytest_odyssey.core.plain import Json
 from pytest_odyssey.core.task import Task
 from pytest_odyssey.plugin.options import OPTIONS
 from pytest_odyssey.reporting import settings
+from pytest_odyssey.reporting.code import Code
 from pytest_odyssey.reporting.phrases import counted
 
 
@@ -46,6 +47,10 @@ class RollCall:
             raise OdysseyError(
                 f"the workers on {self._names[first['worker']]} and {name} differ in "
                 f"{counted(len(differing), 'task')}, such as {differing[0]}. Give both the same tests and data."
+            )
+        if change := (Code.stored(first) or Code()).change_to(Code.stored(held) or Code()):
+            raise OdysseyError(
+                f"between the workers on {self._names[first['worker']]} and {name}, {change}. Give both the same copy."
             )
         self._unheard -= 1
         return self._unheard <= 0

@@ -1,4 +1,4 @@
-"""Which episodes run: those that pytest selects, then the sample, then the shard, less those that are finished."""
+"""Which episodes run: those that are asked for and selected, then the sample, then the shard, less the finished."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Generator, Iterable, Sequence
@@ -9,7 +9,9 @@ from pytest_odyssey.core.draw import Draw
 from pytest_odyssey.core.options import Options
 from pytest_odyssey.core.plain import digest
 from pytest_odyssey.core.task import Task
-from pytest_odyssey.plugin.collection import episode_of
+from pytest_odyssey.plugin.collection import episode_of, is_task
+from pytest_odyssey.plugin.consent import unasked
+from pytest_odyssey.plugin.options import only_looks
 
 _MOST_STRATA = 8
 _FEWEST_OF_A_SUITE = 5
@@ -22,6 +24,8 @@ class Selection:
         """All of the run's, finished or not."""
         self.digest: str | None = None
         """Of the tasks that all shards share out. None if there are none."""
+        self.unasked = 0
+        """How many tests were left out because the command did not ask for tasks."""
         self._options = options
         self._finished = set(finished)
 
@@ -29,7 +33,12 @@ class Selection:
     def pytest_collection_modifyitems(
         self, config: pytest.Config, items: list[pytest.Item]
     ) -> Generator[None, None, None]:
+        ordinary = [item for item in items if not is_task(item)]
         yield
+        if self._options.agent and not only_looks(config):
+            not_asked_for = unasked(config, list(filter(is_task, items)), ordinary)
+            self.unasked = len(not_asked_for)
+            _deselect(config, items, not_asked_for)
         episodes = {
             item: found for item in items if (found := episode_of(item)) and not item.get_closest_marker("skip")
         }
@@ -39,14 +48,19 @@ class Selection:
         index, count = self._options.shard or (1, 1)
         ours = set(names[index - 1 :: count])
         self.episodes = {item: (task, trial) for item, (task, trial) in episodes.items() if task.id in ours}
-        left_out = {
-            item: None
+        left_out = [
+            item
             for item, (task, trial) in episodes.items()
             if task.id not in ours or (task.id, trial) in self._finished
-        }
-        if left_out:
-            items[:] = [item for item in items if item not in left_out]
-            config.hook.pytest_deselected(items=list(left_out))
+        ]
+        _deselect(config, items, left_out)
+
+
+def _deselect(config: pytest.Config, items: list[pytest.Item], left_out: list[pytest.Item]) -> None:
+    if left_out:
+        unwanted = set(left_out)
+        items[:] = [item for item in items if item not in unwanted]
+        config.hook.pytest_deselected(items=left_out)
 
 
 def sample(tasks: Sequence[Task], size: int) -> list[Task]:

@@ -9,6 +9,7 @@ import pytest
 from pytest_odyssey import catalog
 from pytest_odyssey.agents.hosted import Hosted
 from pytest_odyssey.agents.in_worker import Debugged
+from pytest_odyssey.agents.source import Source, file_digest
 from pytest_odyssey.core.agent import Player
 from pytest_odyssey.core.check import CheckResult
 from pytest_odyssey.core.errors import OdysseyError
@@ -22,10 +23,11 @@ from pytest_odyssey.plugin.options import GATE_WITHOUT_AGENT, OPTIONS, only_look
 from pytest_odyssey.plugin.roll_call import holdings
 from pytest_odyssey.plugin.selection import Selection
 from pytest_odyssey.plugin.solver import SOLVER, Solver
+from pytest_odyssey.reporting.code import Code
 from pytest_odyssey.reporting.episodes import TRACE, episode_folder
 from pytest_odyssey.reporting.failure import printable, story
 from pytest_odyssey.reporting.junit import properties
-from pytest_odyssey.reporting.run import not_run
+from pytest_odyssey.reporting.run import not_run, readable
 
 
 class Worker:
@@ -65,15 +67,18 @@ class Worker:
             self._collection.raise_mistakes()
             if not self._send or not _tests_will_run(session):
                 return
+            if self.selection.unasked:
+                self._send({"unasked": self.selection.unasked})
             with_digests = self.options.baseline or self._orders.get("finished") or self._orders.get("roll_call")
             plan = _plan(self.selection.episodes, with_digests=bool(with_digests)) if self.options.agent else {}
+            code = _code(self._config, self.selection.episodes).to_json()
             if self._orders.get("roll_call"):
-                self._send({"holdings": holdings(self._config, self.selection.episodes, plan)})
+                self._send({"holdings": holdings(self._config, self.selection.episodes, plan) | {"code": code}})
             if not self.options.agent and any(map(is_task, session.items)):
                 raise OdysseyError(GATE_WITHOUT_AGENT)
             if self.options.agent and self.selection.digest:
                 self._start(self.options.agent)
-                self._send({"plan": plan, "selection": self.selection.digest})
+                self._send({"plan": plan, "code": code, "selection": self.selection.digest})
         except OdysseyError as mistake:
             self.stop_run(mistake)
 
@@ -111,6 +116,7 @@ class Worker:
         if not is_task(item):
             return report
         report.sections = [(title, printable(self._secrets.hide(text))) for title, text in report.sections]
+        _make_printable(report)
         solver = item.stash.get(SOLVER, None)
         is_last_word = call.when == "call" or (call.when == "setup" and call.excinfo is not None)
         if not (self._send and is_last_word) or hasattr(report, "context"):
@@ -120,7 +126,7 @@ class Worker:
                 report.odyssey_skipped = True  # type: ignore[attr-defined]
                 self._send({"skipped": item.nodeid})
         elif solver and self._playing:
-            result = solver.result or self._judge(solver, call.excinfo)
+            result = readable(solver.result or self._judge(solver, call.excinfo))
             result = replace(result, folder=episode_folder(*result.key) if solver.files else None)
             self._send({"result": storable(result.to_json()), "files": solver.files})
             for listener in self.listeners:
@@ -152,12 +158,34 @@ class Worker:
         return replace(broken, digest=digest, outcome="error", reason="environment", detail=detail, diagnoses=())
 
 
+def _make_printable(report: pytest.TestReport) -> None:
+    """A test's own assertion can quote the agent."""
+    if not report.failed:
+        return
+    if crash := getattr(report.longrepr, "reprcrash", None):
+        crash.message = printable(crash.message)  # in CI, pytest's short summary prints it whole
+    if (shown := printable(report.longreprtext)) != report.longreprtext:
+        report.longrepr = shown
+
+
 def _tests_will_run(session: pytest.Session) -> bool:
     config = session.config
     if only_looks(config):
         return False
     carries_on = config.getoption("continue_on_collection_errors") or hasattr(config, "workerinput")
     return carries_on or not session.testsfailed
+
+
+def _code(config: pytest.Config, episodes: Mapping[pytest.Item, tuple[Task, int]]) -> Code:
+    options = config.stash[OPTIONS]
+    if not options.agent:
+        return Code()
+    source = Source()
+    source.add(options.agent)
+    source.add(options.memory)
+    by_hand = {item.path: task.id.partition("::")[0] for item, (task, _) in episodes.items() if "::" in task.name}
+    tests = {name: file_digest(path) for path, name in by_hand.items()}
+    return Code(source.commit, dict(sorted(source.files.items())), tests)
 
 
 def _plan(episodes: Mapping[pytest.Item, tuple[Task, int]], *, with_digests: bool) -> Json:

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from pytest_odyssey.core.plain import shorten
+from pytest_odyssey.core.plain import Json, shorten
 from pytest_odyssey.core.result import Result
 from pytest_odyssey.reporting import phrases
+from pytest_odyssey.reporting.code import Code, caution
 from pytest_odyssey.reporting.comparison import Change
 from pytest_odyssey.reporting.failure import printable
 from pytest_odyssey.reporting.gates import FEW_EPISODES, Verdict
@@ -14,11 +15,19 @@ from pytest_odyssey.reporting.statistics import Tally, by_suite, by_task, tally
 _MOST_LISTED = 20
 
 
-def summary(agent: str | None, results: Sequence[Result], verdict: Verdict | None) -> str:
+def summary(head: Json, results: Sequence[Result], verdict: Verdict | None) -> str:
+    """`head` is the run's `run.json`."""
     passed = f"{sum(result.passed for result in results):,} of {phrases.counted(len(results), 'episode')} passed"
     lines = [f"## pytest-odyssey: {verdict.headline.lower() if verdict else passed}", ""]
-    if agent:
-        lines += [f"Agent: {_code(agent)}", ""]
+    code = Code.stored(head)
+    if agent := head.get("agent"):
+        label = head.get("options", {}).get("label")
+        version = f", labelled {_code(str(label))}" if label else ""
+        if code and code.commit:
+            version += f", at commit {_code(str(code.commit)[:10])}"
+        lines += [f"Agent: {_code(agent)}{version}", ""]
+    if mixed := caution(code):
+        lines += [mixed, ""]
     if verdict:
         lines += [*(f"- **{each.status.title()}.** {_text(each.text)}" for each in verdict.findings), ""]
     elif 0 < len(results) < FEW_EPISODES:

@@ -7,12 +7,14 @@ from pytest_odyssey.core.errors import OdysseyError
 from pytest_odyssey.core.plain import Json, digest, shorten
 from pytest_odyssey.core.result import Result
 from pytest_odyssey.reporting import settings
+from pytest_odyssey.reporting.code import Code
 from pytest_odyssey.reporting.run import RUN, Run
 
 
-def merge(runs: Sequence[Run]) -> tuple[Json, list[tuple[Result, Run]]]:
+def merge(runs: Sequence[Run], *, allow_changes: bool = False) -> tuple[Json, list[tuple[Result, Run]]]:
     """The whole's head, and each result with its source."""
-    _check_alike(runs)
+    _check_alike(runs, but=["shard", "label"] if allow_changes else ["shard"])
+    code = _joined_code(runs, allow_changes)
     episodes: dict[tuple[str, int], tuple[Result, Run]] = {}
     for run in runs:
         for result in run.results:
@@ -24,17 +26,29 @@ def merge(runs: Sequence[Run]) -> tuple[Json, list[tuple[Result, Run]]]:
     head = {
         "agent": runs[0].agent,
         "options": runs[0].options | {"shard": None, "fail_under": None, "baseline": None},
+        "code": code.to_json() if code else None,
         "selection": digest(sorted({task for task, _ in episodes})),
         "started": min(str(run.head.get("started")) for run in runs),
     }
     return head, list(episodes.values())
 
 
-def _check_alike(runs: Sequence[Run]) -> None:
+def _joined_code(runs: Sequence[Run], allow_changes: bool) -> Code | None:
+    joined = None
+    for run in runs:
+        code = Code.stored(run.head)
+        if joined and code and not allow_changes and (change := joined.change_to(code)):
+            way_out = "Run it again, or add --allow-changes to have both versions in one score."
+            raise OdysseyError(f"{run.path} (here) is unlike the runs named before it (there): {change}. {way_out}")
+        joined = joined.joined(code) if joined and code else joined or code
+    return joined
+
+
+def _check_alike(runs: Sequence[Run], but: Sequence[str]) -> None:
     def described(run: Run) -> Json:
         if not run.head:
             raise OdysseyError(f"{run.path} has no {RUN} to say how it was run: name a run folder")
-        return settings.essential(run.options, but=["shard"]) | {"agent": run.agent, "version": run.head.get("version")}
+        return settings.essential(run.options, but=but) | {"agent": run.agent, "version": run.head.get("version")}
 
     first = described(runs[0])
     for run in runs[1:]:

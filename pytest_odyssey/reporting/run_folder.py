@@ -17,6 +17,7 @@ from pytest_odyssey.core.options import Options
 from pytest_odyssey.core.plain import Json, storable
 from pytest_odyssey.core.result import FORMAT, Result
 from pytest_odyssey.reporting import markdown, settings
+from pytest_odyssey.reporting.code import Code
 from pytest_odyssey.reporting.episodes import json_line
 from pytest_odyssey.reporting.gates import Verdict
 from pytest_odyssey.reporting.run import PLAN, RESULTS, RUN, Run, not_run
@@ -45,7 +46,14 @@ def check_is_free(folder: Path, way_out: str = "name another folder with --repor
 
 
 class RunWriter:
-    def __init__(self, folder: Path, options: Options, plan: Sequence[Result], selection: str | None = None) -> None:
+    def __init__(
+        self,
+        folder: Path,
+        options: Options,
+        plan: Sequence[Result],
+        selection: str | None = None,
+        code: Code | None = None,
+    ) -> None:
         """`plan` holds a `not_run` result for each selected episode. `selection` is the same in all of a run's shards.
 
         With `options.resume`, the folder's results are kept. The caller has seen to it that they are of this run.
@@ -54,6 +62,7 @@ class RunWriter:
         self.results = {result.key: result for result in plan}
         described = settings.stored(options)
         self._head = {"agent": described["agent"], "options": described, "selection": selection, "started": _now()}
+        self._head["code"] = code.to_json() if code else None
         with _writing(folder):
             if not options.resume:
                 check_is_free(folder, "name another folder, or go on with it by pytest's --odyssey-resume")
@@ -137,7 +146,7 @@ def _conclude(folder: Path, head: Json, results: Sequence[Result], verdict: Verd
     _replace(folder / PLAN, map(_plan_line, results))
     gate = verdict.to_json() if verdict else None
     _write_head(folder, head | {"finished": _now(), "summary": summarise(results), "gate": gate})
-    _replace(folder / SUMMARY, [markdown.summary(head.get("agent"), results, verdict).encode()])
+    _replace(folder / SUMMARY, [markdown.summary(head, results, verdict).encode()])
     write_index(folder)
 
 

@@ -9,7 +9,7 @@ from pytest_odyssey.core.plain import Json, plain, storable
 from pytest_odyssey.core.secrets import HIDDEN, Secrets, is_secret_name
 
 # They change no episode. The data's place is among them: whether it is the same data, the digests tell.
-_INCIDENTAL = ("report", "resume", "max_cost", "fail_under", "baseline", "data")
+_INCIDENTAL = ("report", "resume", "max_cost", "fail_under", "baseline", "data", "allow_changes")
 
 
 def stored(options: Options) -> Json:

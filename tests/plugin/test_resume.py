@@ -102,3 +102,43 @@ def test_a_task_that_has_changed_is_not_resumed(lab):
     lab.resume("--agent=noop", *tasks).stderr.fnmatch_lines(
         ["*1 task changed since it ran, such as neo/travel-refund-1"]
     )
+
+
+@pytest.mark.parametrize(
+    ("path", "message"),
+    [("scripted.py", "the agent's code differs (scripted.py)"), ("desk/test_tasks.py", "a hand-written test differs")],
+)
+def test_changed_code_is_resumed_only_knowingly(lab, path, message):
+    lab.script("PE").play("--odyssey-label=v1")
+    before = lab.script("PP").files()
+    lab.write(path, (lab.path / path).read_text() + "\nEDITED = True\n")
+    run = lab.resume("--odyssey-label=v1")
+    assert (run.ret, lab.played, lab.files()) == (pytest.ExitCode.USAGE_ERROR, [], before)
+    assert all(part in run.stderr.str() for part in (message, "add --odyssey-allow-changes"))
+
+    lab.resume("--odyssey-label=v2", "--odyssey-allow-changes").stdout.fnmatch_lines(["This score mixes*"])
+    assert (lab.played, lab.resume("--odyssey-label=v2").ret, lab.head["code"]["mixed"]) == ([1], 0, True)
+    assert all(part in (lab.folder / "summary.md").read_text() for part in ("labelled `v2`", "This score mixes"))
+
+
+def test_shards_of_two_versions_of_an_agent_are_merged_only_knowingly(lab, odyssey):
+    lab.script("PP").play("--odyssey-shard=1/2")
+    lab.write("scripted.py", (lab.path / "scripted.py").read_text() + "\nEDITED = True\n")
+    lab.play("--odyssey-shard=2/2")
+    assert "the agent's code differs (scripted.py)" in odyssey("merge", "run1", "run2")[2]
+    assert "This score mixes" in odyssey("merge", "run1", "run2", "--allow-changes")[1]
+
+
+@pytest.mark.parametrize(("workers", "send"), [("0", os.kill), ("2", os.kill), ("2", os.killpg)])
+def test_sigterm_leaves_a_summary_and_no_temporary_file(lab, monkeypatch, tmp_path, workers, send):
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
+    lab.script("PHHH")
+    process = start(lab, "-n", workers, "--odyssey-fail-under=0", f"--basetemp={lab.path / 'base'}")
+    try:
+        wait_until(lambda: 0 in lab.played and len(lab.played) > 1 and (lab.folder / "results.jsonl").stat().st_size)
+        send(process.pid, signal.SIGTERM)
+        assert process.wait(120) == pytest.ExitCode.INTERRUPTED
+    finally:
+        process.kill()
+    assert "3 of 4 episodes did not run" in (lab.folder / "summary.md").read_text()
+    assert list(tmp_path.iterdir()) == []

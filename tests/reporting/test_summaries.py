@@ -86,7 +86,9 @@ def test_text_stays_text_in_the_terminal(text):
 @pytest.mark.parametrize("baseline", [None, run("PPPPP")])
 def test_text_stays_text_in_markdown(text, baseline):
     def shape(words):
-        written = markdown.summary(words, spoken(words), judge(spoken(words), 1, baseline))
+        written = markdown.summary(
+            {"agent": words, "options": {"label": words}}, spoken(words), judge(spoken(words), 1, baseline)
+        )
         tokens = MarkdownIt("commonmark").enable(["table", "strikethrough"]).parse(written)
         return [each.type for token in tokens for each in (token, *(token.children or ())) if each.type != "text"]
 
@@ -104,7 +106,7 @@ def test_text_stays_text_in_xml_and_csv(text):
 
 def test_the_markdown_of_a_large_run_fits_in_a_comment():
     made = results("F" * 2000, checks=(CheckResult("total", "exact", False, "x" * 5000),))
-    written = markdown.summary("mine:Agent", made, judge(made, None, run("P" * 2000)))
+    written = markdown.summary({"agent": "mine:Agent"}, made, judge(made, None, run("P" * 2000)))
     assert written.startswith("## pytest-odyssey: the gate fails\n")
     assert "- and 1,980 more" in written
     assert len(written) < 10_000

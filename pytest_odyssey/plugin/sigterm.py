@@ -1,0 +1,41 @@
+"""SIGTERM ends a run as Ctrl-C does: with its summary written, its temporary files gone, and ready to be resumed."""
+
+import contextlib
+import os
+import signal
+from typing import Any
+
+import pytest
+
+from pytest_odyssey.core.termination import Termination
+
+NAME = "odyssey-sigterm"
+
+
+class Sigterm:
+    """One in the controller, and one in each of xdist's workers."""
+
+    def __init__(self, config: pytest.Config) -> None:
+        self._termination = Termination()
+        self._to_workers: list[Any] = []
+        handling = contextlib.ExitStack()
+        handling.enter_context(self._termination.heeded())
+        config.add_cleanup(handling.close)
+        if from_controller := getattr(config, "workerinput", {}).get(NAME):
+            from_controller.setcallback(lambda _: os.kill(os.getpid(), signal.SIGTERM))
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_configure_node(self, node: Any) -> None:
+        node.workerinput[NAME] = node.gateway.newchannel()
+        self._to_workers.append(node.workerinput[NAME])
+
+    def pytest_keyboard_interrupt(self) -> None:
+        """A terminal sends Ctrl-C to the workers too. SIGTERM is often sent to the first process alone."""
+        if self._termination.is_leaving:
+            for channel in self._to_workers:
+                with contextlib.suppress(OSError):  # it has gone already
+                    channel.send(True)
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_sessionfinish(self) -> None:
+        self._termination.is_leaving = True
