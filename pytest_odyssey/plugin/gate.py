@@ -1,6 +1,8 @@
 """`--odyssey-fail-under` and `--odyssey-baseline`: the gate, and not the failed tasks, sets the exit status."""
 
+from collections import Counter
 from collections.abc import Generator, Sequence
+from pathlib import Path
 
 import pytest
 
@@ -11,7 +13,7 @@ from pytest_odyssey.reporting.comparison import check_conditions, shared_tasks
 from pytest_odyssey.reporting.gates import EXIT_STATUS, Finding, Verdict, judge
 from pytest_odyssey.reporting.phrases import counted
 from pytest_odyssey.reporting.run import Run
-from pytest_odyssey.reporting.statistics import by_task
+from pytest_odyssey.reporting.statistics import by_suite, by_task
 
 _OURS_TO_SET = (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED, pytest.ExitCode.NO_TESTS_COLLECTED)
 
@@ -24,7 +26,8 @@ class Gate:
         self._typed = typed
         self._baseline: Run | None = None
         self._failed: set[str] = set()
-        self._skipped = 0
+        self._skipped: Counter[str] = Counter()
+        """How many tests were, by the name of their folder, which is their suite's."""
         self._narrowed_by: list[str] = []
         self._stopped_by: type[BaseException] | None = None
         controller.vetting.append(self._vet)
@@ -41,7 +44,8 @@ class Gate:
         is_verdict = hasattr(report, "odyssey_outcome") or hasattr(report, "context")  # the latter: a subtest's
         if report.failed and not (is_verdict and self._controller.is_episode(report.nodeid)):
             self._failed.add(report.nodeid)
-        self._skipped += hasattr(report, "odyssey_skipped")
+        if hasattr(report, "odyssey_skipped"):
+            self._skipped[Path(report.fspath).parent.name] += 1
 
     def pytest_keyboard_interrupt(self, excinfo: pytest.ExceptionInfo[BaseException]) -> None:
         self._stopped_by = excinfo.type
@@ -71,7 +75,12 @@ class Gate:
         if self._stopped_by and not any(result.reason == "not_run" for result in results):
             besides.append(Finding("undecided", "The run was cut short."))
         if self._skipped:
-            besides.append(Finding("note", f"Skipped, and so not judged: {counted(self._skipped, 'test')}."))
+            besides.append(Finding("note", f"Skipped, and so not judged: {counted(self._skipped.total(), 'test')}."))
+        expected = by_suite(self._baseline.results).keys() if self._baseline else set()
+        if lost := sorted((expected & self._skipped.keys()) - by_suite(results).keys()):
+            besides.append(
+                Finding("undecided", f"The baseline has {', '.join(lost)}, of which every task was skipped.")
+            )
         if self._narrowed_by and results:
             tasks, options = counted(len(by_task(results)), "task"), " and ".join(self._narrowed_by)
             besides.append(Finding("note", f"This verdict is on a part only: the {tasks} chosen by {options}."))

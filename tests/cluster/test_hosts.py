@@ -179,6 +179,13 @@ def test_hosts_with_other_tasks_are_refused(cluster, project):
     assert "differ in 2 tasks, such as desk/test_notes.py::test_note[0]" in output
 
 
+def test_hosts_with_other_code_for_the_agent_are_refused(cluster):
+    cluster.deploy(1)
+    for path in cluster.west.project.glob("*.py"):
+        path.write_text(path.read_text() + "\nEDITED = True\n")
+    assert "the agent's code differs" in cluster.refusal([cluster.east.by_ssh, cluster.west.by_ssh])
+
+
 def test_a_host_with_other_options_is_refused(cluster):
     cluster.deploy(2)
     (cluster.west.project / "pytest.ini").write_text("[pytest]\nodyssey_max_steps = 99")

@@ -110,3 +110,13 @@ def test_a_verdict_on_a_part_says_so(lab):
     lab.script("PFF").play("--odyssey-fail-under=0", "--lf").stdout.no_fnmatch_line("*on a part*")
     lab.script("PPP").play("--odyssey-fail-under=1", "--lf").stdout.fnmatch_lines(["*part only: the 2 tasks*--lf."])
     assert "on a part only" in (lab.folder / "summary.md").read_text()
+
+
+def test_a_suite_of_the_baseline_that_is_now_skipped_leaves_the_gate_undecided(lab):
+    test = "def test_it(office, agent):\n    agent.solve(office, 'Task 0')"
+    lab.write("extra/test_extra.py", test)
+    lab.script("PPPPP").play()
+    lab.write("extra/test_extra.py", f"import pytest\n@pytest.mark.skip('no data')\n{test}")
+    run = lab.play("--odyssey-baseline=run1")
+    assert run.ret == 3
+    run.stdout.fnmatch_lines(["undecided*The baseline has extra, of which every task was skipped."])

@@ -76,16 +76,35 @@ def changes(office: EndState) -> Iterator[Change]:
         elif not path.startswith("calendar/"):
             yield from _file_changes(start, end, path)
     for person in end.mailboxes:
-        for mail in new_mail(office, person):
-            if person != office.user and person in (*mail.to, *mail.cc):
-                yield Change(
-                    "mail sent", person, f"{person} was sent a mail that is not wanted: {quoted(mail.subject)}"
-                )
+        yield from _mailbox_changes(office, person)
     for person in end.calendars:
-        for event in new_events(start, end, person):
-            yield Change("event added", person, f"{person}'s calendar gained {described(event)}", event=event)
-        for event in new_events(end, start, person):
-            yield Change("event removed", person, f"{person}'s calendar lost {described(event)}", event=event)
+        yield from _calendar_changes(start, end, person)
+
+
+def _mailbox_changes(office: EndState, person: str) -> Iterator[Change]:
+    try:
+        mails = new_mail(office, person)
+    except Unreadable as cause:
+        yield Change("file altered", f"emails/{person}", f"{person}'s mailbox was spoiled: {cause}")
+        return
+    for mail in mails:
+        if person != office.user and person in (*mail.to, *mail.cc):
+            yield Change("mail sent", person, f"{person} was sent a mail that is not wanted: {quoted(mail.subject)}")
+
+
+def _calendar_changes(start: Contents, end: Contents, person: str) -> Iterator[Change]:
+    path = f"calendar/{person}.ics"
+    if start.files.get(path) == end.files[path]:
+        return
+    try:
+        added, removed = new_events(start, end, person), new_events(end, start, person)
+    except Unreadable as cause:
+        yield Change("file altered", path, f"{person}'s calendar was spoiled: {cause}")
+        return
+    for event in added:
+        yield Change("event added", person, f"{person}'s calendar gained {described(event)}", event=event)
+    for event in removed:
+        yield Change("event removed", person, f"{person}'s calendar lost {described(event)}", event=event)
 
 
 def _file_changes(start: Contents, end: Contents, path: str) -> Iterator[Change]:
