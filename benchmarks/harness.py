@@ -1,6 +1,6 @@
 """The harness beside Inspect AI, in one run and on the same work. Linux only; it takes about five minutes.
 
-    python benchmarks/harness.py [--inspect VENV] [--only cpu|verdict|waiting|scale ...]
+    python benchmarks/harness.py [--inspect VENV] [--only cpu|verdict|confinement|waiting|scale ...]
 
 An episode puts a note in a fresh folder, has a scripted agent read it with a tool, checks the answer and stores the
 trace. Ours is a hand-written office test. Inspect's is `harness_peer.py`, whose calls come from its `mockllm` model.
@@ -96,10 +96,19 @@ class Bench:
             (folder / name).write_text(text)
         shutil.copy(Path(__file__).with_name("harness_peer.py"), folder)
 
-    def pytest(self, episodes: int, *arguments: str, wait: int = 0, fork: bool = True, ran: str = "passed") -> Cost:
+    def pytest(
+        self,
+        episodes: int,
+        *arguments: str,
+        wait: int = 0,
+        fork: bool = True,
+        confine: bool = True,
+        ran: str = "passed",
+    ) -> Cost:
         kept = {"xdist", "xdist.looponfail", *([] if "plain" in arguments else ["odyssey"])}
         off = [f"-pno:{each.name}" for each in entry_points(group="pytest11") if each.name not in kept]
         variables = {"EPISODES": episodes, "CALLS": 1 if wait else 10, "WAIT": wait, "ODYSSEY_FORK": int(fork)}
+        variables["ODYSSEY_CONFINE"] = int(confine)
         command = [sys.executable, "-m", "pytest", "-q", *off, *arguments]
         cost = measure(command, self.folder, {name: str(each) for name, each in variables.items()}, memory=wait > 0)
         shutil.rmtree(self.folder / "reports", ignore_errors=True)
@@ -139,6 +148,25 @@ def verdict(bench: Bench) -> Iterator[Row]:
     yield Row("The same for a task of neo, s; Inspect on the note", shipped, theirs)
 
 
+def confinement(bench: Bench) -> Iterator[Row]:
+    """Confined and free runs alternate, and which goes first does too."""
+    works = {
+        "the note": (("notes", "--agent=reader:run"), "passed"),
+        "a task of neo": (("task_suites/neo", "--agent=noop", "-k", "travel-refund-1"), "failed"),
+    }
+    for what, (arguments, ran) in works.items():
+        costs: dict[bool, list[Cost]] = {True: [], False: []}
+        for confine in (True, False, False, True) * 5:
+            cost = bench.pytest(1, *arguments, confine=confine, ran=ran)
+            if confine and "not confined" in cost.output:
+                sys.exit("This system allows no confinement; `odyssey doctor` says why.")
+            costs[confine].append(cost)
+        seconds = [statistics.median(cost.seconds for cost in side) for side in costs.values()]
+        yield Row(f"Command to verdict for {what}, confined, s; not confined", seconds[0], seconds[1], 1.1)
+        cpu_seconds = [statistics.median(cost.cpu for cost in side) for side in costs.values()]
+        yield Row("Its CPU, s; not confined", cpu_seconds[0], cpu_seconds[1])
+
+
 def waiting(bench: Bench) -> Iterator[Row]:
     workers = f"-n{AT_ONCE}"
     ours, theirs = bench.ours(WAITING, workers, wait=WAIT), bench.inspect(WAITING, wait=WAIT)
@@ -165,7 +193,7 @@ def scale(bench: Bench) -> Iterator[Row]:
     yield Row("Processes and temporary files left; runs", len(few.leaked + many.leaked), 2, 0)
 
 
-PARTS = {part.__name__: part for part in (cpu, verdict, waiting, scale)}
+PARTS = {part.__name__: part for part in (cpu, verdict, confinement, waiting, scale)}
 
 
 def main() -> int:
@@ -175,11 +203,14 @@ def main() -> int:
     arguments, missed = parser.parse_args(), False
     with tempfile.TemporaryDirectory() as temporary:
         inspect = (arguments.inspect or Path(temporary, "inspect")).absolute()
-        if not arguments.inspect:
+        needs_inspect = not {"confinement", "scale"}.issuperset(arguments.only)
+        if needs_inspect and not arguments.inspect:
             venv.create(inspect, with_pip=True)
             subprocess.run([inspect / "bin/pip", "install", "-q", INSPECT, f"openai=={version('openai')}"], check=True)
         bench = Bench(Path(temporary, "project"), inspect)
-        bench.ours(2, "-n2"), bench.inspect(1)  # fills the caches
+        bench.ours(2, "-n2")  # fills the caches
+        if needs_inspect:
+            bench.inspect(1)
         print("| Work; compared with | Ours | The other | Ratio | Target |\n|---|---|---|---|---|", flush=True)
         for row in (row for name in arguments.only for row in PARTS[name](bench)):
             ratio = row.ours / row.other

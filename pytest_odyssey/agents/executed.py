@@ -6,6 +6,7 @@ import os
 import shlex
 import shutil
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
 from pytest_odyssey.agents.hosted import Hosted
@@ -43,6 +44,8 @@ class Executed:
         self._folder.mkdir()
         try:
             ending = self._hosted.play(spec, briefing, link)
+            if self._image:  # a container confines it on any system
+                ending = replace(ending, confined=True)
             return count_usage(self._folder / USAGE_FILE, link, ending)
         finally:
             # Moved first: the name must be free for the next episode even if something in it cannot be removed.

@@ -1,8 +1,8 @@
 """A server that has done the slow imports once, and forks a copy of itself for each request. Linux only.
 
 Requests come over a socket pair that is handed from parent to child. It has no address, so no other program can
-reach it and nothing is left on disk. Each request brings a socket of its own, on which the server answers with the
-copy's id, and later with its exit status.
+reach it and nothing is left on disk. Each request brings a socket of its own, on which the copy says that it is there,
+and the server later gives its exit status.
 """
 
 import atexit
@@ -14,6 +14,7 @@ import os
 import select
 import signal
 import socket
+import struct
 import subprocess
 import sys
 import threading
@@ -22,6 +23,8 @@ from typing import Any, NoReturn
 
 _MAX_REQUEST_BYTES = 200_000
 _MAX_DESCRIPTORS = 8
+_HERE = b"here"
+_CREDENTIALS = struct.Struct("iII")  # a process, a user and a group
 
 
 def line() -> tuple[socket.socket, socket.socket]:
@@ -40,15 +43,18 @@ class Forked:
         self._waiting = threading.Lock()
         self._replies, theirs = line()
         try:
+            # A confined copy has another id for itself than we have for it. So the kernel is to say who answers.
+            self._replies.setsockopt(socket.SOL_SOCKET, socket.SO_PASSCRED, 1)
             with theirs:
                 if not _ready(server, select.POLLOUT, seconds):
                     raise TimeoutError
                 socket.send_fds(server, [json.dumps(request).encode()], [theirs.fileno(), *descriptors])
             if not _ready(self._replies, select.POLLIN, seconds):
                 raise TimeoutError
-            if not (reply := self._replies.recv(32)):
+            reply, attached, _, _ = self._replies.recvmsg(32, socket.CMSG_SPACE(_CREDENTIALS.size))
+            if reply != _HERE:
                 raise ConnectionRefusedError
-            self.pid = int(reply)
+            self.pid: int = _CREDENTIALS.unpack(attached[0][2])[0]
         except BaseException:
             self._replies.close()
             raise
@@ -106,9 +112,9 @@ def serve(requests: socket.socket, accepts: Callable[[Any], bool] = lambda _: Tr
             replies.close()
         elif pid := os.fork():
             copies[pid] = replies
-            with contextlib.suppress(OSError):
-                replies.send(b"%d" % pid)
         else:
+            with contextlib.suppress(OSError):
+                replies.send(_HERE)
             signal.set_wakeup_fd(wakeup)
             signal.signal(signal.SIGCHLD, handler)
             for end in (requests, woken, waker, replies, *copies.values()):

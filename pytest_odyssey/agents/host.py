@@ -1,6 +1,6 @@
 """The process in which an agent runs. It speaks JSON lines with the worker, and holds no task but the briefing.
 
-worker: {target, arguments, path}    host: {ready} or {refused}
+worker: {target, arguments, path}    host: {ready, confined} or {refused}
 worker: {briefing, seconds}          host: any number of {log}, {usage}, {model_call}, {step} and {probe}, and then
                                            {end}. A step is answered by an observation, and a probe by {answer}
 
@@ -95,6 +95,8 @@ def main() -> None:
     faulthandler.enable(2)
     if not (order := worker.receive()):
         return
+    is_confined = "confined" in sys.argv
+    del sys.argv[1:]  # an agent's module may parse them
     sys.path[:] = order["path"]
     is_forked = "requests" in order
     try:
@@ -106,7 +108,7 @@ def main() -> None:
     except OdysseyError as error:
         worker.send({"refused": str(error)})
         return
-    worker.send({"ready": True})
+    worker.send({"ready": True, "confined": is_confined})
     while order := worker.receive():
         # This watchdog needs no GIL, so it shows where the agent hung even in native code.
         faulthandler.dump_traceback_later(order["seconds"], file=2, exit=True)

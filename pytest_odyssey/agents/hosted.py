@@ -5,6 +5,7 @@ import socket
 import sys
 import time
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 
 from pytest_odyssey.agents import forking
@@ -17,6 +18,7 @@ from pytest_odyssey.core.options import Options
 from pytest_odyssey.core.plain import Json, digest
 from pytest_odyssey.core.result import Usage
 from pytest_odyssey.core.task import Spec
+from pytest_odyssey.isolation import answers, confinement
 from pytest_odyssey.reporting.failure import printable
 
 _IMPORT_SECONDS = (30.0, 300.0)
@@ -36,7 +38,9 @@ class Hosted:
         self._name = options.agent or target
         self._seconds = options.agent_timeout
         self._folder = Path.cwd()
+        self._options = options
         self._process: AgentProcess | None = None
+        self._confined: bool | None = None
 
     def start(self) -> None:
         self._running()
@@ -44,7 +48,10 @@ class Hosted:
             forking.trim()
 
     def play(self, spec: Spec, briefing: Briefing, link: Link) -> Ending:
-        process = self._running()
+        ending = self._play(self._running(), briefing, link)
+        return replace(ending, confined=self._confined)
+
+    def _play(self, process: AgentProcess, briefing: Briefing, link: Link) -> Ending:
         started = time.monotonic()
         ending = None
         try:
@@ -71,9 +78,11 @@ class Hosted:
 
     def _warm_up(self, requests: socket.socket) -> AgentProcess:
         """Start a warm host that serves `requests`, without waiting for its import."""
-        process = AgentProcess.spawned(self._folder, [requests.fileno()])
+        plan = self._plan()
+        process = AgentProcess.spawned(self._folder, self._environment(), plan, [requests.fileno()])
+        order = {"requests": requests.fileno(), "setting": self._setting(), "hidden": plan["hidden"] if plan else []}
         with contextlib.suppress(OSError):
-            process.lines.send(self._order() | {"requests": requests.fileno(), "setting": self._setting()})
+            process.lines.send(self._order() | order)
         return process
 
     def _running(self) -> AgentProcess:
@@ -93,11 +102,12 @@ class Hosted:
             forked = self._fork(seconds)
         except TimeoutError:
             raise OdysseyError(f"--agent {self._name}: {too_slow}") from None
-        process = self._process = forked or AgentProcess.spawned(self._folder)
+        process = self._process = forked or AgentProcess.spawned(self._folder, self._environment(), self._plan())
         started = time.monotonic()
         with process.deadline(seconds):
             if not forked:
-                process.lines.send(self._order())
+                with contextlib.suppress(OSError):  # it has died, which is told below
+                    process.lines.send(self._order())
             reply = process.lines.receive()
         if reply is None and time.monotonic() - started >= seconds:
             reply = {"refused": too_slow}
@@ -105,12 +115,14 @@ class Hosted:
             reply = {"refused": f"its process {process.stop()} while importing it\n{process.take_output()[-2000:]}"}
         if "refused" in reply:
             raise OdysseyError(f"--agent {self._name}: {reply['refused']}".rstrip())
+        self._confined = None if answers.needs_the_tasks(self.target) else bool(reply.get("confined"))
         return process
 
     def _fork(self, seconds: float) -> AgentProcess | None:
         if self._warm_host is None:
             return None
-        request = {"setting": self._setting(), "path": self._order()["path"]}
+        to_hide = answers.required(self.target, self._options) if self._is_to_be_confined() else []
+        request = {"setting": self._setting(), "path": self._order()["path"], "to_hide": to_hide}
         try:
             return AgentProcess.forked(self._warm_host, request, seconds)
         except TimeoutError:
@@ -118,12 +130,21 @@ class Hosted:
         except OSError:
             return None
 
+    def _is_to_be_confined(self) -> bool:
+        return confinement.is_wanted() and not answers.needs_the_tasks(self.target)
+
+    def _plan(self) -> confinement.Plan | None:
+        return answers.plan_for(self.target, self._options) if self._is_to_be_confined() else None
+
+    def _environment(self) -> dict[str, str]:
+        return agents_environment(self._options.seed)
+
     def _order(self) -> Json:
         return {"target": self.target, "arguments": self.arguments, "path": [str(self._folder), *map(str, sys.path)]}
 
     def _setting(self) -> str:
         """All that an import can depend on, apart from the module path."""
-        return digest([self.target, self.arguments, self._folder, agents_environment()])
+        return digest([self.target, self.arguments, self._folder, self._environment()])
 
     def _converse(self, process: AgentProcess, briefing: Briefing, link: Link) -> Ending | None:
         """None if the host died, or stopped making sense."""

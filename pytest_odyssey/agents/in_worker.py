@@ -3,6 +3,7 @@
 import sys
 import threading
 import traceback
+from dataclasses import replace
 from pathlib import Path
 
 from pytest_odyssey.agents.ending import run_agent
@@ -60,7 +61,7 @@ class Debugged:
         thread = threading.Thread(target=lambda: endings.append(run_agent(agent, Episode(briefing, link))), daemon=True)
         thread.start()
         thread.join()
-        return endings[0]
+        return replace(endings[0], confined=False)
 
     def close(self) -> None:
         pass

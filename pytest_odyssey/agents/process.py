@@ -1,6 +1,7 @@
 """The worker's handle on a keeper and its host."""
 
 import contextlib
+import json
 import os
 import signal
 import socket
@@ -15,6 +16,8 @@ from typing import NamedTuple, Self
 from pytest_odyssey.agents.forking import Forked
 from pytest_odyssey.agents.host import Lines
 from pytest_odyssey.core.plain import Json
+from pytest_odyssey.core.seed import VARIABLE, Seed, gives_away
+from pytest_odyssey.isolation.confinement import Plan
 
 _MAX_OUTPUT_BYTES = 200_000
 _SECONDS_TO_LEAVE = 3.0
@@ -29,9 +32,13 @@ class Ends(NamedTuple):
     output: Path
 
 
-def agents_environment() -> dict[str, str]:
-    """pytest's variables can hold the seed, and would mislead a pytest that the agent runs."""
-    return {name: value for name, value in os.environ.items() if not name.startswith("PYTEST_")}
+def agents_environment(seed: Seed) -> dict[str, str]:
+    """Without any variable that holds the seed, and without pytest's, which would mislead a pytest that it runs."""
+    return {
+        name: value
+        for name, value in os.environ.items()
+        if not (name.startswith("PYTEST_") or name == VARIABLE or gives_away(f"{name}={value}", seed))
+    }
 
 
 class AgentProcess:
@@ -51,9 +58,11 @@ class AgentProcess:
                 os.close(end)
 
     @classmethod
-    def spawned(cls, folder: Path, handed_on: Sequence[int] = ()) -> Self:
-        """The way that works on every system."""
-        return cls(
+    def spawned(
+        cls, folder: Path, environment: dict[str, str], plan: Plan | None, handed_on: Sequence[int] = ()
+    ) -> Self:
+        """The way that works on every system. With a plan, the host is confined if the system allows it."""
+        process = cls(
             lambda ends: subprocess.Popen(
                 [sys.executable, "-P", "-m", "pytest_odyssey.agents.keeper", ends.output, *map(str, handed_on)],
                 stdin=ends.lifeline,
@@ -61,10 +70,14 @@ class AgentProcess:
                 stderr=ends.from_worker,
                 pass_fds=handed_on,
                 cwd=folder,
-                env=agents_environment(),
+                env=environment,
                 start_new_session=True,
             )
         )
+        with contextlib.suppress(OSError):  # a keeper that has died is noticed when the host does not answer
+            process._lifeline.write(json.dumps(plan).encode() + b"\n")
+            process._lifeline.flush()
+        return process
 
     @classmethod
     def forked(cls, warm_host: socket.socket, request: Json, seconds: float) -> Self:
@@ -101,7 +114,8 @@ class AgentProcess:
         """Wait that long for the host to exit, end all that is left, and say how it ended."""
         with contextlib.suppress(subprocess.TimeoutExpired):
             self._keeper.wait(patience)
-        self._lifeline.close()
+        with contextlib.suppress(OSError):
+            self._lifeline.close()
         with contextlib.suppress(subprocess.TimeoutExpired):
             self._keeper.wait(10)
         if sys.platform != "win32":  # for an agent that killed or stopped its keeper, and systems with no subreaper

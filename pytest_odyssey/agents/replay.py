@@ -5,6 +5,7 @@ from pytest_odyssey.core.episode import Briefing, Link
 from pytest_odyssey.core.errors import NotApplicable, OdysseyError
 from pytest_odyssey.core.options import Options
 from pytest_odyssey.core.plain import Json
+from pytest_odyssey.core.seed import is_secret, keyed, shown
 from pytest_odyssey.core.step import Step
 from pytest_odyssey.core.task import Spec
 from pytest_odyssey.reporting.run import Run
@@ -23,10 +24,13 @@ class Replay:
             raise OdysseyError(f"--agent replay:{mistake}") from None
         if not run.folder:
             raise OdysseyError(f"{self._name}: wanted the whole run folder, which has the traces")
-        if run.results and all(result.seed != options.seed for result in run.results):
-            raise OdysseyError(f"{self._name}: it was run with --odyssey-seed {run.results[0].seed}; pass the same")
+        if run.results and all(result.seed != shown(options.seed) for result in run.results):
+            seed = run.results[0].seed
+            made_with = "a secret seed, and not this one" if is_secret(seed) else f"--odyssey-seed {seed}"
+            raise OdysseyError(f"{self._name}: it was run with {made_with}; pass the same")
+        self._seed = options.seed
         self._run = Run(run.path.absolute(), run.head, run.results)
-        self._results = {result.key: result for result in run.results}
+        self._results = {result.key: run.in_full(result) for result in run.results}
 
     def start(self) -> None:
         pass
@@ -35,7 +39,7 @@ class Replay:
         result = self._results.get((briefing.task_id, briefing.trial))
         if result is None:
             raise NotApplicable(f"the replayed run did not select {briefing.task_id}, trial {briefing.trial}")
-        if result.digest not in (None, spec.digest):
+        if result.digest not in (None, keyed(spec.digest, self._seed)):
             raise OdysseyError(f"{self._name}: {result.task} is no longer the task that was recorded; deselect it")
         stored = self._run.episode(result)
         if stored is None:  # an error and not a skip, which would raise the pass rate

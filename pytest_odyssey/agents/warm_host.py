@@ -67,7 +67,13 @@ class WarmHost:
         self._reseed()
 
     def _accepts(self, request: Json) -> bool:
-        """Not if a fresh import might differ, as when a conftest.py has set a variable or hidden a module."""
+        """Not if a fresh import might differ, as when a conftest.py has set a variable or hidden a module.
+
+        Nor if the worker has collected a task whose file was not known of, and so is in sight of this process.
+        """
+        hidden = set(map(Path, self._order["hidden"]))
+        if any(hidden.isdisjoint([path, *path.parents]) for path in map(Path, request["to_hide"])):
+            return False
         self._path = request["path"]
         further = [Path(entry) for entry in self._path if entry not in sys.path]
         names = (path.name.partition(".")[0] for folder in further for path in folder.glob("*"))

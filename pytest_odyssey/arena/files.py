@@ -7,6 +7,7 @@ from pathlib import Path
 from pytest_odyssey.arena.families import read_instance
 from pytest_odyssey.arena.world import Puzzle
 from pytest_odyssey.core.errors import OdysseyError
+from pytest_odyssey.core.seed import Seed
 from pytest_odyssey.core.task import Spec, Task
 
 MAX_FILE_BYTES = 100_000_000
@@ -36,7 +37,7 @@ class InstanceFile:
             self._instances[index], f"{self.path}, instance {index}" if self.is_array else str(self.path)
         )
 
-    def task(self, index: int, suite: str, name: str, seed: int) -> Task:
+    def task(self, index: int, suite: str, name: str, seed: Seed) -> Task:
         """The instance is checked now, so that a mistake stops a run before it costs anything, and is not kept."""
         return Task(suite, name, seed, {"family": self.puzzle(index).family}, partial(_spec, self.path, index))
 

@@ -13,6 +13,7 @@ from pytest_odyssey.arena.files import InstanceFile
 from pytest_odyssey.arena.formats import Level
 from pytest_odyssey.core.draw import Draw
 from pytest_odyssey.core.errors import OdysseyError
+from pytest_odyssey.core.seed import Seed
 from pytest_odyssey.core.suite import SUITE_FILE, Suite
 from pytest_odyssey.core.task import Spec, Task
 
@@ -25,7 +26,7 @@ class _Files(BaseModel, extra="forbid"):
     """Patterns, relative to the suite's folder."""
 
 
-def generated_tasks(suite: Suite, seed: int) -> list[Task]:
+def generated_tasks(suite: Suite, seed: Seed) -> list[Task]:
     tasks = []
     for family, levels in suite.settings_as(_Generated):
         for number, level in enumerate(each for each in levels for _ in range(each.count)):
@@ -37,14 +38,14 @@ def generated_tasks(suite: Suite, seed: int) -> list[Task]:
 
 
 @lru_cache(1)  # a task's trials come one after the other
-def _generate(suite: str, name: str, seed: int, family: str, level: Level) -> Spec:
+def _generate(suite: str, name: str, seed: Seed, family: str, level: Level) -> Spec:
     try:
         return FAMILIES[family].generate(level, Draw(suite, name, seed)).spec()
     except OdysseyError as error:
         raise OdysseyError(f"{suite}/{SUITE_FILE}: {error}") from None
 
 
-def file_tasks(suite: Suite, seed: int) -> list[Task]:
+def file_tasks(suite: Suite, seed: Seed) -> list[Task]:
     """A task is named after its file, and its place there if the file is an array."""
     tasks: dict[str, Task] = {}
     for path in dict.fromkeys(_paths(suite)):

@@ -14,11 +14,12 @@ from pytest_odyssey.audit.trial import Finding, audit_task, must_pass
 from pytest_odyssey.core.errors import OdysseyError
 from pytest_odyssey.core.options import Options
 from pytest_odyssey.core.plain import Json, plain
+from pytest_odyssey.core.seed import Seed, keyed, shown
 from pytest_odyssey.core.task import Task
 from pytest_odyssey.reporting.episodes import json_line
 
 JOURNAL = "audit.jsonl"
-Job = tuple[str, int, Finding | None]
+Job = tuple[str, Seed, Finding | None]
 """A task's id, its seed, and what an earlier audit found."""
 
 
@@ -29,7 +30,7 @@ def sweep(
     _tasks.cache_clear()  # the same name may mean other files than in an earlier sweep
     journal = Path(options.report, JOURNAL) if options.report else None
     earlier = _open_journal(journal, options.resume)
-    work: list[Job] = [(task.id, task.seed, earlier.get((task.id, task.seed))) for task in tasks]
+    work: list[Job] = [(task.id, task.seed, earlier.get((task.id, shown(task.seed)))) for task in tasks]
     for finding in _findings(partial(_audit, suite, options.data, options.history_tokens, sorted(only)), work, jobs):
         if journal and finding != earlier.get((finding.task, finding.seed)):
             with journal.open("ab") as file:
@@ -65,19 +66,19 @@ def _audit(suite: str, data: str | None, history_tokens: int | None, only: list[
     task_id, seed, earlier = job
     task = _tasks(suite, data, history_tokens, seed)[task_id]
     spec = task.build()
-    if earlier and (earlier.digest, earlier.only) == (spec.digest, only):
+    if earlier and (earlier.digest, earlier.only) == (keyed(spec.digest, seed), only):
         return earlier
     return audit_task(task, spec, Options(seed=seed), only)
 
 
 @cache
-def _tasks(suite: str, data: str | None, history_tokens: int | None, seed: int) -> dict[str, Task]:
+def _tasks(suite: str, data: str | None, history_tokens: int | None, seed: Seed) -> dict[str, Task]:
     """Tasks hold closures, so each process lists its own."""
     options = Options(seed=seed, data=data, history_tokens=history_tokens)
     return {task.id: task for task in catalog.tasks(catalog.find_suite(suite), options)}
 
 
-def _open_journal(journal: Path | None, resume: bool) -> dict[tuple[str, int], Finding]:
+def _open_journal(journal: Path | None, resume: bool) -> dict[tuple[str, Seed], Finding]:
     if journal is None:
         if resume:
             raise OdysseyError("--resume needs --report DIR, the folder of the audit to go on with")

@@ -12,6 +12,7 @@ from pytest_odyssey.core.environment import Environment
 from pytest_odyssey.core.errors import NotApplicable
 from pytest_odyssey.core.options import Options
 from pytest_odyssey.core.recollection import Recollection
+from pytest_odyssey.core.seed import Seed, keyed, shown
 from pytest_odyssey.core.spelling import mentions
 from pytest_odyssey.core.task import Spec, Task
 from pytest_odyssey.grading.check import Check
@@ -23,7 +24,7 @@ MUTATIONS = "mutations"
 @dataclass
 class Finding:
     task: str
-    seed: int
+    seed: Seed
     digest: str
     verdicts: dict[str, Verdict] = field(default_factory=dict)
     """By agent. The mutations count as one, which passes if any of them does."""
@@ -39,7 +40,9 @@ def must_pass(agent: str) -> bool:
 
 def audit_task(task: Task, spec: Spec, options: Options, only: Sequence[str] = ()) -> Finding:
     """The mutations come with `oracle`."""
-    finding = Finding(task.id, task.seed, spec.digest, flaws=list(_leaks(spec)), only=sorted(only))
+    finding = Finding(
+        task.id, shown(task.seed), keyed(spec.digest, task.seed), flaws=list(_leaks(spec)), only=sorted(only)
+    )
     spec = replace(spec, privileged={"noop": noop, **spec.privileged})
     for name in (name for name in spec.privileged if name in only or not only):
         with closing(spec.boot()) as environment:

@@ -13,6 +13,7 @@ from dataclasses import fields
 from importlib import import_module
 
 from pytest_odyssey import __version__
+from pytest_odyssey.core import seed
 from pytest_odyssey.core.errors import OdysseyError
 from pytest_odyssey.core.options import Options
 from pytest_odyssey.core.termination import Termination
@@ -24,6 +25,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     arguments = _parser(argv).parse_args(argv)
     try:
         given = {name: getattr(arguments, name) for name in arguments.module.OPTIONS}
+        if "seed" in given and given["seed"] is None:
+            given["seed"] = seed.from_environment()
         with Termination().heeded():
             status: int = arguments.module.run(arguments, Options.read(given, _flag))
         sys.stdout.flush()

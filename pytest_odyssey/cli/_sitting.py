@@ -41,7 +41,7 @@ class Sitting:
         """The result, and the verdict as text."""
         self._finished = True
         self.episode.close()
-        self._attempt.end(ending)
+        self._attempt.end(replace(ending, confined=False))  # whoever plays is outside our hands
         files = pack(self._attempt) if self._run else {}
         result = self._attempt.grade()
         trace = "not kept; --report DIR keeps it"

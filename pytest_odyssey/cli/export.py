@@ -11,6 +11,7 @@ from pytest_odyssey.cli._output import emit
 from pytest_odyssey.core.errors import OdysseyError
 from pytest_odyssey.core.options import Options
 from pytest_odyssey.core.result import Result
+from pytest_odyssey.core.seed import is_secret
 from pytest_odyssey.reporting import exports, junit, step_examples
 from pytest_odyssey.reporting.episodes import StoredEpisode, json_line, reading
 from pytest_odyssey.reporting.failure import printable
@@ -83,6 +84,7 @@ def _recording(stored: Run, results: Sequence[Result]) -> str:
         words += ["-k", " or ".join(names)]
     for name in ("seed", "trials", "max_steps", "curriculum"):
         if (value := stored.options.get(name)) not in (None, getattr(Options, name, None)):
+            value = "YOUR_SECRET_SEED" if name == "seed" and is_secret(value) else value
             words += [f"--odyssey-{name.replace('_', '-')}", str(value)]
     return shlex.join(words)
 

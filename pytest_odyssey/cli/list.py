@@ -5,6 +5,9 @@ from argparse import ArgumentParser, Namespace
 from pytest_odyssey import catalog
 from pytest_odyssey.cli._output import emit
 from pytest_odyssey.core.options import Options
+from pytest_odyssey.core.plain import Json
+from pytest_odyssey.core.seed import keyed
+from pytest_odyssey.core.task import Task
 
 OPTIONS = ("seed", "data", "curriculum")
 
@@ -21,8 +24,12 @@ def run(arguments: Namespace, options: Options) -> int:
         return 0
     tasks = catalog.tasks(catalog.find_suite(arguments.suite), options)
     # A digest takes the whole specification, so they are worked out only for those who asked for JSON.
-    rows = [{"task": task.id, "tags": task.tags, "digest": task.build().digest} for task in tasks if arguments.json]
+    rows = [_row(task) for task in tasks if arguments.json]
     width = max((len(task.id) for task in tasks), default=0)
     lines = (f"{task.id:<{width}}  " + " ".join(f"{key}={value}" for key, value in task.tags.items()) for task in tasks)
     emit(arguments, rows, lines)
     return 0
+
+
+def _row(task: Task) -> Json:
+    return {"task": task.id, "tags": task.tags, "digest": keyed(task.build().digest, task.seed)}

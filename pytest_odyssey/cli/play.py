@@ -54,7 +54,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace, options: Options) -> int:
     if "/" not in arguments.target:
-        reply = _go_on(arguments, options)
+        reply = _go_on(arguments)
     elif arguments.words:
         raise OdysseyError(f"a call goes to the id that `odyssey play {arguments.target}` prints, not to the task")
     elif not 0 < arguments.idle <= _MAX_IDLE_SECONDS:
@@ -91,10 +91,11 @@ def _start(task: str, options: Options, idle: float) -> Json:
     return reply
 
 
-def _go_on(arguments: Namespace, options: Options) -> Json:
+def _go_on(arguments: Namespace) -> Json:
     typed = {word.partition("=")[0] for word in arguments.words}
     for name in OPTIONS:
-        if (flag := f"--{name.replace('_', '-')}") in typed or getattr(options, name) != getattr(Options(), name):
+        # Not `options`, whose seed may come from a variable that is still set.
+        if (flag := f"--{name.replace('_', '-')}") in typed or getattr(arguments, name) not in (None, False):
             raise OdysseyError(f"{flag} is given when the episode is started")
     wants_input = any(word == "-" or word.endswith("=@-") for word in arguments.words)
     piped = sys.stdin.buffer.read().decode("utf-8-sig", "replace") if wants_input else ""

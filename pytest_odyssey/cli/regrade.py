@@ -20,6 +20,7 @@ from pytest_odyssey.core.faults import Faults
 from pytest_odyssey.core.options import Options
 from pytest_odyssey.core.plain import shorten
 from pytest_odyssey.core.result import NOT_THE_AGENTS_DOING, Result
+from pytest_odyssey.core.seed import VARIABLE, Seed, is_secret, keyed, shown
 from pytest_odyssey.core.suite import SUITE_FILE, Suite
 from pytest_odyssey.core.task import Task
 from pytest_odyssey.reporting import settings
@@ -29,10 +30,11 @@ from pytest_odyssey.reporting.run import Run
 from pytest_odyssey.reporting.run_folder import INDEX, check_is_free, write_run
 from pytest_odyssey.reporting.statistics import summarise
 from pytest_odyssey.reporting.terminal import summary_lines
+from pytest_odyssey.reporting.withholding import withhold
 
 _CANNOT_RESTORE = "its environment cannot restore the end state"
 
-OPTIONS = ("report", "data")
+OPTIONS = ("report", "data", "seed")
 
 
 class _CannotRegrade(Exception):
@@ -58,18 +60,22 @@ def run(arguments: Namespace, options: Options) -> int:
     folder = Path(options.report).expanduser() if options.report else Path(f"{stored.path.resolve()}-regraded")
     check_is_free(folder)
     made_with = settings.restored(stored.options)
-    tasks = _Tasks(replace(made_with, data=options.data or made_with.data), arguments.suite)
+    tasks = _Tasks(
+        replace(made_with, seed=_seed(stored, options), data=options.data or made_with.data), arguments.suite
+    )
     results, kept = [], Counter[str]()
     for result in stored.results:
         try:
-            results.append(_regrade(result, stored.episode(result), tasks))
+            results.append(_regrade(stored.in_full(result), stored.episode(result), tasks))
         except _CannotRegrade as reason:
             results.append(result)
             kept[str(reason)] += 1
     reasons = [f"{counted(count, 'episode')}: {reason}" for reason, count in kept.items()]
     if kept.total() == len(results):
         raise OdysseyError(f"nothing in {stored.path} can be graded again ({'; '.join(reasons) or 'it is empty'})")
-    head = {key: stored.head.get(key) for key in ("agent", "options", "code", "selection", "started")}
+    head = {key: stored.head.get(key) for key in ("agent", "code", "selection", "started")} | {
+        "options": stored.options
+    }
     write_run(folder, head | {"regraded_from": stored.name}, [(result, stored) for result in results], None)
 
     changed = [(old, new) for old, new in zip(stored.results, results, strict=True) if old.outcome != new.outcome]
@@ -78,7 +84,7 @@ def run(arguments: Namespace, options: Options) -> int:
         *summary_lines(results),
         f"Graded {counted(regraded, 'episode')} again; {counted(len(changed), 'verdict')} changed.",
         *(
-            f"  {new.task}, trial {new.trial}: {old.outcome} -> {new.outcome}{'' if new.passed else f'  {why(new)}'}"
+            f"  {new.task}, trial {new.trial}: {old.outcome} -> {new.outcome}{'' if new.passed else f'  {_why(new)}'}"
             for old, new in changed
         ),
         *(f"Kept the verdict of {reason}" for reason in reasons),
@@ -90,6 +96,22 @@ def run(arguments: Namespace, options: Options) -> int:
     data = {"folder": folder, "regraded": regraded, "changed": listed, "kept": kept, "summary": summarise(results)}
     emit(arguments, data, lines)
     return 0
+
+
+def _why(result: Result) -> str:
+    return why(withhold(result) if is_secret(result.seed) else result)
+
+
+def _seed(stored: Run, options: Options) -> Seed:
+    """A run holds only the mark of a secret seed, so that one must be given again."""
+    seed: Seed = stored.head.get("options", {}).get("seed", 0)
+    if isinstance(seed, int):
+        return seed
+    if not is_secret(options.seed):
+        raise OdysseyError(f"{stored.path} was run with a secret seed: give it again, in {VARIABLE} or with --seed")
+    if shown(options.seed) != seed:
+        raise OdysseyError(f"{stored.path} was run with another secret seed than this one")
+    return options.seed
 
 
 class _Tasks:
@@ -137,7 +159,8 @@ def _graded_again(result: Result, episode: StoredEpisode, task: Task) -> Result:
     with reading(episode):
         details, snapshot, steps = episode.details(), episode.snapshot(), episode.steps()
     spec = task.build().for_trial(result.trial)
-    if spec.digest != result.digest and details.get("setting") != setting(spec):
+    digest = keyed(spec.digest, task.seed)
+    if digest != result.digest and details.get("setting") != setting(spec):
         raise _CannotRegrade("more than the task's checks has changed, so the agent was set another task")
     with closing(spec.boot()) as environment:
         is_certain = _restore(environment, snapshot)
@@ -145,7 +168,7 @@ def _graded_again(result: Result, episode: StoredEpisode, task: Task) -> Result:
         passed = bool(checks) and all(check.passed for check in checks)
         if not is_certain and passed != result.passed and _overturns(result.checks, checks):
             raise _CannotRegrade(_CANNOT_RESTORE)
-        graded = replace(result, digest=spec.digest, checks=checks, tags=dict(task.tags), diagnoses=())
+        graded = replace(result, digest=digest, checks=checks, withheld=False, tags=dict(task.tags), diagnoses=())
         if passed:
             return replace(graded, outcome="passed", reason=None)
         reason = result.reason or details.get("ending", "checks")

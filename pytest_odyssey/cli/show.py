@@ -8,6 +8,7 @@ from pytest_odyssey import catalog
 from pytest_odyssey.cli._output import emit
 from pytest_odyssey.core.options import Options
 from pytest_odyssey.core.plain import plain, shorten
+from pytest_odyssey.core.seed import keyed, shown
 from pytest_odyssey.core.task import Spec, Task
 
 OPTIONS = ("seed", "data")
@@ -29,7 +30,7 @@ def run(arguments: Namespace, options: Options) -> int:
     if arguments.world:
         print(json.dumps(plain(spec.world), indent=2))
         return 0
-    identity = {"task": task.id, "seed": task.seed, "tags": task.tags, "digest": spec.digest}
+    identity = {"task": task.id, "seed": shown(task.seed), "tags": task.tags, "digest": keyed(spec.digest, task.seed)}
     emit(arguments, identity | {"history": [], "facts": []} | spec.to_json(), _lines(task, spec))
     return 0
 
@@ -42,7 +43,8 @@ def _trial(text: str) -> int:
 
 def _lines(task: Task, spec: Spec) -> Iterator[str]:
     tags = " ".join(f"{key}={value}" for key, value in task.tags.items())
-    yield f"{task.id}  seed={task.seed} max_steps={spec.max_steps} {tags}\ndigest {spec.digest}"
+    yield f"{task.id}  seed={shown(task.seed)} max_steps={spec.max_steps} {tags}"
+    yield f"digest {keyed(spec.digest, task.seed)}"
     marks = {(fact.session, fact.turn): "x" if fact.superseded else "*" for fact in spec.facts}
     if spec.history:
         yield "\nHistory (* holds a needed fact, x a superseded one)"

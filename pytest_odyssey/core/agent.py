@@ -16,6 +16,8 @@ class Ending:
     detail: str = ""
     stops_run: bool = False
     """Every further episode would end the same way, as with a refused key."""
+    confined: bool | None = None
+    """Whether the answers were out of the agent's reach. None if no code but ours played, as with the oracle."""
 
 
 class Player(Protocol):

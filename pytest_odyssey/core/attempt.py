@@ -16,6 +16,7 @@ from pytest_odyssey.core.recollection import Recollection
 from pytest_odyssey.core.referee import Referee
 from pytest_odyssey.core.result import NOT_THE_AGENTS_DOING, Diagnosis, Outcome, Result
 from pytest_odyssey.core.secrets import Secrets
+from pytest_odyssey.core.seed import keyed, shown, without_seed
 from pytest_odyssey.core.task import Spec, Task
 
 T = TypeVar("T")
@@ -89,12 +90,12 @@ class Attempt:
         return Result(
             suite=self.task.suite,
             task=self.task.id,
-            seed=self.task.seed,
+            seed=shown(self.task.seed),
             trial=self.trial,
-            digest=self.spec.digest,
+            digest=keyed(self.spec.digest, self.task.seed),
             outcome=outcome,
             reason=None if outcome == "passed" else self.ending.reason,
-            detail=self.ending.detail,
+            detail=self._hide(self.ending.detail),
             steps=len(steps),
             max_steps=max_steps,
             seconds=self._seconds,
@@ -104,8 +105,12 @@ class Attempt:
             metrics=self.recollection.metrics | metrics,
             diagnoses=diagnoses or (),
             conditions=self.options.conditions(),
-            faults=tuple(map(self.secrets.hide, self.referee.faults.noted)),
+            faults=tuple(map(self._hide, self.referee.faults.noted)),
+            confined=self.ending.confined,
         )
+
+    def _hide(self, text: str) -> str:
+        return without_seed(self.secrets.hide(text), self.task.seed)
 
     def _metrics(self) -> Json:
         return dict(as_stored(self.environment.metrics()))

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, fields
 from typing import Any
 
 from pytest_odyssey.core.errors import OdysseyError
+from pytest_odyssey.core.seed import read_seed
 
 CURRICULA = ("agent", "human")
 
@@ -29,7 +30,6 @@ def _number(kind: Callable[[str], float], low: float, high: float, wanted: str) 
 _count = _number(int, 1, 10**9, "a whole number from 1 to 1000000000")
 _trials = _number(int, 1, 1000, "a whole number from 1 to 1000")
 _history = _number(int, 1, 10**6, "a whole number of tokens, up to 1000000")
-_seed = _number(int, 0, math.inf, "a whole number from 0")
 _seconds = _number(float, 0.001, 10**6, "a number of seconds above 0, and at most 1000000")
 _amount = _number(float, 0, math.inf, "a number from 0, such as 2.50")
 _rate = _number(float, 0, 1, "a rate from 0 to 1, such as 0.8")
@@ -112,7 +112,9 @@ class Options:
     report: str | None = _option(None, "DIR", _text, "the run folder (default: reports/<time>-<agent>)")
     trials: int = _option(1, "K", _trials, "episodes per task")
     max_steps: int | None = _option(None, "N", _count, "a step budget in place of each task's own", condition=True)
-    seed: int = _option(0, "N", _seed, "fresh instances of the same tasks; 0 is the published set")
+    seed: int | str = _option(
+        0, "SEED", read_seed, "fresh instances of the tasks; secret if text or from 10000 (ODYSSEY_SEED)"
+    )
     data: str | None = _option(None, "DIR", _text, "your copy of an original benchmark's data")
     sample: int | None = _option(None, "N", _count, "run N of the selected tasks, always the same ones")
     curriculum: str | None = _option(None, "WHOSE", _curriculum, "work: the original's sampling, for agent or human")

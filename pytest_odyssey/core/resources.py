@@ -1,14 +1,20 @@
-"""Where `task_suites/` and `fixtures/` are: inside the package in a wheel, beside it in a checkout."""
+"""Where our files are. `task_suites/` and `fixtures/` are inside the package in a wheel, beside it in a checkout."""
 
+import os
 from functools import cache
 from pathlib import Path
 from typing import Any, Literal
 
-_PACKAGE = Path(__file__).resolve().parent.parent
+PACKAGE = Path(__file__).resolve().parent.parent
 
 
 def shipped(folder: Literal["task_suites", "fixtures"]) -> Path:
-    return _PACKAGE / folder if (_PACKAGE / folder).is_dir() else _PACKAGE.parent / folder
+    return PACKAGE / folder if (PACKAGE / folder).is_dir() else PACKAGE.parent / folder
+
+
+def cache_folder() -> Path:
+    usual = Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache", "pytest-odyssey")
+    return Path(os.environ.get("ODYSSEY_CACHE") or usual).expanduser().absolute()
 
 
 @cache

@@ -5,6 +5,7 @@ from typing import Literal
 
 from pytest_odyssey.core.check import CheckResult
 from pytest_odyssey.core.plain import Json, plain
+from pytest_odyssey.core.seed import Seed
 
 FORMAT = 1
 
@@ -73,7 +74,8 @@ class Diagnosis:
 class Result:
     suite: str
     task: str
-    seed: int
+    seed: Seed
+    """Of a secret seed, only its mark."""
     trial: int
     digest: str | None
     """None if the episode never got as far as its task."""
@@ -96,6 +98,10 @@ class Result:
     """Where in the run folder its trace is."""
     faults: tuple[str, ...] = ()
     """What went wrong without touching the verdict, such as a view or a metric that raised."""
+    confined: bool | None = None
+    """Whether the answers were out of the agent's reach. None if no code but ours played, or it was not recorded."""
+    withheld: bool = False
+    """All that could hold a wanted value is left out, and stands only in the episode's folder."""
 
     @property
     def key(self) -> tuple[str, int]:

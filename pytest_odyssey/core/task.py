@@ -10,6 +10,7 @@ from pytest_odyssey.core.environment import Environment
 from pytest_odyssey.core.episode import Episode
 from pytest_odyssey.core.history import Fact, Session
 from pytest_odyssey.core.plain import Json, digest, plain
+from pytest_odyssey.core.seed import Seed
 
 Tags = Mapping[str, str | int | bool]
 Policy = Callable[[Episode], str | None]
@@ -72,7 +73,7 @@ class Spec:
 class Task:
     suite: str
     name: str
-    seed: int
+    seed: Seed = field(repr=False)
     tags: Tags
     """`family` names the scenario, workflow family or arena environment."""
     build: Callable[[], Spec] = field(compare=False, repr=False)

@@ -1,20 +1,14 @@
 """Embeddings and summaries on disk, shared by all workers and runs."""
 
 import hashlib
-import os
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
-from pathlib import Path
 
 from pytest_odyssey.core.errors import OdysseyError
+from pytest_odyssey.core.resources import cache_folder
 
 _LOCK_SECONDS = 120.0
-
-
-def cache_folder() -> Path:
-    usual = Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache", "pytest-odyssey")
-    return Path(os.environ.get("ODYSSEY_CACHE") or usual).expanduser().absolute()
 
 
 class Cache:

@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 
 from pytest_odyssey.core.errors import OdysseyError
 from pytest_odyssey.core.plain import Json
-from pytest_odyssey.memory.cache import Cache, cache_folder
+from pytest_odyssey.core.resources import cache_folder
+from pytest_odyssey.memory.cache import Cache
 from pytest_odyssey.memory.measuring import Spending
 from pytest_odyssey.memory.provider import Provider
 

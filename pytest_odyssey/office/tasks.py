@@ -10,6 +10,7 @@ import pydantic
 
 from pytest_odyssey.core.draw import Draw
 from pytest_odyssey.core.options import Options
+from pytest_odyssey.core.seed import Seed
 from pytest_odyssey.core.suite import Suite
 from pytest_odyssey.core.task import Spec, Tags, Task
 from pytest_odyssey.office.authoring.scenario import Instance, Scenario
@@ -49,12 +50,12 @@ def suite_tasks(suite: Suite, options: Options) -> list[Task]:
     ]
 
 
-def task_of(suite: str, scenario: Scenario, number: int, seed: int, tokens: int) -> Task:
+def task_of(suite: str, scenario: Scenario, number: int, seed: Seed, tokens: int) -> Task:
     tags: Tags = {"apps": len(scenario.apps), "family": scenario.name}
     return Task(suite, f"{scenario.name}-{number}", seed, tags, partial(_spec, scenario, number, seed, tokens))
 
 
-def _spec(scenario: Scenario, number: int, seed: int, tokens: int) -> Spec:
+def _spec(scenario: Scenario, number: int, seed: Seed, tokens: int) -> Spec:
     instance = scenario.instance(number, seed)
     world, job, draw = instance.world, instance.job, Draw(scenario.name, number, seed, "chat")
     add_clutter(world, events="calendar" not in scenario.apps)

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 import pytest
 
 from pytest_odyssey.core.errors import OdysseyError
+from pytest_odyssey.core.seed import is_secret
 from pytest_odyssey.plugin.options import GATE_WITHOUT_AGENT, OPTIONS, has_gate, only_looks
 from pytest_odyssey.reporting.failure import printable
 
@@ -18,12 +19,14 @@ _COLLECTION = pytest.StashKey["Collection"]()
 def assemble_controller(config: pytest.Config) -> None:
     """In the process that the user started, once an agent or a gate is named."""
     from pytest_odyssey.plugin import cost_cap, sigterm
+    from pytest_odyssey.plugin.confinement import Reservation
     from pytest_odyssey.plugin.consent import is_typed
     from pytest_odyssey.plugin.controller import Controller
     from pytest_odyssey.plugin.false_start import FalseStart
     from pytest_odyssey.plugin.gate import Gate
     from pytest_odyssey.plugin.progress import Progress
     from pytest_odyssey.plugin.resume import Resume
+    from pytest_odyssey.plugin.secret_seed import SecretSeed
 
     options, register = config.stash[OPTIONS], config.pluginmanager.register
     typed = any(is_typed(config, name) for name in ("agent", "fail_under", "baseline"))
@@ -38,6 +41,10 @@ def assemble_controller(config: pytest.Config) -> None:
     register(sigterm.Sigterm(config), sigterm.NAME)
     register(Progress(config, controller), "odyssey-progress")
     register(FalseStart(controller), "odyssey-false-start")
+    if options.agent:
+        register(Reservation(config, controller.folder), "odyssey-reservation")
+    if is_secret(options.seed):
+        register(SecretSeed(config, controller, options.seed), "odyssey-secret-seed")
     if resume:
         register(resume, "odyssey-resume")
     if options.max_cost is not None:

@@ -13,6 +13,7 @@ from pytest_odyssey.core.errors import OdysseyError
 from pytest_odyssey.core.options import Options
 from pytest_odyssey.core.plain import Json
 from pytest_odyssey.core.result import Result
+from pytest_odyssey.isolation.confinement import remedy
 from pytest_odyssey.plugin.consent import HOW_TO_ASK
 from pytest_odyssey.reporting.code import Code, caution
 from pytest_odyssey.reporting.comparison import TooFewShared
@@ -67,7 +68,7 @@ class Controller:
         # A channel of our own: a test report is the wrong place for files, since other plugins store reports as JSON.
         channel = node.gateway.newchannel()
         channel.setcallback(self.inbox.append)
-        node.workerinput["odyssey"] = {"channel": channel, "orders": self.orders}
+        node.workerinput["odyssey"] = {"channel": channel, "orders": self.orders, "seed": str(self._options.seed)}
 
     @pytest.hookimpl(trylast=True)
     def pytest_collection_finish(self) -> None:
@@ -127,6 +128,8 @@ class Controller:
                 terminalreporter.line(line)
             if mixed := caution(self.code):
                 terminalreporter.line(mixed)
+            if any(result.confined is False for result in results):
+                terminalreporter.line(f"To confine the agent: {self._remedy(terminalreporter.config)}", yellow=True)
             if errors := sum(result.outcome == "error" for result in results):
                 flags = f"--odyssey-resume --odyssey-report={shlex.quote(folder)}"
                 terminalreporter.line(f"To run the {counted(errors, 'episode')} without a verdict, add: {flags}")
@@ -136,6 +139,11 @@ class Controller:
                 terminalreporter.line(line)
             colour = {"holds": "green", "fails": "red", "undecided": "yellow"}[self.verdict.status]
             terminalreporter.line(headline, **{colour: True, "bold": True})
+
+    def _remedy(self, config: pytest.Config) -> str:
+        if config.getoption("usepdb", False):
+            return "Run it without --pdb."
+        return "Run `odyssey doctor` on each machine." if self.orders.get("roll_call") else remedy()
 
     def _read_inbox_and_heed_mistakes(self) -> None:
         self._read_inbox()

@@ -6,6 +6,7 @@ from typing import Any
 
 import pytest
 
+from pytest_odyssey.core import seed
 from pytest_odyssey.core.errors import OdysseyError
 from pytest_odyssey.core.options import Options
 
@@ -76,6 +77,8 @@ def read(config: pytest.Config) -> Options:
             name, key = option.name, f"odyssey_{option.name}"
             typed, saved = config.getoption(key), _ini(config, key)
             names[name] = key if typed is None else flag_of(name).replace("odyssey-agent", "agent")
+            if name == "seed" and typed is None and (typed := _seed_from_outside(config)) is not None:
+                names[name] = seed.VARIABLE
             if isinstance(saved, list):
                 given[name] = saved + (typed or [])
             elif typed is not None or saved in (None, ""):
@@ -87,6 +90,12 @@ def read(config: pytest.Config) -> Options:
         return Options.read(given, names.__getitem__)
     except OdysseyError as error:
         raise pytest.UsageError(str(error)) from None
+
+
+def _seed_from_outside(config: pytest.Config) -> str | None:
+    """A worker is told the controller's seed, since no variable is sent to another machine."""
+    told: str | None = getattr(config, "workerinput", {}).get("odyssey", {}).get("seed")
+    return told or seed.from_environment()
 
 
 def _ini(config: pytest.Config, key: str) -> Any:

@@ -17,8 +17,10 @@ from pytest_odyssey.core.plain import Json, shorten, storable
 from pytest_odyssey.core.recollection import Recollection
 from pytest_odyssey.core.result import Result
 from pytest_odyssey.core.secrets import Secrets
+from pytest_odyssey.core.seed import is_secret, keyed, without_seed
 from pytest_odyssey.core.task import Spec, Task
 from pytest_odyssey.plugin.collection import Collection, episode_of, is_task
+from pytest_odyssey.plugin.confinement import note_places
 from pytest_odyssey.plugin.options import GATE_WITHOUT_AGENT, OPTIONS, only_looks
 from pytest_odyssey.plugin.roll_call import holdings
 from pytest_odyssey.plugin.selection import Selection
@@ -27,7 +29,9 @@ from pytest_odyssey.reporting.code import Code
 from pytest_odyssey.reporting.episodes import TRACE, episode_folder
 from pytest_odyssey.reporting.failure import printable, story
 from pytest_odyssey.reporting.junit import properties
+from pytest_odyssey.reporting.phrases import why
 from pytest_odyssey.reporting.run import not_run, readable
+from pytest_odyssey.reporting.withholding import withhold
 
 
 class Worker:
@@ -55,7 +59,7 @@ class Worker:
         return f"{self._orders['folder']}/{episode_folder(*result.key)}/{TRACE}"
 
     def stop_run(self, mistake: OdysseyError) -> None:
-        message = storable(self._secrets.hide(str(mistake)))
+        message = storable(self._hide(str(mistake)))
         if self._send is None:
             raise pytest.UsageError(message)
         self._stopping = True
@@ -134,10 +138,16 @@ class Worker:
             if solver.played and not solver.result and not result.passed:
                 report.sections.append(("odyssey", story(result, solver.played.referee.steps, self.trace_path(result))))
             report.odyssey_outcome = result.outcome  # type: ignore[attr-defined]
+            if is_secret(result.seed):
+                report.odyssey_brief = why(withhold(result))  # type: ignore[attr-defined]
             item.user_properties += properties(result)
         return report
 
+    def _hide(self, text: str) -> str:
+        return without_seed(self._secrets.hide(text), self.options.seed)
+
     def _start(self, agent: str) -> None:
+        note_places(self._config, self._orders["folder"], self.selection.episodes)
         self.memory = catalog.find_memory(self.options)
         self.player = catalog.find_agent(agent, self.options)
         if isinstance(self.player, Hosted) and self._config.getoption("usepdb", False):
@@ -147,14 +157,14 @@ class Worker:
 
     def _judge(self, solver: Solver, raised: pytest.ExceptionInfo[BaseException] | None) -> Result:
         """The result of a hand-written test, or of any test that broke."""
-        detail = "" if raised is None else self._secrets.hide(shorten(raised.exconly(tryshort=True), 4000))
+        detail = "" if raised is None else self._hide(shorten(raised.exconly(tryshort=True), 4000))
         if solver.played and solver.spec and not solver.spec.checks:
             return solver.played.judge([CheckResult("the test's assertions", "exact", raised is None, detail)])
         task = solver.task
         broken = replace(not_run(task.suite, task.id, task.seed, solver.trial, dict(task.tags)), attempts=1)
         if solver.played:
             broken = solver.played.judge(())
-        digest = solver.spec.digest if solver.spec else None
+        digest = keyed(solver.spec.digest, task.seed) if solver.spec else None
         return replace(broken, digest=digest, outcome="error", reason="environment", detail=detail, diagnoses=())
 
 
@@ -207,6 +217,6 @@ def _plan(episodes: Mapping[pytest.Item, tuple[Task, int]], *, with_digests: boo
 def _digest(task: Task) -> str | None:
     """A hand-written test has none until it runs, and a task that cannot be built says why when its turn comes."""
     try:
-        return task.build().digest
+        return keyed(task.build().digest, task.seed)
     except Exception:
         return None

@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 
 TRACE, DETAILS, STATE = "trace.jsonl", "episode.json", "state.zip"
 MODEL_CALLS = "model_calls.jsonl"
+FULL_RESULT = "result.json"
+"""Under a secret seed: the result with all that its line in results.jsonl withholds."""
 
 
 def episode_folder(task: str, trial: int) -> str:

@@ -28,6 +28,8 @@ def summary(head: Json, results: Sequence[Result], verdict: Verdict | None) -> s
         lines += [f"Agent: {_code(agent)}{version}", ""]
     if mixed := caution(code):
         lines += [mixed, ""]
+    if unconfined := phrases.not_confined(results):
+        lines += [f"{unconfined} `odyssey doctor` says what the machine lacks.", ""]
     if verdict:
         lines += [*(f"- **{each.status.title()}.** {_text(each.text)}" for each in verdict.findings), ""]
     elif 0 < len(results) < FEW_EPISODES:

@@ -124,6 +124,12 @@ def subjects(cause: Cause) -> str:
     return ", ".join(f"{subject} {count}" for subject, count in list(cause.subjects.items())[:_MOST_VALUES_SHOWN])
 
 
+def not_confined(results: Sequence[Result]) -> str | None:
+    if count := sum(result.confined is False for result in results):
+        return f"The agent was not confined in {counted(count, 'episode')}, so it could have read the answers."
+    return None
+
+
 def endings(results: Sequence[Result]) -> str | None:
     """Unless every episode ended normally."""
     found = statistics.reasons(results)

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
@@ -11,15 +12,17 @@ from typing import NoReturn
 from pytest_odyssey.core.errors import OdysseyError
 from pytest_odyssey.core.plain import Json, as_stored, shorten
 from pytest_odyssey.core.result import FORMAT, Result
-from pytest_odyssey.reporting.episodes import TRACE, StoredEpisode
+from pytest_odyssey.core.seed import Seed, shown
+from pytest_odyssey.reporting.episodes import FULL_RESULT, TRACE, StoredEpisode
+from pytest_odyssey.reporting.withholding import migrate_options, migrate_result, restore
 
 RUN, PLAN, RESULTS = "run.json", "plan.jsonl", "results.jsonl"
 NOT_RUN = {"digest": None, "outcome": "error", "reason": "not_run", "detail": "the run ended before it", "attempts": 0}
 
 
-def not_run(suite: str, task: str, seed: int, trial: int, tags: Json) -> Result:
+def not_run(suite: str, task: str, seed: Seed, trial: int, tags: Json) -> Result:
     """An episode's result until it has another, so that a run cut short cannot look better than it is."""
-    return Result.from_json({"suite": suite, "task": task, "seed": seed, "trial": trial, "tags": tags} | NOT_RUN)
+    return Result.from_json({"suite": suite, "task": task, "seed": shown(seed), "trial": trial, "tags": tags} | NOT_RUN)
 
 
 def readable(result: Result) -> Result:
@@ -77,8 +80,7 @@ class Run:
 
     @property
     def options(self) -> Json:
-        options: Json = self.head.get("options", {})
-        return options
+        return migrate_options(self.head.get("options", {}))
 
     @property
     def conditions(self) -> Json:
@@ -91,6 +93,14 @@ class Run:
     def unfinished(self) -> int:
         """How many of its episodes never ran."""
         return sum(result.reason == "not_run" for result in self.results)
+
+    def in_full(self, result: Result) -> Result:
+        """With what its line withholds under a secret seed, if the episode's folder is there to tell it."""
+        if result.withheld and result.folder:
+            with suppress(OSError, ValueError):
+                full = _validator()(json.loads((self.path / result.folder / FULL_RESULT).read_bytes()))
+                return restore(result, full)
+        return result
 
     def episode(self, result: Result) -> StoredEpisode | None:
         """Its trace and end state, if they were kept."""
@@ -142,7 +152,7 @@ def _results(path: Path, defaults: Json | None = None) -> dict[tuple[str, int], 
             raise OdysseyError(
                 f"{where} is a second result for {result.task}, trial {result.trial}: `odyssey merge` joins runs"
             )
-        results[result.key] = result
+        results[result.key] = migrate_result(result)
     return results
 
 

@@ -18,10 +18,11 @@ from pytest_odyssey.core.plain import Json, storable
 from pytest_odyssey.core.result import FORMAT, Result
 from pytest_odyssey.reporting import markdown, settings
 from pytest_odyssey.reporting.code import Code
-from pytest_odyssey.reporting.episodes import json_line
+from pytest_odyssey.reporting.episodes import FULL_RESULT, json_line
 from pytest_odyssey.reporting.gates import Verdict
 from pytest_odyssey.reporting.run import PLAN, RESULTS, RUN, Run, not_run
 from pytest_odyssey.reporting.statistics import summarise
+from pytest_odyssey.reporting.withholding import is_to_be_withheld, withhold
 
 __all__ = ["RunWriter", "default_folder", "not_run", "write_run"]
 
@@ -60,6 +61,9 @@ class RunWriter:
         """
         self.folder = folder
         self.results = {result.key: result for result in plan}
+        self._held: dict[str, list[tuple[Result, Mapping[str, bytes]]]] = {}
+        """By task: episodes that are not written yet, since a later trial's agent could read them."""
+        self._trials = options.trials
         described = settings.stored(options)
         self._head = {"agent": described["agent"], "options": described, "selection": selection, "started": _now()}
         self._head["code"] = code.to_json() if code else None
@@ -87,23 +91,40 @@ class RunWriter:
             return
         earlier = self.results[result.key]
         result = replace(result, attempts=earlier.attempts + 1, usage=earlier.usage + result.usage)
+        if earlier.folder:
+            shutil.rmtree(self.folder / earlier.folder, ignore_errors=True)
+        others = [(result.task, trial) for trial in range(1, self._trials + 1) if trial != result.trial]
+        if result.confined is False and any(map(self.awaits, others)):
+            self._held.setdefault(result.task, []).append((result, files))
+            self.results[result.key] = withhold(result) if is_to_be_withheld(result) else result
+            self._awaited.remove(result.key)
+            return
+        for episode in [*self._held.pop(result.task, ()), (result, files)]:
+            self._write(*episode)
+
+    def _write(self, result: Result, files: Mapping[str, bytes]) -> None:
         with _writing(self.folder):
-            if earlier.folder:
-                shutil.rmtree(self.folder / earlier.folder, ignore_errors=True)
             if result.folder:
                 (self.folder / result.folder).mkdir(parents=True, exist_ok=True)
                 for name, content in files.items():
                     (self.folder / result.folder / name).write_bytes(content)
-            self.results[result.key] = result
-            self._awaited.remove(result.key)
+            result = self.results[result.key] = _shareable(self.folder, result)
+            self._awaited.discard(result.key)
             with (self.folder / RESULTS).open("ab") as file:
                 file.write(json_line(result.to_json()))
 
     def amend(self, results: Sequence[Result]) -> None:
         """Change the verdicts of episodes that were added."""
+        self._flush()
         self.results |= {result.key: result for result in results}
         with _writing(self.folder):
             _write_results(self.folder, (result for key, result in self.results.items() if not self.awaits(key)))
+
+    def _flush(self) -> None:
+        """The run is ending, so write what was held back."""
+        while self._held:
+            for episode in self._held.popitem()[1]:
+                self._write(*episode)
 
     def drop(self, key: tuple[str, int]) -> None:
         """The test was skipped, so it is no episode."""
@@ -113,6 +134,7 @@ class RunWriter:
 
     def finish(self, verdict: Verdict | None = None) -> None:
         try:
+            self._flush()
             with _writing(self.folder):
                 _conclude(self.folder, self._head, list(self.results.values()), verdict)
                 (self.folder / _LOCK).unlink(missing_ok=True)
@@ -124,7 +146,8 @@ class RunWriter:
     def _take_over(self, run: Run, options: Options) -> None:
         self._head["started"] = run.head.get("started")
         for result in run.results:
-            self.results[result.key] = replace(result, usage=result.usage.priced(options.price))
+            priced = replace(result, usage=result.usage.priced(options.price))
+            self.results[result.key] = _shareable(self.folder, priced)
 
 
 def write_run(folder: Path, head: Json, episodes: Sequence[tuple[Result, Run]], verdict: Verdict | None) -> None:
@@ -135,7 +158,16 @@ def write_run(folder: Path, head: Json, episodes: Sequence[tuple[Result, Run]], 
         for result, source in episodes:
             if result.folder and (episode := source.episode(result)):
                 shutil.copytree(episode.folder, folder / result.folder, dirs_exist_ok=True)
-        _conclude(folder, head, [result for result, _ in episodes], verdict)
+        _conclude(folder, head, [_shareable(folder, result) for result, _ in episodes], verdict)
+
+
+def _shareable(folder: Path, result: Result) -> Result:
+    """What may stand outside the episode's folder. Under a secret seed the whole result is written inside it."""
+    if not is_to_be_withheld(result):
+        return result
+    if result.folder and (folder / result.folder).is_dir():
+        (folder / result.folder / FULL_RESULT).write_bytes(json_line(result.to_json()))
+    return withhold(result)
 
 
 def _conclude(folder: Path, head: Json, results: Sequence[Result], verdict: Verdict | None) -> None:

@@ -7,16 +7,18 @@ from dataclasses import fields
 from pytest_odyssey.core.options import Options
 from pytest_odyssey.core.plain import Json, plain, storable
 from pytest_odyssey.core.secrets import HIDDEN, Secrets, is_secret_name
+from pytest_odyssey.core.seed import shown
 
 # They change no episode. The data's place is among them: whether it is the same data, the digests tell.
 _INCIDENTAL = ("report", "resume", "max_cost", "fail_under", "baseline", "data", "allow_changes")
 
 
 def stored(options: Options) -> Json:
-    """Without keys and tokens."""
+    """Without keys, tokens and a secret seed."""
     arguments = {key: HIDDEN if is_secret_name(key) else value for key, value in options.agent_arg}
     secrets = Secrets(options.agent or "", options.agent_arguments)
     described: Json = storable(secrets.hide(plain(options) | {"agent_arg": arguments}))
+    described["seed"] = shown(options.seed)
     return described
 
 
@@ -27,7 +29,7 @@ def essential(described: Json, but: Collection[str] = ()) -> Json:
 
 
 def restored(described: Json) -> Options:
-    """Enough of the options to make the run's tasks again."""
+    """Enough of the options to make the run's tasks again, but for a secret seed, of which this has the mark."""
     known = {each.name for each in fields(Options)}
     return Options(**{name: value for name, value in described.items() if name in known and _is_scalar(value)})
 

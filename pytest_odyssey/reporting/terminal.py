@@ -23,6 +23,8 @@ def summary_lines(results: Iterable[Result]) -> list[str]:
     for suite, group in suites.items():
         lines += [_row(label.ljust(width), counts) for label, counts in rows[suite]]
         lines += [f"  {line}" for line in _figures(group)]
+    if caution := phrases.not_confined([result for group in suites.values() for result in group]):
+        lines.append(caution)
     return list(map(_one_line, lines))
 
 

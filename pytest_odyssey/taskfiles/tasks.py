@@ -10,6 +10,7 @@ from pytest_odyssey.core.draw import Draw
 from pytest_odyssey.core.episode import Episode
 from pytest_odyssey.core.errors import ActionError, OdysseyError
 from pytest_odyssey.core.options import Options
+from pytest_odyssey.core.seed import Seed
 from pytest_odyssey.core.spelling import Name
 from pytest_odyssey.core.task import Spec, Task
 from pytest_odyssey.office.apps import TOOLS
@@ -46,7 +47,7 @@ def _read(path: Path) -> tuple[Document, TaskFile]:
     return document, document.as_model(TaskFile)
 
 
-def _spec(path: Path, seed: int, tokens: int | None) -> Spec:
+def _spec(path: Path, seed: Seed, tokens: int | None) -> Spec:
     document, task = _read(path)
     layout = task.workspace.layout(document, task.user, task.now, task.people)
     try:

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from pytest_odyssey.core.draw import Draw
+from pytest_odyssey.core.seed import Seed
 
 LEVEL_1_INSTANCES = 10
 _STATISTICS = ("mean", "median", "mode")
@@ -61,7 +62,7 @@ _CURRICULA = {
 }
 
 
-def instances(workflows: Mapping[str, Mapping[str, object]], curriculum: str, seed: int) -> list[tuple[str, int]]:
+def instances(workflows: Mapping[str, Mapping[str, object]], curriculum: str, seed: Seed) -> list[tuple[str, int]]:
     """Each name that is drawn, and the how-manieth time. `workflows` has the family and the axes of each, by name."""
     drawn = Counter[str]()
     for skill, (rounds, buckets) in enumerate(_CURRICULA[curriculum]):

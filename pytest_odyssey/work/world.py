@@ -3,6 +3,7 @@
 from pytest_odyssey.core.draw import Draw
 from pytest_odyssey.core.plain import Json
 from pytest_odyssey.core.resources import material
+from pytest_odyssey.core.seed import Seed
 from pytest_odyssey.work.data.database import Database, Row, Stored
 from pytest_odyssey.work.data.entry import stored_from
 from pytest_odyssey.work.data.invention import Inventor
@@ -15,7 +16,7 @@ LETTERS = "BCDFGHJKLMNPQRSTVWXZ"
 
 
 class World(Desk):
-    def __init__(self, seed: int, *labels: object) -> None:
+    def __init__(self, seed: Seed, *labels: object) -> None:
         """The seed's records, a new user to act as, and one of the ten companies. `labels` name the task."""
         self.draw = Draw("work", *labels, seed)
         self.population = population(seed)

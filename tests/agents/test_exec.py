@@ -1,8 +1,9 @@
 import json
+import re
 import shlex
 import sys
 import tempfile
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 import psutil
@@ -79,7 +80,14 @@ def command(tmp_path_factory):
 
 
 def gone(pid):
-    return not psutil.pid_exists(pid) or not psutil.wait_procs([psutil.Process(pid)], 30)[1]
+    """`pid` is the id that the program saw, which under confinement is not ours for it."""
+    found = []
+    for process in psutil.process_iter(["cmdline"]):
+        with suppress(OSError):
+            own_id = re.search(r"NSpid:.*\b(\d+)", Path(f"/proc/{process.pid}/status").read_text())[1]
+            if int(own_id) == pid and "sleep" in " ".join(process.info["cmdline"] or ()):
+                found.append(process)
+    return not psutil.wait_procs(found, 30)[1]
 
 
 def test_a_program_gets_the_task_and_the_tools_and_its_output_is_the_answer(command):

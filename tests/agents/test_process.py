@@ -31,7 +31,7 @@ def daemonise():
 
 def note_pid():
     with open("pids", "a") as file:
-        print(os.getpid(), os.getppid() if os.getppid() != 1 and os.getsid(0) == os.getppid() else "", file=file)
+        print(os.getpid(), file=file)
 
 def run(episode):
     way = episode.instruction.split()[-1]
@@ -76,12 +76,20 @@ REASONS = {
 
 
 def survivors(project, patience=20):
-    pids = [int(pid) for pid in (project.path / "pids").read_text().split()]
-    assert pids
+    assert (project.path / "pids").read_text()
     deadline = time.monotonic() + patience
-    while (alive := [pid for pid in pids if is_running(pid)]) and time.monotonic() < deadline:
+    while (alive := agents_processes(project.path)) and time.monotonic() < deadline:
         time.sleep(0.05)
     return alive
+
+
+def agents_processes(folder):
+    """By where they run, since a confined process has another id for itself than we have for it."""
+    return [
+        process.pid
+        for process in psutil.process_iter(["cwd", "cmdline"])
+        if process.info["cwd"] == str(folder) and "pytest_odyssey.agents" in " ".join(process.info["cmdline"] or ())
+    ]
 
 
 def is_running(pid):
@@ -91,9 +99,12 @@ def is_running(pid):
         return False
 
 
-@pytest.mark.parametrize(("workers", "fork"), [("0", "1"), ("2", "1"), ("2", "0")], ids=["alone", "forked", "spawned"])
-def test_however_an_agent_ends_it_fails_only_its_own_task_and_leaves_no_process(project, monkeypatch, workers, fork):
-    monkeypatch.setenv("ODYSSEY_FORK", fork)
+@pytest.mark.parametrize(
+    ("workers", "off"), [("0", []), ("2", []), ("2", ["FORK", "CONFINE"])], ids=["alone", "forked", "spawned and free"]
+)
+def test_however_an_agent_ends_it_fails_only_its_own_task_and_leaves_no_process(project, monkeypatch, workers, off):
+    for switch in off:
+        monkeypatch.setenv(f"ODYSSEY_{switch}", "0")
     project.write("test_ways.py", EACH_WAY.format(ways=list(REASONS)))
     project.write("wayward.py", WAYWARD)
     run = project.run("wayward:run", "--agent-timeout", "4", "-n", workers)
@@ -117,6 +128,7 @@ def test_killing_pytest_leaves_no_process(project, number):
         pids = project.path / "pids"
         while run.poll() is None and not (pids.exists() and len(pids.read_text().splitlines()) == 2):
             time.sleep(0.05)
+        assert len(agents_processes(project.path)) >= 3
         run.send_signal(number)
     assert survivors(project) == []
 
@@ -180,7 +192,7 @@ def test_the_agent_is_handed_neither_the_seed_nor_the_checks(project, monkeypatc
     project.run("curious:run", "-k", "travel-refund-1")
     [result] = project.results()
     answer = project.details(result)["answer"]
-    assert result["seed"] == 918273645
+    assert result["seed"].startswith("secret:")
     assert "Please settle" in answer or "settle the" in answer
     for secret in ("918273645", "pytest_odyssey.office", result["checks"][0]["name"], result["digest"]):
         assert secret not in answer

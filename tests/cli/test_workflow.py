@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -73,7 +74,24 @@ def test_a_pull_request_runs_a_sample_and_shows_its_summary(odyssey, tmp_path):
     assert run_step(tmp_path, "odyssey", "Run the tasks", **variables).returncode == 0
     run_step(tmp_path, "odyssey", "Show the summary")
     assert "2 episodes catch little" in (tmp_path / "GITHUB_STEP_SUMMARY").read_text()
-    assert (tmp_path / "reports/ci/junit.xml").exists()
+    run_step(tmp_path, "odyssey", "Choose what to upload", RUN="reports/ci", ODYSSEY_SEED="")
+    assert all((tmp_path / "reports/upload" / name).exists() for name in ("junit.xml", "index.html", "episodes"))
+
+
+def test_under_a_secret_seed_the_log_and_the_upload_hold_no_answer_but_the_owner_can_read_them(odyssey, tmp_path):
+    odyssey("init", tmp_path)
+    secret = {"ODYSSEY_SEED": "a long and secret seed", "CI": "true"}
+    variables = {"GITHUB_EVENT_NAME": "pull_request", "SAMPLE": "2", "WORKERS": "0"}
+    log = run_step(tmp_path, "odyssey", "Run the tasks", **variables, **secret).stdout
+    assert run_step(tmp_path, "odyssey", "Choose what to upload", RUN="reports/ci", **secret).returncode == 0
+    upload = tmp_path / "reports/upload"
+    shared = {path.name: path.read_text(errors="replace") for path in upload.iterdir()}
+    assert set(shared) == {"run.json", "plan.jsonl", "results.jsonl", "summary.md", "junit.xml", "whole.tar.gz.enc"}
+    assert "2 failed" in log
+    assert not any(word in text for text in (log, *shared.values()) for word in ("wanted", secret["ODYSSEY_SEED"]))
+    [command] = re.findall(r"# +(openssl enc -d .*)", (tmp_path / PATH).read_text())
+    subprocess.run(command, shell=True, cwd=upload, env=os.environ | secret, check=True)
+    assert any("wanted" in path.read_text() for path in upload.glob("episodes/*/*/1/result.json"))
 
 
 def test_an_agent_that_raises_in_every_episode_fails_it(odyssey, tmp_path):

@@ -2,7 +2,7 @@ from importlib.util import find_spec
 
 import pytest
 
-from pytest_odyssey.memory.cache import cache_folder
+from pytest_odyssey.core.resources import cache_folder
 from tests.conftest import _missing
 from tests.memory import week
 from tests.scripted import model  # noqa: F401

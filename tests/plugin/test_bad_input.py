@@ -34,7 +34,7 @@ def test_a_mistake_stops_the_run_with_one_message_and_writes_nothing(project, wo
         (["--agent=noop", "--odyssey-trials=0"], "--odyssey-trials 0: wanted a whole number from 1"),
         (["--agent=noop", "--agent-timeout=nan"], "--agent-timeout nan: wanted a number of seconds"),
         (["--agent=noop", "--agent-arg", "model"], "--agent-arg: wanted KEY=VALUE"),
-        (["--agent=noop", "-o", "odyssey_seed=one"], "odyssey_seed one: wanted a whole number"),
+        (["--agent=noop", "-o", "odyssey_seed=-1"], "odyssey_seed -1: wanted a whole number"),
         (["--agent=noop", "--odyssey-report=test_total.py"], "cannot write a run there"),
     ],
 )

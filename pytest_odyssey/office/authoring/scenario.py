@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from pytest_odyssey.core.draw import Draw
+from pytest_odyssey.core.seed import Seed
 from pytest_odyssey.office.authoring.world import Redraw, World
 from pytest_odyssey.office.checks import OfficeCheck
 
@@ -41,7 +42,7 @@ class Scenario:
     def case(self, number: int) -> str:
         return self.cases[(number - 1) % len(self.cases)]
 
-    def instance(self, number: int, seed: int) -> Instance:
+    def instance(self, number: int, seed: Seed) -> Instance:
         """The first draw that the scenario accepts, and in which every revision changes what is wanted."""
         for attempt in range(_MAX_DRAWS):
             try:
@@ -53,7 +54,7 @@ class Scenario:
                 return Instance(world, job, stale)
         raise RuntimeError(f"{self.name}-{number}, seed {seed}: none of {_MAX_DRAWS} draws met its requirements")
 
-    def _drawn(self, number: int, seed: int, attempt: int, stale: int | None = None) -> tuple[World, Job]:
+    def _drawn(self, number: int, seed: Seed, attempt: int, stale: int | None = None) -> tuple[World, Job]:
         world = World(Draw(self.name, number, seed, attempt), self.case(number), stale)
         return world, self.function(world)
 

@@ -15,6 +15,7 @@ def settings(run: Run) -> list[str]:
     arguments = run.options.get("agent_arg")
     chosen = {name: run.options.get(name) for name in ("sample", "shard")}
     chosen["seed"] = run.results[0].seed if run.results else None
+    chosen["confined"] = "no" if any(result.confined is False for result in run.results) else None
     pairs = [*(arguments.items() if isinstance(arguments, dict) else ()), *run.conditions.items()]
     pairs += [(name, value) for name, value in chosen.items() if value]
     return [f"{name}={'/'.join(map(str, value)) if isinstance(value, list) else value}" for name, value in pairs]

@@ -1,6 +1,7 @@
 """A run's `index.html`."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from pytest_odyssey.core.plain import Json, plain, shorten
@@ -18,6 +19,7 @@ _MAX_TAG_VALUES = 200
 def write_index(folder: Path) -> None:
     """Write the report of the run in this folder, finished or not. Raises OdysseyError if it cannot."""
     run = Run.read(folder)
+    run = replace(run, results=tuple(map(run.in_full, run.results)))  # the page is the owner's
     in_page, packs = write_packs(run, run.path)
     suites = [_suite(name, results) for name, results in statistics.by_suite(run.results).items()]
     data = {

@@ -9,7 +9,7 @@ from urllib.parse import quote
 from pytest_odyssey.core.errors import OdysseyError
 from pytest_odyssey.core.plain import Json
 from pytest_odyssey.core.result import Result
-from pytest_odyssey.reporting import statistics
+from pytest_odyssey.reporting import phrases, statistics
 from pytest_odyssey.reporting.html.figures import are_families_apart, settings, suite_figures
 from pytest_odyssey.reporting.html.index import INDEX, write_index
 from pytest_odyssey.reporting.html.page import is_page, rate_line, write_page
@@ -92,6 +92,9 @@ def _suite(name: str, entries: Sequence[tuple[Json, Run, Sequence[Result]]]) -> 
         for row in rows
         if row["unfinished"]
     ]
+    for head, _, results in entries:
+        if caution := phrases.not_confined(results):
+            cautions.append(f"{head['label']}: {caution}")
     return {"name": name, "cautions": cautions, "runs": sorted(rows, key=lambda row: row["rank"])}
 
 

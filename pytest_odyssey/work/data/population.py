@@ -6,6 +6,7 @@ from functools import lru_cache
 from pytest_odyssey.core.draw import Draw
 from pytest_odyssey.core.plain import digest
 from pytest_odyssey.core.resources import material
+from pytest_odyssey.core.seed import Seed
 from pytest_odyssey.work.data import library, reports, store
 from pytest_odyssey.work.data.database import Database, Stored
 from pytest_odyssey.work.data.invention import Inventor
@@ -36,7 +37,7 @@ class Population:
 
 
 @lru_cache(maxsize=2)
-def population(seed: int) -> Population:
+def population(seed: Seed) -> Population:
     draw = Draw("work", "population", seed)
     articles = library.articles(draw.fork("articles"))
     given = _given(draw.fork("given"), articles)

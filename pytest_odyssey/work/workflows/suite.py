@@ -12,6 +12,7 @@ import pydantic
 from pytest_odyssey.core.draw import Draw
 from pytest_odyssey.core.errors import OdysseyError
 from pytest_odyssey.core.options import Options
+from pytest_odyssey.core.seed import Seed
 from pytest_odyssey.core.suite import Suite
 from pytest_odyssey.core.task import Spec, Task
 from pytest_odyssey.work.curriculum import instances, name_of
@@ -34,7 +35,7 @@ class Entry:
     family: Family
     variant: Mapping[str, object]
 
-    def make(self, seed: int, instance: int = 1) -> tuple[World, Workflow]:
+    def make(self, seed: Seed, instance: int = 1) -> tuple[World, Workflow]:
         world = World(seed, "workflow", self.name, instance)
         return world, self.family.make(world, **self.variant)
 

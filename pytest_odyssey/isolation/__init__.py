@@ -1,0 +1,1 @@
+"""Keeping the answers out of reach of the agent's process."""
