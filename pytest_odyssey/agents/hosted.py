@@ -19,6 +19,7 @@ from pytest_odyssey.core.plain import Json, digest
 from pytest_odyssey.core.result import Usage
 from pytest_odyssey.core.task import Spec
 from pytest_odyssey.isolation import answers, confinement
+from pytest_odyssey.isolation.shipped_tasks import needs_the_tasks
 from pytest_odyssey.reporting.failure import printable
 
 _IMPORT_SECONDS = (30.0, 300.0)
@@ -115,7 +116,7 @@ class Hosted:
             reply = {"refused": f"its process {process.stop()} while importing it\n{process.take_output()[-2000:]}"}
         if "refused" in reply:
             raise OdysseyError(f"--agent {self._name}: {reply['refused']}".rstrip())
-        self._confined = None if answers.needs_the_tasks(self.target) else bool(reply.get("confined"))
+        self._confined = None if needs_the_tasks(self.target) else bool(reply.get("confined"))
         return process
 
     def _fork(self, seconds: float) -> AgentProcess | None:
@@ -131,7 +132,7 @@ class Hosted:
             return None
 
     def _is_to_be_confined(self) -> bool:
-        return confinement.is_wanted() and not answers.needs_the_tasks(self.target)
+        return confinement.is_wanted() and not needs_the_tasks(self.target)
 
     def _plan(self) -> confinement.Plan | None:
         return answers.plan_for(self.target, self._options) if self._is_to_be_confined() else None

@@ -10,16 +10,13 @@ from pathlib import Path
 
 from pytest_odyssey.core.errors import OdysseyError
 from pytest_odyssey.core.options import Options
-from pytest_odyssey.core.resources import PACKAGE, cache_folder, shipped
+from pytest_odyssey.core.resources import PACKAGE, cache_folder
 from pytest_odyssey.core.seed import Seed, gives_away, is_secret, without_seed
 from pytest_odyssey.core.suite import SUITE_FILE
 from pytest_odyssey.isolation import earlier_runs
 from pytest_odyssey.isolation.confinement import Plan
 from pytest_odyssey.isolation.search import is_run, search
-
-# Lists of what stays, so that a package or a folder of material that is added later is hidden.
-_OPEN_PACKAGES = ("agents", "cli", "core", "isolation", "memory", "plugin", "reporting", "sandbox", "__pycache__")
-_OPEN_FIXTURES = ("agents", "memory", "sandbox")
+from pytest_odyssey.isolation.shipped_tasks import shipped_tasks
 
 _PARTS_OF_A_RUN = ("run.json", "plan.jsonl", "results.jsonl", "summary.md", "index.html", "episodes", "player")
 _PARTS_OF_A_SUITE = ("*.yaml", "*.yml", "workspaces")
@@ -45,19 +42,13 @@ class Known:
 known = Known()
 
 
-def needs_the_tasks(target: str) -> bool:
-    """Whether this is one of our own agents that lives among an environment's code, as the arena's learner does."""
-    package, _, module = target.partition(":")[0].partition(".")
-    return package == PACKAGE.name and module.partition(".")[0] not in _OPEN_PACKAGES
-
-
 def plan_for(target: str, options: Options) -> Plan:
     """`target` is what the agent's process will import. Raises OdysseyError if the run's folder cannot be hidden."""
     needed = _resolved(_needed(target, options.agent or ""))
     projects = _resolved([Path.cwd(), *known.projects])
     found = list(search(projects))
     _make_bytecode_folders(found)
-    tasks = _resolved([*_shipped_tasks(), *_named_by(options), *known.answers, *found])
+    tasks = _resolved([*shipped_tasks(), *_named_by(options), *known.answers, *found])
     censored = _censored(projects, options.seed)
     committable = [path for path in (*tasks, *censored) if _may_be_committed(path)]
     records = [*_this_run(needed), *_runs(projects), cache_folder() / "memory.sqlite", *_git_objects(committable)]
@@ -73,14 +64,6 @@ def required(target: str, options: Options) -> list[str]:
     """What a plan that was made elsewhere, before the tests were collected, must hide to serve this process."""
     needed = _resolved(_needed(target, options.agent or ""))
     return [str(part) for path in _resolved(known.answers) for part in _sparing(path, needed)]
-
-
-def _shipped_tasks() -> Iterator[Path]:
-    yield shipped("task_suites")
-    yield from (path for path in shipped("fixtures").iterdir() if path.name not in _OPEN_FIXTURES)
-    for path in PACKAGE.iterdir():
-        if path.is_dir() and path.name not in _OPEN_PACKAGES and path != shipped("fixtures"):
-            yield path
 
 
 def _named_by(options: Options) -> Iterator[Path]:

@@ -12,8 +12,9 @@ import pytest
 from pytest_odyssey.agents import process
 from pytest_odyssey.agents.hosted import Hosted
 from pytest_odyssey.core.options import Options
-from pytest_odyssey.isolation import answers, macos
+from pytest_odyssey.isolation import macos
 from pytest_odyssey.isolation.confinement import Plan
+from pytest_odyssey.isolation.shipped_tasks import needs_the_tasks
 from tests.agents.playing import play
 from tests.agents.test_process import is_running
 from tests.cluster.machines import wait_for
@@ -77,6 +78,23 @@ def test_a_benchmarks_data_the_seed_in_the_ini_file_and_the_disks_are_hidden(pro
     assert seen == [[], "[pytest]\nodyssey_seed = 0\nlimit = 12345\n", False]
 
 
+def test_the_clone_that_this_package_was_installed_from_is_hidden_too(project, tmp_path, monkeypatch):
+    clone, record = tmp_path / "my clone", tmp_path / "site/pytest_odyssey-1.dist-info"
+    hidden = ("pytest_odyssey/office", "fixtures/office", "task_suites", ".git/objects")
+    for name in (*hidden, "docs"):
+        (clone / name / "part").mkdir(parents=True)
+    record.mkdir(parents=True)
+    (record / "direct_url.json").write_text(json.dumps({"url": clone.as_uri()}))
+    monkeypatch.syspath_prepend(record.parent)
+    seen = f"[name for name in {(*hidden, 'docs')} if os.listdir('{clone}/' + name)]"
+    assert answer_of(project, seen) == ["docs"]
+
+
+def test_it_can_start_a_sandbox_of_its_own_as_coding_agents_do(project, require):
+    command = f"{require('bwrap')} --unshare-user --unshare-pid --ro-bind / / --proc /proc --dev /dev echo inside"
+    assert answer_of(project, f"subprocess.getoutput('{command}')") == "inside"
+
+
 def test_a_task_that_no_search_finds_is_hidden_from_forked_agents_too(project):
     project.write("pytest.ini", "[pytest]\npython_files = check_*.py")
     project.write("check_it.py", TEST)
@@ -102,7 +120,7 @@ def test_pdb_is_recorded_as_not_confined_and_the_leaderboard_says_so(project, od
 
 def test_our_learner_keeps_the_arenas_code_and_a_users_module_of_a_like_name_does_not():
     targets = ("pytest_odyssey.arena.learner:learner", "pytest_odyssey.agents.noop:noop", "pytest_odyssey_x.arena:run")
-    assert list(map(answers.needs_the_tasks, targets)) == [True, False, False]
+    assert list(map(needs_the_tasks, targets)) == [True, False, False]
 
 
 def test_on_macos_a_path_is_a_parameter_and_never_a_rule(monkeypatch):
