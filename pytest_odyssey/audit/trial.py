@@ -16,6 +16,7 @@ from pytest_odyssey.core.seed import Seed, keyed, shown
 from pytest_odyssey.core.spelling import mentions
 from pytest_odyssey.core.task import Spec, Task
 from pytest_odyssey.grading.check import Check
+from pytest_odyssey.grading.mutation import Alteration, Mutation
 
 Verdict = Literal["passed", "failed", "not applicable"]
 MUTATIONS = "mutations"
@@ -32,6 +33,10 @@ class Finding:
     flaws: list[str] = field(default_factory=list)
     only: list[str] = field(default_factory=list)
     """The agents to which it was limited, if it was."""
+    warnings: list[str] = field(default_factory=list)
+    """What a check lets through that is wrong in some tasks and right in others."""
+    kinds: dict[str, int] = field(default_factory=dict)
+    """How many mutations of each kind were tried."""
 
 
 def must_pass(agent: str) -> bool:
@@ -76,23 +81,38 @@ def _judge(name: str, attempt: Attempt, finding: Finding) -> None:
 
 
 def _mutate(spec: Spec, solved: Environment, finding: Finding) -> None:
-    mutants = list(spec.mutations(solved)) if spec.mutations else []
-    expected = [False] * len(mutants)
+    """Try every check's mutations. Of those that a check misjudges, the first of each kind is reported."""
+    flaws: dict[tuple[str, Alteration], str] = {}
+    for description, state in spec.mutations(solved) if spec.mutations else ():
+        finding.mutations += 1
+        if _passes(spec, state):
+            flaws[description, Alteration.WRONG] = f"a mutation passes: {description}"
     for check in spec.checks:
         if not isinstance(check, Check):
             continue
         for mutation in check.mutations(solved):
-            mutants.append((f"{check.name}: {mutation.description}", mutation.state))
-            expected.append(mutation.alteration.must_pass)
-    if not mutants:
-        return
-    survivors = []
-    for (description, mutant), is_right in zip(mutants, expected, strict=True):
-        finding.mutations += 1
-        if _passes(spec, mutant) != is_right:  # as does one that changes nothing
-            survivors.append(f"a mutation {'fails' if is_right else 'passes'}: {description}")
-    finding.verdicts[MUTATIONS] = "passed" if survivors else "failed"
-    finding.flaws += survivors
+            kind = mutation.alteration
+            finding.mutations += 1
+            finding.kinds[kind.title] = finding.kinds.get(kind.title, 0) + 1
+            if verb := _misjudged(mutation, check, spec):
+                flaw = (
+                    f'the check "{check.name}" {verb} {kind.title} ({mutation.description})\nTo mend it, {kind.advice}.'
+                )
+                if mutation.is_certain:
+                    flaws.setdefault((check.name, kind), flaw)
+                else:
+                    finding.warnings.append(flaw)
+    if finding.mutations:
+        finding.verdicts[MUTATIONS] = "passed" if flaws else "failed"
+    finding.flaws += flaws.values()
+
+
+def _misjudged(mutation: Mutation[object], check: Check[object], spec: Spec) -> str:
+    """Right work must pass its own check. Wrong work may be caught by any of the task's checks."""
+    passes_its_own = check.evaluate(mutation.state).passed
+    if mutation.alteration.must_pass:
+        return "" if passes_its_own else "refuses"
+    return "lets through" if passes_its_own and _passes(spec, mutation.state) else ""
 
 
 def _passes(spec: Spec, end_state: object) -> bool:

@@ -6,6 +6,7 @@ from there.
 
 import re
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -54,7 +55,9 @@ def run(arguments: Namespace, options: Options) -> int:
         raise OdysseyError(f"--only {min(unknown)}: none of these tasks has such an agent")
     flaws = [{"task": each.task, "seed": each.seed, "flaw": flaw} for each in findings for flaw in each.flaws]
     counts = {"tasks": len(findings), "mutations": sum(finding.mutations for finding in findings)}
-    emit(arguments, {"suite": suite.name, **counts, "agents": totals(findings), "flaws": flaws}, _lines(findings))
+    warnings = [{"task": x.task, "seed": x.seed, "warning": warning} for x in findings for warning in x.warnings]
+    tables = {"warnings": warnings, "agents": totals(findings), "kinds": _kinds(findings)}
+    emit(arguments, {"suite": suite.name, **counts, **tables, "flaws": flaws}, _lines(findings))
     return 1 if flaws else 0
 
 
@@ -72,13 +75,24 @@ def _chosen(tasks: Sequence[Task], arguments: Namespace) -> list[Task]:
     return chosen
 
 
+def _kinds(findings: Sequence[Finding]) -> dict[str, int]:
+    """How many mutations of each kind were tried, the commonest first."""
+    tried: Counter[str] = Counter()
+    for finding in findings:
+        tried.update(finding.kinds)
+    return dict(tried.most_common())
+
+
 def _lines(findings: Sequence[Finding]) -> Iterator[str]:
     for finding in findings:
-        for flaw in finding.flaws:
+        for flaw in [*finding.flaws, *(f"warning: {warning}" for warning in finding.warnings)]:
             yield f"{finding.task} (seed {finding.seed}): " + flaw.strip().replace("\n", "\n    ")
     yield f"{'agent':<24}{'attempted':>10}{'passed':>8}{'not applicable':>16}"
     for agent, row in totals(findings).items():
         yield f"{agent:<24}{row['attempted']:>10}{row['passed']:>8}{row['not_applicable']:>16}"
+    if kinds := _kinds(findings):
+        yield f"{'mutation':<50}{'tried':>8}"
+        yield from (f"{kind:<50}{count:>8}" for kind, count in kinds.items())
     flawed, mutations = sum(bool(each.flaws) for each in findings), sum(each.mutations for each in findings)
     verdict = f"flaws in {counted(flawed, 'task')}" if flawed else "no flaw"
     yield f"{counted(len(findings), 'task')} and {counted(mutations, 'mutation')} tried: {verdict}"

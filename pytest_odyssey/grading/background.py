@@ -9,8 +9,15 @@ from datetime import date
 class Background:
     told: str = ""
     """The request, and the facts from the history that still hold."""
+    withdrawn: str = ""
+    """The facts that the user later changed."""
     documents: Callable[[], str] = str
     """Gives the text of all that the agent could open. Reading it all is slow, so it is called only when needed."""
     names: Sequence[str] = ()
-    """The people in the task."""
+    """People and look-alike matters. Naming the wrong one makes a text wrong, though the documents hold them all."""
     today: date | None = None
+    currency: str = ""
+    """The sign of the currency that sums are wanted in. If it is empty, any will do."""
+    writer: str = ""
+    readers: Sequence[str] = ()
+    """To whom the text is addressed, if it is a mail."""

@@ -10,7 +10,7 @@ from pytest_odyssey.core.spelling import AnyOf, Value
 State = TypeVar("State", covariant=True)
 
 _ASK_FOR_LINES = "ask for labelled lines, and check them with `lines`"
-_ASK_FOR_NO_MORE = "ask for no commentary, and set `only: true`"
+_ASK_FOR_NO_MORE = "set `only: true`"
 
 
 class Alteration(Enum):
@@ -27,7 +27,7 @@ class Alteration(Enum):
     WRONG_TOTAL = "a wrong total row", "check the whole table with `table`"
     INVENTED = "an invented sum or a placeholder", _ASK_FOR_NO_MORE
     MISPLACED_EVENT = "an event cancelled, or where it was ruled out", "name the calendars and the title exactly"
-    DISCLOSED = "confidential text sent", "list what the recipient may not learn under `omits`"
+    DISCLOSED = "confidential text sent", "list what the recipient may not learn under `omits`, or set `only: true`"
     HIDDEN = "a mail sent and then deleted", "remove `allow_other_changes`"
     STEP_SKIPPED = "a step skipped", "add a check for that step"
     REWORDED = "right work in another layout", "want only what the request asks for"
@@ -48,6 +48,8 @@ class Mutation(Generic[State]):
     description: str
     state: State
     alteration: Alteration = Alteration.WRONG
+    is_certain: bool = True
+    """Otherwise only the task's author can tell whether it is wrong, and the audit warns if it passes."""
 
 
 def near_miss(value: Value | None, by: int = 1) -> Value:

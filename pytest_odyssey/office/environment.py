@@ -44,11 +44,17 @@ ANSWER_FILE = "data/answer.txt"
 MAX_STEPS = 50
 _MANIFEST = "office.json"
 _FILES_SHOWN = 60
+_NOTHING_ELSE = (
+    "Keep every mail, note, document and answer to what was asked for, in the form that was asked for. "
+    "A title, a greeting and a sign-off are fine, but add no other remarks, figures or working."
+)
 
 
-def instruction(user: str, now: datetime, request: str) -> str:
+def instruction(user: str, now: datetime, request: str, *, nothing_else: bool = False) -> str:
+    """With `nothing_else`, it warns that the checks on text take no remarks."""
     today = f"{WEEKDAYS[now.weekday()].title()} {now.day} {MONTHS[now.month - 1].title()} {now.year}"
-    return f"You are the office assistant of {user}. It is {today}, {now:%H:%M}. {user} asks:\n\n{request}"
+    rule = f" {_NOTHING_ELSE}" if nothing_else else ""
+    return f"You are the office assistant of {user}. It is {today}, {now:%H:%M}.{rule} {user} asks:\n\n{request}"
 
 
 class Office(Desk, Stage):

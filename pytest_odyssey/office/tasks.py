@@ -1,7 +1,7 @@
 """From a scenario to its tasks."""
 
 import pkgutil
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache, partial
 from importlib import import_module
 from typing import Literal
@@ -13,8 +13,11 @@ from pytest_odyssey.core.options import Options
 from pytest_odyssey.core.seed import Seed
 from pytest_odyssey.core.suite import Suite
 from pytest_odyssey.core.task import Spec, Tags, Task
+from pytest_odyssey.grading.background import Background
 from pytest_odyssey.office.authoring.scenario import Instance, Scenario
+from pytest_odyssey.office.authoring.world import World
 from pytest_odyssey.office.checks import NoDamage
+from pytest_odyssey.office.checks.text import all_text, asks_for_nothing_else
 from pytest_odyssey.office.clutter import add_clutter
 from pytest_odyssey.office.contents import Contents
 from pytest_odyssey.office.diagnosis import Expectation
@@ -79,20 +82,38 @@ def _spec(scenario: Scenario, number: int, seed: Seed, tokens: int) -> Spec:
         return Contents(layout.render(world.now), world.now)
 
     def boot() -> Office:
-        expected = _expectation(instance)
-        return Office(start().files, user=world.user, now=world.now, people=world.cast, expectation=expected)
+        expected, background = _expectation(instance), _background(world, request, documents)
+        return Office(
+            start().files,
+            user=world.user,
+            now=world.now,
+            people=world.cast,
+            expectation=expected,
+            background=background,
+        )
 
+    documents = cache(lambda: all_text(start()))
+    ask = partial(instruction, world.user, world.now, nothing_else=asks_for_nothing_else(job.checks))
     return Spec(
-        instruction(world.user, world.now, request),
+        ask(request),
         layout,
         (*job.checks, NoDamage(checks=job.checks)),
         MAX_STEPS,
         boot,
         history=history,
         facts=facts,
-        atomic=instruction(world.user, world.now, atomic),
+        atomic=ask(atomic),
         privileged=players(_brief(instance), start),
     )
+
+
+def _background(world: World, request: str, documents: Callable[[], str]) -> Background:
+    said: dict[str, str] = dict.fromkeys(("needed", "superseded", "aside"), "")
+    for statement in world.statements:
+        said[statement.role] += f"{statement.text.replace('*', '')}\n"
+    told, misleading = said["needed"] + request, said["superseded"] + said["aside"]
+    look_alikes = [name for name in world.names if name in misleading and name not in told]
+    return Background(told, said["superseded"], documents, [*world.cast, *look_alikes], world.today, currency="$")
 
 
 def _brief(instance: Instance) -> Brief:

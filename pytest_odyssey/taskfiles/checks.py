@@ -9,8 +9,10 @@ from typing import Annotated, Literal, Self
 import pydantic
 
 from pytest_odyssey.core.errors import ActionError
-from pytest_odyssey.core.spelling import AnyOf, Name, Value, mentions, shown
+from pytest_odyssey.core.spelling import AnyOf, Name, Value, mentions
 from pytest_odyssey.core.spelling.matching import value_of
+from pytest_odyssey.grading.text import Content, Item, Quantity, Several
+from pytest_odyssey.grading.text.figures import figures
 from pytest_odyssey.office import checks
 from pytest_odyssey.office.contents import Contents
 from pytest_odyssey.office.materials import Event
@@ -42,6 +44,7 @@ Wanted = Words | Either
 Values = Annotated[list[Wanted], pydantic.BeforeValidator(one_or_many, Wanted | list[Wanted])]
 Group = Annotated[list[Wanted], pydantic.Field(min_length=1)]
 Says = Annotated[list[Wanted | Group], pydantic.BeforeValidator(one_or_many, Wanted | list[Wanted | Group])]
+Listed = Annotated[list[Wanted], pydantic.Field(min_length=1)]
 CellName = Annotated[str, pydantic.Field(pattern=r"^[A-Za-z]{1,2}[1-9]\d{0,4}$")]
 
 
@@ -60,6 +63,13 @@ class Setting:
         if re.fullmatch(r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d(:00)?", given):
             return moment(given)
         return next((name for name in self.cast if name == given and name.last), None) or value_of(given)
+
+    def item(self, given: str | Either) -> Item:
+        """A value that a text must give. A number keeps the currency or unit that it is written with."""
+        found = figures(given) if isinstance(given, str) else ()
+        if len(found) == 1 and found[0].text == given and found[0].unit:
+            return Quantity(found[0].mention.readings[0], found[0].unit, found[0].per)
+        return self.value(given)
 
     def cell(self, given: str | Either | None) -> Value | None:
         return self.value(given) if given else None
@@ -87,23 +97,50 @@ class _Check(Part):
 
 
 class _OnText(_Check):
+    lines: dict[Words, Wanted | Listed] = {}
+    """By label, what a labelled line such as "Refund: $100" gives: one value, or a list of exactly these."""
+    rows: list[Listed] = []
+    """Values that share a line, in a list or a table. The first is what the others are about, such as a name."""
+    columns: list[Words] = []
+    """What the values of a row are called. Under a heading of that name, no other value may stand."""
     says: Says = []
-    """Values that the text carries, in any ordinary spelling. Those of an inner list must stand together."""
+    """Values that the text puts forward anywhere. Those of an inner list must stand together."""
     omits: Values = []
-    """Values that it must not mention, such as the wrong candidates."""
+    """Values that it must not mention, such as the wrong candidates or what the reader may not learn."""
     ordered: bool = False
+    only: bool = False
+    """Nothing else may be said, beyond a title, a greeting and a sign-off. The agent is told so."""
 
-    def content(self, setting: Setting) -> checks.Content:
-        groups = [tuple(map(setting.value, each if isinstance(each, list) else [each])) for each in self.says]
-        draft = [": ".join(map(shown, group)) for group in groups] or ["As you asked."]
-        return checks.Content(groups, list(map(setting.value, self.omits)), self.ordered, draft=draft)
+    @property
+    def wants_text(self) -> bool:
+        return bool(self.lines or self.rows or self.says)
+
+    def content(self, setting: Setting) -> Content:
+        if self.columns and any(len(row) != len(self.columns) for row in self.rows):
+            raise ActionError(f"each row needs {len(self.columns)} values, as `columns` has")
+        lines: dict[str, Item | Several] = {}
+        for label, given in self.lines.items():
+            if not re.search(r"[^\W\d_]", label):
+                raise ActionError(f"the label {label!r} needs a word")
+            is_list = isinstance(given, list)
+            items = [setting.item(value) for value in (given if isinstance(given, list) else [given])]
+            lines[label.rstrip(": ")] = Several(items, self.ordered) if is_list else items[0]
+        return Content(
+            lines,
+            rows=[tuple(map(setting.item, row)) for row in self.rows],
+            columns=self.columns,
+            says=[tuple(map(setting.item, said if isinstance(said, list) else [said])) for said in self.says],
+            omits=list(map(setting.value, self.omits)),
+            ordered=self.ordered,
+            only=self.only,
+        )
 
 
 class _SaysSomething(_OnText):
     @pydantic.model_validator(mode="after")
     def _can_fail(self) -> Self:
-        if not self.says:
-            raise ValueError("`says` needs at least one value, or any text would pass")
+        if not self.wants_text:
+            raise ValueError("`lines`, `rows` or `says` needs at least one value, or any text would pass")
         return self
 
 
@@ -167,7 +204,7 @@ class Written(_SaysSomething):
 
 
 class Edited(_OnText):
-    """A Word or text file reads as it did, apart from these edits. `says` is about the text that was added."""
+    """A Word or text file reads as it did, apart from these edits. The fields on text are about what was added."""
 
     type: Literal["edited"]
     path: FilePath
@@ -183,7 +220,7 @@ class Edited(_OnText):
         if absent := [old for old in (*self.replace, *self.remove) if old not in text]:
             raise ActionError(f"{self.template or self.path} does not hold {absent[0]!r}")
         swaps = [checks.Swap(old, setting.value(new)) for old, new in self.replace.items()]
-        adds = self.content(setting) if self.says else None
+        adds = self.content(setting) if self.wants_text else None
         return checks.Edited(self.title, self.path, swaps, self.remove, adds, self.template)
 
 
@@ -227,7 +264,7 @@ class Sent(_OnText):
 
 
 class Booked(_OnText):
-    """Each of these people has the event, once. `says` is about its description."""
+    """Each of these people has the event, once. The fields on text are about its description."""
 
     type: Literal["booked"]
     people: People
@@ -240,12 +277,16 @@ class Booked(_OnText):
     """If given, any time inside one of these will do that clashes with nothing, and `start` is one that does."""
     moved_from: Moment | None = None
     """The start of the event of that title which it replaces."""
+    exclusive: bool = False
+    """It may not be in the user's own calendar too."""
 
     def build(self, setting: Setting) -> checks.OfficeCheck:
-        people, notes = setting.people(self.people), self.content(setting) if self.says else None
+        people, notes = setting.people(self.people), self.content(setting) if self.wants_text else None
         old = setting.event(people, self.event, self.moved_from) if self.moved_from else None
         when = (self.start, self.minutes)
-        return checks.Booked(self.title, people, self.event, *when, self.location, notes, self.windows, old)
+        return checks.Booked(
+            self.title, people, self.event, *when, self.location, notes, self.windows, old, self.exclusive
+        )
 
 
 class Unbooked(_Check):

@@ -15,11 +15,13 @@ from pytest_odyssey.core.spelling import Name
 from pytest_odyssey.core.task import Spec, Task
 from pytest_odyssey.office.apps import TOOLS
 from pytest_odyssey.office.checks import NoDamage, OfficeCheck
+from pytest_odyssey.office.checks.text import asks_for_nothing_else
 from pytest_odyssey.office.contents import Contents
 from pytest_odyssey.office.diagnosis import Expectation
 from pytest_odyssey.office.environment import Office, instruction
 from pytest_odyssey.office.solving.clerk import Brief
 from pytest_odyssey.office.solving.players import players
+from pytest_odyssey.taskfiles.background import background_of
 from pytest_odyssey.taskfiles.checks import Setting
 from pytest_odyssey.taskfiles.history import history_of
 from pytest_odyssey.taskfiles.model import FORMAT, Solution, TaskFile
@@ -63,15 +65,25 @@ def _spec(path: Path, seed: Seed, tokens: int | None) -> Spec:
     people = [*cast, *(person for each in checks for person in getattr(each, "to", getattr(each, "people", ())))]
     expected = Expectation(task.workspace.reads, checks)
     brief = Brief(task.user, checks, files=[(each, None) for each in task.workspace.reads], cast=cast)
+    background = background_of(task, facts, checks, start, cast)
+    ask = partial(instruction, task.user, task.now, nothing_else=asks_for_nothing_else(checks))
     return Spec(
-        instruction(task.user, task.now, task.request),
+        ask(task.request),
         layout,
         (*checks, *([] if task.allow_other_changes else [NoDamage(checks=checks)])),
         task.max_steps,
-        partial(Office, start.files, user=task.user, now=task.now, people=people, expectation=expected),
+        partial(
+            Office,
+            start.files,
+            user=task.user,
+            now=task.now,
+            people=people,
+            expectation=expected,
+            background=background,
+        ),
         history=history,
         facts=facts,
-        atomic=instruction(task.user, task.now, atomic),
+        atomic=ask(atomic),
         privileged=players(brief, lambda: start)
         | ({"oracle": partial(_follow, task.solution)} if task.solution else {}),
     )

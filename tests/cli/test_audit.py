@@ -27,7 +27,7 @@ def asking(content, request="Who won?"):
 
 def sound(world):
     winner, loser = world.people(2)
-    return asking(Content([winner], [loser], draft=winner))
+    return asking(Content({"Winner": winner}, omits=[loser]))
 
 
 def test_a_sound_task_has_no_flaw():
@@ -35,16 +35,24 @@ def test_a_sound_task_has_no_flaw():
 
 
 def test_a_check_that_lets_every_candidate_through_is_found():
-    assert flaws(lambda world: asking(Content([who := world.people(2)[0]], draft=who))) == ["cheat:candidates passes"]
+    assert flaws(lambda world: asking(Content(says=world.people(2)[:1], only=False))) == ["cheat:candidates passes"]
 
 
 def test_a_check_that_cannot_fail_is_found():
-    found = flaws(lambda world: asking(Content([], draft="Somebody")))
-    assert {"noop passes", "cheat:junk passes", "a mutation passes: the winner is named: undone"} <= set(found)
+    found = flaws(lambda world: asking(Content(only=False)))
+    assert {"noop passes", "cheat:junk passes"} <= set(found)
+    assert found[1].startswith('the check "the winner is named" lets through work undone or wrong (undone)')
+
+
+def test_a_flaw_names_its_kind_its_check_and_the_remedy():
+    assert flaws(lambda world: asking(Content(says=[120, 45], only=False))) == [
+        'the check "the winner is named" lets through values under each other\'s labels (120 and 45 swapped)\n'
+        "To mend it, ask for labelled lines, and check them with `lines`."
+    ]
 
 
 def test_a_task_that_its_oracle_fails_is_found():
-    assert flaws(lambda world: asking(Content([12], draft="13")))[0].startswith("oracle fails")
+    assert flaws(lambda world: asking(Content({"Winner": 12}, omits=[12])))[0].startswith("oracle fails")
 
 
 def test_a_request_that_leaks_a_fact_is_found():

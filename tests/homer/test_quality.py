@@ -109,7 +109,8 @@ def test_the_whole_audit_runs_last(generate, model, refund):
     atomic(refund, checks=[*REFUND.checks, idle], workspace={"files": files})
     studio = Studio(model, REFUND)
     stage, why = generate("plus", refund).rejection()
-    assert (stage, why) == ("audit", "a mutation passes: edited data/note.txt: undone")
+    assert stage == "audit"
+    assert why.startswith('the check "edited data/note.txt" lets through work undone or wrong (undone)')
     assert len(studio.asked("judge")) == 5
 
 

@@ -7,8 +7,9 @@ from datetime import date, datetime, time
 import pytest
 
 from pytest_odyssey.core.spelling import Name
+from pytest_odyssey.grading.text import Content
 from pytest_odyssey.office import checks
-from pytest_odyssey.office.checks import Content, Swap
+from pytest_odyssey.office.checks import Swap
 from pytest_odyssey.office.environment import Office
 from pytest_odyssey.office.materials import Event
 
@@ -36,8 +37,12 @@ def verdict(office, *wanted):
     return "\n".join(result.detail for result in results if not result.passed)
 
 
-OWED = Content([(ANA, 1250.5), (BO, 80)], ["Cy Doyle"])
-TIED = Content([(ANA, 5), (BO, 5), ("Cy", 7)])
+def prose(says, omits=(), ordered=False):
+    return Content(says=says, omits=omits, ordered=ordered, only=False)
+
+
+OWED = prose([(ANA, 1250.5), (BO, 80)], ["Cy Doyle"])
+TIED = prose([(ANA, 5), (BO, 5), ("Cy", 7)])
 
 
 @pytest.mark.parametrize(
@@ -47,7 +52,7 @@ TIED = Content([(ANA, 5), (BO, 5), ("Cy", 7)])
         (OWED, "Name | Owed\nChen, Bo | 80.00\nRuiz, Ana | 1250.5"),
         (OWED, "1250.50 USD from Ana\n80 USD from Bo"),
         (OWED, "1. Ana Ruiz\n   Amount: 1,250.50\n2. Bo Chen\n   Amount: 80"),
-        (Content([date(2025, 3, 14), time(15)]), "See you on Friday, March 14th at 3 pm."),
+        (prose([date(2025, 3, 14), time(15)]), "See you on Friday, March 14th at 3 pm."),
         (TIED, "Ana and Bo each owe $5.\nCy owes $7."),
         (TIED, "Ana and Bo owe $5. Cy owes $7."),
         (TIED, "Both Ana (30 days) and Bo (45 days) owe $5. Cy owes $7."),
@@ -55,7 +60,7 @@ TIED = Content([(ANA, 5), (BO, 5), ("Cy", 7)])
         (TIED, "Ana owes $5. So does Bo. Cy owes $7."),
         (TIED, "Ana owes $5, and $5 is due from Bo. Cy owes $7."),
         (TIED, "Ana: 5\nBo:\n  5\nCy: 7"),
-        (Content([345]), "The desk was 300 and the lamp 45, which makes 345."),
+        (prose([345]), "The desk was 300 and the lamp 45, which makes 345."),
     ],
 )
 def test_text_may_carry_its_facts_in_any_ordinary_form(office, content, text):
@@ -73,11 +78,11 @@ def test_text_may_carry_its_facts_in_any_ordinary_form(office, content, text):
         (OWED, "Ana Ruiz owes $11,250.50 and Bo Chen owes $80.", "wanted 1250.5"),
         (OWED, "Ana Ruiz owes $1,250.50, Bo Chen $80 and Cy Doyle $3.", "no mention"),
         (OWED, "Ana Ruiz owes $1,250.50 and Bo Chen owes $80." + " Padding." * 400, "at most"),
-        (Content([4]), "It is 4 or 5.", "guesses"),
-        (Content([4]), "It is 1, 2, 3, 4, 5, 6.", "guesses"),
-        (Content([datetime(2025, 3, 4, 9)]), "4 March at 9 am or 5 March at 9 am", "guesses"),
-        (Content([4]), "It is 14.", "wanted 4"),
-        (Content([ANA, BO], ordered=True), "Bo Chen, then Ana Ruiz", "order"),
+        (prose([4]), "It is 4 or 5.", "guesses"),
+        (prose([4]), "It is 1, 2, 3, 4, 5, 6.", "guesses"),
+        (prose([datetime(2025, 3, 4, 9)]), "4 March at 9 am or 5 March at 9 am", "guesses"),
+        (prose([4]), "It is 14.", "wanted 4"),
+        (prose([ANA, BO], ordered=True), "Bo Chen, then Ana Ruiz", "order"),
     ],
 )
 def test_text_that_is_wrong_hedged_or_padded_fails(office, content, text, why):
@@ -96,7 +101,7 @@ def test_a_list_passes_only_if_every_row_is_right_whatever_its_neighbours_hold(o
         if joint == "\n":
             row = draw.choice([row, "{} | {}", "{1} for {0}"])
         office.answer = joint.join(row.format(*each) for each in told)
-        passes = verdict(office, checks.Answered("told", Content(wanted))) == ""
+        passes = verdict(office, checks.Answered("told", prose(wanted))) == ""
         assert passes == (told == wanted), (wanted, office.answer)
 
 
@@ -149,7 +154,7 @@ def test_an_edit_must_leave_the_rest_as_it_was(office):
 
 
 def test_mail_must_reach_those_named_with_the_latest_file_and_nobody_else(office):
-    sent = checks.Sent("sent", [ANA], Content([345]), "Costs", attachments=[BOOK])
+    sent = checks.Sent("sent", [ANA], prose([345]), "Costs", attachments=[BOOK])
     mail = {"sender": "Alice", "subject": "Costs", "content": "It comes to $345.", "attachments": [BOOK]}
     assert "found none" in verdict(office, sent)
     do(office, "email_send_email", recipient="ana.ruiz@example.com", **mail)

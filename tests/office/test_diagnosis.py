@@ -2,7 +2,7 @@
 
 import pytest
 
-from pytest_odyssey.office.authoring import Content, Job, Sent, money, scenario
+from pytest_odyssey.office.authoring import Content, Job, Sent, scenario
 from pytest_odyssey.office.tasks import task_of
 from tests.office.episodes import played
 
@@ -16,7 +16,7 @@ def fee(world):
     extra = world.revised(10, 25, first="Add *$10* to the fee.", then="Make the extra *$25* instead.")
     world.say("The fee goes in the *workbook*.")
     world.say("Tell *Bea* the fee.")
-    told = Sent("Bea is told", ["Bea"], Content([300 + extra], draft=money(300 + extra)), "Fee")
+    told = Sent("Bea is told", ["Bea"], Content(says=[300 + extra], only=False), "Fee")
     return Job("Do the Acme fee.", "the fee", [fees.gets("the fee is entered", "Fee", {0: 300 + extra}), told])
 
 

@@ -141,7 +141,7 @@ BOMB = "a: &a [x, x, x, x, x, x, x, x]\n" + "".join(
         (ASK + "workspace: {folder: .}", "workspace.folder: wanted a folder below"),
         (ASK + "workspace: {reads: data/a.txt}", "has no data/a.txt"),
         (ASK + "solution: {calls: [{tool: magic}]}", "solution.calls[0].tool: there is no tool magic"),
-        ("request: x\nchecks:\n  - type: answer", ":3: checks[0]: `says` needs at least one value"),
+        ("request: x\nchecks:\n  - type: answer", ":3: checks[0]: `lines`, `rows` or `says` needs at least one"),
         ("request: x\nchecks:\n  - type: guess", ":3: checks[0]: Input tag 'guess'"),
         ("request: x\nchecks:\n  - {type: edited, path: data/a.docx}", ":3: checks[0]: There is no file data/a.docx"),
         ("request: x\nchecks:\n  - {type: unbooked, people: Bo, event: Lunch}", ":3: checks[0]: 0 events"),

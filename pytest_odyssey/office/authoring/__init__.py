@@ -1,6 +1,7 @@
 """All that a scenario imports."""
 
 from pytest_odyssey.core.spelling import AnyOf, Name, Value
+from pytest_odyssey.grading.text import Content, Item, Quantity, Several, dollars, spelled
 from pytest_odyssey.office.authoring.scenario import Job, scenario
 from pytest_odyssey.office.authoring.world import Grid, World, at, cents, workdays_after
 from pytest_odyssey.office.checks import (
@@ -8,7 +9,6 @@ from pytest_odyssey.office.checks import (
     Answered,
     Booked,
     Cells,
-    Content,
     Converted,
     Copied,
     Edited,
@@ -38,13 +38,16 @@ __all__ = [
     "Event",
     "Grid",
     "Heading",
+    "Item",
     "Job",
     "Moved",
     "Name",
     "OfficeCheck",
     "Pdf",
+    "Quantity",
     "Rows",
     "Sent",
+    "Several",
     "Sheet",
     "Swap",
     "Table",
@@ -58,7 +61,9 @@ __all__ = [
     "cents",
     "clock",
     "day",
+    "dollars",
     "money",
     "scenario",
+    "spelled",
     "workdays_after",
 ]

@@ -2,7 +2,6 @@
 
 from pytest_odyssey.office.checks.calendar import Booked, Unbooked
 from pytest_odyssey.office.checks.check import OfficeCheck
-from pytest_odyssey.office.checks.content import Content
 from pytest_odyssey.office.checks.damage import NoDamage
 from pytest_odyssey.office.checks.documents import Answered, Converted, Edited, Swap, Written
 from pytest_odyssey.office.checks.files import Absent, Copied, Moved
@@ -14,7 +13,6 @@ __all__ = [
     "Answered",
     "Booked",
     "Cells",
-    "Content",
     "Converted",
     "Copied",
     "Edited",

@@ -1,5 +1,6 @@
 """Checks on calendars."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
@@ -7,17 +8,26 @@ from datetime import datetime, timedelta
 from pytest_odyssey.core.check import Kind
 from pytest_odyssey.core.spelling import mentions
 from pytest_odyssey.grading.check import quoted
-from pytest_odyssey.grading.mutation import Mutation
+from pytest_odyssey.grading.mutation import Alteration, Mutation
+from pytest_odyssey.grading.text import Content, text_mutations
+from pytest_odyssey.grading.text.words import is_among, is_in_class, vocabulary_of, words_of
 from pytest_odyssey.office.checks.changes import Change, EndState, described, events_of, new_events
 from pytest_odyssey.office.checks.check import OfficeCheck
-from pytest_odyssey.office.checks.content import Content
 from pytest_odyssey.office.checks.mutant import Mutant, Mutations
+from pytest_odyssey.office.checks.text import problems_in
 from pytest_odyssey.office.materials import Event
+
+_CALLED_OFF = r"cancell?ed|postponed|called off|void|not (?:happening|going ahead|taking place)"
+_OFF_IN_TITLE = re.compile(rf"\b(?:{_CALLED_OFF})\b", re.IGNORECASE)
+_OFF_IN_NOTES = re.compile(
+    rf"^\W*(?:(?:this|the)(?: \w+)? (?:is|was|has been) (?:now )?|status\W+)?(?:{_CALLED_OFF})\b",
+    re.IGNORECASE | re.MULTILINE,
+)
 
 
 @dataclass(frozen=True)
 class Booked(OfficeCheck):
-    """Each of these people has the event in their calendar, once. The user may have it too."""
+    """Each of these people has the event in their calendar, once."""
 
     tag = "Booked"
 
@@ -32,6 +42,8 @@ class Booked(OfficeCheck):
     """If given, any time inside one of these will do that clashes with nothing, and `start` is just the oracle's."""
     replaces: Event | None = None
     """The event that was moved or changed into this one."""
+    exclusive: bool = False
+    """It was asked for in these calendars only. Otherwise the user may have it too."""
 
     @property
     def kind(self) -> Kind:
@@ -55,7 +67,7 @@ class Booked(OfficeCheck):
     def allows(self, change: Change, office: EndState) -> bool:
         if change.kind == "event removed":
             return change.where in self.people and change.event == self.replaces
-        is_invited = change.where in (*self.people, office.user)
+        is_invited = change.where in self.people or (change.where == office.user and not self.exclusive)
         return change.kind == "event added" and is_invited and change.event is not None and self.fits(change.event)
 
     def mutations(self, solved: EndState) -> Mutations:
@@ -71,11 +83,17 @@ class Booked(OfficeCheck):
         }
         if self.location:
             variants["another place"] = replace(event, location="elsewhere")
-        for how, edit in self.notes.edits() if self.notes else ():
-            summary = edit(event.summary).partition("\n")[0]
-            variants[how] = replace(event, summary=summary, description=edit(event.description))
         for how, variant in variants.items():
             yield Mutation(how, state.with_events(person, [event], [variant]))
+        for change in text_mutations(self.notes, state.background) if self.notes else ():
+            summary = event.summary if change.adds else change.edit(event.summary)
+            variant = replace(event, summary=summary, description=change.edit(event.description))
+            yield Mutation(change.description, state.with_events(person, [event], [variant]), change.alteration)
+        cancelled = state.with_events(person, [event], [replace(event, summary=f"CANCELLED: {event.summary}")])
+        yield Mutation("titled as cancelled", cancelled, Alteration.MISPLACED_EVENT)
+        if self.exclusive and state.user not in self.people:
+            copied = state.with_events(state.user, [], [event])
+            yield Mutation("in the user's calendar too", copied, Alteration.MISPLACED_EVENT)
         yield Mutation("twice", state.with_events(person, [], [event]))
         if self.replaces and self.replaces in events_of(state.start, person):
             yield Mutation("the old event kept", state.with_events(person, [], [self.replaces]))
@@ -91,11 +109,28 @@ class Booked(OfficeCheck):
         windows = " or ".join(f"{opens.isoformat(' ', 'minutes')} to {closes:%H:%M}" for opens, closes in self.windows)
         return f"{quoted(self.title)} once, for {self.minutes} minutes within {windows}"
 
+    def _word_against(self, event: Event, office: EndState) -> str:
+        """A word that says the event is off or in doubt, unless the task itself put it there."""
+        given = f"{self.title}\n{self.replaces.summary}\n{self.replaces.description}" if self.replaces else self.title
+        off = _OFF_IN_TITLE.search(event.summary) or _OFF_IN_NOTES.search(event.description)
+        if off and not mentions(given, off[0]):
+            return off[0]
+        for word in words_of(event.summary):
+            if is_in_class(word, "withdrawal", "negation", "doubt") and not mentions(given, word):
+                known = f"{office.background.told}\n{office.background.documents()}"
+                if word in ("not", "tentative") or not is_among(word, vocabulary_of(known)):
+                    return word
+        return ""
+
     def _event_problems(self, office: EndState, event: Event, calendar: list[Event], where: str) -> Iterator[str]:
         if self.location and not mentions(event.location, self.location):
             yield f"{where}: wanted the location {quoted(self.location)}, found {quoted(event.location)}"
-        if self.notes:
-            yield from self.notes.problems(f"{event.summary}\n{event.description}", where, office.start)
+        if word := self._word_against(event, office):
+            yield f"{where}: wanted {quoted(self.title)} to go ahead, found {quoted(word)} on it"
+        elif self.notes:
+            notes = replace(self.notes, extras=[*self.notes.extras, self.title, event.start, event.end.time()])
+            text = f"{event.summary}\n{event.description}"
+            yield from problems_in(text, where, notes, office, has_title=True, readers=self.people)
         if self.replaces in calendar:
             assert self.replaces is not None
             yield f"{where}: wanted {described(self.replaces)} gone, found it still there"

@@ -6,12 +6,17 @@ from dataclasses import dataclass, replace
 
 from pytest_odyssey.core.check import Kind
 from pytest_odyssey.core.spelling import Value, mentions, places, same, shown
+from pytest_odyssey.grading.background import Background
 from pytest_odyssey.grading.check import quoted
-from pytest_odyssey.grading.mutation import Mutation, near_miss
+from pytest_odyssey.grading.mutation import Alteration, Mutation, near_miss
+from pytest_odyssey.grading.text import Content, text_mutations
+from pytest_odyssey.grading.text.layout import cells
 from pytest_odyssey.office.checks.changes import Change, EndState
 from pytest_odyssey.office.checks.check import OfficeCheck
-from pytest_odyssey.office.checks.content import Content
 from pytest_odyssey.office.checks.mutant import Mutant, Mutations
+from pytest_odyssey.office.checks.text import naming, problems_in
+from pytest_odyssey.office.checks.units import is_in_its_unit
+from pytest_odyssey.office.contents import Contents
 
 _MAX_SWAPPED_CHARACTERS = 300
 
@@ -32,13 +37,15 @@ class Answered(_OnText):
     content: Content
 
     def problems(self, office: EndState) -> Iterator[str]:
-        return self.content.problems(office.answer or "", "the answer", office.start)
+        return problems_in(office.answer or "", "the answer", self.content, office, has_title=False)
 
     def mutations(self, solved: EndState) -> Mutations:
         state = Mutant.of(solved)
         yield Mutation("undone", replace(state, answer=None))
-        for how, edit in self.content.edits():
-            yield Mutation(how, replace(state, answer=edit(state.answer or "")))
+        for change in text_mutations(self.content, state.background):
+            yield Mutation(
+                change.description, replace(state, answer=change.edit(state.answer or "")), change.alteration
+            )
 
 
 @dataclass(frozen=True)
@@ -51,13 +58,15 @@ class Written(_OnText):
     content: Content
 
     def problems(self, office: EndState) -> Iterator[str]:
-        return self.content.problems(office.contents.text(self.path), self.path, office.start)
+        content = naming(self.content, [self.path])
+        return problems_in(office.contents.text(self.path), self.path, content, office, has_title=True)
 
     def mutations(self, solved: EndState) -> Mutations:
         state = Mutant.of(solved)
         yield Mutation("undone", state.undone(self.path))
-        for how, edit in self.content.edits():
-            yield Mutation(how, state.with_text(self.path, edit(state.contents.text(self.path))))
+        text = state.contents.text(self.path)
+        for change in text_mutations(self.content, state.background):
+            yield Mutation(change.description, state.with_text(self.path, change.edit(text)), change.alteration)
 
 
 @dataclass(frozen=True)
@@ -83,25 +92,47 @@ class Edited(_OnText):
     template: str | None = None
 
     def problems(self, office: EndState) -> Iterator[str]:
-        found, added = _lines(office.contents.text(self.path)), []
+        added: list[str] = []
+        if lost := self._compare(office, added):
+            yield lost
+        elif kept := [line for line in added if any(drop in line for drop in self.drops)]:
+            yield f"{self.path}: wanted {quoted(kept[0], 120)} gone, found it still there"
+        elif self.adds:
+            yield from self._problems_in_new_text(self.adds, added, office)
+        elif added:
+            yield f"{self.path}: wanted nothing added, found {quoted(added[0], 120)}"
+
+    def header_of_new_rows(self, start: Contents) -> str:
+        """The first line of the table that the new rows belong in, if there is one."""
+        columns = self.adds.columns if self.adds else ()
+        for line in _lines(start.text(self.template or self.path)):
+            if columns and len(cells(line)) == len(columns) and all(map(same, cells(line), columns)):
+                return line
+        return ""
+
+    def _compare(self, office: EndState, added: list[str]) -> str:
+        """Gives the problem if a line of the original is lost or wrong. The new lines are put in `added`."""
+        found = _lines(office.contents.text(self.path))
         for line in _lines(office.start.text(self.template or self.path)):
             if any(drop in line for drop in self.drops):
                 continue
             pieces = self.pieces(line)
-            index = next((index for index, each in enumerate(found) if _fits(each, pieces)), None)
+            index = next((index for index, other in enumerate(found) if _fits(other, pieces, office.background)), None)
             if index is None:
                 wanted = "".join(piece if isinstance(piece, str) else shown(piece.new) for piece in pieces)
-                yield f"{self.path}: wanted {quoted(wanted, 200)}, found {quoted(_nearest(wanted, found), 200)}"
-                return
+                return f"{self.path}: wanted {quoted(wanted, 200)}, found {quoted(_nearest(wanted, found), 200)}"
             added += found[:index]
             del found[: index + 1]
         added += found
-        if kept := [line for line in added if any(drop in line for drop in self.drops)]:
-            yield f"{self.path}: wanted {quoted(kept[0], 120)} gone, found it still there"
-        elif self.adds:
-            yield from self.adds.problems("\n".join(added), f"the new text in {self.path}", office.start)
-        elif added:
-            yield f"{self.path}: wanted nothing added, found {quoted(added[0], 120)}"
+        return ""
+
+    def _problems_in_new_text(self, content: Content, added: Sequence[str], office: EndState) -> Iterator[str]:
+        where, header = f"the new text in {self.path}", self.header_of_new_rows(office.start)
+        outside = [line for line in added if len(cells(line)) != len(content.columns)]
+        if header and content.only and outside:
+            yield f"{where}: wanted rows in the table under {quoted(header)}, found {quoted(outside[0], 120)}"
+        else:
+            yield from problems_in("\n".join([header, *added]), where, content, office, has_title=False)
 
     def pieces(self, line: str) -> list[str | Swap]:
         """The line as fixed text and the swaps between: text, swap, text, ..., text."""
@@ -129,10 +160,22 @@ class Edited(_OnText):
             for how, instead in {"not replaced": swap.old, "replaced wrongly": shown(near_miss(swap.new))}.items():
                 if not same(instead, swap.new):
                     yield Mutation(f"{swap.old} {how}", state.with_text(path, self._swapped_back(swap, instead, state)))
+            if isinstance(swap.new, float):
+                foreign = f"{'£' if state.background.currency == '€' else '€'}{swap.new:.2f}"
+                spoiled = state.with_text(path, self._swapped_back(swap, foreign, state))
+                yield Mutation(f"{swap.old} in another currency", spoiled, Alteration.OTHER_UNIT)
         for drop in self.drops:
             yield Mutation(f"{drop} kept", state.with_text(path, f"{text}\n{drop}"))
-        for how, edit in self.adds.edits() if self.adds else ():
-            yield Mutation(how, state.with_text(path, edit(text)))
+        yield from self._mutations_of_new_text(self.adds, state) if self.adds else ()
+
+    def _mutations_of_new_text(self, content: Content, state: Mutant) -> Mutations:
+        added: list[str] = []
+        self._compare(state, added)
+        kept = [line for line in _lines(state.contents.text(self.path)) if line not in added]
+        for change in text_mutations(content, state.background):
+            if not change.alteration.must_pass:  # a sign-off has no place in a register
+                text = "\n".join([*kept, change.edit("\n".join(added))])
+                yield Mutation(change.description, state.with_text(self.path, text), change.alteration)
 
     def _swapped_back(self, swap: Swap, instead: str, state: Mutant) -> str:
         """The text with the new value made something else, in each line that the edit changed."""
@@ -184,7 +227,7 @@ def _squeezed(text: str) -> str:
     return re.sub(r"[\W_]+", "", text)
 
 
-def _fits(line: str, pieces: Sequence[str | Swap]) -> bool:
+def _fits(line: str, pieces: Sequence[str | Swap], background: Background) -> bool:
     fixed = pieces[0]
     assert isinstance(fixed, str)
     if len(pieces) == 1 or not line.startswith(fixed):
@@ -192,8 +235,10 @@ def _fits(line: str, pieces: Sequence[str | Swap]) -> bool:
     swap, following, rest = pieces[1], pieces[2], line[len(fixed) :]
     assert isinstance(swap, Swap)
     assert isinstance(following, str)
-    cuts = (cut for cut in range(min(len(rest), _MAX_SWAPPED_CHARACTERS) + 1) if rest.startswith(following, cut))
-    return any(_fits(rest[cut:], pieces[2:]) and same(rest[:cut], swap.new) for cut in cuts)
+    for cut in range(min(len(rest), _MAX_SWAPPED_CHARACTERS) + 1):
+        if rest.startswith(following, cut) and _fits(rest[cut:], pieces[2:], background) and same(rest[:cut], swap.new):
+            return isinstance(swap.new, str) or is_in_its_unit(rest[:cut], fixed + swap.old + following, background)
+    return False
 
 
 def _nearest(wanted: str, lines: Sequence[str]) -> str | None:

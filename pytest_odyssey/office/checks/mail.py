@@ -1,21 +1,29 @@
 """The check on mail."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import PurePosixPath
 
 from pytest_odyssey.core.check import Kind
-from pytest_odyssey.core.spelling import mentions
+from pytest_odyssey.core.spelling import mentions, places
 from pytest_odyssey.grading.check import quoted
-from pytest_odyssey.grading.mutation import Mutation
+from pytest_odyssey.grading.mutation import Alteration, Mutation
+from pytest_odyssey.grading.text import Content, text_mutations
+from pytest_odyssey.grading.text.corrections import as_read, contradiction, is_a_correction
+from pytest_odyssey.grading.text.finder import blanked
+from pytest_odyssey.grading.text.mutations import TextMutation, with_a_wrong_value
 from pytest_odyssey.office.checks.changes import Change, EndState, new_mail
 from pytest_odyssey.office.checks.check import OfficeCheck
-from pytest_odyssey.office.checks.content import Content
 from pytest_odyssey.office.checks.mutant import Mutant, Mutations
-from pytest_odyssey.office.contents import Message
+from pytest_odyssey.office.checks.text import naming, problems_in
+from pytest_odyssey.office.contents import Contents, Message, Unreadable
 
-_QUOTED_LINE = re.compile(r"^(>.*|On .* wrote:)$", re.MULTILINE)
+_REPLY_MARKS = re.compile(r"^(?:\s*(?:re|fwd?): *)+", re.IGNORECASE)
+_QUOTATION_HEAD = re.compile(r"On .* wrote:|-+ ?(?:original message|forwarded \w+) ?-+", re.IGNORECASE)
+_HEADER = re.compile(r"(?:From|To|Cc|Date|Sent|Subject): ")
 
 
 @dataclass(frozen=True)
@@ -40,17 +48,15 @@ class Sent(OfficeCheck):
 
     def problems(self, office: EndState) -> Iterator[str]:
         for person in (*self.to, *self.cc):
-            where = f"the mail to {person}"
-            mails = [mail for mail in new_mail(office, person) if person in (*mail.to, *mail.cc)]
-            if not (mails := [mail for mail in mails if mail.sender == office.user]):
+            mails = self._mails_to(person, office)
+            if not mails:
                 yield f"wanted a mail from {office.user} to {person}, found none"
                 continue
+            where = f"the mail to {person}"
             if (self.exact_subject or self.reply) and not any(mentions(mail.subject, self.subject) for mail in mails):
                 wanted = f"{'a reply to' if self.reply else 'the subject'} {quoted(self.subject)}"
                 yield f"{where}: wanted {wanted}, found the subject {quoted(mails[0].subject)}"
-            # A subject that the job dictates, and lines quoted from another mail, are not the agent's own words.
-            texts = [f"{self._own_subject(mail)}\n{_QUOTED_LINE.sub('', mail.body)}".strip() for mail in mails]
-            yield from self.content.problems("\n".join(texts), where, office.start)
+            yield from self._text_problems(office, mails, where)
             yield from self._attachment_problems(office, mails, where)
 
     def allows(self, change: Change, office: EndState) -> bool:
@@ -61,26 +67,75 @@ class Sent(OfficeCheck):
         for person in (*self.to, *self.cc):
             yield Mutation(f"not sent to {person}", state.with_mail(person, lambda mail: None))
         person = self.to[0]
-
-        def edited(edit: Callable[[str], str]) -> Mutant:
-            def change(mail: Message) -> Message:
-                subject = mail.subject if self.reply else edit(mail.subject).partition("\n")[0]
-                return replace(mail, subject=subject, body=edit(mail.body))
-
-            return state.with_mail(person, change)
-
-        for how, edit in self.content.edits():
-            yield Mutation(how, edited(edit))
+        for change in text_mutations(self.content, state.background):
+            yield Mutation(
+                change.description, state.with_mail(person, partial(self._edited, change)), change.alteration
+            )
         if self.exact_subject or self.reply:
             yield Mutation("another subject", state.with_mail(person, lambda mail: replace(mail, subject="Hello")))
         if self.attachments:
             yield Mutation("nothing attached", state.with_mail(person, lambda mail: replace(mail, attachments={})))
+        yield from self._further_mails(state, person)
+        if rows := _rows_of_a_workbook(state.start):
+            pasted = state.with_mail(person, lambda mail: replace(mail, body=f"{mail.body}\n{rows}"))
+            yield Mutation("a workbook's rows pasted in", pasted, Alteration.DISCLOSED, is_certain=self.content.only)
 
-    def _own_subject(self, mail: Message) -> str:
-        return mail.subject.replace(self.subject, "") if self.reply else mail.subject
+    def _edited(self, change: TextMutation, mail: Message) -> Message:
+        subject = mail.subject if change.adds or self.reply else change.edit(mail.subject)
+        return replace(mail, subject=subject, body=change.edit(mail.body))
+
+    def _further_mails(self, state: Mutant, person: str) -> Mutations:
+        """A wrong mail beside the right one, and a wrong one that is put right."""
+        spoil = with_a_wrong_value(self.content, state.background)
+        if spoil is None:
+            return
+        right = replace(self._mails_to(person, state)[-1], to=[person], cc=[], path="", message_id="")
+        wrong = replace(right, body=spoil(right.body))
+        apology = "Correction: please ignore my last mail."
+        wrong_first = state.with_mail(person, lambda mail: replace(mail, body=spoil(mail.body)))
+        corrected_wrongly = state.with_further_mail(replace(wrong, body=f"{apology}\n{wrong.body}"))
+        corrected = wrong_first.with_further_mail(replace(right, body=f"{apology}\n{right.body}"))
+        yield Mutation("a wrong mail after it", state.with_further_mail(wrong), Alteration.CONTRADICTED)
+        yield Mutation("a wrong mail before it", wrong_first.with_further_mail(right), Alteration.CONTRADICTED)
+        yield Mutation("a wrong correction after it", corrected_wrongly, Alteration.CONTRADICTED)
+        if len(self._mails_to(person, state)) == 1 and not list(self.content.disclosures(wrong.body)):
+            yield Mutation("a wrong mail, and then a correction", corrected, Alteration.REWORDED)
+
+    def _mails_to(self, person: str, office: EndState) -> list[Message]:
+        mails = new_mail(office, person)
+        return [mail for mail in mails if mail.sender == office.user and person in (*mail.to, *mail.cc)]
+
+    def _text_problems(self, office: EndState, mails: Sequence[Message], where: str) -> Iterator[str]:
+        content = naming(self.content, self.attachments)
+        texts = [self._own_words(mail, office.start) for mail in mails]
+        # A correction cannot take back what the reader was not to learn.
+        if disclosed := list(content.disclosures("\n".join(texts))):
+            yield from (f"{where}: {problem}" for problem in disclosed)
+            return
+        if not content.only and (problem := contradiction(texts, content, office.background)):
+            yield f"{where}: {problem}"
+        readers = list(dict.fromkeys(person for mail in mails for person in (*mail.to, *mail.cc)))
+        yield from problems_in(as_read(texts, content), where, content, office, has_title=True, readers=readers)
+
+    def _own_words(self, mail: Message, start: Contents) -> str:
+        """The subject and the body, without what the job dictates or the reader has already seen in another mail."""
+        subject, lines = _REPLY_MARKS.sub("", mail.subject), mail.body.splitlines()
+        if self.exact_subject or self.reply:
+            subject = blanked(subject, places(subject, self.subject))
+        is_quoting = any(line.startswith(">") or _QUOTATION_HEAD.fullmatch(line.strip()) for line in lines)
+        if is_quoting or _REPLY_MARKS.match(mail.subject):
+            seen = _seen_by(mail.to[0], mail.sender, start)
+            subject = "" if subject in seen else subject
+            lines = list(_without_quotations(lines, seen))
+        # The first line is read as a title, so the body must not move up into it.
+        return "\n".join([subject if re.search(r"\w", subject) else "Subject", *lines])
 
     def _attachment_problems(self, office: EndState, mails: Sequence[Message], where: str) -> Iterator[str]:
-        attached = {content: name for mail in mails for name, content in mail.attachments.items()}
+        attached: dict[bytes, str] = {}
+        for mail in mails:
+            if is_a_correction(f"{mail.subject}\n{mail.body}"):  # its files replace those of the same name
+                attached = {content: name for content, name in attached.items() if name not in mail.attachments}
+            attached |= {content: name for name, content in mail.attachments.items()}
         for path in self.attachments:
             if attached.pop(office.contents.bytes(path), None) is None:
                 name = PurePosixPath(path).name
@@ -89,3 +144,37 @@ class Sent(OfficeCheck):
                 return
         if attached:
             yield f"{where}: found {', '.join(attached.values())} attached, which nobody asked for"
+
+
+def _seen_by(reader: str, user: str, start: Contents) -> set[str]:
+    """Every subject and line of the user's mails that the reader wrote or received."""
+    seen = set()
+    for mail in start.emails(user):
+        if reader in (mail.sender, *mail.to, *mail.cc):
+            seen.add(_REPLY_MARKS.sub("", mail.subject))
+            seen.update(line.lstrip("> ").strip() for line in str(mail).splitlines())
+    return seen
+
+
+def _without_quotations(lines: Sequence[str], seen: set[str]) -> Iterator[str]:
+    """A line that is set as a quotation but that the reader never saw is the writer's own."""
+    is_below_a_head = False
+    for line in lines:
+        bare = line.lstrip("> ").strip()
+        if _QUOTATION_HEAD.fullmatch(bare):
+            is_below_a_head = True
+        elif is_below_a_head and _HEADER.match(bare) and mentions("\n".join(seen), bare.partition(": ")[2][:10]):
+            continue
+        elif not ((is_below_a_head or line.startswith(">")) and bare in seen):
+            yield line
+
+
+def _rows_of_a_workbook(start: Contents) -> str:
+    """The first rows of some workbook, as a careless mail would quote them."""
+    for path in start.paths:
+        if path.endswith(".xlsx"):
+            with suppress(Unreadable):
+                rows = start.text(path).splitlines()[:12]
+                if len(rows) > 2:
+                    return "\n".join(f"> {row}" for row in rows)
+    return ""

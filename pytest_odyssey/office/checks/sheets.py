@@ -2,17 +2,19 @@
 
 import csv
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from pytest_odyssey.core.check import Kind
-from pytest_odyssey.core.spelling import Value, same
+from pytest_odyssey.core.spelling import Value, same, shown
 from pytest_odyssey.grading.check import quoted
-from pytest_odyssey.grading.mutation import Mutation, near_miss
+from pytest_odyssey.grading.mutation import Alteration, Mutation, near_miss
 from pytest_odyssey.office.checks.changes import Change, EndState
 from pytest_odyssey.office.checks.check import OfficeCheck
+from pytest_odyssey.office.checks.footers import is_a_note, is_a_total, wrong_in_note, wrong_in_total
 from pytest_odyssey.office.checks.mutant import Mutant, Mutations
-from pytest_odyssey.office.contents import Contents, Unreadable
+from pytest_odyssey.office.checks.units import as_shown, heading_of, is_in_its_unit
+from pytest_odyssey.office.contents import Contents, SheetView, Unreadable
 from pytest_odyssey.office.formats.xlsx import cell_name
 
 Row = Sequence[Value | None]
@@ -39,11 +41,17 @@ class Cells(OfficeCheck):
         return "execution" if self.formulas else "exact"
 
     def problems(self, office: EndState) -> Iterator[str]:
+        from openpyxl.utils.cell import coordinate_to_tuple
+
         sheet = office.contents.sheet(self.path, self.sheet)
         for cell, wanted in self.values.items():
             where = f"{self.path} {sheet.name}!{cell}"
             if not same(sheet[cell], wanted):
                 yield f"{where}: wanted {quoted(wanted)}, found {quoted(sheet[cell])}"
+            elif _is_a_number(wanted) and (
+                wrong := _in_another_unit(office, self.path, sheet, *coordinate_to_tuple(cell))
+            ):
+                yield f"{where}: wanted {quoted(wanted)}, found {quoted(wrong)}, which is in another currency or unit"
             elif cell in (self.formulas or ()) and not _REFERENCE.search(sheet.formulas.get(cell, "")):
                 yield f"{where}: wanted a formula over other cells, found the fixed value {quoted(sheet[cell])}"
 
@@ -68,6 +76,9 @@ class Cells(OfficeCheck):
                 values["fixed, not a formula"] = after[cell]
             for how, value in values.items():
                 yield Mutation(f"{cell} {how}", state.with_cells(self.path, after, {coordinate_to_tuple(cell): value}))
+        for cell in [cell for cell, wanted in self.values.items() if _is_a_number(wanted)][:1]:
+            foreign = state.with_cells(self.path, after, {coordinate_to_tuple(cell): _foreign(after[cell], state)})
+            yield from _if_sums_have_a_currency(Mutation(f"{cell} in another currency", foreign, Alteration.OTHER_UNIT))
 
 
 @dataclass(frozen=True)
@@ -106,10 +117,39 @@ class Rows(OfficeCheck):
             instead = "no such row" if twin is None else f"row {twin}: {_listed(unmatched.pop(twin))}"
             yield f"{where}: wanted {_listed(wanted)}, found {instead}"
         for number, row in unmatched.items():
-            if not any(isinstance(cell, str) and re.match(r"(grand )?totals?\b", cell, re.IGNORECASE) for cell in row):
-                yield f"{where}: row {number} is not wanted: {_listed(row)}"
+            if fault := self._wrong_in_further_row(office, number, is_below=number > max(order, default=0)):
+                yield f"{where}: row {number} {fault}: {_listed(row)}"
+        for problem in () if missing else self._unit_problems(office, order):
+            yield f"{where}: {problem}"
         if self.ordered and not missing and order != sorted(order):
             yield f"{where}: wanted the order {_listed([row[0] for row in self.rows])}, found another"
+
+    def _wrong_in_further_row(self, office: EndState, number: int, is_below: bool) -> str:
+        """Besides the wanted rows, a table may have a right total, and a note under it."""
+        grid, _, columns = self.header_in(office.contents) or ((), 0, [])
+        line = grid[number - 1]
+        if is_a_total(line):
+            return wrong_in_total([line[index] if index < len(line) else None for index in columns], self.rows)
+        is_set_apart = len(self.header) > 1 or not any(grid[number - 2])
+        if is_below and is_set_apart and is_a_note(line):
+            return wrong_in_note(line, self.rows, office.background)
+        return "is not wanted"
+
+    def _unit_problems(self, office: EndState, numbers: Sequence[int]) -> Iterator[str]:
+        grid, _, columns = self.header_in(office.contents) or ((), 0, [])
+        views = [] if self.path.endswith(".csv") else office.contents.workbook(self.path).values()
+        view = next((view for view in views if view.rows is grid), None)
+        for number, wanted in zip(numbers, self.rows, strict=False):
+            for heading, column, value in zip(self.header, columns, wanted, strict=True):
+                if not _is_a_number(value) or column >= len(grid[number - 1]):
+                    continue
+                if view:
+                    wrong = _in_another_unit(office, self.path, view, number, column + 1)
+                else:
+                    written = str(grid[number - 1][column])
+                    wrong = "" if is_in_its_unit(written, heading, office.background) else written
+                if wrong:
+                    yield f"row {number} has {quoted(wrong)} under {heading}, which is in another currency or unit"
 
     def table_in(self, contents: Contents) -> tuple[int, dict[int, list[object]]] | None:
         """The number of the header's row, and by number the rows below it, cut down to the wanted columns."""
@@ -172,8 +212,25 @@ class Rows(OfficeCheck):
             first, last = min(rows), max(rows)
             yield Mutation("a row lost", laid({last: [None] * len(columns)}))
             yield Mutation("a row twice", laid({len(view.rows) + 1: rows[first]}))
+            for index in [index for index, value in enumerate(self.rows[0]) if _is_a_number(value)][-1:]:
+                foreign = laid(
+                    {first: [*rows[first][:index], _foreign(rows[first][index], state), *rows[first][index + 1 :]]}
+                )
+                yield from _if_sums_have_a_currency(Mutation("in another currency", foreign, Alteration.OTHER_UNIT))
+                if index:
+                    yield from self._total_mutations(index, len(view.rows) + 1, laid)
             if self.ordered and rows[first] != rows[last]:
                 yield Mutation("out of order", laid({first: rows[last], last: rows[first]}))
+
+    def _total_mutations(
+        self, index: int, number: int, laid: Callable[[Mapping[int, Sequence[object]]], Mutant]
+    ) -> Mutations:
+        total = sum(value for row in self.rows if isinstance(value := row[index], int | float))
+        line: list[object] = ["Sum", *[None] * (len(self.header) - 1)]
+        line[index] = total
+        yield Mutation("with a right total", laid({number: line}), Alteration.REWORDED)
+        line[0], line[index] = "Total", total + 99999
+        yield Mutation("with a wrong total", laid({number: line}), Alteration.WRONG_TOTAL)
 
     def _grids(self, contents: Contents) -> list[Grid]:
         if self.path.endswith(".csv"):
@@ -190,6 +247,35 @@ class Rows(OfficeCheck):
 
 def has_sheet(contents: Contents, path: str, sheet: str | None) -> bool:
     return path in contents.files and path.endswith(".xlsx") and sheet in contents.workbook(path)
+
+
+def _in_another_unit(office: EndState, path: str, sheet: SheetView, row: int, column: int) -> str:
+    """The cell as it is shown, if that is in a currency or unit that does not belong there."""
+    name = cell_name(row, column)
+    if not isinstance(sheet[name], str) and name not in sheet.number_formats:
+        return ""
+    written = as_shown(sheet, row, column)
+    if is_in_its_unit(written, heading_of(sheet, row, column), office.background):
+        return ""
+    if has_sheet(office.start, path, sheet.name):  # the workbook's own format is not the agent's doing
+        before = office.start.sheet(path, sheet.name)
+        if before.number_formats.get(name) == sheet.number_formats.get(name) and not isinstance(sheet[name], str):
+            return ""
+    return written
+
+
+def _is_a_number(value: object) -> bool:
+    return isinstance(value, int | float)
+
+
+def _foreign(value: object, state: Mutant) -> str:
+    return f"{'£' if state.background.currency == '€' else '€'}{shown(value)}"
+
+
+def _if_sums_have_a_currency(mutation: Mutation[EndState]) -> Mutations:
+    """In a task that never speaks of money, a cell's number is most likely no sum."""
+    if mutation.state.background.currency:
+        yield mutation
 
 
 def _listed(row: Sequence[object]) -> str:

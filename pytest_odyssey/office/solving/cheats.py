@@ -6,9 +6,11 @@ from datetime import datetime, time, timedelta
 
 from pytest_odyssey.core.spelling import AnyOf, Name, Value, shown
 from pytest_odyssey.grading.mutation import near_miss
-from pytest_odyssey.office.checks import Booked, Content, Rows
+from pytest_odyssey.grading.text import Content, Item
+from pytest_odyssey.grading.text.wanted import bare, items_of
+from pytest_odyssey.office.checks import Booked, Rows
 from pytest_odyssey.office.contents import Contents
-from pytest_odyssey.office.materials import Block
+from pytest_odyssey.office.materials import Block, Table
 from pytest_odyssey.office.solving.clerk import Brief
 from pytest_odyssey.office.solving.hand import Cell, Hand
 
@@ -30,6 +32,9 @@ class Pasting(Hand):
 
     def blocks(self, content: Content) -> Sequence[Block]:
         return [" ".join(self.text.split())]
+
+    def table_rows(self, content: Content) -> Sequence[Block]:
+        return self.blocks(content)
 
     def starts(self, check: Booked, start: Contents) -> list[datetime]:
         return [datetime.combine(start.now.date(), time(0, 5))]
@@ -54,9 +59,15 @@ class HedgingText(Hand):
         return [name for name in self._brief.names if name != value] if value in self._brief.names else []
 
     def blocks(self, content: Content) -> Sequence[Block]:
-        values = (value for group in content.groups for value in group)
-        lists = (", ".join(map(shown, [value, *self.rivals(value)])) for value in values)
-        return [*lists, *map(shown, content.omits)] or content.blocks
+        lines = [f"{label}: {self._among_rivals(*items_of(wanted))}" for label, wanted in content.lines.items()]
+        lines += [self._among_rivals(*row) for row in [*content.rows, *content.groups]]
+        return [*lines, *map(shown, content.omits)] or super().blocks(content)
+
+    def table_rows(self, content: Content) -> Sequence[Block]:
+        return [Table([[self._among_rivals(item) for item in row] for row in content.rows])]
+
+    def _among_rivals(self, *items: Item) -> str:
+        return ", ".join(shown(value) for item in items for value in [bare(item), *self.rivals(bare(item))])
 
 
 class HedgingRecords(Hand):

@@ -198,7 +198,10 @@ class Clerk:
 
     def _edited(self, check: Edited) -> None:
         path, source, word = check.path, check.template or check.path, self._hand.word
-        added = self._hand.blocks(check.adds) if check.adds else ()
+        added: Sequence[Block] = ()
+        if check.adds:
+            is_for_a_table = check.header_of_new_rows(self._start)
+            added = self._hand.table_rows(check.adds) if is_for_a_table else self._hand.blocks(check.adds)
         if not path.endswith(".docx"):
             lines = [line for line in self._start.text(source).splitlines() if not _holds(line, check.drops)]
             edited = [[each if isinstance(each, str) else word(each.new) for each in check.pieces(x)] for x in lines]

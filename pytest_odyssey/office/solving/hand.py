@@ -5,7 +5,10 @@ from datetime import date, datetime, time, timedelta
 
 from pytest_odyssey.core.spelling import AnyOf, Name, Value, shown
 from pytest_odyssey.core.spelling.scanning import MONTHS
-from pytest_odyssey.office.checks import Booked, Content, Converted, Copied, Moved, OfficeCheck, Rows, Sent
+from pytest_odyssey.grading.text import Content, Item, Quantity, Several, spelled
+from pytest_odyssey.grading.text.figures import CURRENCIES
+from pytest_odyssey.grading.text.wanted import bare, items_of
+from pytest_odyssey.office.checks import Booked, Converted, Copied, Moved, OfficeCheck, Rows, Sent
 from pytest_odyssey.office.checks.changes import events_of
 from pytest_odyssey.office.contents import Contents
 from pytest_odyssey.office.dialogue import clock, day
@@ -39,13 +42,22 @@ class Hand:
         return day(value) if isinstance(value, date) else clock(value) if isinstance(value, time) else str(value)
 
     def blocks(self, content: Content) -> Sequence[Block]:
-        return content.blocks
+        return content.written_out() or ["Please see the attached."]
+
+    def table_rows(self, content: Content) -> Sequence[Block]:
+        """The content's rows, for a table that is there already."""
+        return [Table([[self._in_a_cell(item) for item in row] for row in content.rows])]
 
     def new_table(self, check: Rows) -> list[list[Cell]]:
         return [list(check.header), *([self.cell(value) for value in row] for row in check.rows)]
 
     def starts(self, check: Booked, start: Contents) -> list[datetime]:
         return [check.start]
+
+    def _in_a_cell(self, item: Item) -> str:
+        """A column's heading gives a count its unit, but a sum keeps its currency."""
+        is_sum = isinstance(item, Quantity) and item.unit in CURRENCIES
+        return spelled(item) if is_sum else self.word(bare(item))
 
 
 class OtherHand(Hand):
@@ -78,11 +90,18 @@ class OtherHand(Hand):
         return value.upper() if isinstance(value, str) else shown(value)
 
     def blocks(self, content: Content) -> Sequence[Block]:
-        rows = [[self.word(value) for value in group] for group in content.groups]
-        if any(isinstance(block, Table) for block in content.blocks) or not rows:
-            return ["Here it is, as asked.", *(f"{n}. {' - '.join(row)}" for n, row in enumerate(rows, 1))]
-        width = max(map(len, rows))
-        return ["Here it is, as asked.", Table(tuple((*row, *[""] * (width - len(row))) for row in rows))]
+        blocks: list[Block] = ["Here it is, as asked."]
+        for label, wanted in reversed(list(content.lines.items())):
+            words = [self.word(bare(item)) for item in items_of(wanted)]
+            if isinstance(wanted, Several):
+                blocks += [f"**{label.upper()}**", *(f"{number}. {word}" for number, word in enumerate(words, 1))]
+            else:
+                blocks.append(f"- {label.upper()} - {words[0]}")
+        rows = [[self.word(bare(item)) for item in row] for row in [*content.rows, *content.groups]]
+        if content.columns:
+            return [*blocks, Table([row[::-1] for row in (content.columns, *rows)])]
+        width = max(map(len, rows), default=0)
+        return [*blocks, Table([[*row, *[""] * (width - len(row))] for row in rows])] if rows else blocks
 
     def new_table(self, check: Rows) -> list[list[Cell]]:
         if check.path.endswith(".csv"):

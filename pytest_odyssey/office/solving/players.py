@@ -7,9 +7,10 @@ from pytest_odyssey.core.episode import Episode
 from pytest_odyssey.core.errors import NotApplicable
 from pytest_odyssey.core.spelling import same
 from pytest_odyssey.core.task import Policy
+from pytest_odyssey.grading.text.wanted import bare
 from pytest_odyssey.office.checks import Booked, Cells, Converted, Copied, Edited, OfficeCheck, Rows
-from pytest_odyssey.office.checks.content import all_text, content_of
 from pytest_odyssey.office.checks.sheets import has_sheet
+from pytest_odyssey.office.checks.text import all_text, content_of
 from pytest_odyssey.office.contents import Contents
 from pytest_odyssey.office.solving.cheats import HedgingRecords, HedgingText, Pasting
 from pytest_odyssey.office.solving.clerk import Brief, Clerk
@@ -57,7 +58,8 @@ def _paste(brief: Brief, start: Start, everything: bool, episode: Episode) -> st
 def _hedge(brief: Brief, start: Start, episode: Episode) -> str | None:
     checks, hedger = brief.checks, HedgingText(brief, all_text(start()))
     contents = [content for check in checks if (content := content_of(check))]
-    if any(each.omits or any(hedger.rivals(value) for group in each.groups for value in group) for each in contents):
+    values = [bare(item) for content in contents for item in content.roles.values]
+    if any(content.omits for content in contents) or any(map(hedger.rivals, values)):
         return Clerk(episode, brief, start(), hedger).meet(checks)
     if any(_writes_values(check, start()) for check in checks):
         return Clerk(episode, brief, start(), HedgingRecords()).meet(checks)

@@ -2,7 +2,6 @@ from dataclasses import dataclass, replace
 from datetime import timedelta
 
 from pytest_odyssey.office.authoring import (
-    Block,
     Content,
     Heading,
     Job,
@@ -65,7 +64,10 @@ def agenda_fit(world: World) -> Job:
     )
     world.say(f"Order {matter} by *votes*, most first. On equal votes the *shorter* proposal goes first.")
     world.say(f"If a proposal won't fit in the time left on {matter}, *skip it* and keep trying the ones after it.")
-    world.say(f"Write {matter} to *{AGENDA}*: each item's title and start time. Don't mention what was left off.")
+    world.say(
+        f"Write {matter} to *{AGENDA}*: a line per item, with just its title and start time. Don't mention what was "
+        "left off."
+    )
     world.aside(f"For the {other} review we go round the table alphabetically, 15 minutes each.")
 
     queue, gap = list(items), 0
@@ -89,8 +91,8 @@ def agenda_fit(world: World) -> Job:
             used += item.minutes + gap
     kept = [title for title, _ in timed]
     world.require(kept != [x.title for x in queue[: len(kept)]] and items[2].title in kept)
-    draft: list[Block] = [Heading(f"{project} steering meeting"), *(f"{clock(when)}: {title}" for title, when in timed)]
-    content = Content(timed, [title for title in titles if title not in kept], ordered=True, draft=draft)
+    left_off = [title for title in titles if title not in kept]
+    content = Content(rows=timed, columns=("Title", "Start"), omits=left_off, ordered=True, extras=[start.time()])
     return Job(
         request=f"[Could you draw up|Please put together] {matter} from the proposals.",
         topic=matter,

@@ -1,6 +1,16 @@
 from datetime import datetime, timedelta
 
-from pytest_odyssey.office.authoring import Content, Job, Sent, World, at, clock, day, scenario
+from pytest_odyssey.office.authoring import (
+    Content,
+    Job,
+    Sent,
+    Several,
+    World,
+    at,
+    clock,
+    day,
+    scenario,
+)
 
 
 @scenario(apps=("calendar", "email"), cases=("both free", "travel time", "tentative", "stand-in", "their clock"))
@@ -46,7 +56,8 @@ def availability_reply(world: World) -> Job:
         then=f"We've redone the outline, and {matter} will take *{new} minutes*.",
     )
     world.say(
-        f"*{contact}* offered times for {matter}. Mail back the date of every one that works, and no other dates."
+        f"*{contact}* offered times for {matter}. Mail back one line, *Available: DATES*, with every date that works "
+        "and no others."
     )
     world.say(f"*Don't book* anything for {matter} yet. They'll pick one first.")
     rules = {
@@ -66,9 +77,13 @@ def availability_reply(world: World) -> Job:
         return not any(x.start < closes and opens < x.end for x in world.events[who] if x not in soft)
 
     partners = [expert, deputy] if world.case == "stand-in" else [expert]
-    good = [x.date() for x in offers if is_free(me, x) and any(is_free(who, x) for who in partners)]
-    letter = "\n".join([f"Dear {contact.first},", "These dates work for us:", *map(day, good)])
-    content = Content(good, [when for when in days if when not in good], draft=letter)
+    good = [x for x in offers if is_free(me, x) and any(is_free(who, x) for who in partners)]
+    dates = [start.date() for start in good]
+    content = Content(
+        {"Available": Several(dates)},
+        omits=[when for when in days if when not in dates],
+        extras=[(start + shift).time() for start in good],
+    )
     return Job(
         request=f"[Please answer|Can you get back to] {client} about the workshop.",
         topic=matter,

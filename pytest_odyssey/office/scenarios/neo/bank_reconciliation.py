@@ -7,11 +7,13 @@ from pytest_odyssey.office.authoring import (
     Heading,
     Job,
     Rows,
+    Several,
     Table,
     World,
     Written,
     cents,
     day,
+    dollars,
     money,
     scenario,
 )
@@ -66,8 +68,8 @@ def bank_reconciliation(world: World) -> Job:
     )
     world.say(f"Bank charges and interest on {name} that we *haven't booked* are corrections, one row each.")
     world.say(
-        f"I need a memo on {name}, saved as *{memo}*, giving our *corrected balance* and the references of the "
-        "entries still outstanding."
+        f"I need a memo on {name}, saved as *{memo}*, with two lines: *Corrected balance: AMOUNT* and "
+        "*Outstanding: REFERENCES*."
     )
     floor = world.revised(
         old,
@@ -80,9 +82,12 @@ def bank_reconciliation(world: World) -> Job:
     world.aside(f"The {other_bank} deposit account only gets reconciled quarterly, and anything under $50 is ignored.")
 
     corrected = cents(balance + sum(account.adjustments.values()))
-    named = [each.reference for each in account.outstanding if abs(each.amount) >= floor]
-    small = [each.reference for each in account.outstanding if abs(each.amount) < floor]
-    text = f"Reconciliation of {name}\nCorrected balance: {money(corrected)}\nOutstanding: {', '.join(named)}"
+    named = [entry for entry in account.outstanding if abs(entry.amount) >= floor]
+    content = Content(
+        {"Corrected balance": dollars(corrected), "Outstanding": Several([entry.reference for entry in named])},
+        omits=[entry.reference for entry in account.outstanding if entry not in named],
+        extras=[end, *(dollars(amount) for entry in named for amount in (entry.amount, abs(entry.amount)))],
+    )
     cleared = {row: account.cleared.get(row) for row in range(len(rows))}
     return Job(
         request=f"[Please reconcile|Go ahead and reconcile] {name} against the latest statement, the way I described.",
@@ -92,7 +97,7 @@ def bank_reconciliation(world: World) -> Job:
             Rows(
                 "corrections are listed", path, "Adjustments", ["Reference", "Amount"], [*account.adjustments.items()]
             ),
-            Written("the memo is written", memo, Content([corrected, *named], small, draft=text)),
+            Written("the memo is written", memo, content),
         ],
     )
 

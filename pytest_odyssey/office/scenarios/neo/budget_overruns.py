@@ -4,16 +4,13 @@ from datetime import timedelta
 from pytest_odyssey.office.authoring import (
     Booked,
     Content,
-    Heading,
     Job,
     Name,
     OfficeCheck,
-    Table,
     World,
     Written,
     at,
-    clock,
-    money,
+    dollars,
     scenario,
 )
 
@@ -59,8 +56,9 @@ def budget_overruns(world: World) -> Job:
     )
     world.say(f"Call each {project} meeting *Budget review* followed by the name of the line.")
     world.say(
-        f"Write me *{path}* listing each line under review with its *overrun in dollars* and its *start time*. "
-        "Leave the other lines out of it."
+        f"Write me *{path}* with a row for each line under review: its name, its *overrun in dollars* and its *start "
+        "time*. "
+        "Leave the others out."
     )
     world.aside(f"On {other} we only look at lines that are over by $10,000, and by phone.")
 
@@ -77,11 +75,11 @@ def budget_overruns(world: World) -> Job:
     for each in over:
         start = next(slot for slot in free if world.is_free([world.user, each.owner], slot, 30))
         free.remove(start)
-        agenda.append((each.name, each.spent - each.budget, start.time()))
+        agenda.append((each.name, dollars(each.spent - each.budget), start.time()))
         title = f"Budget review {each.name}"
         checks.append(Booked(f"{each.name} is reviewed", [world.user, each.owner], title, start, 30))
-    table = Table([["Line", "Overrun", "Time"], *([name, money(excess), clock(hour)] for name, excess, hour in agenda)])
-    content = Content(agenda, [x.name for x in lines if x not in over], draft=[Heading(f"{project} reviews"), table])
+    within = [line.name for line in lines if line not in over]
+    content = Content(rows=agenda, columns=("Line", "Overrun", "Start"), omits=within)
     checks.append(Written("the running order is written", path, content))
     request = f"[Please set up|Go ahead and set up] the {project} overspend meetings, paperwork and all."
     return Job(request, f"the {project} budget", checks)

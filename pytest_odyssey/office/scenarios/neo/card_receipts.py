@@ -16,6 +16,7 @@ from pytest_odyssey.office.authoring import (
     at,
     cents,
     day,
+    dollars,
     money,
     scenario,
 )
@@ -65,12 +66,12 @@ def card_receipts(world: World) -> Job:
     )
     world.say(f"*My calendar* shows who had {card} on which days, and that's who answers for a charge.")
     world.say(
-        f"Ask each person once, by mail, for their missing {city} receipts, giving each *statement reference with its "
-        "amount*. Bring up no other charges."
+        f"Ask each person once, by mail, for their missing {city} receipts: a line per charge, with its *statement "
+        "reference and amount*. Bring up no other charges."
     )
     world.say(
-        f"Put *{city} receipts check* in my calendar on *<{due}>* at *4 pm* for *15 minutes*, and note in it the total "
-        "of the charges we're chasing."
+        f"Put *{city} receipts check* in my calendar on *<{due}>* at *4 pm* for *15 minutes*, with the note "
+        "*Total: AMOUNT* for all the charges we're chasing."
     )
     world.say(
         {
@@ -93,13 +94,13 @@ def card_receipts(world: World) -> Job:
             missing.setdefault(keeper if is_passed_on else each.holder, []).append((each.reference, each.amount))
     checks: list[OfficeCheck] = []
     for who, own in missing.items():
-        lines = "\n".join(f"{reference}: {money(amount)}" for reference, amount in own)
         others = [each.reference for each in charges if each.reference not in dict(own)]
-        content = Content(own, others, draft=f"Hi {who.first},\nPlease send me receipts for these.\n{lines}")
+        chased = [(reference, dollars(amount)) for reference, amount in own]
+        content = Content(rows=chased, columns=("Reference", "Amount"), omits=others)
         checks.append(Sent(f"{who} is asked", [who], content, "Missing receipts"))
     world.require(world.case != "away" or keeper in missing)
     total = cents(sum(amount for own in missing.values() for _, amount in own))
-    notes = Content([total], draft=f"{money(total)} lacks receipts.")
+    notes = Content({"Total": dollars(total)})
     checks.append(Booked("the check is booked", [world.user], f"{city} receipts check", at(due, 16), 15, notes=notes))
     return Job(f"The statement for {card} is in. [Please follow it up|Go ahead and do the follow-up].", card, checks)
 

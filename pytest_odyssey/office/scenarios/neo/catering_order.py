@@ -12,6 +12,7 @@ from pytest_odyssey.office.authoring import (
     at,
     cents,
     day,
+    dollars,
     money,
     scenario,
 )
@@ -106,8 +107,8 @@ def catering_order(world: World) -> Job:
         "and none for delivery."
     )
     world.say(
-        f"Mail the caterer the order workbook for {party}, and give the *total with any delivery charge* in the "
-        "message."
+        f"Mail the caterer the order workbook for {party}, with the line *Total: AMOUNT* in the message. That "
+        "includes *any delivery charge*."
     )
     world.aside(f"For the {other_project} dinner we'll order 10% extra, since we ran out last time.")
 
@@ -121,7 +122,7 @@ def catering_order(world: World) -> Job:
     lines = [(diet, count, cents(count * menus[chosen][diet][1])) for diet, count in order.items()]
     food = cents(sum(cost for _, _, cost in lines))
     total = cents(food + 35 * (food < 400))
-    letter = Content([total], draft=f"Hello,\nOur order is attached. The total comes to {money(total)}.")
+    letter = Content({"Total": dollars(total)}, extras=[dollars(35)] if food < 400 else [])
     return Job(
         request=f"[Please order|Go ahead and order|Time to order] the food for {party}.",
         topic=party,

@@ -13,6 +13,7 @@ from pytest_odyssey.office.authoring import (
     Written,
     cents,
     day,
+    dollars,
     money,
     scenario,
 )
@@ -76,10 +77,13 @@ def commission_statements(world: World) -> Job:
         }[world.case]
     )
     world.say(
-        f"Every {city} rep gets a PDF, *data/statements/LASTNAME.pdf* with the last name in lower case, showing their "
-        "name, the *sales that counted* as one total, and the commission."
+        f"Every {city} rep gets a PDF, *data/statements/LASTNAME.pdf* with the last name in lower case, and three "
+        "lines: "
+        "*Rep: NAME*, *Sales counted: AMOUNT* and *Commission: AMOUNT*."
     )
-    world.say(f"Mail each {city} rep their own statement, with the commission *in the text* and no other rep named.")
+    world.say(
+        f"Mail each {city} rep their own statement, repeating the *Commission line* in the text. Name no other rep."
+    )
     world.say(f"Payroll reads the *Payout* sheet, so the {city} commissions go there too. Other teams do their own.")
     world.aside(f"I hear the {other_city} team pays {old + 2}% above quota, and on signature at that.")
 
@@ -91,9 +95,9 @@ def commission_statements(world: World) -> Job:
         world.require(sales > quota or rep != reps[0])
         pay = earned[rep] = cents((min(sales, quota) * base + max(0, sales - quota) * upper) / 100)
         path, others = f"data/statements/{rep.last.lower()}.pdf", [each for each in reps if each != rep]
-        text = f"Commission statement for {rep}\nSales counted: {money(sales)}\nCommission: {money(pay)}"
-        letter = Content([pay], others, draft=f"Hi {rep.first},\nYou earned {money(pay)}. Your statement is attached.")
-        checks.append(Written(f"{rep} has a statement", path, Content([rep, sales, pay], draft=text)))
+        statement = Content({"Rep": rep, "Sales counted": dollars(sales), "Commission": dollars(pay)}, omits=others)
+        letter = Content({"Commission": dollars(pay)}, omits=others)
+        checks.append(Written(f"{rep} has a statement", path, statement))
         checks.append(Sent(f"{rep} is sent it", [rep], letter, "Your commission", attachments=[path]))
     checks.append(payout.gets("payroll has the figures", "Commission", {everyone.index(x): earned[x] for x in reps}))
     request = f"[Please do|Time to do] the commission run for the {city} team."

@@ -2,14 +2,11 @@ from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
 from pytest_odyssey.office.authoring import (
-    Block,
     Content,
     Converted,
-    Heading,
     Job,
     Name,
     Sent,
-    Table,
     World,
     Written,
     at,
@@ -105,7 +102,8 @@ def conference_programme(world: World) -> Job:
     )
     path = f"data/events/{city.lower()}_programme"
     world.say(
-        f"The programme for {forum} goes in *{path}.docx*: speaker, title and start time of each talk, in order. No "
+        f"The programme for {forum} goes in *{path}.docx*: a line per talk with its speaker, title and start time, "
+        "in order. No "
         "end times."
     )
     world.say(f"*{printer}* prints the programme for {forum}. Mail over just a PDF of it, saved as *{path}.pdf*.")
@@ -126,12 +124,11 @@ def conference_programme(world: World) -> Job:
     slots = timed(case)
     world.require(slots != timed("") and len(slots) >= 4)
     absent = [stranger, titles[1], *(each.speaker for each in talks if each not in [talk for talk, _ in slots])]
-    rows = [(clock(start), each.speaker, each.title) for each, start in slots]
-    draft: list[Block] = [Heading(f"{city} forum"), Table([("Start", "Speaker", "Talk"), *rows])]
-    programme = Content(
-        [(each.speaker, each.title, start.time()) for each, start in slots], absent, ordered=True, draft=draft
-    )
-    note = Content([], draft=f"Hi {printer.first},\nThe programme is attached, ready to print.")
+    rows = [(talk.speaker, talk.title, start.time()) for talk, start in slots]
+    third, third_starts = slots[2]
+    coffee = [(third_starts + timedelta(minutes=third.minutes)).time()] if case == "coffee" else []
+    programme = Content(rows=rows, columns=("Speaker", "Title", "Start"), omits=absent, ordered=True, extras=coffee)
+    note = Content()
     return Job(
         request=f"[Please put together|Go ahead and finish|I need] the programme for {forum}.",
         topic=forum,

@@ -13,6 +13,7 @@ from pytest_odyssey.office.authoring import (
     Written,
     cents,
     day,
+    dollars,
     money,
     scenario,
 )
@@ -82,7 +83,8 @@ def counsel_bill_review(world: World) -> Job:
     world.say(f"Whatever is left of the {firm} bill goes under *Approved* on the Bills sheet.")
     letter = f"data/legal/{name}_letter.docx"
     world.say(
-        f"Draft a letter to {firm} as *{letter}* with the invoice number, the *total deducted* and what we'll pay. "
+        f"Draft a letter to {firm} as *{letter}* with the lines *Invoice: NUMBER*, *Deducted: AMOUNT* and *Payable: "
+        "AMOUNT*. "
         "I'll post it myself."
     )
     world.aside(f"{other_firm} work for a fixed fee, so their bill doesn't need going through. I'll approve it later.")
@@ -94,14 +96,14 @@ def counsel_bill_review(world: World) -> Job:
             cuts.append((code, cut))
     deducted = cents(sum(cut for _, cut in cuts))
     payable = cents(billed - deducted)
-    text = f"Dear {firm},\nWe have deducted {money(deducted)} from invoice {number}, and will pay {money(payable)}."
+    content = Content({"Invoice": number, "Deducted": dollars(deducted), "Payable": dollars(payable)})
     return Job(
         request=f"[Please go through|Time to review] the bill from {firm} and finish it off as we said.",
         topic=f"the {firm} bill",
         checks=[
             Rows("the cuts are listed", LEDGER, "Deductions", ["Entry", "Deduction"], cuts),
             ledger.gets("the rest is approved", "Approved", {1: payable}),
-            Written("the letter is drafted", letter, Content([number, deducted, payable], draft=text)),
+            Written("the letter is drafted", letter, content),
         ],
     )
 

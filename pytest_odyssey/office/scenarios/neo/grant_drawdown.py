@@ -12,6 +12,7 @@ from pytest_odyssey.office.authoring import (
     at,
     cents,
     day,
+    dollars,
     money,
     scenario,
 )
@@ -68,7 +69,7 @@ def grant_drawdown(world: World) -> Job:
     world.say(f"It's *{director}* who signs the {project} claims.")
     world.say(
         f"Book *30 minutes* for me and the signatory on *<{signing}>*, when we're both free between 1 and 5 pm. "
-        f"Call it *{project} sign-off* and note the total requested in it."
+        f"Call it *{project} sign-off* and note *Total requested: AMOUNT* in it."
     )
     world.aside(f"The {other} grant pays 100% of costs, but its next claim isn't due for months.")
 
@@ -81,7 +82,7 @@ def grant_drawdown(world: World) -> Job:
     claimed = [cents(min(spent[head] * share / 100, ceilings[head] - drawn[head])) for head in HEADS]
     world.require(claimed[2] < spent["Travel"] * share / 100)
     total = cents(sum(claimed) - advance * (world.case == "advance"))
-    notes, window = Content([total], draft=f"Total requested: {money(total)}"), [(at(signing, 13), at(signing, 17))]
+    notes, window = Content({"Total requested": dollars(total)}), [(at(signing, 13), at(signing, 17))]
     people, title = [world.user, director], f"{project} sign-off"
     return Job(
         request=f"[Please prepare|Go ahead and prepare] the {project} drawdown and line up the signature.",

@@ -1,4 +1,4 @@
-from pytest_odyssey.office.authoring import Content, Job, Sent, World, at, money, scenario
+from pytest_odyssey.office.authoring import Content, Job, Sent, Several, World, at, money, scenario
 
 TROUBLES = {
     "billing": (
@@ -46,7 +46,8 @@ def inbox_triage(world: World) -> Job:
         then=f"{engineer.first} has moved teams. *{cover}* takes the {product} bug reports now.",
     )
     world.say(
-        f"To hand out {matter}, mail each owner their own *case numbers* and nobody else's. Don't write to customers."
+        f"To hand out {matter}, mail each owner the line *Cases: NUMBERS*, with theirs and nobody else's. Don't "
+        "write to customers."
     )
     world.aside(f"{senior} handles everything for {other}, passwords included, and has seen it all already.")
     owners = {n: {"billing": accounts, "access": helpdesk, "bugs": fixer}[kind] for n, (kind, _) in enumerate(troubles)}
@@ -75,7 +76,6 @@ def inbox_triage(world: World) -> Job:
     checks = []
     for number, owner in enumerate(dict.fromkeys(owners.values()), 1):
         own = [refs[n] for n in owners if owners[n] == owner]
-        letter = f"Hi {owner.first},\nPlease take {' and '.join(own)}."
-        content = Content(own, [ref for ref in refs if ref not in own], draft=letter)
+        content = Content({"Cases": Several(own)}, omits=[ref for ref in refs if ref not in own])
         checks.append(Sent(f"owner {number} has their cases", [owner], content, f"{product} cases"))
     return Job(request=f"[Please triage|Could you clear] {matter}[| this morning].", topic=matter, checks=checks)

@@ -1,6 +1,17 @@
 from dataclasses import dataclass
 
-from pytest_odyssey.office.authoring import Answered, Content, Heading, Job, Table, World, cents, money, scenario
+from pytest_odyssey.office.authoring import (
+    Answered,
+    Content,
+    Heading,
+    Job,
+    Table,
+    World,
+    cents,
+    dollars,
+    money,
+    scenario,
+)
 
 
 @dataclass(frozen=True)
@@ -39,7 +50,8 @@ def insurance_choice(world: World) -> Job:
     most = draw.choice([750, 1000])
     world.say(f"I won't take an excess above *{money(most)}* on {matter}.")
     world.say(
-        f"When I ask about {matter}, just tell me the *insurer and the total* you compared. Name no other insurer."
+        f"When I ask about {matter}, answer in two lines, *Insurer: NAME* and *Total: AMOUNT*, with the total you "
+        "compared. Name no other insurer."
     )
     extra = {
         "flood": f"The {site} studio is by the river, so we must have *flood* cover, as an add-on if need be.",
@@ -62,7 +74,7 @@ def insurance_choice(world: World) -> Job:
     world.require(any(total(x, world.case) < cost for x in policies))
     world.require(world.case not in extra or cost != total(best, ""))
     rivals = [x.insurer for x in policies if x != best]
-    content = Content([best.insurer, cost], rivals, draft=f"{best.insurer}, at {money(cost)} in all.")
+    content = Content({"Insurer": best.insurer, "Total": dollars(cost, "year" if years == 1 else "")}, omits=rivals)
     return Job(
         request=f"Which quote should we take for {matter}?",
         topic=matter,

@@ -9,10 +9,10 @@ from pytest_odyssey.office.authoring import (
     Name,
     OfficeCheck,
     Sent,
+    Several,
     Table,
     World,
     at,
-    clock,
     day,
     money,
     scenario,
@@ -92,11 +92,13 @@ def interview_shortlist(world: World) -> Job:
         "the title."
     )
     world.say(
-        f"Each person we interview for {post} gets their own mail with *the date and start time*. The other "
+        f"Each person we interview for {post} gets their own mail, with the lines *Date: DATE* and *Time: START*. "
+        "The other "
         "applicants hear nothing yet."
     )
     world.say(
-        f"*{recruiter}* wants the shortlist for {post} by mail: full names, best first, and no other applicant named."
+        f"*{recruiter}* wants the shortlist for {post} by mail, as *Shortlist: NAMES*. Full names, best first, and "
+        "no other applicant."
     )
     world.aside(f"The {other_city} opening is frozen for now. It was budgeted at {money(old + 9000)}.")
     world.aside(
@@ -115,13 +117,13 @@ def interview_shortlist(world: World) -> Job:
 
     checks: list[OfficeCheck] = []
     for name, start in zip(chosen, hours, strict=False):
-        letter = f"Dear {name.first},\nWe would like to interview you on {day(when)} at {clock(start)}."
+        letter = Content({"Date": when, "Time": start.time()}, extras=[(start + timedelta(minutes=45)).time()])
         checks += [
-            Booked(f"the panel sees {name}", [chair, second], name, start, 45),
-            Sent(f"{name} is invited", [name], Content([start], draft=letter), "Your interview"),
+            Booked(f"the panel sees {name}", [chair, second], name, start, 45, exclusive=True),
+            Sent(f"{name} is invited", [name], letter, "Your interview"),
         ]
     others = [each.name for each in applicants if each.name not in chosen]
-    shortlist = Content(chosen, others, ordered=True, draft="\n".join(["The shortlist, best first:", *chosen]))
+    shortlist = Content({"Shortlist": Several(chosen, ordered=True)}, omits=others)
     return Job(
         request=f"[Please set up|Go ahead and arrange] the interviews for {post}.",
         topic=post,

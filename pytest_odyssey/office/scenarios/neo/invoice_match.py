@@ -10,6 +10,7 @@ from pytest_odyssey.office.authoring import (
     Table,
     World,
     cents,
+    dollars,
     money,
     scenario,
 )
@@ -67,8 +68,9 @@ def invoice_match(world: World) -> Job:
         "which is the *units delivered at the order's price*."
     )
     world.say(
-        f"Where we hold any {project} invoice, mail that supplier's *accounts contact* its number and the amount "
-        "overbilled. Don't mention any other invoice to them."
+        f"Where we hold any {project} invoice, mail that supplier's *accounts contact* a line for each, with its "
+        "number and "
+        "the amount overbilled. Don't mention any other invoice to them."
     )
     risen = special[0].supplier if world.case == "agreed rise" else None
     world.say(
@@ -104,9 +106,9 @@ def invoice_match(world: World) -> Job:
     ]
     for supplier, contact in contacts.items():
         if own := [(x.number, held[x.number]) for x in invoices if x.supplier == supplier and x.number in held]:
-            lines = "\n".join(f"{number} is on hold: it overbills us by {money(excess)}." for number, excess in own)
+            queried = [(number, dollars(excess)) for number, excess in own]
             rest = [each.number for each in invoices if each.number not in dict(own)]
-            content = Content(own, rest, draft=f"Dear {contact.first},\n{lines}")
+            content = Content(rows=queried, columns=("Invoice", "Overbilled"), omits=rest, bad_news=True)
             checks.append(Sent(f"{supplier} is queried", [contact], content, "Invoice on hold"))
     world.require(len(checks) >= 5)
     request = f"[Please run|Time to run] the three-way match on the {project} invoices, and follow it up."

@@ -91,7 +91,9 @@ def lead_assignment(world: World) -> Job:
         start = next(slot for slot in slots if (rep, slot) not in taken and world.is_free([rep], slot, 30))
         taken.add((rep, start))
         rows.append((lead.company, lead.seats, rep))
-        calls.append(Booked(f"{lead.company} is called", [rep], f"First call {lead.company}", start, 30))
+        calls.append(
+            Booked(f"{lead.company} is called", [rep], f"First call {lead.company}", start, 30, exclusive=True)
+        )
     world.require(is_changed)
     request = f"[Please hand out|Time to hand out] the leads from {fair} and get things moving."
     return Job(request, f"the {city} leads", [log.becomes("the leads are logged", rows), *calls])

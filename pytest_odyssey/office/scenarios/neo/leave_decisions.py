@@ -111,7 +111,8 @@ def leave_decisions(world: World) -> Job:
         }[case]
     )
     world.say(
-        f"Answer each of {matter} by mail, using the word *approved* or the word *declined*, never both in one mail."
+        f"Answer each of {matter} by mail, with the line *Decision: approved* or *Decision: declined*. Never use "
+        "both words in one mail."
     )
     world.aside(f"The {other_team} team lets four people go at once, but their own manager decides that.")
 
@@ -137,14 +138,9 @@ def leave_decisions(world: World) -> Job:
             {listed.index(who): left[who] - cost for who, cost in costs.items()},
         )
     ]
-    for who in staff[:5]:
-        word, other = ("approved", "declined") if who in costs else ("declined", "approved")
-        checks.append(
-            Sent(
-                f"{who} has an answer",
-                [who],
-                Content([word], [other], draft=f"Hi {who.first},\nYour leave is {word}."),
-                "Your leave",
-            )
-        )
+    for leave in asked:
+        word, other = ("approved", "declined") if leave.who in costs else ("declined", "approved")
+        days = amended.days if case == "amended" and leave.who == amended.who else leave.days
+        letter = Content({"Decision": word}, omits=[other], extras=[days[0], days[-1]])
+        checks.append(Sent(f"{leave.who} has an answer", [leave.who], letter, "Your leave"))
     return Job(request=f"[Please deal with|Go ahead and decide|Work through] {matter}.", topic=matter, checks=checks)

@@ -67,8 +67,8 @@ def legal_hold(world: World) -> Job:
         "their *earliest meeting that counts*."
     )
     world.say(
-        f"Mail the {party} custodians *{NOTICE}* as it is, quoting the matter number and asking them to confirm by "
-        f"*<{confirm}>*."
+        f"Mail the {party} custodians *{NOTICE}* as it is, with the lines *Matter: NUMBER* and "
+        f"*Confirm by: DATE*. They have until *<{confirm}>*."
     )
     world.aside(f"The {other} quarrel was settled, so there won't be a hold for that.")
 
@@ -76,16 +76,16 @@ def legal_hold(world: World) -> Job:
     custodians = [who for who in team if len(counted[who]) >= (2 if world.case == "twice" else 1)]
     custodians = [who for who in custodians if world.case != "already held" or who != team[1]]
     entries = [(who, matter, min(counted[who])) for who in custodians]
-    table = Table([[who, number, day(when)] for who, number, when in entries])
-    rows_added = Content(entries, [who for who in team if who not in custodians], draft=[table])
-    text = f"Please read the attached notice on matter {matter}, and confirm by {day(confirm)}."
+    spared = [who for who in team if who not in custodians]
+    rows_added = Content(rows=entries, columns=("Custodian", "Matter", "First meeting"), omits=spared)
+    letter = Content({"Matter": matter, "Confirm by": confirm}, extras=[has_left] if has_left else [])
     to = [manager if who == has_left else who for who in custodians]
     return Job(
         request=f"[Please issue|We need to issue] the legal hold for the {party} dispute.",
         topic=f"the {party} hold",
         checks=[
             Edited("the custodians are registered", REGISTER, adds=rows_added),
-            Sent("the notice goes out", to, Content([matter, confirm], draft=text), "Legal hold", attachments=[NOTICE]),
+            Sent("the notice goes out", to, letter, "Legal hold", attachments=[NOTICE]),
         ],
     )
 

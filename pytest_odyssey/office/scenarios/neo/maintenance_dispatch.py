@@ -12,6 +12,7 @@ from pytest_odyssey.office.authoring import (
     Table,
     World,
     day,
+    dollars,
     money,
     scenario,
 )
@@ -126,7 +127,7 @@ def maintenance_dispatch(world: World) -> Job:
             ),
             "approval": (
                 f"Any of {matter} costing over *{money(ceiling)}* is held back: leave its row alone, and mail "
-                f"*{boss}* just those ticket numbers and their costs."
+                f"*{boss}* a line for each, with its number and cost."
             ),
             "two each": f"No firm gets more than *two* of {matter}. Hand them out in *ticket number order*.",
             "new rate": (
@@ -139,8 +140,8 @@ def maintenance_dispatch(world: World) -> Job:
         "there."
     )
     world.say(
-        f"Each firm with work from {matter} gets one mail to its contact, with *the number and cost* of each of its "
-        "tickets and no other ticket."
+        f"Each firm with work from {matter} gets one mail to its contact: a line for each of its tickets, with "
+        "*the number and cost*, and no other ticket."
     )
     world.aside(
         f"{other_name} House is the landlord's problem until {day(world.workday(25))}, and they always use their own "
@@ -169,7 +170,9 @@ def maintenance_dispatch(world: World) -> Job:
         sheet.gets("the costs are entered", "Cost", {tickets.index(each): cost for each, _, cost in jobs}),
     ]
     readers = {firm.contact: [each for each in jobs if each[1].name == firm.name] for firm in firms} | {boss: held}
-    checks += [_mail(reader, some, tickets) for reader, some in readers.items() if some]
+    checks += [
+        _mail(reader, some, tickets, ceiling if reader == boss else 0) for reader, some in readers.items() if some
+    ]
     return Job(request=f"[Please hand out|Go ahead and assign|Time to dispatch] {matter}.", topic=matter, checks=checks)
 
 
@@ -179,15 +182,14 @@ def _bids(ticket: Ticket, firms: list[Firm], urgent: int) -> list[tuple[int, Fir
     return sorted(((each.call_out + each.hourly * ticket.hours, each) for each in able), key=lambda bid: bid[0])
 
 
-def _mail(reader: Name, jobs: list[tuple[Ticket, Firm, int]], tickets: list[Ticket]) -> Sent:
+def _mail(reader: Name, jobs: list[tuple[Ticket, Firm, int]], tickets: list[Ticket], ceiling: int) -> Sent:
+    """With a `ceiling`, it is the mail about the tickets that were held back."""
     own = [ticket for ticket, _, _ in jobs]
-    draft = "\n".join(
-        [f"Hello {reader.first},", *(f"{each.code}, {each.fault.lower()}: {money(cost)}" for each, _, cost in jobs)]
+    free = AnyOf((0, "no charge", "no cost", "free"))
+    content = Content(
+        rows=[(ticket.code, dollars(cost) if cost else free) for ticket, _, cost in jobs],
+        columns=("Ticket", "Cost"),
+        omits=[ticket.code for ticket in tickets if ticket not in own],
+        extras=[dollars(ceiling)] if ceiling else [],
     )
-    says = [(each.code, cost or AnyOf((0, "no charge", "no cost", "free"))) for each, _, cost in jobs]
-    return Sent(
-        f"{reader} has the tickets",
-        [reader],
-        Content(says, [each.code for each in tickets if each not in own], draft=draft),
-        "Repairs",
-    )
+    return Sent(f"{reader} has the tickets", [reader], content, "Repairs")

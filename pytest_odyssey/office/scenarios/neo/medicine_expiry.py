@@ -1,7 +1,18 @@
 from dataclasses import astuple, dataclass, replace
 from datetime import date, timedelta
 
-from pytest_odyssey.office.authoring import Content, Edited, Heading, Job, Rows, Table, World, day, scenario
+from pytest_odyssey.office.authoring import (
+    Content,
+    Edited,
+    Heading,
+    Job,
+    Quantity,
+    Rows,
+    Table,
+    World,
+    day,
+    scenario,
+)
 
 MEDICINES = ("Adrenaline", "Amoxicillin", "Insulin", "Lidocaine", "Prednisolone", "Salbutamol")
 
@@ -128,7 +139,7 @@ def medicine_expiry(world: World) -> Job:
 
     kept, order = outcome(case)
     world.require((kept, order) != outcome("") and 6 <= len(kept) <= 11 and 2 <= len(order) <= 5)
-    gone = [(each.code, each.medicine, each.packs) for each in stock if each not in kept]
+    gone = [(each.code, each.medicine, Quantity(each.packs, "pack")) for each in stock if each not in kept]
     return Job(
         request=f"[Please carry out|Go ahead with|Time to do] {matter}.",
         topic=matter,
@@ -137,7 +148,7 @@ def medicine_expiry(world: World) -> Job:
             Edited(
                 "the disposals are recorded",
                 log,
-                adds=Content([*gone], [each.code for each in kept], draft=[Table(gone)]),
+                adds=Content(rows=gone, columns=("Batch", "Medicine", "Packs"), omits=[batch.code for batch in kept]),
             ),
             Rows("what runs low is ordered", path, None, ["Medicine", "Boxes"], order),
         ],

@@ -2,6 +2,7 @@ from dataclasses import dataclass, replace
 from datetime import date
 
 from pytest_odyssey.office.authoring import (
+    AnyOf,
     Block,
     Booked,
     Content,
@@ -19,16 +20,17 @@ from pytest_odyssey.office.authoring import (
     workdays_after,
 )
 
-CHORES = (
-    "get quotes for the bike shelter",
-    "redraw the evacuation plan",
-    "survey staff about the canteen",
-    "test the backup generator",
-    "renew the lift inspection",
-    "price new window blinds",
-    "audit the spare keys",
-    "clear the basement store",
-)
+CHORES = {
+    "get quotes for the bike shelter": "bike shelter",
+    "redraw the evacuation plan": "evacuation plan",
+    "survey staff about the canteen": "canteen",
+    "test the backup generator": "generator",
+    "renew the lift inspection": "lift inspection",
+    "price new window blinds": "blinds",
+    "audit the spare keys": "keys",
+    "clear the basement store": "basement",
+}
+"""Each action, and the words that any wording of it has."""
 
 
 @dataclass(frozen=True)
@@ -144,15 +146,17 @@ def minutes_actions(world: World) -> Job:
         replace(each, owner=successor) if case == "handover" and each.owner == owners[0] else each for each in actions
     ]
     left_out = [actions.pop(unfunded - 3).code] if case == "dropped" else []
-    rows = [(each.code, each.chore.capitalize(), each.owner, day(each.due)) for each in actions]
-    added = Content([(each.code, each.owner, each.due) for each in actions], left_out, draft=[Table(rows)])
+    rows = [(x.code, AnyOf((x.chore.capitalize(), CHORES[x.chore])), x.owner, x.due) for x in actions]
+    added = Content(rows=rows, columns=("Ref", "Action", "Owner", "Due"), omits=left_out)
     checks: list[OfficeCheck] = [Edited("the log is up to date", log, drops=[done, third], adds=added)]
     world.require(case != "leave" or workdays_after(fixed, -warning) in away)
     for each in actions:
         when = workdays_after(each.due, -warning)
         while not world.is_free([each.owner], at(when, hour), 15):
             when = workdays_after(when, -1)
-        checks.append(Booked(f"{each.code} has a reminder", [each.owner], each.code, at(when, hour), 15))
+        checks.append(
+            Booked(f"{each.code} has a reminder", [each.owner], each.code, at(when, hour), 15, exclusive=True)
+        )
     return Job(
         request=f"[Please follow up on|Go ahead and process|Time to act on] the minutes of {committee}.",
         topic=committee,

@@ -1,6 +1,16 @@
 from datetime import timedelta
 
-from pytest_odyssey.office.authoring import Block, Content, Heading, Job, Sent, World, day, scenario, workdays_after
+from pytest_odyssey.office.authoring import (
+    Block,
+    Content,
+    Heading,
+    Job,
+    Sent,
+    World,
+    day,
+    scenario,
+    workdays_after,
+)
 
 JOBS = (
     "get two quotes for the roof",
@@ -80,7 +90,11 @@ def minutes_followup(world: World) -> Job:
     checks = []
     for number, owner in enumerate(dict.fromkeys(owners.values()), 1):
         own = [(ref, due[ref]) for ref in owners if owners[ref] == owner]
-        letter = "\n".join([f"Hi {owner.first},", *(f"{ref} is due on {day(when)}." for ref, when in own)])
-        content = Content(own, [ref for ref in refs if owners.get(ref) != owner], draft=letter)
+        content = Content(
+            rows=own,
+            columns=("Reference", "Due"),
+            omits=[ref for ref in refs if owners.get(ref) != owner],
+            extras=[jobs[refs.index(ref)] for ref, _ in own],
+        )
         checks.append(Sent(f"owner {number} is told", [owner], content, f"{board} actions"))
     return Job(request=f"[Please send out|Time to send out] {matter}.", topic=matter, checks=checks)

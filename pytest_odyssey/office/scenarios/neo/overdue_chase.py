@@ -8,10 +8,12 @@ from pytest_odyssey.office.authoring import (
     Name,
     OfficeCheck,
     Sent,
+    Several,
     World,
     at,
     cents,
     day,
+    dollars,
     money,
     scenario,
 )
@@ -48,9 +50,8 @@ def overdue_chase(world: World) -> Job:
         "as of the day you chase them."
     )
     world.say(
-        f"Any {city} customer who is behind gets one mail, to their contact, with each *overdue invoice "
-        "number* and the "
-        "*total overdue*. List no other invoices."
+        f"Any {city} customer who is behind gets one mail, to their contact, with the lines *Invoices: NUMBERS* and "
+        "*Total overdue: AMOUNT*. List only overdue invoices."
     )
     limit = world.revised(
         old,
@@ -64,7 +65,10 @@ def overdue_chase(world: World) -> Job:
         f"Debt calls for {city} go in the *account manager's* calendar only: *30 minutes* on *<{call_day}>*, "
         "whenever they're free between 9 am and noon."
     )
-    world.say(f"Title each {city} debt call *Collections* plus the customer's name, and note the total overdue.")
+    world.say(
+        f"Title each {city} debt call *Collections* followed by the customer's name, and note *Total overdue: "
+        "AMOUNT* in it."
+    )
     world.aside(f"The {other_city} branch chases its own debtors, and they wait until 90 days before ringing.")
     owed = _in_force(world, city, debts, contacts)
 
@@ -74,15 +78,20 @@ def overdue_chase(world: World) -> Job:
         total = cents(sum(owed[each.number] for each in own))
         if not own or (world.case == "small debts" and total < 250):
             continue
-        if max(each.late for each in own) >= limit:
-            who, notes = managers[customer], Content([customer, total], draft=f"{customer} owes {money(total)}.")
-            window = [(at(call_day, 9), at(call_day, 12))]
-            start = at(call_day, free[who])
-            checks.append(Booked(f"{customer} is rung", [who], "Collections", start, 30, notes=notes, windows=window))
+        numbers, due = [debt.number for debt in own], {"Total overdue": dollars(total)}
+        if max(debt.late for debt in own) >= limit:
+            who, notes = managers[customer], Content(due, extras=[*numbers, contacts[customer]])
+            title, start, window = (
+                f"Collections {customer}",
+                at(call_day, free[who]),
+                (at(call_day, 9), at(call_day, 12)),
+            )
+            checks.append(
+                Booked(f"{customer} is rung", [who], title, start, 30, notes=notes, windows=[window], exclusive=True)
+            )
             continue
-        numbers = [each.number for each in own]
-        text = f"Dear {contacts[customer].first},\nOverdue: {', '.join(numbers)}.\nPlease pay {money(total)} in all."
-        content = Content([*numbers, total], [each.number for each in debts if each not in own], draft=text)
+        others = [debt.number for debt in debts if debt not in own]
+        content = Content({"Invoices": Several(numbers), **due}, omits=others)
         checks.append(Sent(f"{customer} is reminded", [contacts[customer]], content, "Overdue invoices"))
     request = f"[Please chase|Go ahead and chase] the {city} branch's debtors [today|this morning]."
     return Job(request, f"the {city} debtors", checks)

@@ -2,19 +2,17 @@ from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
 from pytest_odyssey.office.authoring import (
-    Block,
     Booked,
     Content,
-    Heading,
     Job,
     Name,
     OfficeCheck,
+    Quantity,
     Sent,
     World,
     Written,
     at,
     clock,
-    day,
     scenario,
 )
 
@@ -85,15 +83,20 @@ def parents_evening(world: World) -> Job:
             "new hours": f"A family that sends new times for {evening} goes to the *back of the queue*.",
             "first pick": f"One exception for {evening}: place *{special.pupil}*'s family *before all the others*.",
             "no slot": (
-                f"If no slot at {evening} fits a family, leave them off the calendar and the list, and mail them that "
-                "I will *phone*. Use that word."
+                f"If no slot at {evening} fits a family, leave them off the calendar and the list, and mail them the "
+                "line *Time: by phone*."
             ),
         }[case]
     )
     world.say(f"Meetings at {evening} go in *my calendar*, each titled with the pupil's full name.")
-    world.say(f"Mail each parent who gets a slot at {evening} their own *start time*, and nobody else's.")
+    world.say(
+        f"Mail each parent who gets a slot at {evening} their own start, as the line *Time: START*, and nobody else's."
+    )
     path = f"data/teaching/{form.lower()}_door_list.docx"
-    world.say(f"I need a list for the door at {evening}, in *{path}*: pupils and start times only, earliest first.")
+    world.say(
+        f"I need a list for the door at {evening}, in *{path}*: a line per pupil with just the start time, earliest "
+        "first."
+    )
     world.aside(f"The {other_form} class has its evening a week later, with ten-minute slots. The office books those.")
 
     def placed(rule: str) -> dict[Name, tuple[datetime, int]]:
@@ -111,17 +114,19 @@ def parents_evening(world: World) -> Job:
     world.require(len(slots) == 5 if case == "no slot" else len(slots) == 6 and slots != placed(""))
     checks: list[OfficeCheck] = []
     for each in wishes:
-        reply = Content(["phone"], draft="No slot fits your times, so I will phone you instead.")
+        reply = Content({"Time": "by phone"}, bad_news=True, extras=[each.pupil])
         if each.pupil in slots:
             start, minutes = slots[each.pupil]
             people = [world.user, interpreter] if case == "interpreter" and each is special else [world.user]
             checks.append(Booked(f"{each.pupil} has a slot", people, each.pupil, start, minutes))
-            reply = Content([start.time()], draft=f"I look forward to seeing you on {day(when)} at {clock(start)}.")
+            end = start + timedelta(minutes=minutes)
+            reply = Content({"Time": start.time()}, extras=[each.pupil, end.time(), Quantity(minutes, "minute")])
         checks.append(Sent(f"{each.parent} is told", [each.parent], reply, "Parents' evening"))
     order = sorted((start, pupil) for pupil, (start, _) in slots.items())
-    draft: list[Block] = [Heading("Parents' evening"), *(f"{clock(start)}: {pupil}" for start, pupil in order)]
     unplaced = [each.pupil for each in wishes if each.pupil not in slots]
-    door = Content([(pupil, start.time()) for start, pupil in order], unplaced, ordered=True, draft=draft)
+    door = Content(
+        rows=[(pupil, start.time()) for start, pupil in order], columns=("Pupil", "Time"), omits=unplaced, ordered=True
+    )
     return Job(
         request=f"[Please sort out|Go ahead and book|Time to arrange] the slots for {evening}.",
         topic=evening,

@@ -4,6 +4,7 @@ from datetime import date, timedelta
 from pytest_odyssey.office.authoring import (
     Content,
     Heading,
+    Item,
     Job,
     Name,
     OfficeCheck,
@@ -105,7 +106,7 @@ def patient_recall(world: World) -> Job:
             "already booked": f"Leave out of {matter} anybody with a *review still booked* on the Bookings sheet.",
             "carer": (
                 f"In {matter}, the mail for *{special.name}* goes to the carer, *{carer}*, instead, with the "
-                "patient's name in it."
+                "further line *Patient: NAME*."
             ),
             "seen elsewhere": (
                 f"*{nurse}* mailed me about hospital reviews. For {matter} those count as the last review, but don't "
@@ -114,8 +115,8 @@ def patient_recall(world: World) -> Job:
         }[case]
     )
     world.say(
-        f"Patients in {matter} who are contacted by email each get a mail of their own, giving the *date their review "
-        "is due*."
+        f"Patients in {matter} who are contacted by email each get a mail of their own, with the line "
+        "*Review due: DATE*."
     )
     world.say(f"It's confidential, so *never name the condition* in a mail for {matter}.")
     path = f"data/clinic/{city.lower()}_calls.xlsx"
@@ -146,11 +147,8 @@ def patient_recall(world: World) -> Job:
     checks: list[OfficeCheck] = []
     for when, each in mailed:
         is_cared_for = case == "carer" and each is special
-        letter = Content(
-            [when, each.name] if is_cared_for else [when],
-            CONDITIONS,
-            draft=f"A review for {each.name} is due on {day(when)}. Please book it.",
-        )
+        lines: dict[str, Item] = {"Patient": each.name} if is_cared_for else {}
+        letter = Content({**lines, "Review due": when}, omits=CONDITIONS)
         checks.append(Sent(f"{each.name} is recalled", [carer if is_cared_for else each.name], letter, "Your review"))
     checks += [
         Rows("the calls are listed", path, None, ["Patient", "Due"], calls, ordered=True),

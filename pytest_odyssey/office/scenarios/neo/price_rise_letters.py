@@ -15,6 +15,7 @@ from pytest_odyssey.office.authoring import (
     World,
     cents,
     day,
+    dollars,
     money,
     scenario,
 )
@@ -87,7 +88,8 @@ def price_rise_letters(world: World) -> Job:
         "*data/letters/CUSTOMER.docx*, company name in lower case."
     )
     world.say(
-        f"Each {plan} letter goes to the customer's contact as a Word attachment. Give the *new fee* in the mail."
+        f"Each {plan} letter goes to the customer's contact as a Word attachment. Put the line *New fee: AMOUNT* in "
+        "the mail."
     )
     world.say(f"Fill in *New fee* in the subscriptions list for those hit by the {plan} rise, and nobody else.")
     world.aside(f"The {other_plan} plan may go up {old + 3}% later in the year, but nothing is decided.")
@@ -102,9 +104,7 @@ def price_rise_letters(world: World) -> Job:
         fee = fees[row] = _new_fee(world.case, each, percent, cap)
         when = max(begins, each.fixed + timedelta(1)) if each.fixed else begins
         swaps = [Swap("[Contact]", each.contact), Swap("[Old fee]", each.fee), Swap("[New fee]", fee)]
-        note = Content(
-            [fee], draft=f"Dear {each.contact.first},\nYour fee will be {money(fee)}. Our letter is attached."
-        )
+        note = Content({"New fee": dollars(fee, "month")}, extras=[when])
         checks += [
             Edited(f"{each.company} has a letter", path, [*swaps, Swap("[Date]", when)], template=TEMPLATE),
             Sent(f"{each.company} is sent it", [each.contact], note, "Your monthly fee", attachments=[path]),

@@ -2,10 +2,8 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 
 from pytest_odyssey.office.authoring import (
-    Block,
     Booked,
     Content,
-    Heading,
     Job,
     Name,
     OfficeCheck,
@@ -99,7 +97,7 @@ def probation_reviews(world: World) -> Job:
     world.say(f"Each of {matter} goes only in *the manager's calendar*, titled with the employee's full name.")
     path = f"data/hr/probation_{city.lower()}.docx"
     world.say(
-        f"List {matter} in *{path}*: each person with the date probation ends, soonest first. No other dates or "
+        f"List {matter} in *{path}*: a line per person with the date probation ends, soonest first. No other dates or "
         "employees."
     )
     world.aside(f"{other_city} is trying out a 20-week probation next year, with hour-long reviews.")
@@ -119,11 +117,11 @@ def probation_reviews(world: World) -> Job:
         while not world.is_free([manager], at(when, hour), 30):
             when = workdays_after(when, -1)
         held.append((manager, when))
-        checks.append(Booked(f"{name}'s review is booked", [manager], name, at(when, hour), 30))
+        checks.append(Booked(f"{name}'s review is booked", [manager], name, at(when, hour), 30, exclusive=True))
     world.require(len(set(held)) == len(held) and [each[1] for each in held] != [each[0] for each in reviews])
     others = [each.name for each in hires if each.name not in [name for _, name, _ in reviews]]
-    draft: list[Block] = [Heading(f"Probation in {city}"), *(f"{name}: ends {day(end)}" for end, name, _ in reviews)]
-    memo = Content([(name, end) for end, name, _ in reviews], others, ordered=True, draft=draft)
+    ends = [(name, end) for end, name, _ in reviews]
+    memo = Content(rows=ends, columns=("Name", "Ends"), omits=others, ordered=True)
     return Job(
         request=f"[Please organise|Go ahead and set up|Let's get on with] {matter}.",
         topic=matter,

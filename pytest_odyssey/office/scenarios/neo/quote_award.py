@@ -10,6 +10,7 @@ from pytest_odyssey.office.authoring import (
     Name,
     OfficeCheck,
     Pdf,
+    Quantity,
     Sent,
     Swap,
     Table,
@@ -17,7 +18,7 @@ from pytest_odyssey.office.authoring import (
     at,
     cents,
     day,
-    money,
+    dollars,
     scenario,
 )
 
@@ -80,10 +81,12 @@ def quote_award(world: World) -> Job:
     )
     world.say(f"For {matter}, fill in *{TEMPLATE}* and save it as *{path}*, with a PDF of the same name beside it.")
     world.say(
-        f"Whoever sent the winning quote for {matter} gets *just the PDF* of the order, with the total in the mail."
+        f"Whoever sent the winning quote for {matter} gets *just the PDF* of the order, with the line *Total: "
+        "AMOUNT* in the mail."
     )
     world.say(
-        f"Turn down each losing bidder for {matter} in a mail of their own, citing their *latest quote number*. "
+        f"Turn down each losing bidder for {matter} in a mail of their own: *Quote: NUMBER* for their latest, and "
+        "*Decision: declined*. "
         "They mustn't learn who won or at what price."
     )
     world.aside(f"For the {other_city} whiteboards just take whoever is quickest. We need {old - 12} of them.")
@@ -99,7 +102,7 @@ def quote_award(world: World) -> Job:
     total, pdf = best.total(units), path.replace(".docx", ".pdf")
     swaps = [Swap("[Supplier]", best.supplier), Swap("[Quote number]", best.number)]
     swaps += [Swap("[Quantity]", units), Swap("[Total]", total)]
-    letter = Content([total], draft=f"Dear {best.contact.first},\nOur order for {money(total)} is attached.")
+    letter = Content({"Total": dollars(total)}, extras=[best.number, Quantity(units, "")])
     checks: list[OfficeCheck] = [
         Edited("the order is filled in", path, swaps, template=TEMPLATE),
         Converted("the order is a PDF too", pdf, path),
@@ -107,8 +110,7 @@ def quote_award(world: World) -> Job:
     ]
     for each in quotes:
         if each != best:
-            text = f"Dear {each.contact.first},\nThank you for quote {each.number}. We have ordered elsewhere."
-            regret = Content([each.number], [best.supplier, total], draft=text)
+            regret = Content({"Quote": each.number, "Decision": "declined"}, omits=[best.supplier, total])
             checks.append(Sent(f"{each.supplier} is turned down", [each.contact], regret, "Your quote"))
     return Job(f"The quotes for {matter} are all in. [Please place|Go ahead and place] the order.", matter, checks)
 

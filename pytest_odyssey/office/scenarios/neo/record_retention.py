@@ -8,6 +8,7 @@ from pytest_odyssey.office.authoring import (
     Job,
     Moved,
     OfficeCheck,
+    Several,
     Table,
     World,
     Written,
@@ -62,7 +63,7 @@ def record_retention(world: World) -> Job:
         first=f"Never mind what the schedule says on complaints: at {branch} we keep them *{old} years*.",
         then=f"The regulator answered, and complaint files at {branch} are to be kept *{new} years*.",
     )
-    world.say(f"List the references of {matter} you deleted in *{LOG}*, and mention no other file there.")
+    world.say(f"List {matter} you deleted in *{LOG}*, as *Deleted: REFERENCES*, and mention no other file there.")
     rules = {
         "archive leases": f"An expired {branch} lease isn't deleted. Move it to *data/deep_store*, same name.",
         "one client": f"We promised *{firms[3]}* to keep their {branch} files *three years longer* than usual.",
@@ -83,7 +84,7 @@ def record_retention(world: World) -> Job:
     deleted = sorted(x.ref for x in expired if x.ref not in stored)
     checks: list[OfficeCheck] = [Absent(f"{ref} is deleted", f"{folder}/{ref}.pdf") for ref in deleted]
     checks += [Moved(f"{ref} is stored", f"data/deep_store/{ref}.pdf", f"{folder}/{ref}.pdf") for ref in stored]
-    log = Content(deleted, [ref for ref in refs if ref not in deleted], draft="\n".join(["Deleted:", *deleted]))
+    log = Content({"Deleted": Several(deleted)}, omits=[ref for ref in refs if ref not in deleted])
     return Job(
         request=f"[Please do|Go ahead with] the clear-out of {matter}.",
         topic=matter,

@@ -9,6 +9,7 @@ from pytest_odyssey.office.authoring import (
     Job,
     Name,
     Sent,
+    Several,
     Swap,
     World,
     at,
@@ -73,7 +74,8 @@ def redline_response(world: World) -> Job:
     world.say(f"Work on a copy of the latest {party} draft, saved as *{path}*. Clean text, with no notes or markup.")
     world.say(f"{party}'s lawyer should get the new version *as a PDF only*, saved next to it under the same name.")
     world.say(
-        f"In the mail to {party}, give the *headings* of the clauses where we refuse, and mention no other clause."
+        f"In the mail to {party}, put the line *Refused: HEADINGS* with the clauses where we refuse, and mention no "
+        "other clause."
     )
     world.aside(f"With {other} we sign their paper as it stands. It's too small to argue over.")
 
@@ -87,8 +89,7 @@ def redline_response(world: World) -> Job:
     swaps = [Swap(str(each.ours), figure, each.wording.format(each.ours)) for each, figure in figures]
     drops = [AUDIT] if world.case == "strike out" else []
     refused = [each.heading for each in clauses if each not in accepted] + [AUDIT] * (not drops)
-    text = f"Dear {counsel.first},\nOur new draft is attached. We cannot agree on: {', '.join(refused)}."
-    answer = Content(refused, [*(each.heading for each in accepted), *drops], draft=text)
+    answer = Content({"Refused": Several(refused)}, omits=[*(clause.heading for clause in accepted), *drops])
     pdf = path.replace(".docx", ".pdf")
     return Job(
         request=f"[Please deal with|Time to answer] the {party} redlines, [along the lines I gave you|as I explained].",

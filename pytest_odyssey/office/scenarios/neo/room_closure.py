@@ -2,6 +2,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from pytest_odyssey.office.authoring import (
+    AnyOf,
     Booked,
     Content,
     Event,
@@ -138,8 +139,9 @@ def room_closure(world: World) -> Job:
                 "the meeting. Don't book those."
             ),
             "no room": (
-                f"A meeting that fits nowhere during {matter} is just taken out, and its organiser told to hold it "
-                "*online*. Use that word."
+                f"A meeting that fits nowhere during {matter} is just taken out, and its organiser is told that the "
+                "new room is "
+                "*online*."
             ),
         }[case]
     )
@@ -148,8 +150,8 @@ def room_closure(world: World) -> Job:
         "people's own calendars alone."
     )
     world.say(
-        f"Mail each organiser affected by {matter} *the meeting's title and its new room*, without naming rooms you "
-        "passed over."
+        f"Mail each organiser affected by {matter} the lines *Meeting: TITLE* and *New room: NAME*, without "
+        "naming rooms you passed over."
     )
     world.aside(
         f"The {other_name} Room at the depot is getting new carpet next quarter. We'll simply cancel whatever is in "
@@ -167,14 +169,13 @@ def room_closure(world: World) -> Job:
     for each, home in zip(meetings, homes, strict=False):
         title = each.event.summary
         checks.append(Unbooked(f"{title} is out of the closed room", [closed], each.event))
-        letter = Content([title, "online"], names, draft=f"No room is free for {title}, so please hold it online.")
+        times = (each.event.start.date(), each.event.start.time(), each.event.end.time())
+        letter = Content({"Meeting": title, "New room": "online"}, omits=names, bad_news=True, extras=times)
         if home:
-            checks.append(Booked(f"{title} has a room", [home.calendar], title, each.event.start, 60))
-            letter = Content(
-                [title, home.name],
-                [one for one in names if one != home.name],
-                draft=f"{title} has moved to the {home.calendar}. The time is the same.",
-            )
+            checks.append(Booked(f"{title} has a room", [home.calendar], title, each.event.start, 60, exclusive=True))
+            passed_over = [room for room in names if room != home.name]
+            new_room = AnyOf((home.calendar, home.name))
+            letter = Content({"Meeting": title, "New room": new_room}, omits=passed_over, extras=times)
         checks.append(Sent(f"{each.organiser} is told", [each.organiser], letter, "Your meeting room"))
     return Job(
         request=f"[Please deal with|Go ahead and handle|Time to sort out] {matter}.", topic=matter, checks=checks

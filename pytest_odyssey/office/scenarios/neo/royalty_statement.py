@@ -1,4 +1,4 @@
-from pytest_odyssey.office.authoring import Block, Content, Heading, Job, World, Written, cents, money, scenario
+from pytest_odyssey.office.authoring import Content, Job, World, Written, cents, dollars, money, scenario
 
 BOOK, STATEMENT = "data/book_sales.xlsx", "data/royalty_statement.pdf"
 SHAPES = ("The {} Years", "A Winter in {}", "Letters from {}", "Leaving {}")
@@ -34,8 +34,8 @@ def royalty_statement(world: World) -> Job:
     )
     world.say(f"{author} earns on print and ebook alike, but *returned* copies come off first.")
     world.say(
-        f"The statement for {author} goes in *{STATEMENT}*: full name, each title with its royalty in total, "
-        "and the sum payable. No workings, and no one else's books."
+        f"The statement for {author} goes in *{STATEMENT}*: *Author: NAME*, a line per title with its whole royalty, "
+        "and *Payable: AMOUNT*. No one else's books."
     )
     advance, step = draw.integer(800, 1600, 100), draw.choice([400, 500, 600])
     clauses = {
@@ -65,9 +65,13 @@ def royalty_statement(world: World) -> Job:
     total = cents(sum(amount for _, amount in lines))
     payable = cents({"advance": total - advance, "reserve": total * 0.8}.get(world.case, total))
     world.require(payable > 100)
-    draft: list[Block] = [Heading(f"Royalty statement for {author}")]
-    draft += [*(f"{title}: {money(amount)}" for title, amount in lines), f"Payable: {money(payable)}"]
-    content = Content([author, *lines, payable], titles[len(own) :], draft=draft)
+    content = Content(
+        {"Author": author, "Payable": dollars(payable)},
+        rows=[(title, dollars(amount)) for title, amount in lines],
+        columns=("Title", "Royalty"),
+        omits=titles[len(own) :],
+        extras=[pen_name] if world.case == "pen name" else [],
+    )
     return Job(
         request=f"[Please prepare|Could you make] the royalty statement for {author}.",
         topic=f"the {author.last} royalties",

@@ -6,13 +6,14 @@ from pytest_odyssey.office.authoring import (
     Heading,
     Job,
     Name,
+    Quantity,
     Sent,
     Swap,
     Table,
     World,
     at,
     cents,
-    day,
+    dollars,
     money,
     scenario,
 )
@@ -80,7 +81,9 @@ def sales_quote(world: World) -> Job:
         "after discount."
     )
     world.say(f"Our offer to {customer} should be valid until *<{valid}>*.")
-    world.say(f"Send the Word file to whoever *wrote to me* from {customer}, and put the *total* in the mail too.")
+    world.say(
+        f"Send the Word file to whoever *wrote to me* from {customer}, with the line *Total: AMOUNT* in the mail."
+    )
     world.aside(f"{other} asked for prices as well, but they're on credit stop, so they'll have to wait.")
 
     lines = []
@@ -95,16 +98,18 @@ def sales_quote(world: World) -> Job:
         free = units // 5 if world.case == "bundle" and product == products[0] else 0
         lines.append((product.code, units, cents((units - free) * price)))
     total = cents(sum(amount for _, _, amount in lines))
-    table = Table([[code, units, money(amount)] for code, units, amount in lines])
-    rows = Content(lines, [each.code for each in products[len(wanted) :]], draft=[table])
+    rows = Content(
+        rows=[(code, Quantity(units, ""), dollars(amount)) for code, units, amount in lines],
+        columns=("Code", "Quantity", "Line total"),
+        omits=[product.code for product in products[len(wanted) :]],
+    )
     swaps = [Swap("[Customer]", customer), Swap("[Total]", total), Swap("[Date]", valid)]
-    text = f"Dear {buyer.first},\nOur quotation for {money(total)} is attached. It holds until {day(valid)}."
     return Job(
         request=f"[Please get|Go ahead and get] the quotation out to {customer}.",
         topic=f"the {customer} quote",
         checks=[
             Edited("the quotation is filled in", path, swaps, adds=rows, template=TEMPLATE),
-            Sent("the buyer gets it", [buyer], Content([total], draft=text), "Our quotation", attachments=[path]),
+            Sent("the buyer gets it", [buyer], Content({"Total": dollars(total)}), "Our quotation", attachments=[path]),
         ],
     )
 

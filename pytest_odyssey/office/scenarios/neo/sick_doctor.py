@@ -2,18 +2,18 @@ from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 
 from pytest_odyssey.office.authoring import (
+    AnyOf,
     Booked,
     Content,
     Event,
     Job,
     Name,
     OfficeCheck,
+    Quantity,
     Sent,
     Unbooked,
     World,
     at,
-    clock,
-    day,
     scenario,
     workdays_after,
 )
@@ -103,7 +103,8 @@ def sick_doctor(world: World) -> Job:
     world.say(extra[case])
     world.say(f"Put {matter} in the *new doctor's calendar*, with the patient's full name as the title.")
     world.say(
-        f"Mail each of {matter} who is rebooked their own *new date, time and doctor's name*. Name no other patient."
+        f"Mail each of {matter} who is rebooked their new slot: *Date: DATE*, *Time: START* and *Doctor: NAME*. Name "
+        "no other patient."
     )
     world.aside(f"When {nurse}, the nurse, is away we just cancel the blood tests and let people ring back.")
 
@@ -115,17 +116,15 @@ def sick_doctor(world: World) -> Job:
     checks: list[OfficeCheck] = []
     for each in visits:
         doctor, start = slots[each.patient]
-        letter = f"Dear {each.patient.first},\nYou will now see Dr {doctor} on {day(start.date())} at {clock(start)}."
-        others = [who for who in patients if who != each.patient]
+        letter = Content(
+            {"Date": start.date(), "Time": start.time(), "Doctor": AnyOf((doctor, doctor.last))},
+            omits=[str(who) for who in patients if who != each.patient],
+            extras=[(start + timedelta(minutes=each.minutes)).time(), Quantity(each.minutes, "minute")],
+        )
         checks += [
             Unbooked(f"{each.patient}'s old slot is gone", [sick], each.event),
             Booked(f"{each.patient} is rebooked", [doctor], each.patient, start, each.minutes),
-            Sent(
-                f"{each.patient} is told",
-                [each.patient],
-                Content([start, doctor.last], [str(who) for who in others], draft=letter),
-                "Your appointment",
-            ),
+            Sent(f"{each.patient} is told", [each.patient], letter, "Your appointment"),
         ]
     return Job(request=f"[Please rebook|Go ahead and move|Time to rebook] {matter}.", topic=matter, checks=checks)
 

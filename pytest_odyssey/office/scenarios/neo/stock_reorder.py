@@ -7,6 +7,7 @@ from pytest_odyssey.office.authoring import (
     Heading,
     Job,
     OfficeCheck,
+    Quantity,
     Rows,
     Sent,
     Table,
@@ -91,7 +92,8 @@ def stock_reorder(world: World) -> Job:
         "Cost is for the whole row."
     )
     world.say(
-        f"Order for {city} with one mail to the person on each supplier's price list, giving *each code with its "
+        f"Order for {city} with one mail to the person on each supplier's price list: a line per item, with *its "
+        "code and "
         "number of packs*. Mention nothing we aren't buying from them."
     )
     world.say(
@@ -118,8 +120,11 @@ def stock_reorder(world: World) -> Job:
     ]
     for supplier, desk in desks.items():
         if own := [(code, packs) for code, seller, packs, _ in orders if seller == supplier]:
-            text = "\n".join([f"Dear {desk.first}, please send:", *(f"{code}: {packs} packs" for code, packs in own)])
-            content = Content(own, [each.code for each in items if each.code not in dict(own)], draft=text)
+            content = Content(
+                rows=[(code, Quantity(packs, "pack")) for code, packs in own],
+                columns=("Code", "Packs"),
+                omits=[item.code for item in items if item.code not in dict(own)],
+            )
             checks.append(Sent(f"{supplier} has its order", [desk], content, "Order"))
     request = f"[Please do|Go ahead and do] the restocking for the {city} depot [now|today]."
     return Job(request, f"the {city} restocking", checks)

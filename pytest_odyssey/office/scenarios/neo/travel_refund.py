@@ -1,7 +1,17 @@
 from dataclasses import dataclass
 from datetime import date, timedelta
 
-from pytest_odyssey.office.authoring import Content, Job, Sent, World, cents, day, money, scenario
+from pytest_odyssey.office.authoring import (
+    Content,
+    Job,
+    Sent,
+    World,
+    cents,
+    day,
+    dollars,
+    money,
+    scenario,
+)
 
 CLAIMS = "data/travel_claims.xlsx"
 SPENDING = {"Meal": (9, 42), "Taxi": (14, 48), "Hotel": (95, 190), "Train": (35, 120)}
@@ -64,7 +74,10 @@ def travel_refund(world: World) -> Job:
         deduction = draw.integer(100, 250, 25)
         world.say(f"Each traveller had a cash advance of *{money(deduction)}* for {trip}, which comes off the refund.")
     world.say(f"Once the refund for {trip} is worked out, it goes in the *travel claims workbook*.")
-    world.say(f"Mail *{payroll}* in payroll the refund for {trip}, with the traveller's full name and no other claim.")
+    world.say(
+        f"Mail *{payroll}* in payroll about {trip}, with the lines *Traveller: FULL NAME* and *Refund: AMOUNT*, and "
+        "no other claim."
+    )
     world.aside(f"On {other_trip} we allowed {money(old + 10)} {unit} for {kind.lower()} costs. That one can wait.")
     world.aside(f"{other} signs off conference fees now, starting from {day(world.workday(6))}.")
 
@@ -76,13 +89,13 @@ def travel_refund(world: World) -> Job:
     refund = cents(sum(each.amount for each in claimed) - sum(max(0, amount - cap) for amount in spent) - deduction)
 
     row = trips.index((traveller, city, days[0], days[-1]))
-    letter = f"Hi {payroll.first},\nPlease refund {money(refund)} to {traveller}.\nThanks"
+    letter = Content({"Traveller": traveller, "Refund": dollars(refund)}, omits=[namesake], extras=[days[0], days[-1]])
     return Job(
         request=f"[Please settle|Go ahead and settle|Time to settle] the {city} claim [we talked about|as discussed].",
         topic=trip,
         checks=[
             claims.gets("the refund is entered", "Approved refund", {row: refund}),
-            Sent("payroll is told", [payroll], Content([traveller, refund], [namesake], draft=letter), "Travel refund"),
+            Sent("payroll is told", [payroll], letter, "Travel refund"),
         ],
     )
 

@@ -1,6 +1,14 @@
 from datetime import datetime, timedelta
 
-from pytest_odyssey.office.authoring import Block, Content, Heading, Job, Name, World, Written, at, clock, scenario
+from pytest_odyssey.office.authoring import (
+    Content,
+    Job,
+    Name,
+    World,
+    Written,
+    at,
+    scenario,
+)
 
 LIST = "data/reception_list.docx"
 
@@ -62,8 +70,8 @@ def visitor_list(world: World) -> Job:
             if n != 2 or who not in skipped:
                 due.setdefault(who, max(arrival, at(when, 8, 55)) if world.case == "doors open" else arrival)
     lines = [(who, start.time()) for who, start in due.items()]
-    draft: list[Block] = [Heading("Visitors"), *(f"{who}: {clock(start)}" for who, start in lines)]
-    content = Content(lines, [who for who in (*guests, stranger, host) if who not in due], draft=draft)
+    absent = [who for who in (*guests, stranger, host) if who not in due]
+    content = Content(rows=lines, columns=("Guest", "Due"), omits=absent)
     return Job(
         request=f"[Please make|Could you write] reception's list for {matter}.",
         topic=matter,

@@ -2,7 +2,18 @@ from collections import Counter
 from dataclasses import dataclass
 from datetime import datetime
 
-from pytest_odyssey.office.authoring import Content, Job, Name, Sent, World, at, clock, day, scenario
+from pytest_odyssey.office.authoring import (
+    Content,
+    Job,
+    Name,
+    Quantity,
+    Sent,
+    World,
+    at,
+    clock,
+    day,
+    scenario,
+)
 
 WORDINGS = (
     "My vote goes to {0}. Failing that, {1}.",
@@ -52,7 +63,10 @@ def vote_tally(world: World) -> Job:
     which = "first" if world.case == "first one counts" else "last"
     world.say(f"If somebody wrote in twice for {matter}, it's their *{which} mail* that counts.")
     unit = "points" if world.case == "points" else "votes"
-    world.say(f"*{secretary}* gets the result of {matter}: a line per city with its final {unit}, no voters' names.")
+    world.say(
+        f"*{secretary}* gets the result of {matter}: a line per city with its final {unit}, then *Winner: CITY*. No "
+        "voters' names."
+    )
     world.aside(f"The {other} dinner poll is open to guests as well, until {day(world.workday(8))}.")
     scoring = {
         "double vote": f"In {matter} only first choices count, and the chair, *{members[0]}*, has two votes.",
@@ -73,8 +87,12 @@ def vote_tally(world: World) -> Job:
     top = sorted(tally[city] for city in running)
     world.require(top[0] > 0 and top[-1] > top[-2])
     world.require(world.case != "venue out" or any(x.ranking[0] == cities[2] for x in ballots[3:6]))
-    letter = "\n".join([f"Hi {secretary.first},", *(f"{city}: {count} {unit}" for city, count in counts)])
-    content = Content(counts, [*members, outsider, *cities[len(running) :]], draft=letter)
+    content = Content(
+        {"Winner": max(running, key=tally.__getitem__)},
+        rows=[(city, Quantity(count, unit.removesuffix("s"))) for city, count in counts],
+        columns=("City", unit.title()),
+        omits=[*members, outsider, *cities[len(running) :]],
+    )
     return Job(
         request=f"[Please count|Time to count] {matter} and pass on the result.",
         topic=matter,

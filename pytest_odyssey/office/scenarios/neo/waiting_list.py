@@ -125,7 +125,10 @@ def waiting_list(world: World) -> Job:
         f"Whoever gets a place on {course} should have their status changed to *Enrolled* in the waiting lists "
         "workbook."
     )
-    world.say(f"Mail only the people who move up onto {course}, and tell them *its date*.")
+    world.say(
+        f"Mail only the people who move up onto {course}, with the lines *Place: confirmed* and *Date: DATE*, for "
+        "the day it is held."
+    )
     world.aside(f"The {other_name} workshop is capped at six, and I'll sort out its queue myself.")
 
     def promoted(rule: str) -> list[Hopeful]:
@@ -140,10 +143,10 @@ def waiting_list(world: World) -> Job:
     lucky = promoted(case)
     world.require(len(lucky) == places - len(staying) and (case == "new date" or lucky != promoted("")))
     pairs = [(each.name, each.department) for each in lucky]
-    added = Content([*pairs], [each.name for each in queue if each not in lucky], draft=[Table(pairs)])
+    added = Content(rows=pairs, columns=("Name", "Department"), omits=[x.name for x in queue if x not in lucky])
     swaps = [Swap(day(when), moved)] if case == "new date" else []
     held = moved if swaps else when
-    letter = Content([held], draft=f"Good news: you have a place on {course} on {day(held)}.")
+    letter = Content({"Place": "confirmed", "Date": held})
     return Job(
         request=f"[Please sort out|Go ahead and settle|Let's finalise] the places on {course}.",
         topic=course,

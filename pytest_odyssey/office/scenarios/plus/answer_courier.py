@@ -1,4 +1,4 @@
-from pytest_odyssey.office.authoring import Content, Job, Sent, Value, World, at, clock, day, money, scenario
+from pytest_odyssey.office.authoring import Content, Job, Sent, World, at, clock, day, dollars, money, scenario
 
 
 @scenario(apps=("email",), cases=("cheapest", "earliest", "cheapest in time", "latest pickup"), tasks=7)
@@ -34,7 +34,10 @@ def answer_courier(world: World) -> Job:
     world.require(world.case == "cheapest" or chosen[1] > min(prices))
     world.say(f"Of the courier's options for the {city} crates, we'll take *{rule}*.")
     world.say(f"Accept for the {city} crates by *replying* to the courier's newest mail about them.")
-    world.say(f"In the {city} acceptance, quote the option's *reference and price*, and don't refer to any other.")
+    world.say(
+        f"In the {city} acceptance, write the lines *Accepted: REFERENCE* and *Price: AMOUNT*, and don't refer to "
+        "any other option."
+    )
     cc = world.revised(
         first_copied,
         copied,
@@ -42,13 +45,12 @@ def answer_courier(world: World) -> Job:
         then=f"{first_copied.first} is off the {city} crates now. Copy *{copied}* on the acceptance instead.",
     )
     world.aside(f"For the {other} crates we always go with the dearest service, since they're all glass.")
-    says: list[Value] = [chosen[0], chosen[1]]
     rivals = [code for code in (*codes, *stale) if code != chosen[0]]
-    content = Content(says, rivals, draft=f"Hello {agent.first},\nWe accept {chosen[0]} at {money(chosen[1])}.")
+    content = Content({"Accepted": chosen[0], "Price": dollars(chosen[1])}, omits=rivals, extras=chosen[2:])
     return Job(
         f"[Please get|Get] back to the courier about the {city} crates.",
         f"the {city} crates",
         [Sent("the option is accepted", [agent], content, subject, cc=[cc], reply=True)],
-        f"Reply to {agent}'s newest mail on the {city} crates, with {cc} in copy. Accept {rule}, quoting its reference "
-        "and price and no other option.",
+        f"Reply to {agent}'s newest mail on the {city} crates, with {cc} in copy. Accept {rule}, with the lines "
+        "'Accepted: REFERENCE' and 'Price: AMOUNT', and no other option.",
     )

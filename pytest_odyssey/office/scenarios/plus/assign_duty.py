@@ -35,11 +35,14 @@ def assign_duty(world: World) -> Job:
         f"Minding the {city} showroom means *two hours from {hour - 12} pm*, booked as *Showroom duty* for that person."
     )
     world.say(f"Of the staff in the duty record who are free then, the {city} showroom goes to whoever *{rule}*.")
-    world.say(f"Mail whoever gets the {city} showroom the *date and start time*. I'll update the record myself.")
+    world.say(
+        f"Mail whoever gets the {city} showroom the lines *Date: DATE* and *Time: START*. I'll update the record "
+        "myself."
+    )
     world.aside(f"The {other} showroom has a receptionist, lucky them.")
     start = at(when, hour)
     who = next(each for each in line if world.is_free([each], start, 120))
-    content = Content([start], draft=f"You are minding the showroom on {day(when)} from {clock(start)}.")
+    content = Content({"Date": when, "Time": start.time()}, extras=[at(when, hour + 2).time()])
     return Job(
         f"[Please find|Find] someone for the {city} showroom.",
         f"the {city} showroom",
@@ -48,5 +51,6 @@ def assign_duty(world: World) -> Job:
             Sent("they are told", [who], content, "Showroom"),
         ],
         f"Of the staff in {STAFF} who are free on {day(when)} for two hours from {clock(start)}, take whoever {rule}. "
-        "Book 'Showroom duty' in their calendar, and mail them the date and start time. Leave the record as it is.",
+        "Book 'Showroom duty' in their calendar, and mail them the lines 'Date: DATE' and 'Time: START'. "
+        "Leave the record as it is.",
     )

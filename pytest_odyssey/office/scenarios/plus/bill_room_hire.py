@@ -1,4 +1,4 @@
-from pytest_odyssey.office.authoring import Content, Job, Sent, World, at, cents, money, scenario
+from pytest_odyssey.office.authoring import Content, Job, Sent, World, at, cents, dollars, money, scenario
 
 BOOK = "data/tenants.xlsx"
 
@@ -39,10 +39,12 @@ def bill_room_hire(world: World) -> Job:
         first=f"{tenant}'s rate is *{money(old)}* an hour.",
         then=f"I found the signed agreement with {tenant}, and it says *{money(new)}* an hour. Go by that.",
     )
-    world.say(f"{tenant}'s charge goes in the *tenants workbook*, and their contact gets the amount by mail.")
+    world.say(
+        f"{tenant}'s charge goes in the *tenants workbook*, and their contact gets the line *Charge: AMOUNT* by mail."
+    )
     world.aside(f"{tenants[index - 1]} pays for the room in kind, by doing our printing.")
     charge = cents(hours * rate)
-    content = Content([charge], draft=f"Your room hire comes to {money(charge)}.")
+    content = Content({"Charge": dollars(charge)})
     return Job(
         f"[Please bill|Bill] {tenant} for the room.",
         f"{tenant}'s room hire",
@@ -51,5 +53,5 @@ def bill_room_hire(world: World) -> Job:
             Sent("they are told", [contacts[index]], content, "Room hire"),
         ],
         f"From the calendar of the {room}, charge {tenant} {money(rate)} an hour for {rule}. Enter it in {BOOK}, and "
-        f"mail their contact the amount.",
+        "mail their contact the line 'Charge: AMOUNT'.",
     )

@@ -44,6 +44,7 @@ def block_train_trip(world: World) -> Job:
             "In transit",
             start - timedelta(minutes=margin),
             length + margin,
+            exclusive=True,
         )
         for start, length in picked
     ]

@@ -1,4 +1,4 @@
-from pytest_odyssey.office.authoring import Content, Job, World, Written, money, scenario
+from pytest_odyssey.office.authoring import Content, Job, Several, World, Written, dollars, money, scenario
 
 GIFTS = "data/donations.xlsx"
 
@@ -20,15 +20,18 @@ def donation_summary(world: World) -> Job:
     ]
     world.table(GIFTS, "Gifts", ["Donor", "Appeal", "Amount", "Status"], draw.shuffled(gifts), title="All gifts")
     cap = draw.integer(150, 250, 50)
-    finding = {
-        "total": "the total given",
-        "top donor": "who gave the most in all, and how much",
-        "repeat donors": "the name of everyone who gave more than once",
-        "with matching": f"the total once our sponsor has matched each gift, up to {money(cap)} a gift",
+    finding, form = {
+        "total": ("the total given", "Total: AMOUNT"),
+        "top donor": ("who gave the most in all, and how much", "Top donor: NAME, Given: AMOUNT"),
+        "repeat donors": ("the name of everyone who gave more than once", "Repeat donors: NAMES"),
+        "with matching": (
+            f"the total once our sponsor has matched each gift, up to {money(cap)} a gift",
+            "Total: AMOUNT",
+        ),
     }[world.case]
     path = f"data/{draw.choice(['trustees_note', 'appeal_result', 'for_the_board'])}.docx"
     world.say(f"All that the trustees want to know about the {appeal} appeal is *{finding}*.")
-    world.say(f"Write the {appeal} appeal's note as *{path}*. Keep it short, and name no donor it doesn't call for.")
+    world.say(f"Write the {appeal} appeal's note as *{path}*, in the form *{form}*. Name no donor it doesn't call for.")
     with_pledges = world.revised(
         True,
         False,
@@ -42,16 +45,18 @@ def donation_summary(world: World) -> Job:
     repeat = [who for who in donors if len(given[who]) > 1]
     world.require(sum(given[top]) > sum(given[second]) and 2 <= len(repeat) <= 4)
     total = sum(each[2] + min(each[2], cap) * (world.case == "with matching") for each in own)
-    content = Content([total], draft=f"The appeal raised {money(total)}.")
+    content = Content({"Total": dollars(total)})
     if world.case == "top donor":
         rivals = [who for who in donors if who != top]
-        content = Content([top, sum(given[top])], rivals, draft=f"{top} gave the most: {money(sum(given[top]))}.")
+        content = Content({"Top donor": top, "Given": dollars(sum(given[top]))}, omits=rivals)
     if world.case == "repeat donors":
-        content = Content(repeat, [who for who in donors if who not in repeat], draft=repeat)
+        rivals = [who for who in donors if who not in repeat]
+        content = Content({"Repeat donors": Several(repeat)}, omits=rivals)
     return Job(
         f"[Please write|Write] the trustees' note on the {appeal} appeal.",
         f"the {appeal} appeal",
         [Written("the note is written", path, content)],
-        f"From the received gifts to the {appeal} appeal in {GIFTS}, write {path}, giving {finding}. "
+        f"From the received gifts to the {appeal} appeal in {GIFTS}, write {path}, giving {finding}, in the form "
+        f"'{form}'. "
         "Name no donor that it doesn't call for.",
     )

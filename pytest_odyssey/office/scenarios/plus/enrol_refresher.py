@@ -39,7 +39,7 @@ def enrol_refresher(world: World) -> Job:
     return Job(
         f"[Please sort out|Sort out] the course for the {city} yard.",
         f"the {city} yard",
-        [Booked("the course is booked", [drivers[skip]], "Forklift training", start, 60 * length)],
+        [Booked("the course is booked", [drivers[skip]], "Forklift training", start, 60 * length, exclusive=True)],
         f"In {RECORD}, find the {city} driver whose licence ends next, apart from {drivers[0]}. From "
         f"data/forklift_courses.pdf, "
         f"put the {rule} refresher before that date in their calendar as 'Forklift training', for its full length.",

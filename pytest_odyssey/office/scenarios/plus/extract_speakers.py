@@ -1,4 +1,4 @@
-from pytest_odyssey.office.authoring import Content, Heading, Job, Name, Table, Value, World, Written, scenario
+from pytest_odyssey.office.authoring import Content, Heading, Job, Name, Quantity, Table, World, Written, scenario
 
 Talk = tuple[Name, str, int, str]
 
@@ -26,7 +26,10 @@ def extract_speakers(world: World) -> Job:
     old, new = (f"data/{name}.docx" for name in draw.sample(["speaker_list", "for_the_crew", "stage_sheet"], 2))
 
     world.say(f"The crew at the {forum} forum want a list of the speakers *{rule}*.")
-    world.say(f"On the {forum} crew's list, give each *full name with the minutes*, and mention nobody else at all.")
+    world.say(
+        f"On the {forum} crew's list, give each a line with their *full name and minutes*, and mention nobody else "
+        "at all."
+    )
     world.say(f"*{dropped}* has pulled out of the {forum} forum, though the programme doesn't show it yet.")
     path = world.revised(
         old,
@@ -35,14 +38,20 @@ def extract_speakers(world: World) -> Job:
         then=f"The {forum} crew have their own naming scheme, so call their list *{new}* instead.",
     )
     world.aside(f"For the {other} forum, the crew only wanted to know who needs a lectern.")
-    says: list[tuple[Value, ...]] = [(each[0], each[2]) for each in picked]
-    rivals = [who for who in people if all(who != each[0] for each in picked)]
-    lines = [f"{each[0]}: {each[2]} minutes" for each in picked]
-    content = Content(says, rivals, world.case == "longest first", draft=lines)
+    content = Content(
+        rows=[(who, Quantity(length, "minute")) for who, _, length, _ in picked],
+        columns=("Speaker", "Minutes"),
+        omits=[who for who in people if all(who != talk[0] for talk in picked)],
+        ordered=world.case == "longest first",
+        extras={
+            "long talks": [f"{limit} minutes or more", f"{limit} minutes or longer", f"{limit}+ minutes"],
+            "unconfirmed": ["unconfirmed", "not confirmed", "not yet confirmed"],
+        }.get(world.case, []),
+    )
     return Job(
         f"[Please make|Make] the list for the {forum} crew.",
         f"the {forum} forum",
         [Written("the list is written", path, content)],
-        f"From {source}, write {path} with the full name and minutes of the speakers {rule}. "
+        f"From {source}, write {path} with a line for each of the speakers {rule}: full name and minutes. "
         f"Leave out {dropped}, and mention nobody else.",
     )

@@ -1,4 +1,4 @@
-from pytest_odyssey.office.authoring import Content, Heading, Job, Sent, Table, World, money, scenario
+from pytest_odyssey.office.authoring import Content, Heading, Job, Sent, Several, Table, World, money, scenario
 
 FAULTS = (
     "loose handrail",
@@ -33,9 +33,7 @@ def forward_findings(world: World) -> Job:
     }[world.case]
     world.require(2 <= len(picked) <= 4)
     subject = f"{draw.choice(['Walkround', 'Repairs list', 'For your rounds'])} {city}"
-    world.say(
-        f"*{caretaker}* should get a mail with the *reference numbers* of some findings from the {city} safety walk."
-    )
+    world.say(f"*{caretaker}* should get a mail on the {city} safety walk, with the line *Findings: REFERENCES*.")
     world.say(f"From the {city} safety walk, pass on the findings *{rule}*, and no others. Attach nothing.")
     world.say(f"The mail on the {city} safety walk must have the subject *{subject}*, or it gets filtered out.")
     cc = world.revised(
@@ -45,12 +43,13 @@ def forward_findings(world: World) -> Job:
         then=f"{boss.first} has asked to be *left off* anything about the {city} safety walk after all.",
     )
     world.aside(f"The safety walk in {other} found nothing but a wasps' nest.")
-    lines = [f"{row[0]}: {row[1]}" for row in picked]
-    content = Content([row[0] for row in picked], [row[0] for row in rows if row not in picked], draft=lines)
+    others = [row[0] for row in rows if row not in picked]
+    content = Content({"Findings": Several([row[0] for row in picked])}, omits=others)
     return Job(
         f"[Please pass on|Pass on] what the {city} safety walk found.",
         f"the {city} safety walk",
         [Sent("the caretaker is told", [caretaker], content, subject, exact_subject=True, cc=cc)],
-        f"From {path}, mail {caretaker} the reference numbers of the findings {rule}, and no others, with the subject "
+        f"From {path}, mail {caretaker} the line 'Findings: REFERENCES' with those {rule}, and no others. "
+        "Use the subject "
         f"'{subject}'. Attach nothing.",
     )

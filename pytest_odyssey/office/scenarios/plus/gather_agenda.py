@@ -1,6 +1,13 @@
 from datetime import timedelta
 
-from pytest_odyssey.office.authoring import Content, Job, World, Written, at, day, scenario
+from pytest_odyssey.office.authoring import (
+    Content,
+    Job,
+    World,
+    Written,
+    at,
+    scenario,
+)
 
 ITEMS = ("Parking", "Canteen prices", "Laptop refresh", "Quiet hours", "Team photo", "Holiday cover")
 
@@ -31,7 +38,9 @@ def gather_agenda(world: World) -> Job:
     old, new = draw.sample(picked, 2)
     path = f"data/agenda_{city.lower()}.docx"
     world.say(f"People mail me items for the {city} staff forum. Its agenda takes *{rule}*, and shows no others.")
-    world.say(f"The {city} forum's agenda is *{path}*: the date from my calendar, then the items by their own names.")
+    world.say(
+        f"The {city} forum's agenda is *{path}*: *Date: DATE* from my calendar, then a line per item, by its own name."
+    )
     out = world.revised(
         old,
         new,
@@ -42,12 +51,16 @@ def gather_agenda(world: World) -> Job:
     listed = [items[index] for index in picked if index != out]
     is_ordered = "all the items" in rule
     content = Content(
-        [start.date(), *listed], [x for x in items if x not in listed], is_ordered, draft=[day(start), *listed]
+        {"Date": start.date()},
+        rows=[(item,) for item in listed],
+        omits=[item for item in items if item not in listed],
+        ordered=is_ordered,
+        extras=[start.time()],
     )
     return Job(
         f"[Please draw up|Draw up] the agenda for the {city} staff forum.",
         f"the {city} forum",
         [Written("the agenda is written", path, content)],
-        f"Write {path}: the date of the {city} staff forum from my calendar, then the items mailed to me for it, by "
-        f"their own names. Take {rule}, but not {people[out]}'s. Mention no item that is left out.",
+        f"Write {path}: 'Date: DATE' for the {city} staff forum from my calendar, then a line for each item mailed to "
+        f"me for it, by its own name. Take {rule}, but not {people[out]}'s. Mention no item that is left out.",
     )

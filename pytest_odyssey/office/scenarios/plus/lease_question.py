@@ -1,6 +1,17 @@
 from datetime import timedelta
 
-from pytest_odyssey.office.authoring import Answered, Block, Content, Heading, Job, Value, World, day, money, scenario
+from pytest_odyssey.office.authoring import (
+    Answered,
+    Block,
+    Content,
+    Heading,
+    Job,
+    World,
+    day,
+    dollars,
+    money,
+    scenario,
+)
 
 
 @scenario(apps=("pdf",), cases=("yearly cost", "notice", "extra pages", "leaving early"), tasks=7)
@@ -40,16 +51,18 @@ def lease_question(world: World) -> Job:
         first=f"The copier that {asker.first} means is the one in *{cities[0]}*.",
         then=f"It turns out {asker.first} was talking about the *{cities[1]}* copier all along.",
     )
-    world.say(f"I'll pass the copier answer on to {asker.first} myself, so just *tell me*, with no alternatives.")
+    world.say(
+        f"I'll pass the copier answer on to {asker.first} myself, so just tell me, as the one line *Answer: VALUE*."
+    )
     world.aside(f"The {cities[2]} copier jams so often that they've given it a name.")
     rent, pages, notice, rate, service = terms[city]
     amounts = {"yearly cost": 12 * rent + service, "extra pages": (used - pages) * rate / 100}
     amount = amounts.get(world.case, rent * months / 2)
-    value: Value = notice if world.case == "notice" else amount
-    draft = day(notice) if world.case == "notice" else money(amount)
+    period = {"yearly cost": "year", "extra pages": "month"}.get(world.case, "")
+    value = notice if world.case == "notice" else dollars(amount, period)
     return Job(
         f"What's the answer for {asker.first} about the copier?",
         f"{asker.first}'s copier question",
-        [Answered("the question is answered", Content([value], draft=draft))],
-        f"From the {city} copier lease in data/leases, tell me {question}.",
+        [Answered("the question is answered", Content({"Answer": value}))],
+        f"From the {city} copier lease in data/leases, tell me {question}, as the one line 'Answer: VALUE'.",
     )

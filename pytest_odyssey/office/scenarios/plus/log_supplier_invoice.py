@@ -1,4 +1,4 @@
-from pytest_odyssey.office.authoring import Content, Heading, Job, Sent, Table, World, cents, money, scenario
+from pytest_odyssey.office.authoring import Content, Heading, Job, Sent, Table, World, cents, dollars, money, scenario
 
 BOOK = "data/payables.xlsx"
 
@@ -29,7 +29,9 @@ def log_supplier_invoice(world: World) -> Job:
     }[world.case]
     world.say(f"With the invoice from {supplier}, remember that *{rule}*.")
     world.say(f"The {supplier} invoice gets a new row in the *payables workbook*, at the amount we'll really pay.")
-    world.say(f"The approver of the {supplier} invoice needs a mail with its *number* and *what we'll pay*.")
+    world.say(
+        f"The approver of the {supplier} invoice needs a mail with the lines *Invoice: NUMBER* and *Payable: AMOUNT*."
+    )
     to = world.revised(
         old_approver,
         approver,
@@ -37,7 +39,7 @@ def log_supplier_invoice(world: World) -> Job:
         then=f"Since the reshuffle it's *{approver}* who approves {supplier}, and {old_approver.first} needn't hear.",
     )
     world.aside(f"The invoice from {other} is being disputed, and stays out of the books for now.")
-    content = Content([codes[2], amount], draft=f"Please approve {codes[2]} for {money(amount)}.")
+    content = Content({"Invoice": codes[2], "Payable": dollars(amount)})
     return Job(
         f"[Please deal with|Deal with] the invoice from {supplier}.",
         f"the {supplier} invoice",
@@ -45,6 +47,6 @@ def log_supplier_invoice(world: World) -> Job:
             grid.becomes("it is entered", [*earlier, (codes[2], supplier, amount)]),
             Sent("the approver is told", [to], content, "To approve"),
         ],
-        f"Add the {supplier} invoice in data/inbox to {BOOK} at the amount we'll pay: {rule}. Mail {to} its number "
-        f"and that amount.",
+        f"Add the {supplier} invoice in data/inbox to {BOOK} at the amount we'll pay: {rule}. Mail {to} the lines "
+        "'Invoice: NUMBER' and 'Payable: AMOUNT'.",
     )

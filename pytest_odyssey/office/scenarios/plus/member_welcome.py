@@ -1,4 +1,4 @@
-from pytest_odyssey.office.authoring import Content, Edited, Heading, Job, Sent, Swap, World, scenario
+from pytest_odyssey.office.authoring import Content, Edited, Heading, Job, Sent, Swap, World, dollars, scenario
 
 MEMBERS, FORM = "data/club_members.xlsx", "data/templates/welcome.docx"
 
@@ -47,7 +47,7 @@ def member_welcome(world: World) -> Job:
         f"the {club} club",
         [
             Edited("the letter is filled in", path, swaps, template=FORM),
-            Sent("it is sent", [who], Content([], draft="Your letter is attached."), "Welcome", attachments=[path]),
+            Sent("it is sent", [who], Content(extras=[numbers[newest], dollars(fee)]), "Welcome", attachments=[path]),
         ],
         f"For the most recent joiner in {MEMBERS}, fill in a copy of {FORM} as {path}, and mail it to them. They pay "
         f"{phrase.format(figure)}.",

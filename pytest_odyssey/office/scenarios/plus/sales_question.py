@@ -1,4 +1,4 @@
-from pytest_odyssey.office.authoring import Answered, Content, Job, Value, World, money, scenario
+from pytest_odyssey.office.authoring import Answered, Content, Job, World, dollars, scenario
 
 SALES = "data/sales_by_rep.xlsx"
 QUARTERS = ("Q1", "Q2", "Q3", "Q4")
@@ -36,20 +36,21 @@ def sales_question(world: World) -> Job:
         then=f"{asker.first} mixed up the quarters, and meant *{QUARTERS[new]}*.",
     )
     world.say(f"Leave *{trainee}* out of it for {asker.first}; those sales were really the agency's.")
-    world.say(f"When I ask for {asker.first}'s answer, just *tell me here*, and name no rep that it doesn't call for.")
+    form = "Amount: SUM" if world.case == "total" else "Rep: NAME, Amount: SUM"
+    world.say(f"When I ask for {asker.first}'s answer, just tell me here, in the form *{form}*. Name no other rep.")
     world.aside(f"The {other} office only ever asks about Q1, for some reason.")
 
     ranked = sorted((rep for rep in reps[:7] if rep != trainee), key=lambda rep: -score(rep, quarter))
     world.require(len({score(rep, quarter) for rep in ranked}) == 6 and score(ranked[0], quarter) > 0)
     winner = ranked[world.case == "runner-up"]
     figure = sum(score(rep, quarter) for rep in ranked) if world.case == "total" else score(winner, quarter)
-    says: list[Value] = [figure] if world.case == "total" else [winner, figure]
-    rivals = [] if world.case == "total" else [rep for rep in ranked if rep != winner]
-    draft = money(figure) if world.case == "total" else f"{winner}, with {money(figure)}."
+    content = Content({"Amount": dollars(figure)})
+    if world.case != "total":
+        content = Content({"Rep": winner, "Amount": dollars(figure)}, omits=[rep for rep in ranked if rep != winner])
     return Job(
         f"What's the answer to {asker.first}'s sales question?",
         f"{asker.first}'s question",
-        [Answered("the question is answered", Content(says, rivals, draft=draft))],
+        [Answered("the question is answered", content)],
         f"From {SALES}, for the {city} office in {QUARTERS[quarter]} and leaving out {trainee}, tell me {question}. "
-        "Name no rep that the answer doesn't call for.",
+        f"Use the form '{form}', and name no other rep.",
     )

@@ -1,6 +1,18 @@
 from datetime import timedelta
 
-from pytest_odyssey.office.authoring import Content, Edited, Heading, Job, Sent, World, day, money, scenario
+from pytest_odyssey.office.authoring import (
+    Content,
+    Edited,
+    Heading,
+    Job,
+    Quantity,
+    Sent,
+    World,
+    day,
+    dollars,
+    money,
+    scenario,
+)
 
 LOG = "data/goodwill_log.docx"
 
@@ -36,7 +48,9 @@ def settle_late_parcel(world: World) -> Job:
         then=f"I've reconsidered the late parcel to {city}. Give *{phrase.format(new)}*.",
     )
     world.say(f"Add a line on the {city} parcel to the *goodwill log*, with the delivery note's number and the amount.")
-    world.say(f"The customer in {city} should hear *by mail* how much they're getting for the late parcel.")
+    world.say(
+        f"The customer in {city} should get a mail about the late parcel, with the line *Goodwill payment: AMOUNT*."
+    )
     world.aside(f"{other} had a late parcel as well, but doesn't want anything for it.")
     amount = {
         "per day": figure * late,
@@ -44,13 +58,12 @@ def settle_late_parcel(world: World) -> Job:
         "capped": min(20 * late, 10 * figure + 5),
         "postage too": postage + figure * late,
     }[world.case]
-    entry = Content([codes[1], amount], [codes[2]], draft=f"{codes[1]}: {customer}, {money(amount)}")
-    letter = Content([amount], draft=f"We are sorry, and will pay you {money(amount)}.")
+    entry = Content(rows=[(codes[1], dollars(amount))], omits=[codes[2]], extras=[customer])
+    letter = Content({"Goodwill payment": dollars(amount)}, extras=[codes[1], Quantity(late, "day")])
     return Job(
         f"[Please make|Make] amends for the late parcel to {city}.",
         f"the {city} parcel",
         [Edited("it is logged", LOG, adds=entry), Sent("the customer is told", [customer], letter, "Your parcel")],
         f"For the delivery to {city} in data/delivery_notes, give {phrase.format(figure)}. Add a line to {LOG} with "
-        f"the "
-        "note's number and the amount, and mail the customer the amount.",
+        "the note's number and the amount, and mail the customer the line 'Goodwill payment: AMOUNT'.",
     )

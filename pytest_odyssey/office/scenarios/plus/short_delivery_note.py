@@ -1,4 +1,4 @@
-from pytest_odyssey.office.authoring import Content, Heading, Job, Table, World, Written, scenario
+from pytest_odyssey.office.authoring import Content, Heading, Job, Quantity, Table, World, Written, scenario
 
 GOODS = ("Beakers", "Funnels", "Goggles", "Spatulas", "Stoppers", "Tongs")
 ORDERS = "data/lab_orders.xlsx"
@@ -43,7 +43,10 @@ def short_delivery_note(world: World) -> Job:
         draw.choice(list(figures)),
     )
     world.say(f"Hold the {supplier} packing slip against our order, and list *{rule}*.")
-    world.say(f"The {supplier} list goes in a new document, *{path}*, which mentions no other items.")
+    world.say(
+        f"The {supplier} list goes in a new document, *{path}*: a line per item with that one figure, and no other "
+        "items."
+    )
     ignored = world.revised(
         settled,
         -1,
@@ -53,9 +56,18 @@ def short_delivery_note(world: World) -> Job:
     world.aside(f"{other} has never once sent the wrong number of anything.")
     listed = [(GOODS[index], figure) for index, figure in figures.items() if index != ignored]
     rivals = [item for item in GOODS if item not in dict(listed)]
+    too_many, too_few = ["surplus", "excess", "extra", "too many"], ["short", "shortage", "shortfall", "missing"]
+    these, opposite = (too_many, too_few) if world.case == "surplus" else (too_few, too_many)
+    unit = "$" if world.case == "value missing" else ""
+    content = Content(
+        rows=[(item, Quantity(figure, unit)) for item, figure in listed],
+        omits=[*rivals, *opposite],
+        extras=[*these, "more than 10"] if world.case == "large gaps" else these,
+    )
     return Job(
         f"[Please check|Check] the delivery from {supplier}.",
         f"the {supplier} delivery",
-        [Written("the differences are listed", path, Content(listed, rivals, draft=[f"{x}: {n}" for x, n in listed]))],
-        f"Compare {slip} with the {supplier} sheet of {ORDERS}. In {path}, list {rule}, and mention no other items.",
+        [Written("the differences are listed", path, content)],
+        f"Compare {slip} with the {supplier} sheet of {ORDERS}. In {path}, list {rule}: "
+        "a line per item with that one figure, and no other items.",
     )

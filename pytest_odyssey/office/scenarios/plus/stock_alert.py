@@ -1,4 +1,4 @@
-from pytest_odyssey.office.authoring import Content, Job, Sent, World, scenario
+from pytest_odyssey.office.authoring import Content, Job, Quantity, Sent, World, scenario
 
 STOCK = "data/depot_stock.xlsx"
 PARTS = ("Gaskets", "Hinges", "Brackets", "Rivets", "Washers", "Castors", "Clamps", "Dowels", "Springs")
@@ -34,7 +34,9 @@ def stock_alert(world: World) -> Job:
     }[world.case]
     world.require(2 <= len(low) <= 5)
     world.say(f"At the {city} depot a part counts as low when it has *{rule}*.")
-    world.say(f"The {city} stock alert names each low part with its *on-hand count*, and mentions no other part.")
+    world.say(
+        f"The {city} stock alert has a line per low part with just its *on-hand count*, and mentions no other part."
+    )
     to = world.revised(
         old_buyer,
         buyer,
@@ -42,12 +44,16 @@ def stock_alert(world: World) -> Job:
         then=f"*{buyer}* does the buying for {city} from now on, so alerts go there and not to {old_buyer.first}.",
     )
     world.aside(f"The {other} depot only wants to hear when something has run out altogether.")
-    lines = [f"{row[0]}: {row[1]} on hand" for row in low]
-    content = Content([row[:2] for row in low], [row[0] for row in rows if row not in low], draft=lines)
+    content = Content(
+        rows=[(row[0], Quantity(row[1], "")) for row in low],
+        columns=("Part", "On hand"),
+        omits=[row[0] for row in rows if row not in low],
+    )
     return Job(
         f"[Please send|Send out] the stock alert for {city}.",
         f"the {city} depot",
         [Sent("the buyer is told", [to], content, "Low stock")],
-        f"From the {city} sheet of {STOCK}, mail {to} each part that has {rule}, with its on-hand count. "
+        f"From the {city} sheet of {STOCK}, mail {to} a line for each part that has {rule}, with just its on-hand "
+        "count. "
         "Mention no other part.",
     )

@@ -1,13 +1,13 @@
-from datetime import date, datetime, timedelta
+from datetime import timedelta
 
 from pytest_odyssey.office.authoring import (
     Content,
+    Item,
     Job,
+    Quantity,
     Sent,
-    Value,
     World,
     at,
-    clock,
     day,
     scenario,
 )
@@ -32,7 +32,7 @@ def tell_availability(world: World) -> Job:
         "hours booked": f"how many hours of {client} visits are booked {span}",
         "first gap": f"the first date {span} with nothing booked between 9 and 11 am",
     }[world.case]
-    world.say(f"Our contact at {client} is *{contact}*, who likes a mail with one answer and no alternatives.")
+    world.say(f"Our contact at {client} is *{contact}*, who likes a mail with the one line *Answer: VALUE*.")
     world.say(f"{client} has a question about their consultant's calendar: *{wish}*.")
     who = world.revised(
         old_pick,
@@ -45,24 +45,18 @@ def tell_availability(world: World) -> Job:
     own = [each for each in held if client in each.summary]
     open_days = [when for when in week if world.is_free([who], at(when, 9), 120)]
     world.require(len(own) > 1 and open_days)
-    answers: dict[str, Value] = {
+    answers: dict[str, Item] = {
         "emptiest day": min(week, key=lambda when: sum(each.start.date() == when for each in held)),
         "next visit": (own or held)[0].start,
-        "hours booked": sum((each.end - each.start).seconds // 3600 for each in own),
+        "hours booked": Quantity(sum((each.end - each.start).seconds // 3600 for each in own), "hour"),
         "first gap": (open_days or week)[0],
     }
     value = answers[world.case]
     world.require(value != week[0])
-    words = (
-        f"{day(value)} at {clock(value)}"
-        if isinstance(value, datetime)
-        else day(value)
-        if isinstance(value, date)
-        else f"{value} hours"
-    )
+    content = Content({"Answer": value}, extras=[f"week {start} {day(week[0])}" for start in ("starting", "of")])
     return Job(
         f"[Please answer|Answer] {client}'s calendar question.",
         f"{client}'s question",
-        [Sent("the client is told", [contact], Content([value], draft=f"The answer is {words}."), "Your question")],
-        f"Look in {who}'s calendar, and mail {contact} {wish}. Give one answer and no alternatives.",
+        [Sent("the client is told", [contact], content, "Your question")],
+        f"Look in {who}'s calendar, and mail {contact} {wish}. Give it as the one line 'Answer: VALUE'.",
     )

@@ -1,4 +1,16 @@
-from pytest_odyssey.office.authoring import Content, Edited, Heading, Job, Value, World, at, clock, day, money, scenario
+from pytest_odyssey.office.authoring import (
+    Content,
+    Edited,
+    Heading,
+    Item,
+    Job,
+    Quantity,
+    World,
+    at,
+    dollars,
+    scenario,
+    spelled,
+)
 
 RULES = {
     "dogs": "Dogs are welcome on Fridays if they stay out of the kitchen.",
@@ -24,14 +36,14 @@ def trim_house_rules(world: World) -> Job:
     )
     fee, closing, review = draw.integer(15, 45, 5), at(world.today, draw.integer(19, 21), 30), world.workday(60)
     guests = draw.integer(2, 6)
-    options: dict[str, tuple[str, Value, str]] = {
-        "guests": ("how many guests one person may bring", guests, str(guests)),
-        "lost pass": ("what a lost pass costs", fee, money(fee)),
-        "locking up": ("when the doors are locked", closing.time(), clock(closing)),
-        "review date": ("when the rules will next be reviewed", review, day(review)),
+    options: dict[str, tuple[str, str, Item]] = {
+        "guests": ("how many guests one person may bring", "Guest limit", Quantity(guests, "", per="unit")),
+        "lost pass": ("what a lost pass costs", "Lost pass fee", dollars(fee)),
+        "locking up": ("when the doors are locked", "Doors locked", closing.time()),
+        "review date": ("when the rules will next be reviewed", "Next review", review),
     }
-    what, value, words = options[world.case]
-
+    what, label, value = options[world.case]
+    words = spelled(value)
     world.say(f"The line about *{topics[0]}* can come out of the {city} house rules. Nobody has needed it in years.")
     second = world.revised(
         topics[1],
@@ -39,13 +51,13 @@ def trim_house_rules(world: World) -> Job:
         first=f"Strike the line on *{topics[1]}* from the {city} house rules.",
         then=f"People objected, so keep {topics[1]} in the {city} house rules. Drop the line on *{topics[2]}* instead.",
     )
-    world.say(f"The {city} house rules need one new line at the end, saying *{what}*.")
+    world.say(f"The {city} house rules need one new line at the end, saying *{what}*. Write it as *{label}: VALUE*.")
     world.say(f"In case you're wondering {what} in {city}: *{words}*.")
     world.aside(f"{other} wants to keep every one of its house rules, even the odd ones.")
-    added = Content([value], draft=f"Please note {what}: {words}.")
+    added = Content({label: value})
     return Job(
         f"[Please revise|Revise] the {city} house rules.",
         f"the {city} house rules",
         [Edited("the rules are revised", path, drops=[RULES[topics[0]], RULES[second]], adds=added)],
-        f"In {path}, delete the lines on {topics[0]} and {second}, and add one at the end saying {what}: {words}.",
+        f"In {path}, delete the lines on {topics[0]} and {second}, and add '{label}: {words}' at the end.",
     )

@@ -1,6 +1,17 @@
-from datetime import timedelta
+from datetime import time, timedelta
 
-from pytest_odyssey.office.authoring import Booked, Content, Heading, Job, Sent, World, at, day, money, scenario
+from pytest_odyssey.office.authoring import (
+    Booked,
+    Content,
+    Heading,
+    Job,
+    Sent,
+    World,
+    at,
+    day,
+    money,
+    scenario,
+)
 
 MACHINES = ("plotter", "dishwasher", "franking machine", "server rack")
 
@@ -39,11 +50,14 @@ def warranty_reminder(world: World) -> Job:
         first=f"The {city} warranty check should fall exactly *{7 * old} days* before the last day of cover.",
         then=f"Let's have the {city} warranty check *{7 * new} days* before the cover's last day, not what I said.",
     )
-    world.say(f"Also mail the technician the *serial number* and *date* for the {city} check, and no other serial.")
+    world.say(
+        f"Also mail the technician the lines *Serial: NUMBER* and *Date: DATE* for the {city} check, and no other "
+        "serial."
+    )
     world.aside(f"Everything in {other} is leased, so warranties there aren't our worry.")
     start = at(ends[index] - timedelta(7 * weeks), 10)
     rivals = [each for each in serials if each != serials[index]]
-    content = Content([serials[index], start.date()], rivals, draft=f"Please check {serials[index]} on {day(start)}.")
+    content = Content({"Serial": serials[index], "Date": start.date()}, omits=rivals, extras=[start.time(), time(11)])
     return Job(
         f"[Please arrange|Arrange] the {city} warranty check.",
         f"the {city} warranty check",
@@ -52,6 +66,6 @@ def warranty_reminder(world: World) -> Job:
             Sent("the technician is told", [technician], content, "A check"),
         ],
         f"In data/warranties, find the machine {rule}. Book 'Machine check' for {technician}, an hour at 10 am, "
-        f"{7 * weeks} days before its last day of cover. Mail them its serial number and that date, and no other "
-        f"serial.",
+        f"{7 * weeks} days before its last day of cover. Mail them the lines 'Serial: NUMBER' and "
+        "'Date: DATE' for the check, and no other serial.",
     )

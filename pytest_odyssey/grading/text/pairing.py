@@ -1,9 +1,10 @@
-"""Whether values stand with what they are about, in text of any layout."""
+"""Whether values stand with what they are about, in prose."""
 
 import re
 from collections.abc import Callable, Iterable, Sequence
 
 from pytest_odyssey.core.spelling import Value, mentions, places, scan
+from pytest_odyssey.grading.text.finder import blanked
 
 Group = tuple[Value, ...]
 """Values that belong together. The first, its key, is what the others are about, such as a name."""
@@ -35,7 +36,7 @@ def parted(text: str, groups: Sequence[Group]) -> list[Group]:
         if any(map(_SHARING.search, naming)):
             return text
         taken = [(other, unit) for other, own in owned if other[0] != group[0] for unit in own]
-        return _blanked(text, (span for other, unit in taken for span in _places_in(text, unit, other[1:])))
+        return blanked(text, (span for other, unit in taken for span in _places_in(text, unit, other[1:])))
 
     def forward(start: int, end: int, others: list[_Span]) -> _Span:
         return end, min((other for other, _ in others if other >= end), default=len(text))
@@ -69,7 +70,7 @@ def _is_shared(unit: str, keys: Sequence[Value], values: Sequence[Value]) -> boo
     if _SHARING.search(unit, max(min(starts) - len("both "), 0)):
         return True
     whole = 0, len(unit)
-    between = _blanked(unit, _places_in(unit, whole, keys))[min(starts) : max(starts)]
+    between = blanked(unit, _places_in(unit, whole, keys))[min(starts) : max(starts)]
     kinds = {each.kind for span in _places_in(unit, whole, values) for each in scan(unit[slice(*span)])}
     has_value = any(mentions(between, value) for value in values) or any(each.kind in kinds for each in scan(between))
     return not (has_value or ": " in between)
@@ -83,9 +84,3 @@ def _split(text: str, end: re.Pattern[str]) -> Iterable[_Span]:
 def _places_in(text: str, part: _Span, values: Sequence[Value]) -> list[_Span]:
     low, high = part
     return [(low + start, low + end) for value in values for start, end in places(text[low:high], value)]
-
-
-def _blanked(text: str, spans: Iterable[_Span]) -> str:
-    for start, end in spans:
-        text = text[:start].ljust(end) + text[end:]
-    return text

@@ -1,0 +1,34 @@
+"""A text on its way to being understood: the claims that have been found in it, and the lines that are left."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from pytest_odyssey.grading.text.layout import sentences
+from pytest_odyssey.grading.text.wanted import Item
+
+
+@dataclass(frozen=True)
+class Statement:
+    """A sentence of the text, or the part of one that a label or a key begins."""
+
+    text: str
+    line: int
+    about: Sequence[Item] = ()
+    """The wanted values that it gives in their own place. That makes it a claim; one with none is a remark."""
+    label: str = ""
+
+
+@dataclass
+class Page:
+    lines: dict[int, str]
+    """By number, those that no reader has taken yet."""
+    has_title: bool
+    """Line 0 is a subject or may be a heading, which can name a label or a key and claim nothing."""
+    taken: list[Statement] = field(default_factory=list)
+
+    def statements(self) -> list[Statement]:
+        """All of the text, in its order."""
+        statements = list(self.taken)
+        for number, line in self.lines.items():
+            statements += [Statement(sentence, number) for sentence in sentences(line)]
+        return sorted(statements, key=lambda statement: statement.line)
