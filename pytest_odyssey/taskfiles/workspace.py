@@ -137,7 +137,7 @@ def _material(document: Document, place: Place, file: File) -> materials.Materia
         sheets = (file.sheets or {"Sheet1": file.rows or []}).items()
         return materials.Workbook([materials.Sheet(name, [list(map(_cell, x)) for x in rows]) for name, rows in sheets])
     if suffix in (".docx", ".pdf"):
-        return (materials.Pdf if suffix == ".pdf" else materials.Document)(_blocks(file.text))
+        return (materials.Pdf if suffix == ".pdf" else materials.Document)(blocks_of(file.text))
     return materials.Text(file.text)
 
 
@@ -145,7 +145,8 @@ def _cell(text: str | None) -> Any:
     return None if not text else text[1:] if text.startswith("'") else read_typed(text)[0]
 
 
-def _blocks(text: str) -> list[materials.Block]:
+def blocks_of(text: str) -> list[materials.Block]:
+    """A line that starts with # is a heading, and one that starts with | is a row of a table."""
     blocks: list[materials.Block] = []
     rows: list[list[str]] = []
     for line in text.splitlines():
