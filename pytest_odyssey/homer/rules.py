@@ -69,7 +69,8 @@ def split_problems(draft: Draft, people: Sequence[str]) -> Iterator[str]:
     for lost in _lost(task, told, [name for name in people if name != draft.user], draft.now.year):
         yield f'the task has "{lost}", which is in neither the request nor a fact'
     for check in (check for check in draft.fields["checks"] if check["type"] == "answer"):
-        results = [x for x in _listed(check.get("says")) if isinstance(x, str) and not _spells(task, x)]
+        wanted = _listed([check.get("says"), *check.get("lines", {}).values()])
+        results = [x for x in wanted if isinstance(x, str) and not _spells(task, x)]
         if results and all(_spells(told, result) for result in results):
             yield f'"{results[0]}" is the answer, which the agent must work out and not be told'
 

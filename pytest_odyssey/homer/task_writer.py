@@ -25,6 +25,11 @@ class Swap(Form):
     new: str
 
 
+class LabelledLine(Form):
+    label: str
+    value: str
+
+
 class WrittenCheck(Form):
     """Set the fields that its type takes, and leave the others null."""
 
@@ -35,6 +40,7 @@ class WrittenCheck(Form):
     values: list[Cell] | None = None
     header: list[str] | None = None
     rows: list[list[str | None]] | None = None
+    lines: list[LabelledLine] | None = None
     says: list[list[str]] | None = None
     omits: list[str] | None = None
     ordered: bool | None = None
@@ -53,6 +59,7 @@ class WrittenCheck(Form):
         given = self.model_dump() | {
             "values": {each.cell: each.value for each in self.values or ()},
             "replace": {each.old: each.new for each in self.replace or ()},
+            "lines": {line.label: line.value for line in self.lines or ()},
             "says": [group[0] if len(group) == 1 else group for group in self.says or ()],
         }
         return {name: value for name, value in given.items() if value or name == "type"}
