@@ -19,22 +19,19 @@ async def main(model):
         listed = (await mcp.list_tools()).tools
         functions = [{"name": t.name, "description": t.description, "parameters": t.input_schema} for t in listed]
         tools = [{"type": "function", "function": function} for function in functions]
+        request = {"model": model, "tools": tools, "messages": messages}
         for _ in range(60):
-            try:
-                reply = await client.chat.completions.create(model=model, messages=messages, tools=tools)
-            except (openai.APIConnectionError, openai.RateLimitError, openai.InternalServerError):
-                return 75  # an outage: the outcome is `error`
-            usage = {"input_tokens": reply.usage.prompt_tokens, "output_tokens": reply.usage.completion_tokens}
+            reply = await client.chat.completions.create(**request)
             with Path(os.environ["ODYSSEY_USAGE_FILE"]).open("a") as file:
-                print(json.dumps(usage), file=file)
-            messages.append(message := reply.choices[0].message)
+                print(json.dumps({"request": request, "response": reply.to_dict()}), file=file)
+            message = reply.choices[0].message
+            messages.append(message.to_dict())
             if not message.tool_calls:
                 print(message.content)
                 break
             for call in message.tool_calls:
                 result = await mcp.call_tool(call.function.name, json.loads(call.function.arguments))
                 messages.append({"role": "tool", "tool_call_id": call.id, "content": result.content[0].text})
-    return 0
 
 
-sys.exit(asyncio.run(main(sys.argv[1])))
+asyncio.run(main(sys.argv[1]))

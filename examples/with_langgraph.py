@@ -10,9 +10,9 @@ from langgraph.prebuilt import ToolNode, tools_condition
 from pytest_odyssey.agents.adapters import for_langchain, prompt
 
 
-def run(episode, model="gpt-4o-mini"):
+def run(episode, model="gpt-6.2-sol"):
     tools, config = for_langchain(episode)
-    chat = ChatOpenAI(model=model).bind_tools(tools, strict=True)
+    chat = ChatOpenAI(model=model, use_responses_api=True).bind_tools(tools, strict=True)
     graph = StateGraph(MessagesState)
     graph.add_node("model", lambda state: {"messages": [chat.invoke(state["messages"])]})
     graph.add_node("tools", ToolNode(tools))

@@ -1,4 +1,4 @@
-"""An OpenAI-compatible server on the loopback that replies as a test tells it to. It shows plumbing, never skill.
+"""A model's server on the loopback that replies as a test tells it to. It shows plumbing, never skill.
 
     from tests.scripted import Fault, call, model  # `model` is the fixture
 
@@ -8,7 +8,7 @@
         ...
         assert model.requests[0]["model"] == "m"
 
-The fixture points `OPENAI_BASE_URL` and `OPENAI_API_KEY` here, for the test and for all that it starts.
+The fixture points OpenAI's and Anthropic's variables here, for the test and for all that it starts.
 """
 
 import json
@@ -16,7 +16,7 @@ import os
 import threading
 import time
 import zlib
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import count
 
@@ -59,6 +59,7 @@ class Raw:
     body: str
     status: int = 200
     content_type: str = "application/json"
+    headers: dict = field(default_factory=dict)
 
 
 DROP = object()
@@ -90,7 +91,7 @@ def bag_of_words(text):
 
 
 class ScriptedModel:
-    """Serves chat completions and responses from one script, and embeddings from `embed(text)`."""
+    """Serves chat completions, Responses and Messages from one script, and embeddings from `embed(text)`."""
 
     def __init__(self):
         self.requests = []
@@ -98,6 +99,8 @@ class ScriptedModel:
         self.times = []
         self.embedded = []
         self.embed = bag_of_words
+        self.bill = None
+        """A `tests.billing.Bill`, which then gives each reply's usage."""
         self.key = KEY
         """Any other is refused with 401. None lets all in."""
         self._replies = ["Done."]
@@ -120,7 +123,8 @@ class ScriptedModel:
             texts = [request["input"]] if isinstance(request["input"], str) else request["input"]
             self.embedded += texts
             return _embeddings(request, [self.embed(text) for text in texts], sum(len(t.split()) for t in texts))
-        if not path.endswith(("/chat/completions", "/responses")):
+        endpoint = path.partition("?")[0].rpartition("/")[2]
+        if endpoint not in _FORMATS:
             return Fault(404, f"Unknown path {path}")
         with self._lock:
             self.requests.append(request)
@@ -133,24 +137,27 @@ class ScriptedModel:
             reply = Reply(calls=[reply] if isinstance(reply, dict) else reply)
         if not isinstance(reply, Reply):
             return reply
-        return Raw(json.dumps((_response if path.endswith("/responses") else _completion)(request, reply)))
+        if self.bill:
+            reply = replace(reply, usage=self.bill.charge(endpoint, request))
+        whole = _FORMATS[endpoint](request, reply)
+        return _streamed(whole) if request.get("stream") else Raw(json.dumps(whole))
 
 
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         model = self.server.model
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        given = self.headers.get("Authorization", "").removeprefix("Bearer ")
+        given = self.headers.get("x-api-key") or self.headers.get("Authorization", "").removeprefix("Bearer ")
         if model.key in (None, given):
             answer = model.answer(self.path, request)
         else:
             answer = Fault(401, f"Incorrect API key provided: {given}", "invalid_api_key")
         if answer is DROP:
             return
-        headers = {}
+        headers = answer.headers
         if isinstance(answer, Fault):
             error = {"message": answer.message, "type": "error", "param": None, "code": answer.code}
-            answer, headers = Raw(json.dumps({"error": error}), answer.status), answer.headers
+            answer = Raw(json.dumps({"error": error}), answer.status)
         body = answer.body.encode()
         self.send_response(answer.status)
         for name, value in {"Content-Type": answer.content_type, "Content-Length": len(body), **headers}.items():
@@ -184,10 +191,14 @@ def _response(request, reply):
     """Its reasoning item marks the turn, for `by_turn`: calls alone do not show where one reply ends."""
     output = [{"type": "function_call", "call_id": f"call_{next(_call_ids)}", **each} for each in reply.calls]
     if output:
-        output.insert(0, {"type": "reasoning", "id": f"rs_{next(_call_ids)}", "summary": []})
-    else:
+        sealed = {"encrypted_content": f"sealed-{next(_call_ids)}"}
+        output.insert(0, {"type": "reasoning", "id": f"rs_{next(_call_ids)}", "summary": [], **sealed})
+    if reply.text or not output:
         said = {"type": "output_text", "text": reply.text or "", "annotations": []}
-        output = [{"type": "message", "id": "msg", "role": "assistant", "status": "completed", "content": [said]}]
+        content = [{"type": "refusal", "refusal": reply.refusal} if reply.refusal else said]
+        output.insert(
+            1, {"type": "message", "id": "msg", "role": "assistant", "status": "completed", "content": content}
+        )
     usage = {
         "input_tokens": INPUT_TOKENS,
         "output_tokens": OUTPUT_TOKENS,
@@ -196,7 +207,56 @@ def _response(request, reply):
         "output_tokens_details": {"reasoning_tokens": 0},
     }
     head = {"id": f"resp_{next(_call_ids)}", "object": "response", "created_at": 0, "status": "completed"}
-    return head | {"model": request["model"], "output": output, "usage": usage}
+    if reply.finish_reason == "length":
+        head |= {"status": "incomplete", "incomplete_details": {"reason": "max_output_tokens"}}
+    return head | {"model": request["model"], "output": output, "usage": usage | reply.usage}
+
+
+def _message(request, reply):
+    content = [{"type": "thinking", "thinking": "Let me see.", "signature": f"signed-{next(_call_ids)}"}]
+    content += [{"type": "text", "text": reply.text}] if reply.text else []
+    for each in reply.calls:
+        use = {"type": "tool_use", "id": f"toolu_{next(_call_ids)}", "name": each["name"]}
+        content.append(use | {"input": json.loads(each["arguments"])})
+    reason = "max_tokens" if reply.finish_reason == "length" else "tool_use" if reply.calls else "end_turn"
+    return {
+        "id": f"msg_{next(_call_ids)}",
+        "type": "message",
+        "role": "assistant",
+        "model": request["model"],
+        "content": content,
+        "stop_reason": "refusal" if reply.refusal else reason,
+        "usage": {"input_tokens": INPUT_TOKENS, "output_tokens": OUTPUT_TOKENS} | reply.usage,
+    }
+
+
+def events(*happenings):
+    """A stream of server-sent events."""
+    named = (f"event: {event.get('type', 'message')}\ndata: {json.dumps(event)}\n\n" for event in happenings)
+    return Raw("".join(named), content_type="text/event-stream")
+
+
+def _streamed(whole):
+    if "output" in whole:
+        items = [{"type": "response.output_item.done", "item": item} for item in whole["output"]]
+        start = {"type": "response.created", "response": whole | {"output": []}}
+        return events(start, *items, {"type": "response.completed", "response": whole})
+    happenings = [{"type": "message_start", "message": whole | {"content": [], "stop_reason": None}}]
+    for index, block in enumerate(whole["content"]):
+        start, delta = block, None
+        if block["type"] == "text":
+            start, delta = block | {"text": ""}, {"type": "text_delta", "text": block["text"]}
+        elif block["type"] == "tool_use":
+            start = block | {"input": {}}
+            delta = {"type": "input_json_delta", "partial_json": json.dumps(block["input"])}
+        happenings.append({"type": "content_block_start", "index": index, "content_block": start})
+        happenings += [{"type": "content_block_delta", "index": index, "delta": delta}] if delta else []
+        happenings.append({"type": "content_block_stop", "index": index})
+    end = {"type": "message_delta", "delta": {"stop_reason": whole["stop_reason"]}, "usage": whole["usage"]}
+    return events(*happenings, end, {"type": "message_stop"})
+
+
+_FORMATS = {"completions": _completion, "responses": _response, "messages": _message}
 
 
 def _embeddings(request, vectors, tokens):
@@ -214,6 +274,8 @@ def model(monkeypatch):
         monkeypatch.delenv(name)
     monkeypatch.setenv("OPENAI_BASE_URL", server.url)
     monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    monkeypatch.setenv("ANTHROPIC_BASE_URL", server.url.removesuffix("/v1"))
+    monkeypatch.setenv("ANTHROPIC_API_KEY", KEY)
     monkeypatch.setenv("OPENAI_AGENTS_DISABLE_TRACING", "1")
     monkeypatch.setenv("LANGSMITH_TRACING", "false")
     monkeypatch.setenv("no_proxy", "127.0.0.1")

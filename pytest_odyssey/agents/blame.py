@@ -30,6 +30,11 @@ _NO_CREDENTIALS = {
 }
 _NO_KEY = re.compile(r"missing credentials|api_key client option|could not resolve authentication|set the .\w+_api_key")
 _OF_THE_NETWORK = re.compile(r"connect(ion)?\b|timed out|timeout|disconnected|name or service", re.IGNORECASE)
+_PRINTED_STATUS = re.compile(r"(?:API Error|HTTP Error|Error code|\bstatus|status_code|statusCode)[:=]? ?([45]\d\d)\b")
+_PRINTED_OUTAGE = re.compile(
+    r"APIConnection\w*Error|APITimeoutError|API Error: (Connection|Unable to connect|Request timed out)"
+    r"|stream disconnected before completion|experiencing high demand"
+)
 
 
 def causes(error: BaseException | None, seen: set[int] | None = None) -> Iterator[BaseException]:
@@ -54,6 +59,18 @@ def providers_fault(error: BaseException) -> tuple[Fault, BaseException] | None:
         if fault and fault.is_the_providers:
             outage = outage or (fault, cause)
     return outage
+
+
+def printed_fault(output: str) -> Fault | None:
+    """The provider's fault that a failed program's last output shows, as SDKs and coding agents print them."""
+    statuses = _PRINTED_STATUS.findall(output)
+    if statuses:
+        trouble = Trouble.of(int(statuses[-1]), output)
+        return trouble.fault if trouble.fault.is_the_providers and not _may_be_any_sites(trouble) else None
+    by_words = Trouble.of(400, output.strip().rpartition("\n")[2]).fault
+    if by_words in (Fault.KEY, Fault.CREDIT):
+        return by_words
+    return Fault.OUTAGE if _PRINTED_OUTAGE.search(output) else None
 
 
 def trouble_of(error: BaseException) -> Trouble | None:

@@ -13,9 +13,11 @@ from functools import cache
 from pathlib import Path
 from typing import IO
 
+from pytest_odyssey.agents.blame import printed_fault
 from pytest_odyssey.agents.executed import USAGE_FILE
 from pytest_odyssey.agents.mcp_http import Loopback
 from pytest_odyssey.agents.mcp_tools import NAME, EpisodeTools, server_for
+from pytest_odyssey.agents.start_folder import start_folder
 from pytest_odyssey.agents.wording import prompt
 from pytest_odyssey.core.episode import MAX_CALL_CHARACTERS, Episode
 from pytest_odyssey.core.errors import InfrastructureError, OdysseyError
@@ -64,7 +66,10 @@ def run_command(
         return output or None
     ended = f"exited with status {status}" if status > 0 else f"was killed by signal {-status}"
     said = "\n".join(filter(None, [f"the command {ended}", errors, output[-1000:]]))
-    raise (InfrastructureError if status == _TEMPORARY_FAILURE else CommandFailed)(said)
+    fault = printed_fault(output[-1000:]) or printed_fault(errors)
+    if fault and fault.stops_run:
+        raise OdysseyError(f"{fault.value}: {said}")
+    raise (InfrastructureError if fault or status == _TEMPORARY_FAILURE else CommandFailed)(said)
 
 
 def _unproxied(environment: dict[str, str]) -> dict[str, str]:
@@ -77,11 +82,10 @@ def _unproxied(environment: dict[str, str]) -> dict[str, str]:
 
 
 def _run_here(words: list[str], environment: dict[str, str], task: Path) -> tuple[int, str, bytes]:
-    answer, empty = task.with_name("answer.txt"), task.with_name("work")
-    empty.mkdir()
+    answer, folder = task.with_name("answer.txt"), start_folder(words, task.parent)
     # Files, not pipes: the program may leave its input unread, and its children may hold its output open.
     with task.open("rb") as given, answer.open("wb") as taken:
-        status, errors = _run(words, given, taken, empty, environment | {"PWD": str(empty)})
+        status, errors = _run(words, given, taken, folder, environment | {"PWD": str(folder)})
     with answer.open("rb") as file:
         return status, errors, file.read(4 * MAX_CALL_CHARACTERS)
 

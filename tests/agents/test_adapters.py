@@ -6,9 +6,10 @@ import time
 
 import pytest
 
-from pytest_odyssey.agents.adapters import for_langchain, for_openai_agents, prompt
+from pytest_odyssey.agents.adapters import for_langchain, for_openai_agents, for_pydantic_ai, prompt
+from pytest_odyssey.core.models.transcript import unpack
 from tests.agents.playing import play
-from tests.scripted import DROP, Fault, by_turn, call
+from tests.scripted import DROP, Fault, Raw, Reply, by_turn, call
 
 DIAL, ANSWER = call("dial", code="4711"), "An emerald."
 
@@ -25,6 +26,18 @@ async def agents_sdk(episode, vision=False, chat=True):
 
 async def agents_sdk_on_responses(episode, vision=False):
     return await agents_sdk(episode, vision, chat=False)
+
+
+async def pydantic_ai(episode, vision=False):
+    from openai import AsyncOpenAI
+    from pydantic_ai import Agent
+    from pydantic_ai.models.openai import OpenAIChatModel
+    from pydantic_ai.providers.openai import OpenAIProvider
+
+    tools, options = for_pydantic_ai(episode, vision=vision)
+    async with AsyncOpenAI(max_retries=0) as client:
+        model = OpenAIChatModel("m", provider=OpenAIProvider(openai_client=client))
+        return (await Agent(model, tools=tools).run(prompt(episode), **options)).output
 
 
 def langchain_agent(episode, vision=False, middleware=()):
@@ -55,7 +68,9 @@ async def langchain_async(episode, **keywords):
 
 
 pytestmark = pytest.mark.usefixtures("model")
-each_framework = pytest.mark.parametrize("agent", [agents_sdk, agents_sdk_on_responses, langchain, langchain_async])
+each_framework = pytest.mark.parametrize(
+    "agent", [agents_sdk, agents_sdk_on_responses, langchain, langchain_async, pydantic_ai]
+)
 
 
 @each_framework
@@ -122,3 +137,34 @@ def test_a_call_that_a_guardrail_holds_back_is_not_made_and_does_not_block_the_n
     model.script([call("leave"), call("look"), DIAL], ANSWER)
     played = play(lambda episode: langchain(episode, middleware=[never_leave]))
     assert (played.verdict, [step.call.tool for step in played.steps]) == (("passed", None), ["look", "dial"])
+
+
+@each_framework
+def test_each_call_is_in_the_transcript_before_the_step_that_it_led_to(model, agent):
+    model.script(DIAL, ANSWER)
+    first, last = unpack(play(agent).referee.ledger.transcript)
+    assert (first["after_step"], last["after_step"], last["model"]) == (0, 1, "m")
+    assert all(text in json.dumps(first["request"]) for text in ("Open the safe", "dial"))
+    assert "Inside is an emerald" in json.dumps(last["request"])
+    assert ANSWER in json.dumps(last["response"])
+
+
+@pytest.mark.parametrize("agent", [langchain, pydantic_ai])
+def test_a_reply_that_broke_off_is_not_the_agents_answer(model, agent):
+    choice = {"index": 0, "message": {"role": "assistant", "content": "I will"}, "finish_reason": "error"}
+    choice["error"] = {"code": 502, "message": "upstream went away"}
+    model.script(
+        Raw(json.dumps({"id": "1", "object": "chat.completion", "created": 1, "model": "m", "choices": [choice]}))
+    )
+    assert play(agent).verdict == ("error", "provider")
+
+
+@pytest.mark.parametrize("agent", [agents_sdk, langchain])
+def test_a_cost_that_the_provider_states_is_kept(model, agent):
+    model.script(Reply(ANSWER, usage={"cost": 0.25}))
+    assert play(agent).result.usage.cost == 0.25
+
+
+def test_pydantic_ai_goes_on_past_its_own_limit_of_fifty_requests(model):
+    model.script(*[call("dial", code="0")] * 51, DIAL, ANSWER)
+    assert play(pydantic_ai, max_steps=60).verdict == ("passed", None)

@@ -5,7 +5,7 @@ from typing import Any
 from pytest_odyssey.agents.wording import prompt
 from pytest_odyssey.core.episode import Episode
 
-__all__ = ["for_langchain", "for_openai_agents", "prompt"]
+__all__ = ["for_langchain", "for_openai_agents", "for_pydantic_ai", "prompt"]
 
 
 def for_openai_agents(episode: Episode, *, vision: bool = False) -> tuple[list[Any], dict[str, Any]]:
@@ -18,5 +18,12 @@ def for_openai_agents(episode: Episode, *, vision: bool = False) -> tuple[list[A
 def for_langchain(episode: Episode, *, vision: bool = False) -> tuple[list[Any], dict[str, Any]]:
     """The tools for a LangChain agent or a LangGraph graph, and the config for its `invoke`."""
     from pytest_odyssey.agents.adapters.langchain import adapt
+
+    return adapt(episode, vision)
+
+
+def for_pydantic_ai(episode: Episode, *, vision: bool = False) -> tuple[list[Any], dict[str, Any]]:
+    """The tools for a `pydantic_ai.Agent`, and the keyword arguments for its `run`."""
+    from pytest_odyssey.agents.adapters.pydantic_ai import adapt
 
     return adapt(episode, vision)

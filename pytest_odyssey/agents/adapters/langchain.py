@@ -6,8 +6,10 @@ import copy
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
+from uuid import UUID
 
 from langchain_core.callbacks import BaseCallbackHandler
+from langchain_core.messages import BaseMessage
 from langchain_core.outputs import LLMResult
 from langchain_core.tools import BaseTool, ToolException
 from pydantic import PrivateAttr
@@ -16,6 +18,7 @@ from pytest_odyssey.agents.adapters.last_word import LastWord
 from pytest_odyssey.agents.wording import told
 from pytest_odyssey.core.episode import Episode
 from pytest_odyssey.core.errors import EpisodeOver
+from pytest_odyssey.core.plain import Json
 
 _SECONDS_TO_SHOW_UP = 2.0
 
@@ -61,21 +64,26 @@ class _Bridge(BaseCallbackHandler):
         self._episode, self._vision = episode, vision
         self._last_word = LastWord(episode)
         self._names = {tool.name for tool in episode.tools}
+        self._requests: dict[UUID, Json] = {}
 
-    def on_llm_start(self, *_: Any, **__: Any) -> None:
-        self._last_word.before_model_call()
+    def on_llm_start(self, _: Any, prompts: list[str], *, run_id: UUID, **more: Any) -> None:
+        self._begin(run_id, prompts, more.get("invocation_params") or {})
 
-    def on_chat_model_start(self, *_: Any, **__: Any) -> None:
-        self._last_word.before_model_call()
+    def on_chat_model_start(self, _: Any, messages: list[list[BaseMessage]], *, run_id: UUID, **more: Any) -> None:
+        self._begin(run_id, [_as_sent(message) for message in messages[0]], more.get("invocation_params") or {})
 
-    def on_llm_end(self, response: LLMResult, **_: Any) -> None:
+    def on_llm_end(self, response: LLMResult, *, run_id: UUID, **_: Any) -> None:
+        request = self._requests.pop(run_id, None)
         for choices in filter(None, response.generations):
             message = getattr(choices[0], "message", None)
-            usage = getattr(message, "usage_metadata", None) or {}
-            self._episode.add_usage(usage.get("input_tokens"), usage.get("output_tokens"))
-            self.order.expect(
-                [call["id"] for call in getattr(message, "tool_calls", ()) if call["name"] in self._names]
-            )
+            self._episode.add_model_call(message or {"content": choices[0].text}, request)
+            calls = getattr(message, "tool_calls", ())
+            self.order.expect([call["id"] for call in calls if call["name"] in self._names])
+
+    def _begin(self, run_id: UUID, messages: list[Any], parameters: Json) -> None:
+        self._last_word.before_model_call()
+        named = {name: parameters[name] for name in ("model", "tools") if name in parameters}
+        self._requests[run_id] = named | {"messages": messages}
 
     def call(self, name: str, arguments: dict[str, Any]) -> str | list[dict[str, str]]:
         try:
@@ -89,6 +97,14 @@ class _Bridge(BaseCallbackHandler):
             return told(seen)
         image = {"type": "image", "base64": base64.b64encode(seen.image).decode(), "mime_type": "image/png"}
         return [{"type": "text", "text": told(seen)}, image]
+
+
+def _as_sent(message: BaseMessage) -> Json:
+    """Without what LangChain notes on a message for itself."""
+    sent: Json = {"role": message.type, "content": message.content}
+    if calls := getattr(message, "tool_calls", None):
+        sent["tool_calls"] = calls
+    return sent
 
 
 class _Tool(BaseTool):

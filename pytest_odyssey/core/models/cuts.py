@@ -14,6 +14,8 @@ def silent_cut(call: ModelCall) -> str | None:
     counted = call.usage.input_tokens
     if counted < _SMALLEST_CONTEXT or call.request is None:
         return None
+    if "context_management" in call.request or call.request.get("truncation") == "auto":
+        return None  # the agent asked for it
     words = _words_in(call.request)
     if counted >= 0.9 * words:
         return None
@@ -28,6 +30,8 @@ def _words_in(value: object, field: str = "") -> int:
         return len(value.split()) if field in _READ_BY_THE_MODEL else 0
     if isinstance(value, list):
         return sum(_words_in(item, field) for item in value)
-    if isinstance(value, dict) and value.get("type", value.get("part_kind")) not in _MAY_BE_DROPPED:
+    if isinstance(value, dict):
+        if value.get("defer_loading") or value.get("type", value.get("part_kind")) in _MAY_BE_DROPPED:
+            return 0
         return sum(_words_in(item, name) for name, item in value.items())
     return 0

@@ -142,7 +142,10 @@ def trouble_in(response: Json) -> Trouble | None:
     if response.get("error"):
         return Trouble.of(AFTER_SUCCESS, response["error"])
     choices = response.get("choices")
-    ending = choices[0] if isinstance(choices, list) and choices else response.get("response_metadata", response)
+    if isinstance(choices, list) and choices:
+        ending = choices[0]
+    else:  # LangChain and Pydantic AI keep it apart
+        ending = response.get("response_metadata") or response.get("provider_details") or response
     if not isinstance(ending, dict):
         return None
     if ending.get("error"):

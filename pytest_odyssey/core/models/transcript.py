@@ -15,7 +15,7 @@ from pytest_odyssey.core.secrets import HIDDEN, Secrets, is_secret_name
 
 _MESSAGE_FIELDS = ("messages", "input", "contents")
 _WORTH_SHARING = 500
-"""Characters. A part that starts with this many of an earlier one is stored as the difference."""
+"""Characters. A shorter start that two parts share is stored in both."""
 
 
 class RequestPacker:
@@ -24,8 +24,8 @@ class RequestPacker:
         self._numbers: dict[bytes, int] = {}
         self._messages: list[int] = []
         """The parts that were the last request's messages."""
-        self._latest_at: dict[str | int, tuple[int, str]] = {}
-        """For a field, or a message's position: the number and JSON of the part that was last new there."""
+        self._latest_at: dict[str | int, tuple[int, Any]] = {}
+        """For a field, or a message's position: the number and value of the part that was last new there."""
 
     def pack(self, request: Json) -> Json:
         """The `parts` that are new, and the `request` in terms of parts."""
@@ -50,33 +50,52 @@ class RequestPacker:
 
     def _stored(self, value: Any, number: int, place: str | int) -> Json:
         """An agent may send all that has happened as one message, which grows at its end."""
-        text = json.dumps(value)
-        earlier, earlier_text = self._latest_at.get(place, (0, ""))
-        self._latest_at[place] = number, text
-        shared = _shared_start(text, earlier_text)
-        if shared < _WORTH_SHARING:
-            return {"value": value}
-        return {"like": earlier, "shared": shared, "then": text[shared:]}
+        number_before, before = self._latest_at.get(place, (0, None))
+        self._latest_at[place] = number, value
+        difference = _difference(value, before)
+        return {"value": value} if difference == value else {"value": difference, "like": number_before}
 
 
 def unpack(lines: Iterable[Json]) -> Iterator[Json]:
     """The stored calls, each with its whole request again."""
-    texts: list[str] = []
+    parts: list[Any] = []
     messages: list[int] = []
     for line in lines:
         for part in line["parts"]:
-            if "value" in part:
-                texts.append(json.dumps(part["value"]))
-            else:
-                texts.append(texts[part["like"]][: part["shared"]] + part["then"])
+            parts.append(_restored(part["value"], parts[part["like"]]) if "like" in part else part["value"])
         request: Json = {}
         for field, stored in (line["request"] or {}).items():
             if isinstance(stored, int):
-                request[field] = json.loads(texts[stored])
+                request[field] = parts[stored]
             else:
                 messages = messages[: stored["shared"]] + stored["then"]
-                request[field] = [json.loads(texts[number]) for number in messages]
+                request[field] = [parts[number] for number in messages]
         yield {name: value for name, value in line.items() if name != "parts"} | {"request": request or None}
+
+
+def _difference(value: Any, before: Any) -> Any:
+    """The value, less the long starts that its texts and lists share with those at the same place in `before`."""
+    if type(value) is not type(before):
+        return value
+    if isinstance(value, str | list):
+        shared = _shared_start(value, before)
+        if len(json.dumps(value[:shared])) >= _WORTH_SHARING:
+            return {"$shared": shared, "$then": value[shared:]}
+    if isinstance(value, list):
+        return [*map(_difference, value, before), *value[len(before) :]]
+    if isinstance(value, dict):
+        return {name: _difference(item, before.get(name)) for name, item in value.items()}
+    return value
+
+
+def _restored(difference: Any, before: Any) -> Any:
+    if isinstance(difference, dict) and isinstance(before, str | list) and "$shared" in difference:
+        return before[: difference["$shared"]] + difference["$then"]
+    if isinstance(difference, list) and isinstance(before, list):
+        return [*map(_restored, difference, before), *difference[len(before) :]]
+    if isinstance(difference, dict) and isinstance(before, dict):
+        return {name: _restored(item, before.get(name)) for name, item in difference.items()}
+    return difference
 
 
 def _shared_start(one: Sequence[object], other: Sequence[object]) -> int:

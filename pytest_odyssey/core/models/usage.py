@@ -55,6 +55,9 @@ _REASONING = (
 
 def usage_in(response: Json) -> Json | None:
     """The usage object of a response, which may itself be one. None if the server sent none."""
+    metadata = response.get("response_metadata")
+    if isinstance(metadata, dict) and "prompt_tokens" in (metadata.get("token_usage") or {}):
+        return dict(metadata["token_usage"])  # LangChain's own figures leave out a cost that the provider states
     for name in ("usage", "usage_metadata", "usageMetadata"):
         if found := response.get(name):
             if not isinstance(found, dict):

@@ -12,7 +12,7 @@ from pathlib import Path
 from pytest_odyssey.core.errors import OdysseyError
 from pytest_odyssey.core.plain import Json, plain
 from pytest_odyssey.core.result import Result
-from pytest_odyssey.reporting.episodes import TRACE, json_line
+from pytest_odyssey.reporting.episodes import MODEL_CALLS, TRACE, json_line
 from pytest_odyssey.reporting.html.page import write_whole
 from pytest_odyssey.reporting.run import Run
 
@@ -45,13 +45,15 @@ def write_packs(run: Run, folder: Path) -> tuple[dict[int, str], dict[int, int]]
 
 
 def _packed(run: Run, result: Result) -> str:
-    """JSON Lines: the result, what the agent was told, and then the trace as it stands on disk."""
+    """JSON Lines: the result, what the agent was told, and then the trace and the model's calls as they are on disk."""
     details: Json | None = None
     trace = b""
     try:
         if episode := run.episode(result):
             trace = (episode.folder / TRACE).read_bytes()
             details = episode.details() | {"tools": None}
+            if (episode.folder / MODEL_CALLS).exists():
+                trace += b"\n" + (episode.folder / MODEL_CALLS).read_bytes()  # the trace's last line may be torn
     except (OSError, ValueError, TypeError, OdysseyError):
         pass  # one damaged episode must not cost a run its report; the player says that it is missing
     lines = json_line(plain(result)) + json.dumps(details).encode() + b"\n" + trace

@@ -15,7 +15,7 @@ from pytest_odyssey.core.plain import Json, storable
 from pytest_odyssey.core.resources import shipped
 
 _SCRIPTS = {
-    "report": ("dom", "charts", "figures", "blocks", "history", "player", "episodes", "overview"),
+    "report": ("dom", "charts", "figures", "blocks", "history", "transcript", "player", "episodes", "overview"),
     "leaderboard": ("dom", "charts", "figures", "leaderboard"),
 }
 
