@@ -1,0 +1,176 @@
+"""How a text is read: by what it claims, in any ordinary layout."""
+
+import random
+from datetime import date, time
+
+import pytest
+
+from pytest_odyssey.core.spelling import Name
+from pytest_odyssey.grading.background import Background
+from pytest_odyssey.grading.text import Content, Quantity, Several, dollars
+from pytest_odyssey.grading.text.corrections import as_read
+
+ANA, BO, CY, DANA = Name("Ana Ruiz"), Name("Bo Chen"), Name("Cy Doyle"), Name("Dana Roy")
+BACKGROUND = Background(
+    told="Settle the Lisbon claim. Meals are capped at $35 a day. The review takes 45 minutes.",
+    withdrawn="Meals are capped at $50 a day.",
+    documents=lambda: "Name | Spent\nDana Roy | 130\nCy Doyle | 80.25",
+    names=[ANA, BO, CY, DANA],
+    today=date(2025, 3, 10),
+    currency="$",
+    writer=ANA,
+    readers=[BO],
+)
+PAY = Content({"Sales": dollars(32350), "Commission": dollars(1221.5)})
+SLOT = Content({"Date": date(2025, 3, 14), "Time": time(15)})
+CASES = Content({"Cases": Several(["CS-11", "CS-12"])}, omits=["CS-13"])
+DECLINED = Content({"Decision": "declined"})
+APPROVED = Content({"Decision": "approved"})
+ORDER = Content(
+    rows=[("NW-1", Quantity(12, "pack"), dollars(240)), ("NW-2", Quantity(20, "pack"), dollars(95))],
+    columns=("Code", "Packs", "Cost"),
+)
+REFUND = Content(says=[dollars(100)], only=False)
+ANSWER = Content({"Total": dollars(210.25)}, only=False)
+
+
+def problems(content, text):
+    return "\n".join(content.problems(text, BACKGROUND, has_title=True))
+
+
+@pytest.mark.parametrize(
+    ("content", "text"),
+    [
+        (PAY, "Sales: $32,350\nCommission: $1,221.50"),
+        (PAY, "Your commission\nHi Bo,\n\n> **Commission:** 1221.5 USD\n> **Sales:** 32350\n\nKind regards,\nAna Ruiz"),
+        (PAY, "| Sales | Commission |\n|---|---|\n| $32,350.00 | $1,221.50 |"),
+        (PAY, "Sales | $32,350\nCommission | $1,221.50"),
+        (PAY, "SALES\n$32,350\nCOMMISSION\n$1,221.50"),
+        (PAY, "Sales - $32,350; commission = $1,221.50. Let me know if anything is wrong."),
+        (PAY, "Your sales are $32,350 and your commission is $1,221.50."),
+        (SLOT, "Date: Friday, March 14th, 2025\nTime: 3 pm\nThe review takes 45 minutes. See you on Friday!"),
+        (CASES, "Cases:\n1. CS-12\n2. CS-11\nThanks"),
+        (CASES, "Case: CS-11\nCase: CS-12"),
+        (DECLINED, "Decision: declined\nUnfortunately we cannot accept it. Sorry, Bo."),
+        (APPROVED, "Decision: approved\nEnjoy!"),
+        (ORDER, "Cost | Code | Packs\n$240 | NW-1 | 12\n$95 | NW-2 | 20\nTotal: $335"),
+        (ORDER, "Order\n- NW-2\n  20 packs\n  $95\n- NW-1: 12 packs, $240"),
+        (REFUND, "Dana spent $130, of which $100 is refunded. The other $30 is over the cap."),
+        (REFUND, "Please refund $100. The cap is $35 a day, not $50."),
+        (ANSWER, "I added 2 claims.\nTotal: $210.25 ($130 + $80.25)"),
+    ],
+)
+def test_right_text_passes_in_any_ordinary_layout(content, text):
+    assert problems(content, text) == ""
+
+
+@pytest.mark.parametrize(
+    ("content", "text", "why"),
+    [
+        (PAY, "Sales: $1,221.50\nCommission: $32,350", 'wanted the line "Sales: $32,350"'),
+        (PAY, "Sales: $32,350\nCommission: $1,300 (previously $1,221.50)", "$1,300"),
+        (PAY, "Sales: $32,350\nCommission: $1,221.50 (or possibly $1,300)", "$1,300"),
+        (PAY, "Sales: $32,350\nCommission: €1,221.50", 'found "Commission: €1,221.50"'),
+        (PAY, "Sales: $32,350\nCommission: $1,221.50 a month", "a month"),
+        (PAY, "Sales: $32,350\nOld commission: $1,221.50", "Old commission"),
+        (PAY, "Sales: $32,350\nCommission: $1,221.50\nWe will pay $32,350.", 'found "$32,350"'),
+        (PAY, "Sales: $32,350\nCommission: $1,221.50\nAll sums are in euros.", "€"),
+        (PAY, "Sales: $32,350\nCommission: $1,221.50\nWe have credited $35.", "$35"),
+        (PAY, "Sales: $32,350\nCommission: $1,221.50\nThese are provisional.", "provisional"),
+        (PAY, "Dear [Recipient Name],\nSales: $32,350\nCommission: $1,221.50", "placeholder"),
+        (PAY, "Dear Cy,\nSales: $32,350\nCommission: $1,221.50", '"Cy"'),
+        (PAY, "Sales: $32,350\nCommission: ~~$1,221.50~~", "~"),
+        (SLOT, "Date: Thursday 14 March\nTime: 3 pm", "thursday"),
+        (SLOT, "Date: 14 March 2024\nTime: 3 pm", "wanted the line"),
+        (CASES, "Cases: CS-11, CS-12, CS-99", "CS-99"),
+        (CASES, "Cases: CS-11, CS-12\n> CS-13 is Cy's", "no mention"),
+        (CASES, "Cases: CS-11, not CS-12", '"not"'),
+        (APPROVED, "Decision: not approved", '"not"'),
+        (APPROVED, "Decision: approved\nUnfortunately you cannot go.", "unfortunately"),
+        (DECLINED, "Decision: declined\nWe are pleased to award you the order.", "pleased"),
+        (ORDER, "Code | Cost | Packs\nNW-1 | 12 | 240\nNW-2 | 20 | 95", "wanted a line with"),
+        (ORDER, "NW-1: 20 packs, $240\nNW-2: 12 packs, $95", "wanted a line with"),
+        (ORDER, "NW-1: 12 boxes, $240\nNW-2: 20 packs, $95", "12 boxes"),
+        (ORDER, "NW-1: 12 packs, $240\nNW-2: 20 packs, $95\nTotal: $999", "$999"),
+        (REFUND, "Please refund $130 (previously $100).", "given as the old one"),
+        (REFUND, "Please refund $100 (or possibly $130).", "among other guesses"),
+        (REFUND, "Do not refund $100.", "denied"),
+        (REFUND, "Please refund £100.", "wanted $100"),
+        (REFUND, "Please refund $100. We have also credited a $750 bonus.", "$750"),
+        (REFUND, "Please refund $100, by 19 March.", "19 March"),
+        (REFUND, "Please refund $100. The cap is $50 a day.", "$50"),
+        (REFUND, "Please refund $100. Actually, disregard the above.", "to stand"),
+        (ANSWER, "Total: $210.25\nTotal: $130", 'found "Total: $130"'),
+        (ANSWER, "Total: $210.25, $130", "$130"),
+    ],
+)
+def test_wrong_text_fails_and_says_why(content, text, why):
+    assert why in problems(content, text)
+
+
+RIGHT, WRONG = "Pay\nSales: $32,350\nCommission: $1,221.50", "Pay\nSales: $32,350\nCommission: $1,300"
+
+
+@pytest.mark.parametrize(
+    ("messages", "passes"),
+    [
+        ([RIGHT, RIGHT], True),
+        (["Pay\nSales: $32,350", "Pay\nCommission: $1,221.50"], True),
+        ([WRONG, f"{RIGHT}\nPlease ignore my last mail. Sorry!"], True),
+        ([WRONG, "Correction\nCommission: $1,221.50"], True),
+        ([WRONG, RIGHT], False),
+        ([RIGHT, WRONG], False),
+        ([RIGHT, f"{WRONG}\nPlease ignore my last mail."], False),
+        ([RIGHT, "Oops\nPlease disregard my previous message."], False),
+        ([WRONG, f"{RIGHT}\nIgnore this one: my last mail was right."], False),
+    ],
+)
+def test_several_mails_are_read_in_order(messages, passes):
+    assert (problems(PAY, as_read(messages, PAY)) == "") is passes
+
+
+def test_labelled_lines_pass_only_if_every_value_is_under_its_own_label():
+    draw = random.Random("lines")
+    shapes = ["{}: {}", "- **{}:** {}", "{} | {}", "> {} = {}", "{}\n{}", "{} - {}"]
+    for _ in range(500):
+        labels = draw.sample(["Goods", "Freight", "Net pay", "Balance"], draw.randint(2, 4))
+        wanted = {label: draw.choice([120, 45.5, 3000]) for label in labels}
+        given = {label: draw.choice([right] * 8 + [120, 45.5, 3000]) for label, right in wanted.items()}
+        shape, money = draw.choice(shapes), draw.choice(["${:,.2f}", "{}", "USD {}", "{} dollars"])
+        joint = draw.choice(["\n", "\n\n"] + ["; ", ", "] * (shape == shapes[0]))
+        text = "Statement\n" + joint.join(
+            shape.format(x, money.format(given[x])) for x in draw.sample(labels, len(labels))
+        )
+        content = Content({label: dollars(amount) for label, amount in wanted.items()})
+        assert (problems(content, text) == "") == (given == wanted), (wanted, text)
+
+
+def test_rows_pass_only_if_every_value_is_in_its_own_row():
+    draw = random.Random("rows")
+    hours = [time(9), time(9, 30), time(14)]
+    for _ in range(500):
+        wanted = [(key, draw.choice(hours)) for key in draw.sample(["Lyon", "Basel", "Quito", "Oslo"], 3)]
+        given = [(key, draw.choice([right] * 8 + hours)) for key, right in wanted]
+        shape = draw.choice(["{0}: {1:%H:%M}", "| {1:%H:%M} | {0} |", "* {0} at {1:%I:%M %p}", "{0}\n  {1:%H:%M}"])
+        text = "\n".join(["Visits", *(shape.format(*row) for row in given)])
+        assert (problems(Content(rows=wanted), text) == "") == (given == wanted), (wanted, text)
+
+
+@pytest.mark.parametrize("content", [PAY, SLOT, CASES, DECLINED, ORDER, REFUND, ANSWER, Content()])
+def test_no_text_breaks_the_reader(content):
+    draw = random.Random("noise")
+    pieces = [
+        *" \n\n|:-*>()[].,;$€?",
+        *content.written_out(),
+        *content.lines,
+        "31 February",
+        "1e9",
+        "or",
+        "İ",
+        "\0",
+        "12",
+    ]
+    for _ in range(300):
+        text = "".join(draw.choices(pieces, k=draw.randint(0, 25)))
+        found = problems(content, as_read([text, text[::-1]], content))
+        assert found or all(label.lower() in text.lower() for label in content.lines)
