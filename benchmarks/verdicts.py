@@ -23,7 +23,6 @@ from pytest_odyssey.core.check import check_ids
 from pytest_odyssey.core.options import Options
 from pytest_odyssey.core.recollection import Recollection
 from pytest_odyssey.office.checks import Answered, Booked, Sent
-from pytest_odyssey.office.checks.text import content_of
 from pytest_odyssey.office.solving.clerk import Brief, Clerk
 from pytest_odyssey.office.solving.hand import Hand
 from pytest_odyssey.taskfiles.workspace import blocks_of
@@ -47,7 +46,7 @@ def do_the_job(spec, office, case, episode):
     piece = dict(zip(check_ids(checks), checks, strict=True))[case["piece"]]
     text = case.get("text", "")
     blocks = [text] if isinstance(piece, Answered | Booked) else blocks_of(text)
-    clerk = Clerk(episode, Brief(office.user, checks), office.start, Copyist(content_of(piece), blocks))
+    clerk = Clerk(episode, Brief(office.user, checks), office.start, Copyist(piece.wanted_text, blocks))
     answer = None
     for check in checks:
         if check is piece and isinstance(check, Sent):

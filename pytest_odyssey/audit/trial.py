@@ -90,6 +90,8 @@ def _mutate(spec: Spec, solved: Environment, finding: Finding) -> None:
     for check in spec.checks:
         if not isinstance(check, Check):
             continue
+        for wanted in check.unstated(solved):
+            finding.flaws.append(f'the check "{check.name}" wants {wanted}, which the task never asks for')
         for mutation in check.mutations(solved):
             kind = mutation.alteration
             finding.mutations += 1

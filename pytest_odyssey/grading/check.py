@@ -41,6 +41,10 @@ class Check(ABC, Generic[State]):
     def mutations(self, solved: State) -> Iterator[Mutation[State]]:
         """Yield altered copies of the oracle's end state, on which the audit tries the task's checks."""
 
+    def unstated(self, state: State) -> Iterator[str]:
+        """Yield whatever this check wants that the task never asks for. The audit reports it as unfair."""
+        return iter(())
+
     def allows(self, change: Any, state: State) -> bool:
         """Whether meeting this check takes that change to the starting state."""
         return False

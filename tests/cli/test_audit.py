@@ -14,7 +14,7 @@ ONE = ("neo", "-k", "travel-refund-1")
 def flaws(job, **changes):
     @scenario(apps=(), cases=("only",))
     def weak(world):
-        world.say("The winner is *whoever came first*.")
+        world.say("The winner is *whoever came first*. Tell me in the line Winner: NAME.")
         return job(world)
 
     task = task_of("test", weak, 1, 0, 1)
@@ -49,6 +49,11 @@ def test_a_flaw_names_its_kind_its_check_and_the_remedy():
         'the check "the winner is named" lets through values under each other\'s labels (120 and 45 swapped)\n'
         "To mend it, ask for labelled lines, and check them with `lines`."
     ]
+
+
+def test_a_label_that_nobody_asks_for_is_found():
+    found = flaws(lambda world: asking(Content({"Champion": world.people(2)[0]})))
+    assert found[0] == 'the check "the winner is named" wants a line labelled "Champion", which the task never asks for'
 
 
 def test_a_task_that_its_oracle_fails_is_found():

@@ -47,10 +47,20 @@ def faults(scenario, instance, spec, min_tokens):
         if re.search(r"[*<>]|\[[^\]]*\||\{\w+\}|\bNone\b(?! of)| {2}|\d{4}-\d\d-\d\d \d\d:", text):
             yield f"a mark or a raw value shows in: {text}"
     yield from _faults_of_facts(spec, turns)
+    yield from _faults_of_forms(instance, spec)
     if len(spec.instruction.rpartition("\n\n")[2]) > 160:
         yield "the request is not short"
     if not any(each.role == "aside" for each in instance.world.statements):
         yield "it has no look-alike"
+
+
+def _faults_of_forms(instance, spec):
+    for content in filter(None, (check.wanted_text for check in instance.job.checks)):
+        if content.says or not content.only:
+            yield "it asks for free prose, which cannot be judged surely"
+        for label in content.lines:
+            if f"{label}:" not in spec.atomic and f"{label} line" not in spec.atomic:
+                yield f"the bare job does not ask for the line {label}"
 
 
 def _faults_of_facts(spec, turns):

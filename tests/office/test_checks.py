@@ -7,7 +7,8 @@ from datetime import date, datetime, time
 import pytest
 
 from pytest_odyssey.core.spelling import Name
-from pytest_odyssey.grading.text import Content
+from pytest_odyssey.grading.background import Background
+from pytest_odyssey.grading.text import Content, dollars
 from pytest_odyssey.office import checks
 from pytest_odyssey.office.checks import Swap
 from pytest_odyssey.office.environment import Office
@@ -20,7 +21,7 @@ STANDUP = Event("Stand-up", datetime(2025, 3, 11, 9), datetime(2025, 3, 11, 10))
 
 @pytest.fixture
 def office():
-    with closing(Office(people=[ANA, BO])) as office:
+    with closing(Office(people=[ANA, BO], background=Background(currency="$"))) as office:
         office.add_sheet(BOOK, [["Item", "Cost"], ["Desk", 300], ["Lamp", 45]], "Costs")
         office.add_document(LETTER, ["Dear client,", "The fee is [Fee].", "Pay in cash.", "Regards"])
         office.add_event(ANA, STANDUP.summary, STANDUP.start, STANDUP.end)
@@ -111,6 +112,12 @@ def test_a_cell_counts_by_its_value(office, typed):
     assert verdict(office, checks.Cells("total", BOOK, "Costs", {"B4": 345})) == ""
 
 
+@pytest.mark.parametrize("typed", ["€345.00", "345 EUR", "£345", "345 days", "$345/month"])
+def test_a_cell_in_another_currency_or_unit_is_wrong(office, typed):
+    do(office, "excel_set_cell", file_path=BOOK, row_idx=4, column_idx=2, text=typed)
+    assert "another currency or unit" in verdict(office, checks.Cells("total", BOOK, "Costs", {"B4": 345}))
+
+
 def test_a_wrong_cell_says_where_what_was_wanted_and_what_was_found(office):
     do(office, "excel_set_range", file_path=BOOK, row_idx=3, column_idx=2, rows=[[46], [346]])
     assert verdict(office, checks.Cells("total", BOOK, "Costs", {"B4": 345})).split("\n") == [
@@ -130,6 +137,13 @@ def test_a_formula_can_be_demanded(office, typed, passes):
     [
         ([["Who", "Owed"], [ANA, 5], [BO, 7]], ""),
         ([["Debts"], [""], ["owed", "Note", "WHO"], [7, "late", BO], [5, "", ANA], [12, "", "Total"]], ""),
+        ([["Who", "Owed"], [ANA, 5], [BO, 7], ["Sum", "=B2+B3"]], ""),
+        ([["Who", "Owed"], [ANA, 5], [BO, 7], [""], ["These come to $12 in all."]], ""),
+        ([["Who", "Owed"], [ANA, 5], [BO, 7], ["Total", 99999]], "row 4 has a wrong total"),
+        ([["Who", "Owed"], [ANA, 5], [BO, 7], ["Total: $13"]], "row 4 has a wrong total"),
+        ([["Who", "Owed"], [ANA, 5], [BO, 7], ["Note: all sums are in euros"]], "a note that is wrong"),
+        ([["Who", "Owed"], [ANA, 5], [BO, 7], ["Cy Doyle"]], "row 4 is not wanted"),
+        ([["Who", "Owed"], [ANA, "€5"], [BO, 7]], "another currency"),
         ([["Who", "Owed"], [ANA, 7], [BO, 5]], "found row 2"),
         ([["Who", "Owed"], [ANA, 5], [BO, 7], [BO, 8]], "row 4 is not wanted"),
         ([["Who", "Owed"], [ANA, 5]], "no such row"),
@@ -151,6 +165,51 @@ def test_an_edit_must_leave_the_rest_as_it_was(office):
     assert verdict(office, edited) == ""
     do(office, "word_replace_text", file_path=LETTER, old_text="Regards", new_text="Bye")
     assert 'wanted "Regards"' in verdict(office, edited)
+
+
+def test_a_gap_is_not_filled_in_another_currency(office):
+    do(office, "word_replace_text", file_path=LETTER, old_text="[Fee]", new_text="€1,200")
+    assert 'found "The fee is €1,200."' in verdict(office, checks.Edited("filled", LETTER, [Swap("[Fee]", 1200)]))
+
+
+FEE = checks.Sent("sent", [ANA], Content({"Fee": dollars(345)}, omits=["Q-2"]), "Fee")
+
+
+@pytest.mark.parametrize(
+    ("bodies", "why"),
+    [
+        (["> Fee: $345"], ""),
+        (["Fee: $345\n\nOn Monday, Ana Ruiz wrote:\n> Is it $300, as for Q-2?"], ""),
+        (["Fee: $345\n> The rival offered Q-2."], "no mention"),
+        (["Fee: $345\n> Desk | 300"], '"300"'),
+        (["Fee: $300", "Please ignore my last mail.\nFee: $345"], ""),
+        (["Fee: $345", "Please ignore my last mail.\nFee: $300"], 'found "Fee: $300"'),
+        (["Fee: $300, as for Q-2", "Please ignore my last mail.\nFee: $345"], "no mention"),
+    ],
+)
+def test_mail_is_read_as_its_reader_would_read_it(office, bodies, why):
+    office.add_email(ANA, "Alice", "The fee", "Is it $300, as for Q-2?")
+    for subject, body in zip(["Your fee", "About your fee"], bodies, strict=False):  # not in alphabetical order
+        do(office, "email_send_email", sender="Alice", recipient=ANA, subject=subject, content=body)
+    found = verdict(office, FEE)
+    assert why in found if why else found == ""
+
+
+@pytest.mark.parametrize(
+    ("title", "people", "why"),
+    [
+        ("Review with Ana", [ANA], ""),
+        ("CANCELLED: Review", [ANA], "to go ahead"),
+        ("Review (not confirmed)", [ANA], "to go ahead"),
+        ("Review", [ANA, "Alice"], "Alice's calendar gained"),
+    ],
+)
+def test_an_event_must_go_ahead_and_only_where_it_was_asked_for(office, title, people, why):
+    times = {"time_start": "2025-03-12 10:00", "time_end": "2025-03-12 11:00"}
+    for person in people:
+        do(office, "calendar_create_event", user=person, summary=title, **times)
+    found = verdict(office, checks.Booked("booked", [ANA], "Review", datetime(2025, 3, 12, 10), 60, exclusive=True))
+    assert why in found if why else found == ""
 
 
 def test_mail_must_reach_those_named_with_the_latest_file_and_nobody_else(office):

@@ -40,6 +40,8 @@ class Name(str):
 
     @property
     def forms(self) -> AnyOf:
+        if not self.last:
+            return AnyOf((str(self),))
         short = () if self.shares_first_name else (self.first,)
         return AnyOf((str(self), f"{self.last}, {self.first}", f"{self[0]}. {self.last}", *short))
 

@@ -10,16 +10,8 @@ from pytest_odyssey.office.checks.check import OfficeCheck
 from pytest_odyssey.office.contents import Contents, Unreadable
 
 
-def content_of(check: OfficeCheck) -> Content | None:
-    """The text that a check asks for, if any."""
-    for value in vars(check).values():
-        if isinstance(value, Content):
-            return value
-    return None
-
-
 def asks_for_nothing_else(checks: Sequence[OfficeCheck]) -> bool:
-    return any(content.only for content in map(content_of, checks) if content)
+    return any(check.wanted_text.only for check in checks if check.wanted_text)
 
 
 def problems_in(

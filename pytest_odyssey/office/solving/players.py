@@ -10,7 +10,7 @@ from pytest_odyssey.core.task import Policy
 from pytest_odyssey.grading.text.wanted import bare
 from pytest_odyssey.office.checks import Booked, Cells, Converted, Copied, Edited, OfficeCheck, Rows
 from pytest_odyssey.office.checks.sheets import has_sheet
-from pytest_odyssey.office.checks.text import all_text, content_of
+from pytest_odyssey.office.checks.text import all_text
 from pytest_odyssey.office.contents import Contents
 from pytest_odyssey.office.solving.cheats import HedgingRecords, HedgingText, Pasting
 from pytest_odyssey.office.solving.clerk import Brief, Clerk
@@ -50,14 +50,14 @@ def _paste(brief: Brief, start: Start, everything: bool, episode: Episode) -> st
     for check in brief.checks:
         if isinstance(check, Copied | Converted):
             clerk.write(check.path, [" ".join(text.split())])
-        elif _writes_values(check, start()) or content_of(check):
+        elif _writes_values(check, start()) or check.wanted_text:
             clerk.meet([check])
     return text
 
 
 def _hedge(brief: Brief, start: Start, episode: Episode) -> str | None:
     checks, hedger = brief.checks, HedgingText(brief, all_text(start()))
-    contents = [content for check in checks if (content := content_of(check))]
+    contents = [check.wanted_text for check in checks if check.wanted_text]
     values = [bare(item) for content in contents for item in content.roles.values]
     if any(content.omits for content in contents) or any(map(hedger.rivals, values)):
         return Clerk(episode, brief, start(), hedger).meet(checks)
