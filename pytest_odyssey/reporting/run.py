@@ -33,7 +33,12 @@ def readable(result: Result) -> Result:
     try:
         return _validator()(as_stored(result))
     except (TypeError, ValueError, RecursionError) as error:
-        detail = f"its result cannot be stored: {shorten(' '.join(str(error).split()), 300)}"
+        cause = shorten(" ".join(str(error).split()), 300)
+        if result.diagnoses:  # if the fault lies with them, the verdict can stand
+            return readable(
+                replace(result, diagnoses=(), faults=(*result.faults, f"storing the diagnosis failed: {cause}"))
+            )
+        detail = f"its result cannot be stored: {cause}"
         bare = replace(result, checks=(), metrics={}, diagnoses=())
         return replace(bare, outcome="error", reason="environment", detail=detail)
 

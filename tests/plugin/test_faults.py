@@ -22,6 +22,7 @@ import sys, time
 import numpy, pytest
 from pytest_odyssey.core import attempt
 from pytest_odyssey.core.check import CheckResult
+from pytest_odyssey.core.result import Diagnosis
 from pytest_odyssey.office.environment import Office
 
 @pytest.fixture(autouse=True)
@@ -63,6 +64,7 @@ def play(project, *arguments):
         ("metrics", "{'huge': 10**5000}"),
         ("diagnose", "1 / 0"),
         ("diagnose", "['lost']"),
+        ("diagnose", "[Diagnosis('lost', 'at the start')]"),
         ("snapshot", "{'state': 5}"),
     ],
 )

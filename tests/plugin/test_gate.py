@@ -3,6 +3,14 @@ from xml.etree import ElementTree
 
 import pytest
 
+SUITE = """
+import pytest
+
+@pytest.mark.parametrize("number", {numbers})
+def test_task(office, agent, number):
+    assert agent.solve(office, f"Task {{number}}") == "right"
+"""
+
 
 @pytest.mark.parametrize(
     ("ends", "more", "status", "rate"),
@@ -120,3 +128,14 @@ def test_a_suite_of_the_baseline_that_is_now_skipped_leaves_the_gate_undecided(l
     run = lab.play("--odyssey-baseline=run1")
     assert run.ret == 3
     run.stdout.fnmatch_lines(["undecided*The baseline has extra, of which every task was skipped."])
+
+
+def test_each_suite_is_judged_and_the_baseline_can_be_set_aside_to_renew_it(lab):
+    for suite, numbers in (("desk", "range(6)"), ("maze", "range(6, 12)")):
+        lab.write(f"{suite}/test_{suite}.py", SUITE.format(numbers=numbers))
+    (lab.path / "desk/test_tasks.py").unlink()
+    lab.write("pytest.ini", "[pytest]\nodyssey_baseline = run1")
+    lab.script("P" * 6 + "F" * 6).play("-o", "odyssey_baseline=")
+    run = lab.script("F" * 6 + "P" * 6).play()
+    assert run.ret == 1
+    run.stdout.fnmatch_lines(["holds*50.0% to 50.0%*", "fails*A real drop from the baseline in desk: 100.0% to 0.0%*"])

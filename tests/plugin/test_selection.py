@@ -74,3 +74,10 @@ def test_small_suites_are_sampled_beside_large_ones():
     tasks = suite("neo", [5] * 60) + suite("plus", [5] * 60) + suite("mine", [3]) + suite("ours", [1] * 8)
     assert Counter(task.suite for task in sample(tasks, 30)).items() >= {("mine", 3), ("ours", 5)}
     assert len({task.suite for task in sample(tasks, 4)}) == 4
+
+
+def test_a_users_small_suite_is_in_a_sample_with_the_shipped_ones(lab):
+    lab.script("PPP").add_suite("neo")
+    lab.add_suite("plus")
+    chosen = lab.play("--odyssey-sample=30", "--collect-only", "-q").stdout.lines
+    assert (sum("::" in line for line in chosen), sum(line.startswith("desk/") for line in chosen)) == (30, 3)

@@ -13,7 +13,7 @@ _FAMILIES_APART = range(2, 9)
 def settings(run: Run) -> list[str]:
     """What sets the run apart, each as NAME=VALUE. `run.json` already hides an agent's secret arguments."""
     arguments = run.options.get("agent_arg")
-    chosen = {name: run.options.get(name) for name in ("sample", "shard")}
+    chosen = {name: run.options.get(name) for name in ("label", "sample", "shard")}
     chosen["seed"] = run.results[0].seed if run.results else None
     chosen["confined"] = "no" if any(result.confined is False for result in run.results) else None
     pairs = [*(arguments.items() if isinstance(arguments, dict) else ()), *run.conditions.items()]
