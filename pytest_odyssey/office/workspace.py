@@ -6,6 +6,7 @@ import re
 import shutil
 import stat
 import tempfile
+import weakref
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path, PurePosixPath
 
@@ -60,6 +61,8 @@ def read_folder(root: Path) -> tuple[dict[str, bytes], list[str]]:
 class Workspace:
     def __init__(self) -> None:
         self.root = Path(tempfile.mkdtemp(prefix="odyssey-office-"))
+        # A signal can come before anyone has arranged to close it, or in the middle of closing.
+        self._removal_at_exit = weakref.finalize(self, shutil.rmtree, self.root, ignore_errors=True)
         self.reset({}, [])
 
     def reset(self, files: Mapping[str, bytes], folders: list[str]) -> None:
@@ -106,6 +109,7 @@ class Workspace:
 
     def close(self) -> None:
         shutil.rmtree(self.root, ignore_errors=True)
+        self._removal_at_exit.detach()
 
     def _folders(self) -> list[str]:
         return [path for path, entry in _walk(self.root) if entry.is_dir(follow_symlinks=False)]
