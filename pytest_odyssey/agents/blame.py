@@ -84,7 +84,7 @@ def trouble_of(error: BaseException) -> Trouble | None:
     if status is None:
         return None
     headers = getattr(response, "headers", None) or getattr(error, "headers", None)
-    body = getattr(error, "body", None) or f"{error} {_text_of(response)}"
+    body = getattr(error, "body", None) or f"{error} {_text_of(error, response)}"
     return Trouble.of(status, body, headers if hasattr(headers, "get") else None)
 
 
@@ -131,8 +131,11 @@ def _status(error: BaseException, response: object) -> int | None:
     return None
 
 
-def _text_of(response: object) -> str:
+def _text_of(error: BaseException, response: object) -> str:
+    """The body of the server's answer. urllib's exception is itself a file that holds it."""
     try:
+        if type(error).__module__ == "urllib.error":
+            return str(error.read(20_000), errors="replace")  # type: ignore[attr-defined]
         text = getattr(response, "text", "")
     except Exception:  # httpx raises for a stream that was never read
         return ""

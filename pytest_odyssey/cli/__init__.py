@@ -1,7 +1,8 @@
 """The `odyssey` command. Each public module here is one subcommand.
 
 Its docstring is the help, `OPTIONS` names the fields of `core.options` that it takes, `configure(parser)` adds its
-own arguments, and `run(arguments, options)` returns the exit status.
+own arguments, and `run(arguments, options)` returns the exit status. With `PASSES_ON_ARGUMENTS`, those that it does not
+know are in `arguments.passed_on`.
 """
 
 import argparse
@@ -22,7 +23,11 @@ from pytest_odyssey.reporting.failure import printable
 
 def main(argv: Sequence[str] | None = None) -> int:
     argv = sys.argv[1:] if argv is None else argv
-    arguments = _parser(argv).parse_args(argv)
+    parser = _parser(argv)
+    arguments, unknown = parser.parse_known_args(argv)
+    if unknown and not getattr(arguments.module, "PASSES_ON_ARGUMENTS", False):
+        parser.error(f"unrecognized arguments: {' '.join(unknown)}")
+    arguments.passed_on = unknown
     try:
         given = {name: getattr(arguments, name) for name in arguments.module.OPTIONS}
         if "seed" in given and given["seed"] is None:

@@ -9,6 +9,8 @@ from pathlib import Path
 import pytest
 
 from pytest_odyssey.agents.loading import load_agent
+from pytest_odyssey.agents.wire.client import Client
+from pytest_odyssey.agents.wire.settings import ModelSettings
 from tests.agents.playing import play
 
 FOLDER = Path(os.environ.get("ODYSSEY_TEST_LLAMA") or Path.home() / ".cache/pytest-odyssey/llama")
@@ -38,13 +40,15 @@ def llama(require, tmp_path_factory):
         server.wait()
 
 
-def test_a_neo_task_is_run_to_its_verdict(llama, project, monkeypatch):
-    monkeypatch.setenv("OPENAI_BASE_URL", llama)
-    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+@pytest.mark.parametrize("agent", ["openai:smollm2", "openai:smollm2 --agent-arg=api=responses", "anthropic:smollm2"])
+def test_a_neo_task_is_run_to_its_verdict_on_each_api(llama, project, monkeypatch, agent):
+    for maker in ("OPENAI", "ANTHROPIC"):
+        monkeypatch.setenv(f"{maker}_BASE_URL", llama)
+        monkeypatch.setenv(f"{maker}_API_KEY", KEY)
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     project.add_suite("neo")
     arguments = [f"--agent-arg={each}" for each in ("temperature=0", "max_tokens=8", "retries=0")]
-    project.run("openai:smollm2", "task_suites/neo", "-k", "travel-refund-2", "--odyssey-max-steps=1", *arguments)
+    project.run(*agent.split(), "task_suites/neo", "-k", "travel-refund-2", "--odyssey-max-steps=1", *arguments)
     [result] = project.results()
     assert (result["outcome"], result["reason"]) == ("failed", "checks")
     assert CONTEXT / 4 < result["usage"]["input_tokens"] < CONTEXT
@@ -62,3 +66,23 @@ def test_the_servers_own_refusals_stop_the_run(llama, monkeypatch, arguments, me
     ending = play(lambda episode: episode.call("look") and agent(episode)).ending
     assert ending.stops_run
     assert message in ending.detail
+
+
+@pytest.mark.parametrize("api", ["chat", "responses", "messages"])
+def test_the_server_takes_a_turn_with_calls_back_in_each_format(llama, monkeypatch, api):
+    """The tiny model makes no call itself, so the turn is written for it."""
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    function = {"name": "look", "description": "Look around.", "parameters": {"type": "object", "properties": {}}}
+    call = {"id": "c1", "type": "function", "function": {"name": "look", "arguments": "{}"}}
+    messages = [
+        {"role": "system", "content": "Be brief."},
+        {"role": "user", "content": "What is here?"},
+        {"role": "assistant", "content": "I will look.", "tool_calls": [call]},
+        {"role": "tool", "tool_call_id": "c1", "content": "A grey safe."},
+    ]
+    calls = []
+    client = Client(ModelSettings(model="smollm2", api=api, base_url=llama, api_key=KEY, max_tokens=4), calls.append)
+    for _ in range(2):
+        client.ask({"messages": messages, "tools": [{"type": "function", "function": function}]})
+    first, second = (call.usage for call in calls)
+    assert 0 < second.cached_tokens <= second.input_tokens == first.input_tokens

@@ -68,6 +68,14 @@ def test_only_a_fork_without_a_key_is_skipped(odyssey, tmp_path, key, outsider):
     assert (tmp_path / "GITHUB_OUTPUT").exists() == ((key, outsider) == ("false", "true"))
 
 
+def test_the_runners_installed_chrome_is_chosen_over_an_unpacked_chromium(odyssey, tmp_path):
+    odyssey("init", tmp_path)
+    (tmp_path / "google-chrome").touch(0o755)
+    variables = {"PATH": f"{tmp_path}{os.pathsep}{os.environ['PATH']}", "GITHUB_ENV": str(tmp_path / "variables")}
+    assert run_step(tmp_path, "odyssey", "Choose a browser", **variables).returncode == 0
+    assert (tmp_path / "variables").read_text() == "ODYSSEY_BROWSER=google-chrome\n"
+
+
 def test_a_pull_request_runs_a_sample_and_shows_its_summary(odyssey, tmp_path):
     odyssey("init", tmp_path)
     variables = {"GITHUB_EVENT_NAME": "pull_request", "SAMPLE": "2", "WORKERS": "0"}

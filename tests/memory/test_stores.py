@@ -103,6 +103,25 @@ def test_those_who_summarise_at_once_all_get_the_same(model):
         assert len(set(pool.map(lambda _: recall("session-summary", **SERVED).context, range(6)))) == 1
 
 
+def test_embeddings_are_asked_for_as_gemini_takes_and_gives_them(model, monkeypatch):
+    answer, batches = model.answer, []
+
+    def as_gemini(path, request):
+        batches.append(len(request["input"]))
+        return Raw(answer(path, request).body.replace('"index": 0, ', ""))
+
+    monkeypatch.setattr(model, "answer", as_gemini)
+    texts = [f"word{number}" for number in range(150)]
+    vectors = Embedder("openai:small").embed(texts, Spending())
+    assert (batches, vectors.tolist()) == ([100, 50], [model.embed(text) for text in texts])
+
+
+def test_a_store_knows_the_price_of_a_known_model(model):
+    spending = Spending()
+    Embedder("openai:text-embedding-3-small").embed(["word " * 1000], spending)
+    assert (spending.tokens, spending.cost) == (1000, pytest.approx(0.00002))
+
+
 def test_a_passing_fault_is_waited_out(model):
     model.script(Fault(429, headers=AT_ONCE), Fault(500, headers=AT_ONCE), DROP, "A note.")
     assert recall("session-summary", ONE_DAY, **SERVED).context.endswith("Summary: A note.")

@@ -39,3 +39,21 @@ def known_cost(call: ModelCall) -> float | None:
                 continue
             return float(found.total_price)
     return None
+
+
+def known_price(model: str, server: str | None = None) -> Price | None:
+    """The model's four prices for a prompt of ordinary length, read off what a small call of each kind would cost."""
+    size = 1000
+    kinds = (
+        Usage(input_tokens=size),
+        Usage(output_tokens=size),
+        Usage(input_tokens=size, cached_tokens=size),
+        Usage(input_tokens=size, cache_write_tokens=size),
+    )
+    prices = []
+    for usage in kinds:
+        cost = known_cost(ModelCall(usage, {}, model=model, server=server))
+        if cost is None:
+            return None
+        prices.append(cost * 1e6 / size)
+    return tuple(prices)
