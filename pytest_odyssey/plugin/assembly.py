@@ -19,7 +19,7 @@ _COLLECTION = pytest.StashKey["Collection"]()
 def assemble_controller(config: pytest.Config) -> None:
     """In the process that the user started, once an agent or a gate is named."""
     from pytest_odyssey.plugin import cost_cap, sigterm
-    from pytest_odyssey.plugin.confinement import Reservation
+    from pytest_odyssey.plugin.confinement import RESERVATION, Reservation
     from pytest_odyssey.plugin.consent import is_typed
     from pytest_odyssey.plugin.controller import Controller
     from pytest_odyssey.plugin.false_start import FalseStart
@@ -42,7 +42,7 @@ def assemble_controller(config: pytest.Config) -> None:
     register(Progress(config, controller), "odyssey-progress")
     register(FalseStart(controller), "odyssey-false-start")
     if options.agent:
-        register(Reservation(config, controller.folder), "odyssey-reservation")
+        register(Reservation(config, controller.folder), RESERVATION)
     if is_secret(options.seed):
         register(SecretSeed(config, controller, options.seed), "odyssey-secret-seed")
     if resume:

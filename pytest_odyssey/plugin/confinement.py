@@ -6,14 +6,19 @@ from pathlib import Path
 
 import pytest
 
-from pytest_odyssey import catalog
 from pytest_odyssey.core.suite import SUITE_FILE
 from pytest_odyssey.isolation import answers, earlier_runs
 from pytest_odyssey.isolation.search import files_of_test
-from pytest_odyssey.plugin.options import only_looks
+
+RESERVATION = "odyssey-reservation"
 
 
 def note_places(config: pytest.Config, run_folder: str, tasks: Collection[pytest.Item] = ()) -> None:
+    """In the process that is about to start an agent."""
+    from pytest_odyssey import catalog
+
+    if reservation := config.pluginmanager.get_plugin(RESERVATION):
+        reservation.make()
     here, junit = config.invocation_params.dir, config.getoption("xmlpath", None)
     known = answers.known = answers.Known(run_folder=here / run_folder, projects={config.rootpath})
     known.answers.update(catalog.installed_suites().values())
@@ -44,15 +49,15 @@ class Reservation:
         self._folder = folder
         self._made: list[Path] = []
 
-    @pytest.hookimpl(tryfirst=True)  # xdist starts its workers in this hook
-    def pytest_sessionstart(self) -> None:
-        if only_looks(self._config):
-            return
+    @pytest.hookimpl(optionalhook=True, tryfirst=True)  # before the warm host starts
+    def pytest_xdist_setupnodes(self) -> None:
+        note_places(self._config, str(self._folder))
+
+    def make(self) -> None:
         with contextlib.suppress(OSError):  # the run's writer meets the same fault, and reports it
             self._made = [folder for folder in (self._folder, *self._folder.parents) if not folder.exists()]
             self._folder.mkdir(parents=True, exist_ok=True)
         earlier_runs.remember(self._folder)
-        note_places(self._config, str(self._folder))
 
     def pytest_unconfigure(self) -> None:
         answers.known = answers.Known()
