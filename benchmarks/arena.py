@@ -13,11 +13,12 @@ import time
 from collections.abc import Callable
 from contextlib import closing
 
+from arena_agent import action
+
 from pytest_odyssey.agents.hosted import Hosted
 from pytest_odyssey.arena.families import FAMILIES
 from pytest_odyssey.core.attempt import Attempt
 from pytest_odyssey.core.draw import Draw
-from pytest_odyssey.core.episode import Episode
 from pytest_odyssey.core.options import Options
 from pytest_odyssey.core.plain import Json
 from pytest_odyssey.core.recollection import Recollection
@@ -35,23 +36,6 @@ def instance(family: str) -> Json:
     }.get(family, {})
     written = FAMILIES[family].generate(FAMILIES[family].level(**settings), Draw("benchmark")).written
     return written | ({"budget": [5000.0] * LONG} if family == "energy" else {})
-
-
-def action(tool: str, step: int) -> str:
-    """Valid, and never the end of the episode."""
-    if tool == "toggle":
-        return str(step % 7)
-    if tool == "trade":
-        return f'{{"sell": {{"S{(step + 4) % 5}": 10}}, "buy": {{"S{step % 5}": 10}}}}'
-    if tool == "dispatch":
-        return f'{{"thermal": 600, "wind": {200 + step % 9}, "solar": 100, "battery": {step % 3 - 1}}}'
-    installs = ["pip install python==3.11", *(f"pip install pkg{number}>=0" for number in range(7))]
-    return [*installs, "python run.py", "python run.py"][step % 10]
-
-
-def endless(episode: Episode) -> None:
-    while not episode.observation.done:
-        episode.act(action(episode.tools[0].name, episode.steps))
 
 
 def bare(spec: Spec) -> int:
@@ -86,7 +70,7 @@ def main() -> int:
     repeats = parser.parse_args().repeats
     print(f"{'':8}{'bare steps/s':>14}{'harness ms/step':>17}   {LONG} steps over {SHORT}: time, trace")
     missed = False
-    with closing(Hosted(f"{__file__}:endless", Options())) as agent:
+    with closing(Hosted("arena_agent:endless", Options())) as agent:
         agent.start()
         for family in FAMILIES:
             written = instance(family)

@@ -37,6 +37,7 @@ def main():
         shutil.copy(HERE / "scripted.py", scratch)
         run(scratch, "oracle", "oracle")
         run(scratch, "superseded", "cheat:superseded")
+        os.environ["ODYSSEY_CONFINE"] = "0"  # the scripted agent reads those two runs
         results = run(scratch, "a scripted agent, not a model", "scripted:demo", "--odyssey-trials=2")
         stale = [
             (result["task"], result["trial"], found["step"], result["steps"])
