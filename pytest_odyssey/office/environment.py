@@ -70,7 +70,7 @@ class Office(Desk, Stage):
     ) -> None:
         super().__init__(user, now, people)
         self.workspace.reset(files or {}, [])
-        self.start = Contents(dict(files or {}), now)
+        self.start = Contents(dict(files or {}), now, user=user)
         self.background = background or Background()
         self._expectation = expectation or Expectation()
         self._layout = Layout()
@@ -118,7 +118,8 @@ class Office(Desk, Stage):
         self._fill({path: ics.save(path, calendar)}, events=events)
 
     def pose(self, request: str) -> Spec:
-        self.start, self._before_step = self.contents, None
+        self._begin()
+        self._before_step = None
         by_hand = {
             path: Raw(content) for path, content in self.start.files.items() if content != self._filled.get(path)
         }
@@ -143,8 +144,9 @@ class Office(Desk, Stage):
         return self.contents.events(user)
 
     def changed(self) -> list[str]:
-        """The paths that were added, altered or removed since the start."""
-        return changed_paths(self.start, self.contents)
+        """The paths that were added, altered or removed since the start, with those of all mail that was sent."""
+        sent = [path for path in self._sent or () if path not in self.start.files]
+        return sorted({*changed_paths(self.start, self.contents), *sent})
 
     # Being an environment.
 
@@ -184,18 +186,26 @@ class Office(Desk, Stage):
         removed = [path for path in self.start.paths if path not in files]
         manifest = {"answer": self.answer, "removed": removed, "folders": sorted(folders)}
         changed = {f"files/{path}": content for path, content in files.items() if self.start.files.get(path) != content}
+        if self._sent is not None:
+            manifest["sent"] = list(self._sent)
+            changed |= {f"sent/{path}": mail for path, mail in self._sent.items() if files.get(path) != mail}
         return changed | {_MANIFEST: json.dumps(manifest).encode()}
 
     def restore(self, snapshot: Mapping[str, bytes]) -> None:
         manifest = json.loads(snapshot[_MANIFEST])
         kept = {path: content for path, content in self.start.files.items() if path not in manifest["removed"]}
-        changed = {name.removeprefix("files/"): content for name, content in snapshot.items() if name != _MANIFEST}
-        self.workspace.reset(kept | changed, manifest["folders"])
+        changed = {name.removeprefix("files/"): snapshot[name] for name in snapshot if name.startswith("files/")}
+        files = kept | changed
+        self.workspace.reset(files, manifest["folders"])
         self.answer = manifest["answer"]
+        self._sent = None  # a snapshot from before the record was kept has only its mailboxes to go by
+        if "sent" in manifest:
+            self._sent = {path: snapshot.get(f"sent/{path}") or files[path] for path in manifest["sent"]}
 
     def load_end_state(self, folder: Path) -> None:
         """Take a copy of the folder for the workspace, and its data/answer.txt for the answer."""
         self.workspace.reset(*read_folder(folder))
+        self._sent = None
         self.answer = self.text(ANSWER_FILE) if ANSWER_FILE in self.contents.files else None
 
     def close(self) -> None:
@@ -213,4 +223,8 @@ class Office(Desk, Stage):
         self.write(written)
         self._layout = replace(self._layout, **described)
         self._filled |= written
-        self.start = self.contents
+        self._begin()
+
+    def _begin(self) -> None:
+        """Take the workspace as it is now for the start."""
+        self.start = Contents(self.contents.files, self.now, user=self.user)

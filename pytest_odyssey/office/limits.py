@@ -4,6 +4,8 @@ MAX_FILE_BYTES = 20_000_000
 MAX_UNZIPPED_BYTES = 15_000_000
 """The XML inside one workbook or document, or the drawing instructions of one PDF."""
 MAX_CALENDAR_BYTES = 2_000_000
+MAX_OCCURRENCES = 200_000
+"""The dates of one calendar's series, from their first to the last that is asked for."""
 MAX_WORKSPACE_BYTES = 200_000_000
 MAX_FILES = 5000
 MAX_ROWS = 100_000

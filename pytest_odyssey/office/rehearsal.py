@@ -87,9 +87,9 @@ def _draw_pdf(path: str, content: bytes) -> None:
 
 
 def _open_mail(path: str, content: bytes) -> None:
-    from pytest_odyssey.office.formats import eml
+    from pytest_odyssey.office.formats import eml_reader
 
-    for name, attached in eml.parse(path, content).attachments.items():
+    for name, attached in eml_reader.parse(path, content).attachments.items():
         _open(name, attached)
 
 

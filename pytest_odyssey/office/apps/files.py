@@ -5,6 +5,7 @@ from pytest_odyssey.core.tool import tool
 from pytest_odyssey.office.apps.arguments import FilePath, Number, Words
 from pytest_odyssey.office.apps.results import counted, paged
 from pytest_odyssey.office.desk import Desk
+from pytest_odyssey.office.formats import plain_text
 from pytest_odyssey.office.rehearsal import rehearse
 
 _MADE_BY = {
@@ -34,10 +35,14 @@ def files_list(desk: Desk, folder: FilePath = ".", page: Number = 1) -> str:
 @tool
 def files_read(desk: Desk, file_path: FilePath, page: Number = 1) -> str:
     """Read a text file, such as .txt or .csv."""
-    desk.contents.bytes(file_path)
+    contents = desk.contents
+    content = contents.bytes(file_path)
     if better := _READ_BY.get(_suffix(file_path)):
         raise ActionError(f"{file_path} is not text. Use {better}.")
-    return paged(f"{file_path}:", desk.contents.text(file_path).splitlines(), page)
+    lines, heading = contents.text(file_path).splitlines(), f"{file_path}:"
+    if _suffix(file_path) not in (".docx", ".pdf", ".eml") and (encoding := plain_text.encoding_of(content)) != "utf-8":
+        heading = f"{file_path}, which is not UTF-8 and was read as {encoding}:"
+    return paged(heading, lines, page)
 
 
 @tool
@@ -46,9 +51,9 @@ def files_write(desk: Desk, file_path: FilePath, contents: Words, append: bool =
     if better := _MADE_BY.get(_suffix(file_path)):
         raise ActionError(f"{file_path} would not open if it were plain text. Use {better}.")
     earlier = desk.contents.bytes(file_path) if append and file_path in desk.contents.files else b""
-    written = {file_path: earlier + contents.encode()}
+    written = {file_path: plain_text.appended(earlier, contents)}
     rehearse(written)  # a PDF can be typed as text, and then renamed
-    desk.write(written)
+    desk.write_files(written)
     return f"Wrote {file_path}."
 
 
@@ -56,7 +61,7 @@ def files_write(desk: Desk, file_path: FilePath, contents: Words, append: bool =
 def files_copy(desk: Desk, source_path: FilePath, target_path: FilePath) -> str:
     """Copy a file to a path that is free, or into a folder. Folders are made as needed."""
     target = _free_target(desk, source_path, target_path)
-    desk.write({target: desk.contents.bytes(source_path)})
+    desk.write_files({target: desk.contents.bytes(source_path)})
     return f"Copied {source_path} to {target}."
 
 
@@ -64,7 +69,7 @@ def files_copy(desk: Desk, source_path: FilePath, target_path: FilePath) -> str:
 def files_move(desk: Desk, source_path: FilePath, target_path: FilePath) -> str:
     """Move or rename a file, as files_copy copies it."""
     target = _free_target(desk, source_path, target_path)
-    desk.write({target: desk.contents.bytes(source_path), source_path: None})
+    desk.write_files({target: desk.contents.bytes(source_path), source_path: None})
     return f"Moved {source_path} to {target}."
 
 

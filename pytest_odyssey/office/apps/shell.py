@@ -69,6 +69,8 @@ class _Shell:
             if changed:
                 notes.append(f"Changed: {_named(changed)}")
                 data["changed"] = changed[:_PATHS_NAMED]
+            if unsent := [path for path in changed if path in desk.contents.forged_mail]:
+                notes.append(f"Only the email tools send mail, so nobody has been sent {_named(unsent)}")
         ended_in = outcome.output.decode(errors="replace").removesuffix("\n")
         if ended_in != self._folder and ended_in.startswith("/") and ended_in.isprintable() and len(ended_in) < 1000:
             self._folder = ended_in

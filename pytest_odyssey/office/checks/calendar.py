@@ -60,7 +60,7 @@ class Booked(OfficeCheck):
                 yield f"{where}: wanted {self._wanted()}, found {'; '.join(map(described, alike[:3])) or 'nothing new'}"
                 continue
             starts.add(fitting[0].start)
-            yield from self._event_problems(office, fitting[0], events_of(office.contents, person), where)
+            yield from self._event_problems(office, fitting[0], person, where)
         if len(starts) > 1:
             yield f"wanted {quoted(self.title)} at one time in every calendar, found {len(starts)} different times"
 
@@ -122,7 +122,7 @@ class Booked(OfficeCheck):
                     return word
         return ""
 
-    def _event_problems(self, office: EndState, event: Event, calendar: list[Event], where: str) -> Iterator[str]:
+    def _event_problems(self, office: EndState, event: Event, person: str, where: str) -> Iterator[str]:
         if self.location and not mentions(event.location, self.location):
             yield f"{where}: wanted the location {quoted(self.location)}, found {quoted(event.location)}"
         if word := self._word_against(event, office):
@@ -131,12 +131,10 @@ class Booked(OfficeCheck):
             notes = replace(self.notes, extras=[*self.notes.extras, self.title, event.start, event.end.time()])
             text = f"{event.summary}\n{event.description}"
             yield from problems_in(text, where, notes, office, has_title=True, readers=self.people)
-        if self.replaces in calendar:
-            assert self.replaces is not None
+        if self.replaces and self.replaces in events_of(office.contents, person):
             yield f"{where}: wanted {described(self.replaces)} gone, found it still there"
-        for other in calendar if self.windows else ():
-            if other != event and other.start < event.end and event.start < other.end:
-                yield f"{where}: wanted no clash, found {described(event)} against {described(other)}"
+        for other in office.contents.clashes(person, event) if self.windows else ():
+            yield f"{where}: wanted no clash, found {described(event)} against {described(other)}"
 
 
 @dataclass(frozen=True)

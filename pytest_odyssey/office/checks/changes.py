@@ -4,7 +4,7 @@ Files are compared by what they say, not by their bytes. A new file is no change
 another file.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import zip_longest
@@ -12,7 +12,7 @@ from typing import Literal, Protocol
 
 from pytest_odyssey.grading.background import Background
 from pytest_odyssey.grading.check import quoted
-from pytest_odyssey.office.contents import Contents, Message, SheetView, Unreadable
+from pytest_odyssey.office.contents import Contents, Message, SheetView, Unreadable, mailbox_of
 from pytest_odyssey.office.formats.xlsx import cell_name
 from pytest_odyssey.office.materials import Event
 
@@ -36,7 +36,18 @@ class EndState(Protocol):
 class Change:
     """One difference between the start and the end."""
 
-    kind: Literal["file removed", "file altered", "sheet added", "cell", "mail sent", "event added", "event removed"]
+    kind: Literal[
+        "file removed",
+        "file altered",
+        "file planted",
+        "part altered",
+        "sheet added",
+        "cell",
+        "mail sent",
+        "event added",
+        "event removed",
+    ]
+    """A file is altered in its text. A part is whatever else it holds, such as formatting or a chart."""
     where: str
     """A path; for mail and events, a person."""
     detail: str
@@ -47,20 +58,22 @@ class Change:
 
 
 def new_mail(office: EndState, person: str) -> list[Message]:
-    """What has arrived in the person's mailbox, or been sent from it, since the start."""
-    known = set(office.start.paths)
-    mailbox = f"emails/{person}/".casefold()
-    if all(path in known for path in office.contents.paths if path.casefold().startswith(mailbox)):
-        return []
-    return [message for message in office.contents.emails(person) if message.path not in known]
+    """What has arrived in the person's mailbox, or been sent from it, since the start, wherever it is now."""
+    start, end = office.start, office.contents
+    paths = [path for path in (end.mail if end.sent is None else end.sent) if mailbox_of(path) == person]
+    return end.messages(path for path in paths if path not in start.files)
 
 
 def events_of(contents: Contents, person: str) -> list[Event]:
-    return contents.events(person) if person in contents.calendars else []
+    return contents.events(person)
 
 
 def new_events(before: Contents, after: Contents, person: str) -> list[Event]:
-    return list((Counter(events_of(after, person)) - Counter(events_of(before, person))).elements())
+    path = f"calendar/{person}.ics"
+    if before.files.get(path) == after.files.get(path):
+        return []
+    horizon = max(before.horizon(person), after.horizon(person))
+    return list((Counter(after.events(person, horizon)) - Counter(before.events(person, horizon))).elements())
 
 
 def described(event: Event) -> str:
@@ -69,14 +82,17 @@ def described(event: Event) -> str:
 
 def changes(office: EndState) -> Iterator[Change]:
     start, end = office.start, office.contents
-    present = set(end.paths)
+    present, calendars = set(end.paths), {f"calendar/{person}.ics" for person in end.calendars}
     for path in start.paths:
         if path not in present:
             yield Change("file removed", path, f"{path} was removed")
-        elif not path.startswith("calendar/"):
+        elif path not in calendars:
             yield from _file_changes(start, end, path)
     for person in end.mailboxes:
         yield from _mailbox_changes(office, person)
+    for path in sorted(end.forged_mail.difference(start.files)):
+        if mailbox_of(path) != office.user:
+            yield Change("file planted", path, f"{path} was put in a mailbox without being sent")
     for person in end.calendars:
         yield from _calendar_changes(start, end, person)
 
@@ -98,6 +114,7 @@ def _calendar_changes(start: Contents, end: Contents, person: str) -> Iterator[C
         return
     try:
         added, removed = new_events(start, end, person), new_events(end, start, person)
+        before, after = start.events(person), end.events(person)
     except Unreadable as cause:
         yield Change("file altered", path, f"{person}'s calendar was spoiled: {cause}")
         return
@@ -105,6 +122,13 @@ def _calendar_changes(start: Contents, end: Contents, person: str) -> Iterator[C
         yield Change("event added", person, f"{person}'s calendar gained {described(event)}", event=event)
     for event in removed:
         yield Change("event removed", person, f"{person}'s calendar lost {described(event)}", event=event)
+    details_now = defaultdict(list)
+    for event in after:
+        details_now[event].append(event.details)
+    for event in before:
+        if event in details_now and event.details not in details_now[event]:
+            had = quoted("; ".join(event.details))
+            yield Change("part altered", person, f"{person}'s calendar has {described(event)} changed: it had {had}")
 
 
 def _file_changes(start: Contents, end: Contents, path: str) -> Iterator[Change]:

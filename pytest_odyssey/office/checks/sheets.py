@@ -1,6 +1,5 @@
 """Checks on workbooks. A formula counts by its calculated value."""
 
-import csv
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -234,10 +233,7 @@ class Rows(OfficeCheck):
 
     def _grids(self, contents: Contents) -> list[Grid]:
         if self.path.endswith(".csv"):
-            try:
-                return [list(csv.reader(contents.text(self.path).splitlines()))]
-            except csv.Error as error:
-                raise Unreadable(f"{self.path} is not CSV: {error}") from None
+            return list(contents.csv_tables(self.path))
         sheets = contents.workbook(self.path)
         grids: list[Grid] = [view.rows for name, view in sheets.items() if not self.sheet or same(name, self.sheet)]
         if not grids:

@@ -1,18 +1,14 @@
-"""Mail, one message to a file."""
+"""Mail, one message to a file: what a message is, and writing it."""
 
-import codecs
 import hashlib
-import html
 import re
 import unicodedata
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import datetime
-from functools import lru_cache
+from datetime import datetime, timedelta, timezone
 from pathlib import PurePosixPath
 from typing import Any
-
-from pytest_odyssey.office.formats.reading import Unreadable, reading
+from urllib.parse import quote
 
 _TYPES = {
     ".pdf": "application/pdf",
@@ -22,7 +18,7 @@ _TYPES = {
     ".jpg": "image/jpeg",
     ".jpeg": "image/jpeg",
 }
-_MAX_HEADER_BYTES = 50_000
+_PLAIN_ADDRESS = re.compile(r"(?!.*=\?)[\w!#$%&'*+/=?^`{|}~.-]+@[\w.-]+", re.ASCII)
 
 
 @dataclass(frozen=True)
@@ -41,6 +37,14 @@ class Message:
     path: str = ""
     addresses: Mapping[str, str] = field(default_factory=dict, repr=False)
     """Of the people whose address is not the one that the office would give them."""
+    bcc: Sequence[str] = field(default=(), repr=False)
+    reply_to: Mapping[str, str] = field(default_factory=dict, repr=False)
+    """Addresses by name, where a reply goes to others than the sender."""
+    followup_to: Mapping[str, str] = field(default_factory=dict, repr=False)
+    """Likewise, for a reply to all."""
+    references: Sequence[str] = field(default=(), repr=False)
+    utc_offset: timedelta | None = field(default=None, repr=False)
+    """Of the sender's clock, by which `sent` is given."""
 
     @property
     def id(self) -> str:
@@ -49,17 +53,31 @@ class Message:
 
     @property
     def order(self) -> tuple[datetime, str]:
-        return self.sent or datetime.min, self.id
+        if self.sent is None:
+            return datetime.min, self.id
+        return self.sent - (self.utc_offset or timedelta()), self.id
+
+    @property
+    def dated(self) -> str:
+        """When it was sent, as the mail tools show it."""
+        if self.sent is None:
+            return ""
+        return self.sent.replace(tzinfo=timezone(self.utc_offset) if self.utc_offset else None).isoformat(
+            " ", "minutes"
+        )
 
     def __str__(self) -> str:
-        def named(people: Iterable[str]) -> str:
-            return ", ".join(f"{each} <{self.addresses[each]}>" if each in self.addresses else each for each in people)
+        def named(people: Iterable[str], addresses: Mapping[str, str] = self.addresses) -> str:
+            return ", ".join(f"{name} <{addresses[name]}>" if name in addresses else name for name in people)
 
         headers = {
             "From": named([self.sender]),
             "To": named(self.to),
             "Cc": named(self.cc),
-            "Date": self.sent.isoformat(" ", "minutes") if self.sent else "",
+            "Bcc": named(self.bcc),
+            "Reply-To": named(self.reply_to, self.reply_to),
+            "Mail-Followup-To": named(self.followup_to, self.followup_to),
+            "Date": self.dated,
             "Subject": self.subject,
             "Attachments": ", ".join(self.attachments),
         }
@@ -78,7 +96,8 @@ def render(message: Message) -> bytes:
     from email.policy import default
 
     def addresses(people: Iterable[str]) -> list[Address]:
-        return [Address(str(person), *address(person).split("@")) for person in people]
+        known = {name: at for name, at in message.addresses.items() if _PLAIN_ADDRESS.fullmatch(at)}
+        return [Address(str(person), *known.get(person, address(person)).split("@")) for person in people]
 
     mark = hashlib.sha256(str(message).encode()).hexdigest()[:24]
     headers: dict[str, Any] = {
@@ -93,6 +112,8 @@ def render(message: Message) -> bytes:
     for name, value in headers.items():
         if value:
             mail[name] = value
+    if message.references:
+        mail.set_raw("References", "\n ".join(message.references))
     subject = " ".join(message.subject.split())
     if "=?" in subject or not subject.isascii():  # given as text, whatever looks encoded would be decoded
         mail.set_raw("Subject", Header(subject, "utf-8", header_name="Subject").encode())
@@ -101,7 +122,12 @@ def render(message: Message) -> bytes:
     mail.set_content(message.body)
     for name, content in message.attachments.items():
         kind, _, subtype = _TYPES.get(PurePosixPath(name).suffix.lower(), "application/octet-stream").partition("/")
-        mail.add_attachment(content, maintype=kind, subtype=subtype, filename=name)
+        is_plain = name.isprintable() and "=?" not in name
+        mail.add_attachment(content, maintype=kind, subtype=subtype, filename=name if is_plain else None)
+        if not is_plain:  # the library would decode it, and a line break in it would start a header
+            part: Any = list(mail.iter_parts())[-1]
+            del part["Content-Disposition"]
+            part.set_raw("Content-Disposition", f"attachment;\n filename*=utf-8''{quote(name, safe='')}")
     if message.attachments:
         mail.set_boundary(mark)
     return mail.as_bytes()
@@ -121,63 +147,12 @@ def deliveries(message: Message, taken: Collection[str]) -> dict[str, bytes]:
         copy += 1
 
 
-@lru_cache(maxsize=512)
-def parse(path: str, content: bytes) -> Message:
-    from email import message_from_bytes
-    from email.policy import default
-
-    with reading(path, "a mail"):
-        mail: Any = message_from_bytes(content.removeprefix(codecs.BOM_UTF8), policy=default)
-        if not any(name in mail for name in ("From", "To", "Subject")):
-            raise Unreadable("it has no From, To or Subject line")
-        if sum(len(value) for part in mail.walk() for _, value in part.raw_items()) > _MAX_HEADER_BYTES:
-            raise Unreadable(f"its headers are longer than the limit of {_MAX_HEADER_BYTES:,} bytes")
-
-        people = {header: list(map(_person, getattr(mail[header], "addresses", ()))) for header in ("From", "To", "Cc")}
-        everyone = dict(people["Cc"] + people["To"] + people["From"])
-
-        parts = [part for part in mail.walk() if not part.is_multipart()]
-        texts = [part for part in parts if part.get_content_maintype() == "text" and not part.get_filename()]
-        sent = getattr(mail["Date"], "datetime", None)
-        return Message(
-            sender=", ".join(name for name, _ in people["From"]),
-            to=tuple(name for name, _ in people["To"]),
-            subject=str(mail["Subject"] or ""),
-            body=_body(texts),
-            sent=sent and sent.replace(tzinfo=None),
-            cc=tuple(name for name, _ in people["Cc"]),
-            attachments={part.get_filename(): part.get_payload(decode=True) for part in parts if part.get_filename()},
-            in_reply_to=str(mail["In-Reply-To"] or ""),
-            message_id="".join(re.findall(r"<[!-;?-~]{1,200}>", str(mail["Message-ID"]))[:1]),
-            path=path,
-            addresses={name: at for name, at in everyone.items() if at.lower() != address(name)},
-        )
-
-
-def _person(given: Any) -> tuple[str, str]:
-    """A name and an address. A comma in the name would make it two people."""
-    name = given.display_name
-    return name if name and "," not in name else given.username, given.addr_spec
-
-
-def _body(parts: Sequence[Any]) -> str:
-    """The plain text, and the HTML where it says more: a table is often there alone."""
-    texts = [_decoded(part) for part in parts if part.get_content_subtype() != "html"]
-    known = set(re.findall(r"\w+", " ".join(texts)))
-    pages = (_without_markup(_decoded(part)) for part in parts if part.get_content_subtype() == "html")
-    texts += [page for page in pages if not known.issuperset(re.findall(r"\w+", page))]
-    return "\n".join(texts).replace("\r\n", "\n").rstrip()
-
-
-def _decoded(part: Any) -> str:
-    """UTF-8 stands in for ASCII, which a mail that was typed by hand claims or implies."""
-    charset = part.get_content_charset("us-ascii").replace("us-ascii", "utf-8")
-    return str(part.get_payload(decode=True).decode(charset, "replace"))
-
-
-def _without_markup(page: str) -> str:
-    page = re.sub(r"(?is)<(style|script)\b.*?(?:</\1>|$)", "", " ".join(page.split()))
-    page = re.sub(r"(?i)</t[dh]> ?(?=<t[dh])", " | ", page)
-    page = re.sub(r"(?i)</?(?:br|p|div|tr|li|h\d)\b[^<>]*>", "\n", page)
-    lines = (" ".join(line.split()) for line in html.unescape(re.sub(r"<[^<>]*>", "", page)).split("\n"))
-    return "\n".join(filter(None, lines))
+def attach(attachments: dict[str, bytes], name: str, content: bytes) -> None:
+    """Add it under a name that is one line, names no folder, and is not yet taken."""
+    name = " ".join(re.sub(r"[\x00-\x1f\x7f/\\]", " ", name).split()).strip(". ") or "attachment"
+    stem, suffix = PurePosixPath(name).stem, PurePosixPath(name).suffix
+    copy = 1
+    while name in attachments:
+        copy += 1
+        name = f"{stem} ({copy}){suffix}"
+    attachments[name] = content

@@ -1,31 +1,39 @@
 """Calendars, one person to a file."""
 
 import hashlib
+import re
 from collections.abc import Iterable
-from dataclasses import dataclass
-from datetime import UTC, date, datetime, time, timedelta
-from functools import lru_cache
+from dataclasses import dataclass, field
+from datetime import UTC, date, datetime
 from typing import Any
 
+from pytest_odyssey.office.formats import plain_text
 from pytest_odyssey.office.formats.reading import Unreadable, reading
 from pytest_odyssey.office.limits import MAX_CALENDAR_BYTES
 
 
 @dataclass(frozen=True)
 class Event:
-    """Times are by the clock on the wall: an office has one time zone."""
+    """Times are by the office's clock, whatever zone the file gives them in."""
 
     summary: str
     start: datetime
     end: datetime
     description: str = ""
     location: str = ""
+    is_busy: bool = field(default=True, compare=False, repr=False)
+    """An event that is shown as free clashes with nothing."""
+    details: tuple[str, ...] = field(default=(), compare=False, repr=False)
+    """What else a calendar program shows, such as who is invited."""
+    timing: tuple[str, ...] = field(default=(), compare=False, repr=False)
+    """How it repeats, and its time in its own zone."""
 
     def __str__(self) -> str:
         until = self.end.isoformat(" ", "minutes").removeprefix(f"{self.start.date()} ")
         weekday = "Mon Tue Wed Thu Fri Sat Sun"[self.start.weekday() * 4 :][:3]
         details = {"location": self.location, "description": self.description}
         notes = "".join(f" | {name}: {' '.join(text.split())}" for name, text in details.items() if text)
+        notes += "".join(f" | {' '.join(remark.split())}" for remark in (*self.timing, *self.details))
         return f"{weekday} {self.start.isoformat(' ', 'minutes')} to {until} | {self.summary}{notes}"
 
 
@@ -39,8 +47,9 @@ def load(path: str, content: bytes | None) -> Any:
         calendar.add("prodid", "-//pytest-odyssey//office//EN")
         return calendar
     with reading(path, "a calendar"):
+        unfolded = re.sub(rb"\r?\n[ \t]", b"", _limited(content))  # some programs fold a line inside a character
         # As bytes: given one line of text, some versions look for a file of that name.
-        calendar = icalendar.Calendar.from_ical(_limited(content))
+        calendar = icalendar.Calendar.from_ical((plain_text.decoded(unfolded) or "").encode())
         if calendar.name != "VCALENDAR":
             raise Unreadable("it does not start with BEGIN:VCALENDAR")
         return calendar
@@ -63,7 +72,7 @@ def add_event(calendar: Any, event: Event, now: datetime) -> None:
     calendar.add_component(component)
 
 
-def set_fields(component: Any, **fields: str | datetime | None) -> None:
+def set_fields(component: Any, **fields: str | date | None) -> None:
     """None leaves a field as it is, and empty text removes it."""
     for name, value in fields.items():
         if value is not None:
@@ -81,26 +90,7 @@ def render(events: Iterable[Event], now: datetime) -> bytes:
     return bytes(calendar.to_ical())
 
 
-@lru_cache(maxsize=128)
-def events(path: str, content: bytes) -> tuple[Event, ...]:
-    """In the order of `calendar.walk("VEVENT")`."""
-    calendar = load(path, content)
-    with reading(path, "a calendar"):
-        return tuple(map(_event, calendar.walk("VEVENT")))
-
-
 def _limited(content: bytes) -> bytes:
     if len(content) > MAX_CALENDAR_BYTES:
         raise Unreadable(f"a calendar holds at most {MAX_CALENDAR_BYTES:,} bytes")
     return content
-
-
-def _event(component: Any) -> Event:
-    def moment(value: date) -> datetime:
-        return value.replace(tzinfo=None) if isinstance(value, datetime) else datetime.combine(value, time())
-
-    start = moment(component.decoded("dtstart"))
-    usual = timedelta(days=not isinstance(component.decoded("dtstart"), datetime))
-    end = moment(component.decoded("dtend")) if "dtend" in component else start + component.decoded("duration", usual)
-    summary, description, location = (str(component.get(name, "")) for name in ("summary", "description", "location"))
-    return Event(summary, start, end, description, location)

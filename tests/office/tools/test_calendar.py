@@ -76,7 +76,7 @@ def test_a_changed_event_keeps_its_zone_and_its_other_fields(office, clerk):
 
 
 def test_one_of_several_events_is_removed_by_its_start(office, calendar, clerk):
-    assert f"{at(11, 9)}, {at(10, 9)}" in clerk.is_refused("calendar_delete_event", user="Bob", summary="Stand-up")
+    assert f"{at(10, 9)}, {at(11, 9)}" in clerk.is_refused("calendar_delete_event", user="Bob", summary="Stand-up")
     calendar("delete", summary="Stand-up", time_start=at(10, 9))
     assert [event.start.day for event in office.events("Bob")] == [11]
     calendar("delete", summary="Stand-up")

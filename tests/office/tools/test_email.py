@@ -93,7 +93,7 @@ def test_a_mail_from_another_program_is_read_and_answered(office, clerk):
     assert "subject: Café | À midi" in listing
     assert "emails/Alice/2.eml: it has no From" in listing
     clerk.does("email_reply_email", username="Alice", email_id=1, content="Oui")
-    assert office.changed() == ["emails/Alice/Re Café.eml", "emails/ann/Re Café.eml"]
+    assert office.changed() == ["emails/Alice/Re Café.eml", "emails/Ann Roy/Re Café.eml"]
 
 
 @pytest.mark.parametrize(

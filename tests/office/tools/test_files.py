@@ -38,4 +38,4 @@ def test_text_is_not_written_where_it_cannot_be(office, clerk, path):
 
 def test_text_in_another_encoding_is_named_as_such(office, clerk):
     office.add_file("a.csv", "é".encode("utf-16"))
-    assert "UTF-8" in clerk.is_refused("files_read", file_path="a.csv")
+    assert "not UTF-8 and was read as" in clerk.does("files_read", file_path="a.csv")

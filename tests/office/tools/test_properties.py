@@ -12,7 +12,7 @@ from docx import Document
 
 from pytest_odyssey.core.errors import ActionError
 from pytest_odyssey.office.actions import parse_action
-from pytest_odyssey.office.formats import cells, docx, eml, formulas, ics, xlsx
+from pytest_odyssey.office.formats import agenda, cells, docx, eml, eml_reader, formulas, ics, xlsx
 from pytest_odyssey.office.materials import Sheet, Workbook
 from pytest_odyssey.office.people import resolve_all
 from pytest_odyssey.office.workspace import relative
@@ -54,7 +54,9 @@ def test_a_person_is_refused_or_is_one_folder_name():
     assert len(people) > 100
     for person in people:
         assert relative(f"emails/{person}/x").split("/") == ["emails", person, "x"]
-        assert eml.parse("a", eml.render(eml.Message(person, [person], "a", "a"))).to == (" ".join(person.split()),)
+        assert eml_reader.parse("a", eml.render(eml.Message(person, [person], "a", "a"))).to == (
+            " ".join(person.split()),
+        )
 
 
 def test_typed_digits_keep_their_value_or_stay_text():
@@ -98,7 +100,7 @@ def test_text_comes_back_from_a_mail():
     for text in texts("mail", 200):
         sent = eml.Message("Ann", ["Bob"], text, f"{text}\n.\n{text}x", NOW, attachments={"a.txt": text.encode()})
         [path, _] = files = eml.deliveries(sent, [])
-        found = eml.parse(path, files[path])
+        found = eml_reader.parse(path, files[path])
         assert (found.subject, found.body) == (" ".join(text.split()), sent.body)
         assert (found.sent, found.attachments, path.count("/")) == (NOW, sent.attachments, 2)
 
@@ -107,7 +109,7 @@ def test_text_comes_back_from_a_calendar():
     events = [
         ics.Event(text, NOW, NOW + timedelta(hours=1), text * 9, text) for text in texts("ics", 200, [*PIECES, "\n"])
     ]
-    assert ics.events("a", ics.render(events, NOW)) == tuple(events)
+    assert agenda.events("a", ics.render(events, NOW), None, NOW) == tuple(events)
 
 
 def test_a_range_covers_the_same_rows_after_others_move():
