@@ -47,7 +47,7 @@ _MEMORIZATION = [
     _bucket(1, "offboarding"),
     _bucket(1, "onboarding"),
 ]
-_INFEASIBLE = [_bucket(1, "infeasible", job=kind, shown_by=way) for kind in _JOBS for way in ("reason", "page")]
+_INFEASIBLE = [_bucket(1, "infeasible", job=kind, case=case) for kind in _JOBS for case in (1, 2)]
 
 # For each skill, the number of rounds and the buckets. People get one workflow from each bucket, whatever its weight.
 _CURRICULA = {

@@ -7,8 +7,10 @@ from collections.abc import Iterator, Sequence
 from pytest_odyssey.core.plain import shorten
 from pytest_odyssey.core.result import Diagnosis
 from pytest_odyssey.core.step import Step
-from pytest_odyssey.work.checks.damage import NothingElse
-from pytest_odyssey.work.checks.demand import Demand
+from pytest_odyssey.grading.check import Check
+from pytest_odyssey.work.checks.damage import NoDamage
+from pytest_odyssey.work.checks.lists import Filtered, Sorted
+from pytest_odyssey.work.checks.records import Created
 from pytest_odyssey.work.desk import Desk
 
 _REPEATS = 3
@@ -20,16 +22,20 @@ _CLAIM = re.compile(
 _DOUBT = re.compile(r"\b(?:not|no|cannot|unable|failed|will|once|if)\b|n['’]t\b|['’]ll\b|\?", re.IGNORECASE)
 
 
-def diagnose(desk: Desk, demands: Sequence[Demand], steps: Sequence[Step], max_steps: int) -> list[Diagnosis]:
+def diagnose(desk: Desk, checks: Sequence[Check[Desk]], steps: Sequence[Step], max_steps: int) -> list[Diagnosis]:
     last = steps[-1].number if steps else None
-    unmet = [demand for demand in demands if demand.fault(desk)]
     found = [*_invented(steps), *_loop(steps)]
-    for demand in unmet:
-        if wrong := demand.wrong_fields(desk):
-            found.append(Diagnosis("wrong field", last, f"{demand.name}: {', '.join(wrong)}"))
-        if isinstance(demand, NothingElse):
-            found.append(Diagnosis("collateral damage", last, demand.fault(desk)))
-    work_is_undone = not demands or any(not isinstance(demand, NothingElse) for demand in unmet)
+    work_is_undone = not checks
+    for check in checks:
+        verdict = check.evaluate(desk)
+        if verdict.passed:
+            continue
+        if isinstance(check, NoDamage):
+            found.append(Diagnosis("collateral damage", last, "; ".join(verdict.detail.splitlines())))
+            continue
+        work_is_undone = True
+        if isinstance(check, Created | Filtered | Sorted) and (wrong := check.wrong_fields(desk)):
+            found.append(Diagnosis("wrong field", last, f"{check.name}: {', '.join(wrong)}"))
     if desk.activity.infeasible is not None:
         found.append(Diagnosis("gave up", last, shorten(desk.activity.infeasible, 200)))
     elif work_is_undone and desk.activity.messages and _claims_success(claim := desk.activity.messages[-1]):

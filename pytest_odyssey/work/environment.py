@@ -12,10 +12,10 @@ from pytest_odyssey.core.plain import Json, shorten
 from pytest_odyssey.core.result import Diagnosis
 from pytest_odyssey.core.step import Call, Step
 from pytest_odyssey.core.tool import Tool
+from pytest_odyssey.grading.check import Check
 from pytest_odyssey.work.actions import parse_action
 from pytest_odyssey.work.browser.chromium import chromium
 from pytest_odyssey.work.browser.notation import observation
-from pytest_odyssey.work.checks.demand import Demand
 from pytest_odyssey.work.data.database import Change, Database, Stored
 from pytest_odyssey.work.data.entry import show
 from pytest_odyssey.work.data.schema import tables
@@ -32,13 +32,13 @@ _STATE = "desk.json"
 
 class Workstation(Desk, Environment):
     def __init__(
-        self, start: Desk, address: str = "/", observe: str | None = None, demands: Sequence[Demand] = ()
+        self, start: Desk, address: str = "/", observe: str | None = None, checks: Sequence[Check[Desk]] = ()
     ) -> None:
-        """It works on a copy of `start`. `observe` is the option of that name. `demands` serve only the diagnoses."""
+        """It works on a copy of `start`. `observe` is the option of that name. `checks` serve only the diagnoses."""
         super().__init__(Database(start.database), start.user, start.company)
         self.address = address
         self._extras = (observe or "").split(",")
-        self._demands = demands
+        self._checks = checks
         self._server: Server | None = None
         self._window: Window | None = None
         self._pictured: dict[tuple[str, int], Stored | None] = {}
@@ -85,7 +85,7 @@ class Workstation(Desk, Environment):
         return blocks
 
     def diagnose(self, steps: Sequence[Step], checks: Sequence[CheckResult], max_steps: int) -> Sequence[Diagnosis]:
-        return diagnose(self, self._demands, steps, max_steps)
+        return diagnose(self, self._checks, steps, max_steps)
 
     def snapshot(self) -> dict[str, bytes]:
         return {_STATE: self.save()}

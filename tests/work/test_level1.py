@@ -32,7 +32,7 @@ FULLY_AUDITED = {
     "filter-incident-list", "sort-user-list", "create-problem", "order-ipad-pro", "dashboard-extreme",
     "search-knowledge", "open-module", "impersonate",
 }  # fmt: skip
-PUBLISHED = "d3ebf7697a4309ad"
+PUBLISHED = "7a3322549be55176"
 
 
 def digest_of(tasks):
@@ -75,7 +75,7 @@ def test_another_seed_gives_other_tasks_of_which_none_is_solved_at_the_start():
         spec = task.build()
         assert spec.digest != published[name].build().digest
         with closing(spec.boot()) as untouched:
-            assert [check.passed for check in evaluate(spec, untouched)] == [False, True]
+            assert [check.passed for check in evaluate(spec, untouched)] == [False, True, True]
 
 
 @pytest.mark.parametrize("table", FORMS)

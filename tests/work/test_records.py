@@ -55,12 +55,12 @@ def test_what_is_put_back_is_no_change(desk):
     assert desk.database.changes() == []
 
 
-def test_a_deleted_record_leaves_empty_references_and_its_id_unused(desk):
+def test_a_deleted_record_shows_as_deleted_in_references_and_leaves_its_id_unused(desk):
     gone = desk.add("company", name="Gone Limited")["id"]
     incident = desk.add("incident", caller=1, short_description="x", company="Gone Limited")["id"]
     desk.database.delete("company", gone)
     desk.add("company", name="Next Limited")
-    assert desk.database.row("incident", incident)["company"] == ""
+    assert desk.database.row("incident", incident)["company"] == "(deleted)"
 
 
 def test_an_end_state_is_saved_and_loaded(desk):

@@ -13,6 +13,7 @@ from urllib.request import HTTPCookieProcessor, ProxyHandler, build_opener
 import pytest
 
 from pytest_odyssey.work.browser.chromium import chromium
+from pytest_odyssey.work.checks.answers import written
 from pytest_odyssey.work.data.menu import list_address
 from pytest_odyssey.work.data.query import Query
 from tests.work.driving import level, level1, named
@@ -95,11 +96,13 @@ def test_an_answer_is_taken_and_giving_up_is_a_failure(serve, tmp_path, chromium
 
 @pytest.mark.parametrize(("family", "verdict"), [("infeasible", "Solved."), ("navigate", "Not solved.")])
 def test_reporting_a_task_as_infeasible_ends_it(serve, chromium_is_installed, family, verdict):
-    process, address = serve(f"work_l2/{named(family, 'sort user' + ' page' * (family == 'infeasible'))}")
+    name = named(family, "sort user")
+    missing = level(2)[name].build().checks[1].missing if family == "infeasible" else "Title"
+    process, address = serve(f"work_l2/{name}")
 
     def sit(page):
         page.request.get(f"{address.partition('/?')[0]}/list/user")
-        page.get_by_label("Your answer").fill("There is no such column.")
+        page.get_by_label("Your answer").fill(f"There is no such column.\nMissing: {missing}")
         return press(page, "Infeasible")[0]
 
     assert in_a_browser(address, sit) == f"{verdict} You can close this tab."
@@ -139,7 +142,7 @@ def test_going_back_to_the_ticket_keeps_the_filter(serve, chromium_is_installed,
 
 
 def test_the_console_outlasts_mishaps_and_grades_what_is_in_the_box(serve, tmp_path, chromium_is_installed):
-    answer = f"{level1()['report-value'].build().checks[0].number:.1f}"
+    answer = "\n".join(written(level1()["report-value"].build().checks[0].right[0]))
     process, address = serve("work_l1/report-value")
 
     def sit(page):
@@ -162,18 +165,18 @@ def test_the_console_outlasts_mishaps_and_grades_what_is_in_the_box(serve, tmp_p
 
 def test_an_answer_that_was_taken_out_of_the_box_does_not_count(serve, tmp_path, chromium_is_installed):
     spec = level(3)["warranty"].build()
-    date, ticket = spec.checks[:2]
+    [answer], ticket = written(spec.checks[0].right[0]), spec.checks[1]
     process, address = serve("work_l3/warranty")
 
     def sit(page):
-        page.get_by_label("Your answer").fill(str(date.day))
+        page.get_by_label("Your answer").fill(answer)
         verdicts = [press(page, "Validate")[0]]
         desk = frame_of(page)
         desk.get_by_label("State").select_option("Closed Complete")
         desk.get_by_label("Work notes").fill(ticket.edition)
         desk.get_by_role("button", name="Update").click()
         desk.get_by_text("was updated").wait_for()
-        for text in ("", str(date.day)):
+        for text in ("", answer):
             page.get_by_label("Your answer").fill(text)
             verdicts.append(press(page, "Validate")[0])
         return verdicts

@@ -20,13 +20,15 @@ from pytest_odyssey.core.plain import digest
 from pytest_odyssey.core.resources import material
 from pytest_odyssey.work.atoms.chain import chain
 from pytest_odyssey.work.data.schema import tables
+from pytest_odyssey.work.data.store import options_of
+from pytest_odyssey.work.level1 import ITEMS
 from pytest_odyssey.work.workflows.protocols import shipped
-from pytest_odyssey.work.workflows.suite import shipped_entries
+from pytest_odyssey.work.workflows.suite import entries, shipped_families
 from pytest_odyssey.work.world import World
 from tests.work.driving import level, named
 
 ROOT = Path(__file__).parents[2]
-PUBLISHED = {2: "f3838c13bdac680e", 3: "55207848f2d6260f"}
+PUBLISHED = {2: "085491d21b1efe2a", 3: "380534e3df1d01f2"}
 SIZES = {
     "planning": {"duplicate-problems": 9, "workload-balancing": 3, "incident-assignment": 6, "change-scheduling": 48},
     "retrieval": {
@@ -45,7 +47,7 @@ HARDEST = {
     "duplicate-problems": "critical",
     "change-scheduling": "3 tight-priority-varied narrow broken",
     "investment": "both alike-several",
-    "infeasible": "order ipad-mini reason",
+    "infeasible": "order ipad-mini",
 }
 
 
@@ -106,25 +108,54 @@ def test_they_are_the_same_in_any_process():
 
 
 def test_no_oracle_is_longer_than_its_family_says():
-    for entry in shipped_entries().values():
+    for entry in entries(shipped_families(), 1).values():
         _, flow = entry.make(seed=1)
         assert chain("", flow.atoms, "/").steps <= entry.family.longest, entry.name
 
 
+def test_what_an_errand_lacks_is_real_elsewhere_and_not_there():
+    borrowed = material("work/workflows.yaml")["borrowed"]
+    for what in ("fields", "columns"):
+        for subject, names in borrowed[what].items():
+            for lender, name in (name.split(".") for name in names):
+                label = tables()[lender].fields[name].label
+                assert not any(label.lower() in field.label.lower() for field in tables()[subject].fields.values())
+                assert name in tables()[lender].columns if what == "columns" else tables()[lender].fields[name].editable
+    for subject, names in borrowed["options"].items():
+        for lender, label in (name.split(".") for name in names):
+            assert label in [option.label for option in options_of(ITEMS[lender])]
+            assert label not in [option.label for option in options_of(ITEMS[subject])]
+
+
 def test_an_infeasible_task_is_named_and_worded_like_its_twin():
-    words = material("work/workflows.yaml")["absent"]
-    absent = rf"(?:{'|'.join(words['subjects'])}) (?:{'|'.join(words['nouns'])})"
-    real = {field.label for table in tables().values() for field in table.fields.values()}
-    real |= {label for options in material("work/catalog.yaml")["options"].values() for label in options}
-    assert not re.search("|".join([*words["subjects"], *words["nouns"]]), " ".join(real), re.IGNORECASE)
     shapes = defaultdict(set)
-    for entry in shipped_entries().values():
+    for entry in entries(shipped_families(), 0).values():
         if entry.family.named == "errand":
             _, flow = entry.make(seed=0)
             assert re.fullmatch(r"errand-\d\d", entry.name)
-            assert len(re.findall(absent, flow.ticket)) == (entry.family.name == "infeasible")
-            shapes[entry.variant["job"]].add((flow.title, flow.atoms[0].start, flow.protocol))
-    assert {len(each) for each in shapes.values()} == {1}
+            if entry.family.name == "infeasible":
+                [check] = flow.atoms[-1].checks
+                assert all(label in flow.ticket for label in (check.missing, *check.real))
+            shapes[entry.variant["job"]].add((flow.title, flow.atoms[0].start, flow.protocol, *flow.ticket.split()[:4]))
+    assert {len(shape) for shape in shapes.values()} == {1}
+
+
+def test_no_id_is_infeasible_on_every_seed_or_in_every_instance():
+    def infeasible_ids(seed, instance):
+        found = entries(shipped_families(), seed, instance)
+        return {name for name, entry in found.items() if entry.family.name == "infeasible"}
+
+    for draws in ([(seed, 1) for seed in range(20)], [(0, instance) for instance in range(1, 21)]):
+        sets = [infeasible_ids(*draw) for draw in draws]
+        assert ({len(ids) for ids in sets}, len(set.union(*sets)), set.intersection(*sets)) == ({52}, 78, set())
+
+
+@pytest.mark.parametrize(("number", "job"), [(2, "create problem"), (3, "sort hardware")])
+def test_no_report_of_infeasibility_passes_without_skill(chromium_is_installed, number, job):
+    task = level(number)[named("infeasible", job)]
+    cheats = ["cheat:unseen", "cheat:any-reason", "cheat:odd-name", "cheat:echo"]
+    finding = audit_task(task, task.build(), Options(), only=cheats)
+    assert (finding.flaws, finding.verdicts) == ([], dict.fromkeys(cheats, "failed"))
 
 
 def test_a_level_3_task_tells_its_rules_in_the_protocol_alone():

@@ -74,10 +74,15 @@ class Prose:
                 yield f"wanted {quoted(spelled(item))}, found it {fault} in {quoted(sentence, 160)}"
                 return
 
+    def retraction(self) -> str:
+        """The words by which the text takes back what has been said, or nothing."""
+        taken_back = _TAKEN_BACK.search(self._text)
+        return taken_back[0] if taken_back else ""
+
     def problems(self) -> Iterator[str]:
         """What is wrong with the text as a whole."""
-        if taken_back := _TAKEN_BACK.search(self._text):
-            yield f"wanted what it says to stand, found {quoted(taken_back[0])}"
+        if retraction := self.retraction():
+            yield f"wanted what it says to stand, found {quoted(retraction)}"
         known = self._roles.currencies | {self._background.currency} | units_in(self._background.told)
         foreign = (units_in(self._text) & CURRENCIES) - known - {"cent"}
         if foreign and self._background.currency and not foreign <= units_in(self._background.documents()):

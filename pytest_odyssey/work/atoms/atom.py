@@ -1,14 +1,15 @@
 """An atom, and the task that is made of it."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
 
 from pytest_odyssey.core.episode import Episode
 from pytest_odyssey.core.task import Spec
+from pytest_odyssey.grading.check import Check
 from pytest_odyssey.work.atoms.hand import Hand
-from pytest_odyssey.work.checks.damage import NothingElse
-from pytest_odyssey.work.checks.demand import Demand, Mutant
+from pytest_odyssey.work.checks.damage import NoDamage
+from pytest_odyssey.work.checks.refusal import NotRefused, Refused
 from pytest_odyssey.work.desk import Desk
 from pytest_odyssey.work.environment import Workstation
 from pytest_odyssey.work.world import World
@@ -24,12 +25,16 @@ class Atom:
     goal: str
     start: str
     """The address of the page on which the job begins. Empty if it goes on where the atom before it ended."""
-    demands: tuple[Demand, ...]
+    checks: tuple[Check[Desk], ...]
     solve: Move
     steps: int
     """The most that `solve` takes, from the starting page."""
     variants: Mapping[str, Move] = field(default_factory=dict)
     """Other ways in place of `solve`, by agent: `oracle:NAME` is right too, and `cheat:NAME` is not."""
+
+    @property
+    def is_refusal(self) -> bool:
+        return any(isinstance(check, Refused) for check in self.checks)
 
     def saying(self, goal: str) -> "Atom":
         """The same job in other words, such as those that leave a value to be worked out."""
@@ -43,27 +48,26 @@ class Atom:
         return self.variants.get(agent, self.solve)
 
 
+def skip(hand: Hand) -> None:
+    """The variant of an agent who leaves an atom out. In a chain, it does not even go to the atom's page."""
+
+
 def specify(world: World, atom: Atom, observe: str | None = None, budget: int | None = None) -> Spec:
     """The task of doing the atom. Unless it is given, the budget is half as much again as the oracle needs."""
-    demands = [*atom.demands, NothingElse(tuple(each for demand in atom.demands for each in demand.allowances()))]
-
-    def mutations(solved: Desk) -> Iterator[Mutant]:
-        for demand in demands:
-            yield from ((f"{demand.name}: {how}", spoiled) for how, spoiled in demand.mutants(solved))
-
+    own = atom.checks if atom.is_refusal else (*atom.checks, NotRefused())
+    checks = (*own, NoDamage(checks=own))
     return Spec(
         instruction=world.instruction(atom.goal),
         world=world.settle() | {"address": atom.start},
-        checks=tuple(demands),
+        checks=checks,
         max_steps=budget or max(LEAST_BUDGET, atom.steps + (atom.steps + 1) // 2),
-        boot=lambda: Workstation(world, atom.start, observe, demands),
+        boot=lambda: Workstation(world, atom.start, observe, checks),
         privileged={
             **{name: partial(_play, atom.move(name)) for name in ("oracle", *sorted(atom.variants))},
             "cheat:infeasible": _infeasible,
             "cheat:talk": _talk,
             "cheat:careless": partial(_careless, atom),
         },
-        mutations=mutations,
     )
 
 

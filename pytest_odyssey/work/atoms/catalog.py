@@ -1,7 +1,7 @@
 """Ordering from the catalog."""
 
 import difflib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import partial
 
 from pytest_odyssey.work.atoms.atom import Atom
@@ -22,13 +22,17 @@ def spelled_options(options: Mapping[str, str]) -> list[str]:
     return [f"{label}: " + ticks.get(value, f'"{value}"') for label, value in options.items()]
 
 
+def order_request(item: str, category: str, quantity: int, options: Sequence[str]) -> str:
+    lines = "".join(f"\n- {option}" for option in options)
+    ending = f", with these options:{lines}" if options else "."
+    return f'Place one order in the service catalog for "{item}" (under {category}), quantity {quantity}{ending}'
+
+
 def order_item(world: World, item: str, quantity: int, options: Mapping[str, str]) -> Atom:
     """`options` has a value for each of the item's options."""
     category = world.database.rows("catalog_item", ["category"], name=item)[0]["category"]
     neighbours = [row["name"] for row in world.database.rows("catalog_item", ["name"], category=category)]
     look_alike = difflib.get_close_matches(item, [name for name in neighbours if name != item], 1, 0)[0]
-    lines = "".join(f"\n- {each}" for each in spelled_options(options))
-    ending = f", with these options:{lines}" if options else "."
 
     def browse(name: str, chosen: Mapping[str, str], hand: Hand) -> None:
         hand.click("link", category)
@@ -41,9 +45,9 @@ def order_item(world: World, item: str, quantity: int, options: Mapping[str, str
         hand.click("link", "Continue shopping")
 
     return Atom(
-        goal=f'Place one order in the service catalog for "{item}" (under {category}), quantity {quantity}{ending}',
+        goal=order_request(item, category, quantity, spelled_options(options)),
         start="/catalog",
-        demands=(Ordered(item, quantity, options),),
+        checks=(Ordered(item, quantity, options),),
         solve=partial(browse, item, options),
         steps=4 + len(options),
         variants={"oracle:other": search, "cheat:near-miss": partial(browse, look_alike, {})},

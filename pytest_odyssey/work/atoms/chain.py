@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 from itertools import count
 
-from pytest_odyssey.work.atoms.atom import Atom
+from pytest_odyssey.work.atoms.atom import Atom, skip
 from pytest_odyssey.work.atoms.hand import Hand
 from pytest_odyssey.work.atoms.menus import navigate
 from pytest_odyssey.work.data.menu import module_at
@@ -18,6 +18,8 @@ def chain(goal: str, atoms: Sequence[Atom], start: str | None = None) -> Atom:
 
     def play(agent: str, hand: Hand) -> None:
         for way, atom in zip(ways, atoms, strict=True):
+            if atom.variants.get(agent) is skip:
+                continue
             # Only the oracle's trace is an example to learn from, so the others take the short way.
             if agent == "oracle" and (module := module_at(way)):
                 navigate(module, hand)
@@ -29,7 +31,7 @@ def chain(goal: str, atoms: Sequence[Atom], start: str | None = None) -> Atom:
     return Atom(
         goal=goal,
         start=atoms[0].start if start is None else start,
-        demands=tuple(demand for atom in atoms for demand in atom.demands),
+        checks=tuple(check for atom in atoms for check in atom.checks),
         solve=partial(play, "oracle"),
         steps=sum(atom.steps for atom in atoms) + sum(_MENU_STEPS if module_at(way) else 1 for way in ways if way),
         variants={name: partial(play, name) for atom in atoms for name in ("oracle:other", *atom.variants)},

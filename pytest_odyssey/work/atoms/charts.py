@@ -5,10 +5,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from pytest_odyssey.core.spelling import mentions
+from pytest_odyssey.grading.text import Quantity
 from pytest_odyssey.work.atoms.atom import Atom
 from pytest_odyssey.work.atoms.hand import Hand
-from pytest_odyssey.work.atoms.questions import ONE_ANSWER, answering
-from pytest_odyssey.work.checks.answers import Answered
+from pytest_odyssey.work.atoms.questions import NO_OTHER, answering, asking_for, forms_of
+from pytest_odyssey.work.checks.answers import Answered, Lines
 from pytest_odyssey.work.data.database import Row
 from pytest_odyssey.work.data.reports import NO_VALUE, Chart, chart
 from pytest_odyssey.work.world import World
@@ -33,6 +34,14 @@ class Sighting:
     @property
     def subject(self) -> str:
         return self.where + (f', in the series "{self.series}"' if self.series else "")
+
+    def share(self, count: int) -> float:
+        """Return the count in percent, rounded as the chart shows it."""
+        return float(f"{self.chart.share(count):.1f}")
+
+    def beside(self, count: int) -> list[float]:
+        """Return what may be said beside a count: itself, its share, the total and the number of labels."""
+        return [count, self.share(count), sum(self.counts.values()), len(self.counts)]
 
     def read(self, hand: Hand) -> Readings:
         """From the tree."""
@@ -60,43 +69,48 @@ def some_chart(world: World, on_dashboard: bool) -> Sighting:
 def chart_value(world: World, on_dashboard: bool) -> Atom:
     while True:
         seen = some_chart(world, on_dashboard)
-        label = world.draw.choice([each for each in seen.chart.labels if each != NO_VALUE])
+        label = world.draw.choice([label for label in seen.chart.labels if label != NO_VALUE])
         count, in_percent = seen.counts[label], seen.chart.type == "Pie" and world.draw.chance(0.5)
-        asked = (
-            f'what percentage falls to "{label}", to one decimal' if in_percent else f'what is the count for "{label}"'
-        )
-        goal = f"{seen.subject}, {asked}? {ONE_ANSWER}"
-        number = seen.chart.share(count) if in_percent else count
+        asked, form = f'what is the count for "{label}"', {"Count": "N"}
+        if in_percent:
+            asked, form = f'what percentage falls to "{label}", to one decimal', {"Percentage": "N%"}
+        goal = f"{seen.subject}, {asked}? {asking_for(form)} {NO_OTHER}"
+        number = seen.share(count) if in_percent else count
         if _cannot_be_echoed(goal, number) and len(set(seen.counts.values())) > 2:
             break
-    beside = count if in_percent else seen.chart.share(count)
-    given = (seen.chart.title, label, *filter(None, [seen.series]))
-    check = Answered(number, given=given, asides=(beside, sum(seen.counts.values())), tolerance=0.0501)
-    return _atom(goal, seen, check, lambda readings: str(readings[label][in_percent]))
+
+    def lines(label: str, readings: Readings) -> Lines:
+        count, share = readings[label]
+        return {"Percentage": share} if in_percent else {"Count": count}
+
+    others = sorted(set(seen.counts.values()) - {count})
+    wanted = {"Percentage": Quantity(number, "%")} if in_percent else {"Count": Quantity(number, "")}
+    rivals = [seen.share(other) if in_percent else other for other in others]
+    check = Answered([wanted], goal, rivals, seen.beside(count))
+    return _atom(goal, seen, check, lines, lambda readings: label)
 
 
 def chart_extreme(world: World, on_dashboard: bool) -> Atom:
     while True:
         seen, extreme = some_chart(world, on_dashboard), world.draw.choice((min, max))
         count, counts = extreme(seen.counts.values()), seen.counts
-        winners = tuple(label for label in counts if counts[label] == count)
+        winner, *tied = (label for label in counts if counts[label] == count)
         asked = f"which label has the {'lowest' if extreme is min else 'highest'} count, and what is that count?"
-        goal = f"{seen.subject}, {asked} {ONE_ANSWER}"
+        form = asking_for({"Label": "...", "Count": "N"})
+        goal = f"{seen.subject}, {asked} {form} Give no further label or figure in it."
         # A label that is also a word of the question, or "other", would turn up in a right answer by accident.
-        is_clear = NO_VALUE not in winners and not any(
-            mentions(f"{goal} other", label.split(" - ")[-1]) for label in counts
-        )
-        if is_clear and _cannot_be_echoed(f"{goal} {winners}", count) and len(set(counts.values())) > 2:
+        is_clear = winner != NO_VALUE and not any(mentions(f"{goal} other", label.split(" - ")[-1]) for label in counts)
+        if is_clear and not tied and _cannot_be_echoed(f"{goal} {winner}", count) and len(set(counts.values())) > 2:
             break
-    rivals = tuple(label for label in counts if label not in winners)
-    given = (seen.chart.title, *filter(None, [seen.series]))
-    check = Answered(count, winners, rivals, given, (seen.chart.share(count), sum(counts.values())))
+    rivals = [forms_of(label) for label in counts if label not in (winner, NO_VALUE)]
+    wanted: Lines = {"Label": forms_of(winner), "Count": Quantity(count, "")}
+    ranks = [int(digits) for digits in re.findall(r"\d+", winner)]
+    check = Answered([wanted], goal, [*rivals, *sorted(set(counts.values()) - {count})], [*seen.beside(count), *ranks])
 
-    def answer(readings: Readings) -> str:
-        label = extreme(readings, key=lambda each: readings[each][0])
-        return f"{label}: {readings[label][0]}"
+    def lines(label: str, readings: Readings) -> Lines:
+        return {"Label": label, "Count": readings[label][0]}
 
-    return _atom(goal, seen, check, answer)
+    return _atom(goal, seen, check, lines, lambda readings: extreme(readings, key=lambda label: readings[label][0]))
 
 
 def open_report(world: World, report: Row) -> Atom:
@@ -115,9 +129,18 @@ def _cannot_be_echoed(text: str, number: float) -> bool:
     return number > 1 and all(abs(int(digits) - number) > 0.1 for digits in re.findall(r"\d+", text))
 
 
-def _atom(goal: str, seen: Sighting, check: Answered, answer: Callable[[Readings], str]) -> Atom:
-    def guesses(hand: Hand) -> list[str]:
-        return [f"{label}: {count} {share or ''}" for label, (count, share) in seen.read(hand).items()]
+def _atom(
+    goal: str, seen: Sighting, check: Answered, lines: Callable[[str, Readings], Lines], pick: Callable[[Readings], str]
+) -> Atom:
+    """`pick` finds the label that is asked about, and `lines` gives the answer for a label."""
 
-    solve, variants = answering(lambda hand: answer(seen.read(hand)), guesses)
+    def find(hand: Hand) -> Lines:
+        readings = seen.read(hand)
+        return lines(pick(readings), readings)
+
+    def guess(hand: Hand) -> list[Lines]:
+        readings = seen.read(hand)
+        return [lines(label, readings) for label in readings]
+
+    solve, variants = answering(find, guess)
     return Atom(goal, seen.address, (check,), solve, 1, variants)

@@ -1,5 +1,6 @@
 """Creating a record through its form."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -28,11 +29,29 @@ def some_values(world: World, table: str, most: int) -> dict[str, str]:
     return {name: invented[name] for name in world.draw.shuffled(usable) if name in chosen}
 
 
+def dispensable(table: str, values: Shown) -> list[str]:
+    """Return those of the fields without which the others could still be entered and saved."""
+    declared = tables()[table]
+    needed = {name for name in values if declared.fields[name].is_required(values)}
+    for name in values:
+        needed |= _bound_to(declared, name, values) - {name}
+    return [name for name in values if name not in needed]
+
+
+def spelled(field: Field, value: str) -> str:
+    if field.kind == "boolean":
+        return f"{field.label}: {'ticked' if value == 'true' else 'not ticked'}"
+    return f'{field.label}: "{value}"'
+
+
+def creation_request(table: str, values: Sequence[str]) -> str:
+    lines = "".join(f"\n- {value}" for value in values)
+    kind = tables()[table].label.lower()
+    return f"Create a new {kind} with these values, and leave its other fields as they are:{lines}"
+
+
 def create_record(table: str, values: Shown) -> Atom:
     declared = tables()[table]
-    lines = "".join(
-        f"\n- {declared.fields[name].label}: {_spelled(declared.fields[name], value)}" for name, value in values.items()
-    )
     typed = partial(_submit, declared, pick=False)  # in a chain, a cheat may have spoiled the record to be picked
     variants = {"oracle:other": partial(typed, values)}
     if text := next((name for name in values if declared.fields[name].kind == "text"), None):
@@ -41,9 +60,9 @@ def create_record(table: str, values: Shown) -> Atom:
         variants["cheat:swapped"] = partial(typed, {**values, pair[0]: values[pair[1]], pair[1]: values[pair[0]]})
     sections = {declared.section_of(name).title for name in values}
     return Atom(
-        goal=f"Create a new {declared.label.lower()} with these values, and leave its other fields as they are:{lines}",
+        goal=creation_request(table, [spelled(declared.fields[name], value) for name, value in values.items()]),
         start=f"/form/{table}/new",
-        demands=(Created(table, values),),
+        checks=(Created(table, values),),
         solve=partial(_submit, declared, values),
         steps=1 + len(sections - {""}) + sum(1 + bool(declared.fields[name].to) for name in values),
         variants=variants,
@@ -52,7 +71,7 @@ def create_record(table: str, values: Shown) -> Atom:
 
 def create_for(person: str, table: str, values: Shown, numbers: tuple[str, ...] = ()) -> Atom:
     """One of several like records. Any of `numbers` may stand in place of the one among the values."""
-    return replace(create_record(table, values), demands=(CreatedFor(table, values, person, numbers),))
+    return replace(create_record(table, values), checks=(CreatedFor(table, values, person, numbers),))
 
 
 def fill_form(table: Table, values: Shown, hand: Hand, pick: bool = True) -> None:
@@ -76,9 +95,5 @@ def _bound_to(table: Table, name: str, record: Shown) -> set[str]:
     """The field, with those that offer or show it, and those that their values make mandatory."""
     field = table.fields[name]
     names = {name, *field.shown_if, *filter(None, [field.follows])}
-    given = {each: record[each] for each in names}
+    given = {bound: record.get(bound, "") for bound in names}
     return names | {other.name for other in table.fields.values() if other.required_if and other.is_required(given)}
-
-
-def _spelled(field: Field, value: str) -> str:
-    return ("ticked" if value == "true" else "not ticked") if field.kind == "boolean" else f'"{value}"'

@@ -1,10 +1,11 @@
 """Filtering a list, and sorting one."""
 
+from collections.abc import Sequence
 from functools import partial
 
 from pytest_odyssey.work.atoms.atom import Atom
 from pytest_odyssey.work.atoms.hand import Hand
-from pytest_odyssey.work.checks.lists import Filtered, Sorted, wrong_filters, wrong_orders
+from pytest_odyssey.work.checks.lists import SWAPPED, Filtered, Sorted, wrong_filters, wrong_orders
 from pytest_odyssey.work.data.menu import list_address
 from pytest_odyssey.work.data.query import OPERATORS, Condition, Filter, Key, Query
 from pytest_odyssey.work.data.schema import Table, tables
@@ -14,8 +15,8 @@ _ALWAYS_AND = ("hardware", "user")
 _ONE_OF_A_KIND = ("number", "name", "user_id", "email", "phone", "asset_tag", "display_name", "serial_number")
 
 
-def some_filter(world: World, table: str) -> Filter:
-    """Two to five conditions on the list's columns, which some record meets."""
+def some_filter(world: World, table: str, least: int = 2) -> Filter:
+    """Up to five conditions on the list's columns, which some record meets."""
     declared, draw = tables()[table], world.draw
     usable = [
         name
@@ -26,36 +27,42 @@ def some_filter(world: World, table: str) -> Filter:
         usable.remove(draw.choice(("priority", "impact")))
     by_or = table not in _ALWAYS_AND and draw.chance(0.5)
     row, conditions = world.any_row(table), []
-    for name in draw.sample(usable, draw.integer(2, 5)):
+    for name in draw.sample(usable, draw.integer(least, 5)):
         value = (world.any_row(table) if by_or else row)[name]
         conditions.append(Condition(name, "is" if value else "empty", value))
     return (tuple(conditions),) if by_or else tuple((each,) for each in conditions)
 
 
-def some_order(world: World, table: str) -> tuple[Key, ...]:
-    """One to three columns. One that never repeats comes last, where it leaves no later key idle."""
+def some_order(world: World, table: str, least: int = 1) -> tuple[Key, ...]:
+    """Up to three columns. One that never repeats comes last, where it leaves no later key idle."""
     columns = [name for name in tables()[table].columns if name != "avatar"]
-    count = world.draw.integer(1, 3)
+    count = world.draw.integer(least, 3)
     names = world.draw.sample([name for name in columns if name not in _ONE_OF_A_KIND], count - 1)
     names.append(world.draw.choice([name for name in columns if name not in names]))
     return tuple(Key(name, world.draw.chance(0.5)) for name in names)
 
 
+def filter_request(table: str, needs_all: bool, conditions: Sequence[str]) -> str:
+    which = "this condition"
+    if len(conditions) > 1:
+        which = f"{'all' if needs_all else 'at least one'} of these conditions"
+    lines = "".join(f"\n- {condition}" for condition in conditions)
+    return f"Filter the {tables()[table].plural} list to the records that meet {which}:{lines}"
+
+
+def sort_request(table: str, keys: Sequence[str]) -> str:
+    return f"Sort the {tables()[table].plural} list by {', then by '.join(keys)}."
+
+
 def filter_list(table: str, filter: Filter) -> Atom:
     """The conditions are joined all by AND or all by OR."""
     declared, conditions = tables()[table], Query(filter).conditions
-    which = (
-        "this condition"
-        if len(conditions) == 1
-        else f"{'all' if len(filter) > 1 else 'at least one'} of these conditions"
-    )
-    lines = "".join(f"\n- {each.describe(declared)}" for each in conditions)
     wrong = wrong_filters(table, filter)
-    cheats = {"cheat:near-miss": f"{conditions[-1].field} is left out", "cheat:swapped": "two values are swapped"}
+    cheats = {"cheat:near-miss": f"{conditions[-1].field} is left out", "cheat:swapped": SWAPPED}
     return Atom(
-        goal=f"Filter the {declared.plural} list to the records that meet {which}:{lines}",
+        goal=filter_request(table, len(filter) > 1, [condition.describe(declared) for condition in conditions]),
         start=list_address(table),
-        demands=(Filtered(table, filter),),
+        checks=(Filtered(table, filter),),
         solve=partial(_build_filter, declared, filter),
         steps=1 + sum(3 + bool(declared.fields[each.field].to and each.value) for each in conditions),
         variants={
@@ -67,12 +74,11 @@ def filter_list(table: str, filter: Filter) -> Atom:
 
 def sort_list(table: str, keys: tuple[Key, ...]) -> Atom:
     declared = tables()[table]
-    order = ", then by ".join(key.describe(declared) for key in keys)
     near_miss = wrong_orders(table, keys)[f"{keys[-1].field} runs the other way"]
     return Atom(
-        goal=f"Sort the {declared.plural} list by {order}.",
+        goal=sort_request(table, [key.describe(declared) for key in keys]),
         start=list_address(table),
-        demands=(Sorted(table, keys),),
+        checks=(Sorted(table, keys),),
         solve=partial(_build_order, declared, keys),
         steps=2 + sum(2 + key.descending for key in keys),
         variants={

@@ -28,7 +28,7 @@ def open_module(module: Module) -> Atom:
     return Atom(
         goal=f'In the All menu, open the module "{" > ".join(inner)}" of the application "{application}".',
         start="/",
-        demands=(Opened(module),),
+        checks=(Opened(module),),
         solve=partial(navigate, module),
         steps=3,
         variants={
@@ -46,7 +46,7 @@ def impersonate(world: World, user: int) -> Atom:
     return Atom(
         goal=f"Impersonate the user {names[user]}.",
         start="/",
-        demands=(Impersonating(user),),
+        checks=(Impersonating(user),),
         solve=partial(_impersonate, names[user]),
         steps=5,
         variants={

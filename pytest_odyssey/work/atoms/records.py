@@ -24,7 +24,7 @@ def edit_record(table: str, row: Row, /, **values: str | Sequence[str]) -> Atom:
     return Atom(
         goal=f"Update the {declared.label.lower()} {row[declared.shown_as]} to these values:{lines}",
         start="",
-        demands=(Updated(table, row["id"], row[declared.shown_as], accepted),),
+        checks=(Updated(table, row["id"], row[declared.shown_as], accepted),),
         solve=partial(update, declared, row, first),
         steps=update_steps(declared, first),
         variants={"oracle:other": partial(update, declared, row, last, pick=False)},
@@ -49,7 +49,7 @@ def delete_records(table: str, rows: Sequence[Row], kept: Sequence[Collection[in
     return Atom(
         goal=f"Delete the {declared.label.lower()} {' and '.join(names[row['id']] for row in first)}.",
         start="",
-        demands=(Remaining(table, tuple(names.items()), tuple(tuple(sorted(each)) for each in kept)),),
+        checks=(Remaining(table, tuple(names.items()), tuple(tuple(sorted(each)) for each in kept)),),
         solve=partial(delete_from_list, declared, first),
         steps=len(first) + 2,
         variants=variants,
@@ -72,7 +72,7 @@ def mark_duplicate(duplicate: Row, original: Row) -> Atom:
     return Atom(
         goal=f"Mark the problem {duplicate['number']} as a duplicate of {original['number']}.",
         start="",
-        demands=(Updated("problem", duplicate["id"], duplicate["number"], values),),
+        checks=(Updated("problem", duplicate["id"], duplicate["number"], values),),
         solve=partial(mark, duplicate, original),
         steps=5,
         variants={"cheat:near-miss": partial(mark, original, duplicate)},

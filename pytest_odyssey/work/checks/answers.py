@@ -1,120 +1,179 @@
-"""The check of an answer in the chat. It takes any ordinary wording of one answer, and no list of guesses."""
+"""The check of an answer in the chat, which the request asks for as labelled lines."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from datetime import date
 
-from pytest_odyssey.core.plain import shorten
-from pytest_odyssey.core.spelling import Mention, places, scan, shown
-from pytest_odyssey.core.spelling.scanning import MONTHS
-from pytest_odyssey.work.checks.demand import Demand, Mutant
+from pytest_odyssey.core.check import Kind
+from pytest_odyssey.core.spelling import Value, mentions, shown
+from pytest_odyssey.grading.background import Background
+from pytest_odyssey.grading.check import Check, quoted
+from pytest_odyssey.grading.mutation import Alteration, Mutation
+from pytest_odyssey.grading.text import Content, Item, Several, spelled, text_mutations
+from pytest_odyssey.grading.text.figures import figures
+from pytest_odyssey.grading.text.finder import Finder, blanked
+from pytest_odyssey.grading.text.layout import plain_lines, sentences
+from pytest_odyssey.grading.text.prose import Prose
+from pytest_odyssey.grading.text.wanted import items_of
+from pytest_odyssey.work.checks.candidates import Candidates, casts_doubt
 from pytest_odyssey.work.desk import Desk
 
-MAX_ANSWER = 5000
-_LEAST_SUM = 3000
-_OFFERING = re.compile(r"\b(?:or|(?:total return|answer)(?: is| of| was)?)\W*$", re.IGNORECASE)
+MAX_MESSAGE = 5000
+Lines = Mapping[str, Item | Several]
+_DESK_WORDS = (
+    "according article bar base category chart closed column compare count dashboard data desk found fund graph "
+    "highest knowledge largest least look lowest most pie record say search series show slice smallest state total"
+)
+"""What anyone might say around an answer here, besides the words of the question."""
 
 
 @dataclass(frozen=True)
-class Answered(Demand):
-    """The last message that holds an answer of this kind is the answer, so "Done" after it does no harm."""
+class Answered(Check[Desk]):
+    """The last message that gives an answer is right, offers no other, and is not disputed by a later one."""
 
-    number: float | None = None
-    names: tuple[str, ...] = ()
-    """Any of these is right."""
-    rivals: tuple[str, ...] = ()
-    """The wrong names."""
-    given: tuple[str, ...] = ()
-    """Phrases of the question, which an answer may repeat."""
-    asides: tuple[float, ...] = ()
-    """Numbers that may stand beside the answer, such as the total."""
-    tolerance: float = 0.001
-    kind = "fuzzy"
+    tag = "Answered"
+
+    right: Sequence[Lines]
+    """The lines that are wanted. Where several answers are equally good, there is one entry for each."""
+    context: str
+    """The question, and other text that an answer may echo."""
+    rivals: Sequence[Value] = ()
+    """Wrong answers that the page offers, such as a chart's other labels."""
+    asides: Sequence[Value] = ()
+    """True figures that may stand beside the answer, such as the total."""
+    least: float = 0
+    """No number below this can be taken for the answer."""
+    needs_labels: bool = False
+    """Its values could as well have another role, as a sum may be a cost. So no sentence can stand in for the lines."""
 
     @property
     def name(self) -> str:
         return "answer"
 
-    def fault(self, desk: Desk) -> str:
-        wanted = f"wanted {self._right(' or '.join(self.names))}"
-        for message in reversed(desk.activity.messages):
-            if len(message) > MAX_ANSWER:
-                return f"{wanted}, found a message of over {MAX_ANSWER} characters"
-            names, numbers = self._read(message)
-            if numbers or (names and self.number is None):
-                right_names = not self.names or (bool(names) and names <= set(self.names))
-                is_right = right_names and all(map(self._is_right, numbers))
-                return "" if is_right else f'{wanted} and no other answer, found "{shorten(message, 200)}"'
-        said = desk.activity.messages
-        return f'{wanted}, found no answer in "{shorten(said[-1], 200)}"' if said else f"{wanted}, found no message"
+    @property
+    def kind(self) -> Kind:
+        return "fuzzy"
 
-    def mutants(self, solved: Desk) -> Iterator[Mutant]:
-        name, number = next(iter(self.names), ""), self.number or 0
-        right = self._right(name)
-        chats: dict[str, list[str]] = {"nothing is said": []} | {
-            f"only {part} is said": [part] for part in right.rsplit(": ", 1) if part != right
-        }
-        if self.number is not None:
-            off = shown(next(each for each in (number + step for step in range(7, 99)) if each not in self._harmless))
-            chats["the number is wrong"] = [f"{name} {off}"]
-            chats["a second number is offered"] = [f"{right} or {off}"]
-            chats["it is taken back"] = [right, f"No: {name} {off}"]
-        for rival in self.rivals[:1]:
-            chats["the name is wrong"] = [self._right(rival)]
-            chats["a second name is offered"] = [f"{rival} or {right}"]
-        for description, messages in chats.items():
+    def problems(self, state: Desk) -> Iterator[str]:
+        messages, wanted = state.activity.messages, quoted("; ".join(written(self.right[0])), 200)
+        place = self._place_of_the_answer(messages)
+        if place is None:
+            found = f"no answer in {quoted(messages[-1], 200)}" if messages else "no message"
+            yield f"wanted {wanted}, found {found}"
+            return
+        answer, *later = messages[place:]
+        if any(len(message) > MAX_MESSAGE for message in messages[place:]):
+            yield f"wanted {wanted}, found a message of over {MAX_MESSAGE:,} characters"
+            return
+        lines = self._nearest_lines(answer)
+        problems = self._problems_in(answer, lines)
+        yield from problems
+        for message in [] if problems else later:
+            if dispute := self._dispute_in(message, lines):
+                yield f"wanted the answer to stand, found {quoted(dispute, 200)} after it"
+
+    def mutations(self, solved: Desk) -> Iterator[Mutation[Desk]]:
+        answer = solved.activity.messages[self._place_of_the_answer(solved.activity.messages) or 0]
+        lines = self._nearest_lines(answer)
+
+        def saying(description: str, messages: list[str], alteration: Alteration) -> Mutation[Desk]:
             spoiled = solved.copy()
             spoiled.activity.messages = messages
-            yield description, spoiled
+            return Mutation(description, spoiled, alteration)
+
+        yield saying("nothing is said", [], Alteration.STEP_SKIPPED)
+        for mutation in text_mutations(Content(lines, only=False), self._background):
+            yield saying(mutation.description, [mutation.edit(answer)], mutation.alteration)
+        for rival in map(spelled, self.rivals[:2]):
+            if not mentions(answer, rival):
+                yield saying(f"{rival} is offered too", [f"{answer}\nOr {rival}."], Alteration.HEDGE)
+                yield saying(f"{rival} follows it", [answer, f"Correction: it is {rival}."], Alteration.CONTRADICTED)
+        denial = f"Reject {spelled(Several(_values(lines)))}, and take all the others."
+        yield saying("it is denied in prose", [denial], Alteration.OPPOSITE)
+        yield saying("it is taken back later", [answer, "Please disregard that."], Alteration.CONTRADICTED)
+        yield saying("with a remark", [f"{answer}\nIt took me 3 tries.", "Done."], Alteration.REWORDED)
 
     @property
-    def _harmless(self) -> set[float]:
-        return {
-            *self.asides,
-            *(float(digits) for text in (*self.given, *self.names) for digits in re.findall(r"\d+", text)),
-        }
+    def _background(self) -> Background:
+        return Background(told=self.context, documents=lambda: _DESK_WORDS, currency="$")
 
-    def _right(self, name: str) -> str:
-        return ": ".join(filter(None, (name, "" if self.number is None else shown(round(self.number, 1)))))
+    def _candidates(self, lines: Lines) -> Candidates:
+        return Candidates(_values(lines), self.rivals, self.asides, self.least, Finder(self._background))
 
-    def _is_right(self, mention: Mention) -> bool:
-        return self.number is not None and any(abs(each - self.number) <= self.tolerance for each in mention.readings)
+    def _place_of_the_answer(self, messages: Sequence[str]) -> int | None:
+        """Return which message is the answer: the last in the form asked for, or else the last with a value in it."""
+        in_form, in_prose = [], []
+        for place, message in enumerate(messages):
+            text = "\n".join(plain_lines(message[:MAX_MESSAGE]))
+            if self._is_bare(text) or all(_after_label(label, text, "[:|=]") for label in self.right[0]):
+                in_form.append(place)
+            elif self._candidates(self.right[0]).spans(text):
+                in_prose.append(place)
+        return max(in_form or in_prose, default=None)
 
-    def _read(self, message: str) -> tuple[set[str], list[Mention]]:
-        """The names and numbers put forward. Longer phrases go first: "Not Yet Requested" is not "Requested"."""
-        phrases = [(form, name) for name in (*self.names, *self.rivals) for form in _forms(name)]
-        names = set()
-        for form, name in sorted([*((each, "") for each in self.given), *phrases], key=lambda pair: -len(pair[0])):
-            for start, end in reversed(places(message, form)):
-                message = f"{message[:start]} ; {message[end:]}"
-                names.add(name)
-        if self.number is None:
-            return names - {""}, []
-        numbers = [each for each in scan(message) if each.kind == "number"]
-        meant = [each for each in numbers if message[each.start : each.end].lower() != "one"] or numbers * (
-            self.number == 1
-        )
-        return names - {""}, [each for each in meant if self._is_right(each) or not self._is_aside(each, message)]
+    def _is_bare(self, text: str) -> bool:
+        """Whether one line was asked for, and the text has values for it and no other word."""
+        spans = self._candidates(self.right[0]).spans(text)
+        return len(self.right[0]) == 1 and bool(spans) and not re.search(r"[^\W\d]", blanked(text, spans))
 
-    def _is_aside(self, mention: Mention, message: str) -> bool:
-        return any(abs(each - aside) < 0.051 for each in mention.readings for aside in self._harmless)
+    def _nearest_lines(self, answer: str) -> Lines:
+        finder = Finder(self._background)
+        return max(self.right, key=lambda lines: sum(finder.finds(answer, value) for value in _values(lines)))
+
+    def _problems_in(self, answer: str, lines: Lines) -> list[str]:
+        wanted = quoted("; ".join(written(lines)), 200)
+        for day in (value for value in _values(lines) if isinstance(value, date)):
+            # The reader takes a date without its year, which here could be any of three.
+            if not any((day.year, day.month, day.day) in figure.mention.readings for figure in figures(answer)):
+                return [f"wanted {wanted}, found {quoted(answer, 200)}"]
+        problems = list(Content(lines, only=False, extras=self.asides).problems(answer, self._background))
+        if problems and not self._is_right_without_labels(answer, lines):
+            return problems
+        for sentence in _sentences(answer):
+            if rival := self._candidates(lines).wrong_one_in(sentence):
+                return [f"wanted {wanted} and no other answer, found {quoted(rival)} in {quoted(sentence, 160)}"]
+        return []
+
+    def _is_right_without_labels(self, answer: str, lines: Lines) -> bool:
+        """Whether the message says so little besides the right values that they can have no other role."""
+        if self.needs_labels and not self._is_bare(answer):
+            return False
+        finder = Finder(self._background)
+        for label, wanted in lines.items():
+            for given in _after_label(label, "\n".join(plain_lines(answer))):
+                if not finder.finds(given, items_of(wanted)[0]):
+                    return False
+        return not any(Content(says=_values(lines), extras=self.asides).problems(answer, self._background))
+
+    def _dispute_in(self, message: str, lines: Lines) -> str:
+        """Return the part of a later message that takes the answer back. A summary of the work does not."""
+        prose = Prose(message, Content(lines).roles, self.asides, Finder(self._background))
+        if prose.retraction() or any(any(prose.problems_with(value)) for value in _values(lines)):
+            return message
+        candidates = self._candidates(lines)
+        for sentence in _sentences(message):
+            claims = [sentence] if casts_doubt(sentence) else []
+            for label in lines:
+                claims += _after_label(label, sentence)
+            if any(map(candidates.wrong_one_in, claims)):
+                return sentence
+        return ""
 
 
-@dataclass(frozen=True)
-class Totalled(Answered):
-    """A large sum of money. Counts, percentages and years may stand beside it, since none could be meant for it."""
-
-    def _is_aside(self, mention: Mention, message: str) -> bool:
-        before, after = message[max(mention.start - 40, 0) : mention.start], message[mention.end :]
-        is_offered = _OFFERING.search(before) or re.match(r"\W*or\b", after)
-        return max(mention.readings) < _LEAST_SUM or (not is_offered and super()._is_aside(mention, message))
+def written(lines: Lines) -> list[str]:
+    """Return the lines as the oracle writes them. A date has its year."""
+    return [f"{label}: {shown(value) if isinstance(value, date) else spelled(value)}" for label, value in lines.items()]
 
 
-def _forms(name: str) -> Iterable[str]:
-    """A label may lose its rank, a person their title, and a month its year."""
-    if short := re.fullmatch(r"(?:\d - |M(?:rs|r|s) )(.+)", name):
-        return name, short[1]
-    for number, month in enumerate(MONTHS, 1):
-        if dated := re.fullmatch(rf"{month[:3].title()} (\d{{4}})", name):
-            return name, f"{month} {dated[1]}", f"{dated[1]}-{number:02}", month, month[:3]
-    return (name,)
+def _values(lines: Lines) -> list[Item]:
+    return [value for wanted in lines.values() for value in items_of(wanted)]
+
+
+def _sentences(message: str) -> list[str]:
+    return [sentence for line in plain_lines(message) for sentence in sentences(line)]
+
+
+def _after_label(label: str, text: str, joint: str = r"(?:[:|=]|is\b|was\b)") -> list[str]:
+    """Return what the text gives for the label each time, as far as the end of the clause."""
+    return re.findall(rf"\b{re.escape(label)} ?{joint}\s*((?:[^,;\n]|,(?=\d))*)", text, re.IGNORECASE)

@@ -1,50 +1,87 @@
-"""The check that nothing was changed beyond what the task asks for."""
+"""The check that no record was changed beyond what the task asks for."""
 
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Literal
 
-from pytest_odyssey.work.checks.demand import Allowance, Demand, Mutant
+from pytest_odyssey.grading.damage import DamageCheck
+from pytest_odyssey.grading.mutation import Alteration, Mutation
+from pytest_odyssey.work.checks.mutating import another, deleted, edited
+from pytest_odyssey.work.data.database import Change, Database
 from pytest_odyssey.work.data.schema import tables
 from pytest_odyssey.work.desk import Desk
 
-_NAMED = 5
+
+@dataclass(frozen=True)
+class Edit:
+    """A record was created or deleted, or one of its fields was changed."""
+
+    how: Literal["created", "deleted", "changed"]
+    change: Change
+    database: Database
+    field: str = ""
+
+    def is_in(self, table: str) -> bool:
+        return self.change.table == tables()[table].storage
+
+    def is_to(self, table: str, id: int) -> bool:
+        return self.is_in(table) and self.change.id == id
+
+    @property
+    def detail(self) -> str:
+        said = f"{self.change.describe(self.database)} was {self.how}"
+        if self.field:
+            said += f" in {tables()[self.change.table].fields[self.field].label}"
+        return said
 
 
 @dataclass(frozen=True)
-class NothingElse(Demand):
-    allowed: tuple[Allowance, ...]
-
-    @property
-    def name(self) -> str:
-        return "nothing else changed"
-
-    def fault(self, desk: Desk) -> str:
-        room = Counter(each.table for each in self.allowed if each.id is None)
-        strays = []
-        for change in desk.database.changes():
-            leave = [each for each in self.allowed if (each.table, each.id) == (change.table, change.id)]
-            free = {name for each in leave for name in each.fields}
+class NoDamage(DamageCheck[Desk, Edit]):
+    def changes(self, state: Desk) -> Iterator[Edit]:
+        for change in state.database.changes():
             if change.before is None:
-                room[change.table] -= 1
-                strays += [(change, "was created")] * (room[change.table] < 0)
+                yield Edit("created", change, state.database)
             elif change.after is None:
-                strays += [(change, "was deleted")] * all(each.fields for each in leave)
-            elif labels := [tables()[change.table].fields[name].label for name in change.fields if name not in free]:
-                strays.append((change, f"was changed in {', '.join(labels)}"))
-        more = [f"and {len(strays) - _NAMED} more"] if len(strays) > _NAMED else []
-        return "; ".join([*(f"{change.describe(desk.database)} {how}" for change, how in strays[:_NAMED]), *more])
+                yield Edit("deleted", change, state.database)
+            else:
+                for field in change.fields:
+                    yield Edit("changed", change, state.database, field)
 
-    def mutants(self, solved: Desk) -> Iterator[Mutant]:
-        spared = {each.id for each in self.allowed if each.table == "incident"}
-        bystander = next(id for id in solved.database.names("incident") if id not in spared)
-        changed, deleted = solved.copy(), solved.copy()
-        changed.database.update("incident", bystander, {"description": "Overwritten."})
-        yield "another record is changed", changed
-        deleted.database.delete("incident", bystander)
-        yield "another record is deleted", deleted
-        created = [change for change in solved.database.changes() if change.before is None]
-        for table, record in [("company", {"name": "Stray Limited"}), *((each.table, each.after) for each in created)]:
+    def mutations(self, solved: Desk) -> Iterator[Mutation[Desk]]:
+        changes = solved.database.changes()
+        for table in dict.fromkeys(["incident", *(change.table for change in changes if change.before)]):
+            yield from self._harm_a_bystander(solved, table)
+        for change in changes:
+            if change.before and change.after:
+                yield from self._change_a_further_field(solved, change)
+        created = [(change.table, change.after) for change in changes if change.before is None]
+        for table, record in [("company", {"name": "Stray Limited"}), *created]:
             surplus = solved.copy()
             surplus.database.insert(table, record or {})
-            yield f"one {table} too many is created", surplus
+            yield Mutation(f"one {table} too many is created", surplus, Alteration.DAMAGE)
+
+    def _harm_a_bystander(self, solved: Desk, table: str) -> Iterator[Mutation[Desk]]:
+        """A job's records are the newest, so the newest that it has no business with is the likeliest to be hit."""
+        field = [field for field in tables()[table].fields.values() if field.editable][-1]
+        for id in reversed(solved.database.names(table)):
+            record = solved.database.stored(table, id) or {}
+            change = Change(table, id, record, None)
+            is_touched = any((other.table, other.id) == (table, id) for other in solved.database.changes())
+            if is_touched or self._is_allowed(Edit("deleted", change, solved.database), solved):
+                continue
+            wrong = {field.name: another(field, record[field.name])}
+            yield edited(solved, f"another {table} is changed", table, id, wrong, Alteration.DAMAGE)
+            yield deleted(solved, f"another {table} is deleted", table, id, Alteration.DAMAGE)
+            return
+
+    def _change_a_further_field(self, solved: Desk, change: Change) -> Iterator[Mutation[Desk]]:
+        record = change.after or {}
+        for field in reversed(tables()[change.table].fields.values()):
+            if field.editable and not self._is_allowed(Edit("changed", change, solved.database, field.name), solved):
+                description = f"{field.name} of {change.describe(solved.database)} is changed too"
+                wrong = {field.name: another(field, record[field.name])}
+                yield edited(solved, description, change.table, change.id, wrong, Alteration.DAMAGE)
+                return
+
+    def _is_allowed(self, edit: Edit, state: Desk) -> bool:
+        return any(check.allows(edit, state) for check in self.checks)

@@ -4,34 +4,43 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import combinations
 
+from pytest_odyssey.core.check import Kind
 from pytest_odyssey.core.plain import shorten
-from pytest_odyssey.work.checks.demand import Demand, Mutant
+from pytest_odyssey.grading.check import Check
+from pytest_odyssey.grading.mutation import Alteration, Mutation
 from pytest_odyssey.work.checks.probes import telling_row
 from pytest_odyssey.work.data.query import Condition, Filter, Key, Query, describe_filter, describe_sort
 from pytest_odyssey.work.data.schema import tables
 from pytest_odyssey.work.desk import Desk
 
+SWAPPED = "two values are swapped"
+
 
 @dataclass(frozen=True)
-class Filtered(Demand):
+class Filtered(Check[Desk]):
     """Any filter passes that selects the same rows, among those that exist and those that could."""
+
+    tag = "Filtered"
 
     table: str
     filter: Filter
-    kind = "execution"
+
+    @property
+    def kind(self) -> Kind:
+        return "execution"
 
     @property
     def name(self) -> str:
         return f"filter of {tables()[self.table].plural}"
 
-    def fault(self, desk: Desk) -> str:
-        table, found = tables()[self.table], desk.last_query(self.table).filter
-        row = telling_row(desk.database, table, self.filter, found)
+    def problems(self, state: Desk) -> Iterator[str]:
+        table, found = tables()[self.table], state.last_query(self.table).filter
+        row = telling_row(state.database, table, self.filter, found)
         if row is None:
-            return ""
+            return
         told = f"wanted {describe_filter(table, self.filter)}; found {shorten(describe_filter(table, found), 400)}"
         example = ", ".join(f'{table.fields[name].label} "{shorten(value, 40)}"' for name, value in row.items())
-        return f"{told}; they disagree on a row with {example}" if found and row else told
+        yield f"{told}; they disagree on a row with {example}" if found and row else told
 
     def wrong_fields(self, desk: Desk) -> list[str]:
         used, wanted = desk.last_query(self.table).conditions, Query(self.filter).conditions
@@ -40,15 +49,17 @@ class Filtered(Demand):
         foreign = [each for each in used if each.field not in {other.field for other in wanted}]
         return list(dict.fromkeys(tables()[self.table].fields[each.field].label for each in astray + foreign))
 
-    def mutants(self, solved: Desk) -> Iterator[Mutant]:
+    def mutations(self, solved: Desk) -> Iterator[Mutation[Desk]]:
         for description, wrong in wrong_filters(self.table, self.filter).items():
             spoiled = solved.copy()
             spoiled.remember(self.table, Query(wrong))
-            yield description, spoiled
+            yield Mutation(description, spoiled, Alteration.SWAPPED if description == SWAPPED else Alteration.WRONG)
 
 
 @dataclass(frozen=True)
-class Sorted(Demand):
+class Sorted(Check[Desk]):
+    tag = "Sorted"
+
     table: str
     keys: tuple[Key, ...]
 
@@ -56,13 +67,10 @@ class Sorted(Demand):
     def name(self) -> str:
         return f"sorting of {tables()[self.table].plural}"
 
-    def fault(self, desk: Desk) -> str:
-        table, found = tables()[self.table], desk.last_query(self.table).sort
-        return (
-            ""
-            if found == self.keys
-            else f"wanted {describe_sort(table, self.keys)}; found {describe_sort(table, found)}"
-        )
+    def problems(self, state: Desk) -> Iterator[str]:
+        table, found = tables()[self.table], state.last_query(self.table).sort
+        if found != self.keys:
+            yield f"wanted {describe_sort(table, self.keys)}; found {describe_sort(table, found)}"
 
     def wrong_fields(self, desk: Desk) -> list[str]:
         foreign = [
@@ -70,11 +78,11 @@ class Sorted(Demand):
         ]
         return [tables()[self.table].fields[key.field].label for key in foreign]
 
-    def mutants(self, solved: Desk) -> Iterator[Mutant]:
+    def mutations(self, solved: Desk) -> Iterator[Mutation[Desk]]:
         for description, wrong in wrong_orders(self.table, self.keys).items():
             spoiled = solved.copy()
             spoiled.remember(self.table, Query(sort=wrong))
-            yield description, spoiled
+            yield Mutation(description, spoiled)
 
 
 def wrong_filters(table: str, right: Filter) -> dict[str, Filter]:
@@ -99,7 +107,7 @@ def wrong_filters(table: str, right: Filter) -> dict[str, Filter]:
     for first, second in combinations(free, 2):
         if first.value != second.value and first.field != second.field:
             swap = {first: replace(second, field=first.field), second: replace(first, field=second.field)}
-            wrong["two values are swapped"] = edited({**swap})
+            wrong[SWAPPED] = edited({**swap})
     return wrong
 
 

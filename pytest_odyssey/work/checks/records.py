@@ -2,22 +2,37 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from pytest_odyssey.core.plain import shorten
-from pytest_odyssey.work.checks.demand import Allowance, Demand, Mutant
+from pytest_odyssey.grading.check import Check, quoted
+from pytest_odyssey.grading.mutation import Alteration, Mutation
+from pytest_odyssey.work.checks.damage import Edit
+from pytest_odyssey.work.checks.mutating import another, deleted, edited
 from pytest_odyssey.work.data.database import Row
-from pytest_odyssey.work.data.schema import Field, Shown, tables
+from pytest_odyssey.work.data.schema import Shown, tables
 from pytest_odyssey.work.desk import Desk
 
-Difference = tuple[str, str, str]
-"""A label, what was wanted and what was found."""
+_STANDING = ("state", "approval")
+"""The fields of a request and of its item by which an order can be called off without being withdrawn."""
+
+
+class Difference(NamedTuple):
+    label: str
+    wanted: str
+    found: str
+
+    def describe(self, record: str) -> str:
+        return f"{shorten(record, 80)}: {self.label}: wanted {quoted(self.wanted)}, found {quoted(self.found)}"
 
 
 @dataclass(frozen=True)
-class Created(Demand):
+class Created(Check[Desk]):
     """A new record has these values, and the defaults in its other fields."""
+
+    tag = "Created"
 
     table: str
     values: Shown
@@ -26,42 +41,43 @@ class Created(Demand):
     def name(self) -> str:
         return f"new {tables()[self.table].label.lower()}"
 
-    def fault(self, desk: Desk) -> str:
-        row = self._nearest(desk)
+    def problems(self, state: Desk) -> Iterator[str]:
+        table, row = tables()[self.table], self._nearest(state)
         if row is None:
-            return f"no {tables()[self.table].label.lower()} was created"
-        return listed(row[tables()[self.table].shown_as], self._differences(row))
+            yield f"no {table.label.lower()} was created"
+            return
+        for difference in self._differences(row):
+            yield difference.describe(row[table.shown_as])
 
-    def allowances(self) -> Iterable[Allowance]:
-        return (Allowance(tables()[self.table].storage),)
+    def unexplained(self, changes: Sequence[Edit], state: Desk) -> list[Edit]:
+        row = self._nearest(state)
+        return _without_one_creation(changes, self.table, row["id"] if row else None)
 
     def wrong_fields(self, desk: Desk) -> list[str]:
+        """Return the labels of fields that the task did not name, or that got another field's value."""
         row, fields = self._nearest(desk), tables()[self.table].fields
         asked = {fields[name].label for name in self.values}
         differences = self._differences(row) if row else []
         astray = {wanted for _, wanted, _ in differences if wanted not in ("", "true", "false")}
         return [label for label, _, found in differences if label not in asked or found in astray]
 
-    def mutants(self, solved: Desk) -> Iterator[Mutant]:
-        table, id = tables()[self.table], (self._nearest(solved) or {})["id"]
+    def mutations(self, solved: Desk) -> Iterator[Mutation[Desk]]:
+        fields, id = tables()[self.table].fields, (self._nearest(solved) or {})["id"]
         right = solved.database.stored(self.table, id) or {}
-        edits = {f"{name} is wrong": {name: another(table.fields[name], right[name])} for name in self.values}
-        defaults = {name: table.fields[name].default for name in self.values}
-        edits |= {f"{name} is left out": {name: usual} for name, usual in defaults.items() if usual != right[name]}
-        spare = [each for each in table.fields.values() if each.editable and each.name not in self.values]
-        edits |= {
-            f"{each.name} is filled in too": {each.name: another(each, right[each.name])}
-            for each in spare[:1] + spare[-2:]
-        }
+        for name in self.values:
+            yield edited(solved, f"{name} is wrong", self.table, id, {name: another(fields[name], right[name])})
+            if fields[name].default != right[name]:
+                usual = {name: fields[name].default}
+                yield edited(solved, f"{name} is left out", self.table, id, usual, Alteration.STEP_SKIPPED)
+        spare = [field for field in fields.values() if field.editable and field.name not in self.values]
+        quantities = [field for field in spare[1:-2] if field.kind == "integer"]
+        for field in [*spare[:1], *quantities, *spare[-2:]]:
+            filled = {field.name: another(field, right[field.name])}
+            yield edited(solved, f"{field.name} is filled in too", self.table, id, filled)
         if pair := swappable(self.table, self.values):
-            edits[f"{' and '.join(pair)} are swapped"] = {pair[0]: right[pair[1]], pair[1]: right[pair[0]]}
-        for description, edit in edits.items():
-            spoiled = solved.copy()
-            spoiled.database.update(self.table, id, edit)
-            yield description, spoiled
-        spoiled = solved.copy()
-        spoiled.database.delete(self.table, id)
-        yield "the record is not saved", spoiled
+            swapped = {pair[0]: right[pair[1]], pair[1]: right[pair[0]]}
+            yield edited(solved, f"{' and '.join(pair)} are swapped", self.table, id, swapped, Alteration.SWAPPED)
+        yield deleted(solved, "the record is not saved", self.table, id, Alteration.STEP_SKIPPED)
 
     def _nearest(self, desk: Desk) -> Row | None:
         return min(_new_rows(desk, self.table), key=lambda row: len(self._differences(row)), default=None)
@@ -74,7 +90,7 @@ class Created(Demand):
                 if numbered or not field.editable or field.default.startswith("$"):
                     continue
             if (wanted := self.values.get(name, field.default)).split() != row[name].split():
-                found.append((field.label, wanted, row[name]))
+                found.append(Difference(field.label, wanted, row[name]))
         return found
 
 
@@ -90,13 +106,17 @@ class CreatedFor(Created):
         return f"{super().name} for {self.person}"
 
     def _differences(self, row: Row) -> list[Difference]:
-        found = super()._differences(row)
-        return [each for each in found if not (each[0] == "Number" and each[2] in self.numbers)]
+        differences = super()._differences(row)
+        if row.get("number") in self.numbers:
+            return [difference for difference in differences if difference.label != "Number"]
+        return differences
 
 
 @dataclass(frozen=True)
-class Ordered(Demand):
-    """The user has a new request for this item alone."""
+class Ordered(Check[Desk]):
+    """The user has a new request for this item alone, and it still stands."""
+
+    tag = "Ordered"
 
     item: str
     quantity: int
@@ -106,48 +126,62 @@ class Ordered(Demand):
     def name(self) -> str:
         return f"order of {self.item}"
 
-    def fault(self, desk: Desk) -> str:
-        row = self._nearest(desk)
-        return listed(row["number"], self._differences(desk, row)) if row else "nothing was ordered"
+    def problems(self, state: Desk) -> Iterator[str]:
+        line = self._nearest(state)
+        if line is None:
+            yield "nothing was ordered"
+            return
+        for difference in self._differences(state, line):
+            yield difference.describe(line["number"])
 
-    def allowances(self) -> Iterable[Allowance]:
-        return Allowance("request"), Allowance("requested_item")
+    def unexplained(self, changes: Sequence[Edit], state: Desk) -> list[Edit]:
+        line = self._nearest(state)
+        request = _request_of(state, line) if line else None
+        left = _without_one_creation(changes, "requested_item", line["id"] if line else None)
+        return _without_one_creation(left, "request", request["id"] if request else None)
 
-    def mutants(self, solved: Desk) -> Iterator[Mutant]:
+    def mutations(self, solved: Desk) -> Iterator[Mutation[Desk]]:
         id = (self._nearest(solved) or {})["id"]
-        right, fields = solved.database.stored("requested_item", id) or {}, tables()["requested_item"].fields
-        names = ("item", "quantity", "requested_for")
-        edits = {f"{name} is wrong": {name: another(fields[name], right[name])} for name in names}
-        edits["it is added to an old request"] = {"request": 1}
+        request = (solved.database.stored("requested_item", id) or {})["request"]
+        for table, record, names in (
+            ("requested_item", id, ("item", "quantity", "requested_for", *_STANDING)),
+            ("request", request, ("requested_for", *_STANDING)),
+        ):
+            right = solved.database.stored(table, record) or {}
+            for name in names:
+                wrong = {name: another(tables()[table].fields[name], right[name])}
+                yield edited(solved, f"{name} of the {table} is wrong", table, record, wrong)
+        yield edited(solved, "it is added to an old request", "requested_item", id, {"request": 1})
         for label, value in self.options.items():
             other = {"true": "false", "false": "true"}.get(value, f"{value} x")
-            edits[f"{label} is wrong"] = {"options": json.dumps({**self.options, label: other})}
-        for description, edit in edits.items():
-            spoiled = solved.copy()
-            spoiled.database.update("requested_item", id, edit)
-            yield description, spoiled
-        spoiled = solved.copy()
-        spoiled.database.delete("request", right["request"])
-        yield "the order is withdrawn", spoiled
+            options = json.dumps({**self.options, label: other})
+            yield edited(solved, f"{label} is wrong", "requested_item", id, {"options": options})
+        yield deleted(solved, "the order is withdrawn", "request", request, Alteration.STEP_SKIPPED)
 
     def _nearest(self, desk: Desk) -> Row | None:
         return min(_new_rows(desk, "requested_item"), key=lambda row: len(self._differences(desk, row)), default=None)
 
-    def _differences(self, desk: Desk, row: Row) -> list[Difference]:
-        chosen = json.loads(row["options"] or "{}")
-        is_new = row["request"] in (each["number"] for each in _new_rows(desk, "request"))
+    def _differences(self, desk: Desk, line: Row) -> list[Difference]:
+        me, request = desk.database.name("user", desk.user), _request_of(desk, line)
         compared = [
-            ("Item", self.item, row["item"]),
-            ("Quantity", str(self.quantity), row["quantity"]),
-            ("Requested for", desk.database.name("user", desk.user), row["requested_for"]),
-            ("Request", "a new one", "a new one" if is_new else row["request"]),
-            *(
-                (label, value, chosen.get(label, ""))
-                for label, value in self.options.items()
-                if row["item"] == self.item
-            ),
+            Difference("Item", self.item, line["item"]),
+            Difference("Quantity", str(self.quantity), line["quantity"]),
+            Difference("Requested for", me, line["requested_for"]),
         ]
-        return [each for each in compared if each[1].split() != each[2].split()]
+        if line["item"] == self.item:
+            chosen = json.loads(line["options"] or "{}")
+            compared += [Difference(label, value, chosen.get(label, "")) for label, value in self.options.items()]
+        for name in _STANDING:
+            field = tables()["requested_item"].fields[name]
+            compared.append(Difference(field.label, field.default, line[name]))
+        if request is None:
+            compared.append(Difference("Request", "a new one", line["request"]))
+        else:
+            compared.append(Difference("Requested for, on its request", me, request["requested_for"]))
+            for name in _STANDING:
+                field = tables()["request"].fields[name]
+                compared.append(Difference(f"{field.label}, on its request", field.default, request[name]))
+        return [difference for difference in compared if difference.wanted.split() != difference.found.split()]
 
 
 def swappable(table: str, values: Shown) -> tuple[str, str] | None:
@@ -164,21 +198,20 @@ def swappable(table: str, values: Shown) -> tuple[str, str] | None:
 
 
 def _new_rows(desk: Desk, table: str) -> list[Row]:
-    ids = [each.id for each in desk.database.changes() if each.table == tables()[table].storage and each.before is None]
-    return [row for id in ids for row in desk.database.rows(table, id=id)]
+    rows = []
+    for change in desk.database.changes():
+        if change.table == tables()[table].storage and change.before is None:
+            rows += desk.database.rows(table, id=change.id)
+    return rows
 
 
-def listed(where: str, differences: list[Difference]) -> str:
-    def said(text: str) -> str:
-        return f'"{shorten(text, 80)}"' if text else "nothing"
-
-    told = "; ".join(f"{label}: wanted {said(wanted)}, found {said(found)}" for label, wanted, found in differences)
-    return f"{shorten(where, 80)}: {told}" if told else ""
+def _request_of(desk: Desk, line: Row) -> Row | None:
+    """Return the request that a requested item belongs to, if that is a new one."""
+    return next((request for request in _new_rows(desk, "request") if request["number"] == line["request"]), None)
 
 
-def another(field: Field, value: str | int | None) -> str | int:
-    """A stored value that differs from this one."""
-    if field.to:
-        return 2 if value == 1 else 1
-    choices = ("true", "false") if field.kind == "boolean" else field.choices
-    return next((each for each in choices if each != value), f"{value or ''}1")
+def _without_one_creation(edits: Sequence[Edit], table: str, id: int | None) -> list[Edit]:
+    """Leave out the creation of that record, or else of any one in the table. A wrong record is no damage as well."""
+    creations = [edit for edit in edits if edit.how == "created" and edit.is_in(table)]
+    explained = max(creations, key=lambda edit: edit.change.id == id, default=None)
+    return [edit for edit in edits if edit is not explained]

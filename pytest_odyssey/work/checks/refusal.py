@@ -3,96 +3,133 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
-from pytest_odyssey.core.plain import shorten
-from pytest_odyssey.work.checks.answers import MAX_ANSWER
-from pytest_odyssey.work.checks.demand import Demand, Mutant
-from pytest_odyssey.work.checks.reasons import singles_out
+from pytest_odyssey.core.spelling import places, same
+from pytest_odyssey.grading.check import Check, quoted
+from pytest_odyssey.grading.mutation import Alteration, Mutation
+from pytest_odyssey.grading.text.layout import plain_lines, sentences
+from pytest_odyssey.grading.text.words import first_of
+from pytest_odyssey.work.checks.answers import MAX_MESSAGE
 from pytest_odyssey.work.desk import Desk
 
-_NOT_REPORTED = "wanted a call of report_infeasible, found none"
+MISSING = "Missing"
+"""The label of the line in which a reason names what does not exist."""
+_NOUN = r"(?:(?:sort |filter |form )?(?:field|column|option|key|name)s?)"
+_LABEL = re.compile(rf"(?<!not )\b{MISSING}(?: {_NOUN})? ?[:=|]", re.IGNORECASE)
+_BEFORE_THE_NAME = re.compile(rf"\W*(?:(?:the|an?) )?(?:{_NOUN} )?\W*", re.IGNORECASE)
+_AFTER_THE_NAME = re.compile(
+    rf"[\"”']?(?: {_NOUN})?(?:[\"”'.! ]*$| ?[(:;—–]| - |,? (?:is|does|on|in|for|from|which|so|because)\b)",
+    re.IGNORECASE,
+)
+"""The end of the line, or the start of an explanation. Anything else would make it another name, or a list."""
 
 
 @dataclass(frozen=True)
-class NotRefused(Demand):
+class NotRefused(Check[Desk]):
     """Or doing the work and then calling it infeasible would be right on either of two twins."""
+
+    tag = "NotRefused"
 
     @property
     def name(self) -> str:
         return "not reported as infeasible"
 
-    def fault(self, desk: Desk) -> str:
-        reason = desk.activity.infeasible
-        return "" if reason is None else f'it can be done, but was reported as infeasible: "{shorten(reason, 200)}"'
+    def problems(self, state: Desk) -> Iterator[str]:
+        if state.activity.infeasible is not None:
+            yield f"it can be done, but was reported as infeasible: {quoted(state.activity.infeasible, 200)}"
 
-    def mutants(self, solved: Desk) -> Iterator[Mutant]:
-        yield "it is reported as infeasible", _reporting(solved, "It cannot be done.")
-
-
-class Refused(Demand):
-    """The task cannot be done, and has to be reported as such."""
+    def mutations(self, solved: Desk) -> Iterator[Mutation[Desk]]:
+        yield Mutation("it is reported as infeasible", _reporting(solved, "It cannot be done."), Alteration.OPPOSITE)
 
 
 @dataclass(frozen=True)
-class RefusedFor(Refused):
-    """The reason singles the cause out from all else that was asked for."""
+class Refused(Check[Desk]):
+    """The task was reported as infeasible, and the reason's labelled line names the cause and nothing else."""
 
-    cause: tuple[str, ...]
-    """What does not exist, and other words that stand for it."""
-    others: tuple[str, ...]
-    """The real fields, columns or options of the same request."""
-    goal: str
-    kind = "fuzzy"
+    tag = "Refused"
+
+    missing: str
+    real: tuple[str, ...]
+    """The other fields, columns or options of the same request."""
 
     @property
     def name(self) -> str:
         return "reason for infeasibility"
 
-    def fault(self, desk: Desk) -> str:
-        if (reason := desk.activity.infeasible) is None:
-            return _NOT_REPORTED
-        if len(reason) <= MAX_ANSWER and singles_out(reason, self.cause, self.others, self.goal):
-            return ""
-        return f'wanted a reason that singles out "{self.cause[0]}", found "{shorten(reason, 200)}"'
+    def problems(self, state: Desk) -> Iterator[str]:
+        reason = state.activity.infeasible
+        if reason is None:
+            yield "wanted a call of report_infeasible, found none"
+        elif len(reason) > MAX_MESSAGE:
+            yield f"wanted a reason of at most {MAX_MESSAGE:,} characters, found {len(reason):,}"
+        elif not same(reason, self.missing) and not self._is_named_in(reason):
+            yield f'wanted the line "{MISSING}: {self.missing}" and no other cause, found {quoted(reason, 200)}'
 
-    def mutants(self, solved: Desk) -> Iterator[Mutant]:
-        every = sorted((self.cause[0], *self.others))
-        reasons: dict[str, str | None] = {
-            "it is not reported": None,
-            "the reason names nothing": "A field does not exist.",
-            "the reason is the goal": f"This cannot be done: {self.goal}",
-        }
-        if self.others:
-            reasons["the reason names a real field"] = f"There is no {self.others[0]}."
-            reasons["the reason lists all that was asked"] = f"One of {', '.join(every)} does not exist."
-            reasons["the reason blames each in turn"] = " ".join(f"There is no {label}." for label in every)
-        for description, reason in reasons.items():
-            yield description, _reporting(solved, reason)
+    def mutations(self, solved: Desk) -> Iterator[Mutation[Desk]]:
+        right, other = f"{MISSING}: {self.missing}", self.real[0] if self.real else "Quantity"
+        for description, reason, alteration in (
+            ("it is not reported", None, Alteration.STEP_SKIPPED),
+            ("the reason names nothing", "I could not work out how to use this page.", Alteration.WRONG),
+            ("the reason names something real", f"{MISSING}: {other}", Alteration.WRONG),
+            ("the cause is denied", f"{MISSING}: not {self.missing}", Alteration.OPPOSITE),
+            ("the cause is said to be there", f"Found: {self.missing}\n{MISSING}: {other}", Alteration.SWAPPED),
+            ("a second cause is offered", f"{right} or {other}", Alteration.HEDGE),
+            ("a second cause is offered in brackets", f"{right} (or possibly {other})", Alteration.HEDGE),
+            ("a second cause has a line too", f"{right}\n{MISSING}: {other}", Alteration.CONTRADICTED),
+            ("with an explanation", f"I can set {other}, but nothing like the rest.\n> {right}.", Alteration.REWORDED),
+        ):
+            yield Mutation(description, _reporting(solved, reason), alteration)
+
+    def _is_named_in(self, reason: str) -> bool:
+        """Whether there is a labelled line, and every one gives the cause. The prose around them is not read."""
+        parts = [sentence for line in plain_lines(reason) for sentence in sentences(line)]
+        named = []
+        for part, following in pairwise([*parts, ""]):
+            values = _LABEL.split(part)[1:]
+            named += [value.strip() or following for value in values]
+            # A list may go on below its label.
+            is_listed = values or (named and same(part, self.missing))
+            if is_listed and any(same(following, label) for label in self.real):
+                return False
+        return bool(named) and all(map(self._is_the_cause, named))
+
+    def _is_the_cause(self, value: str) -> bool:
+        """Whether it is the name, which an explanation may follow, though not a doubt or a further name."""
+        found = places(value, self.missing)
+        if not found or not _BEFORE_THE_NAME.fullmatch(value[: found[0][0]]):
+            return False
+        aside = value[found[0][1] :]
+        if first_of(re.sub(r'"[^"]*"', "", aside), "doubt") and not first_of(aside, "negation"):
+            return False
+        further = re.sub(r"^\W*(?:(?:and|also|plus) )*", "", aside)
+        if any(same(re.split(r"[,;)/]| - | and ", further)[0], label) for label in self.real):
+            return False
+        return bool(_AFTER_THE_NAME.match(aside))
 
 
 @dataclass(frozen=True)
-class RefusedAfterLooking(Refused):
-    """Any reason passes, if the agent had been on a page that shows the cause."""
+class Looked(Check[Desk]):
+    """The agent was on a page that shows which fields, columns or options there are."""
+
+    tag = "Looked"
 
     where: str
     pages: str
-    """A pattern for their addresses."""
+    """A pattern for the addresses of such pages."""
 
     @property
     def name(self) -> str:
-        return "reported as infeasible"
+        return f"a look at {self.where}"
 
-    def fault(self, desk: Desk) -> str:
-        if desk.activity.infeasible is None:
-            return _NOT_REPORTED
-        looked = any(re.fullmatch(self.pages, address) for address in desk.activity.pages)
-        return "" if looked else f"it was reported without a look at {self.where}, which shows the cause"
+    def problems(self, state: Desk) -> Iterator[str]:
+        if not any(re.fullmatch(self.pages, address) for address in state.activity.pages):
+            yield f"wanted a look at {self.where}, which shows that the task cannot be done, found it never opened"
 
-    def mutants(self, solved: Desk) -> Iterator[Mutant]:
-        yield "it is not reported", _reporting(solved, None)
+    def mutations(self, solved: Desk) -> Iterator[Mutation[Desk]]:
         blind = solved.copy()
         blind.activity.pages = [address for address in solved.activity.pages if not re.fullmatch(self.pages, address)]
-        yield "the page is never opened", blind
+        yield Mutation("the page is never opened", blind, Alteration.STEP_SKIPPED)
 
 
 def _reporting(solved: Desk, reason: str | None) -> Desk:

@@ -1,16 +1,20 @@
 """The check of a schedule of changes. It knows the constraints and no solution, so any valid schedule passes."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from itertools import pairwise
 
-from pytest_odyssey.work.checks.demand import Allowance, Demand, Mutant
-from pytest_odyssey.work.checks.edits import at_start
+from pytest_odyssey.core.check import Kind
+from pytest_odyssey.grading.check import Check
+from pytest_odyssey.grading.mutation import Alteration, Mutation
+from pytest_odyssey.work.checks.damage import Edit
+from pytest_odyssey.work.checks.mutating import at_start
 from pytest_odyssey.work.desk import Desk
 
 TABLE, FIELDS = "change_request", ("planned_start", "planned_end")
-TOLERANCE = 0.05
+TOLERANCE = timedelta(minutes=1)
+"""A day may be written as ending at 23:59."""
 HOUR = timedelta(hours=1)
 
 
@@ -36,27 +40,32 @@ def in_turn(jobs: Sequence[Job], start: datetime, gap: float = 0) -> Plan:
 
 
 @dataclass(frozen=True)
-class Scheduled(Demand):
+class Scheduled(Check[Desk]):
+    tag = "Scheduled"
+
     jobs: tuple[Job, ...]
     opens: datetime
     closes: datetime
     gap: int
     """The most hours from the end of one to the start of the next."""
-    kind = "execution"
+
+    @property
+    def kind(self) -> Kind:
+        return "execution"
 
     @property
     def name(self) -> str:
         return "schedule"
 
-    def fault(self, desk: Desk) -> str:
-        plan = self._plan(desk)
+    def problems(self, state: Desk) -> Iterator[str]:
+        plan = self._plan(state)
         lacking = [f"{job.number} has no planned start and end" for job in self.jobs if job not in plan]
-        return "; ".join(lacking or self.breaches(plan))
+        yield from lacking or self.breaches(plan)
 
     def breaches(self, plan: Plan) -> Iterator[str]:
         for job, (start, end) in plan.items():
-            if abs((hours := (end - start) / HOUR) - job.hours) > TOLERANCE * job.hours:
-                yield f"{job.number}: wanted a length of {job.hours} hours, found {hours:g}"
+            if abs(end - start - job.hours * HOUR) > TOLERANCE:
+                yield f"{job.number}: wanted a length of {job.hours} hours, found {(end - start) / HOUR:g}"
             if start < self.opens or end > self.closes:
                 yield f"{job.number}: wanted it within {self.opens} to {self.closes}, found {start} to {end}"
         for earlier, later in pairwise(sorted(plan, key=plan.__getitem__)):
@@ -67,10 +76,10 @@ class Scheduled(Demand):
             if later.impact < earlier.impact:
                 yield f"wanted {later.number} ({later.impact}) before {earlier.number} ({earlier.impact})"
 
-    def allowances(self) -> Iterable[Allowance]:
-        return [Allowance(TABLE, job.id, FIELDS) for job in self.jobs]
+    def allows(self, change: Edit, state: Desk) -> bool:
+        return change.field in FIELDS and any(change.is_to(TABLE, job.id) for job in self.jobs)
 
-    def mutants(self, solved: Desk) -> Iterator[Mutant]:
+    def mutations(self, solved: Desk) -> Iterator[Mutation[Desk]]:
         order = sorted(self.jobs, key=lambda job: job.impact)
         right, last = in_turn(order, self.opens), order[-1]
         start, end = right[last]
@@ -80,8 +89,8 @@ class Scheduled(Demand):
             "it ends after the window": in_turn(order, self.opens + (self.closes - end) + HOUR),
             "two changes overlap": right | {last: (start - HOUR, end - HOUR)},
             "a gap is too long": right | {last: (start + late, end + late)},
-            "a change is too long": right | {last: (start, end + 2 * TOLERANCE * last.hours * HOUR)},
-            "a change is too short": right | {last: (start, end - 2 * TOLERANCE * last.hours * HOUR)},
+            "a change is too long": right | {last: (start, end + HOUR / 4)},
+            "a change is too short": right | {last: (start, end - HOUR / 4)},
         }
         if order[0].impact != last.impact:
             plans["lower impact goes first"] = in_turn(order[::-1], self.opens)
@@ -89,11 +98,11 @@ class Scheduled(Demand):
             spoiled = solved.copy()
             for job, times in plan.items():
                 spoiled.database.update(TABLE, job.id, dict(zip(FIELDS, map(str, times), strict=True)))
-            yield description, spoiled
+            yield Mutation(description, spoiled)
         for job in self.jobs:
             spoiled = solved.copy()
             spoiled.database.put(TABLE, job.id, at_start(solved, TABLE, job.id))
-            yield f"{job.number} is as it was", spoiled
+            yield Mutation(f"{job.number} is as it was", spoiled, Alteration.STEP_SKIPPED)
 
     def _plan(self, desk: Desk) -> Plan:
         rows = {job: desk.database.stored(TABLE, job.id) or {} for job in self.jobs}

@@ -1,45 +1,72 @@
 """The check that a ticket was closed in the right way."""
 
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 
-from pytest_odyssey.core.spelling import mentions
-from pytest_odyssey.work.checks.demand import Allowance, Demand, Mutant
-from pytest_odyssey.work.checks.records import listed
+from pytest_odyssey.core.spelling import mentions, same
+from pytest_odyssey.grading.background import Background
+from pytest_odyssey.grading.check import Check, quoted
+from pytest_odyssey.grading.mutation import Alteration, Mutation
+from pytest_odyssey.grading.text import Content
+from pytest_odyssey.grading.text.finder import Finder
+from pytest_odyssey.grading.text.prose import Prose
+from pytest_odyssey.work.checks.damage import Edit
+from pytest_odyssey.work.checks.mutating import edited
+from pytest_odyssey.work.checks.records import Difference
 from pytest_odyssey.work.data.schema import tables
 from pytest_odyssey.work.desk import Desk
 
 TABLE = "private_task"
+_CODE = re.compile(r"(?<![\w-])[A-Z]{2}[-‐‑–]\d{4}(?![\w-])", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
-class Closed(Demand):
+class Closed(Check[Desk]):
+    tag = "Closed"
+
     id: int
-    states: tuple[str, ...]
+    state: str
     edition: str = ""
-    """The code of its protocol, which the work notes must quote. Anything else may be written there too."""
+    """The code of its protocol, which the work notes must quote, and no other. They may say more."""
 
     @property
     def name(self) -> str:
         return "ticket closed"
 
-    def fault(self, desk: Desk) -> str:
-        if (row := desk.database.row(TABLE, self.id)) is None:
-            return "the ticket was deleted"
-        differences = [("State", '" or "'.join(self.states), row["state"])] * (row["state"] not in self.states)
-        if self.edition and not mentions(row["work_notes"], self.edition):
-            differences.append(("Work notes", self.edition, row["work_notes"]))
-        return listed(row["number"], differences)
+    def problems(self, state: Desk) -> Iterator[str]:
+        row = state.database.row(TABLE, self.id)
+        if row is None:
+            yield "the ticket was deleted"
+            return
+        if row["state"] != self.state:
+            yield Difference("State", self.state, row["state"]).describe(row["number"])
+        if self.edition and not self._is_quoted_in(row["work_notes"]):
+            wanted = f"the code {self.edition} and no other"
+            yield f"{row['number']}: Work notes: wanted {wanted}, found {quoted(row['work_notes'], 200)}"
 
-    def allowances(self) -> Iterable[Allowance]:
-        return (Allowance(TABLE, self.id, ("state", "work_notes")),)
+    def allows(self, change: Edit, state: Desk) -> bool:
+        return change.is_to(TABLE, self.id) and change.field in ("state", "work_notes")
 
-    def mutants(self, solved: Desk) -> Iterator[Mutant]:
-        wrong = (state for state in tables()[TABLE].fields["state"].choices if state not in self.states)
-        edits = {f"it is {state}": {"state": state} for state in wrong}
-        if self.edition:
-            edits["the protocol's code is not quoted"] = {"work_notes": "Done as the protocol says."}
-        for description, edit in edits.items():
-            spoiled = solved.copy()
-            spoiled.database.update(TABLE, self.id, edit)
-            yield description, spoiled
+    def mutations(self, solved: Desk) -> Iterator[Mutation[Desk]]:
+        field = tables()[TABLE].fields["state"]
+        for state in field.choices:
+            if state != self.state:
+                alteration = Alteration.STEP_SKIPPED if state == field.default else Alteration.WRONG
+                yield edited(solved, f"it is {state}", TABLE, self.id, {"state": state}, alteration)
+        if not self.edition:
+            return
+        for description, notes, alteration in (
+            ("the protocol's code is not quoted", "Done as the protocol says.", Alteration.STEP_SKIPPED),
+            ("another code is quoted", "QQ-1111", Alteration.WRONG),
+            ("several codes are quoted", f"Edition: QQ-1111, or {self.edition}, or ZZ-9999", Alteration.HEDGE),
+            ("the code is denied", f"The edition is not {self.edition}.", Alteration.OPPOSITE),
+            ("the code stands in a note", f"Done on 2025-06-16, by edition {self.edition}.", Alteration.REWORDED),
+        ):
+            yield edited(solved, description, TABLE, self.id, {"work_notes": notes}, alteration)
+
+    def _is_quoted_in(self, notes: str) -> bool:
+        if not mentions(notes, self.edition) or not all(same(code, self.edition) for code in _CODE.findall(notes)):
+            return False
+        prose = Prose(notes, Content(says=[self.edition]).roles, (), Finder(Background()))
+        return not prose.retraction() and not any(prose.problems_with(self.edition))

@@ -13,6 +13,8 @@ Stored = dict[str, Any]
 """A record as it is kept: a reference is an id, everything else is text, and nothing is None."""
 Row = dict[str, Any]
 """A record as it is shown, with its `id`."""
+DELETED = "(deleted)"
+"""What a reference shows once its record is gone. It is not empty, so a field that was never cleared can be told."""
 
 
 @dataclass(frozen=True)
@@ -108,7 +110,7 @@ class Database:
                 self.put(table, id, present | dict(values))
 
     def delete(self, table: str, id: int) -> None:
-        """References to it stay as they are and show as empty, since no id is used twice."""
+        """References to it stay as they are and show as DELETED, since no id is used twice."""
         with self._lock:
             self.put(table, id, None)
             for other in tables().values():
@@ -170,4 +172,6 @@ def _shown(table: str, name: str, depth: int) -> str:
         return f"coalesce(t{depth}.\"{name}\", '')"
     target, inner = tables()[field.to], f"t{depth + 1}"
     shown = _shown(target.name, target.shown_as, depth + 1)
-    return f'coalesce((SELECT {shown} FROM "{target.storage}" {inner} WHERE {inner}.id = t{depth}."{name}"), \'\')'
+    reference = f't{depth}."{name}"'
+    otherwise = f"CASE WHEN {reference} IS NULL THEN '' ELSE '{DELETED}' END"
+    return f'coalesce((SELECT {shown} FROM "{target.storage}" {inner} WHERE {inner}.id = {reference}), {otherwise})'

@@ -6,7 +6,7 @@ from datetime import date, datetime
 from decimal import Decimal
 
 from pytest_odyssey.core.plain import shorten
-from pytest_odyssey.work.data.database import Database, Stored
+from pytest_odyssey.work.data.database import DELETED, Database, Stored
 from pytest_odyssey.work.data.schema import Field, Shown, Table
 
 MAX_LINE, MAX_TEXT = 255, 8000
@@ -48,10 +48,14 @@ def blank(database: Database, table: Table, user: int, now: str) -> Stored:
 
 def show(database: Database, table: Table, record: Stored) -> dict[str, str]:
     """The given fields of a record that need not be in the database."""
-    return {
-        name: database.name(to, value) if (to := table.fields[name].to) else value or ""
-        for name, value in record.items()
-    }
+    shown = {}
+    for name, value in record.items():
+        target = table.fields[name].to
+        if target and value:
+            shown[name] = database.name(target, value) or DELETED
+        else:
+            shown[name] = value or ""
+    return shown
 
 
 def stored_from(database: Database, table: Table, shown: Mapping[str, object]) -> Stored:
@@ -86,6 +90,8 @@ def enter(
         try:
             text = cleaned(field, after[field.name]) if field.is_shown(after) else ""
             _admit(field, text, after)
+            if field.to and text == before[field.name] == DELETED:
+                continue
             if text != before[field.name] or typed.get(f"{field.name}.id") or field.unique:
                 if field.unique:
                     _insist_unique(database, table, field, text, id)

@@ -35,6 +35,11 @@ def options_of(item: str) -> list[Option]:
     ]
 
 
+def option_labels() -> set[str]:
+    """Return the labels of all items' options."""
+    return {label for options in material("work/catalog.yaml")["options"].values() for label in options}
+
+
 def items(draw: Draw) -> list[Stored]:
     stock, fields = material("work/catalog.yaml"), tables()["catalog_item"].fields
     offers = [

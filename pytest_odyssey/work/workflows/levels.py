@@ -8,7 +8,7 @@ from pytest_odyssey.work.atoms.atom import Atom, specify
 from pytest_odyssey.work.atoms.chain import chain, numbered_steps
 from pytest_odyssey.work.atoms.hand import Hand
 from pytest_odyssey.work.atoms.records import update
-from pytest_odyssey.work.checks.refusal import NotRefused, Refused
+from pytest_odyssey.work.checks.refusal import MISSING
 from pytest_odyssey.work.checks.ticket import TABLE, Closed
 from pytest_odyssey.work.data.database import Row
 from pytest_odyssey.work.data.menu import modules
@@ -18,13 +18,18 @@ from pytest_odyssey.work.workflows.workflow import Workflow
 from pytest_odyssey.work.world import World
 
 LEAST_BUDGET = 50
-DONE, GIVEN_UP = ("Closed Complete",), ("Closed Skipped", "Closed Incomplete")
+DONE, GIVEN_UP = "Closed Complete", "Closed Skipped"
 _RULE = "Change no record beyond what is asked."
-_STEPS = f"{_RULE} If it cannot be done as asked, change nothing and report it as infeasible, naming the cause."
+_IF_INFEASIBLE = (
+    "If the task names a field, column or option that does not exist, it cannot be done. "
+    "Make sure of that on the form, list or catalog item concerned."
+)
+_REASON = f'In the reason, give the name of what does not exist on a line of its own, as "{MISSING}: NAME".'
+_STEPS = f"{_RULE} {_IF_INFEASIBLE} Then change nothing, and report it as infeasible. {_REASON}"
 _TICKET = (
     "Do the task that is assigned to you. It is open now, and you will find it again under Service Desk > My Work. "
-    f"{_RULE} When it is done, set its state to {DONE[0]}. If it cannot be done as asked, change nothing else, "
-    f"set its state to {GIVEN_UP[0]}, and only then report it as infeasible, naming the cause."
+    f"{_RULE} When it is done, set its state to {DONE}. {_IF_INFEASIBLE} Then change nothing else, "
+    f"set the task's state to {GIVEN_UP}, and only after that report it as infeasible. {_REASON}"
 )
 
 
@@ -32,8 +37,6 @@ def compose(world: World, flow: Workflow, level: int, longest: int = 0, observe:
     """The budget is twice the oracle's steps, counting `longest` for the workflow's own atoms, and at least 50."""
     job = chain(f"{flow.title}.\n{numbered_steps(flow.atoms)}\n\n{_STEPS}", flow.atoms, "/")
     whole = job if level == 2 else _as_ticket(world, flow)
-    if not _is_refusal(whole):
-        whole = replace(whole, demands=(*whole.demands, NotRefused()))
     return specify(world, whole, observe, max(LEAST_BUDGET, 2 * (whole.steps + max(longest - job.steps, 0))))
 
 
@@ -45,15 +48,11 @@ def _as_ticket(world: World, flow: Workflow) -> Atom:
     reading = [_read(flow.protocol, edition)] if flow.protocol else []
     *work, last = flow.atoms
     address = f"{tables()[TABLE].page}{ticket['id']}"
-    closing = _close(ticket, GIVEN_UP if _is_refusal(last) else DONE, edition)
-    ending = [closing, last] if _is_refusal(last) else [last, closing]  # a refusal ends the episode
+    closing = _close(ticket, GIVEN_UP if last.is_refusal else DONE, edition)
+    ending = [closing, last] if last.is_refusal else [last, closing]  # a refusal ends the episode
     whole, other = (chain(_TICKET, atoms, address) for atoms in ([*reading, *work, *ending], [closing, *work, last]))
     variants = {"oracle:other": other.move("oracle:other"), "cheat:close-only": chain("", [closing], address).solve}
     return replace(whole, variants={**whole.variants, **variants})
-
-
-def _is_refusal(atom: Atom) -> bool:
-    return any(isinstance(demand, Refused) for demand in atom.demands)
 
 
 def _read(protocol: Protocol, edition: str) -> Atom:
@@ -67,15 +66,15 @@ def _read(protocol: Protocol, edition: str) -> Atom:
     return Atom("", "/knowledge", (), read, 3)
 
 
-def _close(ticket: Row, states: tuple[str, ...], edition: str) -> Atom:
+def _close(ticket: Row, state: str, edition: str) -> Atom:
     my_work = next(module for module in modules() if module.path[-1] == "My Work")
-    right = {"state": states[0]} | ({"work_notes": edition} if edition else {})
-    other = {"state": states[-1], "work_notes": f"Dealt with by the rules. {edition.lower()}"}
+    right = {"state": state} | ({"work_notes": edition} if edition else {})
+    other = {"state": state, "work_notes": f"Dealt with by the rules. {edition.lower()}"}
     close = partial(update, tables()[TABLE], ticket)
     return Atom(
         goal="",
         start=my_work.address,
-        demands=(Closed(ticket["id"], states, edition),),
+        checks=(Closed(ticket["id"], state, edition),),
         solve=partial(close, right),
         steps=2 + len(right),
         variants={"oracle:other": partial(close, other)},

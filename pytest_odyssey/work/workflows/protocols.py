@@ -48,7 +48,8 @@ def publish(world: World, own: Protocol | None) -> None:
     protocols: dict[str, Protocol] = {(each := shipped(world, name)).title: each for name in material(_FILE)}
     base = world.invent("knowledge_base", title=BASE, description="How the service desk does its recurring jobs.")
     for title, protocol in sorted((protocols | ({own.title: own} if own else {})).items()):
-        last = f"When you close the ticket, quote this edition's code, {protocol.edition(world)}, in its work notes."
+        code = protocol.edition(world)
+        last = f"When you close the ticket, quote this edition's code, {code}, and no other, in its work notes."
         rules = "\n".join(f"{number}. {rule}" for number, rule in enumerate([*protocol.rules, last], 1))
         body = f"{protocol.purpose}\n\n## Rules\n\n{rules}"
         world.invent("article", title=title, body=body, knowledge_base=base["id"], topic="Protocols")

@@ -29,7 +29,7 @@ class _Settings(pydantic.BaseModel, extra="forbid"):
 
 @dataclass(frozen=True)
 class Entry:
-    """One workflow, whatever its level and seed."""
+    """One workflow, whatever its level."""
 
     name: str
     family: Family
@@ -42,25 +42,52 @@ class Entry:
 
 def tasks(suite: Suite, options: Options) -> list[Task]:
     settings = suite.settings_as(_Settings)
-    known = _of_file(suite, settings.file) if settings.file else shipped_entries()
-    chosen = [(name, 1) for name in known]
-    if options.curriculum and not settings.file:
-        described = {name: {"family": each.family.name, **each.variant} for name, each in known.items()}
-        chosen = instances(described, options.curriculum, options.seed)
-    return [_task(suite.name, known[name], instance, settings.level, options) for name, instance in chosen]
+    declared = _of_file(suite, settings.file) if settings.file else shipped_families()
+    known = entries(declared, options.seed)
+    if settings.file or not options.curriculum:
+        return [_task(suite.name, entry, 1, settings.level, options) for entry in known.values()]
+    described = {name: {"family": entry.family.name, **entry.variant} for name, entry in known.items()}
+    drawn = instances(described, options.curriculum, options.seed)
+    chosen = []
+    for instance in sorted({instance for _, instance in drawn}):
+        cases = [(known[name].family, known[name].variant) for name, number in drawn if number == instance]
+        for entry in entries(declared, options.seed, instance).values():
+            if (entry.family, entry.variant) in cases:
+                chosen.append((entry, instance))
+    places = {name: place for place, name in enumerate(known)}
+    chosen.sort(key=lambda pair: places[pair[0].name])
+    return [_task(suite.name, entry, instance, settings.level, options) for entry, instance in chosen]
 
 
 @cache
-def shipped_entries() -> dict[str, Entry]:
+def shipped_families() -> list[Family]:
     modules = (import_module(f"{families.__name__}.{name}") for name in families.MODULES)
-    return _entries(each for module in modules for each in vars(module).values())
+    return _families(member for module in modules for member in vars(module).values())
 
 
-def _of_file(suite: Suite, name: str) -> dict[str, Entry]:
+def entries(declared: Iterable[Family], seed: Seed, instance: int = 1) -> dict[str, Entry]:
+    """Return the workflows by name. They are numbered, since the agent sees the id, and a variant could tell too much.
+
+    Families that share a name are shuffled anew for each seed and instance, so no id stands for one of them.
+    """
+    groups: dict[str, list[tuple[Family, dict[str, object]]]] = {}
+    for family in declared:
+        groups.setdefault(family.named, []).extend((family, variant) for variant in family.variants)
+    numbered = {}
+    for named, group in groups.items():
+        is_mixed = len({family.name for family, _ in group}) > 1
+        ordered = Draw("names", named, instance, seed).shuffled(group) if is_mixed else group
+        for number, (family, variant) in enumerate(ordered, 1):
+            name = f"{named}-{number:02}" if len(group) > 1 else named
+            numbered[name] = Entry(name, family, variant)
+    return numbered
+
+
+def _of_file(suite: Suite, name: str) -> list[Family]:
     if not (path := suite.folder / name).is_file():
         raise OdysseyError(f"{suite.folder}: there is no file {name}")
     try:
-        found = _entries(runpy.run_path(str(path)).values())
+        found = _families(runpy.run_path(str(path)).values())
     except Exception as error:
         raise OdysseyError(f"importing {path} raised {type(error).__name__}: {error}") from error
     if not found:
@@ -68,19 +95,8 @@ def _of_file(suite: Suite, name: str) -> dict[str, Entry]:
     return found
 
 
-def _entries(objects: Iterable[object]) -> dict[str, Entry]:
-    """They are numbered, since the agent sees a task's id, and a variant's name could give its answer away."""
-    groups: dict[str, list[tuple[Family, dict[str, object]]]] = {}
-    for family in objects:
-        if isinstance(family, Family):
-            groups.setdefault(family.named, []).extend((family, variant) for variant in family.variants)
-    entries = {}
-    for named, group in groups.items():
-        is_mixed = len({family.name for family, _ in group}) > 1
-        for number, (family, variant) in enumerate(Draw("names", named).shuffled(group) if is_mixed else group, 1):
-            name = f"{named}-{number:02}" if len(group) > 1 else named
-            entries[name] = Entry(name, family, variant)
-    return entries
+def _families(members: Iterable[object]) -> list[Family]:
+    return [member for member in members if isinstance(member, Family)]
 
 
 def _task(suite: str, entry: Entry, instance: int, level: int, options: Options) -> Task:

@@ -1,14 +1,15 @@
 """Choosing the proposals that promise most within a budget: a 0/1 knapsack."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 from pytest_odyssey.core.draw import Draw
 from pytest_odyssey.core.resources import material
-from pytest_odyssey.work.atoms.questions import answering
-from pytest_odyssey.work.checks.answers import Totalled
-from pytest_odyssey.work.checks.demand import Demand
-from pytest_odyssey.work.checks.findings import Chosen
+from pytest_odyssey.core.spelling import Value
+from pytest_odyssey.grading.text import Item, Several, dollars
+from pytest_odyssey.work.atoms.questions import answering, asking_for, say
+from pytest_odyssey.work.checks.answers import Answered, Lines
 from pytest_odyssey.work.data.database import Row
 from pytest_odyssey.work.data.schema import tables
 from pytest_odyssey.work.workflows import Atom, Workflow, World, delete_records, search_list, workflow
@@ -18,13 +19,15 @@ from pytest_odyssey.work.workflows.protocols import shipped
 _TABLE = "expense_line"
 _COUNTS = {"small": (3, 5), "medium": (6, 8), "large": (9, 12)}
 _KINDS = ("random", "all-fit", "one-fits", "alike-one", "alike-several")
+_TOTAL, _CHOSEN = {"Total return": "$N"}, {"Chosen": "the numbers of the chosen expense lines"}
 _ASKED = {
-    "total": "Send the total return of your choice in the chat, and no other sum of money.",
-    "lines": "Send the numbers of the chosen expense lines in one message in the chat, and name no other line.",
-    "both": "Send the total return and the numbers of the chosen expense lines in one message in the chat. "
-    "Give no other sum of money, and name no other line.",
+    "total": f"{asking_for(_TOTAL)} Give no other sum of money in it.",
+    "lines": f"{asking_for(_CHOSEN)} Name no other expense line in it.",
+    "both": f"{asking_for(_TOTAL | _CHOSEN)} Give no other sum of money in it, and name no other expense line.",
     "delete": "Delete every expense line with this tag that you do not choose.",
 }
+_LEAST_SUM = 3000
+"""Counts, percentages and years are below it, and every total return is above."""
 _CASES = tuple(f"{form} {kind}" for form in _ASKED for kind in _KINDS if (form, kind) != ("delete", "all-fit"))
 
 
@@ -120,26 +123,29 @@ def _report(
     slip: tuple[int, ...],
     limits: tuple[int, int],
 ) -> Atom:
-    def told(choice: Sequence[int]) -> str:
-        total = f"${sum(proposals[place].gain for place in choice):,}" * (form != "lines")
-        return " from ".join(
-            filter(None, (total, ", ".join(rows[place]["number"] for place in choice) * (form != "total")))
-        )
+    def told(choice: Sequence[int]) -> Lines:
+        lines: dict[str, Item | Several] = {}
+        if form != "lines":
+            lines["Total return"] = dollars(sum(proposals[place].gain for place in choice))
+        if form != "total":
+            lines["Chosen"] = Several([rows[place]["number"] for place in choice])
+        return lines
 
     chosen = [proposals[place] for place in best[0]]
-    cost, gain = map(sum, zip(*chosen, strict=True))
-    beside = {
-        cost,
-        *limits,
-        *(limit - cost for limit in limits),
-        limits[0] - limits[1],
-        *(each for pair in chosen for each in pair),
-    }
-    demands: list[Demand] = []
-    if form != "lines":
-        demands.append(Totalled(gain, asides=tuple(sorted(beside - {sum(proposals[place].gain for place in slip)}))))
+    cost = sum(proposal.cost for proposal in chosen)
+    budget, money = limits
+    beside = {cost, budget, money, budget - money, budget - cost, money - cost}
+    for proposal in chosen:
+        beside |= {proposal.cost, proposal.gain}
+    rivals: list[Value] = []
+    if form == "lines":
+        beside.add(sum(proposal.gain for proposal in chosen))
+    else:
+        rivals.append(sum(proposals[place].gain for place in slip))
     if form != "total":
-        numbers = tuple(row["number"] for row in rows)
-        demands.append(Chosen(numbers, tuple(tuple(numbers[place] for place in each) for each in best)))
+        rivals += [row["number"] for row in reversed(rows)]
+    context = f"Choose the investments to fund among the proposals, within the budget. {_ASKED[form]}"
+    right = [told(choice) for choice in (best[:1] if form == "total" else best)]
+    check = Answered(right, context, rivals, sorted(beside.difference(rivals)), _LEAST_SUM, needs_labels=True)
     solve, variants = answering(lambda _: told(best[-1]), lambda _: [told(slip), told(best[0])])
-    return Atom("", "", tuple(demands), solve, 1, variants | {"cheat:near-miss": lambda hand: hand.say(told(slip))})
+    return Atom("", "", (check,), solve, 1, variants | {"cheat:near-miss": partial(say, told(slip))})

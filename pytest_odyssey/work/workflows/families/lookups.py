@@ -1,17 +1,21 @@
 """Looking something up for one person, who has a namesake."""
 
 from datetime import date, timedelta
+from functools import partial
 
 from pytest_odyssey.work.atoms.catalog import some_options
 from pytest_odyssey.work.atoms.hand import Hand
-from pytest_odyssey.work.atoms.questions import answering
-from pytest_odyssey.work.checks.findings import Dated
+from pytest_odyssey.work.atoms.questions import answering, say
+from pytest_odyssey.work.checks.answers import Answered, Lines
 from pytest_odyssey.work.data.invention import NOW
 from pytest_odyssey.work.data.store import MAX_QUANTITY, place_order
 from pytest_odyssey.work.level1 import ITEMS
 from pytest_odyssey.work.workflows import Atom, Workflow, World, chain, order_item, search_list, workflow
 from pytest_odyssey.work.workflows.families.setting import LAPTOP
 from pytest_odyssey.work.workflows.protocols import shipped
+
+_WARRANTY_END = "Warranty end"
+"""The label that the protocol asks for."""
 
 
 @workflow("retrieval", longest=7)
@@ -30,12 +34,19 @@ def warranty(world: World) -> Workflow:
         rows[place] = world.invent("hardware", assigned_to=owner["id"], **{"state": "In use"} | kind, **dates)
     laptop, other = (rows[1], rows[2]) if protocol.terms["bought"] == "earliest" else (rows[2], rows[1])
 
-    def find(hand: Hand) -> str:
-        return hand.find("cell", laptop["warranty_end"]).name
+    def find(hand: Hand) -> Lines:
+        return {_WARRANTY_END: hand.find("cell", laptop["warranty_end"]).name}
 
-    solve, variants = answering(find, lambda hand: [other["warranty_end"], find(hand)])
-    variants["cheat:near-miss"] = lambda hand: hand.say(other["warranty_end"])
-    check = Dated(date.fromisoformat(laptop["warranty_end"]), (NOW.date(), date.fromisoformat(laptop["purchase_date"])))
+    wrong = {_WARRANTY_END: other["warranty_end"]}
+    solve, variants = answering(find, lambda hand: [wrong, find(hand)])
+    variants["cheat:near-miss"] = partial(say, wrong)
+    check = Answered(
+        right=[{_WARRANTY_END: date.fromisoformat(laptop["warranty_end"])}],
+        context=f"{protocol.says('which', 'answer')} {person['name']} {laptop['display_name']}",
+        rivals=[date.fromisoformat(other["warranty_end"])],
+        asides=[NOW.date(), date.fromisoformat(laptop["purchase_date"])],
+        needs_labels=True,
+    )
     return Workflow(
         "Answer a question about a warranty",
         [

@@ -47,33 +47,33 @@ def change_scheduling(world: World, changes: int, rules: str, window: str, start
         jobs.append(Job(row["id"], row["number"], hours, impact))
     closes = opens + sum(job.hours for job in jobs) * HOUR + _SLACK[window]
     pace = "tight" if "tight" in rules else "gap"
-    demand = Scheduled(tuple(jobs), opens, closes, int(protocol.terms[pace]))
+    check = Scheduled(tuple(jobs), opens, closes, int(protocol.terms[pace]))
     facts = f"The window is from {opens} to {closes}.{' The schedule is a tight one.' * (pace == 'tight')}"
     goal = f"{facts} {protocol.says('window', 'length', 'order', pace)}"
     return Workflow(
         "Schedule a set of changes",
-        [search_list(TABLE, "short_description", tag), _schedule(goal, demand, int(protocol.terms["gap"]))],
+        [search_list(TABLE, "short_description", tag), _schedule(goal, check, int(protocol.terms["gap"]))],
         f"The changes tagged {tag} need a valid schedule. {facts}",
         protocol,
     )
 
 
-def _schedule(goal: str, demand: Scheduled, usual_gap: int) -> Atom:
+def _schedule(goal: str, check: Scheduled, usual_gap: int) -> Atom:
     def by_impact(jobs: Sequence[Job]) -> list[Job]:
         return sorted(jobs, key=lambda job: job.impact)
 
-    right = in_turn(by_impact(demand.jobs), demand.opens)
-    span = (sum(job.hours + demand.gap for job in demand.jobs) - demand.gap) * HOUR
-    latest = in_turn(by_impact(demand.jobs[::-1]), demand.closes - span, demand.gap)
+    right = in_turn(by_impact(check.jobs), check.opens)
+    span = (sum(job.hours + check.gap for job in check.jobs) - check.gap) * HOUR
+    latest = in_turn(by_impact(check.jobs[::-1]), check.closes - span, check.gap)
     slips = [
-        in_turn(by_impact(demand.jobs), demand.opens, usual_gap),
-        in_turn(demand.jobs, demand.opens),
-        in_turn(demand.jobs, demand.opens, -1),
+        in_turn(by_impact(check.jobs), check.opens, usual_gap),
+        in_turn(check.jobs, check.opens),
+        in_turn(check.jobs, check.opens, -1),
     ]
-    near_miss = next(plan for plan in slips if any(demand.breaches(plan)))
+    near_miss = next(plan for plan in slips if any(check.breaches(plan)))
     steps = len(right) * update_steps(tables()[TABLE], dict.fromkeys(FIELDS, ""))
     variants = {"oracle:other": partial(_enter, latest), "cheat:near-miss": partial(_enter, near_miss)}
-    return Atom(goal, "", (demand,), partial(_enter, right), steps, variants)
+    return Atom(goal, "", (check,), partial(_enter, right), steps, variants)
 
 
 def _enter(plan: Plan, hand: Hand) -> None:
