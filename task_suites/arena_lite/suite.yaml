@@ -3,9 +3,9 @@ source: arena
 
 # A pair is the range to draw from. docs/arena.md explains each setting.
 lights:
-  - {difficulty: easy, count: 10, max_steps: 200, bulbs: [10, 10], depth: 2, shortest: [14, 16], random_chance: 0.01}
-  - {difficulty: medium, count: 10, max_steps: 200, bulbs: [9, 10], depth: 2, shortest: [17, 20], random_chance: 0.01}
-  - {difficulty: hard, count: 10, max_steps: 200, bulbs: [9, 10], depth: 3, shortest: [14, 18], random_chance: 0.01}
+  - {difficulty: easy, count: 10, max_steps: 200, bulbs: [10, 10], depth: 2, shortest: [14, 14], random_chance: 0.01}
+  - {difficulty: medium, count: 10, max_steps: 200, bulbs: [9, 10], depth: 2, shortest: [15, 17], random_chance: 0.01}
+  - {difficulty: hard, count: 10, max_steps: 200, bulbs: [9, 10], depth: 3, shortest: [13, 15], random_chance: 0.01}
 trade:
   - {difficulty: easy, count: 10, max_steps: 120, stocks: [5, 6], factors: [4, 4], noise: 0.05}
   - {difficulty: medium, count: 10, max_steps: 120, stocks: [6, 8], factors: [5, 5], noise: 0.12}

@@ -24,7 +24,7 @@ from tests.arena.instances import EVERY, lights, repo
 from tests.arena.table import Table, tasks
 
 ROOT = Path(__file__).parents[2]
-DIGESTS = ["7a8084f5d2c6", "3d3cae441a39", "eb1042fc468a", "a310cf6fd146"]
+DIGESTS = ["eb2ce161d348", "3d3cae441a39", "eb1042fc468a", "a310cf6fd146"]
 
 
 @cache

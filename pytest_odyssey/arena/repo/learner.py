@@ -28,21 +28,26 @@ class _Learner:
         """The packages, those changed last at the end."""
         self._cleared: dict[str, set[str]] = {}
         """For an error about a shared version, the packages that were seen to differ without causing it."""
+        self._consistent: list[tuple[str, dict[str, Version]]] = []
+        """Scripts that failed for another cause than a shared version, each with what was installed then."""
 
     def learn(self) -> None:
         pythons = self._listed(self._run("pip install python==0.0"))
         self._run(f"pip install python=={max(pythons)}")
+        error = ""
         while True:
-            error = self._run("python run.py").partition("\n")[2]
+            previous = error
+            script, _, error = self._run("python run.py").partition("\n")
             if absent := re.search(r"No module named '([\w-]+)'", error):
                 self._replace(absent[1])
                 continue
-            # The version that it has just installed needs no looking up, whatever else has moved.
-            if "RuntimeError" in error or self._named(error) != self._just_installed:
+            # Looking costs a step. It is saved where the error is the same, or is about the version just installed.
+            if error != previous and ("RuntimeError" in error or self._named(error) != self._just_installed):
                 self._look()
             if "RuntimeError" in error and (anchor := self._named(error)):
-                self._reconcile(anchor, "major" in error or "ABI" in error, error)
+                self._reconcile(anchor, script, error)
             else:
+                self._consistent.append((script, dict(self._installed)))
                 provider = self._named(error)
                 self._suspect(provider or self._recent(list(self._installed)), _SURE if provider else _SUSPECT)
 
@@ -73,18 +78,22 @@ class _Learner:
         self._blame[name, self._installed[name]] += weight
         self._replace(name)
 
-    def _reconcile(self, anchor: str, major_only: bool, error: str) -> None:
+    def _reconcile(self, anchor: str, script: str, error: str) -> None:
         """Some package must share the anchor's version. Bring one into line, or else doubt the anchor."""
-        shared = self._installed[anchor][: 1 if major_only else 2]
+        parts = 1 if "major" in error or "ABI" in error else 2
+        shared = self._installed[anchor][:parts]
         cleared = self._cleared.setdefault(error, set())
-        differing = [name for name, version in self._installed.items() if version[: len(shared)] != shared]
+        differing = _differing(self._installed, anchor, parts)
+        for failed, installed in self._consistent:
+            if failed == script and anchor in installed:
+                differing -= _differing(installed, anchor, parts)
         if self._align([name for name in self._brought[anchor] if name in differing], self._installed[anchor]):
             return
         for name in dict.fromkeys(reversed(self._latest)):
             if name not in differing or name in cleared:
                 continue
             cleared.add(name)
-            fitting = [each for each in self._available(name) if each[: len(shared)] == shared]
+            fitting = [each for each in self._available(name) if each[:parts] == shared]
             if fitting := [each for each in fitting if self._blame[name, each] < _SURE]:
                 self._blame[name, self._installed[name]] += _SUSPECT
                 self._replace(name, fitting)
@@ -130,6 +139,11 @@ class _Learner:
     @staticmethod
     def _listed(refusal: str) -> list[Version]:
         return [read_version(each) for each in refusal.partition("Versions: ")[2].split(", ") if each]
+
+
+def _differing(installed: dict[str, Version], anchor: str, parts: int) -> set[str]:
+    """The packages whose version differs from the anchor's in its first so many parts."""
+    return {name for name, version in installed.items() if version[:parts] != installed[anchor][:parts]}
 
 
 def learn(episode: Episode, draw: Draw) -> None:
