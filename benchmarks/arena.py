@@ -17,13 +17,13 @@ from arena_agent import action
 
 from pytest_odyssey.agents.hosted import Hosted
 from pytest_odyssey.arena.families import FAMILIES
-from pytest_odyssey.core.attempt import Attempt
 from pytest_odyssey.core.draw import Draw
 from pytest_odyssey.core.options import Options
 from pytest_odyssey.core.plain import Json
 from pytest_odyssey.core.recollection import Recollection
 from pytest_odyssey.core.task import Spec, Task
-from pytest_odyssey.reporting.episodes import TRACE, pack
+from pytest_odyssey.runner.attempt import Attempt
+from pytest_odyssey.runs.episodes import TRACE, pack
 
 SHORT, LONG, TARGET = 200, 2000, 11
 

@@ -18,9 +18,9 @@ from functools import partial
 from typing import Any
 
 from pytest_odyssey.core.episode import Briefing, Episode
-from pytest_odyssey.core.referee import Referee
 from pytest_odyssey.core.secrets import Secrets
 from pytest_odyssey.office.environment import Office
+from pytest_odyssey.runner.referee import Referee
 
 TARGET = 20
 BOOK, MEMO = "data/costs.xlsx", "data/memo.docx"

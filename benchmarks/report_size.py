@@ -21,7 +21,7 @@ SUITE = Path(__file__).resolve().parent.parent / "task_suites/neo"
 QUIET = ["--disable-background-networking", "--disable-component-update", "--host-resolver-rules=MAP * ~NOTFOUND"]
 WRITER = """
 import pathlib, resource, sys, time
-import scipy.special, pytest_odyssey.reporting.run_folder, pytest_odyssey.core.suite  # a run has loaded these by now
+import scipy.special, pytest_odyssey.runs.run_folder, pytest_odyssey.core.suite  # a run has loaded these by now
 peak = lambda: resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
 memory, started = peak(), time.process_time()
 from pytest_odyssey.reporting.html import write_index

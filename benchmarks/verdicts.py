@@ -18,13 +18,13 @@ from scipy.stats import binomtest
 
 from pytest_odyssey import catalog
 from pytest_odyssey.agents.in_worker import Privileged
-from pytest_odyssey.core.attempt import Attempt
 from pytest_odyssey.core.check import check_ids
 from pytest_odyssey.core.options import Options
 from pytest_odyssey.core.recollection import Recollection
 from pytest_odyssey.office.checks import Answered, Booked, Sent
 from pytest_odyssey.office.solving.clerk import Brief, Clerk
 from pytest_odyssey.office.solving.hand import Hand
+from pytest_odyssey.runner.attempt import Attempt
 from pytest_odyssey.taskfiles.workspace import blocks_of
 
 

@@ -30,7 +30,7 @@ def main() -> None:
     if not podman.has_base():
         import_base()
 
-    from pytest_odyssey.sandbox.containers import Containers
+    from pytest_odyssey.isolation.sandbox.containers import Containers
 
     with podman.serving() as address:
         os.environ["DOCKER_HOST"] = address

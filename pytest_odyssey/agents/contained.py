@@ -9,10 +9,10 @@ from functools import cache
 from pathlib import Path
 
 from pytest_odyssey.core.errors import InfrastructureError, OdysseyError
-from pytest_odyssey.sandbox.choice import tried
-from pytest_odyssey.sandbox.containers import Containers
-from pytest_odyssey.sandbox.job import Job, Limits, SandboxFailed, run
-from pytest_odyssey.sandbox.tree import Tree
+from pytest_odyssey.isolation.sandbox.choice import tried
+from pytest_odyssey.isolation.sandbox.containers import Containers
+from pytest_odyssey.isolation.sandbox.job import Job, Limits, SandboxFailed, run
+from pytest_odyssey.isolation.sandbox.tree import Tree
 
 FOLDER = "/work"
 CONFIG = f"{FOLDER}/.mcp-odyssey.json"

@@ -8,7 +8,7 @@ from pytest_odyssey.core.plain import Json
 from pytest_odyssey.core.seed import is_secret, keyed, shown
 from pytest_odyssey.core.step import Step
 from pytest_odyssey.core.task import Spec
-from pytest_odyssey.reporting.run import Run
+from pytest_odyssey.runs.run import Run
 
 
 class Replay:

@@ -6,14 +6,14 @@ from pathlib import Path
 
 from pytest_odyssey import catalog
 from pytest_odyssey.core.agent import Ending
-from pytest_odyssey.core.attempt import Attempt
 from pytest_odyssey.core.episode import Episode
 from pytest_odyssey.core.errors import OdysseyError
 from pytest_odyssey.core.options import Options
 from pytest_odyssey.core.result import Result
-from pytest_odyssey.reporting.episodes import TRACE, episode_folder, pack
 from pytest_odyssey.reporting.failure import check_lines, explain_failure
-from pytest_odyssey.reporting.run_folder import RunWriter, not_run
+from pytest_odyssey.runner.attempt import Attempt
+from pytest_odyssey.runs.episodes import TRACE, episode_folder, pack
+from pytest_odyssey.runs.run_folder import RunWriter, not_run
 
 
 class Sitting:

@@ -12,12 +12,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from pytest_odyssey import catalog
-from pytest_odyssey.audit.sweep import sweep, totals
-from pytest_odyssey.audit.trial import Finding
 from pytest_odyssey.cli._output import emit
 from pytest_odyssey.core.errors import OdysseyError
 from pytest_odyssey.core.options import Options
 from pytest_odyssey.core.task import Task
+from pytest_odyssey.grading.audit.sweep import sweep, totals
+from pytest_odyssey.grading.audit.trial import Finding
 from pytest_odyssey.reporting.phrases import counted
 
 OPTIONS = ("seed", "data", "history_tokens", "report", "resume")

@@ -10,8 +10,8 @@ from pytest_odyssey.core.options import Options
 from pytest_odyssey.reporting import markdown
 from pytest_odyssey.reporting.comparison import check_conditions, conditions_of
 from pytest_odyssey.reporting.gates import EXIT_STATUS, judge
-from pytest_odyssey.reporting.run import Run
 from pytest_odyssey.reporting.terminal import verdict_lines
+from pytest_odyssey.runs.run import Run
 
 OPTIONS = ("fail_under",)
 

@@ -30,7 +30,7 @@ def run(arguments: Namespace, options: Options) -> int:
     from pytest_odyssey.estimating.from_oracle import memory_is_paid_for
     from pytest_odyssey.estimating.run import estimate_suites
     from pytest_odyssey.plugin.survey import survey
-    from pytest_odyssey.reporting.run import Run
+    from pytest_odyssey.runs.run import Run
 
     earlier = None if arguments.earlier is None else Run.read(arguments.earlier)
     planned = survey(arguments.passed_on)

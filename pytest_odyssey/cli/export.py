@@ -13,10 +13,10 @@ from pytest_odyssey.core.options import Options
 from pytest_odyssey.core.result import Result
 from pytest_odyssey.core.seed import is_secret
 from pytest_odyssey.reporting import exports, junit, step_examples
-from pytest_odyssey.reporting.episodes import StoredEpisode, json_line, reading
 from pytest_odyssey.reporting.failure import printable
 from pytest_odyssey.reporting.phrases import counted
-from pytest_odyssey.reporting.run import Run
+from pytest_odyssey.runs.episodes import StoredEpisode, json_line, reading
+from pytest_odyssey.runs.run import Run
 
 OPTIONS = ()
 

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from pytest_odyssey import catalog
 from pytest_odyssey.cli._output import emit
-from pytest_odyssey.core.attempt import evaluate
 from pytest_odyssey.core.errors import ActionError, OdysseyError
 from pytest_odyssey.core.options import Options
 from pytest_odyssey.reporting.failure import check_lines
+from pytest_odyssey.runner.attempt import evaluate
 
 OPTIONS = ("seed", "data")
 

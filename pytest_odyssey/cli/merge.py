@@ -9,14 +9,14 @@ from pathlib import Path
 
 from pytest_odyssey.cli._output import emit
 from pytest_odyssey.core.options import Options
-from pytest_odyssey.reporting.code import Code, caution
 from pytest_odyssey.reporting.comparison import check_conditions, conditions_of
 from pytest_odyssey.reporting.gates import EXIT_STATUS, judge
-from pytest_odyssey.reporting.merging import merge
-from pytest_odyssey.reporting.run import Run
-from pytest_odyssey.reporting.run_folder import INDEX, default_folder, write_run
 from pytest_odyssey.reporting.statistics import summarise
 from pytest_odyssey.reporting.terminal import summary_lines, verdict_lines
+from pytest_odyssey.runs.code import Code, caution
+from pytest_odyssey.runs.merging import merge
+from pytest_odyssey.runs.run import Run
+from pytest_odyssey.runs.run_folder import INDEX, default_folder, write_run
 
 OPTIONS = ("report", "fail_under", "baseline", "allow_changes")
 

@@ -12,25 +12,25 @@ from pathlib import Path
 
 from pytest_odyssey import catalog
 from pytest_odyssey.cli._output import emit
-from pytest_odyssey.core.attempt import evaluate
 from pytest_odyssey.core.check import CheckResult
 from pytest_odyssey.core.environment import Environment
 from pytest_odyssey.core.errors import OdysseyError
-from pytest_odyssey.core.faults import Faults
 from pytest_odyssey.core.options import Options
 from pytest_odyssey.core.plain import shorten
 from pytest_odyssey.core.result import NOT_THE_AGENTS_DOING, Result
 from pytest_odyssey.core.seed import VARIABLE, Seed, is_secret, keyed, shown
 from pytest_odyssey.core.suite import SUITE_FILE, Suite
 from pytest_odyssey.core.task import Task
-from pytest_odyssey.reporting import settings
-from pytest_odyssey.reporting.episodes import STATE, StoredEpisode, reading, setting
 from pytest_odyssey.reporting.phrases import counted, why
-from pytest_odyssey.reporting.run import Run
-from pytest_odyssey.reporting.run_folder import INDEX, check_is_free, write_run
 from pytest_odyssey.reporting.statistics import summarise
 from pytest_odyssey.reporting.terminal import summary_lines
-from pytest_odyssey.reporting.withholding import withhold
+from pytest_odyssey.runner.attempt import evaluate
+from pytest_odyssey.runner.faults import Faults
+from pytest_odyssey.runs import settings
+from pytest_odyssey.runs.episodes import STATE, StoredEpisode, reading, setting
+from pytest_odyssey.runs.run import Run
+from pytest_odyssey.runs.run_folder import INDEX, check_is_free, write_run
+from pytest_odyssey.runs.withholding import withhold
 
 _CANNOT_RESTORE = "its environment cannot restore the end state"
 

@@ -37,7 +37,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace, options: Options) -> int:
     from pytest_odyssey.reporting.html.leaderboard import write_leaderboard
-    from pytest_odyssey.reporting.run import Run
+    from pytest_odyssey.runs.run import Run
 
     # `reports/*` also names a README, and the leaderboard made before.
     named = [each for each in arguments.runs if not (each.endswith(_BYSTANDERS) and Path(each).is_file())]

@@ -18,14 +18,14 @@ from pathlib import Path
 from pytest_odyssey import catalog
 from pytest_odyssey.cli._output import emit
 from pytest_odyssey.core.agent import Ending
-from pytest_odyssey.core.attempt import Attempt
 from pytest_odyssey.core.errors import OdysseyError
 from pytest_odyssey.core.options import Options
 from pytest_odyssey.core.recollection import Recollection
 from pytest_odyssey.core.result import Result
 from pytest_odyssey.core.task import Task
-from pytest_odyssey.reporting.episodes import episode_folder, pack
-from pytest_odyssey.reporting.run_folder import RunWriter, check_is_free, default_folder, not_run
+from pytest_odyssey.runner.attempt import Attempt
+from pytest_odyssey.runs.episodes import episode_folder, pack
+from pytest_odyssey.runs.run_folder import RunWriter, check_is_free, default_folder, not_run
 
 OPTIONS = ("seed", "report")
 _STOP_SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGBREAK")

@@ -11,7 +11,6 @@ from pytest_odyssey.agents.in_worker import Privileged
 from pytest_odyssey.agents.reference.briefing import system_prompt
 from pytest_odyssey.agents.reference.conversation import Conversation
 from pytest_odyssey.agents.reference.settings import Settings, World
-from pytest_odyssey.core.attempt import Attempt
 from pytest_odyssey.core.episode import Episode
 from pytest_odyssey.core.errors import NotApplicable, OdysseyError
 from pytest_odyssey.core.options import Options
@@ -21,6 +20,7 @@ from pytest_odyssey.core.result import Price, Usage
 from pytest_odyssey.core.step import Step
 from pytest_odyssey.core.task import Task
 from pytest_odyssey.estimating.spread import Estimate, Range
+from pytest_odyssey.runner.attempt import Attempt
 
 _IMAGE_TOKENS = 1000
 _WANDERING = 3

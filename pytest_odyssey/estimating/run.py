@@ -15,9 +15,9 @@ from pytest_odyssey.core.task import Task
 from pytest_odyssey.estimating.from_oracle import from_oracle
 from pytest_odyssey.estimating.from_run import from_results, is_telling
 from pytest_odyssey.estimating.spread import Estimate
-from pytest_odyssey.reporting import settings
 from pytest_odyssey.reporting.phrases import counted
-from pytest_odyssey.reporting.run import RUN, Run
+from pytest_odyssey.runs import settings
+from pytest_odyssey.runs.run import RUN, Run
 
 _ORACLES_PER_SUITE = 8
 

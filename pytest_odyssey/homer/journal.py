@@ -11,7 +11,7 @@ from typing import BinaryIO
 from pytest_odyssey.core.errors import OdysseyError
 from pytest_odyssey.core.plain import Json, plain
 from pytest_odyssey.homer.drafts import Outcome
-from pytest_odyssey.reporting.episodes import json_line
+from pytest_odyssey.runs.episodes import json_line
 from pytest_odyssey.taskfiles.workspace import is_litter
 
 FORMAT = 1

@@ -8,7 +8,6 @@ from pytest_odyssey.agents.reference.agent import Loop
 from pytest_odyssey.agents.reference.settings import World
 from pytest_odyssey.agents.wire.client import Overflow
 from pytest_odyssey.core.agent import Ending
-from pytest_odyssey.core.attempt import Attempt, evaluate
 from pytest_odyssey.core.episode import Briefing, Episode, Link
 from pytest_odyssey.core.errors import EpisodeOver
 from pytest_odyssey.core.options import Options
@@ -17,6 +16,7 @@ from pytest_odyssey.core.step import Step
 from pytest_odyssey.core.task import Spec, Task
 from pytest_odyssey.homer.asking import Line
 from pytest_odyssey.homer.drafts import Rejected
+from pytest_odyssey.runner.attempt import Attempt, evaluate
 
 
 @dataclass(frozen=True)

@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
-from pytest_odyssey.audit.trial import Finding, audit_task, must_pass
 from pytest_odyssey.core.options import Options
 from pytest_odyssey.core.task import Spec, Task
+from pytest_odyssey.grading.audit.trial import Finding, audit_task, must_pass
 from pytest_odyssey.homer import rules
 from pytest_odyssey.homer.asking import Account, Form, Line, prompt
 from pytest_odyssey.homer.dialogue import for_reading, own_dialogue, write_dialogue

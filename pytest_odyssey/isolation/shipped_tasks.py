@@ -10,7 +10,18 @@ from urllib.parse import unquote, urlsplit
 from pytest_odyssey.core.resources import PACKAGE
 
 # Lists of what stays, so that a package or a folder of material that is added later is hidden.
-_OPEN_PACKAGES = ("agents", "cli", "core", "isolation", "memory", "plugin", "reporting", "sandbox", "__pycache__")
+_OPEN_PACKAGES = (
+    "agents",
+    "cli",
+    "core",
+    "isolation",
+    "memory",
+    "plugin",
+    "reporting",
+    "runner",
+    "runs",
+    "__pycache__",
+)
 _OPEN_FIXTURES = ("agents", "memory", "sandbox")
 
 

@@ -157,8 +157,8 @@ class Office(Desk, Stage):
     def equip(self, options: Options) -> Sequence[Tool]:
         if options.sandbox == "none":
             return ()
+        from pytest_odyssey.isolation.sandbox.choice import chosen
         from pytest_odyssey.office.apps.shell import shell_tool
-        from pytest_odyssey.sandbox.choice import chosen
 
         return (shell_tool(chosen(options.sandbox, options.sandbox_image)),)
 

@@ -13,13 +13,13 @@ import pytest
 from xdist import workermanage
 
 from pytest_odyssey import __version__
-from pytest_odyssey.core.deadline import Deadline, Overran
 from pytest_odyssey.core.errors import OdysseyError
 from pytest_odyssey.core.options import Options
 from pytest_odyssey.plugin.controller import Controller
 from pytest_odyssey.plugin.pulse import Pulse
 from pytest_odyssey.plugin.roll_call import RollCall
 from pytest_odyssey.reporting.failure import printable
+from pytest_odyssey.runner.deadline import Deadline, Overran
 
 _INTRODUCE = """
 import os, sys

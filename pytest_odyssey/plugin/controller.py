@@ -15,13 +15,13 @@ from pytest_odyssey.core.plain import Json
 from pytest_odyssey.core.result import Result
 from pytest_odyssey.isolation.confinement import remedy
 from pytest_odyssey.plugin.consent import HOW_TO_ASK
-from pytest_odyssey.reporting.code import Code, caution
 from pytest_odyssey.reporting.comparison import TooFewShared
 from pytest_odyssey.reporting.failure import printable
 from pytest_odyssey.reporting.gates import EXIT_STATUS, Verdict
 from pytest_odyssey.reporting.phrases import counted
-from pytest_odyssey.reporting.run_folder import INDEX, RunWriter, default_folder
 from pytest_odyssey.reporting.terminal import summary_lines, verdict_lines
+from pytest_odyssey.runs.code import Code, caution
+from pytest_odyssey.runs.run_folder import INDEX, RunWriter, default_folder
 
 if TYPE_CHECKING:
     from _pytest.terminal import TerminalReporter

@@ -12,8 +12,8 @@ from pytest_odyssey.plugin.controller import Controller
 from pytest_odyssey.reporting.comparison import check_conditions, shared_tasks
 from pytest_odyssey.reporting.gates import EXIT_STATUS, Finding, Verdict, judge
 from pytest_odyssey.reporting.phrases import counted
-from pytest_odyssey.reporting.run import Run
 from pytest_odyssey.reporting.statistics import by_suite, by_task
+from pytest_odyssey.runs.run import Run
 
 _OURS_TO_SET = (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED, pytest.ExitCode.NO_TESTS_COLLECTED)
 

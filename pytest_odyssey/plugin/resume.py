@@ -9,11 +9,11 @@ from pytest_odyssey.core.errors import OdysseyError
 from pytest_odyssey.core.options import Options
 from pytest_odyssey.core.result import Result
 from pytest_odyssey.plugin.controller import Controller
-from pytest_odyssey.reporting import settings
-from pytest_odyssey.reporting.code import Code
 from pytest_odyssey.reporting.phrases import counted
-from pytest_odyssey.reporting.run import RUN, Run
-from pytest_odyssey.reporting.run_folder import holds_a_run
+from pytest_odyssey.runs import settings
+from pytest_odyssey.runs.code import Code
+from pytest_odyssey.runs.run import RUN, Run
+from pytest_odyssey.runs.run_folder import holds_a_run
 
 
 class Resume:

@@ -10,9 +10,9 @@ from pytest_odyssey.core.options import Options
 from pytest_odyssey.core.plain import Json
 from pytest_odyssey.core.task import Task
 from pytest_odyssey.plugin.options import OPTIONS
-from pytest_odyssey.reporting import settings
-from pytest_odyssey.reporting.code import Code
 from pytest_odyssey.reporting.phrases import counted
+from pytest_odyssey.runs import settings
+from pytest_odyssey.runs.code import Code
 
 
 def holdings(config: pytest.Config, episodes: Mapping[pytest.Item, tuple[Task, int]], plan: Json) -> Json:

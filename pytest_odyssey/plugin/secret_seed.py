@@ -10,7 +10,7 @@ from pytest_odyssey.core import seed as seeds
 from pytest_odyssey.isolation.own_process import erase_seed
 from pytest_odyssey.plugin.controller import Controller
 from pytest_odyssey.reporting.failure import printable
-from pytest_odyssey.reporting.run_folder import INDEX
+from pytest_odyssey.runs.run_folder import INDEX
 
 if TYPE_CHECKING:
     from _pytest.terminal import TerminalReporter

@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING, Any
 
 import pytest
 
-from pytest_odyssey.core.attempt import Attempt
 from pytest_odyssey.core.environment import Environment, Stage
 from pytest_odyssey.core.errors import NotApplicable, OdysseyError
 from pytest_odyssey.core.history import Session
 from pytest_odyssey.core.result import Result
 from pytest_odyssey.core.task import Spec, Task
-from pytest_odyssey.reporting.episodes import pack
 from pytest_odyssey.reporting.failure import explain_failure
+from pytest_odyssey.runner.attempt import Attempt
+from pytest_odyssey.runs.episodes import pack
 
 if TYPE_CHECKING:
     from pytest_odyssey.plugin.worker import Worker

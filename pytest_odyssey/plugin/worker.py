@@ -25,13 +25,13 @@ from pytest_odyssey.plugin.options import GATE_WITHOUT_AGENT, OPTIONS, only_look
 from pytest_odyssey.plugin.roll_call import holdings
 from pytest_odyssey.plugin.selection import Selection
 from pytest_odyssey.plugin.solver import SOLVER, Solver
-from pytest_odyssey.reporting.code import Code
-from pytest_odyssey.reporting.episodes import TRACE, episode_folder
 from pytest_odyssey.reporting.failure import printable, story
 from pytest_odyssey.reporting.junit import properties
 from pytest_odyssey.reporting.phrases import why
-from pytest_odyssey.reporting.run import not_run, readable
-from pytest_odyssey.reporting.withholding import withhold
+from pytest_odyssey.runs.code import Code
+from pytest_odyssey.runs.episodes import TRACE, episode_folder
+from pytest_odyssey.runs.run import not_run, readable
+from pytest_odyssey.runs.withholding import withhold
 
 
 class Worker:

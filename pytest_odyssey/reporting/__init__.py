@@ -1,1 +1,1 @@
-"""The run folder, and all that is made from it. It knows no environment."""
+"""What is made from a run: statistics, gates and pages. It knows no environment."""

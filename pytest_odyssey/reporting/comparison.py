@@ -10,10 +10,10 @@ from pytest_odyssey.core.options import Options
 from pytest_odyssey.core.plain import Json
 from pytest_odyssey.core.result import Result
 from pytest_odyssey.reporting.phrases import counted, why
-from pytest_odyssey.reporting.run import Run
-from pytest_odyssey.reporting.settings import differences
 from pytest_odyssey.reporting.significance import Pair, detectable_drop, p_values
 from pytest_odyssey.reporting.statistics import by_suite, by_task
+from pytest_odyssey.runs.run import Run
+from pytest_odyssey.runs.settings import differences
 
 FEWEST_SHARED = 5
 """Were four tasks all to break, chance would still explain it one time in sixteen."""

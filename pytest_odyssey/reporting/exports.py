@@ -8,9 +8,9 @@ from collections.abc import Iterator, Sequence
 from pytest_odyssey.core.history import Session, transcript
 from pytest_odyssey.core.plain import Json
 from pytest_odyssey.core.result import Result
-from pytest_odyssey.reporting.episodes import StoredEpisode
 from pytest_odyssey.reporting.failure import printable
 from pytest_odyssey.reporting.phrases import why
+from pytest_odyssey.runs.episodes import StoredEpisode
 
 NO_ANSWER = "Done."
 

@@ -8,9 +8,9 @@ from pytest_odyssey.core.plain import Json, plain, shorten
 from pytest_odyssey.core.result import Result
 from pytest_odyssey.reporting.comparison import FEWEST_SHARED, Comparison, Shift, TooFewShared, compare
 from pytest_odyssey.reporting.phrases import catch_little, counted
-from pytest_odyssey.reporting.run import Run
 from pytest_odyssey.reporting.significance import level_for
 from pytest_odyssey.reporting.statistics import by_suite, by_task, tally
+from pytest_odyssey.runs.run import Run
 
 Status = Literal["holds", "fails", "undecided"]
 EXIT_STATUS: dict[Status, int] = {"holds": 0, "fails": 1, "undecided": 3}

@@ -6,11 +6,11 @@ from collections.abc import Iterator, Sequence
 from pytest_odyssey.core.plain import Json, shorten
 from pytest_odyssey.core.result import Result
 from pytest_odyssey.reporting import phrases
-from pytest_odyssey.reporting.code import Code, caution
 from pytest_odyssey.reporting.comparison import Change
 from pytest_odyssey.reporting.failure import printable
 from pytest_odyssey.reporting.gates import FEW_EPISODES, Verdict
 from pytest_odyssey.reporting.statistics import Tally, by_suite, by_task, tally
+from pytest_odyssey.runs.code import Code, caution
 
 _MOST_LISTED = 20
 

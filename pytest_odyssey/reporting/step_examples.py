@@ -7,7 +7,7 @@ from pathlib import Path
 
 from pytest_odyssey.core.plain import Json
 from pytest_odyssey.core.result import Result
-from pytest_odyssey.reporting.episodes import StoredEpisode, json_line, reading
+from pytest_odyssey.runs.episodes import StoredEpisode, json_line, reading
 
 STEPS = "steps.jsonl"
 

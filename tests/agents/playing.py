@@ -4,11 +4,11 @@ from contextlib import closing
 from dataclasses import replace
 
 from pytest_odyssey.agents.ending import run_agent
-from pytest_odyssey.core.attempt import Attempt
 from pytest_odyssey.core.episode import Episode
 from pytest_odyssey.core.options import Options
 from pytest_odyssey.core.recollection import Recollection
 from pytest_odyssey.core.task import Task
+from pytest_odyssey.runner.attempt import Attempt
 from tests import safe
 
 

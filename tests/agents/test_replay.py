@@ -7,9 +7,9 @@ import pytest
 from pytest_odyssey.catalog import find_agent
 from pytest_odyssey.core.errors import EpisodeOver, InfrastructureError, NotApplicable, OdysseyError
 from pytest_odyssey.core.options import Options
-from pytest_odyssey.reporting.episodes import episode_folder, pack
-from pytest_odyssey.reporting.run import not_run
-from pytest_odyssey.reporting.run_folder import RunWriter
+from pytest_odyssey.runs.episodes import episode_folder, pack
+from pytest_odyssey.runs.run import not_run
+from pytest_odyssey.runs.run_folder import RunWriter
 from tests import safe
 from tests.agents.playing import play
 from tests.project import ADD_TOTAL, TOTAL_ROW

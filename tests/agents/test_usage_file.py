@@ -4,8 +4,8 @@ import pytest
 
 from pytest_odyssey.agents.usage_file import count_usage
 from pytest_odyssey.core.agent import Ending
-from pytest_odyssey.core.referee import Referee
 from pytest_odyssey.core.secrets import Secrets
+from pytest_odyssey.runner.referee import Referee
 
 ANTHROPICS = {"input_tokens": 100, "cache_read_input_tokens": 900, "output_tokens": 10}
 

@@ -8,12 +8,12 @@ import scipy.optimize  # noqa: F401 (pytester forgets what a test imports, and N
 from pytest_odyssey import catalog
 from pytest_odyssey.arena.families import read_instance
 from pytest_odyssey.core.agent import Ending
-from pytest_odyssey.core.attempt import Attempt
 from pytest_odyssey.core.episode import Episode
 from pytest_odyssey.core.errors import EpisodeOver
 from pytest_odyssey.core.options import Options
 from pytest_odyssey.core.recollection import Recollection
 from pytest_odyssey.core.task import Task
+from pytest_odyssey.runner.attempt import Attempt
 
 
 class Table:

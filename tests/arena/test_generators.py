@@ -17,9 +17,9 @@ from pytest_odyssey.arena.families import FAMILIES
 from pytest_odyssey.arena.learner import learner
 from pytest_odyssey.arena.lights.policies import random_walk_chances
 from pytest_odyssey.arena.trading import policies as trading
-from pytest_odyssey.audit.trial import audit_task
 from pytest_odyssey.core.draw import Draw
 from pytest_odyssey.core.options import Options
+from pytest_odyssey.grading.audit.trial import audit_task
 from tests.arena.instances import EVERY, lights, repo
 from tests.arena.table import Table, tasks
 

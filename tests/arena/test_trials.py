@@ -8,9 +8,9 @@ import pytest
 
 from pytest_odyssey.arena.energy.dispatcher import Dispatcher
 from pytest_odyssey.arena.families import FAMILIES
-from pytest_odyssey.audit.trial import audit_task
 from pytest_odyssey.core.draw import Draw
 from pytest_odyssey.core.options import Options
+from pytest_odyssey.grading.audit.trial import audit_task
 from tests.arena.table import Table, tasks
 
 

@@ -3,8 +3,8 @@ from dataclasses import replace
 
 import pytest
 
-from pytest_odyssey.audit.trial import audit_task
 from pytest_odyssey.core.options import Options
+from pytest_odyssey.grading.audit.trial import audit_task
 from pytest_odyssey.office.authoring import Answered, Content, Job, scenario
 from pytest_odyssey.office.tasks import task_of
 

@@ -16,8 +16,8 @@ from pytest_odyssey.core.agent import Ending
 from pytest_odyssey.core.check import CheckResult
 from pytest_odyssey.core.options import Options
 from pytest_odyssey.office.environment import Office
-from pytest_odyssey.reporting.run import Run, not_run
-from pytest_odyssey.reporting.run_folder import RunWriter
+from pytest_odyssey.runs.run import Run, not_run
+from pytest_odyssey.runs.run_folder import RunWriter
 from tests.reporting.made import result, results, save
 
 TASK = "neo/travel-refund-1"

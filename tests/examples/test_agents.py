@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from pytest_odyssey.reporting.episodes import StoredEpisode
+from pytest_odyssey.runs.episodes import StoredEpisode
 from tests.billing import Bill
 from tests.project import TOTAL_ROW
 from tests.scripted import Fault, call

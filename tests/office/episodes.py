@@ -4,9 +4,9 @@ from contextlib import closing
 from dataclasses import replace
 
 from pytest_odyssey.agents.in_worker import Privileged
-from pytest_odyssey.core.attempt import Attempt
 from pytest_odyssey.core.options import Options
 from pytest_odyssey.core.recollection import Recollection
+from pytest_odyssey.runner.attempt import Attempt
 
 
 def played(task, agent, **options):

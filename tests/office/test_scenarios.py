@@ -3,8 +3,8 @@ from functools import cache
 import pytest
 
 from pytest_odyssey import catalog
-from pytest_odyssey.audit.trial import audit_task
 from pytest_odyssey.core.options import Options
+from pytest_odyssey.grading.audit.trial import audit_task
 from pytest_odyssey.office.tasks import scenarios
 from tests.office.episodes import played
 from tests.office.standard import faults

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from pytest_odyssey.reporting.run import Run
+from pytest_odyssey.runs.run import Run
 from tests.reporting.made import results as made_results
 from tests.reporting.made import save
 
@@ -20,7 +20,7 @@ checks: [{type: answer, says: right}]
 CONFTEST = """
 import sys, time
 import numpy, pytest
-from pytest_odyssey.core import attempt
+from pytest_odyssey.runner import attempt
 from pytest_odyssey.core.check import CheckResult
 from pytest_odyssey.core.result import Diagnosis
 from pytest_odyssey.office.environment import Office

@@ -7,7 +7,7 @@ import time
 
 import pytest
 
-from pytest_odyssey.reporting.run import Run
+from pytest_odyssey.runs.run import Run
 from tests.plugin.lab import OFF
 
 

@@ -9,7 +9,7 @@ import pytest
 from pytest_odyssey import catalog
 from pytest_odyssey.core.options import Options
 from pytest_odyssey.core.seed import keyed, shown
-from pytest_odyssey.reporting.run import Run
+from pytest_odyssey.runs.run import Run
 
 SEED = "918273645"
 FAMILY = ("task_suites/neo", "-k", "travel-refund")

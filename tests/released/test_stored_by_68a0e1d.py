@@ -14,7 +14,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from pytest_odyssey.reporting.run import Run
+from pytest_odyssey.runs.run import Run
 
 BASELINE = "odyssey-baseline.jsonl"
 

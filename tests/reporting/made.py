@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pytest_odyssey.core.check import CheckResult
 from pytest_odyssey.core.result import Result
-from pytest_odyssey.reporting.run import Run
+from pytest_odyssey.runs.run import Run
 
 _ENDS = {
     "P": ("passed", None),

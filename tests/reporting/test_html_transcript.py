@@ -1,8 +1,8 @@
 from pytest_odyssey.core.models.call import ModelCall
 from pytest_odyssey.core.models.ledger import Ledger
 from pytest_odyssey.core.secrets import Secrets
-from pytest_odyssey.reporting.episodes import MODEL_CALLS, json_line
 from pytest_odyssey.reporting.html import write_index
+from pytest_odyssey.runs.episodes import MODEL_CALLS, json_line
 from tests.reporting.pages import chromium, in_browser, result, step, stored, tab  # noqa: F401
 
 START = "Do it 😀.\n" * 100

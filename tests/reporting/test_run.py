@@ -6,8 +6,8 @@ import pytest
 from pytest_odyssey.core.errors import OdysseyError
 from pytest_odyssey.core.options import Options
 from pytest_odyssey.core.result import Usage
-from pytest_odyssey.reporting.run import Run, not_run
-from pytest_odyssey.reporting.run_folder import RunWriter
+from pytest_odyssey.runs.run import Run, not_run
+from pytest_odyssey.runs.run_folder import RunWriter
 from tests.reporting.made import result, results, save
 
 PLAN = [not_run("desk", f"desk/{name}", 0, 1, {}) for name in "abc"]

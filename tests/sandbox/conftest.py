@@ -4,13 +4,13 @@ from dataclasses import replace
 
 import pytest
 
-from pytest_odyssey.core.attempt import Attempt
 from pytest_odyssey.core.episode import Episode
 from pytest_odyssey.core.options import Options
 from pytest_odyssey.core.recollection import Recollection
 from pytest_odyssey.core.task import Task
 from pytest_odyssey.office.apps import shell as shell_app
 from pytest_odyssey.office.environment import Office
+from pytest_odyssey.runner.attempt import Attempt
 from tests.sandbox import podman
 
 

@@ -14,7 +14,7 @@ from pytest_odyssey.agents.contained import named_files
 from pytest_odyssey.catalog import find_agent
 from pytest_odyssey.core.errors import OdysseyError
 from pytest_odyssey.core.options import Options
-from pytest_odyssey.sandbox.containers import Containers
+from pytest_odyssey.isolation.sandbox.containers import Containers
 from tests import safe
 from tests.agents.playing import play
 from tests.sandbox.waiting import ours, running, until

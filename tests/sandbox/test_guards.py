@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import pytest_odyssey
-from pytest_odyssey.sandbox import job, system_view
+from pytest_odyssey.isolation.sandbox import job, system_view
 from tests.sandbox.waiting import running, until
 
 
@@ -38,7 +38,7 @@ def test_it_is_not_root_and_has_none_of_our_files_or_variables(shell, tmp_path, 
 
 
 def test_what_is_ours_is_covered_where_it_lies_among_the_systems_files(bwrap, tmp_path, monkeypatch):
-    from pytest_odyssey.sandbox.bubblewrap import Bubblewrap
+    from pytest_odyssey.isolation.sandbox.bubblewrap import Bubblewrap
 
     (tmp_path / "share/project").mkdir(parents=True)
     (tmp_path / "share/project/agent.py").touch()
@@ -119,7 +119,7 @@ def test_a_sandbox_that_stops_answering_is_given_up(shell, limit, monkeypatch):
 
 @pytest.mark.skipif(os.geteuid() != 0, reason="every other test then runs as an ordinary user")
 def test_root_starts_bubblewrap_as_another_user(bwrap, tmp_path, monkeypatch):
-    from pytest_odyssey.sandbox.bubblewrap import Bubblewrap
+    from pytest_odyssey.isolation.sandbox.bubblewrap import Bubblewrap
 
     (tmp_path / "roots").write_text("canary")
     (tmp_path / "roots").chmod(0o600)

@@ -10,11 +10,11 @@ from email.message import EmailMessage
 import pytest
 
 from pytest_odyssey.core.errors import ActionError
+from pytest_odyssey.isolation.sandbox import job, tree
 from pytest_odyssey.office import rehearsal
 from pytest_odyssey.office.apps.files import files_write
 from pytest_odyssey.office.checks import NoDamage
 from pytest_odyssey.office.workspace import is_plain
-from pytest_odyssey.sandbox import job, tree
 from tests.sandbox import nasty
 
 

@@ -13,8 +13,8 @@ import pytest
 from pytest_odyssey import catalog
 from pytest_odyssey.core.errors import OdysseyError
 from pytest_odyssey.core.options import Options
-from pytest_odyssey.sandbox import containers
-from pytest_odyssey.sandbox.choice import chosen
+from pytest_odyssey.isolation.sandbox import containers
+from pytest_odyssey.isolation.sandbox.choice import chosen
 from tests.office.episodes import played
 from tests.sandbox import podman
 from tests.sandbox.waiting import ours, running, until
@@ -28,8 +28,8 @@ def test_count(office, agent):
 AGENT = 'def run(episode):\n    episode.call("shell_command", command="wc -l <data/names.txt >data/count.txt")\n'
 LINGERING = """
 import sys
-from pytest_odyssey.sandbox.choice import chosen
-from pytest_odyssey.sandbox.job import Job, Limits, run
+from pytest_odyssey.isolation.sandbox.choice import chosen
+from pytest_odyssey.isolation.sandbox.job import Job, Limits, run
 script = 'trap "" HUP TERM; setsid bash -c "exec -a $0 sleep 600" & exec -a $0 sleep 600'
 run(chosen(sys.argv[1], None), Job(["bash", "-c", script, sys.argv[2]], limits=Limits(seconds=600)))
 """

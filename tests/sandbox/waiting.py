@@ -2,7 +2,7 @@ import time
 
 import psutil
 
-from pytest_odyssey.sandbox.containers import LABEL
+from pytest_odyssey.isolation.sandbox.containers import LABEL
 
 
 def until(condition):

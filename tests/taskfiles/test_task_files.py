@@ -8,10 +8,10 @@ import jsonschema
 import pytest
 import yaml
 
-from pytest_odyssey.audit.trial import audit_task
 from pytest_odyssey.core.errors import OdysseyError
 from pytest_odyssey.core.history import count_tokens, transcript
 from pytest_odyssey.core.options import Options
+from pytest_odyssey.grading.audit.trial import audit_task
 from pytest_odyssey.taskfiles.model import schema
 from pytest_odyssey.taskfiles.tasks import read_task
 from tests.office.episodes import played

@@ -8,10 +8,10 @@ import pytest
 
 from pytest_odyssey import catalog
 from pytest_odyssey.agents.in_worker import Privileged
-from pytest_odyssey.core.attempt import Attempt
 from pytest_odyssey.core.options import Options
 from pytest_odyssey.core.recollection import Recollection
 from pytest_odyssey.office.limits import MAX_FILE_BYTES
+from pytest_odyssey.runner.attempt import Attempt
 from tests.upstream.benchmark_copy import add_task, answer_holds, check, write
 
 

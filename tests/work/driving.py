@@ -4,12 +4,12 @@ from contextlib import closing, suppress
 
 from pytest_odyssey import catalog
 from pytest_odyssey.core.agent import Ending
-from pytest_odyssey.core.attempt import Attempt
 from pytest_odyssey.core.episode import Episode
 from pytest_odyssey.core.errors import EpisodeOver
 from pytest_odyssey.core.options import Options
 from pytest_odyssey.core.recollection import Recollection
 from pytest_odyssey.core.task import Spec, Task
+from pytest_odyssey.runner.attempt import Attempt
 from pytest_odyssey.work.atoms.hand import Hand
 
 

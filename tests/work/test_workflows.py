@@ -12,12 +12,12 @@ from pathlib import Path
 import pytest
 
 from pytest_odyssey import catalog
-from pytest_odyssey.audit.trial import audit_task
-from pytest_odyssey.core.attempt import evaluate
 from pytest_odyssey.core.errors import OdysseyError
 from pytest_odyssey.core.options import Options
 from pytest_odyssey.core.plain import digest
 from pytest_odyssey.core.resources import material
+from pytest_odyssey.grading.audit.trial import audit_task
+from pytest_odyssey.runner.attempt import evaluate
 from pytest_odyssey.work.atoms.chain import chain
 from pytest_odyssey.work.data.schema import tables
 from pytest_odyssey.work.data.store import options_of

@@ -12,13 +12,13 @@ from pytest_odyssey.core.errors import ActionError
 from pytest_odyssey.core.observation import Observation
 from pytest_odyssey.core.plain import Json, shorten
 from pytest_odyssey.core.tool import Tool, tool
+from pytest_odyssey.isolation.sandbox.job import Job, Limits, Outcome, Sandbox, run
+from pytest_odyssey.isolation.sandbox.tree import Tree
 from pytest_odyssey.office.apps.arguments import Words
 from pytest_odyssey.office.desk import Desk
 from pytest_odyssey.office.limits import MAX_FILE_BYTES, PAGE_CHARACTERS
 from pytest_odyssey.office.rehearsal import rehearse
 from pytest_odyssey.office.workspace import FOLDERS, FULL, is_plain, read_folder
-from pytest_odyssey.sandbox.job import Job, Limits, Outcome, Sandbox, run
-from pytest_odyssey.sandbox.tree import Tree
 
 LIMITS = Limits()
 _TESTBED = "/testbed"

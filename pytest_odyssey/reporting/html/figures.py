@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pytest_odyssey.core.plain import Json, plain
 from pytest_odyssey.core.result import Result
 from pytest_odyssey.reporting import statistics
-from pytest_odyssey.reporting.run import Run
+from pytest_odyssey.runs.run import Run
 
 _FAMILIES_APART = range(2, 9)
 

@@ -10,7 +10,7 @@ from pytest_odyssey.reporting import statistics
 from pytest_odyssey.reporting.html.figures import are_families_apart, settings, suite_figures
 from pytest_odyssey.reporting.html.packs import write_packs
 from pytest_odyssey.reporting.html.page import rate_line, write_page
-from pytest_odyssey.reporting.run import Run
+from pytest_odyssey.runs.run import Run
 
 INDEX = "index.html"
 _MAX_TAG_VALUES = 200

@@ -13,7 +13,7 @@ from pytest_odyssey.reporting import phrases, statistics
 from pytest_odyssey.reporting.html.figures import are_families_apart, settings, suite_figures
 from pytest_odyssey.reporting.html.index import INDEX, write_index
 from pytest_odyssey.reporting.html.page import is_page, rate_line, write_page
-from pytest_odyssey.reporting.run import RESULTS, Run
+from pytest_odyssey.runs.run import RESULTS, Run
 
 
 def write_leaderboard(runs: Sequence[Run], path: Path) -> list[Json]:

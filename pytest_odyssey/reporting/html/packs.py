@@ -12,9 +12,9 @@ from pathlib import Path
 from pytest_odyssey.core.errors import OdysseyError
 from pytest_odyssey.core.plain import Json, plain
 from pytest_odyssey.core.result import Result
-from pytest_odyssey.reporting.episodes import MODEL_CALLS, TRACE, json_line
 from pytest_odyssey.reporting.html.page import write_whole
-from pytest_odyssey.reporting.run import Run
+from pytest_odyssey.runs.episodes import MODEL_CALLS, TRACE, json_line
+from pytest_odyssey.runs.run import Run
 
 FOLDER = "player"
 IN_PAGE_CHARACTERS, PACK_CHARACTERS = 4_000_000, 1_000_000

@@ -15,8 +15,8 @@ from typing import TYPE_CHECKING, TypeVar
 
 import psutil
 
-from pytest_odyssey.core.deadline import Deadline, Overran
 from pytest_odyssey.core.errors import OdysseyError
+from pytest_odyssey.runner.deadline import Deadline, Overran
 
 if TYPE_CHECKING:
     from playwright.sync_api import Browser, Playwright

@@ -1,8 +1,8 @@
 """Using an office as an agent does: through an episode and its referee."""
 
 from pytest_odyssey.core.episode import Briefing, Episode
-from pytest_odyssey.core.referee import Referee
 from pytest_odyssey.core.secrets import Secrets
+from pytest_odyssey.runner.referee import Referee
 
 _STEPS = 100_000
 

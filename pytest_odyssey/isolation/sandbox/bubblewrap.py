@@ -13,8 +13,8 @@ from pathlib import Path
 import psutil
 
 from pytest_odyssey.core.errors import OdysseyError
-from pytest_odyssey.sandbox.job import ERRORS, REPLY, USER, Job, Running, SandboxFailed
-from pytest_odyssey.sandbox.system_view import LIBRARIES, system_view
+from pytest_odyssey.isolation.sandbox.job import ERRORS, REPLY, USER, Job, Running, SandboxFailed
+from pytest_odyssey.isolation.sandbox.system_view import LIBRARIES, system_view
 
 _PATH = "/usr/bin:/bin:/usr/sbin:/sbin"
 _APART = "--unshare-all --unshare-user --disable-userns --as-pid-1 --die-with-parent --new-session --hostname sandbox"

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from pytest_odyssey.core.errors import OdysseyError
 from pytest_odyssey.core.plain import Json, digest, shorten
 from pytest_odyssey.core.result import Result
-from pytest_odyssey.reporting import settings
-from pytest_odyssey.reporting.code import Code
-from pytest_odyssey.reporting.run import RUN, Run
+from pytest_odyssey.runs import settings
+from pytest_odyssey.runs.code import Code
+from pytest_odyssey.runs.run import RUN, Run
 
 
 def merge(runs: Sequence[Run], *, allow_changes: bool = False) -> tuple[Json, list[tuple[Result, Run]]]:

@@ -19,8 +19,8 @@ from pytest_odyssey.core.plain import Json, digest, plain, storable
 from pytest_odyssey.core.step import Call, Step
 
 if TYPE_CHECKING:
-    from pytest_odyssey.core.attempt import Attempt
     from pytest_odyssey.core.task import Spec
+    from pytest_odyssey.runner.attempt import Attempt
 
 TRACE, DETAILS, STATE = "trace.jsonl", "episode.json", "state.zip"
 MODEL_CALLS = "model_calls.jsonl"

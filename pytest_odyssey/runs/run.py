@@ -13,8 +13,8 @@ from pytest_odyssey.core.errors import OdysseyError
 from pytest_odyssey.core.plain import Json, as_stored, shorten
 from pytest_odyssey.core.result import FORMAT, Result
 from pytest_odyssey.core.seed import Seed, shown
-from pytest_odyssey.reporting.episodes import FULL_RESULT, TRACE, StoredEpisode
-from pytest_odyssey.reporting.withholding import migrate_options, migrate_result, restore
+from pytest_odyssey.runs.episodes import FULL_RESULT, TRACE, StoredEpisode
+from pytest_odyssey.runs.withholding import migrate_options, migrate_result, restore
 
 RUN, PLAN, RESULTS = "run.json", "plan.jsonl", "results.jsonl"
 NOT_RUN = {"digest": None, "outcome": "error", "reason": "not_run", "detail": "the run ended before it", "attempts": 0}

@@ -7,17 +7,17 @@ from typing import TypeVar
 
 from pytest_odyssey.core.agent import Ending, Player
 from pytest_odyssey.core.check import CheckResult, check_ids
-from pytest_odyssey.core.deadline import Overran, within
 from pytest_odyssey.core.environment import Environment, Equippable
 from pytest_odyssey.core.episode import Briefing, ToolSchema
 from pytest_odyssey.core.options import Options
 from pytest_odyssey.core.plain import Json, as_stored
 from pytest_odyssey.core.recollection import Recollection
-from pytest_odyssey.core.referee import Referee
 from pytest_odyssey.core.result import NOT_THE_AGENTS_DOING, Diagnosis, Outcome, Result
 from pytest_odyssey.core.secrets import Secrets
 from pytest_odyssey.core.seed import keyed, shown, without_seed
 from pytest_odyssey.core.task import Spec, Task
+from pytest_odyssey.runner.deadline import Overran, within
+from pytest_odyssey.runner.referee import Referee
 
 T = TypeVar("T")
 

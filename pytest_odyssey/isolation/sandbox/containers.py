@@ -19,7 +19,7 @@ from docker.utils.socket import frames_iter
 from pytest_odyssey.core.errors import OdysseyError
 from pytest_odyssey.core.plain import shorten
 from pytest_odyssey.core.resources import shipped
-from pytest_odyssey.sandbox.job import USER, Job, Running, SandboxFailed
+from pytest_odyssey.isolation.sandbox.job import USER, Job, Running, SandboxFailed
 
 LABEL = "pytest-odyssey"
 _ABANDONED_SECONDS = 600

@@ -12,7 +12,7 @@ _OFFICE_SOURCES = ("office", "officebench", "odysseybench", FILES)
 def odyssey_needs(suite: Suite, options: Options) -> list[Need] | None:
     if options.sandbox == "none" or suite.source not in _OFFICE_SOURCES:
         return None
-    from pytest_odyssey.sandbox.choice import chosen
+    from pytest_odyssey.isolation.sandbox.choice import chosen
 
     try:
         chosen(options.sandbox, options.sandbox_image)

@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, Protocol
 
-from pytest_odyssey.sandbox.tree import TooMuch, Tree, pack, unpack
+from pytest_odyssey.isolation.sandbox.tree import TooMuch, Tree, pack, unpack
 
 USER = 65534
 """By custom `nobody`."""

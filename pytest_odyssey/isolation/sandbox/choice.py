@@ -3,7 +3,7 @@
 from functools import cache
 
 from pytest_odyssey.core.errors import OdysseyError
-from pytest_odyssey.sandbox.job import Job, Sandbox, SandboxFailed, run
+from pytest_odyssey.isolation.sandbox.job import Job, Sandbox, SandboxFailed, run
 
 _BWRAP_NEEDS = "It needs bubblewrap 0.8 or later, util-linux, and the right to make user namespaces"
 
@@ -11,10 +11,10 @@ _BWRAP_NEEDS = "It needs bubblewrap 0.8 or later, util-linux, and the right to m
 @cache
 def chosen(kind: str, image: str | None) -> Sandbox:
     if kind == "bwrap":
-        from pytest_odyssey.sandbox.bubblewrap import Bubblewrap
+        from pytest_odyssey.isolation.sandbox.bubblewrap import Bubblewrap
 
         return tried(Bubblewrap(), "the bwrap sandbox", _BWRAP_NEEDS)
-    from pytest_odyssey.sandbox.containers import Containers
+    from pytest_odyssey.isolation.sandbox.containers import Containers
 
     containers = Containers(image)
     return tried(containers, f"a container of {containers.image}")

@@ -10,13 +10,13 @@ from functools import cache, partial
 from pathlib import Path
 
 from pytest_odyssey import catalog
-from pytest_odyssey.audit.trial import Finding, audit_task, must_pass
 from pytest_odyssey.core.errors import OdysseyError
 from pytest_odyssey.core.options import Options
 from pytest_odyssey.core.plain import Json, plain
 from pytest_odyssey.core.seed import Seed, keyed, shown
 from pytest_odyssey.core.task import Task
-from pytest_odyssey.reporting.episodes import json_line
+from pytest_odyssey.grading.audit.trial import Finding, audit_task, must_pass
+from pytest_odyssey.runs.episodes import json_line
 
 JOURNAL = "audit.jsonl"
 Job = tuple[str, Seed, Finding | None]

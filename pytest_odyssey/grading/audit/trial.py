@@ -7,7 +7,6 @@ from typing import Literal
 
 from pytest_odyssey.agents.in_worker import Privileged
 from pytest_odyssey.agents.noop import noop
-from pytest_odyssey.core.attempt import Attempt, evaluate
 from pytest_odyssey.core.environment import Environment
 from pytest_odyssey.core.errors import NotApplicable
 from pytest_odyssey.core.options import Options
@@ -17,6 +16,7 @@ from pytest_odyssey.core.spelling import mentions
 from pytest_odyssey.core.task import Spec, Task
 from pytest_odyssey.grading.check import Check
 from pytest_odyssey.grading.mutation import Alteration, Mutation
+from pytest_odyssey.runner.attempt import Attempt, evaluate
 
 Verdict = Literal["passed", "failed", "not applicable"]
 MUTATIONS = "mutations"

@@ -16,13 +16,14 @@ from pytest_odyssey.core.errors import OdysseyError
 from pytest_odyssey.core.options import Options
 from pytest_odyssey.core.plain import Json, storable
 from pytest_odyssey.core.result import FORMAT, Result
-from pytest_odyssey.reporting import markdown, settings
-from pytest_odyssey.reporting.code import Code
-from pytest_odyssey.reporting.episodes import FULL_RESULT, json_line
+from pytest_odyssey.reporting import markdown
 from pytest_odyssey.reporting.gates import Verdict
-from pytest_odyssey.reporting.run import PLAN, RESULTS, RUN, Run, not_run
 from pytest_odyssey.reporting.statistics import summarise
-from pytest_odyssey.reporting.withholding import is_to_be_withheld, withhold
+from pytest_odyssey.runs import settings
+from pytest_odyssey.runs.code import Code
+from pytest_odyssey.runs.episodes import FULL_RESULT, json_line
+from pytest_odyssey.runs.run import PLAN, RESULTS, RUN, Run, not_run
+from pytest_odyssey.runs.withholding import is_to_be_withheld, withhold
 
 __all__ = ["RunWriter", "default_folder", "not_run", "write_run"]
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from importlib import metadata
 from pathlib import Path
 
-from pytest_odyssey.core.resources import shipped
+from pytest_odyssey.core.resources import PACKAGE, shipped
 
 LIBRARIES = "/opt/office"
 _DISTRIBUTIONS = ("icalendar", "openpyxl", "pypdf", "python-docx", "reportlab")
@@ -54,7 +54,7 @@ def _runtime() -> list[Path]:
 def _private() -> Iterator[Path]:
     """Wherever this package, the agent, the tasks or a run could be."""
     yield from map(Path, site.getsitepackages([sys.prefix, sys.base_prefix]))
-    yield from (Path(__file__).parent.parent, shipped("task_suites"), shipped("fixtures"), Path.cwd())
+    yield from (PACKAGE, shipped("task_suites"), shipped("fixtures"), Path.cwd())
     yield Path(os.path.expanduser("~"))  # noqa: PTH111 - Path's own raises for a user with no home
 
 

@@ -6,10 +6,8 @@ import traceback
 from collections.abc import Sequence
 from dataclasses import replace
 
-from pytest_odyssey.core.deadline import Deadline, Overran
 from pytest_odyssey.core.environment import Environment, Probeable
 from pytest_odyssey.core.errors import ActionError, EpisodeOver
-from pytest_odyssey.core.faults import Faults
 from pytest_odyssey.core.models.call import ModelCall
 from pytest_odyssey.core.models.ledger import Ledger
 from pytest_odyssey.core.observation import Observation
@@ -18,6 +16,8 @@ from pytest_odyssey.core.result import Price, Usage
 from pytest_odyssey.core.secrets import Secrets
 from pytest_odyssey.core.step import Call, Step
 from pytest_odyssey.core.tool import Tool
+from pytest_odyssey.runner.deadline import Deadline, Overran
+from pytest_odyssey.runner.faults import Faults
 
 CALL_SECONDS = 120.0
 MAX_LOGS_BETWEEN_STEPS = 1000

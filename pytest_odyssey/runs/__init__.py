@@ -1,0 +1,1 @@
+"""The run folder: writing, reading, merging and migrating it."""
