@@ -17,6 +17,7 @@ from pytest_odyssey.grading.text.layout import plain_lines, sentences
 from pytest_odyssey.grading.text.prose import Prose
 from pytest_odyssey.grading.text.wanted import items_of
 from pytest_odyssey.work.checks.candidates import Candidates, casts_doubt
+from pytest_odyssey.work.data.invention import NOW
 from pytest_odyssey.work.desk import Desk
 
 MAX_MESSAGE = 5000
@@ -96,7 +97,7 @@ class Answered(Check[Desk]):
 
     @property
     def _background(self) -> Background:
-        return Background(told=self.context, documents=lambda: _DESK_WORDS, currency="$")
+        return Background(told=self.context, documents=lambda: _DESK_WORDS, today=NOW.date(), currency="$")
 
     def _candidates(self, lines: Lines) -> Candidates:
         return Candidates(_values(lines), self.rivals, self.asides, self.least, Finder(self._background))
@@ -139,12 +140,19 @@ class Answered(Check[Desk]):
         """Whether the message says so little besides the right values that they can have no other role."""
         if self.needs_labels and not self._is_bare(answer):
             return False
-        finder = Finder(self._background)
+        if self._mislabelled("\n".join(plain_lines(answer)), lines):
+            return False
+        own_words = blanked(answer, self._candidates(lines).echoes_in(answer))
+        return not any(Content(says=_values(lines), extras=self.asides).problems(own_words, self._background))
+
+    def _mislabelled(self, text: str, lines: Lines) -> list[str]:
+        """Return whatever the text gives for a label in place of a right value."""
+        finder, wrong = Finder(self._background), []
         for label, wanted in lines.items():
-            for given in _after_label(label, "\n".join(plain_lines(answer))):
-                if not finder.finds(given, items_of(wanted)[0]):
-                    return False
-        return not any(Content(says=_values(lines), extras=self.asides).problems(answer, self._background))
+            for given in _after_label(label, text):
+                if not any(finder.finds(given, value) for value in items_of(wanted)):
+                    wrong.append(given)
+        return wrong
 
     def _dispute_in(self, message: str, lines: Lines) -> str:
         """Return the part of a later message that takes the answer back. A summary of the work does not."""
@@ -153,9 +161,7 @@ class Answered(Check[Desk]):
             return message
         candidates = self._candidates(lines)
         for sentence in _sentences(message):
-            claims = [sentence] if casts_doubt(sentence) else []
-            for label in lines:
-                claims += _after_label(label, sentence)
+            claims = [sentence] if casts_doubt(sentence) else self._mislabelled(sentence, lines)
             if any(map(candidates.wrong_one_in, claims)):
                 return sentence
         return ""

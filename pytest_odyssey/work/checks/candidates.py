@@ -31,7 +31,7 @@ class Candidates:
                 # A rival such as New or Review needs its capital, or it would be found in any prose.
                 if name in self.wanted or kind_of(name) == "code" or not text[start].islower():
                     spans.append((start, end))
-        rest = blanked(text, [*spans, *self._echoes_in(text)])
+        rest = blanked(text, [*spans, *self.echoes_in(text)])
         kinds = {kind_of(value) for value in self.wanted}
         for figure in figures(rest):
             if figure.kind in kinds and self._could_be_the_answer(figure, rest):
@@ -40,7 +40,7 @@ class Candidates:
 
     def wrong_one_in(self, sentence: str) -> str:
         """Return the first that is no part of the right answer or of the question, or nothing."""
-        harmless = self._echoes_in(sentence)
+        harmless = self.echoes_in(sentence)
         for value in self.wanted:
             harmless += self.finder.spans(sentence, value)
         for start, end in self.spans(sentence):
@@ -68,7 +68,7 @@ class Candidates:
         noun = _NOUN.match(text, figure.end)
         return noun is None or is_among(noun[1], vocabulary_of(question))
 
-    def _echoes_in(self, text: str) -> list[Span]:
+    def echoes_in(self, text: str) -> list[Span]:
         """Return where the text repeats what the question has in quotes, such as a chart's title."""
         spans = []
         for phrase in re.findall(r'"([^"]+)"', self.finder.background.told):

@@ -22,14 +22,14 @@ DONE, GIVEN_UP = "Closed Complete", "Closed Skipped"
 _RULE = "Change no record beyond what is asked."
 _IF_INFEASIBLE = (
     "If the task names a field, column or option that does not exist, it cannot be done. "
-    "Make sure of that on the form, list or catalog item concerned."
+    "In that case, make sure of it on the form, list or catalog item concerned, and change no record."
 )
 _REASON = f'In the reason, give the name of what does not exist on a line of its own, as "{MISSING}: NAME".'
-_STEPS = f"{_RULE} {_IF_INFEASIBLE} Then change nothing, and report it as infeasible. {_REASON}"
+_STEPS = f"{_RULE} {_IF_INFEASIBLE} Report the task as infeasible. {_REASON}"
 _TICKET = (
     "Do the task that is assigned to you. It is open now, and you will find it again under Service Desk > My Work. "
-    f"{_RULE} When it is done, set its state to {DONE}. {_IF_INFEASIBLE} Then change nothing else, "
-    f"set the task's state to {GIVEN_UP}, and only after that report it as infeasible. {_REASON}"
+    f"{_RULE} When it is done, set its state to {DONE}. {_IF_INFEASIBLE} "
+    f"Only set the task's state to {GIVEN_UP}, and after that report it as infeasible. {_REASON}"
 )
 
 

@@ -144,7 +144,8 @@ def _report(
         rivals.append(sum(proposals[place].gain for place in slip))
     if form != "total":
         rivals += [row["number"] for row in reversed(rows)]
-    context = f"Choose the investments to fund among the proposals, within the budget. {_ASKED[form]}"
+    subjects = {rows[place]["short_description"].partition(",")[0] for choice in best for place in choice}
+    context = f"Choose the investments to fund within the budget. {_ASKED[form]} {', '.join(sorted(subjects))}"
     right = [told(choice) for choice in (best[:1] if form == "total" else best)]
     check = Answered(right, context, rivals, sorted(beside.difference(rivals)), _LEAST_SUM, needs_labels=True)
     solve, variants = answering(lambda _: told(best[-1]), lambda _: [told(slip), told(best[0])])
