@@ -12,6 +12,8 @@ from pytest_odyssey.office.authoring import workdays_after
 from pytest_odyssey.office.contents import Contents
 from pytest_odyssey.office.dialogue.voice import ASSISTANT
 
+_FILES_SHOWN = 100
+
 
 class HiddenFact(Form):
     text: str
@@ -48,6 +50,7 @@ class HiddenTask(Dialogue, _Split):
 
 class Verdict(Form):
     feedback: str
+    """Which turns to change, and how. Empty if it passes."""
     passed: bool
 
 
@@ -77,7 +80,7 @@ def own_dialogue(draft: Draft, bench: SuiteFolder) -> Draft:
 
 def for_reading(draft: Draft) -> Json:
     """What the verifier and the judges are shown."""
-    dialogue = transcript(map(Session.from_json, draft.fields["history"]))
+    dialogue = transcript(map(Session.from_json, draft.fields["history"])).splitlines()
     return setting(draft) | {name: draft.fields[name] for name in ("task", "request", "facts")} | {"dialogue": dialogue}
 
 
@@ -94,11 +97,14 @@ def people_in(draft: Draft) -> Sequence[str]:
 
 def _drafted(draft: Draft, line: Line, revision: Json) -> tuple[Dialogue, Draft]:
     fields = draft.fields
+    dates = [workdays_after(draft.now.date(), ago) for ago in range(-rules.MIN_DAYS, 0)]
+    scene = setting(draft) | {"days_of_the_chat": [f"{day:%A} {day}" for day in dates]}
     if fields.get("facts"):
         given = {"request": fields["request"], "facts": fields["facts"], "asides": draft.asides}
-        reply = line.fill(Dialogue, "dialogue_writer", setting(draft) | given | revision)
+        reply = line.fill(Dialogue, "dialogue_writer", scene | given | revision)
     else:
-        reply = split = line.fill(HiddenTask, "writer", setting(draft) | {"task": fields["task"]} | revision)
+        given = {"task": fields["task"], "files": sorted(draft.files)[:_FILES_SHOWN]}
+        reply = split = line.fill(HiddenTask, "writer", scene | given | revision)
         draft = draft.having(request=" ".join(split.request.split()), facts=[fact.field() for fact in split.facts])
     days, speakers = [day for day in reply.days if day.exchanges], (draft.user.partition(" ")[0], ASSISTANT)
     history = []

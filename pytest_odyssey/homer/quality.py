@@ -78,10 +78,13 @@ class Trial:
 
     def _needs_facts(self, draft: Draft, solver: Line) -> None:
         request = draft.fields["request"]
-        told = [f"- {said.text}" for said in rules.statements(draft.fields["facts"])]
+        told = []
+        for said in rules.statements(draft.fields["facts"]):
+            told.append(f"  Later I corrected that: {said.text}" if said.changes else f"- {said.text}")
         if failures := self._try(draft, solver, "\n".join([request, prompt("told"), *told])).failures:
             raise Rejected("solver", "it fails from the request and the facts", *failures)
-        if not self._try(draft, solver, request).failures:
+        # A solver that declines a bare request does not show whether the facts could be guessed.
+        if not self._try(draft, solver, f"{request}\n{prompt('guess')}").failures:
             raise Rejected("solver", "it passes from the request alone, so the task needs no history")
         self.evidence.append("The solver passes from the request and the facts, and fails from the request alone.")
 
