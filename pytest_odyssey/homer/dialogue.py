@@ -8,9 +8,9 @@ from pytest_odyssey.homer import rules
 from pytest_odyssey.homer.asking import Form, Line
 from pytest_odyssey.homer.drafts import MAX_ROUNDS, Draft, Rejected
 from pytest_odyssey.homer.suite_folder import SuiteFolder
-from pytest_odyssey.office.authoring import workdays_after
 from pytest_odyssey.office.contents import Contents
-from pytest_odyssey.office.dialogue.voice import ASSISTANT
+from pytest_odyssey.people.clock import workdays_after
+from pytest_odyssey.people.dialogue.voice import ASSISTANT
 
 _FILES_SHOWN = 100
 

@@ -10,8 +10,8 @@ from pytest_odyssey.core.history import Session
 from pytest_odyssey.core.plain import Json, shorten
 from pytest_odyssey.core.spelling import mentions, scan, value_of
 from pytest_odyssey.homer.drafts import Draft
-from pytest_odyssey.office.dialogue.voice import ASSISTANT
-from pytest_odyssey.office.dialogue.wording import spoken
+from pytest_odyssey.people.dialogue.voice import ASSISTANT
+from pytest_odyssey.people.dialogue.wording import spoken
 
 MIN_DAYS, MIN_TURNS = 5, 100
 MAX_REQUEST_WORDS = 40

@@ -16,7 +16,8 @@ from pytest_odyssey.homer.drafts import Draft, Rejected
 from pytest_odyssey.homer.folders import PassOver, read_workspace
 from pytest_odyssey.homer.original_checks import known_checks
 from pytest_odyssey.office.contents import Contents
-from pytest_odyssey.office.dialogue import choose, day
+from pytest_odyssey.people.clock import day
+from pytest_odyssey.people.dialogue import choose
 from pytest_odyssey.taskfiles.model import TaskFile
 from pytest_odyssey.taskfiles.tasks import read_task
 from pytest_odyssey.upstream.officebench.folders import read_json, validated

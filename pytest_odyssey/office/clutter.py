@@ -1,9 +1,11 @@
 """What makes a workspace look lived in: files, mail and events that have nothing to do with the job."""
 
 from pytest_odyssey.core.resources import material
-from pytest_odyssey.office.authoring.world import World, at
-from pytest_odyssey.office.dialogue.blanks import Blanks, Strangers
+from pytest_odyssey.office.authoring.world import World
 from pytest_odyssey.office.materials import Heading
+from pytest_odyssey.people.blanks import Blanks
+from pytest_odyssey.people.clock import at
+from pytest_odyssey.people.names import Strangers
 
 
 def add_clutter(world: World, *, events: bool) -> None:

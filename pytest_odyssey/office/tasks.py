@@ -21,12 +21,12 @@ from pytest_odyssey.office.checks.text import all_text, asks_for_nothing_else
 from pytest_odyssey.office.clutter import add_clutter
 from pytest_odyssey.office.contents import Contents
 from pytest_odyssey.office.diagnosis import Expectation
-from pytest_odyssey.office.dialogue import choose, write_history
 from pytest_odyssey.office.environment import MAX_STEPS, Office, instruction
 from pytest_odyssey.office.materials import Layout
 from pytest_odyssey.office.solving.clerk import Brief
 from pytest_odyssey.office.solving.players import players
 from pytest_odyssey.office.touches import CALENDAR, MAIL
+from pytest_odyssey.people.dialogue import choose, write_history
 
 _DAYS = 5
 

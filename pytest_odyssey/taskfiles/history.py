@@ -10,9 +10,9 @@ from pytest_odyssey.core.document import Document, Place
 from pytest_odyssey.core.draw import Draw
 from pytest_odyssey.core.history import Fact, Session, Turn, count_tokens, transcript
 from pytest_odyssey.core.spelling import mentions
-from pytest_odyssey.office.authoring import workdays_after
-from pytest_odyssey.office.dialogue import Statement, write_history
-from pytest_odyssey.office.dialogue.wording import spoken
+from pytest_odyssey.people.clock import workdays_after
+from pytest_odyssey.people.dialogue import Statement, write_history
+from pytest_odyssey.people.dialogue.wording import spoken
 from pytest_odyssey.taskfiles.model import Revision, TaskFile
 
 History = tuple[tuple[Session, ...], tuple[Fact, ...]]

@@ -3,7 +3,7 @@
 from pytest_odyssey.core.spelling import AnyOf, Name, Value
 from pytest_odyssey.grading.text import Content, Item, Quantity, Several, dollars, spelled
 from pytest_odyssey.office.authoring.scenario import Job, scenario
-from pytest_odyssey.office.authoring.world import Grid, World, at, cents, workdays_after
+from pytest_odyssey.office.authoring.world import Grid, World, cents
 from pytest_odyssey.office.checks import (
     Absent,
     Answered,
@@ -20,8 +20,9 @@ from pytest_odyssey.office.checks import (
     Unbooked,
     Written,
 )
-from pytest_odyssey.office.dialogue import clock, day, money
 from pytest_odyssey.office.materials import Block, Document, Event, Heading, Pdf, Sheet, Table, Text, Workbook
+from pytest_odyssey.people.clock import at, clock, day, workdays_after
+from pytest_odyssey.people.money import money
 
 __all__ = [
     "Absent",

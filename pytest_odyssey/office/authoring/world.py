@@ -3,17 +3,18 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from datetime import date, datetime, time, timedelta
+from datetime import date, datetime, timedelta
 from typing import Any, TypeVar
 
 from pytest_odyssey.core.draw import Draw
-from pytest_odyssey.core.resources import material
 from pytest_odyssey.core.spelling import Name, Value
 from pytest_odyssey.office.checks import Cells, Rows
 from pytest_odyssey.office.checks.sheets import Row
-from pytest_odyssey.office.dialogue import Statement
 from pytest_odyssey.office.formats.xlsx import cell_name
 from pytest_odyssey.office.materials import Block, Document, Event, Mail, Pdf, Sheet, Text, Workbook
+from pytest_odyssey.people.clock import at, workdays_after
+from pytest_odyssey.people.dialogue import Statement
+from pytest_odyssey.people.names import name_banks
 
 T = TypeVar("T")
 
@@ -25,19 +26,6 @@ class Redraw(Exception):
 def cents(amount: float) -> float:
     """Rounded half up, as people and spreadsheets do, and untouched by the last bits of a float."""
     return math.copysign(math.floor(abs(amount) * 100 + 0.5 + 1e-6) / 100, amount) + 0.0
-
-
-def at(when: date, hour: int, minute: int = 0) -> datetime:
-    return datetime.combine(when, time(hour, minute))
-
-
-def workdays_after(start: date, count: int) -> date:
-    """That many Mondays to Fridays later, or earlier if it is negative."""
-    for _ in range(abs(count)):
-        start += timedelta(1 if count > 0 else -1)
-        while start.weekday() > 4:
-            start += timedelta(1 if count > 0 else -1)
-    return start
 
 
 @dataclass(frozen=True)
@@ -131,7 +119,7 @@ class World:
         """That many working days from today."""
         return workdays_after(self.today, count)
 
-    # The chat. `office.dialogue.Statement` describes the marks that a text may hold.
+    # The chat. `people.dialogue.Statement` describes the marks that a text may hold.
 
     def say(self, text: str) -> None:
         """Something that the user says once, and that the job needs."""
@@ -233,6 +221,6 @@ class World:
         return path
 
     def _fresh(self, kind: str) -> str:
-        bank = material("office/names.yaml")[kind]
+        bank = name_banks()[kind]
         self.names.append(self.draw.choice([name for name in bank if name not in self.names]))
         return self.names[-1]

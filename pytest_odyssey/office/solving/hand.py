@@ -11,8 +11,8 @@ from pytest_odyssey.grading.text.wanted import bare, items_of
 from pytest_odyssey.office.checks import Booked, Converted, Copied, Moved, OfficeCheck, Rows, Sent
 from pytest_odyssey.office.checks.changes import events_of
 from pytest_odyssey.office.contents import Contents
-from pytest_odyssey.office.dialogue import clock, day
 from pytest_odyssey.office.materials import Block, Table
+from pytest_odyssey.people.clock import clock, day
 
 Cell = str | int | float | None
 

@@ -1,25 +1,11 @@
 """Fills the blanks of the phrase banks with names and figures that are none of the job's."""
 
-from collections.abc import Collection, Iterator
 from datetime import date, time, timedelta
-from itertools import cycle
 
 from pytest_odyssey.core.draw import Draw
-from pytest_odyssey.core.resources import material
-from pytest_odyssey.office.dialogue.wording import clock, day, money
-
-
-class Strangers:
-    """A supply of names. None is in `taken`, and none comes again until its bank is used up."""
-
-    def __init__(self, draw: Draw, taken: Collection[str]) -> None:
-        banks = material("office/names.yaml").items()
-        self._banks: dict[str, Iterator[str]] = {
-            kind: cycle(draw.shuffled(name for name in names if name not in taken)) for kind, names in banks
-        }
-
-    def name(self, kind: str) -> str:
-        return next(self._banks[kind])
+from pytest_odyssey.people.clock import clock, day
+from pytest_odyssey.people.money import money
+from pytest_odyssey.people.names import Strangers
 
 
 class Blanks(dict[str, str]):

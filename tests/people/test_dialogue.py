@@ -8,10 +8,10 @@ from pytest_odyssey.core.draw import Draw
 from pytest_odyssey.core.history import count_tokens, transcript
 from pytest_odyssey.core.resources import material
 from pytest_odyssey.core.spelling import mentions
-from pytest_odyssey.office.dialogue import Statement, write_history
-from pytest_odyssey.office.dialogue.wording import spoken
 from pytest_odyssey.office.scenarios.neo.travel_refund import travel_refund
 from pytest_odyssey.office.tasks import task_of
+from pytest_odyssey.people.dialogue import Statement, write_history
+from pytest_odyssey.people.dialogue.wording import spoken
 
 WEDNESDAY = date(2025, 3, 12)
 WEEK = [date(2025, 3, day) for day in range(10, 15)]
@@ -86,8 +86,8 @@ def test_a_longer_history_keeps_the_job():
 
 
 def test_no_name_is_a_part_of_another_or_of_the_phrase_banks():
-    names = [name for bank in material("office/names.yaml").values() for name in bank]
+    names = [name for bank in material("people/names.yaml").values() for name in bank]
     assert len(names) == len(set(names))
     assert all(name.isalpha() for name in names)
-    banks = str([material(f"office/{bank}.yaml") for bank in ("chat", "matters", "clutter")])
+    banks = str([material(f"{bank}.yaml") for bank in ("people/chat", "people/matters", "office/clutter")])
     assert [name for name in names if mentions(banks, name)] == []

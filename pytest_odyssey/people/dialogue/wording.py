@@ -2,11 +2,12 @@
 
 import re
 from dataclasses import dataclass
-from datetime import date, datetime, time, timedelta
+from datetime import date, timedelta
 from typing import Literal
 
 from pytest_odyssey.core.draw import Draw
-from pytest_odyssey.core.spelling.scanning import MONTHS, WEEKDAYS
+from pytest_odyssey.core.spelling.scanning import WEEKDAYS
+from pytest_odyssey.people.clock import day
 
 _CHOICE = re.compile(r"\[([^\[\]]*\|[^\[\]]*)\]")
 _DATE = re.compile(r"(\bon )?(\*?)<(\d{4}-\d\d-\d\d)>")
@@ -27,18 +28,6 @@ class Statement:
     role: Literal["needed", "superseded", "aside"] = "needed"
     follows: int | None = None
     """The index of a statement that must have been made on an earlier day."""
-
-
-def day(when: date) -> str:
-    return f"{when.day} {MONTHS[when.month - 1].title()}"
-
-
-def clock(when: time | datetime) -> str:
-    return f"{when.hour % 12 or 12}:{when.minute:02} {'am' if when.hour < 12 else 'pm'}"
-
-
-def money(amount: float) -> str:
-    return f"${amount:,.2f}".removesuffix(".00")
 
 
 def choose(text: str, draw: Draw) -> str:

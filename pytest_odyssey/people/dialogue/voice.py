@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pytest_odyssey.core.draw import Draw
 from pytest_odyssey.core.history import Turn
 from pytest_odyssey.core.resources import material
-from pytest_odyssey.office.dialogue.wording import choose
+from pytest_odyssey.people.dialogue.wording import choose
 
 ASSISTANT = "Assistant"
 _MAY_REPEAT = 40
@@ -16,7 +16,7 @@ class Voice:
     def __init__(self, user: str, draw: Draw) -> None:
         self._user = user
         self._draw = draw
-        self._bank = material("office/chat.yaml")
+        self._bank = material("people/chat.yaml")
         self._said: set[str] = set()
 
     def exchange(self, words: str, topic: str) -> list[Turn]:

@@ -9,9 +9,10 @@ from itertools import cycle
 from pytest_odyssey.core.draw import Draw
 from pytest_odyssey.core.history import Fact, Session, Turn
 from pytest_odyssey.core.resources import material
-from pytest_odyssey.office.dialogue.blanks import Blanks, Strangers
-from pytest_odyssey.office.dialogue.voice import Voice
-from pytest_odyssey.office.dialogue.wording import Statement, spoken
+from pytest_odyssey.people.blanks import Blanks
+from pytest_odyssey.people.dialogue.voice import Voice
+from pytest_odyssey.people.dialogue.wording import Statement, spoken
+from pytest_odyssey.people.names import Strangers
 
 _MIN_TURNS = 100
 _MIN_DAYS_WITH_FACTS = 3
@@ -84,7 +85,7 @@ def _days_for(statements: Sequence[Statement], count: int, draw: Draw) -> list[i
 
 
 def _courtesies(days: int, voice: Voice, draw: Draw) -> Iterator[_Exchange]:
-    bank = material("office/chat.yaml")
+    bank = material("people/chat.yaml")
     for kind, place in (("greetings", -1.0), ("farewells", 2.0)):
         for day, lines in enumerate(draw.sample(bank[kind], days)):
             if draw.chance(0.7):
@@ -96,8 +97,8 @@ def _other_matters(
 ) -> Iterator[list[_Exchange]]:
     """Without end. A matter of the job's own kind is left out, since the request could be taken to mean it."""
     stems = _stems(job)
-    matters = [each for each in material("office/matters.yaml") if stems.isdisjoint(_stems(each["topic"]))]
-    small_talk = iter(draw.shuffled(material("office/chat.yaml")["small talk"]))
+    matters = [each for each in material("people/matters.yaml") if stems.isdisjoint(_stems(each["topic"]))]
+    small_talk = iter(draw.shuffled(material("people/chat.yaml")["small talk"]))
     for matter in cycle(draw.shuffled(matters)):
         blanks = Blanks(draw, strangers, days[-1])
         topic = blanks["topic"] = matter["topic"].format_map(blanks)

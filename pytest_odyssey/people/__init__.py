@@ -1,0 +1,1 @@
+"""Names, the clock and the dialogue writer, which every environment may use."""
