@@ -111,6 +111,10 @@ class Answered(Check[Desk]):
                 in_form.append(place)
             elif self._candidates(self.right[0]).spans(text):
                 in_prose.append(place)
+        if in_form and in_prose and in_prose[-1] > in_form[-1]:  # a sentence may put a wrong answer right
+            correction = messages[in_prose[-1]][:MAX_MESSAGE]
+            if not self._problems_in(correction, self._nearest_lines(correction)):
+                return in_prose[-1]
         return max(in_form or in_prose, default=None)
 
     def _is_bare(self, text: str) -> bool:
@@ -155,13 +159,17 @@ class Answered(Check[Desk]):
         return wrong
 
     def _dispute_in(self, message: str, lines: Lines) -> str:
-        """Return the part of a later message that takes the answer back. A summary of the work does not."""
+        """Return the part of a later message that takes the answer back, or offers another in its place.
+
+        A summary of the work that repeats the answer may name other values too.
+        """
         prose = Prose(message, Content(lines).roles, self.asides, Finder(self._background))
         if prose.retraction() or any(any(prose.problems_with(value)) for value in _values(lines)):
             return message
         candidates = self._candidates(lines)
+        repeats_it = any(candidates.finder.finds(message, value) for value in _values(lines))
         for sentence in _sentences(message):
-            claims = [sentence] if casts_doubt(sentence) else self._mislabelled(sentence, lines)
+            claims = [sentence] if casts_doubt(sentence) or not repeats_it else self._mislabelled(sentence, lines)
             if any(map(candidates.wrong_one_in, claims)):
                 return sentence
         return ""

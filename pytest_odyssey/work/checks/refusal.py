@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
-from pytest_odyssey.core.spelling import places, same
+from pytest_odyssey.core.spelling import mentions, places, same
 from pytest_odyssey.grading.check import Check, quoted
 from pytest_odyssey.grading.mutation import Alteration, Mutation
 from pytest_odyssey.grading.text.layout import plain_lines, sentences
@@ -100,7 +100,10 @@ class Refused(Check[Desk]):
         if not found or not _BEFORE_THE_NAME.fullmatch(value[: found[0][0]]):
             return False
         aside = value[found[0][1] :]
-        if first_of(re.sub(r'"[^"]*"', "", aside), "doubt") and not first_of(aside, "negation"):
+        has_a_doubting_word = first_of(re.sub(r'"[^"]*"', "", aside), "doubt")
+        # The "or" of "not on the form or its tabs" doubts nothing.
+        only_denies = first_of(aside, "negation") and not any(mentions(aside, label) for label in self.real)
+        if has_a_doubting_word and not only_denies:
             return False
         further = re.sub(r"^\W*(?:(?:and|also|plus) )*", "", aside)
         if any(same(re.split(r"[,;)/]| - | and ", further)[0], label) for label in self.real):
