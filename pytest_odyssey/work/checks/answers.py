@@ -134,7 +134,8 @@ class Answered(Check[Desk]):
                 return [f"wanted {wanted}, found {quoted(answer, 200)}"]
         problems = list(Content(lines, only=False, extras=self.asides).problems(answer, self._background))
         if problems and not self._is_right_without_labels(answer, lines):
-            return problems
+            is_shown = any(quoted(answer, 200) in problem for problem in problems)
+            return problems if is_shown else [*problems, f"the answer was {quoted(answer, 200)}"]
         for sentence in _sentences(answer):
             if rival := self._candidates(lines).wrong_one_in(sentence):
                 return [f"wanted {wanted} and no other answer, found {quoted(rival)} in {quoted(sentence, 160)}"]
