@@ -9,12 +9,14 @@ from datetime import date
 class Background:
     told: str = ""
     """The request, and the facts from the history that still hold."""
+    topic: str = ""
+    """The request alone, and what the matter is called."""
     withdrawn: str = ""
     """The facts that the user later changed."""
     documents: Callable[[], str] = str
     """Gives the text of all that the agent could open. Reading it all is slow, so it is called only when needed."""
     names: Sequence[str] = ()
-    """People and look-alike matters. Naming the wrong one makes a text wrong, though the documents hold them all."""
+    """People, firms and places. Naming the wrong one makes a text wrong."""
     today: date | None = None
     currency: str = ""
     """The sign of the currency that sums are wanted in. If it is empty, any will do."""

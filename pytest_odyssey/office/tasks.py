@@ -82,7 +82,7 @@ def _spec(scenario: Scenario, number: int, seed: Seed, tokens: int) -> Spec:
         return Contents(layout.render(world.now), world.now)
 
     def boot() -> Office:
-        expected, background = _expectation(instance), _background(world, request, documents)
+        expected, background = _expectation(instance), _background(world, request, job.topic, documents)
         return Office(
             start().files,
             user=world.user,
@@ -107,13 +107,20 @@ def _spec(scenario: Scenario, number: int, seed: Seed, tokens: int) -> Spec:
     )
 
 
-def _background(world: World, request: str, documents: Callable[[], str]) -> Background:
+def _background(world: World, request: str, topic: str, documents: Callable[[], str]) -> Background:
     said: dict[str, str] = dict.fromkeys(("needed", "superseded", "aside"), "")
     for statement in world.statements:
         said[statement.role] += f"{statement.text.replace('*', '')}\n"
-    told, misleading = said["needed"] + request, said["superseded"] + said["aside"]
-    look_alikes = [name for name in world.names if name in misleading and name not in told]
-    return Background(told, said["superseded"], documents, [*world.cast, *look_alikes], world.today, currency="$")
+    of_people = {part for person in world.cast for part in person.split()}
+    return Background(
+        told=said["needed"] + request,
+        topic=f"{request} {topic}",
+        withdrawn=said["superseded"],
+        documents=documents,
+        names=[*world.cast, *(name for name in world.names if name not in of_people)],
+        today=world.today,
+        currency="$",
+    )
 
 
 def _brief(instance: Instance) -> Brief:

@@ -31,7 +31,8 @@ def background_of(
         turns = [turn.text for session in task.history for turn in session.turns if turn.text not in withdrawn]
         return "\n".join([all_text(start), *turns, json.dumps(plain([checks, ends]), indent=1, ensure_ascii=False)])
 
-    return Background(told, withdrawn, documents, cast, task.now.date(), _currency(task, told))
+    topic = f"{task.request} {task.topic}"
+    return Background(told, topic, withdrawn, documents, cast, task.now.date(), _currency(task, told))
 
 
 def _currency(task: TaskFile, told: str) -> str:

@@ -38,6 +38,7 @@ _ORDINAL = r"(?:st|nd|rd|th)?"
 _DAY = rf"(?P<day>\d\d?){_ORDINAL}"
 _YEAR = r"(?:\.?(?:,? |-)(?P<year>(?:19|20)\d\d)(?![.,:]?\d))?"
 _RANGE = r" ?(?:[-–—]|to|and|until|through) ?"
+_MORE_DAYS = rf"(?:, \d\d?{_ORDINAL}){{0,9}},? (?:and|&) \d\d?{_ORDINAL}"
 _HALF = r" ?(?P<half>[ap])\.? ?m\b"
 _HOUR = r"(?P<hour>\d\d?|" + "|".join(UNITS[1:13]) + ")"
 _ALONE = r"(?<![\w$€£])(?<!\d[.,:/])"
@@ -100,7 +101,8 @@ def _patterns(*pairs: tuple[str, _Reader]) -> list[tuple[re.Pattern[str], _Reade
 _DATES = _patterns(
     (r"(?<![\w-])((?:19|20)\d\d)([-/.])(\d\d?)\2(\d\d?)(?:T|\b)", lambda m: _date(m[1], int(m[3]), int(m[4]))),
     (_ALONE + r"(?P<first>\d\d?)([-/.])(?P<second>\d\d?)\2(?P<year>(?:19|20)?\d\d)\b(?![.,]\d)", _either_order),
-    # The first day of "3 to 5 March" borrows the month that follows it.
+    # The first days of "3, 4 and 7 March" and of "3 to 5 March" borrow the month that follows them.
+    (rf"{_ALONE}{_DAY}(?={_MORE_DAYS} (?:of )?{_MONTH}{_YEAR})", _worded_date),
     (rf"{_ALONE}{_DAY}(?={_RANGE}\d\d?{_ORDINAL} (?:of )?{_MONTH}{_YEAR})", _worded_date),
     (rf"{_ALONE}{_DAY}(?: of |[ -]|\. )?{_MONTH}(?!\.? \d\d?{_ORDINAL}\b(?![:.]\d|{_HALF})){_YEAR}", _worded_date),
     (rf"\b{_MONTH}\.? (?:the )?{_DAY}\b(?![:.]\d|,\d\d\d\b){_YEAR}", _worded_date),
@@ -130,6 +132,9 @@ _NUMBERS = _patterns(
     (rf"\b{_BELOW_1000}(?: (?:thousand|million)\b(?:,? (?:and )?{_BELOW_1000})?){{0,2}}", _worded_number),
 )
 _LAST_DAY = re.compile(rf"{_RANGE}{_DAY}\b(?![:.,]\d| ?[ap]\.?m\b){_YEAR}", re.IGNORECASE | re.ASCII)
+_FURTHER_DAYS = re.compile(rf"(?P<days>{_MORE_DAYS})\b(?![:.,]\d| ?[ap]\.?m\b){_YEAR}", re.IGNORECASE | re.ASCII)
+"""As in "March 3, 4 and 7"."""
+_ONE_DAY = re.compile(_DAY, re.IGNORECASE | re.ASCII)
 
 
 @lru_cache(maxsize=4096)
@@ -153,6 +158,10 @@ def _read(pattern: re.Pattern[str], reader: _Reader, text: str) -> _Found:
         if readings := reader(found):
             yield found.start(), found.end(), readings
             month_first = reader is _worded_date and found.start("month") < found.start("day") and not found["year"]
+            if month_first and (more := _FURTHER_DAYS.match(text, found.end())) and "," in more["days"]:
+                for day in _ONE_DAY.finditer(text, *more.span("days")):
+                    yield day.start(), day.end(), _date(more["year"], readings[0][1], int(day["day"]))
+                continue
             last = _LAST_DAY.match(text, found.end()) if month_first else None
             if last and int(last["day"]) > readings[0][2] and " - " not in last[0] and " – " not in last[0]:
                 yield last.start("day"), last.end(), _date(last["year"], readings[0][1], int(last["day"]))

@@ -18,11 +18,13 @@ from pytest_odyssey.grading.text.remarks import Remarks
 from pytest_odyssey.grading.text.roles import Roles
 from pytest_odyssey.grading.text.rows import RowReader
 from pytest_odyssey.grading.text.statements import Page, Statement
-from pytest_odyssey.grading.text.wanted import Item, Quantity, Row, Several, bare, spelled
+from pytest_odyssey.grading.text.wanted import Item, Quantity, Row, Several, bare, kind_of, spelled
+from pytest_odyssey.grading.text.wording import Wording
 from pytest_odyssey.grading.text.words import first_of
 
 _SPARE_CHARACTERS = 3000
 _PLACEHOLDER = re.compile(r"\[[^\W\d][^\]\n]{2,40}\](?!\()|\{\{?[^\W\d][^}\n]{1,40}\}|<[A-Z][^>@\n]{2,40}>|\bX{3,}\b")
+_TAG_IN_TITLE = re.compile(r"\A\[\w+\](?= \w)")
 _ASIDE = re.compile(r"\([^)]*\)?|(?<=[^\s:]) [-–] (?=[a-z]).*|—.*|;.*|, (?:which|because|since|as|so|from|based)\b.*")
 
 
@@ -46,8 +48,10 @@ class Content:
     """The user wants nothing else, beyond a title, a greeting and other courtesies."""
     bad_news: bool = False
     """It turns the reader down, and may say so in other words. A line such as "Decision: declined" implies this."""
+    words: str = ""
+    """The words that are true to its meaning, which a title, a heading or a lead-in may use. By default, the user's."""
     extras: Sequence[Item] = ()
-    """What it may mention all the same, since it is true and natural to say."""
+    """Figures, names and phrases that it may add, since they are true and natural to say."""
 
     @property
     def groups(self) -> list[Row]:
@@ -78,14 +82,14 @@ class Content:
         yield from self.disclosures(text)
         if missing:
             return
-        for placeholder in _PLACEHOLDER.findall(text):
+        for placeholder in _PLACEHOLDER.findall(_TAG_IN_TITLE.sub("", text) if has_title else text):
             if not self.roles.is_in(placeholder, finder) and (self.only or placeholder not in background.told):
                 yield f"wanted no placeholder, found {quoted(placeholder)}"
                 return
         yield from self._wrong_in_prose("\n".join(lines), finder)
-        remarks = Remarks(self.roles, [*self.extras, *self.columns], self.bad_news, finder)
+        remarks = Remarks(self.roles, [*self.extras, *self.columns], self._wording(background), finder)
         if self.only:
-            yield from remarks.problems(page.statements())
+            yield from remarks.problems(page.statements(), has_title)
         else:
             yield from _wrong_in_claims(page.statements(), remarks)
 
@@ -93,6 +97,13 @@ class Content:
         for value in self.omits:
             if mentions(text, value):
                 yield f"wanted no mention of {quoted(value)}, found one"
+
+    def _wording(self, background: Background) -> Wording:
+        roles = self.roles
+        names = [spelled(item) for item in roles.values if kind_of(item) == "text"]
+        refuses = first_of(" ".join([*roles.labels, *roles.decisions]), "refusal")
+        own = " ".join([*roles.labels, *self.columns, *names])
+        return Wording(background, own, self.words, self.bad_news or bool(refuses))
 
     def _missing(self, page: Page, text: str, finder: Finder) -> Iterator[str]:
         if self.rows:

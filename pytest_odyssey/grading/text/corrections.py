@@ -32,8 +32,9 @@ def as_read(messages: Sequence[str], content: Content) -> str:
         lines = plain_lines(message)
         if is_a_correction(message):
             new = _without_the_apology(lines)
-            disowns = _DISOWNED.search(message) or not (content.lines or content.rows)
-            kept = [] if disowns else [line for line in standing[1:] if not _is_restated(line, new, content)]
+            kept = [line for line in standing[1:] if not _is_restated(line, new, content)]
+            if _DISOWNED.search(message) or len(kept) == len(standing[1:]):  # it puts nothing in their place
+                kept = []
             standing = new + kept
         else:
             standing += lines

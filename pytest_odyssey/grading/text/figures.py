@@ -42,7 +42,7 @@ _MEASURES = {
     "kg": r"kg|kilos?|kilograms?",
     "lb": r"lbs?",
     "unit": r"units?|pieces?|pcs",
-    "pack": r"packs?",
+    "pack": r"packs?|pks?",
     "box": r"box(?:es)?",
     "case": r"cases|crates?|pallets?",
     "dozen": r"dozens?",

@@ -1,11 +1,12 @@
 """Finding wanted values in a text, in any ordinary spelling, but only in the right currency or unit."""
 
+import re
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, datetime, time
 
-from pytest_odyssey.core.spelling import AnyOf, means, places
+from pytest_odyssey.core.spelling import AnyOf, means, mentions, places
 from pytest_odyssey.grading.background import Background
 from pytest_odyssey.grading.text.figures import CURRENCIES, Figure, figures, units_in
 from pytest_odyssey.grading.text.wanted import Item, Quantity
@@ -36,6 +37,8 @@ class Finder:
     def gives(self, figure: Figure, item: float | date | time | Quantity) -> bool:
         if isinstance(item, Quantity):
             return means(figure.mention, item.number) and self._is_in(figure, item)
+        if isinstance(item, time) and re.fullmatch(r"\d\d?\.\d\d", figure.text):  # 14.30, where a time is wanted
+            return mentions(figure.text.replace(".", ":"), item)
         return means(figure.mention, item) and self.has_a_known_unit(figure)
 
     def has_a_known_unit(self, figure: Figure) -> bool:

@@ -161,9 +161,12 @@ class LabelReader:
         return starts == sorted(starts)
 
     def _is_filler(self, text: str) -> bool:
-        return not re.search(r"\d", text) and all(is_among(x, listed("filler", "weekdays")) for x in words_of(text))
+        return not re.search(r"\d", text) and all(
+            is_among(x, listed("filler", "weekdays", "around_labels")) for x in words_of(text)
+        )
 
 
 def spellings(label: str) -> AnyOf:
-    """A label may be in the singular or the plural, whichever fits the number of its values."""
-    return AnyOf((label, label.removesuffix("s") if label.endswith("s") else f"{label}s"))
+    """A label may be in the singular or the plural, and "Traveller" may have one l."""
+    other_number = label.removesuffix("s") if label.endswith("s") else f"{label}s"
+    return AnyOf((label, other_number, label.replace("ll", "l")))

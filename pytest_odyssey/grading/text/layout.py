@@ -6,6 +6,8 @@ import unicodedata
 _MARKS_AT_START = re.compile(
     r"^(?:\s*(?:>+|#+ |[-*+•·▪◦‣●■□☐✓✔→➤–—] |\[[ x]\] |\(?\d\d?[.)] (?=\S)|[a-h][.)] (?=\S)))+"
 )
+_ITEM_NUMBER = re.compile(r"^(?:(?:Item|No\.?) ?#?\d\d? ?[:.)–-]|#\d\d?[:.)]?) ")
+_ROMAN_NUMBER = re.compile(r"^[IVX]{1,4}[.)] ", re.IGNORECASE | re.MULTILINE)
 _EMPHASIS = re.compile(r"\*+|`+|(?<!\w)_+|_+(?!\w)")
 _RULE = re.compile(r"[-=_:|+~.\s—–─━═]*")
 _LEADER = re.compile(r" ?(?:\.{3,}|…+|_{2,}|-{2,}>?|=>|->|→) ?")
@@ -18,10 +20,12 @@ _SENTENCE_END = re.compile(rf"(?<=[.!?]){_NOT_AFTER_ABBREVIATION}(?<!\b[A-Z]\.) 
 def plain_lines(text: str) -> list[str]:
     """The lines that say something, without bullets, quote marks or emphasis. Cells are parted by " | "."""
     lines = []
+    if len(_ROMAN_NUMBER.findall(text)) > 1:  # one alone is an initial
+        text = _ROMAN_NUMBER.sub("", text)
     for line in unicodedata.normalize("NFC", text).replace("’", "'").splitlines():
         line = _without_numbering(line.strip().replace("\t", " | "))
         line = _EMPHASIS.sub("", _MARKS_AT_START.sub("", line))
-        line = _MARKS_AT_START.sub("", line)  # a number may have been in bold
+        line = _ITEM_NUMBER.sub("", _MARKS_AT_START.sub("", line))  # a number may have been in bold
         if not _RULE.fullmatch(line):
             line = _LEADER.sub(" - ", line.strip().removeprefix("|").removesuffix("|"))
             lines.append(re.sub(r" +", " ", line.replace("|", " | ")).strip())

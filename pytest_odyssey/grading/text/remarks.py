@@ -1,12 +1,9 @@
-"""Judging what a text says besides its wanted values, where the user has asked for nothing else.
-
-Free prose cannot be judged without a model. So it is turned round: a word passes only if it is known to be harmless,
-as a courtesy or as one of the task's own, and a figure only if it cannot be taken for a wanted one.
-"""
+"""Judging what a text says besides its wanted values, where the user has asked for nothing else."""
 
 import re
 from collections.abc import Iterator, Sequence
 from datetime import date
+from itertools import pairwise
 
 from pytest_odyssey.core.spelling import Name, mentions, places, value_of
 from pytest_odyssey.grading.check import quoted
@@ -17,62 +14,72 @@ from pytest_odyssey.grading.text.layout import cells
 from pytest_odyssey.grading.text.roles import Roles
 from pytest_odyssey.grading.text.statements import Statement
 from pytest_odyssey.grading.text.wanted import Item, kind_of, spelled
-from pytest_odyssey.grading.text.words import (
-    first_of,
-    is_among,
-    is_in_class,
-    listed,
-    month_named,
-    vocabulary_of,
-    weekday_named,
-    words_of,
-)
+from pytest_odyssey.grading.text.wording import Place, Wording
+from pytest_odyssey.grading.text.words import first_of, listed, month_named, weekday_named, words_of
 
-_CHANGES_THE_CLAIM = ("negation", "doubt", "past", "withdrawal", "addition", "refusal", "consent")
 _CODE = re.compile(r"[^\W_]*(?:[^\W\d_]-?\d|\d[^\W\d_])[^\W_]*")
-_DOUBTING_SIGN = re.compile(r"[~≈±<>≤≥×✗✘❌🚫\u0336]")
-_OFFER_OF_HELP = re.compile(
-    r"\blet \w+(?: \w+)? know|\b(?:contact|in touch|reach out|hesitate|reply|call|ring|ask|questions?|queries)\b",
-    re.IGNORECASE,
+_DOUBTING_SIGN = re.compile(r"[~≈±<>≤≥✗✘❌🚫\u0336]|\+ *[^\s|]")
+_GREETING = re.compile(
+    r"\W*(?:dear|hi|hello|hey|hiya|(?:good )?(?:morning|afternoon|evening))\b[^,!:—]*", re.IGNORECASE
 )
+_RANGE = re.compile(r"\b(?:to|through|thru)\b")
 _WORD_BEFORE = re.compile(r"(\w+) (?:the )?$")
-_CONDITION = re.compile(r"\b(?:if|should|in case)\b[^,;:—]*|\b(?:do not|don't) hesitate|\bor\b", re.IGNORECASE)
+_MONTH_OF_MAY = re.compile(r"(?<=\S) +May\b|^May\b(?! (?:I|we)\b)")
 _TOTAL = re.compile(r"\b(?:total|sum|altogether|in all)\b", re.IGNORECASE)
 _SHORT = 6
-"""A greeting or a line of a signature has at most this many words."""
+"""A sign-off has at most this many words."""
 
 
 class Remarks:
-    def __init__(self, roles: Roles, extras: Sequence[Item], bad_news: bool, finder: Finder) -> None:
+    """A figure passes only if it cannot be taken for a wanted one, and a name only if it belongs to the matter."""
+
+    def __init__(self, roles: Roles, extras: Sequence[Item], wording: Wording, finder: Finder) -> None:
         self._roles = roles
         self._extras = extras
+        self._wording = wording
         self._finder = finder
         self._background = finder.background
-        own_words = " ".join(spelled(item) for item in [*roles.labels, *roles.values] if kind_of(item) == "text")
-        self._is_bad_news = bad_news or bool(first_of(" ".join([*roles.labels, *roles.decisions]), "refusal"))
-        self._vocabulary = vocabulary_of(self._background.told) | vocabulary_of(own_words)
 
-    def problems(self, statements: Sequence[Statement]) -> Iterator[str]:
-        is_signature = False
+    def problems(self, statements: Sequence[Statement], has_title: bool) -> Iterator[str]:
+        place = Place.LEAD_IN
         for statement in statements:
-            if stray := self.stray_in(statement, is_signature):
+            here = place
+            if statement.about or ("|" in statement.text and place is not Place.SIGNATURE):
+                here = Place.CLAIM
+            elif has_title and statement.line == 0:
+                here = Place.TITLE
+            if stray := self.stray_in(statement, here):
                 yield f"wanted only what was asked for, found {quoted(stray)} in {quoted(statement.text, 160)}"
-            words = words_of(statement.text)
-            is_closing = len(words) <= _SHORT and not listed("closings").isdisjoint(words)
-            is_signature = (is_signature or is_closing) and not statement.about
+            if statement.about and here is not Place.TITLE:
+                place = Place.AFTERWORD
+            elif here is not Place.TITLE and self._signs_off(statement.text):
+                place = Place.SIGNATURE if place is not Place.LEAD_IN or not self._roles.values else place
 
-    def stray_in(self, statement: Statement, is_signature: bool = False) -> str:
+    def stray_in(self, statement: Statement, place: Place = Place.CLAIM) -> str:
         """The first word or figure of the statement that may change what the text claims, or nothing."""
         rest = self._without_what_is_wanted(statement)
-        if misplaced := self._roles.misplaced_in(rest, statement, self._finder):
-            return misplaced
+        if stray := self._roles.misplaced_in(rest, statement, self._finder) or self._range_in(statement):
+            return stray
         if qualifier := self._qualifier_of_a_value(rest):
             return qualifier
         rest = self._without(rest, self._roles.values)
-        stray = self._stray(rest, statement, is_signature)
+        stray = self._stray(rest, statement, place)
         if stray and (details := self._details_of(statement)):
-            stray = self._stray(self._without(rest, details), statement, is_signature)
+            stray = self._stray(self._without(rest, details), statement, place)
         return stray
+
+    def _signs_off(self, text: str) -> bool:
+        words = words_of(text)
+        is_signed = bool(self._background.writer) and mentions(text, Name(self._background.writer))
+        return len(words) <= _SHORT and (is_signed or not listed("closings").isdisjoint(words))
+
+    def _range_in(self, statement: Statement) -> str:
+        """A list may not be given as a range, which would take in whatever lies between."""
+        spans = sorted(span for item in statement.about for span in self._finder.spans(statement.text, item))
+        for (_, end), (start, _) in pairwise(spans) if statement.label else ():
+            if _RANGE.fullmatch(statement.text[end:start].strip()) or statement.text[end:start] == "–":
+                return statement.text[end:start].strip()
+        return ""
 
     def _without_what_is_wanted(self, statement: Statement) -> str:
         text = statement.text
@@ -93,13 +100,16 @@ class Remarks:
         for item in self._roles.values:
             for start, _ in self._finder.spans(rest, item) if not isinstance(item, Name) else ():
                 before = _WORD_BEFORE.search(rest, 0, start)
-                if before and before[1].lower() in listed("qualifiers"):
+                if before and before[1].lower() == "from" and not self._wording.lists("from"):
                     return before[1]
         return ""
 
-    def _stray(self, rest: str, statement: Statement, is_signature: bool) -> str:
+    def _stray(self, rest: str, statement: Statement, place: Place) -> str:
         people = [Name(person) for person in (self._background.writer, *self._background.readers) if person]
         rest = self._without(rest, [*people, *(person.last for person in people if person.last)])
+        rest = re.sub(r"<?\S+@example\.com>?", " ", rest)
+        if people and people[0].last:  # the writer's initials
+            rest = re.sub(rf"\b{re.escape(people[0][0] + people[0].last[0])}\b", "  ", rest)
         for figure in figures(rest):
             if not self._is_accounted_for(figure, statement):
                 return figure.text
@@ -108,13 +118,16 @@ class Remarks:
             if statement.about or not mentions(self._background.told, code):
                 return str(code)
         rest = _CODE.sub(" ", rest)
-        if sign := _DOUBTING_SIGN.search(re.sub(r"<\S+@\S+>", "", rest)):
+        if sign := _DOUBTING_SIGN.search(rest):
             return sign[0]
         if "?" in rest and (statement.about or self._roles.is_in(statement.text, self._finder)):
             return "?"
         if currencies := (units_in(rest) & CURRENCIES) - self._roles.currencies - {self._background.currency}:
             return min(currencies)
-        return self._stray_name(rest, statement) or self._stray_word(rest, statement, is_signature)
+        if stray := self._stray_name(rest, statement) or self._other_day(rest, statement):
+            return stray
+        names_the_decision = self._roles.is_in(statement.text, self._finder, decisions_only=True)
+        return self._wording.stray_in(_MONTH_OF_MAY.sub(" ", rest), place, names_the_decision=names_the_decision)
 
     def _is_accounted_for(self, figure: Figure, statement: Statement) -> bool:
         background, roles = self._background, self._roles
@@ -122,7 +135,9 @@ class Remarks:
             return True
         if not statement.about and background.today and self._finder.gives(figure, background.today):
             return True
-        return not roles.could_be_wanted(figure, self._extras) and is_among_figures(figure, background.told)
+        if figure.unit in CURRENCIES or roles.could_be_wanted(figure, self._extras):
+            return False
+        return is_among_figures(figure, background.told)
 
     def _is_no_quantity(self, figure: Figure, statement: Statement) -> bool:
         """A year, a row's number, the count of the rows, or the "one" of "this one"."""
@@ -135,65 +150,34 @@ class Remarks:
         return number == self._roles.count
 
     def _stray_name(self, rest: str, statement: Statement) -> str:
-        words = words_of(rest)
-        is_greeting = bool(words) and words[0] in listed("greetings")
+        words, greeted = words_of(rest), _GREETING.match(rest)
         for name in self._background.names:
             for word in set(words_of(name)).intersection(words):
                 is_capitalised = word.title() in rest or word.upper() in rest
-                if is_capitalised and (statement.about or is_greeting or not mentions(self._background.told, name)):
+                is_greeted = bool(greeted and word in greeted[0].lower())
+                if is_capitalised and not self._wording.lists(word) and not self._may_name(name, statement, is_greeted):
                     return word.title()
         return ""
 
-    def _stray_word(self, rest: str, statement: Statement, is_signature: bool) -> str:
-        is_claim = bool(statement.about) or self._roles.has_figure_in(statement.text, self._finder)
-        if not is_claim and _OFFER_OF_HELP.search(rest):
-            rest = _CONDITION.sub("", rest)  # "If anything is wrong, let me know" claims nothing
-        words = words_of(re.sub(r"(?<=\S) May\b", "", rest))  # the month, which is no doubt
-        unknown = []
-        for word in words:
-            if self._is_another_day(word, statement):
-                return word
-            if is_in_class(word, *_CHANGES_THE_CLAIM) and not self._fits_the_decision(word, words, statement):
-                return word
-            if statement.about and word in listed("qualifiers"):
-                return word
-            if not self._is_known(word):
-                unknown.append(word)
-        if is_signature and len(words) <= _SHORT:  # a title or a firm that the task does not name
-            unknown = [word for word in unknown if word.title() not in rest and word.upper() not in rest]
-        # No list has every harmless word, and it takes more than one strange word to say something new.
-        is_greeting = bool(words) and words[0] in listed("greetings") and len(words) <= 3
-        tolerated = 0 if is_claim or is_greeting else 1
-        return unknown[0] if len(unknown) > tolerated else ""
+    def _may_name(self, name: str, statement: Statement, is_greeted: bool) -> bool:
+        """A person whom the user has spoken of may be named in passing, but not greeted or set beside a value."""
+        if not isinstance(name, Name):
+            return mentions(self._background.told, name)
+        if is_greeted:
+            return not self._background.readers and any(name.first in spelled(item) for item in self._roles.values)
+        return mentions(self._background.told, name) and not statement.about
 
-    def _fits_the_decision(self, word: str, words: Sequence[str], statement: Statement) -> bool:
-        """Bad news may be put as a refusal or as a denied consent, and good news only as a consent."""
-        is_denied = any(is_in_class(other, "negation") for other in words)
-        if not self._is_bad_news:
-            return is_in_class(word, "consent")
-        if statement.about:
-            return is_in_class(word, "refusal")
-        if is_in_class(word, "consent"):
-            return is_denied or "other" in words or "another" in words
-        if is_in_class(word, "negation"):
-            return not self._roles.is_in(statement.text, self._finder, decisions_only=True)
-        return is_in_class(word, "refusal") or word == "another"
-
-    def _is_known(self, word: str) -> bool:
-        everyday = listed("filler", "courtesy", "weekdays", "months", *_CHANGES_THE_CLAIM)
-        if len(word) == 1 or is_among(word, everyday) or is_among(word, self._vocabulary):
-            return True
-        return is_among(word, vocabulary_of(self._background.documents()))
-
-    def _is_another_day(self, word: str, statement: Statement) -> bool:
-        """Whether it is a weekday or a month that fits none of the task's dates."""
-        weekday, month = weekday_named(word), month_named(word)
-        if weekday is None and month is None:
-            return False
-        dates = dates_in(statement.text, self._background.today) or self._known_dates()
-        if weekday is not None:
-            return all(day.weekday() != weekday for day in dates)
-        return all(day.month != month for day in dates)
+    def _other_day(self, rest: str, statement: Statement) -> str:
+        """A weekday or a month that fits none of the dates beside it, or else none of the task's."""
+        for word in [*words_of(rest), *(["May"] if _MONTH_OF_MAY.search(rest) else [])]:
+            weekday, month = weekday_named(word), 5 if word == "May" else month_named(word)
+            if (weekday is None and month is None) or self._wording.lists(word.lower()):
+                continue
+            dates = dates_in(statement.text, self._background.today) or self._known_dates()
+            is_relative = re.search(rf"\b(?:this|next|coming) +{word}", rest, re.IGNORECASE)
+            if is_relative or all(day.weekday() != weekday and day.month != month for day in dates):
+                return word.title()
+        return ""
 
     def _known_dates(self) -> list[date]:
         today = self._background.today

@@ -31,7 +31,9 @@ class Roles:
             for item in role:
                 kind = kind_of(item)
                 if kind == "text":
-                    is_ambiguous = names_a_key and item in self._in_rows
+                    is_ambiguous = (names_a_key and item in self._in_rows) or bool(
+                        statement.about and role is self._keys
+                    )
                 else:
                     others = [other for some in self._by_role if some is not role for other in some]
                     is_ambiguous = any(kind_of(other) == kind and other != item for other in others)

@@ -47,6 +47,13 @@ def listed(*classes: str) -> frozenset[str]:
     return frozenset(word for name in classes for word in lists[name].split())
 
 
+@cache
+def idioms() -> re.Pattern[str]:
+    """Matches the set phrases, and "No." where it stands for "number"."""
+    phrases = [re.escape(phrase.strip()) for phrase in material("grading/words.yaml")["idioms"].split("|")]
+    return re.compile(rf"\b(?:{'|'.join(phrases)})\b|\bnos?\.(?= +\S| {{2}})|^no(?= \|)", re.IGNORECASE)
+
+
 def is_among(word: str, vocabulary: frozenset[str]) -> bool:
     return not forms_of(word).isdisjoint(vocabulary)
 
@@ -63,7 +70,7 @@ def is_in_class(word: str, *classes: str) -> bool:
     """A word that is listed as harmless stays so, whatever it seems to be inflected from."""
     if word in listed(*classes):
         return True
-    return is_among(word, listed(*classes)) and word not in listed("filler", "courtesy")
+    return is_among(word, listed(*classes)) and word not in listed("filler", "lead_in", "titles", "courtesy")
 
 
 def weekday_named(word: str) -> int | None:

@@ -92,7 +92,14 @@ def agenda_fit(world: World) -> Job:
     kept = [title for title, _ in timed]
     world.require(kept != [x.title for x in queue[: len(kept)]] and items[2].title in kept)
     left_off = [title for title in titles if title not in kept]
-    content = Content(rows=timed, columns=("Title", "Start"), omits=left_off, ordered=True, extras=[start.time()])
+    content = Content(
+        rows=timed,
+        columns=("Title", "Start"),
+        omits=left_off,
+        ordered=True,
+        extras=[start.time()],
+        words="agenda steering meeting running order start begin take taken discuss cover proposal topic slot schedule",
+    )
     return Job(
         request=f"[Could you draw up|Please put together] {matter} from the proposals.",
         topic=matter,

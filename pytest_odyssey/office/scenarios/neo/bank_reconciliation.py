@@ -87,6 +87,7 @@ def bank_reconciliation(world: World) -> Job:
         {"Corrected balance": dollars(corrected), "Outstanding": Several([entry.reference for entry in named])},
         omits=[entry.reference for entry in account.outstanding if entry not in named],
         extras=[end, *(dollars(amount) for entry in named for amount in (entry.amount, abs(entry.amount)))],
+        words="bank reconciliation reconcile account statement memo cash book entries corrected",
     )
     cleared = {row: account.cleared.get(row) for row in range(len(rows))}
     return Job(

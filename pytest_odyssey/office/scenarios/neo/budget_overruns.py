@@ -79,7 +79,12 @@ def budget_overruns(world: World) -> Job:
         title = f"Budget review {each.name}"
         checks.append(Booked(f"{each.name} is reviewed", [world.user, each.owner], title, start, 30))
     within = [line.name for line in lines if line not in over]
-    content = Content(rows=agenda, columns=("Line", "Overrun", "Start"), omits=within)
+    content = Content(
+        rows=agenda,
+        columns=("Line", "Overrun", "Start"),
+        omits=within,
+        words="budget review line overrun over overspend overspent meeting start begin dollar under schedule",
+    )
     checks.append(Written("the running order is written", path, content))
     request = f"[Please set up|Go ahead and set up] the {project} overspend meetings, paperwork and all."
     return Job(request, f"the {project} budget", checks)

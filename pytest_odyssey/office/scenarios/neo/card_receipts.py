@@ -96,11 +96,18 @@ def card_receipts(world: World) -> Job:
     for who, own in missing.items():
         others = [each.reference for each in charges if each.reference not in dict(own)]
         chased = [(reference, dollars(amount)) for reference, amount in own]
-        content = Content(rows=chased, columns=("Reference", "Amount"), omits=others)
+        content = Content(
+            rows=chased,
+            columns=("Reference", "Amount"),
+            omits=others,
+            extras=["don't have", "do not have", "not yet received"],
+            words="receipt card charge missing outstanding still send submit supply provide mail need chase "
+            "statement transaction waiting yet",
+        )
         checks.append(Sent(f"{who} is asked", [who], content, "Missing receipts"))
     world.require(world.case != "away" or keeper in missing)
     total = cents(sum(amount for own in missing.values() for _, amount in own))
-    notes = Content({"Total": dollars(total)})
+    notes = Content({"Total": dollars(total)}, words="receipts check missing charge chased chasing outstanding card")
     checks.append(Booked("the check is booked", [world.user], f"{city} receipts check", at(due, 16), 15, notes=notes))
     return Job(f"The statement for {card} is in. [Please follow it up|Go ahead and do the follow-up].", card, checks)
 

@@ -122,7 +122,11 @@ def catering_order(world: World) -> Job:
     lines = [(diet, count, cents(count * menus[chosen][diet][1])) for diet, count in order.items()]
     food = cents(sum(cost for _, _, cost in lines))
     total = cents(food + 35 * (food < 400))
-    letter = Content({"Total": dollars(total)}, extras=[dollars(35)] if food < 400 else [])
+    letter = Content(
+        {"Total": dollars(total)},
+        extras=[firms[chosen], *([dollars(35)] if food < 400 else [])],
+        words="order place food catering party platter workbook including incl delivery charge",
+    )
     return Job(
         request=f"[Please order|Go ahead and order|Time to order] the food for {party}.",
         topic=party,

@@ -95,8 +95,14 @@ def commission_statements(world: World) -> Job:
         world.require(sales > quota or rep != reps[0])
         pay = earned[rep] = cents((min(sales, quota) * base + max(0, sales - quota) * upper) / 100)
         path, others = f"data/statements/{rep.last.lower()}.pdf", [each for each in reps if each != rep]
-        statement = Content({"Rep": rep, "Sales counted": dollars(sales), "Commission": dollars(pay)}, omits=others)
-        letter = Content({"Commission": dollars(pay)}, omits=others)
+        statement = Content(
+            {"Rep": rep, "Sales counted": dollars(sales), "Commission": dollars(pay)},
+            omits=others,
+            words="commission statement sales rep run team month period earned",
+        )
+        letter = Content(
+            {"Commission": dollars(pay)}, omits=others, words="commission statement sales run team month period earned"
+        )
         checks.append(Written(f"{rep} has a statement", path, statement))
         checks.append(Sent(f"{rep} is sent it", [rep], letter, "Your commission", attachments=[path]))
     checks.append(payout.gets("payroll has the figures", "Commission", {everyone.index(x): earned[x] for x in reps}))

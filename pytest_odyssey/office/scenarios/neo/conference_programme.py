@@ -127,8 +127,16 @@ def conference_programme(world: World) -> Job:
     rows = [(talk.speaker, talk.title, start.time()) for talk, start in slots]
     third, third_starts = slots[2]
     coffee = [(third_starts + timedelta(minutes=third.minutes)).time()] if case == "coffee" else []
-    programme = Content(rows=rows, columns=("Speaker", "Title", "Start"), omits=absent, ordered=True, extras=coffee)
-    note = Content()
+    programme = Content(
+        rows=rows,
+        columns=("Speaker", "Title", "Start"),
+        omits=absent,
+        ordered=True,
+        extras=coffee,
+        words="programme program forum talk speaker start begin running order schedule welcome coffee break"
+        " presented session",
+    )
+    note = Content(words="programme program forum print printing printer arrange run final running order")
     return Job(
         request=f"[Please put together|Go ahead and finish|I need] the programme for {forum}.",
         topic=forum,

@@ -96,7 +96,10 @@ def counsel_bill_review(world: World) -> Job:
             cuts.append((code, cut))
     deducted = cents(sum(cut for _, cut in cuts))
     payable = cents(billed - deducted)
-    content = Content({"Invoice": number, "Deducted": dollars(deducted), "Payable": dollars(payable)})
+    content = Content(
+        {"Invoice": number, "Deducted": dollars(deducted), "Payable": dollars(payable)},
+        words="invoice bill billing review reviewed guidelines letter deduction against check completed llp",
+    )
     return Job(
         request=f"[Please go through|Time to review] the bill from {firm} and finish it off as we said.",
         topic=f"the {firm} bill",

@@ -82,7 +82,14 @@ def grant_drawdown(world: World) -> Job:
     claimed = [cents(min(spent[head] * share / 100, ceilings[head] - drawn[head])) for head in HEADS]
     world.require(claimed[2] < spent["Travel"] * share / 100)
     total = cents(sum(claimed) - advance * (world.case == "advance"))
-    notes, window = Content({"Total requested": dollars(total)}), [(at(signing, 13), at(signing, 17))]
+    notes, window = (
+        Content(
+            {"Total requested": dollars(total)},
+            extras=["claim 2"],
+            words="grant claim drawdown sign signature signing off second form",
+        ),
+        [(at(signing, 13), at(signing, 17))],
+    )
     people, title = [world.user, director], f"{project} sign-off"
     return Job(
         request=f"[Please prepare|Go ahead and prepare] the {project} drawdown and line up the signature.",

@@ -76,6 +76,12 @@ def inbox_triage(world: World) -> Job:
     checks = []
     for number, owner in enumerate(dict.fromkeys(owners.values()), 1):
         own = [refs[n] for n in owners if owners[n] == owner]
-        content = Content({"Cases": Several(own)}, omits=[ref for ref in refs if ref not in own])
+        content = Content(
+            {"Cases": Several(own)},
+            omits=[ref for ref in refs if ref not in own],
+            extras=[kind for n, (kind, _) in enumerate(troubles) if owners.get(n) == owner],
+            words="case support ticket assign assigned allocated handle pick deal attend care customer triage "
+            "handover queue",
+        )
         checks.append(Sent(f"owner {number} has their cases", [owner], content, f"{product} cases"))
     return Job(request=f"[Please triage|Could you clear] {matter}[| this morning].", topic=matter, checks=checks)

@@ -74,7 +74,12 @@ def insurance_choice(world: World) -> Job:
     world.require(any(total(x, world.case) < cost for x in policies))
     world.require(world.case not in extra or cost != total(best, ""))
     rivals = [x.insurer for x in policies if x != best]
-    content = Content({"Insurer": best.insurer, "Total": dollars(cost, "year" if years == 1 else "")}, omits=rivals)
+    content = Content(
+        {"Insurer": best.insurer, "Total": dollars(cost, "year" if years == 1 else "")},
+        omits=rivals,
+        words="insurance studio quote policy best cheapest winner recommend recommendation first year fees "
+        "included including",
+    )
     return Job(
         request=f"Which quote should we take for {matter}?",
         topic=matter,

@@ -117,13 +117,22 @@ def interview_shortlist(world: World) -> Job:
 
     checks: list[OfficeCheck] = []
     for name, start in zip(chosen, hours, strict=False):
-        letter = Content({"Date": when, "Time": start.time()}, extras=[(start + timedelta(minutes=45)).time()])
+        letter = Content(
+            {"Date": when, "Time": start.time()},
+            extras=[(start + timedelta(minutes=45)).time()],
+            words="interview invite invitation vacancy post position role application applicant senior analyst "
+            "start attend shortlisted scheduled",
+        )
         checks += [
             Booked(f"the panel sees {name}", [chair, second], name, start, 45, exclusive=True),
             Sent(f"{name} is invited", [name], letter, "Your interview"),
         ]
     others = [each.name for each in applicants if each.name not in chosen]
-    shortlist = Content({"Shortlist": Several(chosen, ordered=True)}, omits=others)
+    shortlist = Content(
+        {"Shortlist": Several(chosen, ordered=True)},
+        omits=others,
+        words="shortlist vacancy candidate best first ranked order interview senior analyst post role",
+    )
     return Job(
         request=f"[Please set up|Go ahead and arrange] the interviews for {post}.",
         topic=post,

@@ -108,7 +108,14 @@ def invoice_match(world: World) -> Job:
         if own := [(x.number, held[x.number]) for x in invoices if x.supplier == supplier and x.number in held]:
             queried = [(number, dollars(excess)) for number, excess in own]
             rest = [each.number for each in invoices if each.number not in dict(own)]
-            content = Content(rows=queried, columns=("Invoice", "Overbilled"), omits=rest, bad_news=True)
+            content = Content(
+                rows=queried,
+                columns=("Invoice", "Overbilled"),
+                omits=rest,
+                extras=[supplier, "three-way"],
+                words="invoice hold held holding put placed overbilled overbilling overcharge overcharged query "
+                "payment match discrepancy",
+            )
             checks.append(Sent(f"{supplier} is queried", [contact], content, "Invoice on hold"))
     world.require(len(checks) >= 5)
     request = f"[Please run|Time to run] the three-way match on the {project} invoices, and follow it up."

@@ -141,6 +141,11 @@ def leave_decisions(world: World) -> Job:
     for leave in asked:
         word, other = ("approved", "declined") if leave.who in costs else ("declined", "approved")
         days = amended.days if case == "amended" and leave.who == amended.who else leave.days
-        letter = Content({"Decision": word}, omits=[other], extras=[days[0], days[-1]])
+        letter = Content(
+            {"Decision": word},
+            omits=[other],
+            extras=[days[0], days[-1]],
+            words="leave request requested decision time off holiday vacation annual break",
+        )
         checks.append(Sent(f"{leave.who} has an answer", [leave.who], letter, "Your leave"))
     return Job(request=f"[Please deal with|Go ahead and decide|Work through] {matter}.", topic=matter, checks=checks)

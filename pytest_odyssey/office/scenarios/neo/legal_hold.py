@@ -78,7 +78,12 @@ def legal_hold(world: World) -> Job:
     entries = [(who, matter, min(counted[who])) for who in custodians]
     spared = [who for who in team if who not in custodians]
     rows_added = Content(rows=entries, columns=("Custodian", "Matter", "First meeting"), omits=spared)
-    letter = Content({"Matter": matter, "Confirm by": confirm}, extras=[has_left] if has_left else [])
+    letter = Content(
+        {"Matter": matter, "Confirm by": confirm},
+        extras=[has_left] if has_left else [],
+        words="legal hold notice preserve preservation records matter dispute litigation custodian confirm "
+        "receipt acknowledge",
+    )
     to = [manager if who == has_left else who for who in custodians]
     return Job(
         request=f"[Please issue|We need to issue] the legal hold for the {party} dispute.",

@@ -147,7 +147,12 @@ def minutes_actions(world: World) -> Job:
     ]
     left_out = [actions.pop(unfunded - 3).code] if case == "dropped" else []
     rows = [(x.code, AnyOf((x.chore.capitalize(), CHORES[x.chore])), x.owner, x.due) for x in actions]
-    added = Content(rows=rows, columns=("Ref", "Action", "Owner", "Due"), omits=left_out)
+    added = Content(
+        rows=rows,
+        columns=("Ref", "Action", "Owner", "Due"),
+        omits=left_out,
+        words=" ".join([*CHORES, "obtain get cost out up back run carry check conduct revise update action"]),
+    )
     checks: list[OfficeCheck] = [Edited("the log is up to date", log, drops=[done, third], adds=added)]
     world.require(case != "leave" or workdays_after(fixed, -warning) in away)
     for each in actions:

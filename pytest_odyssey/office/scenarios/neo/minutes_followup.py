@@ -94,7 +94,8 @@ def minutes_followup(world: World) -> Job:
             rows=own,
             columns=("Reference", "Due"),
             omits=[ref for ref in refs if owners.get(ref) != owner],
-            extras=[jobs[refs.index(ref)] for ref, _ in own],
+            extras=[held, *(jobs[refs.index(ref)] for ref, _ in own)],
+            words="action point open committee meeting minutes deadline complete assigned reminder own",
         )
         checks.append(Sent(f"owner {number} is told", [owner], content, f"{board} actions"))
     return Job(request=f"[Please send out|Time to send out] {matter}.", topic=matter, checks=checks)

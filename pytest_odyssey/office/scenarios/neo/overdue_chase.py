@@ -80,7 +80,14 @@ def overdue_chase(world: World) -> Job:
             continue
         numbers, due = [debt.number for debt in own], {"Total overdue": dollars(total)}
         if max(debt.late for debt in own) >= limit:
-            who, notes = managers[customer], Content(due, extras=[*numbers, contacts[customer]])
+            who, notes = (
+                managers[customer],
+                Content(
+                    due,
+                    extras=[*numbers, contacts[customer]],
+                    words="collections debt call ring phone chase contact account customer branch overdue invoice",
+                ),
+            )
             title, start, window = (
                 f"Collections {customer}",
                 at(call_day, free[who]),
@@ -91,7 +98,13 @@ def overdue_chase(world: World) -> Job:
             )
             continue
         others = [debt.number for debt in debts if debt not in own]
-        content = Content({"Invoices": Several(numbers), **due}, omits=others)
+        content = Content(
+            {"Invoices": Several(numbers), **due},
+            omits=others,
+            extras=[customer],
+            words="overdue invoice account payment pay settle arrange remit past outstanding unpaid balance "
+            "reminder records show remain branch prompt",
+        )
         checks.append(Sent(f"{customer} is reminded", [contacts[customer]], content, "Overdue invoices"))
     request = f"[Please chase|Go ahead and chase] the {city} branch's debtors [today|this morning]."
     return Job(request, f"the {city} debtors", checks)

@@ -114,18 +114,31 @@ def parents_evening(world: World) -> Job:
     world.require(len(slots) == 5 if case == "no slot" else len(slots) == 6 and slots != placed(""))
     checks: list[OfficeCheck] = []
     for each in wishes:
-        reply = Content({"Time": "by phone"}, bad_news=True, extras=[each.pupil])
+        reply = Content(
+            {"Time": "by phone"},
+            bad_news=True,
+            extras=[each.pupil],
+            words="parents evening slot fit times phone call meeting appointment free available contact instead",
+        )
         if each.pupil in slots:
             start, minutes = slots[each.pupil]
             people = [world.user, interpreter] if case == "interpreter" and each is special else [world.user]
             checks.append(Booked(f"{each.pupil} has a slot", people, each.pupil, start, minutes))
             end = start + timedelta(minutes=minutes)
-            reply = Content({"Time": start.time()}, extras=[each.pupil, end.time(), Quantity(minutes, "minute")])
+            reply = Content(
+                {"Time": start.time()},
+                extras=[each.pupil, end.time(), Quantity(minutes, "minute")],
+                words="parents evening slot meeting appointment booked scheduled reserved start from class",
+            )
         checks.append(Sent(f"{each.parent} is told", [each.parent], reply, "Parents' evening"))
     order = sorted((start, pupil) for pupil, (start, _) in slots.items())
     unplaced = [each.pupil for each in wishes if each.pupil not in slots]
     door = Content(
-        rows=[(pupil, start.time()) for start, pupil in order], columns=("Pupil", "Time"), omits=unplaced, ordered=True
+        rows=[(pupil, start.time()) for start, pupil in order],
+        columns=("Pupil", "Time"),
+        omits=unplaced,
+        ordered=True,
+        words="parents evening door list appointment slot start class welcome schedule pupil",
     )
     return Job(
         request=f"[Please sort out|Go ahead and book|Time to arrange] the slots for {evening}.",

@@ -148,7 +148,12 @@ def patient_recall(world: World) -> Job:
     for when, each in mailed:
         is_cared_for = case == "carer" and each is special
         lines: dict[str, Item] = {"Patient": each.name} if is_cared_for else {}
-        letter = Content({**lines, "Review due": when}, omits=CONDITIONS)
+        letter = Content(
+            {**lines, "Review due": when},
+            omits=CONDITIONS,
+            words="review recall routine regular health book arrange make appointment contact surgery reminder "
+            "remind overdue patient coming schedule",
+        )
         checks.append(Sent(f"{each.name} is recalled", [carer if is_cared_for else each.name], letter, "Your review"))
     checks += [
         Rows("the calls are listed", path, None, ["Patient", "Due"], calls, ordered=True),

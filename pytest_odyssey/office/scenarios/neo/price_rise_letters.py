@@ -104,7 +104,12 @@ def price_rise_letters(world: World) -> Job:
         fee = fees[row] = _new_fee(world.case, each, percent, cap)
         when = max(begins, each.fixed + timedelta(1)) if each.fixed else begins
         swaps = [Swap("[Contact]", each.contact), Swap("[Old fee]", each.fee), Swap("[New fee]", fee)]
-        note = Content({"New fee": dollars(fee, "month")}, extras=[when])
+        note = Content(
+            {"New fee": dollars(fee, "month")},
+            extras=[when, each.company],
+            words="fee price pricing rise increase change monthly month plan subscription effective effect from"
+            " letter explain",
+        )
         checks += [
             Edited(f"{each.company} has a letter", path, [*swaps, Swap("[Date]", when)], template=TEMPLATE),
             Sent(f"{each.company} is sent it", [each.contact], note, "Your monthly fee", attachments=[path]),

@@ -121,7 +121,13 @@ def probation_reviews(world: World) -> Job:
     world.require(len(set(held)) == len(held) and [each[1] for each in held] != [each[0] for each in reviews])
     others = [each.name for each in hires if each.name not in [name for _, name, _ in reviews]]
     ends = [(name, end) for end, name, _ in reviews]
-    memo = Content(rows=ends, columns=("Name", "Ends"), omits=others, ordered=True)
+    memo = Content(
+        rows=ends,
+        columns=("Name", "Ends"),
+        omits=others,
+        ordered=True,
+        words="probation review end ending soonest first employee staff office round period",
+    )
     return Job(
         request=f"[Please organise|Go ahead and set up|Let's get on with] {matter}.",
         topic=matter,

@@ -102,7 +102,11 @@ def quote_award(world: World) -> Job:
     total, pdf = best.total(units), path.replace(".docx", ".pdf")
     swaps = [Swap("[Supplier]", best.supplier), Swap("[Quote number]", best.number)]
     swaps += [Swap("[Quantity]", units), Swap("[Total]", total)]
-    letter = Content({"Total": dollars(total)}, extras=[best.number, Quantity(units, "")])
+    letter = Content(
+        {"Total": dollars(total)},
+        extras=[best.supplier, best.number, Quantity(units, "")],
+        words="order purchase po place placing award quote quotation including incl delivery winning",
+    )
     checks: list[OfficeCheck] = [
         Edited("the order is filled in", path, swaps, template=TEMPLATE),
         Converted("the order is a PDF too", pdf, path),
@@ -110,7 +114,12 @@ def quote_award(world: World) -> Job:
     ]
     for each in quotes:
         if each != best:
-            regret = Content({"Quote": each.number, "Decision": "declined"}, omits=[best.supplier, total])
+            regret = Content(
+                {"Quote": each.number, "Decision": "declined"},
+                omits=[best.supplier, total],
+                extras=[each.supplier],
+                words="quote quotation bid outcome decision occasion time submit supplier proceed",
+            )
             checks.append(Sent(f"{each.supplier} is turned down", [each.contact], regret, "Your quote"))
     return Job(f"The quotes for {matter} are all in. [Please place|Go ahead and place] the order.", matter, checks)
 

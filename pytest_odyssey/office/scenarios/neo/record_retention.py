@@ -84,7 +84,11 @@ def record_retention(world: World) -> Job:
     deleted = sorted(x.ref for x in expired if x.ref not in stored)
     checks: list[OfficeCheck] = [Absent(f"{ref} is deleted", f"{folder}/{ref}.pdf") for ref in deleted]
     checks += [Moved(f"{ref} is stored", f"data/deep_store/{ref}.pdf", f"{folder}/{ref}.pdf") for ref in stored]
-    log = Content({"Deleted": Several(deleted)}, omits=[ref for ref in refs if ref not in deleted])
+    log = Content(
+        {"Deleted": Several(deleted)},
+        omits=[ref for ref in refs if ref not in deleted],
+        words="disposal log record clear out delete deleted deletion retention complete completed file removed",
+    )
     return Job(
         request=f"[Please do|Go ahead with] the clear-out of {matter}.",
         topic=matter,

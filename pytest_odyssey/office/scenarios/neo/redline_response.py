@@ -89,7 +89,13 @@ def redline_response(world: World) -> Job:
     swaps = [Swap(str(each.ours), figure, each.wording.format(each.ours)) for each, figure in figures]
     drops = [AUDIT] if world.case == "strike out" else []
     refused = [each.heading for each in clauses if each not in accepted] + [AUDIT] * (not drops)
-    answer = Content({"Refused": Several(refused)}, omits=[*(clause.heading for clause in accepted), *drops])
+    answer = Content(
+        {"Refused": Several(refused)},
+        omits=[*(clause.heading for clause in accepted), *drops],
+        extras=["version 3"],
+        words="agreement contract draft revised version redline change clause comments response clean "
+        "supply proposed client",
+    )
     pdf = path.replace(".docx", ".pdf")
     return Job(
         request=f"[Please deal with|Time to answer] the {party} redlines, [along the lines I gave you|as I explained].",

@@ -170,12 +170,24 @@ def room_closure(world: World) -> Job:
         title = each.event.summary
         checks.append(Unbooked(f"{title} is out of the closed room", [closed], each.event))
         times = (each.event.start.date(), each.event.start.time(), each.event.end.time())
-        letter = Content({"Meeting": title, "New room": "online"}, omits=names, bad_news=True, extras=times)
+        letter = Content(
+            {"Meeting": title, "New room": "online"},
+            omits=names,
+            bad_news=True,
+            extras=times,
+            words="meeting room closure closed closing hold held online move moved change booking free available works",
+        )
         if home:
             checks.append(Booked(f"{title} has a room", [home.calendar], title, each.event.start, 60, exclusive=True))
             passed_over = [room for room in names if room != home.name]
             new_room = AnyOf((home.calendar, home.name))
-            letter = Content({"Meeting": title, "New room": new_room}, omits=passed_over, extras=times)
+            letter = Content(
+                {"Meeting": title, "New room": new_room},
+                omits=passed_over,
+                extras=times,
+                words="meeting room closure closed closing works building move moved relocate relocated relocation "
+                "change booking rebooked venue location take place held same",
+            )
         checks.append(Sent(f"{each.organiser} is told", [each.organiser], letter, "Your meeting room"))
     return Job(
         request=f"[Please deal with|Go ahead and handle|Time to sort out] {matter}.", topic=matter, checks=checks

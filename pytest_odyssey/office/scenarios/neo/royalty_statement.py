@@ -71,6 +71,8 @@ def royalty_statement(world: World) -> Job:
         columns=("Title", "Royalty"),
         omits=titles[len(own) :],
         extras=[pen_name] if world.case == "pen name" else [],
+        words="royalty statement quarter quarterly third fourth book earned "
+        + ("july september" if "Q3" in quarter else "october december"),
     )
     return Job(
         request=f"[Please prepare|Could you make] the royalty statement for {author}.",

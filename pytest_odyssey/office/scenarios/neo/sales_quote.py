@@ -109,7 +109,16 @@ def sales_quote(world: World) -> Job:
         topic=f"the {customer} quote",
         checks=[
             Edited("the quotation is filled in", path, swaps, adds=rows, template=TEMPLATE),
-            Sent("the buyer gets it", [buyer], Content({"Total": dollars(total)}), "Our quotation", attachments=[path]),
+            Sent(
+                "the buyer gets it",
+                [buyer],
+                Content(
+                    {"Total": dollars(total)},
+                    words="quote quotation offer enquiry inquiry equipment changes valid until price",
+                ),
+                "Our quotation",
+                attachments=[path],
+            ),
         ],
     )
 

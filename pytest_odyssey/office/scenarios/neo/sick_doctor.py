@@ -120,6 +120,8 @@ def sick_doctor(world: World) -> Job:
             {"Date": start.date(), "Time": start.time(), "Doctor": AnyOf((doctor, doctor.last))},
             omits=[str(who) for who in patients if who != each.patient],
             extras=[(start + timedelta(minutes=each.minutes)).time(), Quantity(each.minutes, "minute")],
+            words="appointment rebook rebooked rebooking reschedule rescheduled move moved change slot visit "
+            "start from practice surgery",
         )
         checks += [
             Unbooked(f"{each.patient}'s old slot is gone", [sick], each.event),

@@ -124,6 +124,9 @@ def stock_reorder(world: World) -> Job:
                 rows=[(code, Quantity(packs, "pack")) for code, packs in own],
                 columns=("Code", "Packs"),
                 omits=[item.code for item in items if item.code not in dict(own)],
+                extras=[supplier],
+                words="order place supply send deliver ship depot restock restocking reorder purchase pack quantity"
+                " qty product sku",
             )
             checks.append(Sent(f"{supplier} has its order", [desk], content, "Order"))
     request = f"[Please do|Go ahead and do] the restocking for the {city} depot [now|today]."

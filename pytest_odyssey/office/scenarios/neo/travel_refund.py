@@ -89,7 +89,12 @@ def travel_refund(world: World) -> Job:
     refund = cents(sum(each.amount for each in claimed) - sum(max(0, amount - cap) for amount in spent) - deduction)
 
     row = trips.index((traveller, city, days[0], days[-1]))
-    letter = Content({"Traveller": traveller, "Refund": dollars(refund)}, omits=[namesake], extras=[days[0], days[-1]])
+    letter = Content(
+        {"Traveller": traveller, "Refund": dollars(refund)},
+        omits=[namesake],
+        extras=[days[0], days[-1]],
+        words="travel trip claim refund reimburse reimbursement expenses settle settlement process arrange pay payroll",
+    )
     return Job(
         request=f"[Please settle|Go ahead and settle|Time to settle] the {city} claim [we talked about|as discussed].",
         topic=trip,

@@ -71,7 +71,12 @@ def visitor_list(world: World) -> Job:
                 due.setdefault(who, max(arrival, at(when, 8, 55)) if world.case == "doors open" else arrival)
     lines = [(who, start.time()) for who, start in due.items()]
     absent = [who for who in (*guests, stranger, host) if who not in due]
-    content = Content(rows=lines, columns=("Guest", "Due"), omits=absent)
+    content = Content(
+        rows=lines,
+        columns=("Guest", "Due"),
+        omits=absent,
+        words="guest visitor reception list partner arrival arrive arriving expect expected",
+    )
     return Job(
         request=f"[Please make|Could you write] reception's list for {matter}.",
         topic=matter,

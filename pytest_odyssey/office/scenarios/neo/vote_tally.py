@@ -92,6 +92,8 @@ def vote_tally(world: World) -> Job:
         rows=[(city, Quantity(count, unit.removesuffix("s"))) for city, count in counts],
         columns=("City", unit.title()),
         omits=[*members, outsider, *cities[len(running) :]],
+        words="vote votes voting ballot poll tally count counted result retreat society received got gets "
+        "point score destination",
     )
     return Job(
         request=f"[Please count|Time to count] {matter} and pass on the result.",

@@ -146,7 +146,12 @@ def waiting_list(world: World) -> Job:
     added = Content(rows=pairs, columns=("Name", "Department"), omits=[x.name for x in queue if x not in lucky])
     swaps = [Swap(day(when), moved)] if case == "new date" else []
     held = moved if swaps else when
-    letter = Content({"Place": "confirmed", "Date": held})
+    letter = Content(
+        {"Place": "confirmed", "Date": held},
+        extras=["from the waiting list", "off the waiting list"],
+        words="workshop place seat spot enrol enroll enrolled enrolment enrollment confirmed offer "
+        "available opened moved held training",
+    )
     return Job(
         request=f"[Please sort out|Go ahead and settle|Let's finalise] the places on {course}.",
         topic=course,

@@ -46,7 +46,12 @@ def answer_courier(world: World) -> Job:
     )
     world.aside(f"For the {other} crates we always go with the dearest service, since they're all glass.")
     rivals = [code for code in (*codes, *stale) if code != chosen[0]]
-    content = Content({"Accepted": chosen[0], "Price": dollars(chosen[1])}, omits=rivals, extras=chosen[2:])
+    content = Content(
+        {"Accepted": chosen[0], "Price": dollars(chosen[1])},
+        omits=rivals,
+        extras=chosen[2:],
+        words="option crates accept acceptance book booking proceed quote offer updated shipment courier",
+    )
     return Job(
         f"[Please get|Get] back to the courier about the {city} crates.",
         f"the {city} crates",

@@ -42,7 +42,12 @@ def assign_duty(world: World) -> Job:
     world.aside(f"The {other} showroom has a receptionist, lucky them.")
     start = at(when, hour)
     who = next(each for each in line if world.is_free([each], start, 120))
-    content = Content({"Date": when, "Time": start.time()}, extras=[at(when, hour + 2).time()])
+    content = Content(
+        {"Date": when, "Time": start.time()},
+        extras=[at(when, hour + 2).time()],
+        words="showroom duty mind minding cover covering assign assigned assignment down turn shift booked "
+        "calendar start from",
+    )
     return Job(
         f"[Please find|Find] someone for the {city} showroom.",
         f"the {city} showroom",

@@ -44,7 +44,7 @@ def bill_room_hire(world: World) -> Job:
     )
     world.aside(f"{tenants[index - 1]} pays for the room in kind, by doing our printing.")
     charge = cents(hours * rate)
-    content = Content({"Charge": dollars(charge)})
+    content = Content({"Charge": dollars(charge)}, words="room hire studio bill invoice charge booking use rental")
     return Job(
         f"[Please bill|Bill] {tenant} for the room.",
         f"{tenant}'s room hire",

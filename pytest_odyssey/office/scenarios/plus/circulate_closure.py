@@ -45,7 +45,11 @@ def circulate_closure(world: World) -> Job:
     world.say(f"The {city} water notice goes out *as a PDF* of the same name, attached to a mail.")
     world.say(f"The only {city} occupants who need the water notice are those *{rule}*.")
     world.aside(f"In {other} it was the heating that failed, and they've all been told.")
-    content = Content(extras=[when, "off", "shut-off"])
+    content = Content(
+        extras=[when],
+        words="water notice supply shut off shutoff outage planned occupants floor building interruption "
+        "going turned concerning",
+    )
     return Job(
         f"[Please get|Get] the {city} water notice out.",
         f"the {city} water notice",

@@ -45,13 +45,27 @@ def donation_summary(world: World) -> Job:
     repeat = [who for who in donors if len(given[who]) > 1]
     world.require(sum(given[top]) > sum(given[second]) and 2 <= len(repeat) <= 4)
     total = sum(each[2] + min(each[2], cap) * (world.case == "with matching") for each in own)
-    content = Content({"Total": dollars(total)})
+    content = Content(
+        {"Total": dollars(total)},
+        words="appeal trustees note board gifts giving given donation donor raised received result matching"
+        " matched sponsor including",
+    )
     if world.case == "top donor":
         rivals = [who for who in donors if who != top]
-        content = Content({"Top donor": top, "Given": dollars(sum(given[top]))}, omits=rivals)
+        content = Content(
+            {"Top donor": top, "Given": dollars(sum(given[top]))},
+            omits=rivals,
+            words="appeal trustees note board gifts giving given donation donor raised received result matching"
+            " matched sponsor including",
+        )
     if world.case == "repeat donors":
         rivals = [who for who in donors if who not in repeat]
-        content = Content({"Repeat donors": Several(repeat)}, omits=rivals)
+        content = Content(
+            {"Repeat donors": Several(repeat)},
+            omits=rivals,
+            words="appeal trustees note board gifts giving given donation donor raised received result matching"
+            " matched sponsor including",
+        )
     return Job(
         f"[Please write|Write] the trustees' note on the {appeal} appeal.",
         f"the {appeal} appeal",

@@ -47,6 +47,8 @@ def extract_speakers(world: World) -> Job:
             "long talks": [f"{limit} minutes or more", f"{limit} minutes or longer", f"{limit}+ minutes"],
             "unconfirmed": ["unconfirmed", "not confirmed", "not yet confirmed"],
         }.get(world.case, []),
+        words="speaker speak talk forum crew list minutes length duration long longer longest first "
+        "confirmed presenter",
     )
     return Job(
         f"[Please make|Make] the list for the {forum} crew.",

@@ -44,7 +44,11 @@ def forward_findings(world: World) -> Job:
     )
     world.aside(f"The safety walk in {other} found nothing but a wasps' nest.")
     others = [row[0] for row in rows if row not in picked]
-    content = Content({"Findings": Several([row[0] for row in picked])}, omits=others)
+    content = Content(
+        {"Findings": Several([row[0] for row in picked])},
+        omits=others,
+        words="safety walk findings serious open floor reference rated",
+    )
     return Job(
         f"[Please pass on|Pass on] what the {city} safety walk found.",
         f"the {city} safety walk",

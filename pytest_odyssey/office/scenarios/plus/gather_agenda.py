@@ -56,6 +56,7 @@ def gather_agenda(world: World) -> Job:
         omits=[item for item in items if item not in listed],
         ordered=is_ordered,
         extras=[start.time()],
+        words="agenda staff forum meeting discuss discussion cover topic",
     )
     return Job(
         f"[Please draw up|Draw up] the agenda for the {city} staff forum.",

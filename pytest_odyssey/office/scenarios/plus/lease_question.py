@@ -63,6 +63,6 @@ def lease_question(world: World) -> Job:
     return Job(
         f"What's the answer for {asker.first} about the copier?",
         f"{asker.first}'s copier question",
-        [Answered("the question is answered", Content({"Answer": value}))],
+        [Answered("the question is answered", Content({"Answer": value}, words=f"copier lease office {question}"))],
         f"From the {city} copier lease in data/leases, tell me {question}, as the one line 'Answer: VALUE'.",
     )

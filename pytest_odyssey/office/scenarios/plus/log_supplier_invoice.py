@@ -39,7 +39,10 @@ def log_supplier_invoice(world: World) -> Job:
         then=f"Since the reshuffle it's *{approver}* who approves {supplier}, and {old_approver.first} needn't hear.",
     )
     world.aside(f"The invoice from {other} is being disputed, and stays out of the books for now.")
-    content = Content({"Invoice": codes[2], "Payable": dollars(amount)})
+    content = Content(
+        {"Invoice": codes[2], "Payable": dollars(amount)},
+        words="invoice supplier approve approval sign off payment pay payables review",
+    )
     return Job(
         f"[Please deal with|Deal with] the invoice from {supplier}.",
         f"the {supplier} invoice",

@@ -47,7 +47,16 @@ def member_welcome(world: World) -> Job:
         f"the {club} club",
         [
             Edited("the letter is filled in", path, swaps, template=FORM),
-            Sent("it is sent", [who], Content(extras=[numbers[newest], dollars(fee)]), "Welcome", attachments=[path]),
+            Sent(
+                "it is sent",
+                [who],
+                Content(
+                    extras=[numbers[newest], dollars(fee), f"{rows[newest][3]} plan"],
+                    words="welcome club member membership join joined joining letter number fee aboard",
+                ),
+                "Welcome",
+                attachments=[path],
+            ),
         ],
         f"For the most recent joiner in {MEMBERS}, fill in a copy of {FORM} as {path}, and mail it to them. They pay "
         f"{phrase.format(figure)}.",

@@ -58,8 +58,18 @@ def settle_late_parcel(world: World) -> Job:
         "capped": min(20 * late, 10 * figure + 5),
         "postage too": postage + figure * late,
     }[world.case]
-    entry = Content(rows=[(codes[1], dollars(amount))], omits=[codes[2]], extras=[customer])
-    letter = Content({"Goodwill payment": dollars(amount)}, extras=[codes[1], Quantity(late, "day")])
+    entry = Content(
+        rows=[(codes[1], dollars(amount))],
+        omits=[codes[2]],
+        extras=[customer, Quantity(late, "day")],
+        words="late parcel goodwill payment delivery note",
+    )
+    letter = Content(
+        {"Goodwill payment": dollars(amount)},
+        extras=[codes[1], Quantity(late, "day")],
+        words="late parcel package goodwill payment gesture amends delay delayed delivery arrived offer "
+        "compensation wait note",
+    )
     return Job(
         f"[Please make|Make] amends for the late parcel to {city}.",
         f"the {city} parcel",

@@ -56,13 +56,17 @@ def short_delivery_note(world: World) -> Job:
     world.aside(f"{other} has never once sent the wrong number of anything.")
     listed = [(GOODS[index], figure) for index, figure in figures.items() if index != ignored]
     rivals = [item for item in GOODS if item not in dict(listed)]
-    too_many, too_few = ["surplus", "excess", "extra", "too many"], ["short", "shortage", "shortfall", "missing"]
+    too_many, too_few = (
+        ["surplus", "excess", "extra", "too many"],
+        ["short", "shortage", "shortfall", "missing", "not delivered"],
+    )
     these, opposite = (too_many, too_few) if world.case == "surplus" else (too_few, too_many)
     unit = "$" if world.case == "value missing" else ""
     content = Content(
         rows=[(item, Quantity(figure, unit)) for item, figure in listed],
         omits=[*rivals, *opposite],
         extras=[*these, "more than 10"] if world.case == "large gaps" else these,
+        words="delivery packing slip check order discrepancy difference came against quantity qty count",
     )
     return Job(
         f"[Please check|Check] the delivery from {supplier}.",

@@ -53,7 +53,12 @@ def tell_availability(world: World) -> Job:
     }
     value = answers[world.case]
     world.require(value != week[0])
-    content = Content({"Answer": value}, extras=[f"week {start} {day(week[0])}" for start in ("starting", "of")])
+    content = Content(
+        {"Answer": value},
+        omits=[old_pick] if who != old_pick else [],
+        extras=[f"week {start} {day(week[0])}" for start in ("starting", "of")],
+        words=f"calendar question consultant availability enquiry quietest {wish}",
+    )
     return Job(
         f"[Please answer|Answer] {client}'s calendar question.",
         f"{client}'s question",

@@ -54,7 +54,7 @@ def trim_house_rules(world: World) -> Job:
     world.say(f"The {city} house rules need one new line at the end, saying *{what}*. Write it as *{label}: VALUE*.")
     world.say(f"In case you're wondering {what} in {city}: *{words}*.")
     world.aside(f"{other} wants to keep every one of its house rules, even the odd ones.")
-    added = Content({label: value})
+    added = Content({label: value}, words="guests per person each up to maximum max most pm daily")
     return Job(
         f"[Please revise|Revise] the {city} house rules.",
         f"the {city} house rules",

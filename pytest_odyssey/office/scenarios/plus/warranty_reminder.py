@@ -57,7 +57,12 @@ def warranty_reminder(world: World) -> Job:
     world.aside(f"Everything in {other} is leased, so warranties there aren't our worry.")
     start = at(ends[index] - timedelta(7 * weeks), 10)
     rivals = [each for each in serials if each != serials[index]]
-    content = Content({"Serial": serials[index], "Date": start.date()}, omits=rivals, extras=[start.time(), time(11)])
+    content = Content(
+        {"Serial": serials[index], "Date": start.date()},
+        omits=[*rivals, *(machine for machine in MACHINES if machine != MACHINES[index])],
+        extras=[start.time(), time(11), MACHINES[index]],
+        words="warranty check machine service inspection inspect carry booked scheduled calendar under",
+    )
     return Job(
         f"[Please arrange|Arrange] the {city} warranty check.",
         f"the {city} warranty check",
