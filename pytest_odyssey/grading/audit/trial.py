@@ -61,6 +61,9 @@ def audit_task(task: Task, spec: Spec, options: Options, only: Sequence[str] = (
             _judge(name, attempt, finding)
             if name == "oracle" and finding.verdicts[name] == "passed":
                 _mutate(spec, environment, finding)
+    if spec.redraw:  # a later trial has other news and noise, and must be as sound as the first
+        later = audit_task(task, replace(spec.for_trial(2), redraw=None), options, only)
+        finding.flaws += [f"in trial 2, {flaw}" for flaw in later.flaws]
     return finding
 
 
@@ -83,10 +86,6 @@ def _judge(name: str, attempt: Attempt, finding: Finding) -> None:
 def _mutate(spec: Spec, solved: Environment, finding: Finding) -> None:
     """Try every check's mutations. Of those that a check misjudges, the first of each kind is reported."""
     flaws: dict[tuple[str, Alteration], str] = {}
-    for description, state in spec.mutations(solved) if spec.mutations else ():
-        finding.mutations += 1
-        if _passes(spec, state):
-            flaws[description, Alteration.WRONG] = f"a mutation passes: {description}"
     for check in spec.checks:
         if not isinstance(check, Check):
             continue

@@ -23,9 +23,9 @@ _PERMISSION = re.compile(r"(?<!not )(?<!n't )(?<!to )\bgo ahead\b", re.IGNORECAS
 _COURTESY = re.compile(
     r"\W*(?:(?:and|with|many|so|i|we|i'm|we're|am|are|do|very|truly|our|my|sincere|really|all the|please accept|again)"
     r" +)*"
-    r"(?:thanks?|cheers|(?:much )?appreciate|hope|hoping|trust|sorry|apolog|have an?\b|enjoy|see you|take care|speak|talk"
-    r"|look(?:ing)? forward|glad|congratulations|well done|good (?:luck|wishes)|best|kind(?:est)?\b|warm|wishing|yours"
-    r"|sincerely|regards|compliments|dear|hi\b|hello|hey)",
+    r"(?:thanks?|cheers|(?:much )?appreciate|hope|hoping|trust|sorry|apolog|have an?\b|enjoy|see you|take care"
+    r"|speak|talk soon|look(?:ing)? forward|glad|congratulations|well done|good (?:luck|wishes)|best|kind(?:est)?\b"
+    r"|warm|wishing|yours|sincerely|regards|compliments|dear|hi\b|hello|hey)",
     re.IGNORECASE,
 )
 

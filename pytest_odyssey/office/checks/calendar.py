@@ -89,6 +89,9 @@ class Booked(OfficeCheck):
             summary = event.summary if change.adds else change.edit(event.summary)
             variant = replace(event, summary=summary, description=change.edit(event.description))
             yield Mutation(change.description, state.with_events(person, [event], [variant]), change.alteration)
+        if len(self.people) == 1 and (busy := self._busy_start(state, person)):
+            clashing = replace(event, start=busy, end=busy + timedelta(minutes=self.minutes))
+            yield Mutation("on top of another event", state.with_events(person, [event], [clashing]))
         cancelled = state.with_events(person, [event], [replace(event, summary=f"CANCELLED: {event.summary}")])
         yield Mutation("titled as cancelled", cancelled, Alteration.MISPLACED_EVENT)
         if self.exclusive and state.user not in self.people:
@@ -108,6 +111,15 @@ class Booked(OfficeCheck):
             return described(Event(self.title, self.start, self.start + timedelta(minutes=self.minutes)))
         windows = " or ".join(f"{opens.isoformat(' ', 'minutes')} to {closes:%H:%M}" for opens, closes in self.windows)
         return f"{quoted(self.title)} once, for {self.minutes} minutes within {windows}"
+
+    def _busy_start(self, office: EndState, person: str) -> datetime | None:
+        """A time in a window at which the person already has an event, such as one of a weekly series."""
+        for other in events_of(office.start, person):
+            ends = other.start + timedelta(minutes=self.minutes)
+            is_inside = any(opens <= other.start and ends <= closes for opens, closes in self.windows)
+            if is_inside and other != self.replaces and office.start.clashes(person, Event("", other.start, ends)):
+                return other.start
+        return None
 
     def _word_against(self, event: Event, office: EndState) -> str:
         """A word that says the event is off or in doubt, unless the task itself put it there."""

@@ -58,10 +58,15 @@ class Change:
 
 
 def new_mail(office: EndState, person: str) -> list[Message]:
-    """What has arrived in the person's mailbox, or been sent from it, since the start, wherever it is now."""
+    """What has arrived in the person's mailbox, or been sent from it, since the start, wherever it is now.
+
+    It is in the order of sending. The office's clock stands still, so the mails' dates cannot tell that.
+    """
     start, end = office.start, office.contents
     paths = [path for path in (end.mail if end.sent is None else end.sent) if mailbox_of(path) == person]
-    return end.messages(path for path in paths if path not in start.files)
+    paths = [path for path in paths if path not in start.files]
+    mails = end.messages(paths)
+    return mails if end.sent is None else sorted(mails, key=lambda mail: paths.index(mail.path))
 
 
 def events_of(contents: Contents, person: str) -> list[Event]:

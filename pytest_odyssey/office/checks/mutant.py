@@ -17,7 +17,7 @@ class _Overlaid(Contents):
     """Reads some texts and sheets as given, which is many times quicker than writing and parsing their files."""
 
     def __init__(self, under: Contents, texts: Mapping[str, str], sheets: Mapping[str, SheetView]) -> None:
-        super().__init__(under.files, under.now)
+        super().__init__(under.files, under.now, start=under.start, sent=under.sent)
         self._texts, self._sheets = texts, sheets
 
     def text(self, path: str) -> str:
@@ -45,7 +45,7 @@ class Mutant:
     def with_files(self, changes: Mapping[str, bytes | None]) -> "Mutant":
         """None removes a file."""
         files = {path: content for path, content in {**self.contents.files, **changes}.items() if content is not None}
-        return replace(self, contents=Contents(files, self.contents.now))
+        return replace(self, contents=Contents(files, self.contents.now, start=self.start, sent=self.contents.sent))
 
     def undone(self, path: str) -> "Mutant":
         return self.with_files({path: self.start.files.get(path)})
@@ -68,11 +68,17 @@ class Mutant:
     def with_mail(self, person: str, change: Callable[[Message], Message | None]) -> "Mutant":
         """Each new mail to the person is changed, or was never sent if `change` gives None."""
         changed = {mail.path: change(mail) for mail in new_mail(self, person)}
-        return self.with_files({path: eml.render(mail) if mail else None for path, mail in changed.items()})
+        return self._with_sent({path: eml.render(mail) if mail else None for path, mail in changed.items()})
 
     def with_further_mail(self, mail: Message) -> "Mutant":
         """This mail was sent too, after all the others."""
-        return self.with_files(eml.deliveries(mail, self.contents.files))
+        return self._with_sent(eml.deliveries(mail, [*self.contents.files, *(self.contents.sent or ())]))
+
+    def _with_sent(self, copies: Mapping[str, bytes | None]) -> "Mutant":
+        """The mailboxes and the record of what was sent are changed alike."""
+        files = self.with_files(copies).contents.files
+        sent = {path: mail for path, mail in {**(self.contents.sent or {}), **copies}.items() if mail is not None}
+        return replace(self, contents=Contents(files, self.contents.now, start=self.start, sent=sent))
 
     def with_events(self, person: str, gone: Sequence[Event], added: Sequence[Event]) -> "Mutant":
         kept = [event for event in events_of(self.contents, person) if event not in gone]
