@@ -1,6 +1,6 @@
 """A task is cheap to list. Its specification is worked out only when asked for, and its world only when booted."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -33,8 +33,6 @@ class Spec:
     """The world's hidden rules, which `--odyssey-rules` adds to the instruction."""
     privileged: Mapping[str, Policy] = field(default_factory=dict, compare=False)
     """Agents that know this task, by their `--agent` name: `oracle` and `oracle:NAME` must pass, `cheat:NAME` fail."""
-    mutations: Callable[[Any], Iterable[tuple[str, Any]]] | None = field(default=None, compare=False)
-    """Given the oracle's end state, spoiled copies of it, each with a description. The checks must fail them all."""
     redraw: "Callable[[int], Spec] | None" = field(default=None, compare=False)
     """Draws a later trial of a task whose trials differ in their noise or news. Callers go through `for_trial`."""
     first_trial: "Spec | None" = field(default=None, compare=False, repr=False)
