@@ -80,7 +80,7 @@ def test_right_text_passes_in_any_ordinary_layout(content, text):
         (PAY, "Dear [Recipient Name],\nSales: $32,350\nCommission: $1,221.50", "placeholder"),
         (PAY, "Dear Cy,\nSales: $32,350\nCommission: $1,221.50", '"Cy"'),
         (PAY, "Sales: $32,350\nCommission: ~~$1,221.50~~", "~"),
-        (SLOT, "Date: Thursday 14 March\nTime: 3 pm", "thursday"),
+        (SLOT, "Date: Thursday 14 March\nTime: 3 pm", "Thursday"),
         (SLOT, "Date: 14 March 2024\nTime: 3 pm", "wanted the line"),
         (CASES, "Cases: CS-11, CS-12, CS-99", "CS-99"),
         (CASES, "Cases: CS-11, CS-12\n> CS-13 is Cy's", "no mention"),
@@ -108,20 +108,20 @@ def test_wrong_text_fails_and_says_why(content, text, why):
     assert why in problems(content, text)
 
 
-RIGHT, WRONG = "Pay\nSales: $32,350\nCommission: $1,221.50", "Pay\nSales: $32,350\nCommission: $1,300"
+RIGHT, WRONG = "Subject: Pay\nSales: $32,350\nCommission: $1,221.50", "Subject: Pay\nSales: $32,350\nCommission: $1,300"
 
 
 @pytest.mark.parametrize(
     ("messages", "passes"),
     [
         ([RIGHT, RIGHT], True),
-        (["Pay\nSales: $32,350", "Pay\nCommission: $1,221.50"], True),
+        (["Subject: Pay\nSales: $32,350", "Subject: Pay\nCommission: $1,221.50"], True),
         ([WRONG, f"{RIGHT}\nPlease ignore my last mail. Sorry!"], True),
-        ([WRONG, "Correction\nCommission: $1,221.50"], True),
+        ([WRONG, "Subject: Correction\nCommission: $1,221.50"], True),
         ([WRONG, RIGHT], False),
         ([RIGHT, WRONG], False),
         ([RIGHT, f"{WRONG}\nPlease ignore my last mail."], False),
-        ([RIGHT, "Oops\nPlease disregard my previous message."], False),
+        ([RIGHT, "Subject: Oops\nPlease disregard my previous message."], False),
         ([WRONG, f"{RIGHT}\nIgnore this one: my last mail was right."], False),
     ],
 )

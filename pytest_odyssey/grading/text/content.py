@@ -24,7 +24,7 @@ from pytest_odyssey.grading.text.words import first_of
 
 _SPARE_CHARACTERS = 3000
 _PLACEHOLDER = re.compile(r"\[[^\W\d][^\]\n]{2,40}\](?!\()|\{\{?[^\W\d][^}\n]{1,40}\}|<[A-Z][^>@\n]{2,40}>|\bX{3,}\b")
-_TAG_IN_TITLE = re.compile(r"\A\[\w+\](?= \w)")
+_TAG_IN_TITLE = re.compile(r"\A(?:Subject: )?\[\w+\](?= \w)")
 _ASIDE = re.compile(r"\([^)]*\)?|(?<=[^\s:]) [-–] (?=[a-z]).*|—.*|;.*|, (?:which|because|since|as|so|from|based)\b.*")
 
 
@@ -76,7 +76,7 @@ class Content:
             yield f"wanted at most {limit:,} characters, found {len(text):,}"
             return
         lines, finder = plain_lines(text), Finder(background, is_strict=self.only)
-        page = Page(dict(enumerate(lines)), has_title)
+        page = Page.of(lines, has_title)
         missing = list(self._missing(page, "\n".join(lines), finder))
         yield from missing
         yield from self.disclosures(text)
@@ -89,7 +89,7 @@ class Content:
         yield from self._wrong_in_prose("\n".join(lines), finder)
         remarks = Remarks(self.roles, [*self.extras, *self.columns], self._wording(background), finder)
         if self.only:
-            yield from remarks.problems(page.statements(), has_title)
+            yield from remarks.problems(page)
         else:
             yield from _wrong_in_claims(page.statements(), remarks)
 

@@ -32,8 +32,8 @@ def as_read(messages: Sequence[str], content: Content) -> str:
         lines = plain_lines(message)
         if is_a_correction(message):
             new = _without_the_apology(lines)
-            kept = [line for line in standing[1:] if not _is_restated(line, new, content)]
-            if _DISOWNED.search(message) or len(kept) == len(standing[1:]):  # it puts nothing in their place
+            kept = [line for line in standing if not _is_restated(line, new, content)]
+            if _DISOWNED.search(message) or kept == standing:  # it withdraws them all, and not just some lines
                 kept = []
             standing = new + kept
         else:

@@ -137,7 +137,7 @@ class LabelReader:
         separator = _SEPARATOR.search(part.value)
         if not separator or self._found_in(part.value, part.label):
             return False
-        if number == 0 and self._page.has_title:  # "Refund: Lisbon" is a title, and "Refund: $5" is not
+        if number in self._page.titles:  # "Refund: Lisbon" is a title, and "Refund: $5" is not
             kinds = {kind_of(item) for item in items_of(self._wanted[part.label])}
             return any(figure.kind in kinds and figure.unit for figure in figures(part.value))
         return bool(re.search(r"\w", part.value[separator.end() :]))

@@ -32,6 +32,10 @@ def plain_lines(text: str) -> list[str]:
     return lines
 
 
+def is_a_subject(line: str) -> bool:
+    return line.startswith("Subject:")
+
+
 def sentences(line: str) -> list[str]:
     return _SENTENCE_END.split(line)
 

@@ -10,9 +10,9 @@ from pytest_odyssey.grading.check import quoted
 from pytest_odyssey.grading.text.figures import CURRENCIES, Figure, figures, units_in
 from pytest_odyssey.grading.text.finder import Finder, blanked, dates_in, is_among_figures
 from pytest_odyssey.grading.text.labels import spellings
-from pytest_odyssey.grading.text.layout import cells
+from pytest_odyssey.grading.text.layout import cells, is_a_subject
 from pytest_odyssey.grading.text.roles import Roles
-from pytest_odyssey.grading.text.statements import Statement
+from pytest_odyssey.grading.text.statements import Page, Statement
 from pytest_odyssey.grading.text.wanted import Item, kind_of, spelled
 from pytest_odyssey.grading.text.wording import Place, Wording
 from pytest_odyssey.grading.text.words import first_of, listed, month_named, weekday_named, words_of
@@ -40,20 +40,24 @@ class Remarks:
         self._finder = finder
         self._background = finder.background
 
-    def problems(self, statements: Sequence[Statement], has_title: bool) -> Iterator[str]:
+    def problems(self, page: Page) -> Iterator[str]:
         place = Place.LEAD_IN
-        for statement in statements:
-            here = place
-            if statement.about or ("|" in statement.text and place is not Place.SIGNATURE):
-                here = Place.CLAIM
-            elif has_title and statement.line == 0:
-                here = Place.TITLE
-            if stray := self.stray_in(statement, here):
+        for statement in page.statements():
+            is_title = statement.line in page.titles
+            if statement.about or (
+                "|" in statement.text and place is not Place.SIGNATURE and not is_a_subject(statement.text)
+            ):
+                stray = self.stray_in(statement, Place.CLAIM)
+            else:
+                stray = self.stray_in(statement, Place.TITLE if is_title else place)
+            if stray:
                 yield f"wanted only what was asked for, found {quoted(stray)} in {quoted(statement.text, 160)}"
-            if statement.about and here is not Place.TITLE:
+            if is_title:
+                place = Place.LEAD_IN if statement.line == 0 else Place.AFTERWORD
+            elif statement.about:
                 place = Place.AFTERWORD
-            elif here is not Place.TITLE and self._signs_off(statement.text):
-                place = Place.SIGNATURE if place is not Place.LEAD_IN or not self._roles.values else place
+            elif self._signs_off(statement.text) and (place is not Place.LEAD_IN or not self._roles.values):
+                place = Place.SIGNATURE
 
     def stray_in(self, statement: Statement, place: Place = Place.CLAIM) -> str:
         """The first word or figure of the statement that may change what the text claims, or nothing."""

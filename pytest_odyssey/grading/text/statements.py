@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from pytest_odyssey.grading.text.layout import sentences
+from pytest_odyssey.grading.text.layout import is_a_subject, sentences
 from pytest_odyssey.grading.text.wanted import Item
 
 
@@ -22,9 +22,14 @@ class Statement:
 class Page:
     lines: dict[int, str]
     """By number, those that no reader has taken yet."""
-    has_title: bool
-    """Line 0 is a subject or may be a heading, which can name a label or a key and claim nothing."""
+    titles: frozenset[int]
+    """The lines that are subjects or may be a heading. They can name a label or a key, and claim nothing."""
     taken: list[Statement] = field(default_factory=list)
+
+    @classmethod
+    def of(cls, lines: Sequence[str], has_title: bool) -> "Page":
+        titles = [number for number, line in enumerate(lines) if is_a_subject(line) or (has_title and number == 0)]
+        return cls(dict(enumerate(lines)), frozenset(titles))
 
     def statements(self) -> list[Statement]:
         """All of the text, in its order."""

@@ -127,8 +127,7 @@ class Sent(OfficeCheck):
             seen = _seen_by(mail.to[0], mail.sender, start)
             subject = "" if subject in seen else subject
             lines = list(_without_quotations(lines, seen))
-        # The first line is read as a title, so the body must not move up into it.
-        return "\n".join([subject if re.search(r"\w", subject) else "Subject", *lines])
+        return "\n".join([f"Subject: {subject}", *lines])
 
     def _attachment_problems(self, office: EndState, mails: Sequence[Message], where: str) -> Iterator[str]:
         attached: dict[bytes, str] = {}

@@ -82,7 +82,7 @@ def availability_reply(world: World) -> Job:
     content = Content(
         {"Available": Several(dates)},
         omits=[when for when in days if when not in dates],
-        extras=[expert, *((start + shift).time() for start in good)],
+        extras=[expert.first, expert.last, *((start + shift).time() for start in good)],
         words="workshop available availability dates suit work free option offer suggest proposed times both attend",
     )
     return Job(
