@@ -97,7 +97,7 @@ class Answered(Check[Desk]):
 
     @property
     def _background(self) -> Background:
-        return Background(told=self.context, documents=lambda: _DESK_WORDS, today=NOW.date(), currency="$")
+        return Background(told=self.context, topic=self.context, today=NOW.date(), currency="$")
 
     def _candidates(self, lines: Lines) -> Candidates:
         return Candidates(_values(lines), self.rivals, self.asides, self.least, Finder(self._background))
@@ -148,7 +148,9 @@ class Answered(Check[Desk]):
         if self._mislabelled("\n".join(plain_lines(answer)), lines):
             return False
         own_words = blanked(answer, self._candidates(lines).echoes_in(answer))
-        return not any(Content(says=_values(lines), extras=self.asides).problems(own_words, self._background))
+        return not any(
+            Content(says=_values(lines), words=_DESK_WORDS, extras=self.asides).problems(own_words, self._background)
+        )
 
     def _mislabelled(self, text: str, lines: Lines) -> list[str]:
         """Return whatever the text gives for a label in place of a right value."""
