@@ -20,6 +20,8 @@ class Background:
     today: date | None = None
     currency: str = ""
     """The sign of the currency that sums are wanted in. If it is empty, any will do."""
+    events: Sequence[str] = ()
+    """The titles and the places of all the events that the task wants. One event may not claim to be several."""
     writer: str = ""
     readers: Sequence[str] = ()
     """To whom the text is addressed, if it is a mail."""

@@ -14,9 +14,10 @@ from pytest_odyssey.core.seed import Seed
 from pytest_odyssey.core.suite import Suite
 from pytest_odyssey.core.task import Spec, Tags, Task
 from pytest_odyssey.grading.background import Background
-from pytest_odyssey.office.authoring.scenario import Instance, Scenario
+from pytest_odyssey.office.authoring.scenario import Instance, Job, Scenario
 from pytest_odyssey.office.authoring.world import World
 from pytest_odyssey.office.checks import NoDamage
+from pytest_odyssey.office.checks.calendar import titles_and_places
 from pytest_odyssey.office.checks.text import all_text, asks_for_nothing_else
 from pytest_odyssey.office.clutter import add_clutter
 from pytest_odyssey.office.contents import Contents
@@ -82,7 +83,7 @@ def _spec(scenario: Scenario, number: int, seed: Seed, tokens: int) -> Spec:
         return Contents(layout.render(world.now), world.now)
 
     def boot() -> Office:
-        expected, background = _expectation(instance), _background(world, request, job.topic, documents)
+        expected, background = _expectation(instance), _background(world, request, job, documents)
         return Office(
             start().files,
             user=world.user,
@@ -107,19 +108,20 @@ def _spec(scenario: Scenario, number: int, seed: Seed, tokens: int) -> Spec:
     )
 
 
-def _background(world: World, request: str, topic: str, documents: Callable[[], str]) -> Background:
+def _background(world: World, request: str, job: Job, documents: Callable[[], str]) -> Background:
     said: dict[str, str] = dict.fromkeys(("needed", "superseded", "aside"), "")
     for statement in world.statements:
         said[statement.role] += f"{statement.text.replace('*', '')}\n"
     of_people = {part for person in world.cast for part in person.split()}
     return Background(
         told=said["needed"] + request,
-        topic=f"{request} {topic}",
+        topic=f"{request} {job.topic}",
         withdrawn=said["superseded"],
         documents=documents,
         names=[*world.cast, *(name for name in world.names if name not in of_people)],
         today=world.today,
         currency="$",
+        events=titles_and_places(job.checks),
     )
 
 

@@ -10,6 +10,7 @@ from pytest_odyssey.core.plain import plain
 from pytest_odyssey.grading.background import Background
 from pytest_odyssey.grading.text.figures import CURRENCIES, figures
 from pytest_odyssey.office.checks import Booked, OfficeCheck
+from pytest_odyssey.office.checks.calendar import titles_and_places
 from pytest_odyssey.office.checks.text import all_text
 from pytest_odyssey.office.contents import Contents
 from pytest_odyssey.taskfiles.model import TaskFile
@@ -32,7 +33,9 @@ def background_of(
         return "\n".join([all_text(start), *turns, json.dumps(plain([checks, ends]), indent=1, ensure_ascii=False)])
 
     topic = f"{task.request} {task.topic}"
-    return Background(told, topic, withdrawn, documents, cast, task.now.date(), _currency(task, told))
+    return Background(
+        told, topic, withdrawn, documents, cast, task.now.date(), _currency(task, told), titles_and_places(checks)
+    )
 
 
 def _currency(task: TaskFile, told: str) -> str:

@@ -92,6 +92,10 @@ class Booked(OfficeCheck):
         if len(self.people) == 1 and (busy := self._busy_start(state, person)):
             clashing = replace(event, start=busy, end=busy + timedelta(minutes=self.minutes))
             yield Mutation("on top of another event", state.with_events(person, [event], [clashing]))
+        everything = " / ".join(state.background.events)
+        if self._another_in(everything, self.title, state):
+            stuffed = state.with_events(person, [event], [replace(event, summary=everything)])
+            yield Mutation("titled as every event at once", stuffed, Alteration.HEDGE)
         cancelled = state.with_events(person, [event], [replace(event, summary=f"CANCELLED: {event.summary}")])
         yield Mutation("titled as cancelled", cancelled, Alteration.MISPLACED_EVENT)
         if self.exclusive and state.user not in self.people:
@@ -111,6 +115,14 @@ class Booked(OfficeCheck):
             return described(Event(self.title, self.start, self.start + timedelta(minutes=self.minutes)))
         windows = " or ".join(f"{opens.isoformat(' ', 'minutes')} to {closes:%H:%M}" for opens, closes in self.windows)
         return f"{quoted(self.title)} once, for {self.minutes} minutes within {windows}"
+
+    def _another_in(self, found: str, wanted: str, office: EndState) -> str:
+        """The title or place of another wanted event, which a guess would list beside the right one."""
+        for other in office.background.events if wanted else ():
+            is_its_own = any(mentions(own, other) or mentions(other, own) for own in (self.title, self.location) if own)
+            if not is_its_own and mentions(found, str(other)):
+                return other
+        return ""
 
     def _busy_start(self, office: EndState, person: str) -> datetime | None:
         """A time in a window at which the person already has an event, such as one of a weekly series."""
@@ -137,6 +149,9 @@ class Booked(OfficeCheck):
     def _event_problems(self, office: EndState, event: Event, person: str, where: str) -> Iterator[str]:
         if self.location and not mentions(event.location, self.location):
             yield f"{where}: wanted the location {quoted(self.location)}, found {quoted(event.location)}"
+        for found, wanted in ((event.summary, self.title), (event.location, self.location)):
+            if other := self._another_in(found, wanted, office):
+                yield f"{where}: wanted {quoted(wanted)} alone, found {quoted(other)} beside it"
         if word := self._word_against(event, office):
             yield f"{where}: wanted {quoted(self.title)} to go ahead, found {quoted(word)} on it"
         elif self.notes:
@@ -147,6 +162,11 @@ class Booked(OfficeCheck):
             yield f"{where}: wanted {described(self.replaces)} gone, found it still there"
         for other in office.contents.clashes(person, event) if self.windows else ():
             yield f"{where}: wanted no clash, found {described(event)} against {described(other)}"
+
+
+def titles_and_places(checks: Sequence[OfficeCheck]) -> list[str]:
+    booked = [check for check in checks if isinstance(check, Booked)]
+    return [text for check in booked for text in (check.title, check.location) if text]
 
 
 @dataclass(frozen=True)
