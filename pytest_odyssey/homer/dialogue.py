@@ -101,6 +101,7 @@ def _drafted(draft: Draft, line: Line, revision: Json) -> tuple[Dialogue, Draft]
     scene = setting(draft) | {"days_of_the_chat": [f"{day:%A} {day}" for day in dates]}
     if fields.get("facts"):
         given = {"request": fields["request"], "facts": fields["facts"], "asides": draft.asides}
+        given["words_to_avoid"] = rules.results_of(draft)
         reply = line.fill(Dialogue, "dialogue_writer", scene | given | revision)
     else:
         given = {"task": fields["task"], "files": sorted(draft.files)[:_FILES_SHOWN]}

@@ -75,6 +75,15 @@ def split_problems(draft: Draft, people: Sequence[str]) -> Iterator[str]:
             yield f'"{results[0]}" is the answer, which the agent must work out and not be told'
 
 
+def results_of(draft: Draft) -> list[str]:
+    """What the checks want in a text or an event's title and the task does not give, so the agent must find it."""
+    wanted: list[object] = []
+    for check in draft.fields["checks"]:
+        wanted += _listed([check.get("says"), check.get("event"), *(check.get("lines") or {}).values()])
+    told = "\n".join([draft.fields["task"], *(said.text for said in statements(draft.fields["facts"]))])
+    return [value for value in wanted if isinstance(value, str) and not _spells(told, value)]
+
+
 def length_problems(history: Sequence[Session]) -> Iterator[str]:
     if (days := len({session.date for session in history if session.turns})) < MIN_DAYS:
         yield f"the dialogue has {days} days: wanted at least {MIN_DAYS}"

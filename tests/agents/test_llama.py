@@ -15,7 +15,7 @@ from tests.agents.playing import play
 
 FOLDER = Path(os.environ.get("ODYSSEY_TEST_LLAMA") or Path.home() / ".cache/pytest-odyssey/llama")
 KEY = "llama-key-31c7e0"
-CONTEXT = 768
+CONTEXT = 1024
 """Tokens. No neo task fits, so the server's own overflow is met, and little has to be computed."""
 
 

@@ -97,6 +97,11 @@ def test_a_call_that_anthropic_cut_off_is_not_made(model):
     assert [step.call.arguments for step in play(agent(api="messages")).steps] == [{"code": "4711"}]
 
 
+def test_a_good_reply_is_used_although_its_usage_cannot_be_read(model):
+    model.script(DIAL, Reply(ANSWER, usage={"prompt_tokens": "many"}))
+    assert play(agent()).verdict == PASSED
+
+
 def test_a_failed_response_is_waited_out_and_paid_for(model, pauses):
     failed = {"status": "failed", "output": [], "error": {"code": "server_error"}, "usage": {"input_tokens": 7}}
     model.script(Raw(json.dumps(failed)), DIAL, ANSWER)

@@ -5,6 +5,8 @@ from dataclasses import replace
 
 import pytest
 
+from pytest_odyssey.homer import rules
+from pytest_odyssey.homer.drafts import Draft
 from tests.homer.studio import REFUND, Studio, atomic, days, material_of, role_of
 from tests.scripted import Fault, Reply, call
 
@@ -45,6 +47,23 @@ def test_code_rejects_what_it_can_see(generate, studio, refund, changes, reason)
     assert len(studio.asked("writer")) == 5
     assert reason in str(material_of(studio.asked("writer")[1])["problems"])
     assert not studio.asked("verifier")
+
+
+def test_each_role_is_told_what_it_cannot_know(generate, studio, refund):
+    task = generate("plus", refund).task("refund")
+    [writer] = studio.asked("writer")
+    dates = [day.split()[1] for day in material_of(writer)["days_of_the_chat"]]
+    assert (dates, material_of(writer)["files"]) == ([str(day["date"]) for day in task["history"]], ["data/claims.csv"])
+    assert '"exchanges"' in writer["messages"][0]["content"]  # the schema, for a server that ignores response_format
+    *_, with_facts, bare = (request["messages"][1]["content"] for request in studio.asked("solver"))
+    assert "Later I corrected that: The cap for Lisbon is $100" in with_facts
+    assert ("best guess" in with_facts, "best guess" in bare) == (False, True)
+
+
+def test_a_dialogues_writer_is_told_the_results_that_it_must_not_let_slip():
+    checks = [{"type": "answer", "says": [["Carol", "biology"]]}]
+    fields = {"task": "Who came top in biology?", "facts": ["The subject is *biology*."], "checks": checks}
+    assert rules.results_of(Draft("top", {}, "Alice", None, fields)) == ["Carol"]
 
 
 def test_the_verifiers_feedback_reaches_the_writer(generate, studio, refund):

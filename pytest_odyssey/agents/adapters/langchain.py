@@ -66,10 +66,12 @@ class _Bridge(BaseCallbackHandler):
         self._names = {tool.name for tool in episode.tools}
         self._requests: dict[UUID, Json] = {}
 
-    def on_llm_start(self, _: Any, prompts: list[str], *, run_id: UUID, **more: Any) -> None:
+    def on_llm_start(self, serialized: Any, prompts: list[str], *, run_id: UUID, **more: Any) -> None:
         self._begin(run_id, prompts, more.get("invocation_params") or {})
 
-    def on_chat_model_start(self, _: Any, messages: list[list[BaseMessage]], *, run_id: UUID, **more: Any) -> None:
+    def on_chat_model_start(
+        self, serialized: Any, messages: list[list[BaseMessage]], *, run_id: UUID, **more: Any
+    ) -> None:
         self._begin(run_id, [_as_sent(message) for message in messages[0]], more.get("invocation_params") or {})
 
     def on_llm_end(self, response: LLMResult, *, run_id: UUID, **_: Any) -> None:

@@ -175,13 +175,20 @@ class Client:
     def _post_once(self, path: str, body: Json, read: Callable[[Json], Read]) -> Read:
         response = self._response_to(path, body)
         try:
-            self._record(ModelCall.of(response, body, self._url))  # a reply that broke off is paid for too
+            self._record(self._call_of(response, body))  # a reply that broke off is paid for too
             if trouble := trouble_in(response):
                 raise _Failed(trouble)
             return read(response)
         except (AttributeError, LookupError, TypeError, ValueError) as error:
             said = f"the reply to {path} is of no use ({error}): {shorten(str(response), 200)}"
             raise _Failed(Trouble(NO_ANSWER, said)) from None
+
+    def _call_of(self, response: Json, body: Json) -> ModelCall:
+        """A good reply is not thrown away for usage that cannot be read. Its cost is then unknown."""
+        try:
+            return ModelCall.of(response, body, self._url)
+        except ValueError:
+            return ModelCall.of(response | {"usage": None}, body, self._url)
 
     def _response_to(self, path: str, body: Json) -> Any:
         seconds = self._settings.request_timeout

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from pytest_odyssey.core.models.call import ModelCall
+from pytest_odyssey.core.plain import Json
 from pytest_odyssey.core.result import Price, Usage
 
 
@@ -30,11 +31,13 @@ def known_cost(call: ModelCall) -> float | None:
     )
     tier = call.response.get("service_tier")
     context = {"service_tier": tier} if isinstance(tier, str) else None
-    # The host's own price comes first. Behind a host that the table does not know, the maker's price is taken.
-    for server in dict.fromkeys([call.server, None]):
+    # The host's own price comes first, and then the maker's. The table cannot tell the maker from the name of an
+    # embedding model of OpenAI's, or from a name in Bedrock's form.
+    sellers: list[Json] = [{"provider_api_url": call.server}, {}, {"provider_id": "openai"}, {"provider_id": "aws"}]
+    for seller in sellers:
         for name in names:
             try:
-                found = genai_prices.calc_price(tokens, name, provider_api_url=server, price_context=context)
+                found = genai_prices.calc_price(tokens, name, price_context=context, **seller)
             except (LookupError, ValueError):
                 continue
             return float(found.total_price)

@@ -79,13 +79,11 @@ def read_usage(stated: Json) -> Usage:
     # LangChain gives Anthropic's cache writes by their lifetime, and then 0 for their sum.
     brief_writes = _count(figures, ["input_token_details.ephemeral_5m_input_tokens"])
     cache_write = cache_write or brief_writes + _count(figures, _HOUR_CACHE_WRITE)
-    if _leaves_the_cache_out(figures):
+    if _leaves_the_cache_out(figures) or cached + cache_write > read:  # as from a gateway that only renames the fields
         read += cached + cache_write
     read += _count(figures, ["tool_use_prompt_token_count"])
     # Gemini and xAI bill thinking as output, but count it in the total alone.
     unlisted = max(total - read - written, 0) or _count(figures, ["thoughts_token_count"])
-    if cached + cache_write > read:
-        raise ValueError(f"{cached + cache_write} tokens are said to be cached, out of {read}")
     return Usage(read, written + unlisted, _stated_cost(figures), cached, cache_write, reasoning or unlisted)
 
 

@@ -48,6 +48,7 @@ SAME = {
         "completion_tokens": 50,
         "reasoning_tokens": 30,
     },
+    "renamed": {"prompt_tokens": 100, "cached_tokens": 900, "completion_tokens": 50, "reasoning_tokens": 30},
     "codex": {"input_tokens": 1000, "cached_input_tokens": 900, "output_tokens": 50, "reasoning_output_tokens": 30},
     "vercel": {"inputTokens": 1000, "cachedInputTokens": 900, "outputTokens": 50, "reasoningTokens": 30},
     "ours": vars(Usage(1000, 50, None, 900, 0, 30)),
@@ -103,6 +104,7 @@ def test_known_prices_follow_the_host_the_caches_lifetime_and_the_prompts_length
     short, long = (priced(call("gpt-6-sol", input_tokens=size), None).cost / size for size in (1000, 300_000))
     assert long == pytest.approx(2 * short)
     assert priced(call("openai/gpt-oss-20b", "https://api.groq.com/openai/v1", input_tokens=9), None).cost > 0
+    assert priced(call("us.anthropic.claude-haiku-4-5-20251001-v1:0", input_tokens=9), None).cost > 0
     assert priced(call("my-own-model", input_tokens=9), None).cost is None
 
 
