@@ -8,17 +8,20 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from pytest_odyssey.cli._output import emit
+from pytest_odyssey.core.errors import OdysseyError
 from pytest_odyssey.core.options import Options
+from pytest_odyssey.reporting.changes import explained
 from pytest_odyssey.reporting.comparison import check_conditions, conditions_of
 from pytest_odyssey.reporting.gates import EXIT_STATUS, judge
 from pytest_odyssey.reporting.statistics import summarise
 from pytest_odyssey.reporting.terminal import summary_lines, verdict_lines
+from pytest_odyssey.runs.baseline import Entries, Entry
 from pytest_odyssey.runs.code import Code, caution
 from pytest_odyssey.runs.merging import merge
 from pytest_odyssey.runs.run import Run
 from pytest_odyssey.runs.run_folder import INDEX, default_folder, write_run
 
-OPTIONS = ("report", "fail_under", "baseline", "allow_changes")
+OPTIONS = ("report", "fail_under", "baseline", "max_cost_ratio", "allow_changes")
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -26,13 +29,24 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace, options: Options) -> int:
+    if options.max_cost_ratio is not None and not options.baseline:
+        raise OdysseyError("--max-cost-ratio needs a cost to go by: name a run with --baseline")
     parts = [Run.read(path) for path in arguments.runs]
     head, episodes = merge(parts, allow_changes=options.allow_changes)
     results = sorted((result for result, _ in episodes), key=lambda result: result.key)
     baseline = Run.read(options.baseline) if options.baseline else None
     if baseline:
         check_conditions(baseline, conditions_of(results))
-    verdict = judge(results, options.fail_under, baseline) if baseline or options.fail_under is not None else None
+    sources = {result.key: (result, source) for result, source in episodes}
+
+    def entry_of(key: tuple[str, int]) -> Entry:
+        result, source = sources[key]
+        return Entries(source).of(result)
+
+    verdict = None
+    if baseline or options.fail_under is not None:
+        verdict = judge(results, options.fail_under, baseline, max_cost_ratio=options.max_cost_ratio)
+        verdict = explained(verdict, baseline, entry_of)
     folder = Path(options.report).expanduser() if options.report else default_folder(Options(agent=head["agent"]))
     write_run(folder, head, episodes, verdict)
 

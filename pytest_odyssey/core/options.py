@@ -32,6 +32,7 @@ _trials = _number(int, 1, 1000, "a whole number from 1 to 1000")
 _history = _number(int, 1, 10**6, "a whole number of tokens, up to 1000000")
 _seconds = _number(float, 0.001, 10**6, "a number of seconds above 0, and at most 1000000")
 _amount = _number(float, 0, math.inf, "a number from 0, such as 2.50")
+_ratio = _number(float, 0.001, math.inf, "a multiple of the baseline's cost, such as 1.25")
 _rate = _number(float, 0, 1, "a rate from 0 to 1, such as 0.8")
 
 
@@ -127,6 +128,10 @@ class Options:
     max_cost: float | None = _option(None, "AMOUNT", _amount, "stop, resumably, at this cost or if it is unknown")
     fail_under: float | None = _option(None, "RATE", _rate, "gate: the lowest pass rate allowed in any suite")
     baseline: str | None = _option(None, "RUN", _text, "gate: fail on a real drop from this run or results.jsonl")
+    max_cost_ratio: float | None = _option(
+        None, "TIMES", _ratio, "gate: fail if an episode costs more than this many times the baseline's"
+    )
+    alone: bool = _switch("run tasks by themselves: set aside any gate, sample, shard and run folder in the ini file")
     memory: str = _option("full", "MODE", _text, "what the agent is shown of the history", condition=True)
     top_k: int = _option(5, "K", _count, "how many pieces a memory store retrieves", condition=True)
     context_tokens: int | None = _option(None, "N", _count, "show at most this much of the history", condition=True)

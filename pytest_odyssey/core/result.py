@@ -96,6 +96,8 @@ class Result:
     attempts: int = 1
     folder: str | None = None
     """Where in the run folder its trace is."""
+    assertions: str | None = None
+    """Of a hand-written test: a digest of the code that judges it, which `digest` does not cover."""
     faults: tuple[str, ...] = ()
     """What went wrong without touching the verdict, such as a view or a metric that raised."""
     confined: bool | None = None

@@ -25,6 +25,7 @@ def assemble_controller(config: pytest.Config) -> None:
     from pytest_odyssey.plugin.false_start import FalseStart
     from pytest_odyssey.plugin.gate import Gate
     from pytest_odyssey.plugin.progress import Progress
+    from pytest_odyssey.plugin.rerun import Rerun
     from pytest_odyssey.plugin.resume import Resume
     from pytest_odyssey.plugin.secret_seed import SecretSeed
 
@@ -43,6 +44,7 @@ def assemble_controller(config: pytest.Config) -> None:
     register(FalseStart(controller), "odyssey-false-start")
     if options.agent:
         register(Reservation(config, controller.folder), RESERVATION)
+        register(Rerun(config, controller, options), "odyssey-rerun")
     if is_secret(options.seed):
         register(SecretSeed(config, controller, options.seed), "odyssey-secret-seed")
     if resume:

@@ -9,6 +9,7 @@ import pytest
 from pytest_odyssey.core.options import Options
 from pytest_odyssey.core.result import Result
 from pytest_odyssey.plugin.controller import Controller
+from pytest_odyssey.reporting.changes import entries_of, explained
 from pytest_odyssey.reporting.comparison import check_conditions, shared_tasks
 from pytest_odyssey.reporting.gates import EXIT_STATUS, Finding, Verdict, judge
 from pytest_odyssey.reporting.phrases import counted
@@ -84,7 +85,8 @@ class Gate:
         if self._narrowed_by and results:
             tasks, options = counted(len(by_task(results)), "task"), " and ".join(self._narrowed_by)
             besides.append(Finding("note", f"This verdict is on a part only: the {tasks} chosen by {options}."))
-        return judge(results, self._options.fail_under, self._baseline, besides)
+        verdict = judge(results, self._options.fail_under, self._baseline, besides, self._options.max_cost_ratio)
+        return explained(verdict, self._baseline, entries_of(Run(self._controller.folder, {}, tuple(results))))
 
 
 def _narrowing_options(config: pytest.Config, options: Options) -> list[str]:

@@ -14,6 +14,9 @@ OPTIONS = pytest.StashKey[Options]()
 
 GATE_WITHOUT_AGENT = "a gate needs an agent to judge: pass --agent"
 
+FOR_A_WHOLE_RUN = ("fail_under", "baseline", "max_cost_ratio", "sample", "shard", "report", "resume")
+"""What `--odyssey-alone` sets aside."""
+
 _ALIASES = ("--agent", "--agent-arg", "--agent-timeout")
 _LOOKING = ("collectonly", "setuponly", "setupplan", "showfixtures", "show_fixtures_per_test", "cacheshow")
 _PATHS = ("report", "data", "baseline")
@@ -87,9 +90,23 @@ def read(config: pytest.Config) -> Options:
                 given[name] = str(config.inipath.parent / Path(str(saved)).expanduser())
             else:
                 given[name] = saved if isinstance(saved, bool) else str(saved)
+        if given["alone"]:
+            from pytest_odyssey.plugin.consent import is_typed  # which imports this module
+
+            given |= {name: None for name in FOR_A_WHOLE_RUN if not is_typed(config, name)}
+        if given["max_cost_ratio"] is not None and given["baseline"] is None and not _ini_baseline_is_set_aside(config):
+            raise OdysseyError(
+                f"{names['max_cost_ratio']} needs a cost to go by: name a run with {flag_of('baseline')}"
+            )
         return Options.read(given, names.__getitem__)
     except OdysseyError as error:
         raise pytest.UsageError(str(error)) from None
+
+
+def _ini_baseline_is_set_aside(config: pytest.Config) -> bool:
+    """`-o odyssey_baseline=` is how a baseline is renewed, and a limit on the cost goes with it."""
+    overrides = config.getoption("override_ini") or ()
+    return "odyssey_baseline=" in overrides and config.getoption("odyssey_max_cost_ratio") is None
 
 
 def _seed_from_outside(config: pytest.Config) -> str | None:

@@ -19,6 +19,7 @@ from pytest_odyssey.core.result import Result
 from pytest_odyssey.core.secrets import Secrets
 from pytest_odyssey.core.seed import is_secret, keyed, without_seed
 from pytest_odyssey.core.task import Spec, Task
+from pytest_odyssey.plugin.assertions import assertions_digest
 from pytest_odyssey.plugin.collection import Collection, episode_of, is_task
 from pytest_odyssey.plugin.confinement import note_places
 from pytest_odyssey.plugin.options import GATE_WITHOUT_AGENT, OPTIONS, only_looks
@@ -132,6 +133,7 @@ class Worker:
         elif solver and self._playing:
             result = readable(solver.result or self._judge(solver, call.excinfo))
             result = replace(result, folder=episode_folder(*result.key) if solver.files else None)
+            result = replace(result, assertions=assertions_digest(item))
             self._send({"result": storable(result.to_json()), "files": solver.files})
             for listener in self.listeners:
                 listener(result)
@@ -210,6 +212,8 @@ def _plan(episodes: Mapping[pytest.Item, tuple[Task, int]], *, with_digests: boo
         if with_digests and task.id not in digests:
             digests[task.id] = _digest(task)
         result = replace(not_run(task.suite, task.id, task.seed, trial, dict(task.tags)), digest=digests.get(task.id))
+        if with_digests:
+            result = replace(result, assertions=assertions_digest(item))
         plan[item.nodeid] = storable(result.to_json())
     return plan
 

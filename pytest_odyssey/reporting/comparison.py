@@ -1,26 +1,30 @@
 """A run set against its baseline, task by task."""
 
+import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields
 from itertools import product
+from pathlib import Path
 from statistics import fmean
 
 from pytest_odyssey.core.errors import OdysseyError
 from pytest_odyssey.core.options import Options
 from pytest_odyssey.core.plain import Json
 from pytest_odyssey.core.result import Result
+from pytest_odyssey.reporting.difference import Difference, Paired, differences_by_suite
 from pytest_odyssey.reporting.phrases import counted, why
 from pytest_odyssey.reporting.significance import Pair, detectable_drop, p_values
 from pytest_odyssey.reporting.statistics import by_suite, by_task
 from pytest_odyssey.runs.run import Run
 from pytest_odyssey.runs.settings import differences
+from pytest_odyssey.runs.withholding import shareable
 
 FEWEST_SHARED = 5
 """Were four tasks all to break, chance would still explain it one time in sixteen."""
 
 _HOW_TO_RENEW = (
-    "To renew it, run the agent that you want to be measured against with no baseline, and put that run's "
-    "results.jsonl in its place. If only checks have changed, `odyssey regrade` on its run folder does that at no cost"
+    "To renew it, run the agent that you want to be measured against with no baseline, and give that run to "
+    "`odyssey accept`. If only checks have changed, `odyssey regrade` on its run folder makes such a run at no cost"
 )
 
 
@@ -36,7 +40,11 @@ class Change:
     passed: int
     trials: int
     why: str
-    """What went wrong in its first trial that did not pass."""
+    """What went wrong in a trial that did not pass."""
+    trial: int
+    """The first that shows the change: one that did not pass if the task did worse, and otherwise one that did."""
+    parting: str = ""
+    """Where that episode's calls part from the baseline's, if both were kept."""
 
 
 @dataclass(frozen=True)
@@ -62,13 +70,34 @@ class Comparison(Shift):
     detectable_drop: float | None
     worse: tuple[Change, ...]
     better: tuple[Change, ...]
+    baseline: str
+    """Its path."""
+    overall: Difference | None
+    """None if no shared task was run."""
+    differences: dict[str, Difference]
+    unchecked: int
+    """Hand-written tests that are taken as unchanged, since the baseline is too old to record their assertions."""
+    baseline_sources: tuple[str, ...] = ()
+    """The agents and runs that its episodes came from."""
 
 
-def check_conditions(baseline: Run, conditions: Iterable[Json]) -> None:
-    defaults = {each.name: each.default for each in fields(Options) if each.metadata["condition"]}
-    for there, here in product(conditions_of(baseline.results), conditions):
-        if named := differences(defaults | there, defaults | here):
-            raise OdysseyError(f"the baseline {baseline.path} was made under other conditions: {named}")
+def check_conditions(baseline: Run, conditions: Iterable[Json], way_out: str = "") -> None:
+    if unlike := _unlike(conditions_of(baseline.results), conditions):
+        raise OdysseyError(
+            f"the baseline {baseline.path} was made under other conditions: {unlike}. Give both runs the same options"
+            f"{way_out or ', or accept a run under the new ones with `odyssey accept --replace`'}"
+        )
+
+
+def unlike_conditions(there: Sequence[Result], here: Sequence[Result]) -> str:
+    """Says how they differ. Empty if they do not."""
+    return _unlike(conditions_of(there), conditions_of(here))
+
+
+def _unlike(there: Iterable[Json], here: Iterable[Json]) -> str:
+    defaults = {option.name: option.default for option in fields(Options) if option.metadata["condition"]}
+    named = (differences(defaults | one, defaults | other) for one, other in product(there, here))
+    return next(filter(None, named), "")
 
 
 def conditions_of(results: Sequence[Result]) -> list[Json]:
@@ -102,6 +131,8 @@ def shared_tasks(baseline: Run, results: Sequence[Result]) -> dict[str, list[Res
 
 def _is_same_task(before: Sequence[Result], now: Sequence[Result]) -> bool:
     """A task that never got as far as a digest is given the benefit of the doubt, so that its errors count."""
+    if len({result.assertions for result in (*before, *now)} - {None}) > 1:
+        return False
     digests = {result.digest for result in now} - {None}
     return digests == {result.digest for result in before} if digests else before[0].seed == now[0].seed
 
@@ -141,20 +172,43 @@ def compare(baseline: Run, results: Sequence[Result]) -> Comparison:
         )
         for tasks, chance, hopeful_chance in zip([list(pairs), *suites.values()], chances, hopeful_chances, strict=True)
     ]
-    ranked = sorted(pairs.items(), key=lambda item: (-abs(item[1].change), item[0]))
+    played = {task: Paired(trials, _played(now[task])) for task, trials in before.items() if _played(now[task])}
+    changes = sorted(map(_change, played.values()), key=lambda change: (-abs(_size(change)), change.task))
+    overall, by_name = differences_by_suite(played.values())
     return Comparison(
         **vars(whole),
         suites=dict(zip(suites, parts, strict=True)),
         left_out=len(now) - len(pairs),
         detectable_drop=detectable_drop(list(pairs.values()), len(suites)),
-        worse=tuple(Change(task, *pair, _why(now[task])) for task, pair in ranked if pair.change < 0),
-        better=tuple(Change(task, *pair, _why(now[task])) for task, pair in ranked if pair.change > 0),
+        worse=tuple(change for change in changes if _size(change) < 0),
+        better=tuple(change for change in changes if _size(change) > 0),
+        baseline=_as_typed(baseline.path),
+        overall=overall,
+        differences=by_name,
+        unchecked=sum(bool(now[task][0].assertions and not trials[0].assertions) for task, trials in before.items()),
     )
+
+
+def _played(trials: Sequence[Result]) -> list[Result]:
+    """An episode that never ran leaves the gate undecided, but is no sign that its task got worse."""
+    return [result for result in trials if result.reason != "not_run"]
+
+
+def _change(task: Paired) -> Change:
+    pair = Pair(_count(task.before, "passed"), len(task.before), _count(task.after, "passed"), len(task.after))
+    telling = min(task.after, key=lambda result: (result.passed != (pair.change > 0), result.outcome == "error"))
+    missed = next((result for result in (telling, *task.after) if not result.passed), None)
+    return Change(telling.task, *pair, why(shareable(missed)) if missed else "", telling.trial)
+
+
+def _size(change: Change) -> float:
+    return change.passed / change.trials - change.passed_before / change.trials_before
+
+
+def _as_typed(path: Path) -> str:
+    """A path from the ini file has been made absolute, which says more about the machine than about the baseline."""
+    return os.path.relpath(path) if path.is_relative_to(Path.cwd()) else str(path)
 
 
 def _count(results: Sequence[Result], outcome: str) -> int:
     return sum(result.outcome == outcome for result in results)
-
-
-def _why(trials: Sequence[Result]) -> str:
-    return next((why(result) for result in trials if not result.passed), "")

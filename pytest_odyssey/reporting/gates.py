@@ -1,13 +1,15 @@
-"""The gates: a floor under each suite's pass rate, and no real drop from a baseline."""
+"""The gates: a floor under each suite's pass rate, no real drop from a baseline, and a ceiling on the cost."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from pytest_odyssey.core.plain import Json, plain, shorten
 from pytest_odyssey.core.result import Result
 from pytest_odyssey.reporting.comparison import FEWEST_SHARED, Comparison, Shift, TooFewShared, compare
-from pytest_odyssey.reporting.phrases import catch_little, counted
+from pytest_odyssey.reporting.difference import Difference
+from pytest_odyssey.reporting.phrases import amount, catch_little, counted
+from pytest_odyssey.reporting.side_by_side import SideBySide
 from pytest_odyssey.reporting.significance import level_for
 from pytest_odyssey.reporting.statistics import by_suite, by_task, tally
 from pytest_odyssey.runs.run import Run
@@ -17,6 +19,7 @@ EXIT_STATUS: dict[Status, int] = {"holds": 0, "fails": 1, "undecided": 3}
 
 FEW_EPISODES = 100
 _LARGE_DROP = 0.15
+_ROUNDING = 1e-9
 _FEWEST_TO_CALL_BROKEN = 5
 """A suite's few episodes in a sample may all time out by chance, while the agent works."""
 
@@ -31,6 +34,8 @@ class Finding:
 class Verdict:
     findings: tuple[Finding, ...]
     comparison: Comparison | None = None
+    sides: dict[tuple[str, int], SideBySide] = field(default_factory=dict, compare=False)
+    """By task and trial. They quote the agent, so they are no part of the verdict's JSON, which may be posted."""
 
     @property
     def status(self) -> Status:
@@ -46,7 +51,11 @@ class Verdict:
 
 
 def judge(
-    results: Sequence[Result], floor: float | None, baseline: Run | None, besides: Iterable[Finding] = ()
+    results: Sequence[Result],
+    floor: float | None,
+    baseline: Run | None,
+    besides: Iterable[Finding] = (),
+    max_cost_ratio: float | None = None,
 ) -> Verdict:
     """A gate holds only if it would with every error a failure, and fails only if it would with every error a pass."""
     findings, comparison = list(_whole(results)), None
@@ -56,6 +65,7 @@ def judge(
         try:
             comparison = compare(baseline, results)
             findings += _no_drop(comparison)
+            findings += [] if max_cost_ratio is None else [_cost(comparison.overall, max_cost_ratio)]
             findings += _not_compared(comparison, baseline, results)
         except TooFewShared as refusal:
             findings.append(Finding("undecided", f"T{str(refusal)[1:]}."))
@@ -115,25 +125,48 @@ def _floor(suite: str, results: Sequence[Result], floor: float) -> Iterator[Find
 
 def _no_drop(found: Comparison) -> Iterator[Finding]:
     level = level_for(len(found.suites))
-    yield _drop(found, level, "", f", {len(found.worse):,} worse and {len(found.better):,} better")
+    moved = f", {len(found.worse):,} worse and {len(found.better):,} better"
+    findings = [_drop(found, found.overall, level, "", moved)]
     if len(found.suites) > 1:
         for suite, shift in found.suites.items():
-            yield _drop(shift, level, f" in {suite}")
+            findings.append(_drop(shift, found.differences.get(suite), level, f" in {suite}"))
         if small := [suite for suite, shift in found.suites.items() if shift.shared < FEWEST_SHARED]:
-            yield Finding("note", f"Too few tasks to show a drop by themselves: {', '.join(small)}. A floor would.")
+            text = f"Too few tasks to show a drop by themselves: {', '.join(small)}. A floor would."
+            findings.append(Finding("note", text))
+    yield from findings
+    called_worse = any(part and part.verdict == "worse" for part in (found.overall, *found.differences.values()))
+    if not called_worse and any(finding.status == "fails" for finding in findings):
+        yield Finding(
+            "note", 'The gate looks only for a drop on these tasks, so it needs less evidence than "worse" does.'
+        )
     yield Finding("note", _reach(found))
 
 
-def _drop(shift: Shift, level: float, where: str, tasks_moved: str = "") -> Finding:
-    chance = "p < 0.001" if shift.p_value < 0.001 else f"p = {shift.p_value:.3f}"
+def _drop(shift: Shift, difference: Difference | None, level: float, where: str, tasks_moved: str = "") -> Finding:
     rates = f"{shift.baseline_pass_rate:.1%} to {shift.pass_rate:.1%}"
-    change = f"{rates} on {counted(shift.shared, 'shared task')}{tasks_moved} ({chance})"
+    change = f"{rates} on {counted(shift.shared, 'shared task')}{tasks_moved}"
+    if shift.pass_rate >= shift.baseline_pass_rate and shift.p_value > level:
+        is_real = difference and difference.verdict == "better" and shift.pass_rate > shift.baseline_pass_rate
+        return Finding("holds", f"{'A real rise' if is_real else 'No drop'} from the baseline{where}: {change}.")
+    change += " (p < 0.001)" if shift.p_value < 0.001 else f" (p = {shift.p_value:.3f})"
     if shift.p_value > level:
         return Finding("holds", f"No drop from the baseline beyond noise{where}: {change}.")
     if shift.p_value_if_errors_passed <= level:
         return Finding("fails", f"A real drop from the baseline{where}: {change}.")
     errors = counted(shift.errors, "error") if shift.errors else "errors in other suites"
     return Finding("undecided", f"A drop from the baseline{where} that {errors} could explain: {change}.")
+
+
+def _cost(overall: Difference | None, most: float) -> Finding:
+    if overall is None or overall.cost.before is None or overall.cost.after is None:
+        whose = "the baseline's" if overall and overall.cost.before is None else "this run's"
+        way_out = "Have the agent record its model calls, and give --odyssey-price if the model's is not known."
+        return Finding("undecided", f"The cost cannot be judged, since some or all of {whose} is unknown. {way_out}")
+    before, after = overall.cost.before, overall.cost.after
+    costs = f"An episode costs {amount(after)}, and in the baseline {amount(before)}"
+    if after <= before * most * (1 + _ROUNDING):
+        return Finding("holds", f"{costs}: within the limit of {most:g} times as much.")
+    return Finding("fails", f"{costs}: over the limit of {most:g} times as much.")
 
 
 def _not_compared(found: Comparison, baseline: Run, results: Sequence[Result]) -> Iterator[Finding]:
@@ -143,6 +176,9 @@ def _not_compared(found: Comparison, baseline: Run, results: Sequence[Result]) -
         if new := [suite for suite in suites if suite not in found.suites]:
             text += f", with all of {', '.join(new)}"
         yield Finding("note", f"{text}. Renew the baseline to cover them.")
+    if found.unchecked:
+        text = f"The baseline is too old to show whether {counted(found.unchecked, 'hand-written test')} changed since"
+        yield Finding("note", f"{text}. Accept a new run.")
     before = by_task(baseline.results)
     if missing := before.keys() - by_task(results).keys():
         text = f"This run lacks {len(missing):,} of the baseline's {counted(len(before), 'task')}"

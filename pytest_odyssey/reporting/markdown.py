@@ -6,17 +6,19 @@ from collections.abc import Iterator, Sequence
 from pytest_odyssey.core.plain import Json, shorten
 from pytest_odyssey.core.result import Result
 from pytest_odyssey.reporting import phrases
-from pytest_odyssey.reporting.comparison import Change
+from pytest_odyssey.reporting.comparison import Change, Comparison
 from pytest_odyssey.reporting.failure import printable
 from pytest_odyssey.reporting.gates import FEW_EPISODES, Verdict
-from pytest_odyssey.reporting.statistics import Tally, by_suite, by_task, tally
+from pytest_odyssey.reporting.statistics import Tally, by_suite, by_task, overall, tally
 from pytest_odyssey.runs.code import Code, caution
+from pytest_odyssey.runs.withholding import shareable
 
 _MOST_LISTED = 20
 
 
 def summary(head: Json, results: Sequence[Result], verdict: Verdict | None) -> str:
     """`head` is the run's `run.json`."""
+    results = list(map(shareable, results))
     passed = f"{sum(result.passed for result in results):,} of {phrases.counted(len(results), 'episode')} passed"
     lines = [f"## pytest-odyssey: {verdict.headline.lower() if verdict else passed}", ""]
     code = Code.stored(head)
@@ -40,7 +42,10 @@ def summary(head: Json, results: Sequence[Result], verdict: Verdict | None) -> s
     for suite, group in suites.items():
         lines.append(_row(f"**{_text(suite)}**", tally(group)))
         lines += [_row(f"&emsp;{_text(label)}", part) for label, part in phrases.breakdowns(group)]
+    if (whole := overall(results)) and whole.suites > 1:
+        lines.append(f"| **In all**, suites weighing alike | {whole.pass_rate:.1%} | {phrases.span(whole)} | | |")
     if verdict and verdict.comparison:
+        lines += _differences(verdict.comparison)
         lines += _section("Worse than the baseline", [_change(each) for each in verdict.comparison.worse])
         lines += _section("Better than the baseline", [_change(each) for each in verdict.comparison.better])
     else:
@@ -58,9 +63,24 @@ def _row(label: str, counts: Tally) -> str:
     return f"| {' | '.join(cells)} | {counts.errors} |"
 
 
+def _differences(found: Comparison) -> list[str]:
+    if not found.overall:
+        return []
+    rows = [(_text(suite), part) for suite, part in found.differences.items()]
+    if len(rows) > 1:
+        rows.append(("**In all**", found.overall))
+    lines = ["", f"### Against {_code(phrases.baseline_named(found.baseline, found.baseline_sources))}", ""]
+    lines += ["| | Verdict | Before | Now | Points | 95% interval | |", "|:--|:--|--:|--:|--:|--:|:--|"]
+    for name, part in rows:
+        cells = [name, part.verdict, f"{part.before:.1%}", f"{part.after:.1%}", phrases.points(part.change)]
+        lines.append(f"| {' | '.join(cells)} | {phrases.span_of_change(part)} | {phrases.spending(part) or ''} |")
+    return lines
+
+
 def _change(change: Change) -> str:
     counts = f"{change.passed_before}/{change.trials_before} → {change.passed}/{change.trials}"
-    return f"{_code(change.task)} {counts}" + (f": {_code(change.why)}" if change.why else "")
+    line = f"{_code(change.task)} {counts}" + (f": {_code(change.why)}" if change.why else "")
+    return f"{line} {_code(change.parting)}" if change.parting else line
 
 
 def _figures(results: Sequence[Result]) -> Iterator[str]:

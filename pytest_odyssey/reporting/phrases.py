@@ -1,13 +1,15 @@
 """Wording that the terminal, Markdown and the gates have in common."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from pytest_odyssey.core.plain import shorten
 from pytest_odyssey.core.result import Result
 from pytest_odyssey.reporting import statistics
-from pytest_odyssey.reporting.statistics import Cause, Mean, MeanCurve, Pooled, Tally
+from pytest_odyssey.reporting.difference import Difference, Spent
+from pytest_odyssey.reporting.statistics import Cause, Mean, MeanCurve, Overall, Pooled, Tally
 
 _MOST_VALUES_SHOWN = 8
+IN_ALL = "in all"
 
 
 def counted(count: int, noun: str) -> str:
@@ -30,8 +32,43 @@ def duration(seconds: float) -> str:
     return f"{seconds:.0f} s" if seconds < 90 else f"{minutes} min" if minutes < 90 else f"{seconds / 3600:.1f} h"
 
 
-def span(tally: Tally) -> str:
+def span(tally: Tally | Overall) -> str:
     return f"{tally.interval[0]:.1%} to {tally.interval[1]:.1%}"
+
+
+def points(change: float) -> str:
+    return f"{round(100 * change, 1) + 0:+.1f}"
+
+
+def span_of_change(difference: Difference) -> str:
+    return f"{points(difference.interval[0])} to {points(difference.interval[1])}"
+
+
+def spending(difference: Difference) -> str | None:
+    """How the cost, tokens and steps of an episode changed. What neither run has is left out."""
+    parts = [
+        _spent("cost", difference.cost, amount),
+        _spent("tokens", difference.tokens, "{:,.0f}".format),
+        _spent("steps", difference.steps, "{:.1f}".format),
+    ]
+    return f"Per episode: {', '.join(filter(None, parts))}" if any(parts) else None
+
+
+def _spent(name: str, spent: Spent, write: Callable[[float], str]) -> str | None:
+    if not (spent.before or spent.after):
+        return None
+    before, after = ("unknown" if value is None else write(value) for value in (spent.before, spent.after))
+    if spent.ratio is None:
+        return f"{name} {before} to {after}"
+    change = f"{spent.ratio:,.1f} times" if spent.ratio >= 2 else f"{round(100 * (spent.ratio - 1)):+}%"
+    return f"{name} {before} to {after} ({change})"
+
+
+def baseline_named(path: str, sources: Sequence[str]) -> str:
+    if not sources:
+        return path
+    more = f"; and {counted(len(sources) - 1, 'other run')}" if len(sources) > 1 else ""
+    return f"{path} ({sources[0]}{more})"
 
 
 def why(result: Result) -> str:

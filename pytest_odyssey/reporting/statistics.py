@@ -77,6 +77,26 @@ def interval(clusters: Sequence[tuple[int, int]]) -> tuple[float, float]:
 
 
 @dataclass(frozen=True)
+class Overall:
+    """A run's one figure. Suites weigh alike, or the largest would drown the others."""
+
+    suites: int
+    pass_rate: float
+    interval: tuple[float, float]
+
+
+def overall(results: Iterable[Result]) -> Overall | None:
+    """The interval joins those of the suites, as Zou and Donner's MOVER does. None if there is no result."""
+    tallies = [tally(group) for group in by_suite(results).values()]
+    if not tallies:
+        return None
+    rate = fmean(counts.pass_rate for counts in tallies)
+    below = math.hypot(*(counts.pass_rate - counts.interval[0] for counts in tallies)) / len(tallies)
+    above = math.hypot(*(counts.interval[1] - counts.pass_rate for counts in tallies)) / len(tallies)
+    return Overall(len(tallies), rate, (max(0.0, rate - below), min(1.0, rate + above)))
+
+
+@dataclass(frozen=True)
 class AtK:
     """Means over tasks."""
 
@@ -143,6 +163,19 @@ def effort(results: Iterable[Result]) -> Effort:
         cost=math.fsum(costs) if costs else None,
         unpriced=sum(usage.cost is None and usage.input_tokens + usage.output_tokens > 0 for usage in usages),
     )
+
+
+def cost_per_episode(results: Sequence[Result]) -> float | None:
+    """The agent's and its memory's. None unless all of it is known: a part would make a run look cheap."""
+    used = effort(results)
+    memory_is_priced = all(_is_number(result.metrics.get("memory_cost", 0)) for result in results)
+    if used.cost is None or used.unpriced or not memory_is_priced:
+        return None
+    return math.fsum(map(known_cost, results)) / used.episodes
+
+
+def known_cost(result: Result) -> float:
+    return float((result.usage.cost or 0) + (result.metrics.get("memory_cost") or 0))
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,7 @@ from pytest_odyssey.core.errors import OdysseyError
 from pytest_odyssey.core.models.transcript import unpack
 from pytest_odyssey.core.observation import Observation
 from pytest_odyssey.core.plain import Json, digest, plain, storable
+from pytest_odyssey.core.seed import is_secret, keyed
 from pytest_odyssey.core.step import Call, Step
 
 if TYPE_CHECKING:
@@ -24,6 +25,8 @@ if TYPE_CHECKING:
 
 TRACE, DETAILS, STATE = "trace.jsonl", "episode.json", "state.zip"
 MODEL_CALLS = "model_calls.jsonl"
+BESIDE_BASELINE = "beside_baseline.json"
+"""Of an episode that did worse or better than the baseline's: the two side by side."""
 FULL_RESULT = "result.json"
 """Under a secret seed: the result with all that its line in results.jsonl withholds."""
 
@@ -85,6 +88,8 @@ def pack(attempt: "Attempt") -> dict[str, bytes]:
         "closing_logs": attempt.referee.logs,
         "ending": attempt.ending.reason,
         "setting": setting(spec),
+        # It stays in this private file, so that the digests in a committed baseline confirm no guess at a value.
+        "outline_key": keyed(attempt.task.id, attempt.task.seed) if is_secret(attempt.task.seed) else None,
     }
     files[DETAILS] = json_line(details)
     if (snapshot := attempt.snapshot()) is not None:

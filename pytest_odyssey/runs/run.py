@@ -142,7 +142,7 @@ def _results(path: Path, defaults: Json | None = None) -> dict[tuple[str, int], 
     import pydantic
 
     results: dict[tuple[str, int], Result] = {}
-    for where, data in _records(path):
+    for where, data in records(path):
         if defaults and isinstance(data, dict):
             data = {"format": FORMAT} | defaults | data
         _check_format(data, where)
@@ -166,7 +166,7 @@ def _is_episode_folder(folder: str) -> bool:
     return first == "episodes" and len(rest) == 3 and all(re.fullmatch(r"\w[\w@.-]*", part) for part in rest)
 
 
-def _records(path: Path) -> Iterator[tuple[str, object]]:
+def records(path: Path) -> Iterator[tuple[str, object]]:
     """A last line that has no end and does not parse was torn by a kill, and is left out."""
     try:
         with path.open(encoding="utf-8-sig") as file:

@@ -14,14 +14,14 @@ from pathlib import Path
 from pytest_odyssey import __version__
 from pytest_odyssey.core.errors import OdysseyError
 from pytest_odyssey.core.options import Options
-from pytest_odyssey.core.plain import Json, storable
+from pytest_odyssey.core.plain import Json, plain, storable
 from pytest_odyssey.core.result import FORMAT, Result
 from pytest_odyssey.reporting import markdown
 from pytest_odyssey.reporting.gates import Verdict
-from pytest_odyssey.reporting.statistics import summarise
+from pytest_odyssey.reporting.statistics import overall, summarise
 from pytest_odyssey.runs import settings
 from pytest_odyssey.runs.code import Code
-from pytest_odyssey.runs.episodes import FULL_RESULT, json_line
+from pytest_odyssey.runs.episodes import BESIDE_BASELINE, FULL_RESULT, json_line
 from pytest_odyssey.runs.run import PLAN, RESULTS, RUN, Run, not_run
 from pytest_odyssey.runs.withholding import is_to_be_withheld, withhold
 
@@ -178,9 +178,22 @@ def _conclude(folder: Path, head: Json, results: Sequence[Result], verdict: Verd
     _write_results(folder, results)
     _replace(folder / PLAN, map(_plan_line, results))
     gate = verdict.to_json() if verdict else None
-    _write_head(folder, head | {"finished": _now(), "summary": summarise(results), "gate": gate})
+    figures = {"overall": plain(overall(results)), "summary": summarise(results), "gate": gate}
+    _write_head(folder, head | {"finished": _now()} | figures)
+    _write_sides(folder, results, verdict)
     _replace(folder / SUMMARY, [markdown.summary(head, results, verdict).encode()])
     write_index(folder)
+
+
+def _write_sides(folder: Path, results: Sequence[Result], verdict: Verdict | None) -> None:
+    """They are stored, since the baseline may have been renewed by the time that the page is written again."""
+    for result in results:
+        if result.folder and (folder / result.folder).is_dir():
+            path = folder / result.folder / BESIDE_BASELINE
+            if verdict and result.key in verdict.sides:
+                path.write_bytes(json_line(plain(verdict.sides[result.key])))
+            else:
+                path.unlink(missing_ok=True)  # a run that was resumed or merged may have had another baseline
 
 
 def _plan_line(result: Result) -> bytes:

@@ -10,7 +10,8 @@ from pytest_odyssey.core.secrets import HIDDEN, Secrets, is_secret_name
 from pytest_odyssey.core.seed import shown
 
 # They change no episode. The data's place is among them: whether it is the same data, the digests tell.
-_INCIDENTAL = ("report", "resume", "max_cost", "fail_under", "baseline", "data", "allow_changes")
+_GATES = ("fail_under", "baseline", "max_cost_ratio")
+_INCIDENTAL = ("report", "resume", "max_cost", "data", "allow_changes", "alone", *_GATES)
 
 
 def stored(options: Options) -> Json:

@@ -17,6 +17,11 @@ def is_to_be_withheld(result: Result) -> bool:
     return is_secret(result.seed) and not result.withheld
 
 
+def shareable(result: Result) -> Result:
+    """For whatever may be committed or posted. A run of version 0.1.0 stored everything, whatever its seed."""
+    return withhold(result) if is_to_be_withheld(result) else result
+
+
 def withhold(result: Result) -> Result:
     """A check goes by its id, since its name can hold a wanted file, person or record."""
     checks = []

@@ -13,7 +13,7 @@ from typing import Any
 from pytest_odyssey.core.plain import Json, storable
 from pytest_odyssey.core.secrets import HIDDEN, Secrets, is_secret_name
 
-_MESSAGE_FIELDS = ("messages", "input", "contents")
+MESSAGE_FIELDS = ("messages", "input", "contents")
 _WORTH_SHARING = 500
 """Characters. A shorter start that two parts share is stored in both."""
 
@@ -32,9 +32,9 @@ class RequestPacker:
         parts: list[Json] = []
         packed: Json = {}
         for field, value in request.items():
-            if field in _MESSAGE_FIELDS and isinstance(value, list):
+            if field in MESSAGE_FIELDS and isinstance(value, list):
                 numbers = [self._number(message, position, parts) for position, message in enumerate(value)]
-                shared = _shared_start(numbers, self._messages)
+                shared = shared_start(numbers, self._messages)
                 packed[field] = {"shared": shared, "then": numbers[shared:]}
                 self._messages = numbers
             else:
@@ -78,7 +78,7 @@ def _difference(value: Any, before: Any) -> Any:
     if type(value) is not type(before):
         return value
     if isinstance(value, str | list):
-        shared = _shared_start(value, before)
+        shared = shared_start(value, before)
         if len(json.dumps(value[:shared])) >= _WORTH_SHARING:
             return {"$shared": shared, "$then": value[shared:]}
     if isinstance(value, list):
@@ -98,7 +98,7 @@ def _restored(difference: Any, before: Any) -> Any:
     return difference
 
 
-def _shared_start(one: Sequence[object], other: Sequence[object]) -> int:
+def shared_start(one: Sequence[object], other: Sequence[object]) -> int:
     """How long it is. A search by halves is far faster than a loop over a long prompt's characters."""
     lengths = range(1, min(len(one), len(other)) + 1)
     return bisect.bisect_left(lengths, True, key=lambda length: one[:length] != other[:length])

@@ -84,7 +84,7 @@ def _suite(name: str, entries: Sequence[tuple[Json, Run, Sequence[Result]]]) -> 
     apart = are_families_apart([result for _, _, results in entries for result in results])
     rows = [head | suite_figures(results, families_apart=apart) for head, _, results in entries]
     for row, (_, _, results) in zip(rows, entries, strict=True):
-        row["cost_per_episode"] = _cost_per_episode(results)
+        row["cost_per_episode"] = statistics.cost_per_episode(results)
         row["rank"] = 1 + sum(other["pass_rate"] > row["pass_rate"] for other in rows)
     cautions = _cautions([run for _, run, _ in entries], [results for _, _, results in entries])
     cautions += [
@@ -96,15 +96,6 @@ def _suite(name: str, entries: Sequence[tuple[Json, Run, Sequence[Result]]]) -> 
         if caution := phrases.not_confined(results):
             cautions.append(f"{head['label']}: {caution}")
     return {"name": name, "cautions": cautions, "runs": sorted(rows, key=lambda row: row["rank"])}
-
-
-def _cost_per_episode(results: Sequence[Result]) -> float | None:
-    """The agent's and its memory's. None unless all of it is known: a part would make a run look cheap."""
-    effort = statistics.effort(results)
-    memory = [result.metrics.get("memory_cost", 0) for result in results]
-    if effort.cost is None or effort.unpriced or not all(isinstance(each, int | float) for each in memory):
-        return None
-    return float(effort.cost + sum(memory)) / effort.episodes
 
 
 def _cautions(runs: Sequence[Run], results: Sequence[Sequence[Result]]) -> list[str]:
