@@ -75,6 +75,8 @@ def find_task(task_id: str, options: Options) -> Task:
         raise OdysseyError(f"{task_id}: a task is named SUITE/NAME; `odyssey list SUITE` shows them")
     curricula = (options.curriculum, *(CURRICULA if "@" in name else ()))  # only they have further instances
     found = find_suite(suite)
+    if named := tuple(path for path in found.task_files if path.stem == name):
+        found = replace(found, task_files=named)  # or starting each of a suite's tasks would read them all
     by_name = {task.name: task for each in curricula for task in tasks(found, replace(options, curriculum=each))}
     if name not in by_name:
         near = difflib.get_close_matches(name, by_name)

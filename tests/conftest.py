@@ -3,7 +3,7 @@ import shutil
 import signal
 from pathlib import Path
 
-import numpy  # noqa: F401  pytester unloads what a test imported, and NumPy cannot be loaded twice
+import numpy.fft  # noqa: F401  pytester unloads what a test imported, and NumPy cannot be loaded twice
 import pytest
 
 from pytest_odyssey.cli import main

@@ -24,7 +24,7 @@ def run_agent(agent: Agent, episode: Episode) -> Ending:
         answer = agent(episode)
         if isinstance(answer, Awaitable):
             answer = _event_loop().run(_awaited(answer))
-        return Ending(_as_text(answer))
+        return Ending(as_text(answer))
     except BaseException as error:
         return _ending_after(error)
     finally:
@@ -51,7 +51,8 @@ async def _awaited(answer: Awaitable[Any]) -> Any:
             await asyncio.gather(*leftovers, return_exceptions=True)
 
 
-def _as_text(answer: object) -> str | None:
+def as_text(answer: object) -> str | None:
+    """What an agent returned, as its answer."""
     if answer is None:
         return None
     text = json.dumps(answer, default=str, ensure_ascii=False) if isinstance(answer, dict | list) else str(answer)

@@ -40,11 +40,21 @@ class Lines:
 
 
 class _WorkerLink(Lines):
+    seconds = 0.0
+    """The agent's timeout."""
+
+    def start_clock(self) -> None:
+        # This watchdog needs no GIL, so it shows where the agent hung even in native code.
+        faulthandler.dump_traceback_later(self.seconds, file=2, exit=True)
+
     def step(self, request: Json) -> Observation:
         self.send({"step": request})
         if (reply := self.receive()) is None:
             raise EpisodeOver
-        return Observation.from_json(reply)
+        seen = Observation.from_json(reply)
+        if seen.day:
+            self.start_clock()
+        return seen
 
     def probe(self, question: str) -> Json | None:
         self.send({"probe": question})
@@ -110,8 +120,8 @@ def main() -> None:
         return
     worker.send({"ready": True, "confined": is_confined})
     while order := worker.receive():
-        # This watchdog needs no GIL, so it shows where the agent hung even in native code.
-        faulthandler.dump_traceback_later(order["seconds"], file=2, exit=True)
+        worker.seconds = order["seconds"]
+        worker.start_clock()
         ending = run_agent(agent, Episode(Briefing.from_json(order["briefing"]), worker))
         faulthandler.cancel_dump_traceback_later()
         worker.send({"end": plain(ending)})

@@ -53,14 +53,13 @@ class Hosted:
         return replace(ending, confined=self._confined)
 
     def _play(self, process: AgentProcess, briefing: Briefing, link: Link) -> Ending:
-        started = time.monotonic()
         ending = None
         try:
             with process.deadline(self._seconds + _GRACE_SECONDS):
                 ending = self._converse(process, briefing, link)
             if ending:
                 return ending
-            late = time.monotonic() - started >= self._seconds
+            late = time.monotonic() - process.counting_since >= self._seconds
             death = process.stop()
             if process.orphaned and not late:
                 return Ending(reason="worker", detail="the process that the agent's was forked from has died")
@@ -153,7 +152,10 @@ class Hosted:
             process.lines.send({"briefing": briefing.to_json(), "seconds": self._seconds})
             while message := process.lines.receive():
                 if "step" in message:
-                    process.lines.send(link.step(message["step"]).to_json())
+                    seen = link.step(message["step"])
+                    if seen.day:  # the timeout is for each day
+                        process.extend_deadline(self._seconds + _GRACE_SECONDS)
+                    process.lines.send(seen.to_json())
                 elif "probe" in message:
                     process.lines.send({"answer": link.probe(message["probe"])})
                 elif "log" in message:

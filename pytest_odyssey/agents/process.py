@@ -9,6 +9,7 @@ import subprocess
 import sys
 import tempfile
 import threading
+import time
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple, Self
@@ -43,6 +44,9 @@ def agents_environment(seed: Seed) -> dict[str, str]:
 
 class AgentProcess:
     def __init__(self, start: "Callable[[Ends], subprocess.Popen[bytes] | Forked]") -> None:
+        self.counting_since = 0.0
+        """When the latest deadline was set, by `time.monotonic`."""
+        self._timer: threading.Timer | None = None
         handle, self._output_path = tempfile.mkstemp(prefix="odyssey-agent-")
         self._output = os.fdopen(handle, "r+b", buffering=0)
         (watched, lifeline), (from_host, to_worker), (from_worker, to_host) = os.pipe(), os.pipe(), os.pipe()
@@ -102,13 +106,23 @@ class AgentProcess:
     @contextlib.contextmanager
     def deadline(self, seconds: float) -> Iterator[None]:
         """Kill the host if the block takes longer, which also ends any read or write that waits for it."""
-        timer = threading.Timer(seconds, self.stop, [0])
-        timer.daemon = True
-        timer.start()
+        self.extend_deadline(seconds)
         try:
             yield
         finally:
-            timer.cancel()
+            self._cancel_deadline()
+
+    def extend_deadline(self, seconds: float) -> None:
+        """Within a `deadline` block: count that long from now."""
+        self._cancel_deadline()
+        self._timer = threading.Timer(seconds, self.stop, [0])
+        self._timer.daemon = True
+        self._timer.start()
+        self.counting_since = time.monotonic()
+
+    def _cancel_deadline(self) -> None:
+        if self._timer:
+            self._timer.cancel()
 
     def stop(self, patience: float = _SECONDS_TO_LEAVE) -> str:
         """Wait that long for the host to exit, end all that is left, and say how it ended."""

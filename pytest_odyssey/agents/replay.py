@@ -49,7 +49,13 @@ class Replay:
             answer, closing_logs = details["answer"], details["closing_logs"]
         except (OSError, ValueError, LookupError, TypeError) as error:
             raise OdysseyError(f"{self._name}: {stored.folder} is damaged ({type(error).__name__}: {error})") from None
-        _repeat(steps, link)
+        turns = details.get("turns") or [{"after_step": 0, "answer": answer}]
+        if briefing.turn > len(turns):
+            return Ending(reason=result.reason or "checks", detail=result.detail)
+        turn, later = turns[briefing.turn - 1], turns[briefing.turn :]
+        _repeat(steps[turn["after_step"] : later[0]["after_step"] if later else None], link)
+        if later:
+            return Ending(turn["answer"])
         for text in closing_logs:
             link.log(text)
         return Ending(answer, result.reason or "checks", result.detail)
@@ -74,9 +80,8 @@ def _repeat(steps: list[Step], link: Link) -> None:
 def _request(step: Step) -> Json:
     """A trace cannot hold arguments that were no JSON. What it has in their place must not be made as a call."""
     request: Json = {"tool": step.call.tool} if step.call and step.text is None else {}
-    said = "" if step.observation.ok else step.observation.text
-    if said.startswith("The call was not made: "):
-        return request | {"unsendable": said.partition("\n")[0].partition(": ")[2].removesuffix(".")}
-    if step.call and request and said.startswith(f"{step.call.tool}: an argument holds NaN"):
+    if step.observation.code == "unsendable":
+        return request | {"unsendable": step.observation.data.get("cause", "it was no JSON")}
+    if step.call and request and step.observation.code == "unstorable":
         return request | {"arguments": step.call.arguments | {"unstorable": float("nan")}}
     return request | ({"arguments": step.call.arguments} if step.call and request else {"text": step.text or ""})

@@ -14,7 +14,7 @@ from pytest_odyssey.arena.formats import problems
 from pytest_odyssey.arena.world import Puzzle, World
 from pytest_odyssey.core.check import CheckResult
 from pytest_odyssey.core.draw import Draw
-from pytest_odyssey.core.environment import Stage
+from pytest_odyssey.core.environment import Environment
 from pytest_odyssey.core.errors import OdysseyError
 from pytest_odyssey.core.observation import Observation
 from pytest_odyssey.core.plain import Json
@@ -24,7 +24,7 @@ from pytest_odyssey.core.task import Spec
 from pytest_odyssey.core.tool import Tool
 
 
-class Arena(Stage):
+class Arena(Environment):
     def __init__(self, trial: int = 1) -> None:
         self._trial = trial
         self._chosen: tuple[Puzzle, World] | None = None
@@ -58,6 +58,16 @@ class Arena(Stage):
 
     def pose(self, request: str) -> Spec:
         return replace(self._choice()[0].spec(request), checks=())
+
+    def instruction(self, request: str) -> str:
+        return f"{self.introduction()}\n\n{request}".strip()
+
+    def introduction(self) -> str:
+        return self._world.instruction()
+
+    @property
+    def kinds(self) -> Sequence[str]:
+        return self._world.kinds
 
     @property
     def tools(self) -> Sequence[Tool]:

@@ -4,11 +4,9 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from pytest_odyssey.cli._play_words import read_arguments, signature
-from pytest_odyssey.cli._sitting import Sitting
-from pytest_odyssey.core.agent import Ending
-from pytest_odyssey.core.episode import MAX_CALL_CHARACTERS
 from pytest_odyssey.core.errors import EpisodeOver, OdysseyError
-from pytest_odyssey.core.plain import Json, plain, shorten, storable
+from pytest_odyssey.core.plain import Json, plain
+from pytest_odyssey.runner.started import StartedEpisode
 
 _SCREEN = 28_000
 """Characters that one command prints at most, since the shells that models use cut output at 30,000."""
@@ -24,9 +22,9 @@ Episode {id}: {task}, at most {max_steps} steps. Only a call costs a step.
 
 
 class Commands:
-    def __init__(self, sitting: Sitting, folder: Path, name: str) -> None:
+    def __init__(self, episode: StartedEpisode, folder: Path, name: str) -> None:
         self.over = False
-        self._sitting, self._episode = sitting, sitting.episode
+        self._episode = episode
         self._folder, self._name = folder, name
         self._how_to = _HOW_TO.format(id=name, task=self._episode.task_id, max_steps=self._episode.max_steps)
         self._history_file = folder / "history.txt"
@@ -85,8 +83,8 @@ class Commands:
 
     def _finish(self, answer: str) -> Json:
         self.over = True
-        result, verdict = self._sitting.finish(Ending(storable(shorten(answer, MAX_CALL_CHARACTERS)) or None))
-        return _reply(verdict, result.to_json(), result.passed)
+        result = self._episode.finish(answer or None)
+        return _reply(self._episode.explain(), result.to_json(), result.passed)
 
     def _quit(self) -> Json:
         self.over = True
@@ -111,7 +109,8 @@ class Commands:
             lines = [seen.text[:room], f"[cut short; all of it is in {whole}]"]
         if image := self._image():
             lines.append(f"[image: {image}]")
-        lines.append(f"[step {episode.steps} of {episode.max_steps}{'' if seen.ok else ', refused'}]")
+        day = f"day {episode.day} of {episode.days}, " if episode.days > 1 else ""
+        lines.append(f"[{day}step {episode.steps} of {episode.max_steps}{'' if seen.ok else ', refused'}]")
         return "\n".join([*lines, f"[{self._ended()}]"] if seen.done else lines)
 
     def _ended(self) -> str:

@@ -11,14 +11,16 @@ import sys
 import tempfile
 import traceback
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import IO, Any
 
+from pytest_odyssey import catalog
 from pytest_odyssey.cli import _play_address as address
 from pytest_odyssey.cli._play_commands import Commands
-from pytest_odyssey.cli._sitting import Sitting
 from pytest_odyssey.core.errors import OdysseyError
 from pytest_odyssey.core.plain import Json
+from pytest_odyssey.runner.started import StartedEpisode
 
 _SECONDS_TO_SPEAK = 10
 
@@ -35,8 +37,9 @@ def main() -> None:
         tempfile.tempdir = tempfile.mkdtemp(dir=folder)  # so that a sweep of the folder takes the world's files too
         task, options, idle = pickle.load(sys.stdin.buffer)
         try:
-            sitting = tidy.enter_context(contextlib.closing(Sitting(task, options, "play")))
-            commands = Commands(sitting, folder, folder.name.removeprefix(address.PREFIX))
+            episode = StartedEpisode(catalog.find_task(task, options), replace(options, agent="play"))
+            tidy.enter_context(episode)
+            commands = Commands(episode, folder, folder.name.removeprefix(address.PREFIX))
         except Exception as error:
             tidy.close()
             address.send(starter, _mistake(error))

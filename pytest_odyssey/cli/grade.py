@@ -10,7 +10,7 @@ from pytest_odyssey.cli._output import emit
 from pytest_odyssey.core.errors import ActionError, OdysseyError
 from pytest_odyssey.core.options import Options
 from pytest_odyssey.reporting.failure import check_lines
-from pytest_odyssey.runner.attempt import evaluate
+from pytest_odyssey.runner.verdict import evaluate, passes
 
 OPTIONS = ("seed", "data")
 
@@ -45,7 +45,7 @@ def run(arguments: Namespace, options: Options) -> int:
         except (ActionError, OSError, UnicodeError) as cause:
             raise OdysseyError(f"{arguments.folder} cannot be graded: {cause}") from None
         checks = evaluate(spec, office)
-    passed = bool(checks) and all(check.passed for check in checks)
+    passed = passes(checks, spec.pass_mark)
     verdict = f"{arguments.task} {'passed' if passed else 'failed'}"
     emit(arguments, {"passed": passed, "checks": checks}, [verdict, *check_lines(checks)])
     return 0 if passed else 1

@@ -24,6 +24,6 @@ def configure(parser: ArgumentParser) -> None:
 def run(arguments: Namespace, options: Options) -> int:
     if not 0 <= arguments.port <= 65535:
         raise OdysseyError(f"--port {arguments.port}: wanted a number from 1 to 65535")
-    from pytest_odyssey.cli._sitting_mcp import serve
+    from pytest_odyssey.cli._mcp_server import serve
 
     return serve(arguments, options)

@@ -13,7 +13,7 @@ from pathlib import Path
 from pytest_odyssey import catalog
 from pytest_odyssey.cli._output import emit
 from pytest_odyssey.core.check import CheckResult
-from pytest_odyssey.core.environment import Environment
+from pytest_odyssey.core.environment import Environment, with_defaults
 from pytest_odyssey.core.errors import OdysseyError
 from pytest_odyssey.core.options import Options
 from pytest_odyssey.core.plain import shorten
@@ -24,8 +24,9 @@ from pytest_odyssey.core.task import Task
 from pytest_odyssey.reporting.phrases import counted, why
 from pytest_odyssey.reporting.statistics import summarise
 from pytest_odyssey.reporting.terminal import summary_lines
-from pytest_odyssey.runner.attempt import evaluate
+from pytest_odyssey.runner.days import Days, after_doing_nothing
 from pytest_odyssey.runner.faults import Faults
+from pytest_odyssey.runner.verdict import evaluate, passes, reward
 from pytest_odyssey.runs import settings
 from pytest_odyssey.runs.episodes import STATE, StoredEpisode, reading, setting
 from pytest_odyssey.runs.run import Run
@@ -162,13 +163,26 @@ def _graded_again(result: Result, episode: StoredEpisode, task: Task) -> Result:
     digest = keyed(spec.digest, task.seed)
     if digest != result.digest and details.get("setting") != setting(spec):
         raise _CannotRegrade("more than the task's checks has changed, so the agent was set another task")
-    with closing(spec.boot()) as environment:
+    state = spec.boot()
+    with closing(with_defaults(state)) as environment:
+        days = Days(spec, state)
+        for first_step in details.get("days", ()):
+            if days.is_open:
+                with reading(episode):
+                    environment.restore(episode.snapshot(days.number))
+                days.end(steps[:first_step])
+            days.begin(first_step)
+        if not days.is_last:
+            raise _CannotRegrade("its environment broke before the last day")
         is_certain = _restore(environment, snapshot)
-        checks = evaluate(spec, environment)
-        passed = bool(checks) and all(check.passed for check in checks)
+        if days.is_open:
+            days.end(steps)
+        checks = (*days.checks, *evaluate(spec, state, steps))
+        passed = passes(checks, spec.pass_mark)
         if not is_certain and passed != result.passed and _overturns(result.checks, checks):
             raise _CannotRegrade(_CANNOT_RESTORE)
         graded = replace(result, digest=digest, checks=checks, withheld=False, tags=dict(task.tags), diagnoses=())
+        graded = replace(graded, reward=reward(checks, lambda: after_doing_nothing(spec)))
         if passed:
             return replace(graded, outcome="passed", reason=None)
         reason = result.reason or details.get("ending", "checks")

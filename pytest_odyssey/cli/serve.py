@@ -24,6 +24,8 @@ from pytest_odyssey.core.recollection import Recollection
 from pytest_odyssey.core.result import Result
 from pytest_odyssey.core.task import Task
 from pytest_odyssey.runner.attempt import Attempt
+from pytest_odyssey.runner.life import brief
+from pytest_odyssey.runner.verdict import evaluate, passes
 from pytest_odyssey.runs.episodes import episode_folder, pack
 from pytest_odyssey.runs.run_folder import RunWriter, check_is_free, default_folder, not_run
 
@@ -107,7 +109,7 @@ class _Exam:
 
     def begin(self) -> tuple[str, str]:
         if self._attempt is None:
-            self._attempt = Attempt(self._task, self._spec, 1, self.desk, self._options, Recollection.whole(self._spec))
+            self._attempt = brief(self._task, self._spec, 1, self.desk, self._options, Recollection.whole)
         pages = [page for page in self.desk.activity.pages if not page.startswith("/error")]
         return self._spec.instruction, pages[-1] if pages else self.desk.address  # reloading must not undo a filter
 
@@ -115,7 +117,7 @@ class _Exam:
         self.desk.validations += 1
         trial = self.desk.copy()  # an answer that was only tried must not count later
         trial.activity.messages = [self.answer] if self.answer.strip() else []
-        if not all(check.evaluate(trial).passed for check in self._spec.checks):
+        if not passes(evaluate(self._spec, trial), self._spec.pass_mark):
             return False
         return self.end(Ending()).passed
 

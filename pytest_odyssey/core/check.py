@@ -18,17 +18,25 @@ class CheckResult:
     """For a failure: where, what was wanted and what was found."""
     id: str = ""
     """Tells it from the task's other checks, in any run of that task and seed: its type and its number, as `sent-2`."""
+    damage: bool = False
+    """It guards against harm, and is no part of the job itself."""
+    day: int | None = None
+    """In a task of many days, the day that it judges."""
 
 
 class Check(Protocol):
-    """A frozen dataclass. Its fields are part of the task's digest, apart from those with `compare=False`."""
+    """A frozen dataclass. Its fields are part of the task's digest, apart from those with `compare=False`.
+
+    Its class may set `is_damage = True` if it guards against harm, and `reads_calls = True` to be handed the agent's
+    steps in place of the environment.
+    """
 
     def evaluate(self, environment: Any) -> CheckResult:
         """Judge the end state. Whatever the agent did to it is a result; an exception is a fault of the check."""
 
 
 def tag_of(check: Check) -> str:
-    """What stands for the check's type in ids and digests. A check from another package goes by its class's name."""
+    """What stands for the check's type in its id. A check with no `tag` goes by its class's name."""
     return getattr(check, "tag", type(check).__name__)
 
 

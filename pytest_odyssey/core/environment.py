@@ -1,9 +1,11 @@
 """The seam between the harness and a world."""
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Protocol, runtime_checkable
+from datetime import datetime
+from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
 
 from pytest_odyssey.core.check import CheckResult
+from pytest_odyssey.core.errors import ActionError, OdysseyError
 from pytest_odyssey.core.observation import Observation
 from pytest_odyssey.core.plain import Json
 from pytest_odyssey.core.result import Diagnosis
@@ -16,7 +18,7 @@ if TYPE_CHECKING:
 
 
 class Environment(Protocol):
-    """One episode's world. Subclass it to inherit the last four methods, which have defaults."""
+    """One episode's world. It needs `tools` and `opening`. Whatever else it leaves out behaves as written here."""
 
     @property
     def tools(self) -> Sequence[Tool]:
@@ -25,22 +27,58 @@ class Environment(Protocol):
     def opening(self) -> Observation:
         """What the agent sees before its first step."""
 
+    # Serving an agent.
+
+    @property
+    def advice(self) -> str:
+        """What the reference agent's system prompt says about working here."""
+        return ""
+
+    @property
+    def kinds(self) -> Sequence[str]:
+        """For our own environments: the entries of `fixtures/agents/worlds.yaml` that describe this one."""
+        return ()
+
+    def equip(self, options: "Options") -> Sequence[Tool]:
+        """Further tools, under the run's options. Called once. Raises OdysseyError if the options cannot be met."""
+        return ()
+
     def parse(self, text: str) -> Call:
         """Read one action written as in the original benchmark. Raises ActionError if it cannot."""
-
-    def finish(self, answer: str | None) -> None:
-        """The agent has ended, with this answer. Checks run next."""
-
-    def snapshot(self) -> dict[str, bytes]:
-        """Files, by relative path, from which `restore` can bring a fresh environment to this end state."""
-
-    def restore(self, snapshot: Mapping[str, bytes]) -> None: ...
-
-    def close(self) -> None: ...
+        raise ActionError("This environment takes no action text. Call one of its tools.")
 
     def refuse(self, message: str) -> Observation:
         """What the agent sees of a step that was not made. A world whose state is always on show adds it."""
         return Observation(message, ok=False)
+
+    def finish(self, answer: str | None) -> None:
+        """The agent has ended, with this answer. Checks run next."""
+
+    def close(self) -> None:
+        """Let go of whatever it holds."""
+
+    # Lasting for several turns or days.
+
+    def reopen(self) -> None:
+        """A further turn or day begins, so forget the answer to the last."""
+
+    def set_clock(self, now: datetime) -> None:
+        """It is a new morning, or the environment has been joined to one with another time."""
+
+    def settle(self) -> None:
+        """Take the present state as the one against which changes, and so damage, are counted."""
+
+    def day_graded(self, number: int, checks: Sequence[CheckResult]) -> None:
+        """Told each evening, for an environment whose events or metrics depend on how a day went."""
+
+    # Being stored and explained.
+
+    def snapshot(self) -> dict[str, bytes] | None:
+        """Files, by relative path, from which `restore` brings a fresh environment to this state. None if it cannot."""
+        return None
+
+    def restore(self, snapshot: Mapping[str, bytes]) -> None:
+        """Bring a fresh environment to the state of a snapshot."""
 
     def view(self) -> Sequence[Json]:
         """Blocks from `core.view` that picture the step just made."""
@@ -55,19 +93,54 @@ class Environment(Protocol):
         return ()
 
 
-class Stage(Environment, Protocol):
-    """An environment that a hand-written test fills, and then passes to `agent.solve`."""
+class _WithDefaults(Environment):
+    """Stands for an environment that is no subclass of `Environment`."""
+
+    def __init__(self, environment: Any) -> None:
+        self._environment = environment
+
+    def __getattribute__(self, name: str) -> Any:
+        environment = super().__getattribute__("_environment")
+        if not name.startswith("_") and hasattr(environment, name):
+            return getattr(environment, name)
+        return super().__getattribute__(name)
+
+
+def with_defaults(environment: Any) -> Environment:
+    """The environment, with the default for all that it does not declare. Raises OdysseyError if it is none."""
+    own_classes = [owner for owner in type(environment).__mro__ if owner is not Environment]
+    for name in ("tools", "opening"):
+        if not any(name in getattr(owner, "__dict__", ()) for owner in (environment, *own_classes)):
+            raise OdysseyError(f"{type(environment).__name__} is no environment: it has no `{name}`")
+    if Environment in type(environment).__mro__:
+        complete: Environment = environment
+        return complete
+    return _WithDefaults(environment)  # type: ignore[abstract]
+
+
+@runtime_checkable
+class Stage(Protocol):
+    """An environment that words the tasks of hand-written tests, and puts its starting state in their digests."""
 
     def pose(self, request: str) -> "Spec":
         """Take the present state as the starting state, and describe the task of doing `request` in it."""
 
+    def instruction(self, request: str) -> str:
+        """The request, with who asks it and when."""
+
+    def introduction(self) -> str:
+        """What an instruction says of this environment when another, to which it is joined, words the request."""
+
 
 @runtime_checkable
-class Equippable(Protocol):
-    """An environment that has further tools under some of the run's options."""
+class Peopled(Protocol):
+    """An environment that shares its people with those to which it is joined."""
 
-    def equip(self, options: "Options") -> Sequence[Tool]:
-        """Called once, before the episode. Raises OdysseyError if the options cannot be met."""
+    @property
+    def people(self) -> Sequence[str]: ...
+
+    def meet(self, people: Sequence[str]) -> None:
+        """Come to know these people, as part of the starting state."""
 
 
 @runtime_checkable

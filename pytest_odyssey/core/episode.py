@@ -2,12 +2,13 @@
 
 import json
 import threading
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Protocol
 
 from pytest_odyssey.core.errors import EpisodeOver
 from pytest_odyssey.core.history import Session
+from pytest_odyssey.core.in_order import InOrder
 from pytest_odyssey.core.models.call import ModelCall
 from pytest_odyssey.core.observation import Observation
 from pytest_odyssey.core.plain import Json, plain, shorten
@@ -36,6 +37,12 @@ class Briefing:
     context: str
     tools: tuple[ToolSchema, ...]
     observation: Observation
+    turn: int = 1
+    """How often the agent has now been called in this episode, for further turns or fresh days."""
+    day: int = 1
+    days: int = 1
+    advice: str = ""
+    kinds: tuple[str, ...] = ()
 
     def to_json(self) -> Json:
         # The schemas are JSON values already, and copying them would be much of a short episode's cost.
@@ -48,6 +55,7 @@ class Briefing:
             "history": tuple(map(Session.from_json, data["history"])),
             "tools": tuple(ToolSchema(**each) for each in data["tools"]),
             "observation": Observation.from_json(data["observation"]),
+            "kinds": tuple(data["kinds"]),
         }
         return cls(**data | parts)
 
@@ -78,10 +86,15 @@ class Episode:
         self.context = briefing.context
         self.tools = list(briefing.tools)
         self.observation = briefing.observation
+        self.turn = briefing.turn
+        self.day = briefing.day
+        self.days = briefing.days
+        self.advice = briefing.advice
         self.steps = 0
+        self._kinds = briefing.kinds
         self._link: Link | None = link
         self._turn = threading.Lock()
-        self._queue = ThreadPoolExecutor(1)  # its one thread starts at the first `acall`, and keeps their order
+        self._queue = InOrder()
 
     def call(self, name: str, /, **arguments: Any) -> Observation:
         """Make one step with a tool. A mistake costs the step and gives `ok=False`; it does not raise."""
@@ -91,7 +104,7 @@ class Episode:
         """`call` for async agents. Calls made at once are served in the order in which they were made."""
         import asyncio
 
-        return await asyncio.wrap_future(self._queue.submit(self.call, name, **arguments))
+        return await asyncio.wrap_future(self._queue.submit(partial(self.call, name, **arguments)))
 
     def act(self, text: str) -> Observation:
         """Make one step written as in the original benchmark."""
@@ -152,4 +165,5 @@ class Episode:
                 raise EpisodeOver("the episode is over: return the answer, if one was asked for")
             self.observation = self._link.step(request)
             self.steps += 1
+            self.day = self.observation.day or self.day
             return self.observation

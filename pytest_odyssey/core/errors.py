@@ -1,5 +1,10 @@
 """The exceptions that mean something to the harness."""
 
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from pytest_odyssey.core.observation import Code
+
 
 class OdysseyError(Exception):
     """Something the user must mend. It stops the run, and is shown as one message with no traceback."""
@@ -17,8 +22,16 @@ class NotApplicable(OdysseyError):
     """A privileged agent has nothing to do on this task, as with `oracle` on a task that ships no solution."""
 
 
+class ToolClash(OdysseyError):
+    """Two of an episode's tools have one name."""
+
+
 class ActionError(Exception):
     """An action was refused. The message goes to the agent, with `ok=False`, and should say how to go on."""
+
+    def __init__(self, *message: object, code: "Code | None" = None) -> None:
+        super().__init__(*message)
+        self.code = code
 
 
 class InfrastructureError(Exception):
@@ -30,3 +43,7 @@ class EpisodeOver(BaseException):
 
     It is no `Exception`, because agent frameworks swallow those from a tool and go on paying for model calls.
     """
+
+
+class EpisodeFinished(EpisodeOver, OdysseyError):
+    """An episode from `odyssey.start` was used after its `finish` or its `with` block: a mistake of the caller's."""

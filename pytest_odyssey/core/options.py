@@ -87,6 +87,12 @@ def _curriculum(text: str) -> str:
     return name
 
 
+def _days(text: str) -> str:
+    if (name := text.strip().lower()) not in ("continuous", "fresh"):
+        raise ValueError("continuous or fresh")
+    return name
+
+
 def _shard(text: str) -> tuple[int, int]:
     index, _, count = text.partition("/")
     if not (index.isdecimal() and count.isdecimal() and 1 <= int(index) <= int(count)):
@@ -107,7 +113,9 @@ def _switch(help: str, *, condition: bool = False) -> Any:
 class Options:
     agent: str | None = _option(None, "AGENT", _text, "module:Name, path/file.py:Name, or a built-in such as oracle")
     agent_arg: tuple[tuple[str, str], ...] = _option((), "KEY=VALUE", _pair, "a keyword argument for the agent")
-    agent_timeout: float = _option(1800.0, "SECONDS", _seconds, "how long an agent may take over one episode")
+    agent_timeout: float = _option(
+        1800.0, "SECONDS", _seconds, "how long an agent may take over one episode, turn or day"
+    )
     label: str | None = _option(None, "TEXT", _text, "your own name for this version of the agent")
     exec_image: str | None = _option(None, "IMAGE", _text, "run an exec: agent in a container of this image")
     report: str | None = _option(None, "DIR", _text, "the run folder (default: reports/<time>-<agent>)")
@@ -153,6 +161,9 @@ class Options:
         None, "WHAT", _observe, "work: add html, screenshot or marks to observations", condition=True
     )
     rules: bool = _switch("arena: give the agent the hidden rules", condition=True)
+    days: str = _option(
+        "continuous", "HOW", _days, "in a task of many days: fresh calls the agent anew each morning", condition=True
+    )
     sandbox: str = _option(
         "none", "KIND", _sandbox, "office: give the agent a shell, in bwrap or docker (default: none)", condition=True
     )

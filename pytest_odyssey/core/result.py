@@ -104,6 +104,8 @@ class Result:
     """Whether the answers were out of the agent's reach. None if no code but ours played, or it was not recorded."""
     withheld: bool = False
     """All that could hold a wanted value is left out, and stands only in the episode's folder."""
+    reward: float = 0.0
+    """From 0 to 1, for training: see `runner.verdict.reward`."""
 
     @property
     def key(self) -> tuple[str, int]:
@@ -124,4 +126,5 @@ class Result:
         known["diagnoses"] = tuple(Diagnosis(**found) for found in data.get("diagnoses", ()))
         known["faults"] = tuple(data.get("faults", ()))
         known["usage"] = Usage(**data.get("usage", {}))
+        known.setdefault("reward", float(data.get("outcome") == "passed"))  # version 0.1.0 stored none
         return cls(**known)

@@ -6,11 +6,13 @@ from functools import cached_property
 from typing import Any
 
 from pytest_odyssey.core.check import Check, tag_of
+from pytest_odyssey.core.days import Day
 from pytest_odyssey.core.environment import Environment
 from pytest_odyssey.core.episode import Episode
 from pytest_odyssey.core.history import Fact, Session
 from pytest_odyssey.core.plain import Json, digest, plain
 from pytest_odyssey.core.seed import Seed
+from pytest_odyssey.core.tool import Tool
 
 Tags = Mapping[str, str | int | bool]
 Policy = Callable[[Episode], str | None]
@@ -35,6 +37,14 @@ class Spec:
     """Agents that know this task, by their `--agent` name: `oracle` and `oracle:NAME` must pass, `cheat:NAME` fail."""
     redraw: "Callable[[int], Spec] | None" = field(default=None, compare=False)
     """Draws a later trial of a task whose trials differ in their noise or news. Callers go through `for_trial`."""
+    days: tuple[Day, ...] = ()
+    """With these the agent gets `end_day`. `max_steps` is then for each day, and `checks` run after the last."""
+    pass_mark: float = 1.0
+    """The share of the job's own checks that must hold. Damage fails the task whatever this is."""
+    tools: tuple[Tool, ...] = field(default=(), compare=False)
+    """Offered beside the environment's."""
+    user: Callable[[Any, str], object] | None = field(default=None, compare=False)
+    """Given the environment and a question, the user's answer. With it the agent gets `ask_user`."""
     first_trial: "Spec | None" = field(default=None, compare=False, repr=False)
     """The specification that a later trial was redrawn from."""
 

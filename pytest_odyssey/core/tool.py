@@ -20,7 +20,10 @@ if TYPE_CHECKING:
 class Tool:
     """Made by `@tool`. The function's first parameter takes the environment; the rest are the agent's arguments."""
 
-    def __init__(self, function: Callable[..., str | Observation]) -> None:
+    wants_main_thread = False
+    """It uses what a test made on its own thread, such as an SQLite connection."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
         self.function = function
         self.name = function.__name__
         self.description = " ".join((function.__doc__ or "").split())

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Sequence
-from contextlib import closing
 from dataclasses import dataclass
 from itertools import cycle, islice
 
@@ -21,6 +20,7 @@ from pytest_odyssey.core.step import Step
 from pytest_odyssey.core.task import Task
 from pytest_odyssey.estimating.spread import Estimate, Range
 from pytest_odyssey.runner.attempt import Attempt
+from pytest_odyssey.runner.life import open_episode
 
 _IMAGE_TOKENS = 1000
 _WANDERING = 3
@@ -50,7 +50,7 @@ def from_oracle(task: Task, options: Options, arguments: dict[str, str] | None, 
     if attempt is None:
         return None
     steps, budget = attempt.referee.steps, attempt.briefing.max_steps
-    world = World.offering(attempt.briefing.tools)
+    world = World.of(attempt.briefing.kinds, attempt.briefing.advice)
     settings = Settings.read(arguments or {"model": "any"}, world)
     # Where rules are hidden the oracle knows them, and a model may well use up its budget.
     most = min(len(steps) * _WANDERING + 2, budget) if world.takes_answer else budget
@@ -75,9 +75,8 @@ def _played(task: Task, options: Options) -> Attempt | None:
         return None
     if "oracle" not in spec.privileged:
         return None
-    recollection = Recollection.whole(spec) if memory_is_paid_for(options) else catalog.find_memory(options)(spec)
-    with closing(spec.boot()) as environment:
-        attempt = Attempt(task, spec, 1, environment, options, recollection)
+    memory = Recollection.whole if memory_is_paid_for(options) else catalog.find_memory(options)
+    with open_episode(task, options, memory=memory, spec=spec) as attempt:
         attempt.referee.draws = False
         try:
             attempt.play(Privileged("oracle"))

@@ -24,6 +24,7 @@ class DamageCheck(Check[State], Generic[State, Change]):
     """Any change that none of the task's other checks accounts for is damage. An environment lists the changes."""
 
     tag = "NoDamage"
+    is_damage = True
 
     name: str = "nothing else was changed"
     checks: Sequence[Check[State]] = field(default=(), compare=False)

@@ -1,7 +1,6 @@
 """The reference agent at work in a copy of the workspace, as the solver or as a surfer."""
 
 from collections.abc import Sequence
-from contextlib import closing
 from dataclasses import dataclass
 
 from pytest_odyssey.agents.reference.agent import Loop
@@ -16,7 +15,7 @@ from pytest_odyssey.core.step import Step
 from pytest_odyssey.core.task import Spec, Task
 from pytest_odyssey.homer.asking import Line
 from pytest_odyssey.homer.drafts import Rejected
-from pytest_odyssey.runner.attempt import Attempt, evaluate
+from pytest_odyssey.runner.life import open_episode
 
 
 @dataclass(frozen=True)
@@ -28,15 +27,16 @@ class Play:
 
 
 def play(line: Line, who: str, task: Task, spec: Spec, instruction: str, world: World | None = None) -> Play:
-    with closing(spec.boot()) as office:
-        attempt = Attempt(task, spec, 1, office, Options(), Recollection(instruction))
+    with open_episode(task, Options(), memory=lambda _: Recollection(instruction), spec=spec) as attempt:
         try:
-            attempt.play(_Reference(line, world or World.offering(attempt.briefing.tools)))
+            attempt.play(_Reference(line, world or World.of(attempt.briefing.kinds, attempt.briefing.advice)))
         except Overflow as overflow:
             raise Rejected("model", f"the {who} cannot work: {overflow}") from None
         if attempt.referee.stuck:
             raise Rejected("source", f"a tool of the {who}'s never returned: {attempt.referee.steps[-1]}")
-        failures = [f"{each.name}: {each.detail}" for each in evaluate(spec, office) if not each.passed]
+        if not (checks := attempt.checks()) and spec.checks:
+            raise Rejected("checks", attempt.ending.detail.partition("\n")[0])
+        failures = [f"{check.name}: {check.detail}" for check in checks if not check.passed]
         return Play(attempt.referee.steps, attempt.ending.answer, failures)
 
 

@@ -125,7 +125,7 @@ def _damage(
 def _invented(steps: Sequence[Step]) -> Iterator[Diagnosis]:
     """By the referee's refusal, since the tools on offer depend on the run's sandbox and memory."""
     for step in steps:
-        if step.call and step.observation.text.startswith(f"There is no tool {step.call.tool!r}"):
+        if step.call and step.observation.code == "unknown_tool":
             yield Diagnosis("invented action", step.number, f"there is no {step.call.tool[:80]}")
             return
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from pytest_odyssey.core.check import CheckResult
-from pytest_odyssey.core.environment import Stage
+from pytest_odyssey.core.environment import Environment
 from pytest_odyssey.core.observation import Observation
 from pytest_odyssey.core.options import Options
 from pytest_odyssey.core.plain import Json
@@ -57,7 +57,7 @@ def instruction(user: str, now: datetime, request: str, *, nothing_else: bool = 
     return f"You are the office assistant of {user}. It is {today}, {now:%H:%M}.{rule} {user} asks:\n\n{request}"
 
 
-class Office(Desk, Stage):
+class Office(Desk, Environment):
     def __init__(
         self,
         files: Mapping[str, bytes] | None = None,
@@ -75,6 +75,8 @@ class Office(Desk, Stage):
         self._expectation = expectation or Expectation()
         self._layout = Layout()
         self._filled: dict[str, bytes] = {}
+        self._overwritten: set[str] = set()
+        """Files that the agent had changed when the world wrote them anew."""
 
     # Filling it, in a hand-written test.
 
@@ -104,27 +106,43 @@ class Office(Desk, Stage):
         """It came in the past hour, after those added before. `attachments` are paths that have been added."""
         attached = [(Path(path).name, self._layout.files[relative(path)]) for path in attachments]
         sent = self.now - timedelta(hours=1) + timedelta(seconds=len(self._layout.mails))
-        mail = Mail(sender, [to] if isinstance(to, str) else to, subject, body, sent, attachments=attached)
-        self._fill(eml.deliveries(mail.message(), self.contents.files), mails=[*self._layout.mails, mail])
+        self.deliver(Mail(sender, [to] if isinstance(to, str) else to, subject, body, sent, attachments=attached))
+
+    def deliver(self, mail: Mail) -> None:
+        """A mail that the world sends, and not the agent."""
+        taken = [*self.contents.files, *self.start.files, *(self._sent or ())]
+        self._fill(eml.deliveries(mail.message(), taken), mails=[*self._layout.mails, mail])
 
     def add_event(
         self, user: str, summary: str, start: datetime | str, end: datetime | str, *, location: str = ""
     ) -> None:
         begins, ends = (datetime.fromisoformat(each) if isinstance(each, str) else each for each in (start, end))
         event, path = Event(summary, begins, ends, location=location), f"calendar/{user}.ics"
-        calendar = ics.load(path, self.contents.files.get(path))
-        ics.add_event(calendar, event, self.now)
+
+        def with_event(contents: Contents) -> dict[str, bytes]:
+            calendar = ics.load(path, contents.files.get(path))
+            ics.add_event(calendar, event, self.now)
+            return {path: ics.save(path, calendar)}
+
         events = {**self._layout.events, user: [*self._layout.events.get(user, ()), event]}
-        self._fill({path: ics.save(path, calendar)}, events=events)
+        self._fill(with_event(self.contents), with_event(self.start), events=events)
 
     def pose(self, request: str) -> Spec:
-        self._begin()
-        self._before_step = None
+        self.settle()
         by_hand = {
             path: Raw(content) for path, content in self.start.files.items() if content != self._filled.get(path)
         }
         world = {"layout": self._layout, "other_files": by_hand}
-        return Spec(instruction(self.user, self.now, request), world, (), MAX_STEPS, lambda: self)
+        return Spec(self.instruction(request), world, (), MAX_STEPS, lambda: self)
+
+    def instruction(self, request: str) -> str:
+        return instruction(self.user, self.now, request)
+
+    def introduction(self) -> str:
+        return f"You have the files, mail and calendars of {self.user}'s office."
+
+    def meet(self, people: Sequence[str]) -> None:
+        self._people += people
 
     # Reading it.
 
@@ -146,13 +164,17 @@ class Office(Desk, Stage):
     def changed(self) -> list[str]:
         """The paths that were added, altered or removed since the start, with those of all mail that was sent."""
         sent = [path for path in self._sent or () if path not in self.start.files]
-        return sorted({*changed_paths(self.start, self.contents), *sent})
+        return sorted({*changed_paths(self.start, self.contents), *sent, *self._overwritten})
 
     # Being an environment.
 
     @property
     def tools(self) -> Sequence[Tool]:
         return TOOLS
+
+    @property
+    def kinds(self) -> Sequence[str]:
+        return ("office",)
 
     def equip(self, options: Options) -> Sequence[Tool]:
         if options.sandbox == "none":
@@ -177,6 +199,17 @@ class Office(Desk, Stage):
 
     def finish(self, answer: str | None) -> None:
         self.answer = self.answer or answer
+
+    def reopen(self) -> None:
+        self.answer, self.gave_up = None, False
+
+    def set_clock(self, now: datetime) -> None:
+        self.now = now
+
+    def settle(self) -> None:
+        self.start = Contents(self.contents.files, self.now, user=self.user)
+        self._sent = {} if self.keeps_records else None
+        self._overwritten, self._before_step = set(), None
 
     def diagnose(self, steps: Sequence[Step], checks: Sequence[CheckResult], max_steps: int) -> Sequence[Diagnosis]:
         return diagnose(self, self._expectation, steps, checks, max_steps)
@@ -218,13 +251,16 @@ class Office(Desk, Stage):
         path = relative(path)
         self._fill({path: material.render(self.now)}, files={**self._layout.files, path: material})
 
-    def _fill(self, written: dict[str, bytes], **described: Any) -> None:
-        """The description goes into the task's digest."""
+    def _fill(self, written: dict[str, bytes], at_start: dict[str, bytes] | None = None, **described: Any) -> None:
+        """Write files for the world. They join the starting state, in which all else stays as it was.
+
+        So in mid-episode they neither count as the agent's changes nor hide any. `at_start` is their form in the
+        starting state, for files that keep what the agent did to them. The description goes into the task's digest.
+        """
+        if at_start is None:
+            present = self.contents.files
+            self._overwritten |= {path for path in written if present.get(path) != self.start.files.get(path)}
         self.write(written)
         self._layout = replace(self._layout, **described)
         self._filled |= written
-        self._begin()
-
-    def _begin(self) -> None:
-        """Take the workspace as it is now for the start."""
-        self.start = Contents(self.contents.files, self.now, user=self.user)
+        self.start = Contents({**self.start.files, **(at_start or written)}, self.now, user=self.user)

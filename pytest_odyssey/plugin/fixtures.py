@@ -62,7 +62,10 @@ def odyssey_agent(request: pytest.FixtureRequest, odyssey_trial: int) -> Solver:
 @pytest.fixture
 def odyssey_environment(odyssey_task: Task, odyssey_agent: Solver) -> Iterator[Environment]:
     """The task's world, freshly booted."""
-    with closing(odyssey_agent.boot()) as environment:
+    from pytest_odyssey.core.environment import with_defaults
+
+    environment = odyssey_agent.boot()
+    with closing(with_defaults(environment)):
         yield environment
 
 

@@ -160,7 +160,7 @@ class Worker:
     def _judge(self, solver: Solver, raised: pytest.ExceptionInfo[BaseException] | None) -> Result:
         """The result of a hand-written test, or of any test that broke."""
         detail = "" if raised is None else self._hide(shorten(raised.exconly(tryshort=True), 4000))
-        if solver.played and solver.spec and not solver.spec.checks:
+        if solver.played and solver.spec and not (solver.spec.checks or solver.spec.days or solver.is_misused):
             return solver.played.judge([CheckResult("the test's assertions", "exact", raised is None, detail)])
         task = solver.task
         broken = replace(not_run(task.suite, task.id, task.seed, solver.trial, dict(task.tags)), attempts=1)

@@ -1,103 +1,240 @@
-"""The life of an episode: brief the agent, let it act, and judge what it leaves."""
+"""One episode as the harness holds it: the agent is briefed and acts, the days turn, and what is left is judged."""
 
 import traceback
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from pytest_odyssey.core.agent import Ending, Player
-from pytest_odyssey.core.check import CheckResult, check_ids
-from pytest_odyssey.core.environment import Environment, Equippable
+from pytest_odyssey.core.check import CheckResult
+from pytest_odyssey.core.environment import with_defaults
 from pytest_odyssey.core.episode import Briefing, ToolSchema
 from pytest_odyssey.core.options import Options
 from pytest_odyssey.core.plain import Json, as_stored
 from pytest_odyssey.core.recollection import Recollection
-from pytest_odyssey.core.result import NOT_THE_AGENTS_DOING, Diagnosis, Outcome, Result
+from pytest_odyssey.core.result import NOT_THE_AGENTS_DOING, Diagnosis, Result
 from pytest_odyssey.core.secrets import Secrets
 from pytest_odyssey.core.seed import keyed, shown, without_seed
 from pytest_odyssey.core.task import Spec, Task
+from pytest_odyssey.core.tool import Tool
+from pytest_odyssey.runner.days import Days, after_doing_nothing, end_day
 from pytest_odyssey.runner.deadline import Overran, within
+from pytest_odyssey.runner.own_tools import ask_user_tool
 from pytest_odyssey.runner.referee import Referee
+from pytest_odyssey.runner.verdict import evaluate, outcome, reward
 
 T = TypeVar("T")
+Memory = Callable[[Spec], Recollection]
 
 JUDGING_SECONDS = 600.0
-"""For each thing that is asked of the environment once the agent has ended, so that none can hang the run."""
+"""For each thing that is asked of the environment apart from a step, so that none can hang the run."""
 
 
 @dataclass
+class AgentTurn:
+    """One call of the agent. An episode has several if a test solves again, or if its days are fresh."""
+
+    briefing: Briefing
+    steps_before: int
+    answer: str | None = None
+
+
 class Attempt:
     """One trial of one task, in a booted environment."""
 
-    task: Task
-    spec: Spec
-    trial: int
-    environment: Environment
-    options: Options
-    recollection: Recollection
-
-    def __post_init__(self) -> None:
-        further = self.environment.equip(self.options) if isinstance(self.environment, Equippable) else ()
-        tools = (*self.environment.tools, *further, *self.recollection.tools)
-        rules = f"\n\n{self.spec.rules}" if self.options.rules and self.spec.rules else ""
-        self.briefing = Briefing(
-            task_id=self.task.id,
-            trial=self.trial,
-            max_steps=self.options.max_steps or self.spec.max_steps,
-            instruction=self.recollection.instruction + rules,
-            history=self.recollection.history,
-            context=self.recollection.context,
-            tools=tuple(ToolSchema(tool.name, tool.description, tool.parameters) for tool in tools),
-            observation=self.environment.opening(),
-        )
-        self.secrets = Secrets(self.options.agent or "", self.options.agent_arguments)
-        self.referee = Referee(self.environment, tools, self.briefing.max_steps, self.secrets, self.options.price)
+    def __init__(
+        self,
+        task: Task,
+        spec: Spec,
+        trial: int,
+        environment: Any,
+        options: Options,
+        recollection: Recollection,
+        memory: Memory = Recollection.whole,
+    ) -> None:
+        """`recollection` is what the agent is shown of the history at first. `memory` makes those of later turns."""
+        self.task, self.spec, self.trial, self.options = task, spec, trial, options
+        self.environment = environment
         self.ending = Ending()
+        self.turns: list[AgentTurn] = []
+        self.days = Days(spec, environment, options.max_steps)
+        self.max_steps = sum(self.days.budgets) or options.max_steps or spec.max_steps
+        """Of all its turns or days together."""
+        self.day_states: dict[int, dict[str, bytes]] = {}
+        """The snapshot of each evening but the last, if steps are drawn for a report."""
+        self.on_new_day: Callable[[], None] | None = None
+        """Called once a day is over, so that its trace can be stored."""
+        self._world = with_defaults(environment)
+        self._memory = memory
         self._seconds = 0.0
+        self._secrets = Secrets(options.agent or "", options.agent_arguments)
+        self._tools = (*self._world.tools, *self._world.equip(options), *([end_day] if spec.days else []))
+        self.referee = Referee(environment, (), 0, self._secrets, options.price)
+        if spec.days:
+            self.referee.on_done = self._end_day
+            self._brief(spec, recollection, self.days.budgets[0], self.days.begin(0))
+        else:
+            self._brief(spec, recollection, self.max_steps)
+
+    @property
+    def briefing(self) -> Briefing:
+        """That of the present turn."""
+        return self.turns[-1].briefing
+
+    # Playing.
 
     def play(self, player: Player) -> None:
+        """Have the agent play until the episode, or a hand-written test's turn, is over."""
         try:
-            self.end(self.recollection.failure or player.play(self.spec, self.briefing, self.referee))
+            ending = self._call(player)
+            while self._has_fresh_day_after(ending):
+                self._note(ending)
+                if not self._begin_fresh_day():
+                    break
+                ending = self._call(player)
+            self.end(ending)
         finally:
             self.referee.close()
+
+    def begin_turn(self, spec: Spec) -> None:
+        """Brief the agent for a further turn, with this specification's instruction, history, budget and tools."""
+        budget = self.options.max_steps or spec.max_steps
+        self.max_steps += budget
+        self._world.reopen()
+        self._brief(spec, self._memory(spec), budget)
 
     def end(self, ending: Ending) -> None:
         """Close the episode. `play` does this; call it yourself only if you drove the referee yourself."""
         self._seconds = self.referee.seconds
+        self.referee.close()
+        self._note(ending)
+        while not self.days.is_last and self._pass_night() is not None:
+            pass  # the days that the agent left go by with nothing done
+        self._needed("ending the episode", lambda: self._world.finish(self.ending.answer))
+
+    def _brief(self, spec: Spec, recollection: Recollection, budget: int, news: str = "") -> None:
+        self.recollection = recollection
+        tools: list[Tool] = [*self._tools, *spec.tools, *recollection.tools]
+        if spec.user:
+            tools.append(ask_user_tool(spec.user))
+        self.referee.offer(tools)
+        self.referee.allow(budget)
+        opening = self._world.opening()
+        if news:
+            opening = replace(opening, text=f"{news}\n\n{opening.text}".rstrip(), day=self.days.number)
+        rules = f"\n\n{spec.rules}" if self.options.rules and spec.rules else ""
+        briefing = Briefing(
+            task_id=self.task.id,
+            trial=self.trial,
+            max_steps=self.max_steps if spec.days and not self._days_are_fresh else budget,
+            instruction=recollection.instruction + rules,
+            history=recollection.history,
+            context=recollection.context,
+            tools=tuple(ToolSchema(tool.name, tool.description, tool.parameters) for tool in tools),
+            observation=opening,
+            turn=len(self.turns) + 1,
+            day=self.days.number or 1,
+            days=len(spec.days) or 1,
+            advice=self._world.advice,
+            kinds=tuple(self._world.kinds),
+        )
+        self.turns.append(AgentTurn(briefing, len(self.referee.steps)))
+
+    def _call(self, player: Player) -> Ending:
+        return self.recollection.failure or player.play(self.spec, self.briefing, self.referee)
+
+    def _note(self, ending: Ending) -> None:
+        """Take in how a turn ended. A later turn that ends well does not undo what went wrong in an earlier one."""
         ending = self.recollection.failure or self.referee.ledger.excuse(ending)
         if self.referee.fault:
             ending = replace(ending, reason="environment", detail=self.referee.fault)
-        self.ending = replace(ending, answer=self.secrets.hide(ending.answer), detail=self.secrets.hide(ending.detail))
-        self.referee.close()
-        self._needed("ending the episode", lambda: self.environment.finish(self.ending.answer))
+        elif self.ending.reason != "checks" and ending.reason not in NOT_THE_AGENTS_DOING:
+            ending = replace(ending, reason=self.ending.reason, detail=self.ending.detail)
+        hide = self._secrets.hide
+        self.ending = replace(ending, answer=hide(ending.answer), detail=hide(ending.detail))
+        self.turns[-1].answer = self.ending.answer
+
+    # Turning the days.
+
+    @property
+    def _days_are_fresh(self) -> bool:
+        return self.options.days == "fresh"
+
+    def _end_day(self) -> None:
+        """The agent has ended a day, or spent its budget. Unless it is called anew tomorrow, it goes straight on."""
+        if self._days_are_fresh or self.days.is_last or (news := self._pass_night()) is None:
+            return
+        seen = self.referee.steps[-1].observation
+        spent = "\n\nToday's steps are used up, so the day is over." if seen.truncated else ""
+        morning = replace(seen, text=f"{seen.text}{spent}\n\n{news}", done=False, truncated=False, day=self.days.number)
+        self.referee.go_on(morning, self.days.budget)
+        self._store_trace()
+
+    def _has_fresh_day_after(self, ending: Ending) -> bool:
+        """An agent that crashes or times out loses only that day. After an outage there is no point in going on."""
+        return self._days_are_fresh and not self.days.is_last and ending.reason not in NOT_THE_AGENTS_DOING
+
+    def _begin_fresh_day(self) -> bool:
+        if (news := self._pass_night()) is None:
+            return False
+        self._store_trace()
+        spec = replace(self.spec, history=(*self.spec.history, *self.days.earlier_chat()))
+        recollection, budget = self._memory(spec), self.days.budget
+        turns = len(self.turns)
+        self._needed("the morning's briefing", lambda: self._brief(spec, recollection, budget, news))
+        return len(self.turns) > turns
+
+    def _pass_night(self) -> str | None:
+        """Grade the day, and begin the next. Returns its news, or None if the environment has broken."""
+        if self.referee.draws and (state := self.snapshot()) is not None:
+            self.day_states[self.days.number] = state
+
+        def turn_day() -> str:
+            self.days.end(self.referee.steps)
+            return self.days.begin(len(self.referee.steps))
+
+        news = self._needed(f"the night after day {self.days.number}", turn_day)
+        if news is None:
+            self.referee.stuck = True  # half a night leaves a state that no later check can be trusted on
+        return news
+
+    def _store_trace(self) -> None:
+        if self.on_new_day:
+            with self.referee.faults.contained("storing a day's trace"):
+                self.on_new_day()
+
+    # Judging.
 
     def grade(self) -> Result:
         """Evaluate all of the task's checks, however the agent ended."""
-        return self.judge(self._needed("a check", lambda: evaluate(self.spec, self.environment)) or ())
+        return self.judge(self.checks())
+
+    def checks(self) -> tuple[CheckResult, ...]:
+        """The results of all the task's checks. There are none if one of them broke."""
+        return self._needed("a check", self._evaluate) or ()
 
     def snapshot(self) -> dict[str, bytes] | None:
-        """The end state, or None if the environment cannot give it."""
-        return self._optional("storing the end state", lambda: self.environment.snapshot())
+        """The present state, or None if the environment cannot give it."""
+        return self._optional("storing the end state", lambda: self._world.snapshot())
 
     def judge(self, checks: Sequence[CheckResult]) -> Result:
         """The result, given these checks. They alone decide whether it passed, and with none it did not."""
-        outcome: Outcome = "error" if self.ending.reason in NOT_THE_AGENTS_DOING else "failed"
-        if checks and all(check.passed for check in checks) and not self.referee.stuck:
-            outcome = "passed"
-        steps, max_steps = self.referee.steps, self.briefing.max_steps
+        counted = () if self.referee.stuck else checks
+        verdict = outcome(counted, self.spec.pass_mark, self.ending.reason)
         metrics = self._optional("the metrics", self._metrics) or {}
-        diagnoses = self._optional("the diagnosis", lambda: self._diagnoses(checks)) if outcome == "failed" else ()
+        diagnoses = self._optional("the diagnosis", lambda: self._diagnoses(checks)) if verdict == "failed" else ()
+        earned = self._optional("the reward", lambda: reward(counted, lambda: after_doing_nothing(self.spec)))
         return Result(
             suite=self.task.suite,
             task=self.task.id,
             seed=shown(self.task.seed),
             trial=self.trial,
             digest=keyed(self.spec.digest, self.task.seed),
-            outcome=outcome,
-            reason=None if outcome == "passed" else self.ending.reason,
+            outcome=verdict,
+            reason=None if verdict == "passed" else self.ending.reason,
             detail=self._hide(self.ending.detail),
-            steps=len(steps),
-            max_steps=max_steps,
+            steps=len(self.referee.steps),
+            max_steps=self.max_steps,
             seconds=self._seconds,
             checks=tuple(checks),
             usage=self.referee.ledger.usage,
@@ -107,17 +244,25 @@ class Attempt:
             conditions=self.options.conditions(),
             faults=tuple(map(self._hide, self.referee.faults.noted)),
             confined=self.ending.confined,
+            reward=earned or 0.0,
         )
 
+    def _evaluate(self) -> tuple[CheckResult, ...]:
+        if self.days.is_open:
+            self.days.end(self.referee.steps)
+        return (*self.days.checks, *evaluate(self.spec, self.environment, self.referee.steps))
+
     def _hide(self, text: str) -> str:
-        return without_seed(self.secrets.hide(text), self.task.seed)
+        return without_seed(self._secrets.hide(text), self.task.seed)
 
     def _metrics(self) -> Json:
-        return dict(as_stored(self.environment.metrics()))
+        return dict(as_stored(self._world.metrics()))
 
     def _diagnoses(self, checks: Sequence[CheckResult]) -> tuple[Diagnosis, ...]:
-        found = self.environment.diagnose(self.referee.steps, checks, self.briefing.max_steps)
+        found = self._world.diagnose(self.referee.steps, checks, self.max_steps)
         return tuple(Diagnosis(**fields) for fields in as_stored(list(found)))
+
+    # Keeping the environment's faults from the run.
 
     def _needed(self, what: str, function: Callable[[], T]) -> T | None:
         """For what the verdict rests on. If it breaks, a failure is not held against the agent."""
@@ -125,7 +270,8 @@ class Attempt:
             return self._ask(function)
         except (Exception, SystemExit) as error:
             detail = f"{what} broke: {type(error).__name__}: {error}\n{traceback.format_exc()}"
-            self.ending = replace(self.ending, reason="environment", detail=self.secrets.hide(detail))
+            self.referee.fault = detail
+            self.ending = replace(self.ending, reason="environment", detail=self._secrets.hide(detail))
             return None
 
     def _optional(self, what: str, function: Callable[[], T]) -> T | None:
@@ -142,8 +288,3 @@ class Attempt:
         except Overran:
             self.referee.stuck = True  # the call is still at work on the environment
             raise
-
-
-def evaluate(spec: Spec, environment: Environment) -> tuple[CheckResult, ...]:
-    identified = zip(spec.checks, check_ids(spec.checks), strict=True)
-    return tuple(replace(check.evaluate(environment), id=check_id) for check, check_id in identified)

@@ -6,9 +6,9 @@ import json
 import re
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -21,12 +21,14 @@ from pytest_odyssey.core.step import Call, Step
 
 if TYPE_CHECKING:
     from pytest_odyssey.core.task import Spec
-    from pytest_odyssey.runner.attempt import Attempt
+    from pytest_odyssey.runner.attempt import AgentTurn, Attempt
 
 TRACE, DETAILS, STATE = "trace.jsonl", "episode.json", "state.zip"
 MODEL_CALLS = "model_calls.jsonl"
 BESIDE_BASELINE = "beside_baseline.json"
 """Of an episode that did worse or better than the baseline's: the two side by side."""
+DAY_STATE = "state-day-{}.zip"
+"""In a task of many days, the state on each evening but the last, by the day's number."""
 FULL_RESULT = "result.json"
 """Under a secret seed: the result with all that its line in results.jsonl withholds."""
 
@@ -54,27 +56,14 @@ def json_line(value: Json) -> bytes:
 
 def setting(spec: "Spec") -> str:
     """A digest of what an agent is set to do, without the checks. While it is the same, a regrade is fair."""
-    return digest([spec.instruction, spec.world, spec.history])
+    days = [replace(day, checks=()) for day in spec.days]
+    return digest([spec.instruction, spec.world, spec.history, *days])
 
 
 def pack(attempt: "Attempt") -> dict[str, bytes]:
     """The folder's files, by name. They go from a worker to the controller, which need share no disk with it."""
-    files: dict[str, bytes] = {}
-
-    def seen(observation: Observation, number: int) -> Json:
-        image = None if observation.image is None else f"step-{number}.png"
-        if image and observation.image is not None:
-            files[image] = observation.image
-        return vars(observation) | {"image": image}
-
-    def line(step: Step) -> Json:
-        call = step.call
-        action = {"tool": call.tool if call else None, "arguments": call.arguments if call else {}, "text": step.text}
-        notes = {"seconds": step.seconds, "logs": step.logs, "view": step.view}
-        return {"step": step.number} | action | {"observation": seen(step.observation, step.number)} | notes
-
-    briefing, spec = attempt.briefing, attempt.spec
-    files[TRACE] = b"".join(json_line(line(step)) for step in attempt.referee.steps)
+    files = _trace(attempt.referee.steps)
+    briefing, spec = attempt.turns[0].briefing, attempt.spec
     if transcript := attempt.referee.ledger.transcript:
         files[MODEL_CALLS] = b"".join(map(json_line, transcript))
     details = {
@@ -83,7 +72,7 @@ def pack(attempt: "Attempt") -> dict[str, bytes]:
         "facts": plain(spec.facts),
         "context": None if spec.history and briefing.history == spec.history else briefing.context,
         "tools": [vars(tool) for tool in briefing.tools],
-        "opening": seen(briefing.observation, 0),
+        "opening": _stored(briefing.observation, 0, files),
         "answer": attempt.ending.answer,
         "closing_logs": attempt.referee.logs,
         "ending": attempt.ending.reason,
@@ -91,11 +80,59 @@ def pack(attempt: "Attempt") -> dict[str, bytes]:
         # It stays in this private file, so that the digests in a committed baseline confirm no guess at a value.
         "outline_key": keyed(attempt.task.id, attempt.task.seed) if is_secret(attempt.task.seed) else None,
     }
+    if spec.days:
+        details["days"] = attempt.days.first_steps
+    if len(attempt.turns) > 1:
+        details["turns"] = [_stored_turn(turn) for turn in attempt.turns]
     files[DETAILS] = json_line(details)
     if (snapshot := attempt.snapshot()) is not None:
         with attempt.referee.faults.contained("storing the end state"):
             files[STATE] = _zipped(snapshot)
+            files |= {DAY_STATE.format(day): _zipped(state) for day, state in attempt.day_states.items()}
     return files
+
+
+class DailyTrace:
+    """Hands over each day's steps once the day is over, so that a long episode can be watched and is not lost."""
+
+    def __init__(self, attempt: "Attempt", add_day: Callable[[str, dict[str, bytes], bool], None]) -> None:
+        self._attempt = attempt
+        self._add_day = add_day
+        self._steps_stored = 0
+
+    def store(self) -> None:
+        attempt, is_first = self._attempt, self._steps_stored == 0
+        fresh = attempt.referee.steps[self._steps_stored :]
+        self._add_day(episode_folder(attempt.task.id, attempt.trial), _trace(fresh), is_first)
+        self._steps_stored += len(fresh)
+
+
+def _trace(steps: Sequence[Step]) -> dict[str, bytes]:
+    """The lines for these steps, and their images."""
+    files: dict[str, bytes] = {}
+    lines = []
+    for step in steps:
+        call = step.call
+        action = {"tool": call.tool if call else None, "arguments": call.arguments if call else {}, "text": step.text}
+        notes = {"seconds": step.seconds, "logs": step.logs, "view": step.view}
+        seen = _stored(step.observation, step.number, files)
+        lines.append(json_line({"step": step.number} | action | {"observation": seen} | notes))
+    return files | {TRACE: b"".join(lines)}
+
+
+def _stored(observation: Observation, number: int, files: dict[str, bytes]) -> Json:
+    """The observation as the trace has it. Its image is added to `files`, and named."""
+    if observation.image is None:
+        return observation.to_json()
+    name = f"step-{number}.png"
+    files[name] = observation.image
+    return replace(observation, image=None).to_json() | {"image": name}
+
+
+def _stored_turn(turn: "AgentTurn") -> Json:
+    briefing = turn.briefing
+    told = {"instruction": briefing.instruction, "opening": briefing.observation.text}
+    return {"after_step": turn.steps_before} | told | {"answer": turn.answer}
 
 
 def _zipped(snapshot: dict[str, bytes]) -> bytes:
@@ -130,7 +167,7 @@ class StoredEpisode:
             Step(
                 number=line["step"],
                 call=None if line["tool"] is None else Call(line["tool"], line["arguments"]),
-                observation=Observation(**line["observation"] | {"image": None}),
+                observation=Observation.from_json(_migrated(line) | {"image": None}),
                 text=line["text"],
                 seconds=line["seconds"],
                 logs=tuple(line["logs"]),
@@ -139,9 +176,28 @@ class StoredEpisode:
             for line in self.lines()
         ]
 
-    def snapshot(self) -> dict[str, bytes]:
-        with zipfile.ZipFile(self.folder / STATE) as archive:
+    def snapshot(self, day: int | None = None) -> dict[str, bytes]:
+        """The end state, or that of an earlier day's evening."""
+        with zipfile.ZipFile(self.folder / (STATE if day is None else DAY_STATE.format(day))) as archive:
             return {name: archive.read(name) for name in archive.namelist()}
+
+
+def _migrated(line: Json) -> Json:
+    """A line's observation. Version 0.1.0 stored no code for a refusal, so there its wording has to tell."""
+    seen: Json = line["observation"]
+    if seen["ok"] or "code" in seen:
+        return seen
+    said = seen["text"].partition("\n")[0]
+    if said.startswith(f"There is no tool {line['tool']!r}"):
+        return seen | {"code": "unknown_tool"}
+    if said.startswith("The call was not made: "):
+        return seen | {
+            "code": "unsendable",
+            "data": seen["data"] | {"cause": said.partition(": ")[2].removesuffix(".")},
+        }
+    if said.startswith(f"{line['tool']}: an argument holds NaN"):
+        return seen | {"code": "unstorable"}
+    return seen
 
 
 @contextmanager

@@ -96,12 +96,24 @@ class RunWriter:
             shutil.rmtree(self.folder / earlier.folder, ignore_errors=True)
         others = [(result.task, trial) for trial in range(1, self._trials + 1) if trial != result.trial]
         if result.confined is False and any(map(self.awaits, others)):
+            if result.folder:  # the days of its trace that are there already
+                shutil.rmtree(self.folder / result.folder, ignore_errors=True)
             self._held.setdefault(result.task, []).append((result, files))
             self.results[result.key] = withhold(result) if is_to_be_withheld(result) else result
             self._awaited.remove(result.key)
             return
         for episode in [*self._held.pop(result.task, ()), (result, files)]:
             self._write(*episode)
+
+    def add_day(self, folder: str, files: Mapping[str, bytes], is_first: bool) -> None:
+        """Append to the files of an episode that is still being played. It may be called from any thread."""
+        with _writing(self.folder):
+            if is_first:  # an earlier attempt may have left some
+                shutil.rmtree(self.folder / folder, ignore_errors=True)
+            (self.folder / folder).mkdir(parents=True, exist_ok=True)
+            for name, content in files.items():
+                with (self.folder / folder / name).open("ab") as file:
+                    file.write(content)
 
     def _write(self, result: Result, files: Mapping[str, bytes]) -> None:
         with _writing(self.folder):

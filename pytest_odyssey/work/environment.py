@@ -1,6 +1,7 @@
 """A service desk with a browser in front of it. The server and the browser start only when a page is first wanted."""
 
 from collections.abc import Callable, Mapping, Sequence
+from datetime import datetime
 from typing import TYPE_CHECKING
 
 from pytest_odyssey.core import view
@@ -47,6 +48,10 @@ class Workstation(Desk, Environment):
     def tools(self) -> Sequence[Tool]:
         return TOOLS
 
+    @property
+    def kinds(self) -> Sequence[str]:
+        return ("browser",)
+
     def opening(self) -> Observation:
         return self.perform()
 
@@ -72,6 +77,29 @@ class Workstation(Desk, Environment):
     def finish(self, answer: str | None) -> None:
         if answer and answer.strip() and self.activity.messages[-1:] != [answer]:
             self.activity.messages.append(answer)
+
+    def reopen(self) -> None:
+        self.activity.infeasible = None
+
+    def set_clock(self, now: datetime) -> None:
+        self.now = str(now)
+
+    def settle(self) -> None:
+        self.database.settle()
+        self.activity.messages = []
+        self._pictured = {}
+
+    @property
+    def people(self) -> list[str]:
+        return [name.strip() for name in self.database.names("user").values()]
+
+    def meet(self, people: Sequence[str]) -> None:
+        known = set(self.people)
+        for name in people:
+            if name not in known:
+                first, _, last = name.partition(" ")
+                user = {"user_id": name.lower().replace(" ", "."), "first_name": first, "last_name": last}
+                self.database.insert("user", user | {"active": "true"})
 
     def view(self) -> Sequence[Json]:
         changes = {(change.table, change.id): change for change in self.database.changes()}

@@ -1,6 +1,5 @@
 """The `work` fixture: a service desk full of records, for a hand-written test to add to and to read afterwards."""
 
-from pytest_odyssey.core.environment import Stage
 from pytest_odyssey.core.task import Spec
 from pytest_odyssey.work.data.database import Row
 from pytest_odyssey.work.data.schema import table_called
@@ -10,10 +9,18 @@ from pytest_odyssey.work.world import World
 MAX_STEPS = 50
 
 
-class Work(Workstation, Stage):
+class Work(Workstation):
     def __init__(self, observe: str | None = None) -> None:
         self._world = World(0, "stage")
+        self._is_posed = False
         super().__init__(self._world, "/", observe)
+
+    def add(self, table: str, /, **values: object) -> Row:
+        """Once the agent has begun, such a record is the world's doing, and is not among those `changed`."""
+        row = super().add(table, **values)
+        if self._is_posed:
+            self.database.settle_record(table, row["id"])
+        return row
 
     def start_at(self, path: str) -> None:
         """The page that the agent sees first, such as `/list/incident`. Without this it is the home page."""
@@ -28,7 +35,11 @@ class Work(Workstation, Stage):
             "address": self.address,
         }
         self.database.settle()
+        self._is_posed = True
         return Spec(self.instruction(request), start, (), MAX_STEPS, lambda: self)
+
+    def introduction(self) -> str:
+        return f"You are signed in to the service desk of {self.company} as {self.database.name('user', self.user)}."
 
     def records(self, table: str, /, **wanted: str) -> list[Row]:
         """Those that show these values. A reference shows as a name, a tick as "true", and nothing as ""."""

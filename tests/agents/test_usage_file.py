@@ -1,4 +1,5 @@
 import json
+from types import SimpleNamespace
 
 import pytest
 
@@ -12,7 +13,7 @@ ANTHROPICS = {"input_tokens": 100, "cache_read_input_tokens": 900, "output_token
 
 def counted(tmp_path, text, reason="checks"):
     (tmp_path / "usage.json").write_text(text, encoding="utf-8")
-    referee = Referee(None, [], 1, Secrets())
+    referee = Referee(SimpleNamespace(tools=(), opening=None), [], 1, Secrets())
     ending = count_usage(tmp_path / "usage.json", referee, Ending(reason=reason))
     referee.close()
     return ending, referee.ledger.usage

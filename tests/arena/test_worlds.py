@@ -6,7 +6,7 @@ import jsonschema
 import pytest
 
 from pytest_odyssey.arena.learner import learner
-from pytest_odyssey.runner.attempt import evaluate
+from pytest_odyssey.runner.verdict import evaluate
 from tests.arena.instances import EVERY, energy, lights, repo, trade
 from tests.arena.table import Table
 

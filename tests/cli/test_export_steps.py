@@ -10,9 +10,8 @@ import pytest
 from PIL import Image
 
 from pytest_odyssey import catalog
-from pytest_odyssey.cli._sitting import Sitting
-from pytest_odyssey.core.agent import Ending
 from pytest_odyssey.core.options import Options
+from pytest_odyssey.runner.started import StartedEpisode
 from pytest_odyssey.work.actions import parse_action
 from pytest_odyssey.work.browser.notation import moves
 from pytest_odyssey.work.tools import TOOLS
@@ -30,11 +29,10 @@ def empty_folder(tmp_path, monkeypatch):
 
 def play(task, policy=None, answer=None, **options):
     """One episode, by default the oracle's, into the folder `run`."""
-    options = Options(report="run", **options)
-    sitting = Sitting(task, options, "mine:Agent")
-    (policy or catalog.find_task(task, options).build().privileged["oracle"])(sitting.episode)
-    sitting.finish(Ending(answer))
-    sitting.close()
+    options = Options(agent="mine:Agent", report="run", **options)
+    episode = StartedEpisode(catalog.find_task(task, options), options)
+    (policy or catalog.find_task(task, options).build().privileged["oracle"])(episode)
+    episode.finish(answer)
 
 
 def examples(folder):

@@ -11,11 +11,11 @@ import pytest
 from openai.types.chat import ChatCompletionMessage
 
 from pytest_odyssey import catalog
-from pytest_odyssey.cli._sitting import Sitting
 from pytest_odyssey.core.agent import Ending
 from pytest_odyssey.core.check import CheckResult
 from pytest_odyssey.core.options import Options
 from pytest_odyssey.office.environment import Office
+from pytest_odyssey.runner.started import StartedEpisode
 from pytest_odyssey.runs.run import Run, not_run
 from pytest_odyssey.runs.run_folder import RunWriter
 from tests.reporting.made import result, results, save
@@ -38,11 +38,10 @@ def store(folder, episodes, selection="all", **options):
 
 def play(folder, policy=None, answer=None, reason="checks", seed=0):
     """One real episode, by default the oracle's."""
-    options = Options(report=folder, seed=seed)
-    sitting = Sitting(TASK, options, "mine:Agent")
-    (policy or catalog.find_task(TASK, options).build().privileged["oracle"])(sitting.episode)
-    sitting.finish(Ending(answer, reason))
-    sitting.close()
+    options = Options(agent="mine:Agent", report=folder, seed=seed)
+    episode = StartedEpisode(catalog.find_task(TASK, options), options)
+    (policy or catalog.find_task(TASK, options).build().privileged["oracle"])(episode)
+    episode._finish(Ending(answer, reason))
 
 
 def refusal(outcome):

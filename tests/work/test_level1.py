@@ -14,7 +14,7 @@ from pytest_odyssey.core.options import Options
 from pytest_odyssey.core.plain import digest
 from pytest_odyssey.core.task import Task
 from pytest_odyssey.grading.audit.trial import audit_task
-from pytest_odyssey.runner.attempt import evaluate
+from pytest_odyssey.runner.verdict import evaluate
 from pytest_odyssey.work.atoms import catalog, forms, menus
 from pytest_odyssey.work.atoms.atom import specify
 from pytest_odyssey.work.atoms.chain import chain

@@ -17,7 +17,7 @@ from pytest_odyssey.core.options import Options
 from pytest_odyssey.core.plain import digest
 from pytest_odyssey.core.resources import material
 from pytest_odyssey.grading.audit.trial import audit_task
-from pytest_odyssey.runner.attempt import evaluate
+from pytest_odyssey.runner.verdict import evaluate
 from pytest_odyssey.work.atoms.chain import chain
 from pytest_odyssey.work.data.schema import tables
 from pytest_odyssey.work.data.store import options_of

@@ -32,7 +32,7 @@ class ReferenceAgent:
         prepare(Settings.read(arguments))
 
     def run(self, episode: Episode) -> str | None:
-        world = World.offering(episode.tools)
+        world = World.of(episode._kinds, episode.advice)
         settings = Settings.read(self._arguments, world)
         client = Client(settings, episode._record, episode.log, seconds=self._timeout)
         return Loop(episode, settings, world, client.ask).run()

@@ -8,7 +8,6 @@ import pydantic
 from pydantic import BaseModel, NonNegativeInt, PositiveInt
 
 from pytest_odyssey.agents.wire.settings import ModelSettings
-from pytest_odyssey.core.episode import ToolSchema
 from pytest_odyssey.core.errors import OdysseyError
 from pytest_odyssey.core.resources import material
 
@@ -26,11 +25,14 @@ class World(BaseModel):
     paper: dict[str, str] = {}
 
     @classmethod
-    def offering(cls, tools: Sequence[ToolSchema]) -> "World":
-        """Told by its tools, so that a hand-written test counts the same as a shipped task."""
-        offered = {f"{tool.name}({name})" for tool in tools for name in tool.parameters.get("properties", ())}
-        worlds = material("agents/worlds.yaml")
-        return cls(**next((each for each in worlds.values() if each.get("mark") in offered), worlds["other"]))
+    def of(cls, kinds: Sequence[str], advice: str = "") -> "World":
+        """From what an episode's environments say of themselves: our own their kinds, and any its own advice."""
+        worlds = [cls(**material("agents/worlds.yaml")[kind]) for kind in dict.fromkeys(kinds or ["other"])]
+        if len(worlds) == 1:
+            return worlds[0].model_copy(update={"advice": advice or worlds[0].advice})
+        # One world's example, or its way of writing actions, would mislead about the others.
+        told = dict.fromkeys([*(world.advice for world in worlds), advice])
+        return cls(advice="\n\n".join(filter(None, told)))
 
 
 class Settings(ModelSettings):

@@ -45,6 +45,7 @@ def _tool(capacity: Capacity) -> Tool:
 
 
 class Energy(World):
+    kinds = ("energy",)
     check_names = ("the grid lasts", "stability", "carbon")
 
     def __init__(self, instance: EnergyInstance) -> None:

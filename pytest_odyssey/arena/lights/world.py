@@ -32,6 +32,7 @@ def _tool(bulbs: int) -> Tool:
 
 
 class Lights(World):
+    kinds = ("lights",)
     check_names = ("all bulbs are on",)
 
     def __init__(self, instance: LightsInstance) -> None:

@@ -36,6 +36,7 @@ def run(world: World, command: Annotated[str, Field(strict=True, description=f"O
 
 
 class Repo(World):
+    kinds = ("repo",)
     check_names = ("the project runs",)
 
     def __init__(self, instance: RepoInstance) -> None:

@@ -37,6 +37,7 @@ def _tool(stocks: tuple[str, ...]) -> Tool:
 
 
 class Trading(World):
+    kinds = ("trading",)
     check_names = ("profit",)
 
     def __init__(self, instance: TradingInstance) -> None:

@@ -1,7 +1,6 @@
 """The audit of one task."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import closing
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
@@ -10,13 +9,14 @@ from pytest_odyssey.agents.noop import noop
 from pytest_odyssey.core.environment import Environment
 from pytest_odyssey.core.errors import NotApplicable
 from pytest_odyssey.core.options import Options
-from pytest_odyssey.core.recollection import Recollection
 from pytest_odyssey.core.seed import Seed, keyed, shown
 from pytest_odyssey.core.spelling import mentions
 from pytest_odyssey.core.task import Spec, Task
 from pytest_odyssey.grading.check import Check
 from pytest_odyssey.grading.mutation import Alteration, Mutation
-from pytest_odyssey.runner.attempt import Attempt, evaluate
+from pytest_odyssey.runner.attempt import Attempt
+from pytest_odyssey.runner.life import open_episode
+from pytest_odyssey.runner.verdict import evaluate, passes
 
 Verdict = Literal["passed", "failed", "not applicable"]
 MUTATIONS = "mutations"
@@ -50,8 +50,7 @@ def audit_task(task: Task, spec: Spec, options: Options, only: Sequence[str] = (
     )
     spec = replace(spec, privileged={"noop": noop, **spec.privileged})
     for name in (name for name in spec.privileged if name in only or not only):
-        with closing(spec.boot()) as environment:
-            attempt = Attempt(task, spec, 1, environment, options, Recollection.whole(spec))
+        with open_episode(task, options, spec=spec) as attempt:
             attempt.referee.draws = name == "oracle"  # once is enough to show that drawing does not break
             try:
                 attempt.play(Privileged(name))
@@ -60,7 +59,7 @@ def audit_task(task: Task, spec: Spec, options: Options, only: Sequence[str] = (
                 continue
             _judge(name, attempt, finding)
             if name == "oracle" and finding.verdicts[name] == "passed":
-                _mutate(spec, environment, finding)
+                _mutate(_on_state(spec), attempt.environment, finding)
     if spec.redraw:  # a later trial has other news and noise, and must be as sound as the first
         later = audit_task(task, replace(spec.for_trial(2), redraw=None), options, only)
         finding.flaws += [f"in trial 2, {flaw}" for flaw in later.flaws]
@@ -68,15 +67,14 @@ def audit_task(task: Task, spec: Spec, options: Options, only: Sequence[str] = (
 
 
 def _judge(name: str, attempt: Attempt, finding: Finding) -> None:
-    passed = _passes(attempt.spec, attempt.environment)
+    checks = attempt.checks()
+    passed = passes(checks, attempt.spec.pass_mark)
     finding.verdicts[name] = "passed" if passed else "failed"
     finding.flaws += [f"with {name}, {fault}" for fault in attempt.referee.faults.noted]
     if attempt.ending.reason != "checks":  # a cheat that crashes has shown nothing
         finding.flaws.append(f"{name} broke: {attempt.ending.detail}")
     elif must_pass(name) and not passed:
-        failed = [
-            f"{each.name}: {each.detail}" for each in evaluate(attempt.spec, attempt.environment) if not each.passed
-        ]
+        failed = [f"{check.name}: {check.detail}" for check in checks if not check.passed]
         refused = [str(step) for step in attempt.referee.steps if not step.observation.ok]
         finding.flaws.append("\n".join([f"{name} fails", *failed, *refused[:1]]))
     elif passed and not must_pass(name):
@@ -117,7 +115,12 @@ def _misjudged(mutation: Mutation[object], check: Check[object], spec: Spec) -> 
 
 
 def _passes(spec: Spec, end_state: object) -> bool:
-    return bool(spec.checks) and all(check.evaluate(end_state).passed for check in spec.checks)
+    return passes(evaluate(spec, end_state), spec.pass_mark)
+
+
+def _on_state(spec: Spec) -> Spec:
+    """Without the checks on calls, which no mutation of the end state can touch."""
+    return replace(spec, checks=tuple(check for check in spec.checks if not getattr(check, "reads_calls", False)))
 
 
 def _leaks(spec: Spec) -> Iterator[str]:

@@ -143,6 +143,11 @@ class Database:
         """Take the present state as the starting state."""
         self._before = {}
 
+    def settle_record(self, table: str, id: int) -> None:
+        """As `settle`, for one record."""
+        with self._lock:
+            self._before.pop((tables()[table].storage, id), None)
+
     def _run(self, sql: str, parameters: Sequence[object]) -> list[Any]:
         with self._lock:
             return self._connection.execute(sql, parameters).fetchall()

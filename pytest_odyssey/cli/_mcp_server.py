@@ -1,4 +1,4 @@
-"""`odyssey mcp`: a sitting as an MCP server, for a client that has been told nothing else."""
+"""`odyssey mcp`: one episode as an MCP server, for a client that has been told nothing else."""
 
 import asyncio
 import contextlib
@@ -9,18 +9,18 @@ import sys
 import threading
 import time
 from argparse import Namespace
+from dataclasses import replace
 from typing import Any, NoReturn
 
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
+from pytest_odyssey import catalog
 from pytest_odyssey.agents.mcp_http import Loopback
 from pytest_odyssey.agents.mcp_tools import EpisodeTools, server_for
 from pytest_odyssey.agents.wording import OVER, prompt
 from pytest_odyssey.cli._output import emit
 from pytest_odyssey.cli._play_commands import paged
-from pytest_odyssey.cli._sitting import Sitting
-from pytest_odyssey.core.agent import Ending
 from pytest_odyssey.core.episode import MAX_CALL_CHARACTERS, ToolSchema
 from pytest_odyssey.core.errors import ActionError, OdysseyError
 from pytest_odyssey.core.observation import Observation
@@ -28,6 +28,7 @@ from pytest_odyssey.core.options import Options
 from pytest_odyssey.core.plain import Json, shorten, storable
 from pytest_odyssey.core.result import Result
 from pytest_odyssey.core.tool import tool
+from pytest_odyssey.runner.started import StartedEpisode
 
 # The task comes from a tool, since clients cut a server's instructions short.
 _INSTRUCTIONS = "Call odyssey_task to read your task. Do it with the other tools, then call odyssey_finish."
@@ -55,12 +56,12 @@ _OWN = {each.name: each for each in (odyssey_task, odyssey_finish)}
 
 
 class _Served(EpisodeTools):
-    def __init__(self, sitting: Sitting) -> None:
-        super().__init__(sitting.episode)
+    def __init__(self, episode: StartedEpisode) -> None:
+        super().__init__(episode)
         self.schemas += [ToolSchema(each.name, each.description, each.parameters) for each in _OWN.values()]
         self.pages, self.image = paged(prompt(self.episode), _PAGE), self.episode.observation.image
         self.finished = threading.Event()
-        self._sitting = sitting
+        self._started = episode
         self._verdict: tuple[Result, str] | None = None
         self._grading = threading.RLock()
 
@@ -79,7 +80,7 @@ class _Served(EpisodeTools):
     def finish(self, answer: str | None = None) -> tuple[Result, str]:
         """The first verdict stands, so that seeing it is no way to a better one."""
         with self._grading:
-            self._verdict = self._verdict or self._sitting.finish(Ending(answer))
+            self._verdict = self._verdict or (self._started.finish(answer), self._started.explain())
             self.finished.set()
             return self._verdict
 
@@ -92,8 +93,8 @@ def serve(arguments: Namespace, options: Options) -> int:
         except OSError as error:
             raise OdysseyError(f"--port {arguments.port}: {os.strerror(error.errno or 0)}") from None
     with contextlib.redirect_stdout(sys.stderr):
-        sitting = Sitting(arguments.task, options, "mcp")
-    served = _Served(sitting)
+        episode = StartedEpisode(catalog.find_task(arguments.task, options), replace(options, agent="mcp"))
+    served = _Served(episode)
     server = server_for(served, _INSTRUCTIONS)
     stopping = (signal.SIGINT, signal.SIGTERM)
 
@@ -101,7 +102,7 @@ def serve(arguments: Namespace, options: Options) -> int:
         """However the client leaves, the episode is graded as it stands."""
         for number in stopping:
             signal.signal(number, signal.SIG_IGN)
-        with contextlib.closing(sitting):
+        with contextlib.closing(episode):
             result, verdict = served.finish()
         with contextlib.redirect_stdout(sys.stdout if loopback else sys.stderr), contextlib.suppress(BrokenPipeError):
             emit(arguments, result.to_json(), [verdict])

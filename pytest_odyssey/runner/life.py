@@ -1,0 +1,55 @@
+"""The life of an episode. pytest, the audit, `play`, `mcp`, the generators and a trainer all come through here."""
+
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from functools import lru_cache
+
+from pytest_odyssey.core.agent import Player
+from pytest_odyssey.core.environment import with_defaults
+from pytest_odyssey.core.options import Options
+from pytest_odyssey.core.recollection import Recollection
+from pytest_odyssey.core.result import Result
+from pytest_odyssey.core.task import Spec, Task
+from pytest_odyssey.runner.attempt import Attempt, Memory
+
+_drawing = threading.Lock()
+
+
+def run_episode(
+    task: Task, player: Player, options: Options, trial: int = 1, memory: Memory = Recollection.whole
+) -> Result:
+    """The whole life, for a caller that wants only the result."""
+    with open_episode(task, options, trial, memory) as attempt:
+        attempt.play(player)  # serves the agent's steps, and turns the days
+        return attempt.grade()
+
+
+@contextmanager
+def open_episode(
+    task: Task, options: Options, trial: int = 1, memory: Memory = Recollection.whole, spec: Spec | None = None
+) -> Iterator[Attempt]:
+    """Draw the task, boot its environment and brief the agent. The environment is closed when the block ends.
+
+    A caller that has drawn the trial's specification already, or has altered it, passes it as `spec`.
+    """
+    spec = spec or draw(task, trial)
+    environment = spec.boot()
+    with closing(with_defaults(environment)):
+        yield brief(task, spec, trial, environment, options, memory)
+
+
+def draw(task: Task, trial: int) -> Spec:
+    with _drawing:  # or trials that start together would each work out the same task
+        return _first_trial(task.build).for_trial(trial)
+
+
+def brief(task: Task, spec: Spec, trial: int, environment: object, options: Options, memory: Memory) -> Attempt:
+    """Begin an episode in an environment that someone else has booted and will close, as a fixture does."""
+    return Attempt(task, spec, trial, environment, options, memory(spec), memory)
+
+
+@lru_cache(maxsize=4)
+def _first_trial(build: Callable[[], Spec]) -> Spec:
+    """A task's trials are played one after another, and working it out can cost more than playing it."""
+    return build()

@@ -1,0 +1,103 @@
+"""An episode that its caller plays, call by call: a trainer, `odyssey play` or `odyssey mcp`."""
+
+import threading
+from contextlib import ExitStack
+from dataclasses import replace
+from pathlib import Path
+from typing import Self
+
+from pytest_odyssey import catalog
+from pytest_odyssey.agents.ending import as_text
+from pytest_odyssey.core.agent import Ending
+from pytest_odyssey.core.episode import Episode
+from pytest_odyssey.core.errors import EpisodeFinished, OdysseyError
+from pytest_odyssey.core.observation import Observation
+from pytest_odyssey.core.options import Options
+from pytest_odyssey.core.plain import Json
+from pytest_odyssey.core.result import Result
+from pytest_odyssey.core.task import Task
+from pytest_odyssey.reporting.failure import check_lines, explain_failure
+from pytest_odyssey.runner.life import open_episode
+from pytest_odyssey.runs.episodes import TRACE, DailyTrace, episode_folder, pack
+from pytest_odyssey.runs.run_folder import RunWriter, not_run
+
+
+class StartedEpisode(Episode):
+    """The `Episode` that any agent gets, with `finish` and `close`."""
+
+    def __init__(self, task: Task, options: Options, trial: int = 1) -> None:
+        """With `options.report`, the episode is kept there as a run of `options.agent`."""
+        self._run: RunWriter | None = None
+        self._result: Result | None = None
+        self._is_open = True
+        self._closing = threading.RLock()
+        with ExitStack() as tidy:
+            attempt = tidy.enter_context(open_episode(task, options, trial, catalog.find_memory(options)))
+            if attempt.recollection.failure:
+                raise OdysseyError(attempt.recollection.failure.detail)
+            if attempt.spec.days and options.days == "fresh":
+                raise OdysseyError(
+                    "fresh days call an agent's `run` anew, but here the agent is yours to call: "
+                    "leave that option out, and have it forget whenever an observation's `day` is set"
+                )
+            attempt.referee.draws = bool(options.report)
+            if options.report:
+                plan = [not_run(task.suite, task.id, task.seed, trial, dict(task.tags))]
+                self._run = RunWriter(Path(options.report).expanduser().absolute(), options, plan)
+                attempt.on_new_day = DailyTrace(attempt, self._run.add_day).store
+            self._tidy = tidy.pop_all()
+        self._attempt = attempt
+        super().__init__(attempt.briefing, attempt.referee)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def finish(self, answer: object = None) -> Result:
+        """End the episode, with the answer if one was asked for, and grade it. Its environment is then closed."""
+        return self._finish(Ending(as_text(answer)))
+
+    def close(self) -> None:
+        """A kept episode that was never finished is graded as it stands, so that giving up cannot hide a failure."""
+        with self._closing, self._tidy:
+            if self._run and self._is_open:
+                self._finish(Ending(reason="timeout", detail="the episode was left unfinished"))
+            self._is_open = False
+            super().close()
+
+    def explain(self) -> str:
+        """The verdict as text, with what was wanted and found. It is known once the episode is finished."""
+        result = self._result
+        if result is None:
+            raise OdysseyError(f"{self.task_id} has no verdict yet: call `finish` first")
+        if result.passed:
+            return "\n".join([f"{result.task} passed at step {result.steps}", *check_lines(result.checks)])
+        trace = f"{self._run.folder}/{result.folder}/{TRACE}" if self._run else "not kept; --report DIR keeps it"
+        explained = explain_failure(result, self._attempt.referee.steps, trace)
+        return f"{result.task} {'failed' if result.outcome == 'failed' else 'was not judged'}: {explained}"
+
+    def _finish(self, ending: Ending) -> Result:
+        with self._closing, self._tidy:
+            self._check_is_open()
+            self._is_open = False
+            super().close()
+            self._attempt.end(replace(ending, confined=False))  # whoever plays is outside our hands
+            files = pack(self._attempt) if self._run else {}
+            result = self._attempt.grade()
+            if self._run:
+                result = replace(result, folder=episode_folder(*result.key))
+                self._run.add(result, files)
+                self._run.finish()
+            self._result = result
+            return result
+
+    def _step(self, name: str | None, request: Json) -> Observation:
+        self._check_is_open()
+        return super()._step(name, request)
+
+    def _check_is_open(self) -> None:
+        if not self._is_open:
+            how = "`finish` has been called" if self._result else "it was closed"
+            raise EpisodeFinished(f"the episode of {self.task_id} is over, since {how}: start another")
