@@ -2,23 +2,24 @@
 
 import builtins
 import csv
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from datetime import datetime, tzinfo
 from functools import cached_property
 from pathlib import PurePosixPath
 
 from pytest_odyssey.core.plain import shorten
-from pytest_odyssey.office.formats import agenda, docx, pdf, plain_text, xlsx
+from pytest_odyssey.office.formats import agenda, docx, pdf_reader, plain_text, xlsx
 from pytest_odyssey.office.formats.agenda import Agenda
 from pytest_odyssey.office.formats.blocks import Block, Table, as_text
 from pytest_odyssey.office.formats.eml import Message
 from pytest_odyssey.office.formats.ics import Event
 from pytest_odyssey.office.formats.reading import Unreadable
+from pytest_odyssey.office.formats.workbook.inventory import Feature
 from pytest_odyssey.office.formats.xlsx import SheetView
 from pytest_odyssey.office.limits import MAX_FILE_BYTES
 
-__all__ = ["Contents", "Message", "SheetView", "Unreadable", "mailbox_of", "read_mail"]
+__all__ = ["Contents", "Message", "SheetView", "Unreadable", "mailbox_of", "named_sheet", "read_mail"]
 
 
 def mailbox_of(path: str) -> str | None:
@@ -31,6 +32,14 @@ def read_mail(path: str, content: bytes) -> Message:
     from pytest_odyssey.office.formats.eml_reader import parse
 
     return parse(path, content)
+
+
+def named_sheet(path: str, name: str, names: Sequence[str]) -> str:
+    """The one of a workbook's sheets that is meant, in any case."""
+    for found in names:
+        if found.casefold() == name.casefold():
+            return found
+    raise Unreadable(f"{path} has no sheet {shorten(name, 60)!r}. Its sheets: {', '.join(names)}.")
 
 
 class Contents:
@@ -101,22 +110,22 @@ class Contents:
         return self.files[path]
 
     def workbook(self, path: str) -> dict[str, SheetView]:
-        return xlsx.view(path, self.bytes(path), self.now)
+        return xlsx.view(path, self.bytes(path), self.now).sheets
+
+    def workbook_features(self, path: str) -> Sequence[Feature]:
+        """What it has besides its cells."""
+        return xlsx.view(path, self.bytes(path), self.now).features
 
     def sheet(self, path: str, name: str | None = None) -> SheetView:
         """By default, the one that opens first."""
-        views = list(self.workbook(path).values())
+        views = self.workbook(path)
         if name is None:
-            return next((view for view in views if view.active), views[0])
-        for view in views:
-            if view.name.casefold() == name.casefold():
-                return view
-        raise Unreadable(
-            f"{path} has no sheet {shorten(name, 60)!r}. Its sheets: {', '.join(view.name for view in views)}."
-        )
+            return next((view for view in views.values() if view.active), next(iter(views.values())))
+        return views[named_sheet(path, name, list(views))]
 
     def document(self, path: str) -> list[Block]:
-        return list(docx.blocks(path, self.bytes(path)))
+        """Its body."""
+        return list(docx.view(path, self.bytes(path)).blocks)
 
     def text(self, path: str) -> str:
         """What a reader sees in a file of any kind, with a line for each paragraph or row."""
@@ -124,9 +133,9 @@ class Contents:
         if suffix == ".xlsx":
             return as_text(Table(view.rows) for view in self.workbook(path).values())
         if suffix == ".docx":
-            return as_text(self.document(path))
+            return docx.view(path, content).text
         if suffix == ".pdf":
-            return "\n".join(pdf.pages(path, content))
+            return "\n".join(page.all_text for page in pdf_reader.pages(path, content))
         if suffix == ".eml":
             return str(self.message(path))
         if suffix == ".ics":
@@ -155,7 +164,12 @@ class Contents:
 
     def messages(self, paths: Iterable[str]) -> list[Message]:
         """Those of `mail`, oldest first."""
-        return sorted((self._message(path, self.mail[path]) for path in paths), key=lambda message: message.order)
+        return self.oldest_first(self._message(path, self.mail[path]) for path in paths)
+
+    def oldest_first(self, messages: Iterable[Message]) -> list[Message]:
+        """The office's clock stands still, so only the record tells which of the agent's mails came first."""
+        turns = {path: turn for turn, path in enumerate(self.sent or (), 1)}
+        return sorted(messages, key=lambda message: (message.order[0], turns.get(message.path, 0), message.id))
 
     def agenda(self, path: str) -> Agenda:
         return agenda.of(path, self.bytes(path), self.zone)

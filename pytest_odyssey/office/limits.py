@@ -1,8 +1,9 @@
 """How much an office holds. Past these, a call is refused and changes nothing."""
 
 MAX_FILE_BYTES = 20_000_000
-MAX_UNZIPPED_BYTES = 15_000_000
-"""The XML inside one workbook or document, or the drawing instructions of one PDF."""
+MAX_UNZIPPED_BYTES = 30_000_000
+"""The XML inside one workbook or document."""
+MAX_PDF_DRAWING_BYTES = 15_000_000
 MAX_CALENDAR_BYTES = 2_000_000
 MAX_OCCURRENCES = 200_000
 """The dates of one calendar's series, from their first to the last that is asked for."""
@@ -15,5 +16,6 @@ MAX_CELLS = 1_000_000
 MAX_PDF_PAGES = 200
 MAX_RECIPIENTS = 50
 PAGE_CHARACTERS = 8000
-CALCULATION_SECONDS = 5
-CALCULATION_BYTES = 2_000_000_000
+MAX_CALCULATION_STEPS = 100_000_000
+"""For all the formulas of one workbook. A step is about the work of looking at one cell."""
+MAX_ARRAY_VALUES = 3_000_000

@@ -7,7 +7,7 @@ from datetime import datetime
 from typing import Any, Protocol
 
 from pytest_odyssey.core.spelling import shown
-from pytest_odyssey.office.formats import cells, docx, eml, ics, pdf, xlsx
+from pytest_odyssey.office.formats import docx, eml, ics, pdf
 from pytest_odyssey.office.formats.blocks import Block, Heading, Table
 from pytest_odyssey.office.formats.ics import Event
 
@@ -38,6 +38,8 @@ class Workbook:
         import openpyxl
         from openpyxl.styles import Font
 
+        from pytest_odyssey.office.formats.workbook import with_openpyxl
+
         book, bold = openpyxl.Workbook(), Font(name="Calibri", size=11, bold=True)
         book.remove(book.worksheets[0])
         book.properties.created = book.properties.modified = _MADE
@@ -49,7 +51,7 @@ class Workbook:
                     if value is None:
                         continue
                     cell = sheet.cell(number, column)
-                    cells.store(cell, value)
+                    with_openpyxl.store(cell, value)
                     if number <= each.header_row:
                         cell.font = bold
                     if number >= each.header_row and cell.data_type != "f":
@@ -58,7 +60,7 @@ class Workbook:
                             cell.number_format = "0.00"
             for letter, width in widths.items():
                 sheet.column_dimensions[letter].width = min(width + 2, 60)
-        return xlsx.save(book, xlsx.calculated(book, now))
+        return with_openpyxl.save(book, now)
 
 
 @dataclass(frozen=True)

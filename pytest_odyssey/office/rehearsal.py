@@ -13,6 +13,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Mapping
+from datetime import datetime
 
 from pytest_odyssey.core.errors import ActionError
 
@@ -44,7 +45,7 @@ def _readers(path: str, content: bytes) -> list[Callable[[str, bytes], object]]:
     """By content where that tells, since a file can be renamed."""
     readers: list[Callable[[str, bytes], object]] = []
     if b"PK\x05\x06" in content:
-        readers += [_open_workbook, _open_document]
+        readers += [_open_workbook, _open_workbook_as_officebench_does, _open_document]
     if b"%PDF" in content or b"startxref" in content:
         readers += [_read_pdf, _draw_pdf]
     if path.lower().endswith(".eml"):
@@ -61,25 +62,32 @@ def _open(path: str, content: bytes) -> None:
 def _open_workbook(path: str, content: bytes) -> None:
     from pytest_odyssey.office.formats import xlsx
 
-    xlsx.load(path, content)
+    xlsx.view(path, content, datetime(2000, 1, 1))
+
+
+def _open_workbook_as_officebench_does(path: str, content: bytes) -> None:
+    from pytest_odyssey.office.formats.workbook import with_openpyxl
+
+    with_openpyxl.load(path, content)
 
 
 def _open_document(path: str, content: bytes) -> None:
     from pytest_odyssey.office.formats import docx
 
-    docx.blocks(path, content)
+    docx.view(path, content)
 
 
 def _read_pdf(path: str, content: bytes) -> None:
-    from pytest_odyssey.office.formats import pdf
+    from pytest_odyssey.office.formats import pdf_reader
 
-    pdf.pages(path, content)
+    pdf_reader.pages(path, content)
 
 
 def _draw_pdf(path: str, content: bytes) -> None:
     import pypdfium2
 
     document = pypdfium2.PdfDocument(content)
+    document.init_forms()
     for number in range(len(document)):
         with contextlib.suppress(pypdfium2.PdfiumError):
             page = document[number]

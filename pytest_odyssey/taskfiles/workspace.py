@@ -11,7 +11,7 @@ import pydantic
 from pytest_odyssey.core.document import Document, Place
 from pytest_odyssey.core.errors import ActionError
 from pytest_odyssey.office import materials
-from pytest_odyssey.office.formats.cells import read_typed
+from pytest_odyssey.office.formats.workbook.cells import read_typed
 from pytest_odyssey.office.limits import MAX_COLUMNS, MAX_FILE_BYTES, MAX_ROWS
 from pytest_odyssey.office.workspace import FOLDERS, read_folder
 from pytest_odyssey.taskfiles.fields import FilePath, Minutes, Moment, Part, Paths, People, Person, Text, Words

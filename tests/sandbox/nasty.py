@@ -70,7 +70,7 @@ def files(secret):
     outside = f'<!ENTITY e SYSTEM "{secret.as_uri()}">'
     return {
         "cut.xlsx": _book(str)[:900],
-        "swollen.xlsx": _book(lambda xml: xml + " " * 16_000_000),
+        "swollen.xlsx": _book(lambda xml: xml + " " * 31_000_000),
         "laughs.xlsx": _book(lambda xml: _declaring(_LAUGHS, xml.replace("<v>1</v>", "<v>&e11;</v>"))),
         "outside.xlsx": _book(lambda xml: _declaring(outside, xml.replace("<v>1</v>", "<v>&e;</v>"))),
         "far.xlsx": _book(lambda xml: xml.replace('r="B1"', 'r="XFD1048576"')),

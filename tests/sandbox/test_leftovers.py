@@ -83,7 +83,7 @@ def test_corrupt_files_are_kept_and_then_refused_by_name(light_shell, tmp_path):
         seen = light_shell.episode.call(tool, file_path=path)
         assert path in seen.text
         assert "canary" not in seen.text
-        assert seen.ok == (path in ("data/outside.docx", "data/wide.docx"))
+        assert seen.ok == (path == "data/wide.docx")
     assert "data/q3.xlsx was altered" in NoDamage().evaluate(light_shell.office).detail
 
 

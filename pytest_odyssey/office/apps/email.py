@@ -168,7 +168,7 @@ def _listing(desk: Desk, username: str, words: Collection[str], page: int) -> st
             unreadable.append(str(cause))
     if words:
         messages = [message for message in messages if all(map(str(message).casefold().__contains__, words))]
-    lines = [_line(message) for message in sorted(messages, key=lambda message: message.order)]
+    lines = [_line(message) for message in contents.oldest_first(messages)]
     heading = f"{counted(len(lines), 'mail')} in the mailbox of {person}{' with those words' if words else ''}:"
     return paged(heading, lines + unreadable, page)
 

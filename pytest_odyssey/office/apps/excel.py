@@ -6,16 +6,18 @@ from pydantic import AfterValidator
 
 from pytest_odyssey.core.errors import ActionError
 from pytest_odyssey.core.tool import tool
+from pytest_odyssey.office.apps import sheet_listing
 from pytest_odyssey.office.apps.arguments import CellValue, Column, FilePath, Number, Rows, Words, with_suffix
 from pytest_odyssey.office.apps.pdf import write_pdf
-from pytest_odyssey.office.apps.results import cell_text, counted, paged
+from pytest_odyssey.office.apps.results import counted, paged
 from pytest_odyssey.office.apps.sheet_edit import editing
 from pytest_odyssey.office.contents import SheetView
 from pytest_odyssey.office.desk import Desk
-from pytest_odyssey.office.formats import cells, formulas, xlsx
+from pytest_odyssey.office.formats import xlsx
 from pytest_odyssey.office.formats.blocks import Block, Heading, Table
 from pytest_odyssey.office.formats.reading import xml_safe
-from pytest_odyssey.office.formats.rows import rewrite_formulas, shift_rows, sort_rows
+from pytest_odyssey.office.formats.workbook import cells, tabs
+from pytest_odyssey.office.formats.workbook.rows import shift_rows, sort_rows
 from pytest_odyssey.office.limits import MAX_ROWS
 from pytest_odyssey.office.materials import Sheet, Workbook
 
@@ -32,16 +34,12 @@ def excel_read_file(
     view = contents.sheet(file_path, sheet)
     others = [name for name in contents.workbook(file_path) if name != view.name]
     heading = f"{file_path}, sheet {view.name}" + (f" (other sheets: {', '.join(others)})" if others else "")
-    rows, columns = _window(view, cell_range)
-    lines = []
-    for row in rows:
-        texts = [cell_text(view.rows[row - 1][at - 1], view.formulas.get(xlsx.cell_name(row, at))) for at in columns]
-        if texts := _trimmed([text or None for text in texts]):
-            lines.append(" | ".join([str(row), *(text or "" for text in texts)]))
+    rows, columns = sheet_listing.window(view, cell_range)
+    lines = sheet_listing.row_lines(view, rows, columns)
+    remarks = sheet_listing.remarks(view, contents.workbook_features(file_path))
     if not lines:
-        return f"{heading}: empty."
-    letters = (xlsx.cell_name(1, at)[:-1] for at in columns)
-    return paged(f"{heading}\n{' | '.join(['row', *letters])}", lines, page)
+        return paged(f"{heading}: empty.", remarks, page)
+    return paged(f"{heading}\n{sheet_listing.column_line(columns)}", lines + remarks, page)
 
 
 @tool
@@ -78,7 +76,7 @@ def excel_set_range(
 def excel_append_rows(desk: Desk, file_path: FilePath, rows: Rows, sheet: SheetName = None) -> str:
     """Add rows below the last one that holds anything."""
     with editing(desk, file_path, sheet) as edit:
-        first = len(edit.values.rows) + 1
+        first = edit.height + 1
         edit.type_rows(first, 1, rows)
     return edit.report(f"Wrote {_rows(first, len(rows))}")
 
@@ -97,7 +95,7 @@ def excel_delete_cell(
 def excel_insert_rows(desk: Desk, file_path: FilePath, row_idx: Number, rows: Rows, sheet: SheetName = None) -> str:
     """Insert rows before that row. Those below move down, and formulas follow them."""
     with editing(desk, file_path, sheet) as edit:
-        if len(edit.values.rows) + len(rows) > MAX_ROWS:
+        if edit.height + len(rows) > MAX_ROWS:
             raise ActionError(f"A sheet has at most {MAX_ROWS:,} rows.")
         shift_rows(edit.book, edit.sheet, row_idx, len(rows))
         edit.type_rows(row_idx, 1, rows)
@@ -110,9 +108,9 @@ def excel_delete_rows(
 ) -> str:
     """Delete `count` rows from that row on. Those below move up, and formulas follow them."""
     with editing(desk, file_path, sheet) as edit:
-        if row_idx > len(edit.values.rows):
-            raise ActionError(f"The sheet has only {counted(len(edit.values.rows), 'row')}.")
-        count = min(count, len(edit.values.rows) - row_idx + 1)
+        if row_idx > edit.height:
+            raise ActionError(f"The sheet has only {counted(edit.height, 'row')}.")
+        count = min(count, edit.height - row_idx + 1)
         shift_rows(edit.book, edit.sheet, row_idx, -count)
     return edit.report(f"Deleted {_rows(row_idx, count)}")
 
@@ -129,11 +127,13 @@ def excel_sort_rows(
 ) -> str:
     """Sort whole rows by one column, by default from row 2 to the end. Rows that tie keep their order."""
     with editing(desk, file_path, sheet) as edit:
-        held = edit.values.rows
-        rows = range(first_row, min(last_row or len(held), len(held)) + 1)
-        if not rows or column_idx > len(held[0]):
+        rows = range(first_row, min(last_row or edit.height, edit.height) + 1)
+        if not rows or column_idx > edit.sheet.extent[1]:
             raise ActionError("There is nothing to sort in those rows and that column.")
-        sort_rows(edit.sheet, edit.values, rows, column_idx, descending=descending)
+        if not edit.book.is_calculated(desk.now):
+            edit.book.calculate(desk.now)
+        values = xlsx.calculated_values(edit.book, edit.sheet)
+        sort_rows(edit.book, edit.sheet, {row: values.get((row, column_idx)) for row in rows}, descending=descending)
     return edit.report(f"Sorted {_rows(rows[0], len(rows))}")
 
 
@@ -141,7 +141,7 @@ def excel_sort_rows(
 def excel_add_sheet(desk: Desk, file_path: FilePath, sheet: Words) -> str:
     """Add an empty sheet after the others."""
     with editing(desk, file_path, None) as edit:
-        edit.book.create_sheet(_free_name(sheet, edit.book.sheetnames))
+        tabs.add_sheet(edit.book, _free_name(sheet, [entry.get("name") for entry in edit.book.entries]))
     return f"Added the sheet {sheet}."
 
 
@@ -149,10 +149,8 @@ def excel_add_sheet(desk: Desk, file_path: FilePath, sheet: Words) -> str:
 def excel_rename_sheet(desk: Desk, file_path: FilePath, sheet: Words, new_name: Words) -> str:
     """Rename a sheet. Formulas follow."""
     with editing(desk, file_path, sheet) as edit:
-        _free_name(new_name, [name for name in edit.book.sheetnames if name != edit.sheet.title])
-        rewrite_formulas(edit.book, lambda formula, _: formulas.with_sheet_renamed(formula, sheet, new_name))
-        edit.sheet.title = "renaming"  # or a change of case alone would count as a clash
-        edit.sheet.title = new_name
+        others = [entry.get("name") for entry in edit.book.entries if entry is not edit.sheet.entry]
+        tabs.rename_sheet(edit.book, edit.sheet, _free_name(new_name, others))
     return f"Renamed the sheet {sheet} to {new_name}."
 
 
@@ -160,13 +158,7 @@ def excel_rename_sheet(desk: Desk, file_path: FilePath, sheet: Words, new_name: 
 def excel_delete_sheet(desk: Desk, file_path: FilePath, sheet: Words) -> str:
     """Delete a sheet."""
     with editing(desk, file_path, sheet) as edit:
-        left = [each for each in edit.book.worksheets if each is not edit.sheet and each.sheet_state == "visible"]
-        if not left:
-            raise ActionError("A workbook keeps at least one sheet.")
-        active = next((each for each in left if each is edit.book.active), left[0])
-        edit.book.remove(edit.sheet)
-        edit.book.active = active
-        rewrite_formulas(edit.book, lambda formula, _: formulas.with_sheet_renamed(formula, sheet, None))
+        tabs.delete_sheet(edit.book, edit.sheet)
     return f"Deleted the sheet {sheet}."
 
 
@@ -192,19 +184,6 @@ def _rows(first: int, count: int) -> str:
 
 def _trimmed(row: list[Any]) -> list[Any]:
     return row[: max((at for at, value in enumerate(row, 1) if value is not None), default=0)]
-
-
-def _window(view: SheetView, cell_range: str | None) -> tuple[range, range]:
-    from openpyxl.utils import range_boundaries
-
-    height, width = len(view.rows), len(view.rows[0]) if view.rows else 0
-    try:
-        left, top, right, bottom = range_boundaries(cell_range.upper()) if cell_range else (1, 1, width, height)
-    except ValueError:
-        raise ActionError("cell_range must look like A1:D20.") from None
-    top, bottom = sorted((top or 1, bottom or max(top or 1, height)))
-    left, right = sorted((left or 1, right or max(left or 1, width)))
-    return range(top, min(bottom, height) + 1), range(left, min(right, width) + 1)
 
 
 def _free_name(name: str, taken: Sequence[str]) -> str:

@@ -11,6 +11,10 @@ def counted(count: int, thing: str) -> str:
     return f"{count} {thing}{'' if count == 1 else 's'}"
 
 
+def listed(names: list[str], most: int = 10) -> str:
+    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
+
+
 def cell_text(value: object, formula: str | None = None) -> str:
     text = "" if value is None else f"{value:.15g}" if isinstance(value, float) else shown(value)
     text = text.replace("|", "\\|").replace("\n", "\\n")

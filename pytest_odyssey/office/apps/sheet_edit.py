@@ -2,20 +2,19 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from functools import cached_property
+from typing import Any
 
 from pytest_odyssey.core.errors import ActionError
-from pytest_odyssey.office.apps.results import cell_text
-from pytest_odyssey.office.contents import Contents
+from pytest_odyssey.office.apps.results import cell_text, listed
+from pytest_odyssey.office.calculation.model import Place
+from pytest_odyssey.office.contents import Contents, named_sheet
 from pytest_odyssey.office.desk import Desk
-from pytest_odyssey.office.formats import calculator, cells, formulas, xlsx
-from pytest_odyssey.office.formats.reading import reading
-from pytest_odyssey.office.formats.rows import unmake_broken_tables
+from pytest_odyssey.office.formats import xlsx
+from pytest_odyssey.office.formats.reading import changing, reading
+from pytest_odyssey.office.formats.workbook import cells, tables
+from pytest_odyssey.office.formats.xlsx import cell_name
 from pytest_odyssey.office.limits import MAX_COLUMNS, MAX_ROWS
-
-if TYPE_CHECKING:
-    from openpyxl.cell import Cell
-    from openpyxl.worksheet.worksheet import Worksheet
 
 _VALUES_REPORTED = 20
 
@@ -24,47 +23,70 @@ class SheetEdit:
     """One sheet of a workbook that is open for a change."""
 
     def __init__(self, contents: Contents, path: str, name: str | None) -> None:
-        self.values = contents.sheet(path, name)
         self.book = xlsx.load(path, contents.bytes(path))
-        self.sheet: Worksheet = self.book[self.values.name]
-        self.typed: list[Cell] = []
-        self.results: xlsx.Results = {}
+        with reading(path, "an Excel workbook"):
+            names = [sheet.name for sheet in self.book.sheets]
+            self.sheet = self.book.active
+        if name is not None:
+            self.sheet = self.book.sheet(named_sheet(path, name, names))
+        self.typed: list[Place] = []
+
+    @cached_property
+    def height(self) -> int:
+        """Before the change."""
+        return self.sheet.extent[0]
+
+    @property
+    def typed_formulas(self) -> list[Place]:
+        return [place for place in self.typed if place in self.sheet.formulas]
 
     def type_rows(self, row: int, column: int, rows: Sequence[Sequence[Any]]) -> None:
         if row + len(rows) - 1 > MAX_ROWS or column + max(map(len, rows)) - 1 > MAX_COLUMNS:
             raise ActionError(f"A sheet has at most {MAX_ROWS:,} rows and {MAX_COLUMNS:,} columns.")
+        typist = cells.Typist(self.book, self.sheet)
         for down, values in enumerate(rows):
             for across, value in enumerate(values):
                 if value is not None:
-                    self.typed.append(cells.type_into(self.sheet, row + down, column + across, value))
+                    self.typed.append((row + down, column + across))
+                    typist.type_into(self.typed[-1], value)
 
     def report(self, done: str) -> str:
-        """With the values of the formulas that were just typed."""
-        results = self.results.get(self.sheet.title, {})
-        typed = [cell for cell in self.typed if cell.coordinate in results][:_VALUES_REPORTED]
-        values = [f"{cell.coordinate} = {cell_text(xlsx.value_of(cell, results))[:200]}" for cell in typed]
-        return f"{done} of sheet {self.sheet.title}." + (f" Calculated: {', '.join(values)}" if values else "")
+        """With the values of the formulas that were just typed, and with those that could not follow the change."""
+        book, sheet, sentences = self.book, self.sheet, [f"{done} of sheet {self.sheet.name}."]
+        values = []
+        for place in self.typed_formulas[:_VALUES_REPORTED]:
+            result, number_format = (
+                book.results[sheet.name].values[place],
+                book.styles.number_format(sheet.style(place)),
+            )
+            shown = xlsx.as_shown(result, number_format, is_result=True, from_1904=book.counts_from_1904)
+            values.append(f"{cell_name(*place)} = {cell_text(shown)[:200]}")
+        if stale := [f"{name}!{cell_name(*place)}" for name, found in book.results.items() for place in found.refusals]:
+            sentences.append(f"These formulas could not be calculated, and keep their stored values: {listed(stale)}.")
+        return " ".join(sentences + ([f"Calculated: {', '.join(values)}"] if values else []))
 
 
 @contextmanager
 def editing(desk: Desk, path: str, sheet: str | None) -> Iterator[SheetEdit]:
     edit = SheetEdit(desk.contents, path, sheet)
-    yield edit
-    with reading(path, "an Excel workbook"):
-        xlsx.limit_extent(edit.book)
-        unmake_broken_tables(edit.sheet, edit.book)
-        edit.results = xlsx.calculated(edit.book, desk.now)
-    for cell in (each for each in edit.typed if each.data_type == "f"):
-        _accept(cell, edit.results[edit.sheet.title][cell.coordinate])
-    with reading(path, "an Excel workbook"):
-        content = xlsx.save(edit.book, edit.results)
+    book = edit.book
+    with changing(path, "an Excel workbook"):
+        yield edit
+        book.limit_extent()
+        tables.follow_headers(book, edit.sheet, set(edit.typed))
+        book.calculate(desk.now, first=[(edit.sheet.name, place) for place in edit.typed_formulas])
+        for place in edit.typed_formulas:
+            _accept(edit, place)
+        edit.sheet.note_extent()
+        content = book.saved()
     desk.write({path: content})
+    xlsx.keep(content, book)
 
 
-def _accept(cell: "Cell", result: object) -> None:
-    if result == calculator.UNREADABLE or not formulas.is_balanced(xlsx.formula_of(cell) or ""):
-        # Excel would call the file corrupt.
-        raise ActionError(f"The formula for {cell.coordinate} cannot be read. For text, start it with an apostrophe.")
-    if result == calculator.SEVERAL_VALUES:
-        raise ActionError(f"The formula for {cell.coordinate} gives several values. Write one formula for each cell.")
-    cells.format_result(cell, result)
+def _accept(edit: SheetEdit, place: Place) -> None:
+    results = edit.book.results[edit.sheet.name]
+    if place in results.refusals:
+        raise ActionError(f"The formula for {cell_name(*place)} cannot be calculated: {results.refusals[place]}.")
+    if place in results.several:
+        raise ActionError(f"The formula for {cell_name(*place)} gives several values. Write one formula for each cell.")
+    cells.format_result(edit.book, edit.sheet, place, results.values[place])

@@ -1,6 +1,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any, Literal
+from dataclasses import replace
+from typing import Any, Literal
 
 from pytest_odyssey.core.errors import ActionError
 from pytest_odyssey.core.plain import shorten
@@ -10,39 +11,41 @@ from pytest_odyssey.office.apps.pdf import write_pdf
 from pytest_odyssey.office.apps.results import counted, paged
 from pytest_odyssey.office.desk import Desk
 from pytest_odyssey.office.formats import docx
-from pytest_odyssey.office.formats.blocks import Heading, Table, as_text
-from pytest_odyssey.office.formats.reading import reading
-
-if TYPE_CHECKING:
-    from docx.document import Document
+from pytest_odyssey.office.formats.blocks import Block, Heading, Table, as_text
+from pytest_odyssey.office.formats.document.document import Document
+from pytest_odyssey.office.formats.document.numbering import BULLET
+from pytest_odyssey.office.formats.document.text import W, rows_of
+from pytest_odyssey.office.formats.reading import changing
 
 _STYLES = {"heading1": "Heading 1", "heading2": "Heading 2", "heading3": "Heading 3", "bullet": "List Bullet"}
 _MAX_AT_ONCE = 5000
 
 
 @contextmanager
-def _editing(desk: Desk, path: str) -> Iterator["Document"]:
+def _editing(desk: Desk, path: str) -> Iterator[Document]:
     contents = desk.contents
     contents.document(path)  # what cannot be read is not changed
     document = docx.load(path, contents.bytes(path))
-    yield document
-    with reading(path, "a Word document"):
+    with changing(path, "a Word document"):
+        yield document
         content = docx.save_and_keep(document)
     desk.write({path: content})
 
 
 @tool
 def word_read_file(desk: Desk, file_path: FilePath, page: Number = 1) -> str:
-    """Read a Word document. Its paragraphs and tables are numbered, and # marks a heading."""
-    lines = []
-    for number, block in enumerate(desk.contents.document(file_path), 1):
-        text = as_text([block])
-        if isinstance(block, Table):
+    """Read a Word document. Its paragraphs and tables are numbered, and # marks a heading. Headers, footers, notes
+    and text boxes come last."""
+    view, lines = docx.view(file_path, desk.contents.bytes(file_path)), []
+    for number, item in enumerate(view.items, 1):
+        text = as_text([item.block])
+        if isinstance(item.block, Table):
             lines += [f"[{number}] table:", *(f"    {line}" for line in text.split("\n"))]
-        elif text.strip():
-            lines.append(
-                f"[{number}] {'#' * block.level} {text}" if isinstance(block, Heading) else f"[{number}] {text}"
-            )
+        elif text.strip() or item.label or item.remarks:
+            marks = "#" * item.block.level if isinstance(item.block, Heading) else ""
+            lines.append(" ".join(filter(None, [f"[{number}]", marks, item.label, text])))
+        lines += [f"    ({remark})" for remark in item.remarks]
+    lines += [f"[{kind}] {text}" for kind, text in view.asides]
     return paged(f"{file_path}:", lines or ["empty"], page)
 
 
@@ -67,17 +70,15 @@ def word_write_to_file(
     with _editing(desk, file_path) as document:
         following = _numbered(document, before) if before else None
         for line in lines:
-            paragraph = docx.add_paragraph(document, line, _STYLES.get(style or ""))
+            paragraph = document.add_paragraph(line, _STYLES.get(style or ""))
             if following is not None:
-                following.addprevious(paragraph._element)
+                following.addprevious(paragraph)
     return f"Added {counted(len(lines), 'paragraph')}."
 
 
 @tool
 def word_add_table(desk: Desk, file_path: FilePath, rows: Rows, table: Number | None = None) -> str:
     """Add a table at the end, its first row the header; or add the rows to the table of that number."""
-    from docx.table import Table as WordTable
-
     cells = [["" if cell is None else str(cell) for cell in row] for row in rows]
     width = max(map(len, cells))
     _limit(len(cells) * width, "cells")
@@ -86,9 +87,9 @@ def word_add_table(desk: Desk, file_path: FilePath, rows: Rows, table: Number | 
     with _editing(desk, file_path) as document:
         existing = _numbered(document, table) if table else None
         if existing is None:
-            docx.add_table(document, cells)
-        elif width <= len(existing.xpath("./w:tblGrid/w:gridCol")):
-            docx.add_rows(WordTable(existing, document), cells)
+            document.add_table(cells)
+        elif width <= len(existing.findall(f"{W}tblGrid/{W}gridCol")):
+            document.add_rows(existing, cells)
         else:
             raise ActionError(f"[{table}] is not a table with {width} columns or more.")
     return f"Added {counted(len(cells), 'row')}."
@@ -96,12 +97,13 @@ def word_add_table(desk: Desk, file_path: FilePath, rows: Rows, table: Number | 
 
 @tool
 def word_replace_text(desk: Desk, file_path: FilePath, old_text: Words, new_text: Words) -> str:
-    """Replace every occurrence of text that lies within one paragraph or table cell. Case matters."""
+    """Replace every occurrence of text that lies within one paragraph or table cell, in headers, footers, notes and
+    text boxes too. Case matters."""
+    occurrences = docx.view(file_path, desk.contents.bytes(file_path)).text.count(old_text) if old_text else 0
     with _editing(desk, file_path) as document:
-        occurrences = desk.contents.text(file_path).count(old_text) if old_text else 0
         if occurrences * len(new_text) > 1_000_000:
             raise ActionError("That would add more than the limit of 1,000,000 characters.")
-        count = docx.replace_text(document, old_text, new_text) if old_text else 0
+        count = document.replace_text(old_text, new_text) if old_text else 0
         if not count:
             raise ActionError(f"No paragraph or cell of {file_path} holds {shorten(old_text, 80)!r}.")
     return f"Replaced {counted(count, 'occurrence')}."
@@ -113,23 +115,31 @@ def word_delete_paragraph(desk: Desk, file_path: FilePath, number: Number, table
     renumbered."""
     with _editing(desk, file_path) as document:
         element = _numbered(document, number)
-        rows, gone = docx.rows_of(element), as_text([docx.block_of(element)])
+        rows, gone = rows_of(element), as_text([document.block_of(element)])
         if table_row and table_row > len(rows):
             raise ActionError(f"[{number}] is not a table with a row {table_row}.")
         if table_row and len(rows) > 1:
             element, gone = rows[table_row - 1], gone.split("\n")[table_row - 1]
-        element.getparent().remove(element)
+        document.remove(element)
     return f"Deleted: {shorten(gone, 200)}"
 
 
 @tool
 def word_convert_to_pdf(desk: Desk, word_file_path: FilePath, pdf_file_path: FilePath) -> str:
-    """Save a document's text and tables as a PDF."""
-    return write_pdf(desk, pdf_file_path, desk.contents.document(word_file_path))
+    """Save a document's text and tables as a PDF. Headers, footers, notes and text boxes come once, at the end."""
+    view = docx.view(word_file_path, desk.contents.bytes(word_file_path))
+    blocks: list[Block] = []
+    for block, item in zip(view.blocks, view.items, strict=True):
+        if item.label in ("", BULLET) or isinstance(block, Table):
+            blocks.append(block)
+        else:
+            text = f"{item.label} {as_text([block])}"
+            blocks.append(replace(block, text=text) if isinstance(block, Heading) else text)
+    return write_pdf(desk, pdf_file_path, [*blocks, *(text for _, text in view.asides)])
 
 
-def _numbered(document: "Document", number: int) -> Any:
-    items = docx.items(document)
+def _numbered(document: Document, number: int) -> Any:
+    items = document.items()
     if number > len(items):
         raise ActionError(f"The document has only {len(items)} paragraphs and tables.")
     return items[number - 1]

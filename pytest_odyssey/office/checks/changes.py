@@ -1,19 +1,17 @@
 """How an office differs from the way it started.
 
-Files are compared by what they say, not by their bytes. A new file is no change, since a PDF can only be made from
-another file.
+A new file is no change, since a PDF can only be made from another file.
 """
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import zip_longest
 from typing import Literal, Protocol
 
 from pytest_odyssey.grading.background import Background
 from pytest_odyssey.grading.check import quoted
-from pytest_odyssey.office.contents import Contents, Message, SheetView, Unreadable, mailbox_of
-from pytest_odyssey.office.formats.xlsx import cell_name
+from pytest_odyssey.office.comparison import differences
+from pytest_odyssey.office.contents import Contents, Message, Unreadable, mailbox_of
 from pytest_odyssey.office.materials import Event
 
 
@@ -137,35 +135,10 @@ def _calendar_changes(start: Contents, end: Contents, person: str) -> Iterator[C
 
 
 def _file_changes(start: Contents, end: Contents, path: str) -> Iterator[Change]:
+    if start.files[path] == end.files[path]:
+        return
     try:
-        if start.bytes(path) == end.bytes(path):
-            return
-        if not path.endswith(".xlsx"):
-            if start.text(path).split() != end.text(path).split():
-                yield Change("file altered", path, f"{path} was altered")
-            return
-        before, after = start.workbook(path), end.workbook(path)
+        for found in differences(start, path, end, path):
+            yield Change(found.kind, path, f"{path} {found.detail}", found.sheet, found.row, found.column)
     except Unreadable as cause:
         yield Change("file altered", path, f"{path} was altered: {cause}")
-        return
-    for name in after:
-        if name not in before:
-            yield Change("sheet added", path, f"{path} gained the sheet {quoted(name)}", name)
-    for name in before:
-        if name in after:
-            yield from _cell_changes(path, name, before[name], after[name])
-        else:
-            yield Change("file altered", path, f"{path} lost the sheet {quoted(name)}")
-
-
-def _cell_changes(path: str, sheet: str, before: SheetView, after: SheetView) -> Iterator[Change]:
-    for row, (old_row, new_row) in enumerate(zip_longest(before.rows, after.rows, fillvalue=()), 1):
-        if old_row == new_row and before.formulas == after.formulas:
-            continue
-        for column, (old, new) in enumerate(zip_longest(old_row, new_row), 1):
-            cell = cell_name(row, column)
-            old_formula, new_formula = before.formulas.get(cell), after.formulas.get(cell)
-            # A formula's value may follow the cells that it reads; losing the formula is a change even if it does not.
-            if (old_formula != new_formula) if old_formula else (old != new):
-                detail = f"{path} {sheet}!{cell}: was {quoted(old_formula or old)}, found {quoted(new_formula or new)}"
-                yield Change("cell", path, detail, sheet, row, column)

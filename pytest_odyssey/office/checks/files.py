@@ -8,6 +8,7 @@ from pytest_odyssey.grading.mutation import Mutation
 from pytest_odyssey.office.checks.changes import Change, EndState
 from pytest_odyssey.office.checks.check import OfficeCheck
 from pytest_odyssey.office.checks.mutant import Mutant, Mutations
+from pytest_odyssey.office.comparison import differences
 
 
 @dataclass(frozen=True)
@@ -42,13 +43,14 @@ class Copied(OfficeCheck):
     """The subject of the user's mail to which `source` is attached."""
 
     def problems(self, office: EndState) -> Iterator[str]:
+        start, end = office.start, office.contents
         if self.mail:
-            mails = (mail for mail in office.start.emails(office.user) if mail.subject == self.mail)
-            is_copy = any(mail.attachments.get(self.source) == office.contents.bytes(self.path) for mail in mails)
-        else:
-            is_copy = office.contents.text(self.path) == office.start.text(self.source)
-        if not is_copy:
-            found = quoted(office.contents.text(self.path), 120)
+            mails = (mail for mail in start.emails(office.user) if mail.subject == self.mail)
+            if not any(mail.attachments.get(self.source) == end.bytes(self.path) for mail in mails):
+                yield f"{self.path}: wanted a copy of {self.source}, found {quoted(end.text(self.path), 120)}"
+        elif difference := next(differences(start, self.source, end, self.path), None):
+            is_other_text = difference.kind == "file altered"
+            found = quoted(end.text(self.path), 120) if is_other_text else f"one that differs: {difference.detail}"
             yield f"{self.path}: wanted a copy of {self.source}, found {found}"
 
     def mutations(self, solved: EndState) -> Mutations:

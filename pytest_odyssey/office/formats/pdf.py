@@ -1,4 +1,4 @@
-"""PDF: laying text out on A4 pages, reading it back, and drawing a page."""
+"""Laying text out on the A4 pages of a PDF."""
 
 import io
 import textwrap
@@ -9,8 +9,7 @@ from itertools import accumulate, groupby
 
 from pytest_odyssey.core.errors import ActionError
 from pytest_odyssey.office.formats.blocks import Block, Heading, Table
-from pytest_odyssey.office.formats.reading import Unreadable, reading
-from pytest_odyssey.office.limits import MAX_PDF_PAGES, MAX_UNZIPPED_BYTES
+from pytest_odyssey.office.limits import MAX_PDF_PAGES
 
 _WIDTH, _HEIGHT, _MARGIN = 595, 842, 56
 _ROOM = _WIDTH - 2 * _MARGIN
@@ -54,37 +53,6 @@ def undrawable(text: str) -> list[str]:
     """The characters that would come out as question marks."""
     letters = dict.fromkeys(unicodedata.normalize("NFC", text))
     return [letter for letter in letters if letter != "?" and _glyph(letter)[1] == "?"]
-
-
-@lru_cache(maxsize=64)
-def pages(path: str, content: bytes) -> tuple[str, ...]:
-    import pypdf
-
-    with reading(path, "a PDF"):
-        reader = pypdf.PdfReader(io.BytesIO(content))
-        if len(reader.pages) > MAX_PDF_PAGES:
-            raise Unreadable(f"it has {len(reader.pages)} pages, and the limit is {MAX_PDF_PAGES}")
-        drawn = (len(page.get_data()) for each in reader.pages if (page := each.get_contents()) is not None)
-        if any(size > MAX_UNZIPPED_BYTES for size in accumulate(drawn)):
-            raise Unreadable(f"it unpacks to more than the limit of {MAX_UNZIPPED_BYTES:,} bytes")
-        return tuple(page.extract_text().encode(errors="replace").decode() for page in reader.pages)
-
-
-def picture(path: str, content: bytes, number: int, kind: str) -> bytes:
-    """One page, counted from 1, in Pillow's format `kind`."""
-    import pypdfium2
-
-    buffer = io.BytesIO()
-    with reading(path, "a PDF"):
-        document = pypdfium2.PdfDocument(content)
-        try:
-            if number > len(document):
-                raise Unreadable(f"it has {len(document)} pages")
-            page = document[number - 1]
-            page.render(scale=min(2, 2400 / max(page.get_size()))).to_pil().convert("RGB").save(buffer, kind)
-        finally:
-            document.close()
-    return buffer.getvalue()
 
 
 def _lines(block: Block) -> Iterator[_Line]:

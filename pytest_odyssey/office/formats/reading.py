@@ -27,6 +27,21 @@ def reading(path: str, kind: str) -> Iterator[None]:
             raise Unreadable(f"{path} cannot be read as {kind}: {shorten(str(cause), 120)}") from None
 
 
+@contextmanager
+def changing(path: str, kind: str) -> Iterator[None]:
+    """As `reading`, since a file may turn out corrupt at any point of an edit. A refusal passes as it is."""
+    refusal = None
+    with reading(path, kind):
+        try:
+            yield
+        except Unreadable:
+            raise
+        except ActionError as error:
+            refusal = error
+    if refusal:
+        raise refusal
+
+
 def xml_safe(text: str) -> str:
     """The text, if a workbook or a document can hold it."""
     if found := _NOT_IN_XML.search(text):

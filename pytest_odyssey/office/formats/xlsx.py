@@ -1,31 +1,27 @@
-"""Workbooks: loading, calculating, saving and viewing."""
+"""Workbooks, as the tools and the checks see them."""
 
-import io
-import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime, time, timedelta
 from functools import lru_cache
-from html import escape
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from pytest_odyssey.office.formats import formulas, tables
-from pytest_odyssey.office.formats.calculator import calculate
-from pytest_odyssey.office.formats.package import Spare, open_zip, packed
-from pytest_odyssey.office.formats.reading import Unreadable, reading
-from pytest_odyssey.office.limits import CALCULATION_SECONDS, MAX_CELLS
+from pytest_odyssey.office.calculation.model import Place
+from pytest_odyssey.office.calculation.syntax import bounds
+from pytest_odyssey.office.calculation.values import Error, Value
+from pytest_odyssey.office.formats.package import Spare, unpacked
+from pytest_odyssey.office.formats.reading import reading
+from pytest_odyssey.office.formats.workbook import formulas, inventory
+from pytest_odyssey.office.formats.workbook.book import Book
+from pytest_odyssey.office.formats.workbook.inventory import Feature
+from pytest_odyssey.office.formats.workbook.sheet import Sheet, cell_name
 
-if TYPE_CHECKING:
-    from openpyxl import Workbook
-    from openpyxl.cell import Cell
-    from openpyxl.worksheet.worksheet import Worksheet
+__all__ = ["BookView", "SheetView", "cell_name", "keep", "load", "serial", "view"]
 
-Results = Mapping[str, Mapping[str, Any]]
-"""The values of formulas, by sheet and cell."""
-
-_SPAN = re.compile(rb"""<(?:\w+:)?(?:mergeCell|hyperlink)\s[^>]*?ref\s*=\s*["']([A-Z$]+\d+:[A-Z$]+\d+)["']""")
-_FORMULA_CELL = re.compile(r'<c r="([A-Z]+\d+)"([^>]*)>(<f\b[^>]*>[^<]*</f>)<v ?(?:/>|></v>)')
-_spare: "Spare[Workbook]" = Spare()
+NOT_CALCULATED = "#NOT CALCULATED"
+"""Stands for a formula that we cannot calculate, and with which the file stores no value."""
+_LAST_DAY = 2_957_000
+_spare: Spare[Book] = Spare()
 
 
 @dataclass(frozen=True)
@@ -39,160 +35,121 @@ class SheetView:
     active: bool = False
     number_formats: Mapping[str, str] = field(default_factory=dict)
     """Of the cells that have one."""
+    not_calculated: Mapping[str, str] = field(default_factory=dict)
+    """Why, for each formula that has the value stored in the file and not one of ours."""
+    notes: Mapping[Place, Mapping[str, str]] = field(default_factory=dict)
+    """The comment and the link of a cell."""
+    looks: Mapping[Place, Mapping[str, Any]] = field(default_factory=dict)
+    """How each cell that holds something is formatted."""
+    hidden_rows: frozenset[int] = frozenset()
+    filled_by_arrays: frozenset[Place] = frozenset()
+    """The cells whose values come from a formula in another."""
 
     __iter__ = None  # or Python would iterate by asking for cell 0
 
     def __getitem__(self, cell: str) -> Any:
-        from openpyxl.utils.cell import coordinate_to_tuple
-
-        row, column = coordinate_to_tuple(cell.upper())
+        row, column, bottom, right = bounds(cell)
+        if (row, column) != (bottom, right) or row < 1:
+            raise ValueError(f"{cell} is not one cell")
         return self.rows[row - 1][column - 1] if row <= len(self.rows) and column <= len(self.rows[0]) else None
 
     def __repr__(self) -> str:
         return f"<sheet {self.name}>"
 
 
-def cell_name(row: int, column: int) -> str:
-    from openpyxl.utils import get_column_letter
+@dataclass(frozen=True)
+class BookView:
+    sheets: dict[str, SheetView]
+    features: Sequence[Feature]
 
-    return f"{get_column_letter(column)}{row}"
 
-
-def load(path: str, content: bytes) -> "Workbook":
-    import openpyxl
-    from openpyxl.worksheet.cell_range import CellRange
-
+def load(path: str, content: bytes) -> Book:
     if (book := _spare.take(content)) is not None:
         return book
     with reading(path, "an Excel workbook"):
-        with open_zip(content) as archive:  # openpyxl makes an object for every cell of a merged or linked range
-            sheets = (archive.read(name) for name in archive.namelist() if name.startswith("xl/worksheets/"))
-            sizes = [CellRange(span.decode()).size for xml in sheets for span in _SPAN.findall(xml)]
-        _limit(sum(size["rows"] * size["columns"] for size in sizes))
-        book = openpyxl.load_workbook(io.BytesIO(content), rich_text=False)
-        limit_extent(book)
-        if not book.worksheets:
-            raise Unreadable("it has no worksheet")
-        return book
+        return Book(unpacked(content))
 
 
-def filled(sheet: "Worksheet") -> Iterator["Cell"]:
-    """The cells that hold something. openpyxl's own iteration would create all those between them."""
-    cells: dict[tuple[int, int], Any] = sheet._cells
-    return (cell for _, cell in sorted(cells.items()) if cell.value is not None and cell.value != "")
-
-
-def formula_of(cell: "Cell") -> str | None:
-    return str(getattr(cell.value, "text", cell.value)) if cell.data_type == "f" else None
-
-
-def serial(value: Any) -> Any:
-    """A date, time or duration as the number that a formula sees. Any other value as it is."""
-    from openpyxl.utils.datetime import to_excel
-
-    return to_excel(value) if isinstance(value, date | time | timedelta) else value  # type: ignore[no-untyped-call]
-
-
-def calculated(book: "Workbook", now: datetime) -> Results:
-    held = {sheet.title: list(filled(sheet)) for sheet in book.worksheets}
-    asked = {title: [cell for cell in cells if cell.data_type == "f"] for title, cells in held.items()}
-    if not any(asked.values()):
-        return {}
-    sheets = [
-        {
-            "name": title,
-            "values": [(cell.row, cell.column, serial(cell.value)) for cell in cells if cell.data_type != "f"],
-            "formulas": [(cell.row, cell.column, _calculable(cell, now)) for cell in asked[title]],
-            "arrays": [(cell.row, cell.column) for cell in asked[title] if ":" in getattr(cell.value, "ref", "")],
-        }
-        for title, cells in held.items()
-    ]
-    values = calculate({"sheets": sheets, "names": {name: each.attr_text for name, each in book.defined_names.items()}})
-    if values is None:
-        raise Unreadable(f"the formulas need too much memory, or more than {CALCULATION_SECONDS} s, to calculate")
-    coordinates = ([cell.coordinate for cell in cells] for cells in asked.values())
-    return {title: dict(zip(*pair, strict=True)) for title, *pair in zip(asked, coordinates, values, strict=True)}
-
-
-def save(book: "Workbook", results: Results) -> bytes:
-    """With the formulas' values stored, since pandas and previewers calculate nothing."""
-    from pytest_odyssey.office.formats.xlsx_parts import parts_of
-
-    limit_extent(book)
-    parts = parts_of(book)
-    for sheet in book.worksheets:
-        if values := results.get(sheet.title):
-            name = sheet.path.lstrip("/")
-            parts[name] = _with_values(parts[name].decode(), values).encode()
-    return packed(parts)
+def keep(content: bytes, book: Book) -> None:
+    """The book is just what that file holds, so whoever opens the file next need not parse or calculate it."""
+    _spare.keep(content, book)
 
 
 @lru_cache(maxsize=64)
-def view(path: str, content: bytes, now: datetime) -> dict[str, SheetView]:
+def view(path: str, content: bytes, now: datetime) -> BookView:
     book = load(path, content)
     with reading(path, "an Excel workbook"):
-        viewed = views(book, calculated(book, now))
-    _spare.keep(content, book)
+        if not book.is_calculated(now):
+            book.calculate(now)
+        viewed = BookView({sheet.name: _viewed(book, sheet) for sheet in book.sheets}, list(inventory.features(book)))
+    keep(content, book)
     return viewed
 
 
-def views(book: "Workbook", results: Results) -> dict[str, SheetView]:
-    return {each.title: _viewed(each, results.get(each.title, {}), each is book.active) for each in book.worksheets}
+def serial(value: Any, *, from_1904: bool = False) -> Any:
+    """A date, time or duration as the number that a formula sees. Any other value as it is."""
+    if not isinstance(value, date | time | timedelta):
+        return value
+    from openpyxl.utils.datetime import to_excel
+
+    return to_excel(value, _epoch(from_1904))  # type: ignore[no-untyped-call]
 
 
-def value_of(cell: "Cell", results: Mapping[str, Any]) -> Any:
-    """Given the values of its sheet's formulas."""
-    value = _result(cell, results[cell.coordinate]) if cell.data_type == "f" else cell.value
-    if isinstance(value, datetime) and value.time() == time():
-        return value.date()
-    return int(value) if isinstance(value, float) and value.is_integer() and abs(value) < 1e15 else value
+def calculated_values(book: Book, sheet: Sheet) -> dict[Place, Value]:
+    if sheet.name not in book.results:
+        return sheet.values
+    results = book.results[sheet.name]
+    return {**dict.fromkeys(results.refusals, NOT_CALCULATED), **sheet.values, **results.values}
 
 
-def _calculable(cell: "Cell", now: datetime) -> str:
-    return tables.resolved(formulas.at_time(formula_of(cell) or "", now), cell)
-
-
-def _viewed(sheet: "Worksheet", results: Mapping[str, Any], active: bool) -> SheetView:
-    cells = list(filled(sheet))
-    width = max((cell.column for cell in cells), default=0)
-    rows: list[list[Any]] = [[None] * width for _ in range(cells[-1].row if cells else 0)]
-    texts = {}
-    for cell in cells:
-        if formula := formula_of(cell):
-            texts[cell.coordinate] = formulas.as_typed(formula)
-        rows[cell.row - 1][cell.column - 1] = value_of(cell, results)
-    shapes = {cell.coordinate: cell.number_format for cell in cells if cell.number_format != "General"}
-    return SheetView(sheet.title, rows, texts, active, shapes)
-
-
-def _result(cell: "Cell", value: Any) -> Any:
-    from openpyxl.styles.numbers import is_date_format, is_timedelta_format
-    from openpyxl.utils.datetime import from_excel
-
+def as_shown(value: Value, number_format: str, *, is_result: bool, from_1904: bool) -> Any:
+    """As Python would have it: a whole number as an int, and a number that is formatted as a date as one."""
     if not isinstance(value, float):
-        return None if value == "" else value
-    if is_date_format(cell.number_format) and 0 <= value < 2_958_465:
-        return from_excel(value, timedelta=is_timedelta_format(cell.number_format))
-    return float(f"{value:.15g}")  # Excel's own precision, at which 0.1 + 0.2 is 0.3
+        return value.value if isinstance(value, Error) else None if value == "" else value
+    if is_date_format(number_format) and 0 <= value < _LAST_DAY:
+        from openpyxl.styles.numbers import is_timedelta_format
+        from openpyxl.utils.datetime import from_excel
+
+        moment = from_excel(value, _epoch(from_1904), is_timedelta_format(number_format))
+        return moment.date() if isinstance(moment, datetime) and moment.time() == time() else moment
+    value = float(f"{value:.15g}") if is_result else value  # Excel's own precision, at which 0.1 + 0.2 is 0.3
+    return int(value) if value.is_integer() and abs(value) < 1e15 else value
 
 
-def _with_values(xml: str, results: Mapping[str, Any]) -> str:
-    def valued(found: re.Match[str]) -> str:
-        value = results.get(found[1])
-        if isinstance(value, str):
-            kind = ' t="e"' if re.fullmatch(r"#(DIV/0!|N/A|NAME\?|NULL!|NUM!|REF!|VALUE!)", value) else ' t="str"'
-            text = escape(re.sub(r"[\x00-\x08\x0b\x0c\x0e-\x1f]", "", value), quote=False)
-        else:
-            kind, text = (' t="b"', str(int(value))) if isinstance(value, bool) else ("", f"{value or 0:.15g}")
-        return f'<c r="{found[1]}"{found[2]}{kind}>{found[3]}<v>{text}</v>'
+@lru_cache(maxsize=512)
+def is_date_format(number_format: str) -> bool:
+    from openpyxl.styles import numbers
 
-    return _FORMULA_CELL.sub(valued, xml)
+    return numbers.is_date_format(number_format)
 
 
-def limit_extent(book: "Workbook") -> None:
-    _limit(sum(sheet.max_row * sheet.max_column for sheet in book.worksheets))
+def _epoch(from_1904: bool) -> datetime:
+    return datetime(1904, 1, 1) if from_1904 else datetime(1899, 12, 30)
 
 
-def _limit(cells: int) -> None:
-    if cells > MAX_CELLS:
-        raise Unreadable(f"the sheets would span {cells:,} cells, and the limit is {MAX_CELLS:,}")
+def _viewed(book: Book, sheet: Sheet) -> SheetView:
+    height, width = sheet.extent
+    rows: list[list[Any]] = [[None] * width for _ in range(height)]
+    results = book.results.get(sheet.name)
+    number_formats, looks = {}, {}
+    for place, value in calculated_values(book, sheet).items():
+        if value == "" and place not in sheet.formulas:
+            continue
+        looks[place] = look = book.styles.look(sheet.style(place))
+        if number_format := look.get("number format"):
+            number_formats[cell_name(*place)] = number_format
+        is_result = results is not None and place in results.values
+        shown = as_shown(value, number_format or "General", is_result=is_result, from_1904=book.counts_from_1904)
+        rows[place[0] - 1][place[1] - 1] = shown
+    return SheetView(
+        sheet.name,
+        rows,
+        {cell_name(*place): formulas.as_typed(formula.text) for place, formula in sorted(sheet.formulas.items())},
+        sheet is book.active,
+        number_formats,
+        {cell_name(*place): reason for place, reason in (results.refusals if results else {}).items()},
+        inventory.cell_notes(book, sheet),
+        looks,
+        frozenset(sheet.hidden_rows),
+        frozenset(results.values.keys() - sheet.formulas.keys() if results else ()),
+    )

@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from pytest_odyssey.office.contents import Contents, Unreadable
-from pytest_odyssey.office.formats import docx, pdf, xlsx
+from pytest_odyssey.office.formats import pdf_reader
+from pytest_odyssey.office.formats.package import open_zip
 from pytest_odyssey.office.formats.reading import reading
 
 Cells = dict[tuple[int, int], Any]
@@ -57,7 +58,9 @@ class EndState:
         content = self.content(path)
         if not path.lower().endswith((".xlsx", ".xlsm", ".xltx", ".xltm")):
             raise Unreadable(f"The check opens {shown(path)} as a workbook, which a file of that name cannot be.")
-        return xlsx.load(shown(path), content)
+        from pytest_odyssey.office.formats.workbook import with_openpyxl
+
+        return with_openpyxl.load(shown(path), content)
 
     def cells(self, path: str) -> Cells:
         """Of the active sheet alone, with formulas as they were typed."""
@@ -67,9 +70,12 @@ class EndState:
 
     def paragraphs(self, path: str) -> list[str]:
         """Of the body alone: no tables, headers or text boxes."""
-        document = docx.load(shown(path), self.content(path))
+        import docx
+
+        content = self.content(path)
         with reading(shown(path), "a Word document"):
-            return [paragraph.text for paragraph in document.paragraphs]
+            open_zip(content).close()  # which refuses one past the limit
+            return [paragraph.text for paragraph in docx.Document(io.BytesIO(content)).paragraphs]
 
     def text(self, path: str, doc_type: str) -> str:
         if doc_type == "xlsx":
@@ -78,7 +84,7 @@ class EndState:
             return "\n".join(self.paragraphs(path))
         content = self.content(path)
         if doc_type == "pdf":
-            return "".join(pdf.pages(shown(path), content))
+            return "".join(page.text for page in pdf_reader.pages(shown(path), content))
         if doc_type in ("txt", "ics"):
             with reading(shown(path), "UTF-8 text"):
                 return io.TextIOWrapper(io.BytesIO(content), "utf-8").read()

@@ -206,7 +206,7 @@ def test_a_small_workbook_that_would_fill_the_memory_is_refused(office, clerk, o
 
 def test_a_calculation_past_its_limits_is_refused_and_the_next_one_works(clerk):
     cell = {"file_path": "data/a.xlsx", "row_idx": 1, "column_idx": 3}
-    vast = "=SUMPRODUCT(Second!A1:XFD1000000*2)"
+    vast = "=SUMPRODUCT(Second!A1:XFD1000000*ROW(A1:A1000000))"
     assert "too much memory" in clerk.is_refused("excel_set_cell", **cell, text=vast)
     assert clerk.does("excel_set_cell", **cell, text="=SUM(B1:B3)").endswith("C1 = 6")
 

@@ -200,8 +200,16 @@ def test_a_named_table_calculates_and_grows(office, excel, named_table):
     assert opened(office).active.tables["Costs"].ref == "A1:B5"
 
 
-def test_a_named_table_whose_header_is_overwritten_becomes_plain_cells(office, excel, named_table):
-    excel("set_cell", row_idx=1, column_idx=2, text="Price")
+def test_a_header_that_is_overwritten_renames_its_column(office, excel, named_table):
+    excel("set_cell", row_idx=1, column_idx=2, text="Price [#]")
+    assert office.sheet(PATH).rows[1][3:] == [465.5, 300, 4]
+    assert office.sheet(PATH).formulas["D2"] == "=SUM(Costs[Price '['#']])"
+    assert opened(office).active.tables["Costs"].column_names == ["Item", "Price [#]"]
+
+
+@pytest.mark.parametrize("header", ["", "item", 2025])
+def test_a_table_whose_header_is_no_name_becomes_plain_cells(office, excel, named_table, header):
+    excel("set_cell", row_idx=1, column_idx=2, text=header)
     assert office.sheet(PATH).rows[1][3:] == [465.5, 300, 4]
     assert not opened(office).active.tables
 

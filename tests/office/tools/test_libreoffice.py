@@ -1,14 +1,13 @@
 """An independent reader opens what the tools write."""
 
-import re
-import subprocess
+import io
 
 import openpyxl
 import pytest
 from lxml import html
 
-from pytest_odyssey.office.formats.package import packed, unpacked
 from pytest_odyssey.office.formats.xlsx import serial
+from tests.office.libreoffice import without_stored_results
 
 BOOK, MEMO = "data/book.xlsx", "data/memo.docx"
 ROWS = [
@@ -43,26 +42,6 @@ FORMULAS = [
 ]
 
 
-@pytest.fixture(scope="module")
-def convert(require, tmp_path_factory):
-    program, folder = require("soffice", "libreoffice"), tmp_path_factory.mktemp("libreoffice")
-
-    def converted(name, content, kind):
-        (folder / name).write_bytes(content)
-        profile = f"-env:UserInstallation={(folder / 'profile').as_uri()}"
-        command = [program, profile, "--headless", "--convert-to", kind, "--outdir", "out", name]
-        subprocess.run(command, cwd=folder, check=True, capture_output=True, timeout=300)
-        return (folder / "out" / name).with_suffix(f".{kind.partition(':')[0]}")
-
-    return converted
-
-
-def without_stored_results(content):
-    """Or LibreOffice might show ours instead of calculating its own."""
-    parts = unpacked(content).items()
-    return packed({name: re.sub(rb"</f><v>[^<]*</v>", b"</f>", part) for name, part in parts})
-
-
 def test_libreoffice_calculates_the_same_values(office, clerk, convert):
     for action, arguments in [
         ("create_new_file", {"sheet": "Data"}),
@@ -77,7 +56,7 @@ def test_libreoffice_calculates_the_same_values(office, clerk, convert):
         clerk.does(f"excel_{action}", file_path=BOOK, **arguments)
     stripped = without_stored_results(office.contents.bytes(BOOK))
     assert stripped != office.contents.bytes(BOOK)
-    theirs = openpyxl.load_workbook(convert("book.xlsx", stripped, "xlsx"), data_only=True)
+    theirs = openpyxl.load_workbook(io.BytesIO(*convert({"book.xlsx": stripped}, "xlsx")), data_only=True)
     ours = office.contents.workbook(BOOK)
     assert theirs.sheetnames == list(ours)
     assert ours["Sums"]["A1"] == 1478.225
@@ -96,6 +75,6 @@ def test_libreoffice_shows_the_same_document(clerk, office, convert):
         ("delete_paragraph", {"number": 3}),
     ]:
         clerk.does(f"word_{action}", file_path=MEMO, **arguments)
-    page = html.fromstring(convert("memo.docx", office.contents.bytes(MEMO), "html").read_bytes())
+    page = html.fromstring(*convert({"memo.docx": office.contents.bytes(MEMO)}, "html"))
     found = {tag: [" ".join(each.text_content().split()) for each in page.iter(tag)] for tag in ("h1", "li", "td")}
     assert found == {"h1": ["Zoë's <plan> & more"], "li": ["first", "third"], "td": ["Item", "Cost", "Table", "300"]}

@@ -7,15 +7,16 @@ from datetime import datetime, timedelta
 from decimal import Decimal
 from pathlib import Path
 
-import openpyxl
-from docx import Document
-
 from pytest_odyssey.core.errors import ActionError
 from pytest_odyssey.office.actions import parse_action
-from pytest_odyssey.office.formats import agenda, cells, docx, eml, eml_reader, formulas, ics, xlsx
+from pytest_odyssey.office.formats import agenda, docx, eml, eml_reader, ics, xlsx
+from pytest_odyssey.office.formats.document.document import Document
+from pytest_odyssey.office.formats.package import unpacked
+from pytest_odyssey.office.formats.workbook import cells, formulas
 from pytest_odyssey.office.materials import Sheet, Workbook
 from pytest_odyssey.office.people import resolve_all
 from pytest_odyssey.office.workspace import relative
+from tests.office.tools import samples
 
 NOW = datetime(2025, 3, 10, 9)
 PIECES = [*"ab Z09.,;:'\"\\/<>&{}[]()=?@%#|é日😀", "\\n", "..", "=?utf-8?q?x?=", "&amp;", "%2C", "From ", "/testbed/"]
@@ -60,9 +61,9 @@ def test_a_person_is_refused_or_is_one_folder_name():
 
 
 def test_typed_digits_keep_their_value_or_stay_text():
-    sheet, numbers = openpyxl.Workbook().active, 0
+    numbers = 0
     for text in texts("numbers", 3000, ["0", "00", "1", "7", "345", "99999", ".", ",", "-"]):
-        value = cells.type_into(sheet, 1, 1, text).value
+        value = cells.read_typed(text)[0]
         if value != text:
             numbers += 1
             assert Decimal(f"{value:.15g}") == Decimal(text.replace(",", ""))
@@ -73,8 +74,8 @@ def test_typed_digits_keep_their_value_or_stay_text():
 def test_text_comes_back_from_a_workbook_and_a_document():
     lines = [f"x{text}" for text in texts("files", 300, [*PIECES, "\n", "\t"])]
     book = Workbook([Sheet("a", [[line, f"=A{row}"] for row, line in enumerate(lines, 1)])]).render(NOW)
-    assert xlsx.view("a", book, NOW)["a"].rows == [[line, line] for line in lines]
-    assert docx.blocks("a", docx.render(lines)) == tuple(lines)
+    assert xlsx.view("a", book, NOW).sheets["a"].rows == [[line, line] for line in lines]
+    assert docx.view("a", docx.render(lines)).blocks == tuple(lines)
 
 
 def test_a_document_kept_after_an_edit_reads_as_its_file_does(office, clerk):
@@ -91,8 +92,8 @@ def test_a_document_kept_after_an_edit_reads_as_its_file_does(office, clerk):
             ]
         )
         edits += clerk.tries(tool, file_path=path, **arguments).ok
-        opened = Document(str(office.root / path))
-        assert office.document(path) == [docx.block_of(item) for item in docx.items(opened)]
+        opened = Document(unpacked(office.contents.bytes(path)))
+        assert office.document(path) == list(map(opened.block_of, opened.items()))
     assert edits > 100
 
 
@@ -130,9 +131,32 @@ def test_replacing_across_runs_is_replacing_in_the_text():
     draw = random.Random("runs")
     for _ in range(100):
         document = docx.load("a", docx.blank())
-        paragraph = document.add_paragraph()
+        paragraph = document.add_paragraph("")
         for text in texts(draw.random(), 4, "ab "):
-            paragraph.add_run(text)
+            paragraph.add_r().text = text
         before, old, new = paragraph.text, draw.choice(["a", "ab", "aba", "b a"]), draw.choice(["", "a", "xaby"])
-        assert docx.replace_text(document, old, new) == before.count(old)
+        assert document.replace_text(old, new) == before.count(old)
         assert paragraph.text == before.replace(old, new)
+
+
+def test_a_workbook_kept_after_an_edit_reads_as_its_file_does(office, clerk):
+    draw, path = random.Random("workbook"), "data/a.xlsx"
+    office.add_file(path, samples.workbook())
+    typed = ["", "a_x0041_", 7, 0.1, "1,200.50", "2025-03-14", True, "=B2/3", "=SUM(B2:B4*2)", "=C2+1", "=[@Cost]"]
+    edits = 0
+    for _ in range(80):
+        row, column = draw.randint(1, 9), draw.randint(1, 5)
+        tool, arguments = draw.choice(
+            [
+                ("set_cell", {"row_idx": row, "column_idx": column, "text": draw.choice(typed)}),
+                ("insert_rows", {"row_idx": row, "rows": [draw.choices(typed, k=3)]}),
+                ("delete_rows", {"row_idx": row}),
+                ("sort_rows", {"column_idx": column, "first_row": row, "last_row": row + 2}),
+            ]
+        )
+        seen = clerk.tries(f"excel_{tool}", file_path=path, **arguments)
+        assert "cannot be read as" not in seen.text
+        edits += seen.ok
+        content = office.contents.bytes(path)
+        assert xlsx.view(path, content, NOW) == xlsx.view(path, content + b"\0", NOW)  # which no cache knows
+    assert edits > 40

@@ -1,5 +1,6 @@
 import pytest
 
+from tests.office.libreoffice import convert  # noqa: F401
 from tests.office.tools.clerk import Clerk
 
 

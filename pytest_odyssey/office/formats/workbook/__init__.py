@@ -1,0 +1,1 @@
+"""A workbook, changed in its own XML, so that whatever an edit is not about stays as it was."""
