@@ -16,6 +16,7 @@ from pytest_odyssey.grading.text.words import is_among, listed, words_of
 
 _CLAUSE_BREAK = re.compile(r"[:;,|()/—]| [-–] ")
 _SEPARATOR = re.compile(r"[:=|—]|(?<= )[-–] ")
+_GREETING = re.compile(r"(?:dear|hi|hello|hey)\b[^,:!]*[,:!] ", re.IGNORECASE)
 _BRACKETS = re.compile(r"\([^)]*\)")
 
 
@@ -110,6 +111,9 @@ class LabelReader:
             if self._is_filler(unread[begins:start]) and self._leads_to_a_value(sentence, unread, end, label):
                 marks.append((begins if marks else 0, end, label))
         parts = []
+        if marks and (greeting := _GREETING.match(sentence, 0, marks[0][1])):
+            parts.append(_Part(greeting[0]))
+            marks[0] = (greeting.end(), *marks[0][1:])
         for (begins, end, label), (stop, _, _) in pairwise([*marks, (len(sentence), 0, "")]):
             parts.append(_Part(sentence[begins:stop], label, sentence[end:stop]))
         return parts or [_Part(sentence)]

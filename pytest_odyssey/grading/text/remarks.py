@@ -13,7 +13,7 @@ from pytest_odyssey.grading.text.labels import spellings
 from pytest_odyssey.grading.text.layout import cells, is_a_subject
 from pytest_odyssey.grading.text.roles import Roles
 from pytest_odyssey.grading.text.statements import Page, Statement
-from pytest_odyssey.grading.text.wanted import Item, kind_of, spelled
+from pytest_odyssey.grading.text.wanted import Item, Quantity, kind_of, spelled
 from pytest_odyssey.grading.text.wording import Place, Wording
 from pytest_odyssey.grading.text.words import first_of, listed, month_named, weekday_named, words_of
 
@@ -44,6 +44,8 @@ class Remarks:
         place = Place.LEAD_IN
         for statement in page.statements():
             is_title = statement.line in page.titles
+            if place is Place.AFTERWORD and not statement.about and self._signs_off(statement.text):
+                place = Place.SIGNATURE
             if statement.about or (
                 "|" in statement.text and place is not Place.SIGNATURE and not is_a_subject(statement.text)
             ):
@@ -56,7 +58,7 @@ class Remarks:
                 place = Place.LEAD_IN if statement.line == 0 else Place.AFTERWORD
             elif statement.about:
                 place = Place.AFTERWORD
-            elif self._signs_off(statement.text) and (place is not Place.LEAD_IN or not self._roles.values):
+            elif not self._roles.values and self._signs_off(statement.text):
                 place = Place.SIGNATURE
 
     def stray_in(self, statement: Statement, place: Place = Place.CLAIM) -> str:
@@ -64,8 +66,8 @@ class Remarks:
         rest = self._without_what_is_wanted(statement)
         if stray := self._roles.misplaced_in(rest, statement, self._finder) or self._range_in(statement):
             return stray
-        if qualifier := self._qualifier_of_a_value(rest):
-            return qualifier
+        if stray := self._qualifier_of_a_value(rest) or self._counted_as_another_thing(statement):
+            return stray
         rest = self._without(rest, self._roles.values)
         stray = self._stray(rest, statement, place)
         if stray and (details := self._details_of(statement)):
@@ -75,7 +77,8 @@ class Remarks:
     def _signs_off(self, text: str) -> bool:
         words = words_of(text)
         is_signed = bool(self._background.writer) and mentions(text, Name(self._background.writer))
-        return len(words) <= _SHORT and (is_signed or not listed("closings").isdisjoint(words))
+        is_a_closing = len(words) <= 3 and text.endswith(",")
+        return len(words) <= _SHORT and (is_signed or is_a_closing or not listed("closings").isdisjoint(words))
 
     def _range_in(self, statement: Statement) -> str:
         """A list may not be given as a range, which would take in whatever lies between."""
@@ -83,6 +86,15 @@ class Remarks:
         for (_, end), (start, _) in pairwise(spans) if statement.label else ():
             if _RANGE.fullmatch(statement.text[end:start].strip()) or statement.text[end:start] == "–":
                 return statement.text[end:start].strip()
+        return ""
+
+    def _counted_as_another_thing(self, statement: Statement) -> str:
+        """The noun after a number that is wanted in a unit and has none, as in "7 visits" for 7 hours."""
+        for item in statement.about:
+            for figure in figures(statement.text) if isinstance(item, Quantity) and item.unit else ():
+                noun = re.match(r" ([a-z]{3,}s)\b", statement.text[figure.end :])
+                if noun and not figure.unit and self._finder.gives(figure, item):
+                    return noun[1]
         return ""
 
     def _without_what_is_wanted(self, statement: Statement) -> str:
@@ -178,8 +190,12 @@ class Remarks:
             if (weekday is None and month is None) or self._wording.lists(word.lower()):
                 continue
             dates = dates_in(statement.text, self._background.today) or self._known_dates()
-            is_relative = re.search(rf"\b(?:this|next|coming) +{word}", rest, re.IGNORECASE)
-            if is_relative or all(day.weekday() != weekday and day.month != month for day in dates):
+            fitting = [day for day in dates if day.weekday() == weekday or day.month == month]
+            relative, today = re.search(rf"\b(this|coming|next) +{word}", rest, re.IGNORECASE), self._background.today
+            if relative and today:
+                within = 14 if relative[1].lower() == "next" else 7
+                fitting = [day for day in fitting if 0 < (day - today).days <= within]
+            if not fitting:
                 return word.title()
         return ""
 

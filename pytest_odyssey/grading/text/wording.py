@@ -19,6 +19,7 @@ _OFFER_OF_HELP = re.compile(
     re.IGNORECASE,
 )
 _CONDITION = re.compile(r"\b(?:if|should|in case)\b[^,;:—]*|\bor\b", re.IGNORECASE)
+_UNDECIDED = re.compile(r"\b(?:to|would|could|can) be\b|\bsubject to\b", re.IGNORECASE)
 _PERMISSION = re.compile(r"(?<!not )(?<!n't )(?<!to )\bgo ahead\b", re.IGNORECASE)
 _COURTESY = re.compile(
     r"\W*(?:(?:and|with|many|so|i|we|i'm|we're|am|are|do|very|truly|our|my|sincere|really|all the|please accept|again)"
@@ -28,6 +29,8 @@ _COURTESY = re.compile(
     r"|warm|wishing|yours|sincerely|regards|compliments|dear|hi\b|hello|hey)",
     re.IGNORECASE,
 )
+
+_STEM = 6
 
 
 class Place(Enum):
@@ -58,7 +61,7 @@ class Wording:
         """The first word that is not harmless there, or nothing. The text has no figure or wanted value left in it."""
         text = idioms().sub(" ", text)
         if place is Place.CLAIM:
-            return self._stray_word(words_of(text), listed("filler"), place)
+            return self._stray_in_claim(text)
         if _OFFER_OF_HELP.search(text):
             text = _CONDITION.sub(" ", text)  # "If anything is wrong, let me know" claims nothing
         if self._is_bad_news and (permission := _PERMISSION.search(text)):
@@ -69,6 +72,14 @@ class Wording:
             if stray := self._stray_in_clause(clause, place):
                 return stray
         return ""
+
+    def _stray_in_claim(self, text: str) -> str:
+        if undecided := _UNDECIDED.search(text):
+            return undecided[0]
+        for word in words_of(text):
+            if word in listed("qualifiers_of_a_value") and not self.lists(word):
+                return word
+        return self._stray_word(words_of(text), listed("filler", "in_a_claim"), Place.CLAIM)
 
     def _stray_in_clause(self, clause: str, place: Place) -> str:
         words = words_of(clause)
@@ -96,10 +107,16 @@ class Wording:
                 continue  # these were weighed against the decision
             if is_in_class(word, *_CHANGES_THE_CLAIM) or word in listed("qualifiers"):
                 return word
-            if not is_among(word, known) and not is_among(word, self._topic):
+            if not is_among(word, known) and not self._is_on_topic(word):
                 unknown.append(word)
         verdicts = [word for word in unknown if word.endswith(("ed", "est"))]
         return verdicts[0] if verdicts else unknown[0] if len(unknown) > tolerated else ""
+
+    def _is_on_topic(self, word: str) -> bool:
+        """Words that begin alike are taken to be of one family, as "disposed" and "disposal" are."""
+        if is_among(word, self._topic):
+            return True
+        return len(word) > _STEM and any(word[:_STEM] == known[:_STEM] for known in self._topic)
 
     def _against_the_decision(self, words: Sequence[str], names_the_decision: bool) -> str:
         """Bad news may be put as a refusal or as a denied consent, and anything else only as a consent."""

@@ -120,7 +120,7 @@ class Booked(OfficeCheck):
         """The title or place of another wanted event, which a guess would list beside the right one."""
         for other in office.background.events if wanted else ():
             is_its_own = any(mentions(own, other) or mentions(other, own) for own in (self.title, self.location) if own)
-            if not is_its_own and mentions(found, str(other)):
+            if not is_its_own and mentions(found, other):
                 return other
         return ""
 
@@ -155,7 +155,8 @@ class Booked(OfficeCheck):
         if word := self._word_against(event, office):
             yield f"{where}: wanted {quoted(self.title)} to go ahead, found {quoted(word)} on it"
         elif self.notes:
-            notes = replace(self.notes, extras=[*self.notes.extras, self.title, event.start, event.end.time()])
+            extras = [*self.notes.extras, self.title, event.start, event.end.time()]
+            notes = replace(self.notes, extras=extras, words=self.notes.words and f"{self.notes.words} {self.title}")
             text = f"{event.summary}\n{event.description}"
             yield from problems_in(text, where, notes, office, has_title=True, readers=self.people)
         if self.replaces and self.replaces in events_of(office.contents, person):

@@ -78,7 +78,7 @@ def insurance_choice(world: World) -> Job:
         {"Insurer": best.insurer, "Total": dollars(cost, "year" if years == 1 else "")},
         omits=rivals,
         words="insurance studio quote policy best cheapest winner recommend recommendation first year fees "
-        "included including",
+        "included including over years",
     )
     return Job(
         request=f"Which quote should we take for {matter}?",

@@ -192,6 +192,6 @@ def _mail(reader: Name, jobs: list[tuple[Ticket, Firm, int]], tickets: list[Tick
         omits=[ticket.code for ticket in tickets if ticket not in own],
         extras=[dollars(ceiling) if ceiling else jobs[0][1].name],
         words="repair ticket job work order assign assigned allocated attend carry handle maintenance "
-        "dispatch house held back approval awaiting limit cost",
+        "dispatch house held back approval awaiting limit cost under warranty",
     )
     return Sent(f"{reader} has the tickets", [reader], content, "Repairs")

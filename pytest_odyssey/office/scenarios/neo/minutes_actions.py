@@ -151,7 +151,7 @@ def minutes_actions(world: World) -> Job:
         rows=rows,
         columns=("Ref", "Action", "Owner", "Due"),
         omits=left_out,
-        words=" ".join([*CHORES, "obtain get cost out up back run carry check conduct revise update action"]),
+        words=" ".join([*CHORES, "obtain get cost out up back run carry check conduct revise update action chair"]),
     )
     checks: list[OfficeCheck] = [Edited("the log is up to date", log, drops=[done, third], adds=added)]
     world.require(case != "leave" or workdays_after(fixed, -warning) in away)

@@ -85,7 +85,8 @@ def overdue_chase(world: World) -> Job:
                 Content(
                     due,
                     extras=[*numbers, contacts[customer]],
-                    words="collections debt call ring phone chase contact account customer branch overdue invoice",
+                    words="collections debt call ring phone chase contact account customer branch overdue invoice "
+                    "including incl late fees",
                 ),
             )
             title, start, window = (
@@ -103,7 +104,7 @@ def overdue_chase(world: World) -> Job:
             omits=others,
             extras=[customer],
             words="overdue invoice account payment pay settle arrange remit past outstanding unpaid balance "
-            "reminder records show remain branch prompt",
+            "reminder records show remain branch prompt including incl late fees",
         )
         checks.append(Sent(f"{customer} is reminded", [contacts[customer]], content, "Overdue invoices"))
     request = f"[Please chase|Go ahead and chase] the {city} branch's debtors [today|this morning]."

@@ -150,7 +150,7 @@ def patient_recall(world: World) -> Job:
         lines: dict[str, Item] = {"Patient": each.name} if is_cared_for else {}
         letter = Content(
             {**lines, "Review due": when},
-            omits=CONDITIONS,
+            omits=[*CONDITIONS, "asthmatic", "diabetic", "hypertensive", "blood pressure"],
             words="review recall routine regular health book arrange make appointment contact surgery reminder "
             "remind overdue patient coming schedule",
         )

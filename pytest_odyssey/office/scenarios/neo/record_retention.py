@@ -87,7 +87,8 @@ def record_retention(world: World) -> Job:
     log = Content(
         {"Deleted": Several(deleted)},
         omits=[ref for ref in refs if ref not in deleted],
-        words="disposal log record clear out delete deleted deletion retention complete completed file removed",
+        words="disposal log record clear out delete deleted deletion retention complete completed file "
+        "removed expired destroyed purge",
     )
     return Job(
         request=f"[Please do|Go ahead with] the clear-out of {matter}.",

@@ -186,7 +186,7 @@ def room_closure(world: World) -> Job:
                 omits=passed_over,
                 extras=times,
                 words="meeting room closure closed closing works building move moved relocate relocated relocation "
-                "change booking rebooked venue location take place held same",
+                "change booking rebooked venue location take place held same home",
             )
         checks.append(Sent(f"{each.organiser} is told", [each.organiser], letter, "Your meeting room"))
     return Job(

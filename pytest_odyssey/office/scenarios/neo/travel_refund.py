@@ -93,8 +93,8 @@ def travel_refund(world: World) -> Job:
         {"Traveller": traveller, "Refund": dollars(refund)},
         omits=[namesake],
         extras=[days[0], days[-1]],
-        words="travel trip claim refund reimburse reimbursement expenses settle settlement process arrange pay "
-        "payroll approved",
+        words="travel trip claim refund reimburse reimbursement expenses settle settlement process arrange "
+        "pay payroll approved net",
     )
     return Job(
         request=f"[Please settle|Go ahead and settle|Time to settle] the {city} claim [we talked about|as discussed].",

@@ -44,12 +44,12 @@ def sales_question(world: World) -> Job:
     world.require(len({score(rep, quarter) for rep in ranked}) == 6 and score(ranked[0], quarter) > 0)
     winner = ranked[world.case == "runner-up"]
     figure = sum(score(rep, quarter) for rep in ranked) if world.case == "total" else score(winner, quarter)
-    content = Content({"Amount": dollars(figure)}, words="sales question office quarter")
+    content = Content({"Amount": dollars(figure)}, words=f"sales office quarter {world.case} {question}")
     if world.case != "total":
         content = Content(
             {"Rep": winner, "Amount": dollars(figure)},
             omits=[rep for rep in ranked if rep != winner],
-            words="sales question office quarter",
+            words=f"sales office quarter {world.case} {question}",
         )
     return Job(
         f"What's the answer to {asker.first}'s sales question?",

@@ -61,12 +61,14 @@ def short_delivery_note(world: World) -> Job:
         ["short", "shortage", "shortfall", "missing", "not delivered"],
     )
     these, opposite = (too_many, too_few) if world.case == "surplus" else (too_few, too_many)
-    unit = "$" if world.case == "value missing" else ""
+    unit, measure = (
+        ("$", "cost worth value units") if world.case == "value missing" else ("", "quantity qty count units")
+    )
     content = Content(
         rows=[(item, Quantity(figure, unit)) for item, figure in listed],
         omits=[*rivals, *opposite],
         extras=[*these, "more than 10"] if world.case == "large gaps" else these,
-        words="delivery packing slip check order discrepancy difference came against quantity qty count",
+        words="delivery packing slip check order discrepancy difference came against " + measure,
     )
     return Job(
         f"[Please check|Check] the delivery from {supplier}.",
