@@ -150,8 +150,8 @@ class Booked(OfficeCheck):
         if self.location and not mentions(event.location, self.location):
             yield f"{where}: wanted the location {quoted(self.location)}, found {quoted(event.location)}"
         for found, wanted in ((event.summary, self.title), (event.location, self.location)):
-            if other := self._another_in(found, wanted, office):
-                yield f"{where}: wanted {quoted(wanted)} alone, found {quoted(other)} beside it"
+            if spare := self._another_in(found, wanted, office):
+                yield f"{where}: wanted {quoted(wanted)} alone, found {quoted(spare)} beside it"
         if word := self._word_against(event, office):
             yield f"{where}: wanted {quoted(self.title)} to go ahead, found {quoted(word)} on it"
         elif self.notes:
