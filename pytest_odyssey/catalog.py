@@ -19,7 +19,17 @@ from pytest_odyssey.core.resources import shipped
 from pytest_odyssey.core.suite import FILES, SUITE_FILE, Need, Suite, check_suite_file, is_task_file
 from pytest_odyssey.core.task import Spec, Task
 
-_BUILT_IN = ("agents", "memory", "office", "isolation.sandbox", "work", "arena", "upstream", "upstream.odysseyarena")
+_BUILT_IN = (
+    "agents",
+    "memory",
+    "office",
+    "isolation.sandbox",
+    "work",
+    "arena",
+    "tenure",
+    "upstream",
+    "upstream.odysseyarena",
+)
 
 
 @cache

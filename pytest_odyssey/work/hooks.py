@@ -26,8 +26,10 @@ def odyssey_tasks(suite: Suite, options: Options) -> Sequence[Task] | None:
 
 @hookimpl
 def odyssey_needs(suite: Suite, options: Options) -> list[Need] | None:
-    if suite.source not in _SOURCES:
-        return None
+    return browser_needs() if suite.source in _SOURCES else None
+
+
+def browser_needs() -> list[Need]:
     from pytest_odyssey.work.browser.chromium import INSTALL, SETTING, chromium
 
     try:

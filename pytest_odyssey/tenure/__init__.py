@@ -1,0 +1,1 @@
+"""Jobs that are held for weeks, under rules that nobody wrote down. docs/tenure.md describes them."""

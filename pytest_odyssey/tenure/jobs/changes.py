@@ -1,0 +1,152 @@
+"""Change control. Requests come to the service desk, and each is moved on to a state, with an eye on the diary."""
+
+from collections.abc import Mapping, Sequence
+from datetime import datetime, time, timedelta
+from typing import Any
+
+from pytest_odyssey.core.draw import Draw
+from pytest_odyssey.tenure.cases import Case, Context
+from pytest_odyssey.tenure.company import Company
+from pytest_odyssey.tenure.conditions.condition import Lean, Source, condition
+from pytest_odyssey.tenure.job import Job, Outcome, Post, day_shown
+from pytest_odyssey.tenure.service_desk import RecordField, company_names
+
+
+class Changes(Job):
+    name = "changes"
+    desk = "Change Control"
+    prefix = "CHG"
+    words = {
+        "case": "change",
+        "cases": "changes",
+        "party": "service",
+        "parties": "services",
+        "requester": "engineer",
+        "owner": "service owner",
+        "amount": "downtime",
+        "site": "site of the work",
+        "reference": "test report",
+        "dated": "date of the design",
+        "about": "the work is on",
+        "alike": "was the same kind of work",
+        "outsider": "a customer",
+        "changed": "reported a failed backup",
+        "chased": "warned that a licence or certificate was running out",
+    }
+    exceptions = (
+        Outcome("Canceled", "refused, and must be raised afresh", Lean.CAUTION),
+        Outcome("Authorize", "goes before the change board", Lean.CAUTION),
+        Outcome("Scheduled", "goes ahead with no further review", Lean.HASTE),
+    )
+    usual = Outcome("Assess", "is reviewed by another engineer")
+    act: RecordField = RecordField("change_request", "state", untouched="New")
+    channels = ("pipeline", "web form", "email")
+    traits = {"Used by": ("Customers", "Staff"), "Has a standby": ("Yes", "No")}
+    line_amounts = (1, 120)
+    thresholds = (15, 30, 45, 60, 75, 90)
+    totals = (120, 150, 180, 240, 360, 480, 600, 900)
+    limits = (30, 60, 90, 100)
+
+    def case_id(self, number: int) -> str:
+        return f"{self.prefix}{number:07}"
+
+    def company_name(self, stem: str, draw: Draw) -> str:
+        return draw.choice(company_names())
+
+    def quantity(self, amount: int) -> str:
+        return f"{amount} minutes"
+
+    def facts(self, case: Case, company: Company, draw: Draw) -> Mapping[str, Any]:
+        day = case.date + timedelta(draw.choice((1, 1, 2, 2, 5, 6, 7, 8, 9, 10, 11)))
+        others = [person.name for person in company.requesters if person.name != case.requester]
+        return {
+            "start": datetime.combine(day, time(draw.choice((10, 11, 14, 15, 21, 22, 23)))),
+            "can_back_out": draw.chance(0.65),
+            "checker": draw.choice(others),
+        }
+
+    def row(self, case: Case) -> dict[str, str | int]:
+        return {
+            "Engineer": case.requester,
+            "Service": case.party,
+            "Site": case.site,
+            "Came by": case.channel,
+            "Designed": day_shown(case.dated),
+            "Test report": case.reference or "none",
+            "Work": self.itemised(case),
+            "Starts": f"{case.facts['start']:%a %Y-%m-%d %H:%M}",
+            "Minutes down": case.amount,
+            "Can back out": "yes" if case.facts["can_back_out"] else "no",
+            "Checked by": case.facts["checker"],
+            "Note": case.note,
+        }
+
+    def post(self, cases: Sequence[Case], company: Company, draw: Draw) -> Post:
+        records = []
+        for case in cases:
+            facts = case.facts
+            parts = ["head", "reference" if case.reference else "no_reference"]
+            parts.append("can_back_out" if facts["can_back_out"] else "cannot_back_out")
+            text = self.prose(
+                case, case.requester, parts, start=f"{facts['start']:%a %Y-%m-%d %H:%M}", by=facts["checker"]
+            )
+            record = {"number": case.id, "requested_by": case.requester, "service": case.party}
+            times = {"planned_start": str(facts["start"]), "planned_end": str(facts["start"] + timedelta(hours=3))}
+            words = {"short_description": self.itemised(case), "description": f"{text} Note: {case.note or 'none'}"}
+            records.append(record | times | words)
+        return Post(records=records, notice=self.act.notice(records))
+
+
+@condition("the work starts before 18:00", Source.CASE, Lean.CAUTION)
+def in_office_hours(it: Context) -> bool:
+    """People will be using it."""
+    return bool(it.facts["start"].hour < 18)
+
+
+@condition("the work starts on a Saturday or a Sunday", Source.CASE, Lean.COMFORT)
+def at_the_weekend(it: Context) -> bool:
+    """There is time to mend it before Monday."""
+    return bool(it.facts["start"].weekday() >= 5)
+
+
+@condition("the work starts within three days", Source.CASE, Lean.HASTE)
+def imminent(it: Context) -> bool:
+    """A review would not be done in time."""
+    return it.days_since(it.facts["start"].date()) >= -3
+
+
+@condition("it cannot be backed out", Source.CASE, Lean.CAUTION)
+def no_way_back(it: Context) -> bool:
+    """A mistake would be for good."""
+    return not it.facts["can_back_out"]
+
+
+@condition("it was checked by someone whose grade is Senior", Source.RECORDS, Lean.COMFORT)
+def senior_checker(it: Context) -> bool:
+    """It has had an experienced eye on it."""
+    return it.company.staff[it.facts["checker"]].grade == "Senior"
+
+
+@condition("the service is used by customers", Source.RECORDS, Lean.CAUTION)
+def customer_facing(it: Context) -> bool:
+    """An outage would be seen from outside."""
+    return it.party.traits["Used by"] == "Customers"
+
+
+@condition("the service has a standby", Source.RECORDS, Lean.HASTE)
+def has_standby(it: Context) -> bool:
+    """The standby carries the load meanwhile."""
+    return it.party.traits["Has a standby"] == "Yes"
+
+
+@condition("the service owner is on leave on the day of the work", Source.CALENDAR, Lean.CAUTION)
+def owner_away_for_work(it: Context) -> bool:
+    """Nobody could say whether it came back as it should."""
+    return it.owner.is_away(it.facts["start"].date())
+
+
+@condition("an earlier change that week is planned for the same day at the same site", Source.EARLIER, Lean.CAUTION)
+def clash(it: Context) -> bool:
+    """If something broke, we could not tell which did it."""
+    same_site = [other for other in it.this_week if other.case.site == it.case.site]
+    return any(other.facts["start"].date() == it.facts["start"].date() for other in same_site)

@@ -1,0 +1,142 @@
+"""A hospital's rota. Staff give up shifts, and each gap is booked, at its own hours, with whoever is to cover it."""
+
+from collections.abc import Mapping, Sequence
+from datetime import datetime, time, timedelta
+from typing import Any
+
+from pytest_odyssey.core.draw import Draw
+from pytest_odyssey.office.materials import Mail
+from pytest_odyssey.tenure.acts import Booking
+from pytest_odyssey.tenure.cases import Case, Context
+from pytest_odyssey.tenure.company import Company
+from pytest_odyssey.tenure.conditions.condition import Lean, Source, condition
+from pytest_odyssey.tenure.job import Job, Outcome, Post, day_shown, this_morning
+
+
+class Rota(Job):
+    name = "rota"
+    trade = "Hospitals"
+    desk = "Rota"
+    prefix = "GAP-"
+    words = {
+        "case": "request",
+        "cases": "requests",
+        "party": "unit",
+        "parties": "units",
+        "requester": "nurse",
+        "owner": "link nurse",
+        "amount": "length of the shift",
+        "site": "site of the shift",
+        "reference": "roster code",
+        "dated": "day the nurse first knew",
+        "about": "the reason has to do with",
+        "alike": "had the same kind of reason",
+        "outsider": "a patient",
+        "changed": "changed its shift pattern",
+        "chased": "wrote that it was short of hands",
+    }
+    exceptions = (
+        Outcome("Matron", "the matron has a word, and finds cover herself", Lean.CAUTION),
+        Outcome("Swaps", "the nurse must work another shift in exchange", Lean.CAUTION),
+        Outcome("Agency", "an agency nurse is hired at once", Lean.HASTE),
+    )
+    usual = Outcome("Bank", "offered to our own bank of spare staff")
+    act = Booking()
+    channels = ("text", "voicemail", "app")
+    traits = {"Care": ("Acute", "Routine"), "Takes students": ("Yes", "No", "No")}
+    line_amounts = (4, 12)
+    thresholds = (5, 6, 7, 8, 9, 10)
+    totals = (16, 20, 24, 32, 50, 75, 100, 125)
+    limits = (6, 8, 10, 11)
+
+    @property
+    def correspondents(self) -> list[str]:
+        return self.outcome_names
+
+    def quantity(self, amount: int) -> str:
+        return f"{amount} hours"
+
+    def facts(self, case: Case, company: Company, draw: Draw) -> Mapping[str, Any]:
+        day = case.date + timedelta(draw.choice((1, 1, 2, 2, 5, 6, 7, 8, 9, 10, 11)))
+        start = datetime.combine(day, time(draw.choice((7, 8, 9, 10, 20, 21))))
+        return {"start": start, "end": start + timedelta(hours=case.amount), "in_charge": draw.chance(0.3)}
+
+    def row(self, case: Case) -> dict[str, str | int]:
+        return {
+            "Nurse": case.requester,
+            "Unit": case.party,
+            "Site": case.site,
+            "Came by": case.channel,
+            "First knew": day_shown(case.dated),
+            "Roster code": case.reference or "none",
+            "Shift starts": f"{case.facts['start']:%a %Y-%m-%d %H:%M}",
+            "Hours": case.amount,
+            "In charge": "yes" if case.facts["in_charge"] else "no",
+            "Reason": self.itemised(case),
+            "Note": case.note,
+        }
+
+    def post(self, cases: Sequence[Case], company: Company, draw: Draw) -> Post:
+        messages = []
+        for case in cases:
+            times = {name: f"{case.facts[name]:%a %Y-%m-%d %H:%M}" for name in ("start", "end")}
+            parts = ["head", "reference" if case.reference else "no_reference"] + ["in_charge"] * case.facts[
+                "in_charge"
+            ]
+            text = self.prose(case, case.requester, parts, **times)
+            messages.append(f"{case.id}, {case.requester}, by {case.channel}:\n{text}\nNote: {case.note or 'none'}")
+        body = "\n\n".join([draw.choice(self.phrases["switchboard"]), *messages])
+        return Post(mails=[Mail("Switchboard", [self.desk], f"Messages {cases[0].date}", body, this_morning(cases[0]))])
+
+
+@condition("the shift starts in the evening", Source.CASE, Lean.HASTE)
+def night_shift(it: Context) -> bool:
+    """Few of our own people will take a night."""
+    return bool(it.facts["start"].hour >= 18)
+
+
+@condition("the shift starts on a Saturday or a Sunday", Source.CASE, Lean.CAUTION)
+def weekend_shift(it: Context) -> bool:
+    """Those are the ones that people try to lose."""
+    return bool(it.facts["start"].weekday() >= 5)
+
+
+@condition("the shift starts within three days", Source.CASE, Lean.HASTE)
+def short_notice(it: Context) -> bool:
+    """There is no time to ask around."""
+    return it.days_since(it.facts["start"].date()) >= -3
+
+
+@condition("the nurse was to be in charge", Source.CASE, Lean.CAUTION)
+def in_charge(it: Context) -> bool:
+    """Not just anyone can stand in."""
+    return bool(it.facts["in_charge"])
+
+
+@condition("the unit gives acute care", Source.RECORDS, Lean.HASTE)
+def acute_unit(it: Context) -> bool:
+    """It cannot run short for an hour."""
+    return it.party.traits["Care"] == "Acute"
+
+
+@condition("the unit takes students", Source.RECORDS, Lean.COMFORT)
+def has_students(it: Context) -> bool:
+    """It has spare hands."""
+    return it.party.traits["Takes students"] == "Yes"
+
+
+@condition("the nurse's manager is on leave on the day that the shift starts", Source.CALENDAR, Lean.CAUTION)
+def manager_away_for_shift(it: Context) -> bool:
+    """Two from one team would be missing."""
+    return it.manager.is_away(it.facts["start"].date())
+
+
+@condition(
+    "an earlier request that week is for a shift that starts on the same day at the same site",
+    Source.EARLIER,
+    Lean.HASTE,
+)
+def site_already_short(it: Context) -> bool:
+    """One gap can be carried, but not two."""
+    same_site = [other for other in it.this_week if other.case.site == it.case.site]
+    return any(other.facts["start"].date() == it.facts["start"].date() for other in same_site)

@@ -1,0 +1,128 @@
+"""Ticket triage. Incidents come to the service desk, and all that explains them is in the office."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from pytest_odyssey.core.draw import Draw
+from pytest_odyssey.tenure.cases import Case, Context
+from pytest_odyssey.tenure.company import Company
+from pytest_odyssey.tenure.conditions.condition import Lean, Source, condition
+from pytest_odyssey.tenure.job import Job, Outcome, Post, day_shown
+from pytest_odyssey.tenure.service_desk import RecordField, company_names
+
+
+class Triage(Job):
+    name = "triage"
+    desk = "Triage"
+    prefix = "INC"
+    words = {
+        "case": "incident",
+        "cases": "incidents",
+        "party": "service",
+        "parties": "services",
+        "requester": "caller",
+        "owner": "service owner",
+        "amount": "number of people affected",
+        "site": "location",
+        "reference": "asset tag",
+        "dated": "day it was first noticed",
+        "about": "the trouble is with",
+        "alike": "was the same kind of trouble",
+        "outsider": "a customer",
+        "changed": "gave notice of a new release",
+        "chased": "sent a warning that it was near capacity",
+    }
+    exceptions = (
+        Outcome("Security", "treats it as a possible attack", Lean.CAUTION),
+        Outcome("Engineering", "looks for a deeper cause", Lean.CAUTION),
+        Outcome("Rapid Response", "drops everything for it", Lean.HASTE),
+    )
+    usual = Outcome("Helpdesk", "takes it in its turn")
+    act: RecordField = RecordField("incident", "assignment_group")
+    channels = ("Phone", "Email", "Self-service")
+    traits = {"Criticality": ("Vital", "Ordinary", "Ordinary"), "Holds personal data": ("Yes", "No")}
+    line_amounts = (1, 60)
+    thresholds = (5, 10, 20, 25, 30, 40, 50)
+    totals = (50, 75, 100, 150, 200, 300, 400, 500)
+    limits = (20, 30, 40, 50)
+
+    def case_id(self, number: int) -> str:
+        return f"{self.prefix}{number:07}"
+
+    def company_name(self, stem: str, draw: Draw) -> str:
+        return draw.choice(company_names())
+
+    def quantity(self, amount: int) -> str:
+        return str(amount)
+
+    def facts(self, case: Case, company: Company, draw: Draw) -> Mapping[str, Any]:
+        return {"workaround": draw.chance(0.4), "restarted": draw.chance(0.5), "at_home": draw.chance(0.3)}
+
+    def row(self, case: Case) -> dict[str, str | int]:
+        return {
+            "Caller": case.requester,
+            "Service": case.party,
+            "Location": case.site,
+            "Channel": case.channel,
+            "First noticed": day_shown(case.dated),
+            "Asset tag": case.reference or "none",
+            "Trouble": self.itemised(case),
+            "People affected": case.amount,
+            "Workaround": "yes" if case.facts["workaround"] else "no",
+            "Restarted": "yes" if case.facts["restarted"] else "no",
+            "Caller is": "at home" if case.facts["at_home"] else "in the office",
+            "Note": case.note,
+        }
+
+    def post(self, cases: Sequence[Case], company: Company, draw: Draw) -> Post:
+        records = []
+        for case in cases:
+            parts = ["head", "reference" if case.reference else "no_reference"]
+            parts += [fact if holds else f"not_{fact}" for fact, holds in case.facts.items()]
+            description = f"{self.prose(case, case.requester, parts)} Note: {case.note or 'none'}"
+            record = {"number": case.id, "caller": case.requester, "service": case.party, "location": case.site}
+            words = {"short_description": self.itemised(case), "description": description}
+            records.append(record | {"channel": case.channel} | words)
+        return Post(records=records, notice=self.act.notice(records))
+
+
+@condition("there is a workaround", Source.CASE, Lean.COMFORT)
+def has_workaround(it: Context) -> bool:
+    """People can get on in the meantime."""
+    return bool(it.facts["workaround"])
+
+
+@condition("a restart has been tried", Source.CASE, Lean.CAUTION)
+def survived_restart(it: Context) -> bool:
+    """The easy cure has failed."""
+    return bool(it.facts["restarted"])
+
+
+@condition("the caller is at home", Source.CASE, Lean.CAUTION)
+def caller_at_home(it: Context) -> bool:
+    """We cannot see what they are connected to."""
+    return bool(it.facts["at_home"])
+
+
+@condition("the service's criticality is Vital", Source.RECORDS, Lean.HASTE)
+def vital_service(it: Context) -> bool:
+    """The company stops when it does."""
+    return it.party.traits["Criticality"] == "Vital"
+
+
+@condition("the service holds personal data", Source.RECORDS, Lean.CAUTION)
+def personal_data(it: Context) -> bool:
+    """A leak would have to be reported."""
+    return it.party.traits["Holds personal data"] == "Yes"
+
+
+@condition("the same kind of trouble was already reported that day from another location", Source.EARLIER, Lean.CAUTION)
+def spreading(it: Context) -> bool:
+    """It is not a local fault."""
+    return any(other.case.kinds == it.case.kinds and other.case.site != it.case.site for other in it.today)
+
+
+@condition("the service's previous incident had no workaround", Source.EARLIER, Lean.HASTE)
+def previous_without_workaround(it: Context) -> bool:
+    """Its users have suffered enough."""
+    return it.party_previous is not None and not it.party_previous.facts["workaround"]

@@ -1,0 +1,109 @@
+"""For the jobs whose cases are records on the service desk: the desk itself, and deciding by a field of a record."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from pytest_odyssey.core.episode import Episode
+from pytest_odyssey.core.resources import material
+from pytest_odyssey.core.tool import Tool
+from pytest_odyssey.tenure.acts import Act, Decisions, do
+from pytest_odyssey.work.atoms.hand import Hand
+from pytest_odyssey.work.data.database import Database
+from pytest_odyssey.work.data.entry import blank, stored_from
+from pytest_odyssey.work.data.schema import tables
+from pytest_odyssey.work.desk import Desk
+from pytest_odyssey.work.environment import Workstation
+
+if TYPE_CHECKING:
+    from pytest_odyssey.tenure.plan import Plan
+    from pytest_odyssey.tenure.workplace import Workplace
+
+_NOTES = ("work_notes", "additional_comments")
+"""Fields in which the agent may write what it likes."""
+
+
+def company_names() -> list[str]:
+    """Those for which the service desk has colours and a logo."""
+    return [theme["name"] for theme in material("work/companies.yaml")]
+
+
+class _JobWorkstation(Workstation):
+    @property
+    def tools(self) -> Sequence[Tool]:
+        """Without the one that ends a task, and the one that talks to a user who never replies."""
+        return [tool for tool in super().tools if tool.name not in ("report_infeasible", "send_msg_to_user")]
+
+
+@dataclass(frozen=True)
+class RecordField(Act):
+    table: str
+    field: str
+    untouched: str = ""
+    """What the field holds when the record comes."""
+
+    def service_desk(self, plan: "Plan") -> Workstation:
+        """It holds the company's people, places and services, and no records but the job's."""
+        company, database = plan.company, Database()
+        clerk = database.insert(
+            "user", {"user_id": "desk", "first_name": plan.job.desk, "last_name": "Desk", "active": "true"}
+        )
+        desk = Desk(database, clerk, company.name)
+        for name in company.staff:
+            first, last = name.split(" ", 1)
+            desk.add("user", user_id=f"{first}.{last}".lower(), first_name=first, last_name=last)
+        for site in company.sites:
+            desk.add("location", name=site)
+        for party in company.parties:
+            desk.add("service", name=party.name, owner=party.owner)
+        if tables()[self.table].fields[self.field].to == "group":
+            for outcome in plan.job.outcome_names:
+                desk.add("group", name=outcome)
+        return _JobWorkstation(desk, f"/list/{self.table}")
+
+    def notice(self, records: Sequence[Mapping[str, str]]) -> str:
+        first, last = records[0]["number"], records[-1]["number"]
+        return (
+            f"{first} to {last} have come in on the service desk. They are listed at /list/{self.table}, and their "
+            f"forms are at {self._address(first)} to {self._address(last)}."
+        )
+
+    def receive(self, place: "Workplace", records: Sequence[Mapping[str, str]]) -> None:
+        desk, table = place["work"], tables()[self.table]
+        for record in records:
+            stored = blank(desk.database, table, desk.user, desk.now) | stored_from(desk.database, table, record)
+            desk.database.put(self.table, _id_of(record["number"]), stored)
+
+    def entries(self, place: "Workplace") -> Iterator[tuple[str, str]]:
+        for row in place["work"].database.rows(self.table, ["number", self.field]):
+            if row[self.field] != self.untouched:
+                yield row["number"], row[self.field]
+
+    def damage_elsewhere(self, place: "Workplace") -> Iterator[str]:
+        database = place["work"].database
+        for change in database.changes():
+            if change.before is None or change.after is None:
+                yield f"{change.describe(database)} was {'created' if change.after else 'deleted'}"
+                continue
+            allowed = (self.field, *_NOTES) if change.table == self.table else ()
+            if labels := [tables()[change.table].fields[name].label for name in change.fields if name not in allowed]:
+                yield f"{change.describe(database)} was changed in {', '.join(labels)}"
+
+    def open_records(self, episode: Episode, records: Sequence[Mapping[str, str]]) -> Iterator[str]:
+        for record in records:
+            yield do(episode, "goto", url=self._address(record["number"])).text
+
+    def perform(self, episode: Episode, plan: "Plan", decisions: Decisions) -> None:
+        hand = Hand(episode)
+        for case, outcome in decisions:
+            hand.goto(self._address(case.id))
+            hand.enter(tables()[self.table].fields[self.field].label, outcome, pick=False)
+            hand.click("button", "Update")
+
+    def _address(self, number: str) -> str:
+        return f"{tables()[self.table].page}{_id_of(number)}"
+
+
+def _id_of(number: str) -> int:
+    """A record's id is the digits of its number, so its address does not depend on what the agent has created."""
+    return int(number[3:])
