@@ -4,10 +4,11 @@
 
 Each call meets a file that it has not seen, so no cache serves it. An edit is also timed after a read of its file, as
 an agent usually makes it. The fresh process does the least that the action needs, with the same library; OfficeBench
-adds a shell and a container to that. A missed target gives status 1.
+adds a shell and a container to that. Times are CPU times. A missed target gives status 1.
 """
 
 import argparse
+import resource
 import statistics
 import subprocess
 import sys
@@ -50,10 +51,16 @@ def fill(office: Office, mark: str) -> None:
     office.add_document(MEMO, [mark, *(f"Point {n} of the meeting was discussed." for n in range(10))])
 
 
+def cpu_time() -> float:
+    """Of this process and of the children that have ended, so that a busy machine gives much the same ratios."""
+    children = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return time.process_time() + children.ru_utime + children.ru_stime
+
+
 def seconds(action: Callable[[], object]) -> float:
-    started = time.perf_counter()
+    started = cpu_time()
     action()
-    return time.perf_counter() - started
+    return cpu_time() - started
 
 
 def through_an_episode(tool: str, after: str | None, mark: str) -> float:

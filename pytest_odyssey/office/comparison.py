@@ -14,7 +14,7 @@ from pytest_odyssey.grading.check import quoted
 from pytest_odyssey.office.contents import Contents, SheetView
 from pytest_odyssey.office.formats import docx
 from pytest_odyssey.office.formats.workbook.inventory import Feature
-from pytest_odyssey.office.formats.xlsx import cell_name
+from pytest_odyssey.office.formats.xlsx import SUFFIXES, cell_name
 
 _TIED_TO_ROWS = ("merged cells", "hidden rows", "sparkline", "validation", "conditional format")
 """These go when the rows that they are on are deleted."""
@@ -37,7 +37,7 @@ def differences(before: Contents, old_path: str, after: Contents, new_path: str)
     old, new, suffix = before.bytes(old_path), after.bytes(new_path), PurePosixPath(old_path).suffix.lower()
     if old == new:
         return
-    if suffix == ".xlsx":
+    if suffix in SUFFIXES:
         yield from _in_workbook(before, old_path, after, new_path)
         return
     if _lines(before.text(old_path)) != _lines(after.text(new_path)):

@@ -130,7 +130,7 @@ class Contents:
     def text(self, path: str) -> str:
         """What a reader sees in a file of any kind, with a line for each paragraph or row."""
         content, suffix = self.bytes(path), PurePosixPath(path).suffix.lower()
-        if suffix == ".xlsx":
+        if suffix in xlsx.SUFFIXES:
             return as_text(Table(view.rows) for view in self.workbook(path).values())
         if suffix == ".docx":
             return docx.view(path, content).text

@@ -16,6 +16,6 @@ MAX_CELLS = 1_000_000
 MAX_PDF_PAGES = 200
 MAX_RECIPIENTS = 50
 PAGE_CHARACTERS = 8000
-MAX_CALCULATION_STEPS = 100_000_000
+MAX_CALCULATION_STEPS = 50_000_000
 """For all the formulas of one workbook. A step is about the work of looking at one cell."""
 MAX_ARRAY_VALUES = 3_000_000

@@ -13,7 +13,6 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Mapping
-from datetime import datetime
 
 from pytest_odyssey.core.errors import ActionError
 
@@ -62,7 +61,7 @@ def _open(path: str, content: bytes) -> None:
 def _open_workbook(path: str, content: bytes) -> None:
     from pytest_odyssey.office.formats import xlsx
 
-    xlsx.view(path, content, datetime(2000, 1, 1))
+    xlsx.load(path, content)
 
 
 def _open_workbook_as_officebench_does(path: str, content: bytes) -> None:

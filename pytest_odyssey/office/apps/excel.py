@@ -21,6 +21,7 @@ from pytest_odyssey.office.formats.workbook.rows import shift_rows, sort_rows
 from pytest_odyssey.office.limits import MAX_ROWS
 from pytest_odyssey.office.materials import Sheet, Workbook
 
+_NOT_PRINTED = ("chart", "diagram", "picture", "shape", "sparkline", "page header", "page footer")
 SheetName = Annotated[Words, AfterValidator(lambda name: name or None)] | None
 
 
@@ -170,7 +171,13 @@ def excel_convert_to_pdf(desk: Desk, excel_file_path: FilePath, pdf_file_path: F
     for name, view in views.items():
         blocks += [Heading(name, 2)] if len(views) > 1 else []
         blocks.append(Table([row for number in range(1, len(view.rows) + 1) if (row := _printed(view, number))]))
-    return write_pdf(desk, pdf_file_path, blocks)
+    kinds = {feature.kind for feature in desk.contents.workbook_features(excel_file_path)}
+    notes = [write_pdf(desk, pdf_file_path, blocks)]
+    if left_out := sorted(kinds.intersection(_NOT_PRINTED)):
+        notes.append(f"It has cells only, and no {' or '.join(left_out)}.")
+    if shown := sorted(kind for kind in kinds if kind.startswith("hidden")):
+        notes.append(f"It also shows what the workbook hides: {', '.join(shown)}.")
+    return " ".join(notes)
 
 
 def _printed(view: SheetView, row: int) -> list[Any]:

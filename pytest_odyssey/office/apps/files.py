@@ -16,7 +16,9 @@ _MADE_BY = {
     ".jpg": "pdf_convert_to_image",
     ".jpeg": "pdf_convert_to_image",
 }
-_READ_BY = {".xlsx": "excel_read_file"} | dict.fromkeys((".png", ".jpg", ".jpeg"), "ocr_recognize_file")
+_READ_BY = dict.fromkeys((".xlsx", ".xlsm"), "excel_read_file") | dict.fromkeys(
+    (".png", ".jpg", ".jpeg"), "ocr_recognize_file"
+)
 
 
 def _suffix(path: str) -> str:

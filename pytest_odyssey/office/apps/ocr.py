@@ -22,7 +22,7 @@ def is_installed() -> bool:
 
 @tool
 def ocr_recognize_file(desk: Desk, file_path: FilePath, page: Number = 1) -> str:
-    """Read the text in a .png or .jpg image."""
+    """Read the text in a .png or .jpg image. It can misread a character."""
     from PIL import Image, ImageOps
 
     content = desk.contents.bytes(file_path)

@@ -33,11 +33,10 @@ def column_line(columns: range) -> str:
 
 
 def row_lines(view: SheetView, rows: range, columns: range) -> list[str]:
-    lines, noted = [], {row for row, _ in view.notes}
+    lines, noted = [], dict(sorted(view.notes))  # the last column with a note, by row
     for row in rows:
-        if row > len(view.rows) and row not in noted:
-            continue
-        texts = [_cell(view, row, column) for column in columns]
+        last = noted.get(row, 0) if row > len(view.rows) else max(len(view.rows[0]), noted.get(row, 0))
+        texts = [_cell(view, row, column) for column in range(columns.start, min(columns.stop, last + 1))]
         while texts and not texts[-1]:
             texts.pop()
         if texts:
@@ -53,7 +52,12 @@ def remarks(view: SheetView, features: Sequence[Feature]) -> list[str]:
     lines = [f"Not calculated, as {reason}: {listed(cells)}" for reason, cells in by_reason.items()]
     others = [feature for feature in features if feature.sheet in ("", view.name) and feature.kind not in _UNSAID]
     return lines + (
-        ["Besides its cells it has:", *(f"- {shorten(str(one), 4000)}" for one in others)] if others else []
+        [
+            "Besides its cells it has these, of which the tools enforce no rule:",
+            *(f"- {shorten(str(one), 4000)}" for one in others),
+        ]
+        if others
+        else []
     )
 
 

@@ -14,6 +14,7 @@ from pytest_odyssey.office.formats import docx
 from pytest_odyssey.office.formats.blocks import Block, Heading, Table, as_text
 from pytest_odyssey.office.formats.document.document import Document
 from pytest_odyssey.office.formats.document.numbering import BULLET
+from pytest_odyssey.office.formats.document.survey import OBJECT, PICTURE
 from pytest_odyssey.office.formats.document.text import W, rows_of
 from pytest_odyssey.office.formats.reading import changing
 
@@ -135,7 +136,9 @@ def word_convert_to_pdf(desk: Desk, word_file_path: FilePath, pdf_file_path: Fil
         else:
             text = f"{item.label} {as_text([block])}"
             blocks.append(replace(block, text=text) if isinstance(block, Heading) else text)
-    return write_pdf(desk, pdf_file_path, [*blocks, *(text for _, text in view.asides)])
+    written = write_pdf(desk, pdf_file_path, [*blocks, *(text for _, text in view.asides)])
+    has_pictures = any(remark.startswith((PICTURE, OBJECT)) for item in view.items for remark in item.remarks)
+    return written + (" It has text only, without the document's pictures." if has_pictures else "")
 
 
 def _numbered(document: Document, number: int) -> Any:

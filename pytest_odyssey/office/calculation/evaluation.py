@@ -66,6 +66,7 @@ class Evaluation:
         self._name_depth = 0
 
     def of(self, formula: Formula) -> Operand:
+        spend(2 * len(formula.text))
         return self._one(self._evaluated(syntax.parse(formula.text), formula.is_array), formula.is_array)
 
     def _evaluated(self, node: Node, as_array: bool) -> Operand:

@@ -159,7 +159,7 @@ class Booked(OfficeCheck):
             notes = replace(self.notes, extras=extras, words=self.notes.words and f"{self.notes.words} {self.title}")
             text = f"{event.summary}\n{event.description}"
             yield from problems_in(text, where, notes, office, has_title=True, readers=self.people)
-        if self.replaces and self.replaces in events_of(office.contents, person):
+        if self.replaces and self.replaces in events_of(office.contents, person, self.replaces.start):
             yield f"{where}: wanted {described(self.replaces)} gone, found it still there"
         for other in office.contents.clashes(person, event) if self.windows else ():
             yield f"{where}: wanted no clash, found {described(event)} against {described(other)}"
@@ -181,7 +181,7 @@ class Unbooked(OfficeCheck):
 
     def problems(self, office: EndState) -> Iterator[str]:
         for person in self.people:
-            for event in events_of(office.contents, person):
+            for event in events_of(office.contents, person, self.event.start):
                 if event.start == self.event.start and mentions(event.summary, self.event.summary):
                     yield f"{person}'s calendar: wanted {described(self.event)} gone, found it still there"
 

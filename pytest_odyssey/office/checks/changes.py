@@ -6,6 +6,7 @@ A new file is no change, since a PDF can only be made from another file.
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Literal, Protocol
 
 from pytest_odyssey.grading.background import Background
@@ -67,8 +68,9 @@ def new_mail(office: EndState, person: str) -> list[Message]:
     return mails if end.sent is None else sorted(mails, key=lambda mail: paths.index(mail.path))
 
 
-def events_of(contents: Contents, person: str) -> list[Event]:
-    return contents.events(person)
+def events_of(contents: Contents, person: str, through: datetime = datetime.min) -> list[Event]:
+    """A series with no end is followed at least through that time."""
+    return contents.events(person, max(through, contents.horizon(person)))
 
 
 def new_events(before: Contents, after: Contents, person: str) -> list[Event]:

@@ -16,8 +16,9 @@ from pytest_odyssey.office.formats.workbook.book import Book
 from pytest_odyssey.office.formats.workbook.inventory import Feature
 from pytest_odyssey.office.formats.workbook.sheet import Sheet, cell_name
 
-__all__ = ["BookView", "SheetView", "cell_name", "keep", "load", "serial", "view"]
+__all__ = ["SUFFIXES", "BookView", "SheetView", "cell_name", "keep", "load", "serial", "view"]
 
+SUFFIXES = (".xlsx", ".xlsm")
 NOT_CALCULATED = "#NOT CALCULATED"
 """Stands for a formula that we cannot calculate, and with which the file stores no value."""
 _LAST_DAY = 2_957_000
@@ -133,8 +134,6 @@ def _viewed(book: Book, sheet: Sheet) -> SheetView:
     results = book.results.get(sheet.name)
     number_formats, looks = {}, {}
     for place, value in calculated_values(book, sheet).items():
-        if value == "" and place not in sheet.formulas:
-            continue
         looks[place] = look = book.styles.look(sheet.style(place))
         if number_format := look.get("number format"):
             number_formats[cell_name(*place)] = number_format

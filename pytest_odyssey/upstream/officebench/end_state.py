@@ -95,7 +95,7 @@ class EndState:
         if owner is None:
             others = ", ".join(self.workspace.mailboxes) or "nobody"
             raise Unreadable(f"There is no mailbox emails/{username}. Who has mail: {others}.")
-        paths = [path for path in self.workspace.mail_paths(owner) if not posixpath.basename(path).startswith(".")]
+        paths = [path for path in self.workspace.mail_paths(owner) if path.endswith(".eml") and "/." not in path]
         if not paths:
             raise NoMail("it is empty")
         return "".join(f"{line}\n" for path in paths for line in self._mail_lines(path))

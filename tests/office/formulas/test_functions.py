@@ -155,7 +155,7 @@ def test_the_limit_counts_steps_and_spares_what_was_just_typed(office, clerk, mo
     ],
 )
 def test_a_column_of_formulas_over_whole_columns_takes_steps_in_proportion(office, monkeypatch, formula):
-    monkeypatch.setattr(values, "MAX_CALCULATION_STEPS", 100 * 1000)
+    monkeypatch.setattr(values, "MAX_CALCULATION_STEPS", 200 * 1000)
     office.add_sheet("a.xlsx", [[row, row, formula.format(row)] for row in range(1, 1001)])
     assert office.sheet("a.xlsx").not_calculated == {}
 

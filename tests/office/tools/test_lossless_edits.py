@@ -62,7 +62,7 @@ def test_all_of_a_workbook_is_shown(excel):
         "0.258064516129032 (=B4/SUM(Spent)) [shown as 26%]",
         "6 | Total | 465 (=SUBTOTAL(109,Items[Cost])) | 30 (=DAYS(DATE(2025,4,1),C2))",
         "7 (hidden) | Old note",
-        "Besides its cells it has:",
+        "Besides its cells it has these, of which the tools enforce no rule:",
         "- name Spent = Costs!$B$2:$B$4",
         "- merged cells A8:C8",
         "- page header: Confidential",
@@ -259,3 +259,9 @@ def test_a_pdfs_form_comments_links_and_scanned_pages_are_told(office, clerk):
     assert office.text("a.pdf").split() == ["Claim", "Amount:", "345", "Approved:", "☒"]
     shown = clerk.does("pdf_read_file", pdf_file_path="a.pdf")
     assert all(said in shown for said in ("comment: Too high", "example.com/rules", "Page 2 of the PDF has no text"))
+
+
+def test_a_conversion_says_what_it_leaves_out_and_what_it_lets_out(clerk):
+    said = clerk.does("excel_convert_to_pdf", excel_file_path=BOOK, pdf_file_path="a.pdf")
+    assert "no chart or page header or shape or sparkline" in said
+    assert said.endswith("what the workbook hides: hidden rows.")

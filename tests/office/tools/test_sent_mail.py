@@ -86,3 +86,9 @@ def test_mail_that_was_there_at_the_start_can_be_filed_away(office, clerk):
     office.add_email("Bob", "Alice", "Old", "Hi.")
     clerk.does("files_move", source_path="emails/Alice/Old.eml", target_path="emails/Alice/archive")
     assert office.emails("Alice") == []
+
+
+def test_mail_of_one_minute_is_in_the_order_of_its_sending(office, clerk):
+    for subject in ("Zebra", "Apple"):
+        clerk.does("email_send_email", sender="Alice", recipient="Bob", subject=subject, content="c")
+    assert [mail.subject for mail in office.emails("Bob")] == ["Zebra", "Apple"]

@@ -28,6 +28,7 @@ from pytest_odyssey.office.formats.package import drawn_text
 Aside = tuple[str, str]
 """What kind of text it is, such as "footnote 2", and the text."""
 
+PICTURE, OBJECT = "a picture, which is not shown", "an embedded object, which is not shown"
 _RUN_SWITCHES = ("b", "i", "u", "strike", "caps", "vanish")
 _RUN_SETTINGS = ("rStyle", "color", "sz", "highlight", "vertAlign")
 _MAX_COLUMNS = 63
@@ -163,10 +164,8 @@ class Survey:
                 for drawing in element.iterancestors(f"{W}drawing")
                 for frame in drawing.iter("{*}docPr")
             )
-            return ": ".join(filter(None, ["a picture, which is not shown", *described]))
-        return {"object": "an embedded object, which is not shown", "imagedata": "a picture, which is not shown"}.get(
-            kind, ""
-        )
+            return ": ".join(filter(None, [PICTURE, *described]))
+        return {"object": OBJECT, "imagedata": PICTURE}.get(kind, "")
 
     def _pictures(self, paragraph: Any, part: str) -> list[str]:
         targets = [self._package.target(part, picture) for picture in paragraph.iter("{*}blip", "{*}imagedata")]

@@ -80,7 +80,7 @@ def _laid_out(sheet: Sheet) -> Iterator[Feature]:
     for pane in root.iterfind("{*}sheetViews/{*}sheetView/{*}pane[@state='frozen']"):
         yield Feature(name, "frozen panes", fingerprint=str([float(pane.get(end, 0)) for end in ("xSplit", "ySplit")]))
     if any(is_on(protection.get("sheet")) for protection in root.iterfind("{*}sheetProtection")):
-        yield Feature(name, "protection, which the tools do not enforce")
+        yield Feature(name, "protection")
     for margin in root.iterfind("{*}headerFooter/*"):
         if text := re.sub("&[LCR]", " ", _HEADER_CODES.sub("", unescaped(margin.text or ""))).strip():
             yield Feature(name, "page header" if "Header" in margin.tag else "page footer", " ".join(text.split()))

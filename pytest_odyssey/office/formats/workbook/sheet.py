@@ -75,8 +75,7 @@ class Sheet:
     @property
     def extent(self) -> tuple[int, int]:
         """From A1 to the last row and column that hold something."""
-        places = [place for place, value in self.values.items() if value != ""]
-        places += [(row + one.height - 1, column + one.width - 1) for (row, column), one in self.formulas.items()]
+        places = [*self.values, *self.formulas, *((bottom, right) for _, _, bottom, right in self.arrays)]
         return max((row for row, _ in places), default=0), max((column for _, column in places), default=0)
 
     @property
@@ -133,6 +132,8 @@ class Sheet:
                     elif tag == formula_tag:
                         self._read_formula(place, child)
         self._spread_shared_formulas()
+        for place in [place for place, value in self.values.items() if value == "" and place not in self.formulas]:
+            del self.values[place]  # empty text that was pasted in shows as an empty cell, and counts as one
         self._has_places = not self.data.xpath("boolean(*[not(@r)]) or boolean(*/*[not(@r)])")
         self.merged = [bounds(merge.get("ref")) for merge in self.root.iterfind("{*}mergeCells/{*}mergeCell")]
         self.arrays = [
