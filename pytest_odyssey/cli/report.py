@@ -21,6 +21,8 @@ _FIELDS = (
     "label",
     "path",
     "agent",
+    "started",
+    "commit",
     "episodes",
     "passed",
     "errors",
@@ -47,25 +49,39 @@ def run(arguments: Namespace, options: Options) -> int:
     page = Path(arguments.output).expanduser()
     if page.is_dir() or arguments.output.endswith("/"):
         page /= _PAGE
+    standings = write_leaderboard(runs, page)
+    overall = [{name: row[name] for name in _FIELDS if name in row} for row in standings["overall"]]
     suites = [
         {
             "suite": suite["name"],
             "cautions": suite["cautions"],
             "runs": [{name: each[name] for name in _FIELDS} for each in suite["runs"]],
         }
-        for suite in write_leaderboard(runs, page)
+        for suite in standings["suites"]
     ]
     empty = [f"{each.path} holds no episode, and is left out." for each in runs if not each.results]
-    lines = [*(line for suite in suites for line in _lines(suite)), *empty, f"Leaderboard: {page}"]
-    emit(arguments, {"page": page, "suites": suites}, lines)
+    lines = [
+        *(line for suite in suites for line in _lines(suite)),
+        *_overall_lines(overall),
+        *empty,
+        f"Leaderboard: {page}",
+    ]
+    emit(arguments, {"page": page, "suites": suites, "overall": overall}, lines)
     return 0
 
 
 def _lines(suite: Json) -> Iterator[str]:
     yield suite["suite"]
-    for each in suite["runs"]:
-        low, high = each["interval"]
-        cost = "" if each["cost_per_episode"] is None else f", {each['cost_per_episode']:.4g} an episode"
-        rate = f"{each['pass_rate']:6.1%} {f'({low:.1%} to {high:.1%})':<17}"
-        yield f"{each['rank']:>3}. {rate} {each['label']}: {each['passed']} of {each['episodes']}{cost}"
+    for row in suite["runs"]:
+        cost = "" if row["cost_per_episode"] is None else f", {row['cost_per_episode']:.4g} an episode"
+        yield f"{_place(row)}: {row['passed']} of {row['episodes']}{cost}"
     yield from (f"     {caution}" for caution in suite["cautions"])
+
+
+def _overall_lines(rows: list[Json]) -> list[str]:
+    return ["in all, with suites weighing alike", *map(_place, rows)] if rows else []
+
+
+def _place(row: Json) -> str:
+    low, high = row["interval"]
+    return f"{row['rank']:>3}. {row['pass_rate']:6.1%} {f'({low:.1%} to {high:.1%})':<17} {row['label']}"

@@ -25,6 +25,14 @@ def lines(title: str, values: Mapping[str, float]) -> Json:
     return {"type": "lines", "title": title, "values": dict(values)}
 
 
+def target(id: str, title: str, box: Sequence[float] | None = None) -> Json:
+    """What the step acted on. The report shows its title in place of the argument that is its `id`.
+
+    `box` is its left, top, right and bottom on the last picture before the step, as shares of that picture's size.
+    """
+    return {"type": "target", "id": id, "title": title, "box": box and [round(share, 4) for share in box]}
+
+
 def table(title: str, values: Mapping[str, str]) -> Json:
     """Names with their present values."""
     return {"type": "table", "title": title, "values": dict(values)}

@@ -104,6 +104,9 @@ class Workstation(Desk, Environment):
     def view(self) -> Sequence[Json]:
         changes = {(change.table, change.id): change for change in self.database.changes()}
         blocks = []
+        if self._window:
+            blocks += [view.target(*target) for target in self._window.targets]
+            self._window.targets.clear()
         for key in {**self._pictured, **changes}:
             after = self.database.stored(*key)
             before = self._pictured[key] if key in self._pictured else changes[key].before
@@ -141,6 +144,7 @@ class Workstation(Desk, Environment):
         error = "The browser had to be restarted, so nothing was done. Here is the page again." if reopened else ""
         try:
             self._window = self._window or Window(self._server, self.address)
+            self._window.targets.clear()
             try:
                 if action and not reopened:
                     action(self._window)

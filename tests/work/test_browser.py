@@ -185,7 +185,11 @@ def test_a_dialog_or_the_menu_blocks_what_is_under_it(browse):
     assert "link" not in [node.role for node in hand.nodes]
     hand.click("button", "Delete")
     assert "2 records were deleted." in hand.episode.observation.text
-    assert [block["title"] for block in hand.referee.steps[-1].view] == ["Incident INC0010001", "Incident INC0010020"]
+    target, *changes = hand.referee.steps[-1].view
+    assert [block["title"] for block in changes] == ["Incident INC0010001", "Incident INC0010020"]
+    assert target["title"] == f"[{hand.referee.steps[-1].call.arguments['bid']}] button 'Delete'"
+    left, top, right, bottom = target["box"]
+    assert (0 < left < right < 1, 0 < top < bottom < 1) == (True, True)
 
 
 def test_the_column_search_adds_conditions_and_takes_them_away(browse):

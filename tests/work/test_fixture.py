@@ -38,7 +38,7 @@ def test_a_hand_written_test_is_a_task(project, chromium_is_installed):
     project.run("mine:agent", "--odyssey-observe=screenshot").assert_outcomes(passed=1)
     (result,) = project.results()
     last = project.trace(result)[-1]
-    assert last["view"][0]["rows"] == [["Urgency", "3 - Low", "1 - High"]]
+    assert last["view"][-1]["rows"] == [["Urgency", "3 - Low", "1 - High"]]
     assert (project.folder / result["folder"] / last["observation"]["image"]).read_bytes().startswith(b"\x89PNG")
 
 

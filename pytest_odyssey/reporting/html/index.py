@@ -10,6 +10,7 @@ from pytest_odyssey.reporting import statistics
 from pytest_odyssey.reporting.html.figures import are_families_apart, settings, suite_figures
 from pytest_odyssey.reporting.html.packs import write_packs
 from pytest_odyssey.reporting.html.page import rate_line, write_page
+from pytest_odyssey.reporting.phrases import baseline_named
 from pytest_odyssey.runs.run import Run
 
 INDEX = "index.html"
@@ -27,7 +28,8 @@ def write_index(folder: Path) -> None:
         "agent": run.agent,
         "started": run.head.get("started"),
         "settings": settings(run),
-        "gate": _gate(run.head.get("gate")),
+        "gate": _gate(run),
+        "overall": plain(statistics.overall(run.results)),
         "suites": suites,
         "rows": [_row(result) | {"pack": packs.get(index)} for index, result in enumerate(run.results)],
         "episodes": in_page,
@@ -36,12 +38,18 @@ def write_index(folder: Path) -> None:
     write_page(run.path / INDEX, "report", run.agent or run.name, lines, data)
 
 
-def _gate(verdict: object) -> Json | None:
-    """From `run.json`: the verdict, its findings, and the tasks that did worse than in the baseline."""
-    match verdict:
+def _gate(run: Run) -> Json | None:
+    """From `run.json`: the verdict, its findings, and the comparison with the baseline."""
+    match run.head.get("gate"):
         case {"status": str(status), "findings": list(findings), "comparison": dict() | None as comparison}:
-            return {"status": status, "findings": findings, "worse": (comparison or {}).get("worse", [])}
-    return None
+            comparison = comparison or {}
+        case _:
+            return None
+    # Version 0.1.0 stored no differences, and named the baseline only among the options.
+    path = comparison.get("baseline") or run.options.get("baseline")
+    shown = {name: comparison.get(name) for name in ("overall", "differences", "worse", "better")}
+    baseline = path and baseline_named(path, comparison.get("baseline_sources", ()))
+    return {"status": status, "findings": findings, "baseline": baseline, **shown}
 
 
 def _suite(name: str, results: Sequence[Result]) -> Json:

@@ -13,20 +13,18 @@ from pytest_odyssey.reporting import phrases, statistics
 from pytest_odyssey.reporting.html.figures import are_families_apart, settings, suite_figures
 from pytest_odyssey.reporting.html.index import INDEX, write_index
 from pytest_odyssey.reporting.html.page import is_page, rate_line, write_page
+from pytest_odyssey.runs.code import Code
 from pytest_odyssey.runs.run import RESULTS, Run
 
 
-def write_leaderboard(runs: Sequence[Run], path: Path) -> list[Json]:
-    """Gives the standings: each suite's name, its cautions, and its runs from the best down."""
+def write_leaderboard(runs: Sequence[Run], path: Path) -> Json:
+    """Gives the standings: `overall`, and for each of the `suites` its name, cautions and runs from the best down."""
     try:
         if path.exists() and not is_page(path, "leaderboard"):
             raise OdysseyError(f"{path} exists and is no leaderboard: name another file with --output")
     except OSError as error:
         raise OdysseyError(f"{path} cannot be written: {error.strerror}") from None
-    heads = [
-        {"label": label, "path": str(run.path), "agent": run.agent, "settings": settings(run), "link": _link(run, path)}
-        for run, label in zip(runs, _labels(runs), strict=True)
-    ]
+    heads = [_head(run, label, path) for run, label in zip(runs, _labels(runs), strict=True)]
     by_suite = [statistics.by_suite(run.results) for run in runs]
     suites = [
         _suite(
@@ -40,10 +38,38 @@ def write_leaderboard(runs: Sequence[Run], path: Path) -> list[Json]:
         for suite in suites
         for each in suite["runs"]
     )
-    write_page(
-        path, "leaderboard", "Leaderboard", lines, {"labels": [head["label"] for head in heads], "suites": suites}
-    )
-    return suites
+    standings = {
+        "labels": [head["label"] for head in heads],
+        "suites": suites,
+        "overall": _overall(heads, runs, suites),
+    }
+    write_page(path, "leaderboard", "Leaderboard", lines, standings)
+    return standings
+
+
+def _head(run: Run, label: str, page: Path) -> Json:
+    code = Code.stored(run.head)
+    return {
+        "label": label,
+        "path": str(run.path),
+        "agent": run.agent,
+        "started": run.head.get("started"),
+        "commit": code.commit if code else None,
+        "settings": settings(run),
+        "link": _link(run, page),
+    }
+
+
+def _overall(heads: Sequence[Json], runs: Sequence[Run], suites: Sequence[Json]) -> list[Json]:
+    """The runs that have every suite, if there are several. A mean over other suites would be another figure."""
+    rows = []
+    for head, run in zip(heads, runs, strict=True):
+        figure = statistics.overall(run.results)
+        if figure and figure.suites == len(suites) > 1:
+            rows.append(head | {"pass_rate": figure.pass_rate, "interval": figure.interval})
+    for row in rows:
+        row["rank"] = 1 + sum(other["pass_rate"] > row["pass_rate"] for other in rows)
+    return sorted(rows, key=lambda row: row["rank"])
 
 
 def _labels(runs: Sequence[Run]) -> list[str]:

@@ -14,9 +14,21 @@ from pytest_odyssey.core.errors import OdysseyError
 from pytest_odyssey.core.plain import Json, storable
 from pytest_odyssey.core.resources import shipped
 
+_DRAWING = ("dom", "charts", "figures")
 _SCRIPTS = {
-    "report": ("dom", "charts", "figures", "blocks", "history", "transcript", "player", "episodes", "overview"),
-    "leaderboard": ("dom", "charts", "figures", "leaderboard"),
+    "report": (
+        *_DRAWING,
+        "blocks",
+        "history",
+        "transcript",
+        "steps",
+        "beside",
+        "player",
+        "episodes",
+        "gate",
+        "overview",
+    ),
+    "leaderboard": (*_DRAWING, "timeline", "leaderboard"),
 }
 
 

@@ -44,9 +44,20 @@ function rest() {
 
 // Finding an element, and a point at which it can be hit
 
+// What the present command acts on, and where that was when the agent last saw the page, before any scrolling.
+let targets = [];
+
+function noteTarget(bid, element) {
+  const { left, top, right, bottom } = element.getBoundingClientRect();
+  const wasOnScreen = right > Math.max(left, 0) && bottom > Math.max(top, 0) && left < innerWidth && top < innerHeight;
+  const box = [left / innerWidth, top / innerHeight, right / innerWidth, bottom / innerHeight];
+  targets.push([bid, headOf(element).slice(0, 200), wasOnScreen ? box : null]);
+}
+
 function usable(bid) {
   const element = /^\d+$/.test(bid) ? elements[Number(bid)] : null;
   if (!element?.isConnected) throw new Refusal(`There is no element [${bid.slice(0, 40)}] on this page. Use an id from the latest tree.`);
+  noteTarget(bid, element);
   if (!isShown(element)) throw new Refusal(`Element [${bid}] is hidden. Open the tab, section or menu that holds it first.`);
   if (modal() && !modal().contains(element)) throw new Refusal(`${headOf(element)} is behind a dialog. Close the dialog first.`);
   if (element.disabled) throw new Refusal(`${headOf(element)} is disabled.`);
@@ -170,10 +181,11 @@ function html() {
 
 Object.defineProperty(window, "odyssey", {
   async value([command, ...values]) {
+    targets = [];
     try {
-      return JSON.stringify({ result: (await commands[command](...values)) ?? null });
+      return JSON.stringify({ result: (await commands[command](...values)) ?? null, targets });
     } catch (error) {
-      if (error instanceof Refusal) return JSON.stringify({ refused: error.message });
+      if (error instanceof Refusal) return JSON.stringify({ refused: error.message, targets });
       throw error;
     }
   },

@@ -54,6 +54,8 @@ class Window:
         self._context.set_default_timeout(_PATIENCE_MS)
         self._context.add_cookies([{"name": server.cookie, "value": server.key, "url": ORIGIN, "httpOnly": True}])
         self._context.add_init_script(_script())
+        self.targets: list[tuple[str, str, list[float] | None]] = []
+        """The id, name and box of each element that was acted on, since this was last emptied."""
         self._tabs: dict[Page, tuple[str, str]] = {}
         self.open_tab(address)
 
@@ -89,6 +91,7 @@ class Window:
     def ask(self, command: str, *values: object) -> Any:
         """Runs one of the commands in page.js."""
         reply = json.loads(self.page.evaluate("call => odyssey(JSON.parse(call))", json.dumps([command, *values])))
+        self.targets += reply["targets"]
         if "refused" in reply:
             raise ActionError(reply["refused"])
         return reply["result"]
