@@ -83,7 +83,7 @@ def test_the_suite_and_the_filters_outlast_a_reload_and_back(visitor, tmp_path):
     page.select_option("[aria-label=Outcome]", index=1)
     page.reload()
     assert visitor.each("td.task") == ["bad"]
-    page.goto("data:text/plain,Elsewhere")
+    page.goto((reported(tmp_path / "elsewhere", []) / "index.html").as_uri())
     page.go_back()
     visitor.sees(".pager", "of 1")
     assert visitor.each(".filters :is(input, select)", "element.value") == ["neo/b", "failed", ""]
