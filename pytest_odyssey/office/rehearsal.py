@@ -13,6 +13,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Mapping
+from datetime import datetime
 
 from pytest_odyssey.core.errors import ActionError
 
@@ -49,6 +50,8 @@ def _readers(path: str, content: bytes) -> list[Callable[[str, bytes], object]]:
         readers += [_read_pdf, _draw_pdf]
     if path.lower().endswith(".eml"):
         readers.append(_open_mail)
+    if path.lower().endswith(".ics") and b"RRULE" in content.upper():
+        readers.append(_follow_series)
     return readers
 
 
@@ -98,6 +101,14 @@ def _open_mail(path: str, content: bytes) -> None:
 
     for name, attached in eml_reader.parse(path, content).attachments.items():
         _open(name, attached)
+
+
+def _follow_series(path: str, content: bytes) -> None:
+    """A rule that no day ever meets is followed to the year 9999."""
+    from pytest_odyssey.office.formats.agenda import Agenda
+
+    calendar = Agenda(path, content, None)
+    calendar.everything(calendar.horizon(datetime.min))
 
 
 def _watch(seconds: float, memory_bytes: int) -> None:

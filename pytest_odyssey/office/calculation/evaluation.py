@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, Protocol
 
 from pytest_odyssey.office.calculation import conversion, syntax
-from pytest_odyssey.office.calculation.function import FUNCTIONS, Function, block
+from pytest_odyssey.office.calculation.function import FUNCTIONS, Function, block, broadcast
 from pytest_odyssey.office.calculation.functions import LEFT_OUT_IS_EMPTY
 from pytest_odyssey.office.calculation.model import BookModel, Formula, Place, SheetModel
 from pytest_odyssey.office.calculation.syntax import (
@@ -22,6 +22,7 @@ from pytest_odyssey.office.calculation.syntax import (
 )
 from pytest_odyssey.office.calculation.values import (
     Area,
+    AreaArray,
     Areas,
     Array,
     Error,
@@ -86,7 +87,7 @@ class Evaluation:
 
     def _one(self, operand: Operand, as_array: bool) -> Value | Array:
         """For a parameter that takes one value: that value, or all those that it is to be applied to."""
-        if not isinstance(operand, Area | Array | Areas):
+        if not isinstance(operand, Area | Array | Areas | AreaArray):
             return operand
         cells = block(operand)
         if cells.height == cells.width == 1:
@@ -180,7 +181,7 @@ class Evaluation:
             if parameter.takes_one:
                 operands[index] = self._one(operands[index], as_array)
         kinds = tuple(map(type, operands))
-        if Area not in kinds or Array in kinds:
+        if Area not in kinds or Array in kinds or AreaArray in kinds:
             return function(operands)
         key, known = (function, kinds, *operands), self._library.known_calls
         if key in known:
@@ -240,14 +241,21 @@ class Evaluation:
 
     def _indirect(self, call: Call, as_array: bool) -> Operand:
         written, *style = (self._one(self._evaluated(node, as_array), as_array) for node in call.arguments)
-        if isinstance(written, Array) or (style and not style[0]):
-            raise Unsupported("we calculate INDIRECT only of one reference, written as A1 is")
+        if style and not style[0]:
+            raise Unsupported("we calculate INDIRECT only of a reference that is written as A1 is")
+        if isinstance(written, Array):
+            return AreaArray(broadcast(self._cells_named, [written]))
+        return self._cells_named(written)
+
+    def _cells_named(self, written: Value) -> Area | Error:
+        if isinstance(written, Error):
+            return written
         spend(_STEPS_FOR_A_NAME)
         try:
             node = syntax.parse(f" {conversion.text(written)}")
         except Malformed:
             return Error.REFERENCE
-        found = self._evaluated(node, as_array) if isinstance(node, Reference | Name | TableReference) else None
+        found = self._evaluated(node, as_array=True) if isinstance(node, Reference | Name | TableReference) else None
         return found if isinstance(found, Area) else Error.REFERENCE
 
     def _single(self, call: Call, as_array: bool) -> Operand:

@@ -16,6 +16,7 @@ from pytest_odyssey.office.calculation import conversion
 from pytest_odyssey.office.calculation.syntax import Malformed
 from pytest_odyssey.office.calculation.values import (
     Area,
+    AreaArray,
     Areas,
     Array,
     Block,
@@ -36,12 +37,14 @@ _STEPS_FOR_A_CALL = 8
 
 
 def block(operand: Operand) -> Block:
-    if isinstance(operand, Areas):
+    if isinstance(operand, Areas | AreaArray):
         raise Unsupported("it gives several ranges to a function that we calculate for one")
     return operand if isinstance(operand, Area | Array) else Array([conversion.plain(operand)])
 
 
 def _area(operand: Operand) -> Area:
+    if isinstance(operand, Array):
+        raise Unsupported("it gives an array to a function that takes only cells; SUMPRODUCT takes either")
     found = block(operand)
     if not isinstance(found, Area):
         raise Fails(Error.VALUE)
@@ -119,16 +122,22 @@ class Function:
         """An operand for one value is by now that value, or an array of such."""
         parameters = self.parameters(len(operands))
         spread = [at for at, operand in enumerate(operands) if type(operand) is Array and parameters[at].takes_one]
-        if not spread:
+        if not spread and AreaArray not in map(type, operands):
             return self._once(parameters, operands)
-        operands = list(operands)
+        operands, gives_areas = list(operands), self.signature.return_annotation is Area
+        for at, operand in enumerate(operands):
+            if type(operand) is AreaArray:
+                operands[at] = operand.areas if parameters[at].convert is _area else block(operand)
+                spread.append(at)
 
-        def for_each(*values: Value) -> Value:
+        def for_each(*values: Any) -> Any:
             for at, value in zip(spread, values, strict=True):
                 operands[at] = value
-            return first_value(self._once(parameters, operands))
+            result = self._once(parameters, operands)
+            return result if gives_areas else first_value(result)
 
-        return broadcast(for_each, [operands[at] for at in spread])
+        results = broadcast(for_each, [operands[at] for at in spread])
+        return AreaArray(results) if gives_areas else results
 
     def _once(self, parameters: list[Parameter], operands: list[Any]) -> Operand:
         spend(_STEPS_FOR_A_CALL)
@@ -166,12 +175,12 @@ def function(*names: str, repeated: Sequence[Any] = ()) -> Callable[[F], F]:
 
 
 def first_value(operand: Operand) -> Value:
-    if isinstance(operand, Area | Array | Areas):
+    if isinstance(operand, Area | Array | Areas | AreaArray):
         return block(operand).at(0, 0)
     return operand
 
 
-def broadcast(combine: Callable[..., Value], arrays: Sequence[Array]) -> Array:
+def broadcast(combine: Callable[..., Any], arrays: Sequence[Array]) -> Array:
     """Cell by cell. A single row or column is stretched to fit, and a short array is padded with #N/A."""
     height, width = max(array.height for array in arrays), max(array.width for array in arrays)
     are_aligned = all(array.height in (1, height) for array in arrays)

@@ -117,7 +117,7 @@ def _with_digits(amount: Decimal, tokens: list[str]) -> str:
 def _as_moment(value: float, tokens: list[str]) -> str:
     lowered = [token.lower() for token in tokens]
     if "0" in tokens or any(re.fullmatch(r"\[\$-(?!(?:x-sys|f[48]00|en\b|\w*09\])).*", token) for token in lowered):
-        raise Unsupported("we write dates only in English, and times only to the second")
+        raise Unsupported("its format has digits among the letters of a date, or is for another language")
     days, seconds = divmod(round(value * 86_400), 86_400)
     date, hour = conversion.day(float(days)), seconds // 3600
     year, month, day = (1900, 1, 0) if days == RUN.get().days_skipped == 0 else (date.year, date.month, date.day)

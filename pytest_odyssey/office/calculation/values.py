@@ -206,5 +206,12 @@ class Areas:
     areas: tuple[Area, ...]
 
 
+@dataclass(frozen=True)
+class AreaArray:
+    """What OFFSET or INDIRECT gives for an array of arguments. A function that needs cells applies to each area."""
+
+    areas: Array
+
+
 Block = Area | Array
-Operand = Value | Area | Array | Areas
+Operand = Value | Area | Array | Areas | AreaArray

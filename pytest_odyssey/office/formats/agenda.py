@@ -8,6 +8,7 @@ from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from functools import lru_cache
 from typing import Any
 
+from pytest_odyssey.core.plain import shorten
 from pytest_odyssey.office.formats import ics
 from pytest_odyssey.office.formats.ics import Event
 from pytest_odyssey.office.formats.reading import Unreadable, reading
@@ -17,8 +18,6 @@ YEAR = timedelta(days=366)
 _MARGIN = timedelta(days=2)
 """More than any two time zones differ by."""
 _PERIODS = {
-    "SECONDLY": ("second", 1 / 86_400),
-    "MINUTELY": ("minute", 1 / 1440),
     "HOURLY": ("hour", 1 / 24),
     "DAILY": ("day", 1),
     "WEEKLY": ("week", 7),
@@ -119,6 +118,8 @@ class Agenda:
             elif id(component) not in masters and not _is_cancelled(component):
                 self.singles.append(Showing(self._event(component), component))
         self.series = [series for series in self.series if not _is_cancelled(series.master)]
+        for series in self.series:
+            _check_rules(series)
 
     def _spread(self, spans: list[tuple[Series, datetime]], first: datetime | None) -> list[Showing]:
         with reading(self.path, "a calendar"):
@@ -131,12 +132,14 @@ class Agenda:
         import recurring_ical_events
 
         alone = icalendar.Calendar()
-        alone.subcomponents = [series.master, *series.overrides]
+        alone.subcomponents = [_ending_with_its_last_day(series), *series.overrides]
         first = first or min(self.local(component.decoded("dtstart")) for component in alone.subcomponents)
         if first - _MARGIN > last:
             return
         repeats = _in_words(series)
         for component in recurring_ical_events.of(alone).between(first - _MARGIN, last + _MARGIN):
+            if "TZID" in series.master["dtstart"].params:  # the library drops the name of a zone that it does not know
+                component["dtstart"].params.setdefault("TZID", series.master["dtstart"].params["TZID"])
             if not _is_cancelled(component) and (event := self._event(component, repeats)).start <= last:
                 yield Showing(event, component, series)
 
@@ -145,7 +148,7 @@ class Agenda:
         start, total = self.local(series.master.decoded("dtstart")), 0.0
         for rule in series.rules:
             end = min([last, *map(self.local, rule.get("UNTIL", ()))])
-            days = _PERIODS[rule["FREQ"][0]][1] * max(rule.get("INTERVAL", [1])[0], 1)
+            days = _PERIODS[rule["FREQ"][0]][1] * rule.get("INTERVAL", [1])[0]
             in_each = math.prod(len(values) for name, values in rule.items() if name.startswith("BY"))
             total += min([max((end - start).days, 0) / days * in_each, *rule.get("COUNT", ())])
         return total
@@ -210,6 +213,29 @@ def zone_name(zone: tzinfo) -> str:
     from icalendar.timezone import tzid_from_tzinfo
 
     return tzid_from_tzinfo(zone) or str(zone)
+
+
+def _check_rules(series: Series) -> None:
+    """These would be followed wrongly, or for ever."""
+    title = shorten(str(series.master.get("summary")), 80)
+    if not all(isinstance(rule, dict) and "FREQ" in rule for rule in series.rules):
+        raise Unreadable(f"{title!r} has an RRULE that cannot be read")
+    are_usual = all(rule["FREQ"][0] in _PERIODS and rule.get("INTERVAL", [1])[0] >= 1 for rule in series.rules)
+    if not are_usual or "exrule" in series.master:
+        raise Unreadable(f"{title!r} repeats more often than hourly, or has an EXRULE, and we follow neither")
+
+
+def _ending_with_its_last_day(series: Series) -> Any:
+    """Calendar programs take an UNTIL with no time for the whole of that day, and the library for its midnight."""
+    master, start = series.master.copy(), series.master.decoded("dtstart")
+    master.pop("rrule", None)
+    for rule in series.rules:
+        until = rule.get("UNTIL", [None])[0]
+        if type(until) is date and isinstance(start, datetime):
+            end = datetime.combine(min(until, date(9999, 1, 1)), time(23, 59, 59), start.tzinfo)
+            rule = type(rule)({**rule, "UNTIL": [end.astimezone(UTC) if end.tzinfo else end]})
+        master.add("rrule", rule)
+    return master
 
 
 def _lasts_until(event: Event, moment: datetime) -> bool:

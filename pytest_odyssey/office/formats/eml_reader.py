@@ -1,5 +1,6 @@
 """Reading a mail as mail programs do, whichever of them wrote it."""
 
+import base64
 import codecs
 import mimetypes
 import re
@@ -95,6 +96,9 @@ def _people(mail: Any, header: str) -> dict[str, str]:
 
 def _name(given: str) -> str:
     """A comma would make it two people, so "Chen, Bo" becomes "Bo Chen"."""
+    given = given.strip("'")  # Outlook puts these around a name that it has not looked up
+    if "," in given:
+        given = re.sub(r"\s*\([^()]*\)\s*$", "", given)  # such as a department, which would end up in the middle
     parts = [" ".join(part.split()) for part in given.split(",") if part.strip()]
     if len(parts) == 2 and not _NOT_A_FIRST_NAME.fullmatch(parts[1]):
         parts.reverse()
@@ -122,6 +126,8 @@ def _attachment(part: Any) -> tuple[str, bytes]:
         suffix = ".ics" if part.get_content_subtype() == "calendar" else _suffix(part.get_content_type())
         return name or f"attachment{suffix}", part.get_payload(decode=True)
     content = b"".join(map(_as_bytes, part.get_payload()))
+    if str(part["Content-Transfer-Encoding"]).lower() == "base64":  # which the standard forbids, and programs do
+        content = base64.b64decode(content + b"==")
     if part.get_content_type() not in ("message/rfc822", "message/global"):
         return name or "attachment.txt", content  # such as a report of why a mail bounced
     name = name or str(part.get_payload(0)["Subject"] or "attached mail")

@@ -5,6 +5,7 @@ import csv
 import io
 import re
 from collections.abc import Iterator
+from decimal import Decimal
 
 _ENCODINGS = (
     *("utf-8", "utf-16", "cp874", "cp932", "cp949", "big5", "gb18030"),
@@ -14,6 +15,8 @@ _ENCODINGS = (
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?\r?\n', re.IGNORECASE)
 _COMMA_DECIMAL = re.compile(r"(?<![\d.,])(\d{1,3}(?:[. \xa0\u202f]\d{3})+|\d+)(?:,(\d+))?(?![\d.,])")
 _AMOUNT = re.compile(r"[^\d]{0,5}\d[\d.,'’ \xa0\u202f]*[^\d]{0,5}")
+_SCIENTIFIC = re.compile(r"-?\d(?:[.,]\d+)?[Ee][-+]\d\d")
+_FULL_WIDTH = str.maketrans("０１２３４５６７８９．，－", "0123456789.,-")
 _SURELY_A_COMMA = re.compile(r"\d,(?:\d{1,2}|\d{4,})(?![\d.,])|\d[. \xa0\u202f]\d{3},\d")
 _SURELY_A_POINT = re.compile(r"(?<![\d.])\d+\.(?:\d{1,2}|\d{4,})(?![\d.,])|\d,\d{3}\.\d")
 
@@ -67,8 +70,11 @@ def _has_decimal_comma(rows: list[list[str]], separator: str) -> bool:
 
 
 def _cell(text: str, has_decimal_comma: bool) -> str:
+    if _SCIENTIFIC.fullmatch(text):
+        return format(Decimal(text.replace(",", ".")), "f")
     if not _AMOUNT.fullmatch(text):
         return text
+    text = re.sub(r"^([\d.,]+)-$", r"-\1", text.translate(_FULL_WIDTH))  # ledgers put the minus last
     if has_decimal_comma:
         return _COMMA_DECIMAL.sub(lambda number: re.sub(r"[^\d,]", "", number[0]).replace(",", "."), text)
     return re.sub(r"(?<=\d)['’](?=\d{3})", "", text)

@@ -50,6 +50,8 @@ AS_EXCEL_DOES = {
     '=VLOOKUP("45",C1:C4,1,FALSE)': "#N/A",
     "=MODE({5,2,5,2})": 5,  # it takes the least of a tie, and Excel the first
     "=PERCENTRANK({1,2,3,4},3)": 0.666,
+    '=SUMPRODUCT(SUMIF(INDIRECT("Data!C"&{1,3}),">0"))': 420,
+    '=SUMPRODUCT(--(COUNTIF(OFFSET(C1,ROW(C1:C4)-1,0,1,2),">4")>1))': 1,
     "=SUM(OFFSET(C4,0,0,-2))": 125,
     '=DATEVALUE("14 March 2025")+MONTH(1&"Feb")': 45732,
     "=MONTH(F1)&YEAR(F1)": "11900",
@@ -88,6 +90,8 @@ def test_every_function_is_tested():
         ("=SUM(L:L)", "circular"),
         ("=VLOOKUP(50,C1:C4,1)", "not sorted"),
         ('=TEXT(0.5,"# ?/?")', "fraction"),
+        ("=SUM(OFFSET(C1,{0,1},0))", "several ranges"),
+        ("=COUNTIF(C1:C4*2,10)", "takes only cells"),
         ("=ROUND(1)", "ROUND does not take 1"),
         ("=SUM(SEQUENCE(90000,90000))", "too much memory"),
         ("=FACT(1E9)", "only of numbers up to"),

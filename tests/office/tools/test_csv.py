@@ -34,3 +34,9 @@ def test_appended_text_does_not_mix_two_encodings(office, clerk, encoding):
     office.add_file("data/a.csv", GERMAN.encode(encoding))
     clerk.does("files_write", file_path="data/a.csv", contents="Hélène;1;1;", append=True)
     assert office.contents.bytes("data/a.csv") == f"{GERMAN}Hélène;1;1;".encode(encoding)
+
+
+@pytest.mark.parametrize("amount", ["-1.2345E+03", "-1,2345E+03", "1234.5-", "-１２３４.５"])
+def test_a_number_is_read_as_spreadsheets_and_ledgers_export_it(office, amount):
+    office.add_text("data/a.CSV", f"Name;Amount\nBo;{amount}")
+    assert Rows("table", "data/a.CSV", None, ["Name", "Amount"], [["Bo", -1234.5]]).evaluate(office).detail == ""

@@ -1,5 +1,6 @@
 """Mail as other programs write it."""
 
+import base64
 import email
 import email.policy
 from email.message import EmailMessage
@@ -36,6 +37,8 @@ def with_attachments(*attachments):
         ("Zoë Müller <zoe@corp.example>".encode(), "Zoë Müller"),
         ("Hélène Côté <hc@corp.example>".encode("cp1252"), "Hélène Côté"),
         (b'"Chen, Bo" <bchen@corp.example>', "Bo Chen"),
+        (b'"Chen, Bo (Finance)" <bchen@corp.example>', "Bo Chen"),
+        (b"'Bo Chen' <bchen@corp.example>", "Bo Chen"),
         (b"Chen, Bo <bchen@corp.example>", "Bo Chen"),
         (b"=?utf-8?q?M=C3=BCller=2C_Zo=C3=AB?= <zm@corp.example>", "Zoë Müller"),
         (b'"Acme, Ltd" <sales@acme.example>', "Acme Ltd"),
@@ -121,6 +124,12 @@ def test_an_attached_mail_is_shown_apart_and_can_be_saved_and_forwarded(office, 
     clerk.does("email_forward_email", **WHICH, recipient="Cy")
     clerk.does("email_save_attachment", username="Cy", email_id="Fwd Hi", attachment="Quote.eml", file_path="data")
     assert office.text("data/Quote.eml").endswith("It costs €300.")
+
+
+def test_an_attached_mail_in_base64_is_read(received):
+    inner = base64.encodebytes(b"From: cy@example.com\nSubject: Quote\n\n" + b"It is due. " * 9).decode()
+    part = f"Content-Type: message/rfc822\nContent-Transfer-Encoding: base64\n\n{inner}"
+    assert "Subject: Quote\n\nIt is" in received(f"{BO}Content-Type: multipart/mixed; boundary=b\n\n--b\n{part}--b--\n")
 
 
 def test_attachments_of_one_name_or_of_none_are_all_there(office, clerk, received):

@@ -109,9 +109,10 @@ def test_every_calendar_is_shown_and_changed_by_the_users_clock(office, clerk):
     assert b"DTSTART;TZID=America/New_York:20250317T110000" in office.contents.bytes("calendar/Adam.ics")
 
 
-def test_a_zone_that_nobody_knows_is_named(office, clerk):
-    add(office, "SUMMARY:Call|DTSTART;TZID=Moon:20250317T090000")
-    assert "unknown time zone Moon" in clerk.does("calendar_list_events", username="Alice")
+@pytest.mark.parametrize("rule", ["", "|RRULE:FREQ=YEARLY"])
+def test_a_zone_that_nobody_knows_is_named(office, clerk, rule):
+    add(office, f"SUMMARY:Call|DTSTART;TZID=Moon:20250317T090000{rule}")
+    assert "unknown time zone Moon" in clerk.does("calendar_list_events", username="Alice", date_from="2025-03-17")
 
 
 @pytest.mark.parametrize(
@@ -132,6 +133,21 @@ def test_a_booking_on_top_of_a_repeating_meeting_is_a_clash(office, clerk, other
     assert (result.passed, "wanted no clash" in result.detail) == (not clashes, clashes)
 
 
-def test_a_series_too_dense_to_list_is_refused(office, clerk):
-    add(office, "SUMMARY:Tick|DTSTART:20200101T000000|RRULE:FREQ=SECONDLY")
-    assert "limit of 200,000" in clerk.is_refused("calendar_list_events", username="Alice", date_from="2025-03-10")
+def test_a_series_that_ends_on_a_day_takes_place_on_it(office, clerk):
+    add(office, WEEKLY.replace("BYDAY=MO", "UNTIL=20250324"))
+    assert listed(clerk) == ["03-10 09:00", "03-24 09:00"]
+
+
+@pytest.mark.parametrize(
+    ("rule", "reason"),
+    [
+        ("FREQ=HOURLY;BYMINUTE=0,10,20,30,40,50", "limit of 200,000"),
+        ("FREQ=OFTEN", "an RRULE that cannot be read"),
+        ("FREQ=SECONDLY", "more often than hourly"),
+        ("FREQ=DAILY;INTERVAL=0", "more often than hourly"),
+        ("FREQ=DAILY|EXRULE:FREQ=WEEKLY", "EXRULE"),
+    ],
+)
+def test_a_series_that_cannot_be_followed_is_refused(office, clerk, rule, reason):
+    add(office, f"SUMMARY:Tick|DTSTART:20200101T000000|RRULE:{rule}")
+    assert reason in clerk.is_refused("calendar_list_events", username="Alice", date_from="2025-03-10")

@@ -11,6 +11,7 @@ from pytest_odyssey.office.calculation.function import block, function
 from pytest_odyssey.office.calculation.functions.operators import add
 from pytest_odyssey.office.calculation.values import (
     Area,
+    AreaArray,
     Areas,
     Array,
     Block,
@@ -31,7 +32,7 @@ def unpacked(operands: Iterable[Operand]) -> Iterator[Array | Value]:
         if isinstance(operand, Areas):
             yield from (area.array for area in operand.areas)
         else:
-            yield operand.array if isinstance(operand, Area | Array) else operand
+            yield block(operand).array if isinstance(operand, Area | Array | AreaArray) else operand
 
 
 def numbers(*operands: Operand) -> list[float]:
