@@ -136,7 +136,7 @@ class Rows(OfficeCheck):
 
     def _unit_problems(self, office: EndState, numbers: Sequence[int]) -> Iterator[str]:
         grid, _, columns = self.header_in(office.contents) or ((), 0, [])
-        views = [] if self.path.endswith(".csv") else office.contents.workbook(self.path).values()
+        views = [] if self.path.lower().endswith(".csv") else office.contents.workbook(self.path).values()
         view = next((view for view in views if view.rows is grid), None)
         for number, wanted in zip(numbers, self.rows, strict=False):
             for heading, column, value in zip(self.header, columns, wanted, strict=True):
@@ -173,7 +173,7 @@ class Rows(OfficeCheck):
     def allows(self, change: Change, office: EndState) -> bool:
         if change.where != self.path:
             return False
-        if self.path.endswith(".csv"):
+        if self.path.lower().endswith(".csv"):
             return change.kind == "file altered"
         if not same(change.sheet, self.sheet) or change.kind != "cell":
             return change.kind == "sheet added" and same(change.sheet, self.sheet)
@@ -185,7 +185,7 @@ class Rows(OfficeCheck):
     def mutations(self, solved: EndState) -> Mutations:
         state = Mutant.of(solved)
         yield Mutation("undone", state.undone(self.path))
-        yield from self._csv_mutations(state) if self.path.endswith(".csv") else self._sheet_mutations(state)
+        yield from self._csv_mutations(state) if self.path.lower().endswith(".csv") else self._sheet_mutations(state)
 
     def _csv_mutations(self, state: Mutant) -> Mutations:
         lines = state.contents.text(self.path).splitlines()
@@ -232,7 +232,7 @@ class Rows(OfficeCheck):
         yield Mutation("with a wrong total", laid({number: line}), Alteration.WRONG_TOTAL)
 
     def _grids(self, contents: Contents) -> list[Grid]:
-        if self.path.endswith(".csv"):
+        if self.path.lower().endswith(".csv"):
             return list(contents.csv_tables(self.path))
         sheets = contents.workbook(self.path)
         grids: list[Grid] = [view.rows for name, view in sheets.items() if not self.sheet or same(name, self.sheet)]
