@@ -45,9 +45,11 @@ def _lines(task: Task, spec: Spec) -> Iterator[str]:
     tags = " ".join(f"{key}={value}" for key, value in task.tags.items())
     yield f"{task.id}  seed={shown(task.seed)} max_steps={spec.max_steps} {tags}"
     yield f"digest {keyed(spec.digest, task.seed)}"
-    marks = {(fact.session, fact.turn): "x" if fact.superseded else "*" for fact in spec.facts}
+    marks = {(need.session, need.turn): "+" for fact in spec.facts if not fact.superseded for need in fact.needs}
+    marks |= {(fact.session, fact.turn): "x" for fact in spec.facts if fact.superseded}
+    marks |= {(fact.session, fact.turn): "*" for fact in spec.facts if not fact.superseded}
     if spec.history:
-        yield "\nHistory (* holds a needed fact, x a superseded one)"
+        yield "\nHistory (* holds a needed fact, x a superseded one, + what a fact needs to be understood)"
     for day, session in enumerate(spec.history):
         yield f"\n  {session.date}"
         yield from (f"{marks.get((day, index), ' ')} {turn}" for index, turn in enumerate(session.turns))
@@ -56,7 +58,7 @@ def _lines(task: Task, spec: Spec) -> Iterator[str]:
         yield f"\nHidden rules\n{spec.rules}"
     if spec.facts:
         yield "\nHidden facts"
-        yield from (f"{'x' if fact.superseded else '*'} {fact.text}" for fact in spec.facts)
+        yield from (f"{'x' if fact.superseded else '*'} {fact.meaning or fact.text}" for fact in spec.facts)
     yield "\nChecks"
     for check in spec.to_json()["checks"]:
         kind = check.pop("type")

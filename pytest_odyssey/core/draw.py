@@ -36,14 +36,14 @@ class Draw:
         return mean + deviation * (total - 6)
 
     def choice(self, options: Sequence[T]) -> T:
-        return options[self.integer(0, len(options) - 1)]
+        return options[int(self.random() * len(options))]
 
     def sample(self, options: Sequence[T], count: int) -> list[T]:
         if count > len(options):
             raise ValueError(f"cannot draw {count} of {len(options)} options")
         pool = list(options)
         for index in range(count):
-            other = self.integer(index, len(pool) - 1)
+            other = index + int(self.random() * (len(pool) - index))
             pool[index], pool[other] = pool[other], pool[index]
         return pool[:count]
 

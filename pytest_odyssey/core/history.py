@@ -42,6 +42,10 @@ class Fact:
     """With `session`, where it is said; both count from 0."""
     superseded: bool = False
     """A later turn changes or withdraws it, so the task does not need it."""
+    needs: tuple["Fact", ...] = ()
+    """The other turns without which it says too little, such as the one that tells which trip "that trip" is."""
+    meaning: str = ""
+    """The fact in words that stand alone, where `text` does not."""
 
 
 def transcript(history: Iterable[Session]) -> str:

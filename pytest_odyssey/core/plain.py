@@ -3,6 +3,7 @@
 import dataclasses
 import datetime
 import decimal
+import functools
 import hashlib
 import json
 import math
@@ -24,6 +25,8 @@ def plain(value: object) -> Any:
         return [plain(item) for item in value]
     if isinstance(value, Mapping):
         return {str(key): plain(item) for key, item in value.items()}
+    if (names := _compared_fields(value.__class__)) is not None:
+        return {name: plain(getattr(value, name)) for name in names}
     if isinstance(value, datetime.datetime):
         return value.isoformat(sep=" ")
     if isinstance(value, datetime.date | datetime.time):
@@ -32,11 +35,17 @@ def plain(value: object) -> Any:
         return float(value)
     if isinstance(value, os.PathLike):
         return os.fspath(value)
-    if dataclasses.is_dataclass(value) and not isinstance(value, type):
-        return {field.name: plain(getattr(value, field.name)) for field in dataclasses.fields(value) if field.compare}
     if hasattr(value, "tolist"):  # NumPy's numbers and arrays
         return plain(value.tolist())
     raise TypeError(f"a {type(value).__name__} is not a JSON value")
+
+
+@functools.lru_cache
+def _compared_fields(kind: type) -> list[str] | None:
+    """None unless it is a dataclass. Cached, since a history has hundreds of turns of one class."""
+    if not dataclasses.is_dataclass(kind):
+        return None
+    return [field.name for field in dataclasses.fields(kind) if field.compare]
 
 
 def storable(value: Any) -> Any:

@@ -67,6 +67,10 @@ class Spec:
     def to_json(self) -> Json:
         # Empty fields are left out, so that adding a field changes no digest of a task that does not use it.
         described = {name: value for name, value in plain(self).items() if value}
+        for fact in described.get("facts", ()):
+            for name in ("needs", "meaning"):
+                if not fact[name]:
+                    del fact[name]
         return described | {"checks": [{"type": tag_of(check)} | plain(check) for check in self.checks]}
 
     @cached_property

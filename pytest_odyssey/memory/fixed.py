@@ -28,7 +28,8 @@ def facts(spec: Spec, budget: int | None) -> Recollection:
     needed.sort(key=lambda fact: (fact.session or 0, fact.turn or 0))
     # With its date, since a fact may speak of "tomorrow".
     dates = ["" if fact.session is None else f"({spec.history[fact.session].date}) " for fact in needed]
-    context = clipped("\n".join(f"- {date}{fact.text}" for date, fact in zip(dates, needed, strict=True)), budget)
+    lines = [f"- {date}{fact.meaning or fact.text}" for date, fact in zip(dates, needed, strict=True)]
+    context = clipped("\n".join(lines), budget)
     return Recollection(spec.instruction, context=context, metrics=measured(spec, context))
 
 

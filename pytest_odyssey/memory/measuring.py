@@ -54,18 +54,30 @@ class _Reading:
     history: Sequence[Session]
 
     def holds(self, fact: Fact) -> bool:
-        """Whether the text quotes the fact, or has all its values close together, in any spelling."""
-        if fact.text in self.text:
+        """Whether the text quotes the fact and the turns that it needs, or has their values close together."""
+        if fact.meaning and fact.meaning in self.text:
             return True
-        if not fact.values:
+        missing = [need for need in fact.needs if need.text not in self.text]
+        if fact.text in self.text:
+            if not missing:
+                return True
+            # A label can say which matter a quotation is about, but cannot stand in for a turn such as the user's yes.
+            if not all(need.values for need in missing):
+                return False
+        elif not fact.values:
             return False
+        names = dict.fromkeys(value for need in missing for value in need.values)
+        return self._has_together(fact, [*fact.values, *names])
+
+    def _has_together(self, fact: Fact, wanted: Sequence[str]) -> bool:
+        """In any spelling."""
         lines = self._lines
         if fact.session is not None and fact.turn is not None:
             # Another turn, quoted word for word, is known not to state it, though it may have the same name or number.
             own = self.history[fact.session].turns[fact.turn].text.splitlines()
             others = self._said - {line.strip() for line in own}
             lines = ["" if not others.isdisjoint(_unattributed(line)) else line for line in lines]
-        values = [value_of(each) for each in fact.values]
+        values = [value_of(value) for value in wanted]
         found = [[at for at, line in enumerate(lines) if line and mentions(line, value)] for value in values]
         span = len(values) + _SPARE_LINES
         starts = {at for places in found for at in places}

@@ -3,6 +3,7 @@
 import re
 import sqlite3
 import time
+from collections.abc import Sequence
 from contextlib import closing
 from typing import Annotated
 
@@ -47,7 +48,7 @@ class _Search:
     def answer(self, query: str, page: int) -> str:
         """The budget is for all searches together."""
         started = time.monotonic()
-        matching = self._matching(query)
+        matching = matching_turns(self._turns, query)
         self._spending.seconds += time.monotonic() - started
         best = matching[(page - 1) * self._top_k : page * self._top_k]
         if not best:
@@ -61,14 +62,15 @@ class _Search:
         more = len(matching) - page * self._top_k
         return found + (f"\n\n{more} more match less well; the next are on page {page + 1}." if more > 0 else "")
 
-    def _matching(self, query: str) -> list[Piece]:
-        """Best first, by SQLite's BM25 over word stems. Each word is quoted, so none is taken for an operator."""
-        terms = " OR ".join(f'"{word}"' for word in dict.fromkeys(re.findall(r"[^\W_]+", query)))
-        if not terms:
-            raise ActionError("history_search: the query needs a word or a number.")
-        with closing(sqlite3.connect(":memory:")) as index:
-            index.execute("CREATE VIRTUAL TABLE said USING fts5(text, tokenize='porter unicode61')")
-            rows = ((number, storable(piece.text)) for number, piece in enumerate(self._turns))
-            index.executemany("INSERT INTO said (rowid, text) VALUES (?, ?)", rows)
-            found = index.execute("SELECT rowid FROM said WHERE said MATCH ? ORDER BY rank, rowid DESC", [terms])
-            return [self._turns[number] for (number,) in found]
+
+def matching_turns(said: Sequence[Piece], query: str) -> list[Piece]:
+    """Best first, by SQLite's BM25 over word stems. Each word is quoted, so none is taken for an operator."""
+    terms = " OR ".join(f'"{word}"' for word in dict.fromkeys(re.findall(r"[^\W_]+", query)))
+    if not terms:
+        raise ActionError("history_search: the query needs a word or a number.")
+    with closing(sqlite3.connect(":memory:")) as index:
+        index.execute("CREATE VIRTUAL TABLE said USING fts5(text, tokenize='porter unicode61')")
+        rows = ((number, storable(piece.text)) for number, piece in enumerate(said))
+        index.executemany("INSERT INTO said (rowid, text) VALUES (?, ?)", rows)
+        found = index.execute("SELECT rowid FROM said WHERE said MATCH ? ORDER BY rank, rowid DESC", [terms])
+        return [said[number] for (number,) in found]

@@ -2,6 +2,7 @@
 
 import pkgutil
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import cache, partial
 from importlib import import_module
 from typing import Literal
@@ -24,10 +25,12 @@ from pytest_odyssey.office.contents import Contents
 from pytest_odyssey.office.diagnosis import Expectation
 from pytest_odyssey.office.environment import MAX_STEPS, Office, instruction
 from pytest_odyssey.office.materials import Layout
+from pytest_odyssey.office.rivals import Drawn, Rivals
 from pytest_odyssey.office.solving.clerk import Brief
 from pytest_odyssey.office.solving.players import players
 from pytest_odyssey.office.touches import CALENDAR, MAIL
-from pytest_odyssey.people.dialogue import choose, write_history
+from pytest_odyssey.people.dialogue import History, choose, write_history
+from pytest_odyssey.people.dialogue.wording import spoken
 
 _DAYS = 5
 
@@ -48,34 +51,27 @@ def suite_tasks(suite: Suite, options: Options) -> list[Task]:
     settings = suite.settings_as(_Settings)
     tokens = max(settings.history_tokens, options.history_tokens or 0)
     return [
-        task_of(suite.name, scenario, number, options.seed, tokens)
+        task_of(suite.name, scenario, number, options.seed, tokens, settings.scenarios)
         for scenario in scenarios(settings.scenarios)
         for number in range(1, scenario.tasks + 1)
     ]
 
 
-def task_of(suite: str, scenario: Scenario, number: int, seed: Seed, tokens: int) -> Task:
+def task_of(suite: str, scenario: Scenario, number: int, seed: Seed, tokens: int, group: str = "neo") -> Task:
+    """The rivals in its history are drawn from the scenarios of `group`."""
     tags: Tags = {"apps": len(scenario.apps), "family": scenario.name}
-    return Task(suite, f"{scenario.name}-{number}", seed, tags, partial(_spec, scenario, number, seed, tokens))
+    return Task(suite, f"{scenario.name}-{number}", seed, tags, partial(_spec, scenario, number, seed, tokens, group))
 
 
-def _spec(scenario: Scenario, number: int, seed: Seed, tokens: int) -> Spec:
+def _spec(scenario: Scenario, number: int, seed: Seed, tokens: int, group: str) -> Spec:
     instance = scenario.instance(number, seed)
     world, job, draw = instance.world, instance.job, Draw(scenario.name, number, seed, "chat")
     add_clutter(world, events="calendar" not in scenario.apps)
     request = choose(job.request, draw)
-    history, facts = write_history(
-        world.statements,
-        topic=job.topic,
-        request=request,
-        user=world.user.first,
-        days=[world.workday(ago) for ago in range(-_DAYS, 0)],
-        taken=set(world.names),
-        tokens=tokens,
-        draw=draw,
-    )
-    told = [f"- ({history[fact.session or 0].date}) {fact.text}" for fact in facts]
-    atomic = choose(job.atomic, draw) or "\n".join([f"{request} This is what I told you, and when:", *told])
+    history = _history(Drawn(scenario, world, job), tokens, group, draw)
+    # Where the old value was never said, an agent that hits on it has not gone by a superseded fact.
+    as_told = instance if history.is_revised else replace(instance, stale=())
+    atomic = choose(job.atomic, draw) or _spelled_out(request, world, draw)
     layout = Layout(world.files, world.mails, world.events, world.cast)
 
     @cache
@@ -83,7 +79,7 @@ def _spec(scenario: Scenario, number: int, seed: Seed, tokens: int) -> Spec:
         return Contents(layout.render(world.now), world.now)
 
     def boot() -> Office:
-        expected, background = _expectation(instance), _background(world, request, job, documents)
+        expected, background = _expectation(as_told), _background(world, request, job, documents)
         return Office(
             start().files,
             user=world.user,
@@ -101,11 +97,32 @@ def _spec(scenario: Scenario, number: int, seed: Seed, tokens: int) -> Spec:
         (*job.checks, NoDamage(checks=job.checks)),
         MAX_STEPS,
         boot,
-        history=history,
-        facts=facts,
+        history=history.sessions,
+        facts=history.facts,
         atomic=ask(atomic),
         privileged=players(_brief(instance), start),
     )
+
+
+def _history(own: Drawn, tokens: int, group: str, draw: Draw) -> History:
+    world, rivals = own.world, Rivals(own, _pool(group), draw.fork("rivals"))
+    days = [world.workday(ago) for ago in range(-_DAYS, 0)]
+    return write_history(
+        own.matter, rivals.matters(), user=world.user.first, days=days, tokens=tokens, draw=draw, role=rivals.role
+    )
+
+
+@cache
+def _pool(group: str) -> tuple[Scenario, ...]:
+    return tuple(scenarios(group))
+
+
+def _spelled_out(request: str, world: World, draw: Draw) -> str:
+    lines = [f"{request} This is what I told you, in order, with any dates as seen from today:"]
+    for statement in world.statements:
+        if statement.role != "aside":
+            lines.append(f"- {spoken(statement.text, world.today, draw)[0]}")
+    return "\n".join(lines)
 
 
 def _background(world: World, request: str, job: Job, documents: Callable[[], str]) -> Background:

@@ -33,12 +33,12 @@ class Blanks(dict[str, str]):
             case "company" | "city" | "project":
                 return name({"company": "companies", "city": "cities", "project": "projects"}[kind])
             case "money":
-                return money(draw.integer(400, 9500, 50))
+                return money(self._number(kind, 400, 9500, 50))
             case "price":
-                return money(draw.integer(12, 140))
+                return money(self._number(kind, 12, 140, 1))
             case "few" | "many" | "percent" | "number":
                 ranges = {"few": (2, 9), "many": (12, 90), "percent": (4, 25), "number": (120, 980)}
-                return str(draw.integer(*ranges[kind]))
+                return str(self._number(kind, *ranges[kind], 1))
             case "time":
                 return clock(time(draw.integer(9, 16), draw.integer(0, 30, 30)))
             case "soon":
@@ -46,6 +46,9 @@ class Blanks(dict[str, str]):
             case "later":  # what is rescheduled is put off, and never brought forward
                 return day(self._weekday(36, 60) if is_change else self._weekday(14, 35))
         raise KeyError(kind)
+
+    def _number(self, kind: str, low: int, high: int, step: int) -> int:
+        return self._draw.integer(low, high, step)
 
     def _weekday(self, low: int, high: int) -> date:
         days = (self._today + timedelta(ahead) for ahead in range(low, high + 1))

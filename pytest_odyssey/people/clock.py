@@ -11,11 +11,12 @@ def at(when: date, hour: int, minute: int = 0) -> datetime:
 
 def workdays_after(start: date, count: int) -> date:
     """That many Mondays to Fridays later, or earlier if it is negative."""
-    for _ in range(abs(count)):
-        start += timedelta(1 if count > 0 else -1)
-        while start.weekday() > 4:
-            start += timedelta(1 if count > 0 else -1)
-    return start
+    if count == 0:
+        return start
+    # From a weekend, counting forwards is as from Friday, and counting backwards as from Monday.
+    weekday = min(start.weekday(), 4 if count > 0 else 5)
+    weeks, final_weekday = divmod(weekday + count, 5)
+    return start + timedelta(7 * weeks + final_weekday - start.weekday())
 
 
 def day(when: date) -> str:

@@ -4,15 +4,15 @@ import heapq
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import partial
 
 from pytest_odyssey.core.document import Document, Place
 from pytest_odyssey.core.draw import Draw
 from pytest_odyssey.core.history import Fact, Session, Turn, count_tokens, transcript
 from pytest_odyssey.core.spelling import mentions
 from pytest_odyssey.people.clock import workdays_after
-from pytest_odyssey.people.dialogue import Statement, write_history
+from pytest_odyssey.people.dialogue import Matter, Statement, side_projects, write_history
 from pytest_odyssey.people.dialogue.wording import spoken
+from pytest_odyssey.people.names import Strangers
 from pytest_odyssey.taskfiles.model import Revision, TaskFile
 
 History = tuple[tuple[Session, ...], tuple[Fact, ...]]
@@ -20,15 +20,16 @@ DEFAULT_TOKENS = 3600
 
 
 def history_of(task: TaskFile, document: Document, people: Sequence[str], tokens: int | None, draw: Draw) -> History:
-    write = partial(
-        write_history,
-        topic=task.topic,
-        request=task.request,
-        user=task.user.partition(" ")[0],
-        days=[workdays_after(task.now.date(), ago) for ago in range(-5, 0)],
-        taken=set(re.findall(r"[A-Z][a-z]+", f"{document.data} {people}")),
-        draw=draw,
-    )
+    def write(statements: Sequence[Statement], tokens: int) -> History:
+        """The other matters are side projects alone. A shipped job could be a rival that the request fits as well."""
+        days = [workdays_after(task.now.date(), ago) for ago in range(-5, 0)]
+        taken = set(re.findall(r"[A-Z][a-z]+", f"{document.data} {people}"))
+        topic = task.topic if "topic" in task.model_fields_set else ""
+        others = side_projects(f"{topic} {task.request}", days[-1], Strangers(draw, taken), draw.fork("others"))
+        job, user = Matter(topic, statements, verbatim=True), task.user.partition(" ")[0]
+        history = write_history(job, others, user=user, days=days, tokens=tokens, draw=draw, taken=taken)
+        return history.sessions, history.facts
+
     statements = dict(_statements(task))
     if not task.history:
         if not statements:

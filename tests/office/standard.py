@@ -71,8 +71,8 @@ def _faults_of_facts(spec, turns):
             yield f"no value is marked in: {fact.text}"
         if len(fact.text) > 200:
             yield f"its length gives it away: {fact.text}"
-        if (
-            fact.text not in spec.history[fact.session].turns[fact.turn].text
-            or sum(fact.text in each for each in turns) != 1
-        ):
-            yield f"not said once, where it is marked: {fact.text}"
+        if sum(fact.text in turn for turn in turns) != 1:
+            yield f"not said once: {fact.text}"
+        for said in (fact, *fact.needs):
+            if said.text not in spec.history[said.session].turns[said.turn].text:
+                yield f"not said where it is marked: {said.text}"

@@ -13,7 +13,8 @@ BOOK, RATES = "data/fees.xlsx", "data/rates.docx"
 def fee(world):
     fees = world.table(BOOK, "Fees", ["Client", "Fee"], [["Acme", None], ["Other", 70]])
     world.document(RATES, ["The base fee is $300."])
-    extra = world.revised(10, 25, first="Add *$10* to the fee.", then="Make the extra *$25* instead.")
+    # With two values in the change, the dialogue writer always has both statements said.
+    extra = world.revised(10, 25, first="Add *$10* to the fee.", then="Make the extra *$25*, not *$10*.")
     world.say("The fee goes in the *workbook*.")
     world.say("Tell *Bea* the fee.")
     told = Sent("Bea is told", ["Bea"], Content(says=[300 + extra], only=False), "Fee")

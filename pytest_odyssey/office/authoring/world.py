@@ -53,7 +53,7 @@ class Grid:
 class World:
     """Whatever is added with `needed=False` is there to mislead or to look lived in. The oracle does not read it."""
 
-    def __init__(self, draw: Draw, case: str, stale: int | None = None) -> None:
+    def __init__(self, draw: Draw, case: str, stale: int | None = None, today: date | None = None) -> None:
         """With `stale`, that revision (from 0) is ignored, to find what an agent that missed it would do."""
         self.draw = draw
         self.case = case
@@ -69,7 +69,7 @@ class World:
         self.names: list[str] = []
         self.revisions = 0
         self._stale = stale
-        self.today = workdays_after(date(2025, 1, 31), draw.integer(1, 190))
+        self.today = today or workdays_after(date(2025, 1, 31), draw.integer(1, 190))
         self.now = at(self.today, draw.integer(8, 9), draw.integer(0, 45, 15))
         self.next_monday = self.today + timedelta(7 - self.today.weekday())
         self.user = self.person()
@@ -221,6 +221,6 @@ class World:
         return path
 
     def _fresh(self, kind: str) -> str:
-        bank = name_banks()[kind]
-        self.names.append(self.draw.choice([name for name in bank if name not in self.names]))
+        used = set(self.names)
+        self.names.append(self.draw.choice([name for name in name_banks()[kind] if name not in used]))
         return self.names[-1]

@@ -1,53 +1,66 @@
-"""Turns a statement into an exchange. Needed statements and the rest get the same openings and the same replies."""
+"""Who the user is, and the phrases that they and the assistant use. The job gets the same ones as any other matter."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import cycle
+from typing import Any
 
 from pytest_odyssey.core.draw import Draw
-from pytest_odyssey.core.history import Turn
 from pytest_odyssey.core.resources import material
 from pytest_odyssey.people.dialogue.wording import choose
 
 ASSISTANT = "Assistant"
-_MAY_REPEAT = 40
-"""Only turns of up to this many characters come twice in a history."""
+_CLOSE_COLLEAGUES = 3
+
+
+@dataclass(frozen=True)
+class Role:
+    fields: Sequence[str]
+    """The kinds of work that come this person's way."""
+    says: Sequence[str]
+    """How they introduce themselves, and the reply."""
+
+
+def roles() -> list[Role]:
+    return [Role(**role) for role in material("people/roles.yaml")]
 
 
 class Voice:
-    def __init__(self, user: str, draw: Draw) -> None:
-        self._user = user
+    def __init__(self, user: str, taken: Collection[str], draw: Draw) -> None:
+        chat = material("people/chat.yaml")
+        self.user = user
+        self.manner = draw.choice(list(material("people/voices.yaml").values()))
         self._draw = draw
-        self._bank = material("people/chat.yaml")
-        self._said: set[str] = set()
+        self._banks = chat | self.manner
+        self._decks: dict[tuple[str, str], list[Any]] = {}
+        free = [name for name in chat["colleagues"] if name not in taken]
+        people = draw.shuffled(free if len(free) > 2 * _CLOSE_COLLEAGUES else chat["colleagues"])
+        self.colleagues = people[:_CLOSE_COLLEAGUES]
+        """Those who propose and check things, in any matter."""
+        self._namesakes: Iterator[str] = cycle(people[_CLOSE_COLLEAGUES:])
+        self._reserved = ""
 
-    def exchange(self, words: str, topic: str) -> list[Turn]:
-        """The user's turn comes first. Empty if those words have been said before."""
-        draw = self._draw
-        if words in self._said:
-            return []
-        self._said.add(words)
-        before = self._phrase("openings") if draw.chance(0.35) else ""
-        after = self._phrase("closings") if draw.chance(0.2) else ""
-        turns = [Turn(self._user, " ".join(filter(None, (before, words, after))))]
-        if draw.chance(0.07):
-            question, answer, reply = (self._unsaid([each], topic) for each in draw.choice(self._bank["questions"]))
-            if question and answer and reply:
-                return [*turns, Turn(ASSISTANT, question), Turn(self._user, answer), Turn(ASSISTANT, reply)]
-        reply = self._unsaid(self._bank["replies"], topic) if draw.chance(0.7) else ""
-        return [*turns, Turn(ASSISTANT, reply or self._phrase("short replies"))]
+    def phrase(self, kind: str, about: str = "", **blanks: str) -> str:
+        return choose(self._dealt(kind, about), self._draw).format(**blanks)
 
-    def chatter(self, lines: Sequence[str]) -> list[Turn]:
-        """Lines that the user and the assistant say by turns. Empty if one has been said before."""
-        texts = [self._unsaid([line], "") for line in lines]
-        speakers = (self._user, ASSISTANT)
-        return [Turn(speakers[at % 2], text) for at, text in enumerate(texts)] if all(texts) else []
+    def exchange(self, kind: str) -> list[str]:
+        """Lines that are said by turns."""
+        return list(self._dealt(kind, ""))
 
-    def _phrase(self, kind: str) -> str:
-        return choose(self._draw.choice(self._bank[kind]), self._draw)
+    def nickname(self, *, is_for_the_job: bool) -> tuple[str, str]:
+        """A remark that ties a matter to a colleague, and what it can be called from then on.
 
-    def _unsaid(self, options: Sequence[str], topic: str) -> str:
-        for _ in range(3):
-            text = choose(self._draw.choice(options), self._draw).replace("{topic}", topic)
-            if len(text) <= _MAY_REPEAT or text not in self._said:
-                self._said.add(text)
-                return text
-        return ""
+        A long history runs out of colleagues and uses them again, but never the job's.
+        """
+        who = next(name for name in self._namesakes if name != self._reserved)
+        if is_for_the_job:
+            self._reserved = who
+        remark, nickname = self._draw.choice(self._banks["nicknames"])
+        return remark.format(who=who), nickname.format(who=who)
+
+    def _dealt(self, kind: str, about: str) -> Any:
+        """A bank is dealt like a deck of cards, so that no entry comes again until all have come."""
+        deck = self._decks.setdefault((kind, about), [])
+        if not deck:
+            deck += self._draw.shuffled(self._banks[kind][about] if about else self._banks[kind])
+        return deck.pop()

@@ -12,6 +12,7 @@ from pytest_odyssey.people.clock import day
 _CHOICE = re.compile(r"\[([^\[\]]*\|[^\[\]]*)\]")
 _DATE = re.compile(r"(\bon )?(\*?)<(\d{4}-\d\d-\d\d)>")
 _VALUE = re.compile(r"\*([^*]+)\*")
+_FORM = re.compile(r"\*[A-Z][\w -]*: \w")
 _WEEKS = {-1: "last week", 0: "this week", 1: "next week", 2: "the week after next"}
 _DAYS = {-1: "yesterday", 0: "today", 1: "tomorrow"}
 
@@ -30,14 +31,24 @@ class Statement:
     """The index of a statement that must have been made on an earlier day."""
 
 
+def asks_for_a_form(text: str) -> bool:
+    """Whether it dictates a labelled line, such as *Refund: AMOUNT*."""
+    return bool(_FORM.search(text))
+
+
 def choose(text: str, draw: Draw) -> str:
+    if "[" not in text:
+        return text
     return _CHOICE.sub(lambda found: draw.choice(found[1].split("|")), text)
 
 
 def spoken(text: str, today: date, draw: Draw) -> tuple[str, tuple[str, ...]]:
     """The words as said on that day, and the values among them."""
-    text = _DATE.sub(lambda found: _dated(found, today), choose(text, draw))
-    return _VALUE.sub(r"\1", text), tuple(_VALUE.findall(text))
+    text = choose(text, draw)
+    if "<" in text:
+        text = _DATE.sub(lambda found: _dated(found, today), text)
+    parts = _VALUE.split(text)
+    return "".join(parts), tuple(parts[1::2])
 
 
 def _dated(found: re.Match[str], today: date) -> str:
