@@ -1,11 +1,12 @@
-"""The harness beside Inspect AI, in one run and on the same work. Linux only; it takes about five minutes.
+"""The harness beside Inspect AI, in one run. Linux only; it takes about five minutes.
 
-    python benchmarks/harness.py [--inspect VENV] [--only cpu|verdict|confinement|waiting|scale ...]
+    python benchmarks/harness.py [--inspect VENV] [--only cpu|verdict|confinement|waiting|flight|open_at_once|scale ...]
 
-An episode puts a note in a fresh folder, has a scripted agent read it with a tool, checks the answer and stores the
-trace. Ours is a hand-written office test. Inspect's is `harness_peer.py`, whose calls come from its `mockllm` model.
-Without --inspect, Inspect is installed in a temporary virtual environment. Of other pytest plugins only xdist is
-loaded, and bytecode is cached. Rows with no target are there for comparison. Exits with 1 if a target is missed.
+We play shipped tasks with a scripted agent, grade them and store their traces. Inspect's sample, in `harness_peer.py`,
+is lighter: it puts a note in a fresh folder, reads it with a tool as its `mockllm` model says, and checks the answer.
+"The note" is that same work as a hand-written test of ours. Without --inspect, Inspect is installed in a temporary
+virtual environment. Of other pytest plugins only xdist is loaded, and bytecode is cached. Rows with no target are there
+for comparison. Exits with 1 if a target is missed.
 """
 
 import argparse
@@ -26,6 +27,8 @@ from harness_meter import Cost, measure
 
 INSPECT = "inspect-ai==0.3.298"
 WAITING, AT_ONCE, WAIT = 128, 32, 5
+IN_FLIGHT, LONG_WAIT = 512, 40
+SUITES = Path(__file__).parents[1] / "task_suites"
 
 FILES = {
     "reader.py": """
@@ -40,6 +43,12 @@ def run(episode):
     if WAIT:
         clients[:] = clients or [openai.OpenAI(api_key="unused").chat.completions]
         time.sleep(WAIT)
+    if episode.task_id.startswith("arena"):  # toggling one bulb to and fro solves no task
+        for _ in range(CALLS):
+            episode.call("toggle", bulb=0) if "lights" in episode.task_id else episode.act("")
+        return None
+    if episode.task_id.startswith("neo"):
+        return episode.call("files_list").text
     for _ in range(CALLS):
         seen = episode.call("files_read", file_path="note.txt")
     return seen.text
@@ -52,17 +61,24 @@ def test_note(office, agent, number):
     office.add_text("note.txt", f"code {number}.")
     assert f"code {number}." in agent.solve(office, "What does the note say?")
 """,
-    "plain/test_plain.py": """
-import os, pytest, reader
-from types import SimpleNamespace
+    "task_suites/neo/test_neo.py": (SUITES / "neo/test_neo.py").read_text(),
+    "task_suites/arena_lite/test_arena_lite.py": (SUITES / "arena_lite/test_arena_lite.py").read_text(),
+    "opening.py": """
+import json, threading, time, psutil
+import pytest_odyssey as odyssey
 
-@pytest.mark.parametrize("number", range(int(os.environ["EPISODES"])))
-def test_note(tmp_path, number):
-    (tmp_path / "note.txt").write_text(f"code {number}.")
-    episode = SimpleNamespace(call=lambda _, file_path: SimpleNamespace(text=(tmp_path / file_path).read_text()))
-    assert f"code {number}." in reader.run(episode)
+tasks, episodes, seen = odyssey.tasks("neo"), [], []
+for task in tasks[::5]:  # pays for the imports
+    odyssey.start(task.id).close()
+for number in range(1001):
+    if number % 500 == 0:
+        seen.append([psutil.Process().memory_info().rss / 1e6, time.process_time(), threading.active_count()])
+    episodes.append(odyssey.start(tasks[number * 7 % len(tasks)].id, seed=number))
+    episodes[-1].call("files_list")
+for episode in episodes:
+    episode.close()
+print(json.dumps(seen))
 """,
-    "task_suites/neo/test_neo.py": (Path(__file__).parents[1] / "task_suites/neo/test_neo.py").read_text(),
     "growth.py": """
 import json, psutil
 
@@ -96,26 +112,24 @@ class Bench:
             (folder / name).write_text(text)
         shutil.copy(Path(__file__).with_name("harness_peer.py"), folder)
 
-    def pytest(
-        self,
-        episodes: int,
-        *arguments: str,
-        wait: int = 0,
-        fork: bool = True,
-        confine: bool = True,
-        ran: str = "passed",
-    ) -> Cost:
-        kept = {"xdist", "xdist.looponfail", *([] if "plain" in arguments else ["odyssey"])}
-        off = [f"-pno:{each.name}" for each in entry_points(group="pytest11") if each.name not in kept]
-        variables = {"EPISODES": episodes, "CALLS": 1 if wait else 10, "WAIT": wait, "ODYSSEY_FORK": int(fork)}
+    def pytest(self, episodes: int, *arguments: str, wait: int = 0, confine: bool = True, ran: str = "passed") -> Cost:
+        kept = {"xdist", "xdist.looponfail", "odyssey"}
+        off = [f"-pno:{plugin.name}" for plugin in entry_points(group="pytest11") if plugin.name not in kept]
+        variables = {"EPISODES": episodes, "CALLS": 1 if wait else 10, "WAIT": wait}
         variables["ODYSSEY_CONFINE"] = int(confine)
         command = [sys.executable, "-m", "pytest", "-q", *off, *arguments]
         cost = measure(command, self.folder, {name: str(each) for name, each in variables.items()}, memory=wait > 0)
         shutil.rmtree(self.folder / "reports", ignore_errors=True)
         return _checked(cost, rf"(?m)^{episodes} {ran}")
 
-    def ours(self, episodes: int, *arguments: str, wait: int = 0, fork: bool = True) -> Cost:
-        return self.pytest(episodes, "notes", "--agent=reader:run", *arguments, wait=wait, fork=fork)
+    def ours(self, episodes: int, *arguments: str) -> Cost:
+        return self.pytest(episodes, "notes", "--agent=reader:run", *arguments)
+
+    def shipped(self, suite: str, tasks: int, trials: int, *arguments: str, wait: int = 0) -> Cost:
+        chosen = (f"task_suites/{suite}", f"--odyssey-sample={tasks}", f"--odyssey-trials={trials}")
+        return self.pytest(
+            tasks * trials, *chosen, "--agent=reader:run", "--tb=no", *arguments, wait=wait, ran="failed"
+        )
 
     def inspect(self, episodes: int, *, wait: int = 0, asks_model: bool = True) -> Cost:
         given = {"episodes": episodes, "calls": 1 if wait else 10, "wait": wait, "asks_model": asks_model}
@@ -134,10 +148,12 @@ def _checked(cost: Cost, pattern: str) -> Cost:
 
 def cpu(bench: Bench) -> Iterator[Row]:
     """Start-up is taken out by subtracting a short run from a long one."""
-    ours = (bench.ours(1010).cpu - bench.ours(10).cpu) / 1000
-    for asks_model, what, most in ((True, "Inspect", 0.2), (False, "Inspect with no model in the loop", None)):
+    many, one = (bench.shipped("arena_lite", *size, "-k", "lights").cpu for size in ((16, 16), (1, 1)))
+    ours = (many - one) / 255
+    for asks_model, what, most in ((True, "Inspect", 0.3), (False, "Inspect with no model in the loop", None)):
         long, short = (bench.inspect(episodes, asks_model=asks_model).cpu for episodes in (210, 10))
-        yield Row(f"CPU per episode of 10 calls, ms; {what}", 1000 * ours, 1000 * (long - short) / 200, most)
+        theirs = (long - short) / 200
+        yield Row(f"CPU per further episode of 10 calls, 16 Lights tasks, ms; {what}", 1000 * ours, 1000 * theirs, most)
 
 
 def verdict(bench: Bench) -> Iterator[Row]:
@@ -168,18 +184,31 @@ def confinement(bench: Bench) -> Iterator[Row]:
 
 
 def waiting(bench: Bench) -> Iterator[Row]:
-    workers = f"-n{AT_ONCE}"
-    ours, theirs = bench.ours(WAITING, workers, wait=WAIT), bench.inspect(WAITING, wait=WAIT)
-    plain = bench.pytest(WAITING, "plain", workers, "--maxschedchunk=1", wait=WAIT)
-    sample = ("task_suites/neo", "--agent=reader:run", f"--odyssey-sample={WAITING}", workers)
-    neo = bench.pytest(WAITING, *sample, wait=WAIT, ran="failed")
-    yield Row(f"{WAITING} episodes that wait {WAIT} s, {AT_ONCE} at once, s; Inspect", ours.seconds, theirs.seconds, 1)
-    yield Row("The same, s; plain xdist", ours.seconds, plain.seconds, 0.5)
-    yield Row("Their PSS per concurrent episode, MB; the limit", ours.megabytes / AT_ONCE, 30, 1)
-    yield Row("Their PSS in all, MB; Inspect", ours.megabytes, theirs.megabytes)
-    yield Row("Their CPU, s; Inspect", ours.cpu, theirs.cpu)
-    yield Row("The same with tasks of neo, s; Inspect on the note", neo.seconds, theirs.seconds)
-    yield Row("Their PSS per concurrent episode, MB; the limit for the note", neo.megabytes / AT_ONCE, 30)
+    theirs = bench.inspect(WAITING, wait=WAIT)
+    for suite, tasks in (("neo", WAITING), ("arena_lite", WAITING // 2)):
+        ours = bench.shipped(suite, tasks, WAITING // tasks, f"--odyssey-concurrency={AT_ONCE}", wait=WAIT)
+        work = f"{WAITING} episodes of {suite} that wait {WAIT} s, {AT_ONCE} at once"
+        yield Row(f"{work}, s; Inspect", ours.seconds, theirs.seconds, 0.95)
+        yield Row("The same, s; the waiting alone", ours.seconds, WAITING / AT_ONCE * WAIT)
+        yield Row("Their CPU, s; Inspect", ours.cpu, theirs.cpu)
+        yield Row("Their PSS in all, MB; Inspect", ours.megabytes, theirs.megabytes)
+
+
+def flight(bench: Bench) -> Iterator[Row]:
+    ours = bench.shipped("neo", IN_FLIGHT // 2, 2, f"--odyssey-concurrency={IN_FLIGHT}", wait=LONG_WAIT)
+    yield Row(
+        f"PSS for each of {IN_FLIGHT} episodes of neo in flight, MB; the limit", ours.megabytes / IN_FLIGHT, 15, 1
+    )
+    yield Row("Processes and temporary files left; runs", len(ours.leaked), 1, 0)
+
+
+def open_at_once(bench: Bench) -> Iterator[Row]:
+    """Each episode has a seed of its own, so none shares its task with another."""
+    output = _checked(measure([sys.executable, "opening.py"], bench.folder, {}), r"\]\]$").output
+    memory, seconds, threads = zip(*json.loads(output.splitlines()[-1]), strict=True)
+    yield Row("RSS for each of 1,000 open episodes of neo, MB; the limit", (memory[2] - memory[0]) / 1000, 1, 1)
+    yield Row("CPU to open the second 500, s; the first 500", seconds[2] - seconds[1], seconds[1] - seconds[0], 1.2)
+    yield Row("Threads with 1,000 open; with 500", threads[2], threads[1], 1)
 
 
 def scale(bench: Bench) -> Iterator[Row]:
@@ -193,7 +222,7 @@ def scale(bench: Bench) -> Iterator[Row]:
     yield Row("Processes and temporary files left; runs", len(few.leaked + many.leaked), 2, 0)
 
 
-PARTS = {part.__name__: part for part in (cpu, verdict, confinement, waiting, scale)}
+PARTS = {part.__name__: part for part in (cpu, verdict, confinement, waiting, flight, open_at_once, scale)}
 
 
 def main() -> int:
@@ -203,7 +232,7 @@ def main() -> int:
     arguments, missed = parser.parse_args(), False
     with tempfile.TemporaryDirectory() as temporary:
         inspect = (arguments.inspect or Path(temporary, "inspect")).absolute()
-        needs_inspect = not {"confinement", "scale"}.issuperset(arguments.only)
+        needs_inspect = not {"confinement", "flight", "open_at_once", "scale"}.issuperset(arguments.only)
         if needs_inspect and not arguments.inspect:
             venv.create(inspect, with_pip=True)
             subprocess.run([inspect / "bin/pip", "install", "-q", INSPECT, f"openai=={version('openai')}"], check=True)

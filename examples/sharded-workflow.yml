@@ -16,7 +16,7 @@ env:
   ODYSSEY_SOURCE: ${{ vars.ODYSSEY_SOURCE }}
   AGENT: agent:Agent
   SUITE: task_suites/neo
-  WORKERS: "8"
+  CONCURRENCY: "8"
   FAIL_UNDER: "0.5"
   BASELINE: odyssey-baseline.jsonl
 
@@ -53,7 +53,7 @@ jobs:
           SHARDS: ${{ strategy.job-total }}
         # With a floor of 0, failed tasks do not fail the shard. The gate is on the whole run.
         run: |
-          python -m pytest "$SUITE" -n "$WORKERS" --odyssey-agent="$AGENT" --odyssey-fail-under=0 \
+          python -m pytest "$SUITE" --odyssey-concurrency="$CONCURRENCY" --odyssey-agent="$AGENT" --odyssey-fail-under=0 \
             --odyssey-shard="$SHARD/$SHARDS" --odyssey-report="shards/shard-$SHARD"
       - name: Choose what to upload
         if: always()

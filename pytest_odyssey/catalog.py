@@ -65,7 +65,20 @@ def find_suite(name: str) -> Suite:
     raise OdysseyError(f"there is no suite {name!r} (installed: {', '.join(installed)})")
 
 
+def own_options() -> dict[str, str]:
+    """What each option of another package does, by its name."""
+    return {name: text for supplied in _hooks().odyssey_options() for name, text in supplied.items()}
+
+
+def _check_own_options(options: Options) -> None:
+    for name in options.own:
+        if name not in (known := own_options()):
+            listed = "".join(f"\n  {option}: {text}" for option, text in known.items())
+            raise OdysseyError(f"no installed package has the option {name}{listed and '. There are:'}{listed}")
+
+
 def tasks(suite: Suite, options: Options) -> Sequence[Task]:
+    _check_own_options(options)
     found: Sequence[Task] | None = () if suite.source == FILES else _hooks().odyssey_tasks(suite=suite, options=options)
     if found is None:
         raise OdysseyError(f"{suite.folder / SUITE_FILE}: no installed package supplies the source {suite.source!r}")
@@ -100,6 +113,7 @@ def needs(suite: Suite, options: Options) -> list[Need]:
 
 
 def find_agent(name: str, options: Options) -> Player:
+    _check_own_options(options)
     found: Player | None = _hooks().odyssey_agent(name=name, options=options)
     if found is None:
         names = ", ".join(sorted(each for supplied in _hooks().odyssey_agent_names() for each in supplied))

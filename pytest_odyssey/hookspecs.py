@@ -5,7 +5,7 @@ The built-in ones do the same, each in its package's `hooks.py`. Environments an
 a task's specification holds its checks, and boots its environment.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 
 import pluggy
@@ -30,6 +30,15 @@ def odyssey_tasks(suite: Suite, options: Options) -> Sequence[Task] | None:
     """The suite's tasks, in a fixed order, or None if `suite.source` is not yours.
 
     This runs at collection, so it builds no world. Raise SuiteUnavailable to have the suite skipped.
+    """
+
+
+@hookspec
+def odyssey_options() -> Mapping[str, str] | None:
+    """Your own options: what each does, by its name. Start the names with your package's, as in `library_size`.
+
+    Users give them as `--odyssey-option NAME=VALUE`, or as keywords of `odyssey.start`. You find them in `options.own`.
+    They are conditions, so runs that differ in one are not compared.
     """
 
 

@@ -50,13 +50,18 @@ def start(task: str | Task, *, trial: int = 1, **conditions: Any) -> StartedEpis
 def _options(keywords: Mapping[str, Any]) -> Options:
     """Each value is read as its option's text would be, so that the same mistakes get the same messages."""
     known = [option.name for option in fields(Options) if option.metadata["condition"]] + list(_NO_CONDITIONS)
-    given: dict[str, Any] = {"agent": "start"}
+    known.remove("option")
+    own = catalog.own_options()
+    known += own
+    given: dict[str, Any] = {"agent": "start", "option": []}
     for name, value in keywords.items():
         if name not in known:
             near = difflib.get_close_matches(name, known, n=1)
             hint = f"did you mean {near[0]}?" if near else f"there are: {', '.join(known)}"
             raise OdysseyError(f"there is no keyword {name}; {hint}")
-        if isinstance(getattr(Options, name), bool):
+        if name in own:
+            given["option"].append(f"{name}={value}")
+        elif isinstance(getattr(Options, name), bool):
             if not isinstance(value, bool):
                 raise OdysseyError(f"{name}={value!r}: wanted True or False")
             given[name] = value

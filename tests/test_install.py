@@ -9,7 +9,19 @@ from pathlib import Path
 
 import pytest
 
+from tests.plugin.test_own_tools import AGENT, REFUND
+
 ROOT = Path(__file__).parent.parent
+TRAINING = """
+import sys
+import pytest_odyssey as odyssey
+
+for task in odyssey.tasks("neo", split="train")[:1]:
+    with odyssey.start(task.id, seed=11) as episode:
+        seen = episode.call("files_list")
+        result = episode.finish("the answer")
+        print(result.passed, result.reward, "pytest" in sys.modules)
+"""
 
 
 def run(*command, cwd):
@@ -49,3 +61,10 @@ def test_init_then_pytest_runs_in_an_empty_folder(source, tmp_path):
         assert f"5 {outcome}" in ran.stdout, ran.stdout + ran.stderr
         results = map(json.loads, (repository / f"run{number}" / "results.jsonl").read_text().splitlines())
         assert {result["reason"] for result in results} == {None if outcome == "passed" else "checks"}
+
+    (repository / "test_refund.py").write_text(REFUND)
+    (repository / "refunder.py").write_text(AGENT)
+    ran = run(python, "-m", "pytest", "test_refund.py", "--agent=refunder:run", cwd=repository)
+    assert "1 passed" in ran.stdout, ran.stdout + ran.stderr
+    trained = run(python, "-c", TRAINING, cwd=repository)
+    assert trained.stdout == "False 0.0 False\n", trained.stderr

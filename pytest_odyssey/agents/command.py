@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import IO
 
 from pytest_odyssey.agents.blame import printed_fault
-from pytest_odyssey.agents.executed import USAGE_FILE
+from pytest_odyssey.agents.executed import USAGE_FILE, folder_of
 from pytest_odyssey.agents.mcp_http import Loopback
 from pytest_odyssey.agents.mcp_tools import NAME, EpisodeTools, server_for
 from pytest_odyssey.agents.start_folder import start_folder
@@ -37,7 +37,7 @@ def _loopback() -> Loopback:
 def run_command(
     episode: Episode, odyssey_words: str, odyssey_folder: str, odyssey_image: str, **variables: str
 ) -> str | None:
-    folder = Path(odyssey_folder)
+    folder = folder_of(Path(odyssey_folder), episode.task_id, episode.trial)
     config, task, usage = (folder / name for name in ("mcp.json", "task.txt", USAGE_FILE))
     task.write_text(prompt(episode) + "\n", encoding="utf-8", errors="replace")
     config_seen, usage_seen = str(config), str(usage)

@@ -15,6 +15,7 @@ from pytest_odyssey.core.agent import Ending
 from pytest_odyssey.core.episode import Briefing, Link
 from pytest_odyssey.core.errors import OdysseyError
 from pytest_odyssey.core.options import Options
+from pytest_odyssey.core.plain import digest
 from pytest_odyssey.core.task import Spec
 
 USAGE_FILE = "usage.json"
@@ -28,8 +29,7 @@ class Executed:
         self._image = options.exec_image
         self._words = words = _words(command) if self._image else _located(_words(command))
         self._scratch = tempfile.TemporaryDirectory(prefix="odyssey-exec-", ignore_cleanup_errors=True)
-        self._folder = Path(self._scratch.name, "episode")
-        arguments = {"odyssey_words": json.dumps(words), "odyssey_folder": str(self._folder)}
+        arguments = {"odyssey_words": json.dumps(words), "odyssey_folder": self._scratch.name}
         arguments["odyssey_image"] = self._image or ""
         self._hosted = Hosted("pytest_odyssey.agents.command:run_command", options, arguments)
 
@@ -41,22 +41,28 @@ class Executed:
         self._hosted.start()
 
     def play(self, spec: Spec, briefing: Briefing, link: Link) -> Ending:
-        self._folder.mkdir()
+        folder = folder_of(Path(self._scratch.name), briefing.task_id, briefing.trial)
+        folder.mkdir()
         try:
             ending = self._hosted.play(spec, briefing, link)
             if self._image:  # a container confines it on any system
                 ending = replace(ending, confined=True)
-            return count_usage(self._folder / USAGE_FILE, link, ending)
+            return count_usage(folder / USAGE_FILE, link, ending)
         finally:
-            # Moved first: the name must be free for the next episode even if something in it cannot be removed.
+            # Moved first: the name must be free for the next turn even if something in it cannot be removed.
             spent = tempfile.mkdtemp(dir=self._scratch.name)
             with contextlib.suppress(FileNotFoundError):
-                self._folder.rename(Path(spent, "episode"))
+                folder.rename(Path(spent, "episode"))
             shutil.rmtree(spent, ignore_errors=True)
 
     def close(self) -> None:
         self._hosted.close()
         self._scratch.cleanup()
+
+
+def folder_of(scratch: Path, task_id: str, trial: int) -> Path:
+    """Where an episode's files are. Both halves work it out, so that one host can serve any episode."""
+    return scratch / digest([task_id, trial])[:16]
 
 
 def _words(command: str) -> list[str]:

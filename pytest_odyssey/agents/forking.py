@@ -5,11 +5,9 @@ reach it and nothing is left on disk. Each request brings a socket of its own, o
 and the server later gives its exit status.
 """
 
-import atexit
 import contextlib
 import gc
 import io
-import json
 import os
 import select
 import signal
@@ -18,10 +16,10 @@ import struct
 import subprocess
 import sys
 import threading
-from collections.abc import Callable, Sequence
-from typing import Any, NoReturn
+from collections.abc import Sequence
+from typing import NoReturn
 
-_MAX_REQUEST_BYTES = 200_000
+_FORK = b"fork"
 _MAX_DESCRIPTORS = 8
 _HERE = b"here"
 _CREDENTIALS = struct.Struct("iII")  # a process, a user and a group
@@ -33,10 +31,10 @@ def line() -> tuple[socket.socket, socket.socket]:
 
 
 class Forked:
-    """A copy of a server, with as much of `subprocess.Popen` as is needed to wait for it and to kill it."""
+    """A copy of a server, with as much of `subprocess.Popen` as is needed to wait for it."""
 
-    def __init__(self, server: socket.socket, request: Any, descriptors: Sequence[int], seconds: float) -> None:
-        """Raises TimeoutError if the server is not ready in time, and another OSError if it declines or is gone."""
+    def __init__(self, server: socket.socket, descriptors: Sequence[int], seconds: float) -> None:
+        """Raises TimeoutError if the server is not ready in time, and another OSError if it is gone."""
         self.returncode: int | None = None
         self.orphaned = False
         """The server died first, so the status is not known."""
@@ -48,7 +46,7 @@ class Forked:
             with theirs:
                 if not _ready(server, select.POLLOUT, seconds):
                     raise TimeoutError
-                socket.send_fds(server, [json.dumps(request).encode()], [theirs.fileno(), *descriptors])
+                socket.send_fds(server, [_FORK], [theirs.fileno(), *descriptors])
             if not _ready(self._replies, select.POLLIN, seconds):
                 raise TimeoutError
             reply, attached, _, _ = self._replies.recvmsg(32, socket.CMSG_SPACE(_CREDENTIALS.size))
@@ -78,11 +76,6 @@ class Forked:
         finally:
             self._waiting.release()
 
-    def kill(self) -> None:
-        if self.poll() is None:
-            with contextlib.suppress(ProcessLookupError):
-                os.kill(self.pid, signal.SIGKILL)
-
 
 def _ready(end: socket.socket, event: int, seconds: float | None) -> bool:
     poller = select.poll()
@@ -90,9 +83,9 @@ def _ready(end: socket.socket, event: int, seconds: float | None) -> bool:
     return bool(poller.poll(None if seconds is None else 1000 * seconds))
 
 
-def serve(requests: socket.socket, accepts: Callable[[Any], bool] = lambda _: True) -> list[int]:
+def serve(requests: socket.socket) -> list[int]:
     """Returns only in a copy, with the descriptors that came with its request."""
-    trim()
+    _trim()
     gc.freeze()  # or each copy's first collection would write to every page, and so stop sharing it
     woken, waker = socket.socketpair()
     waker.setblocking(False)
@@ -104,13 +97,11 @@ def serve(requests: socket.socket, accepts: Callable[[Any], bool] = lambda _: Tr
             woken.recv(4096)
             _report_exits(copies)
             continue
-        request, descriptors, _, _ = socket.recv_fds(requests, _MAX_REQUEST_BYTES, _MAX_DESCRIPTORS)
+        request, descriptors, _, _ = socket.recv_fds(requests, len(_FORK), _MAX_DESCRIPTORS)
         if not request:
             os._exit(0)
         replies = socket.socket(fileno=descriptors.pop(0))
-        if not accepts(json.loads(request)):
-            replies.close()
-        elif pid := os.fork():
+        if pid := os.fork():
             copies[pid] = replies
         else:
             with contextlib.suppress(OSError):
@@ -131,7 +122,7 @@ def _report_exits(copies: dict[int, socket.socket]) -> None:
                 replies.send(b"%d" % os.waitstatus_to_exitcode(ended[1]))
 
 
-def trim() -> None:
+def _trim() -> None:
     """Hand back the memory that was needed only to start. Each copy would otherwise keep its own."""
     import ctypes
 
@@ -140,9 +131,9 @@ def trim() -> None:
 
 
 def leave() -> NoReturn:
-    """End a copy as Python would, but without freeing each object, for which it must duplicate all that it shares."""
-    threading._shutdown()  # type: ignore[attr-defined]
-    atexit._run_exitfuncs()
+    """As the last exit function: end a copy without freeing each object, for which it must duplicate all it shares."""
+    if logging := sys.modules.get("logging"):  # it may have been imported first, and so be waiting behind this
+        logging.shutdown()
     unshared = [each for each in gc.get_objects() if issubclass(type(each), io.IOBase)]
     for file in (*unshared, sys.stdout, sys.stderr):
         with contextlib.suppress(Exception):

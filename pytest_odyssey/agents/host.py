@@ -1,42 +1,19 @@
-"""The process in which an agent runs. It speaks JSON lines with the worker, and holds no task but the briefing.
-
-worker: {target, arguments, path}    host: {ready, confined} or {refused}
-worker: {briefing, seconds}          host: any number of {log}, {usage}, {model_call}, {step} and {probe}, and then
-                                           {end}. A step is answered by an observation, and a probe by {answer}
-
-An order that also names `requests` makes this the warm host of `warm_host.py`, whose forks each begin with {ready}.
-"""
+"""The process in which an agent runs. It speaks `messages.py` with the worker, and holds no task but the briefing."""
 
 import faulthandler
-import json
 import os
 import sys
-from typing import IO
 
+from pytest_odyssey.agents import messages
 from pytest_odyssey.agents.ending import run_agent
 from pytest_odyssey.agents.loading import Agent, load_agent
+from pytest_odyssey.agents.messages import Lines
 from pytest_odyssey.core.episode import Briefing, Episode
 from pytest_odyssey.core.errors import EpisodeOver, OdysseyError
 from pytest_odyssey.core.models.call import ModelCall
 from pytest_odyssey.core.observation import Observation
 from pytest_odyssey.core.plain import Json, plain
 from pytest_odyssey.core.result import Usage
-
-
-class Lines:
-    """One end of the conversation."""
-
-    def __init__(self, incoming: IO[bytes], outgoing: IO[bytes]) -> None:
-        self.incoming, self.outgoing = incoming, outgoing
-
-    def send(self, message: Json) -> None:
-        self.outgoing.write(json.dumps(message).encode() + b"\n")
-        self.outgoing.flush()
-
-    def receive(self) -> Json | None:
-        """None once the other end is gone."""
-        line = self.incoming.readline()
-        return json.loads(line) if line.endswith(b"\n") else None
 
 
 class _WorkerLink(Lines):
@@ -48,26 +25,27 @@ class _WorkerLink(Lines):
         faulthandler.dump_traceback_later(self.seconds, file=2, exit=True)
 
     def step(self, request: Json) -> Observation:
-        self.send({"step": request})
-        if (reply := self.receive()) is None:
+        self.send(messages.Step(request))
+        if not isinstance(reply := self.receive(), messages.Seen):
             raise EpisodeOver
-        seen = Observation.from_json(reply)
+        seen = Observation.from_json(reply.observation)
         if seen.day:
             self.start_clock()
         return seen
 
     def probe(self, question: str) -> Json | None:
-        self.send({"probe": question})
-        return (self.receive() or {}).get("answer")
+        self.send(messages.Probe(question))
+        reply = self.receive()
+        return reply.answer if isinstance(reply, messages.Probed) else None
 
     def log(self, text: str) -> None:
-        self.send({"log": text})
+        self.send(messages.Log(text))
 
     def add_usage(self, usage: Usage) -> None:
-        self.send({"usage": plain(usage)})
+        self.send(messages.Spent(plain(usage)))
 
     def add_model_call(self, call: ModelCall) -> None:
-        self.send({"model_call": call.to_json()})
+        self.send(messages.ModelCalled(call.to_json()))
 
 
 def _take_standard_streams() -> _WorkerLink:
@@ -87,14 +65,14 @@ def _take_standard_streams() -> _WorkerLink:
     return link
 
 
-def _fork_hosts(order: Json, controller: Lines) -> Agent:
+def _fork_hosts(order: messages.Load, worker: Lines) -> Agent:
     """Returns in each new host."""
     from pytest_odyssey.agents.warm_host import Unforkable, WarmHost
 
     try:
         warm = WarmHost(order)
     except Unforkable as reason:
-        controller.send({"unforkable": str(reason)})
+        worker.send(messages.Unforkable(str(reason)))
         sys.exit()
     warm.fork()
     return warm.agent
@@ -103,32 +81,27 @@ def _fork_hosts(order: Json, controller: Lines) -> Agent:
 def main() -> None:
     worker = _take_standard_streams()
     faulthandler.enable(2)
-    if not (order := worker.receive()):
+    if not isinstance(order := worker.receive(), messages.Load):
         return
     is_confined = "confined" in sys.argv
     del sys.argv[1:]  # an agent's module may parse them
-    sys.path[:] = order["path"]
-    is_forked = "requests" in order
+    sys.path[:] = order.path
     try:
-        if is_forked:
+        if order.requests is None:
+            agent = load_agent(order.target, order.arguments)
+        else:
             agent = _fork_hosts(order, worker)
             worker = _take_standard_streams()
-        else:
-            agent = load_agent(order["target"], order["arguments"])
     except OdysseyError as error:
-        worker.send({"refused": str(error)})
+        worker.send(messages.Refused(str(error)))
         return
-    worker.send({"ready": True, "confined": is_confined})
-    while order := worker.receive():
-        worker.seconds = order["seconds"]
+    worker.send(messages.Ready(is_confined))
+    while isinstance(play := worker.receive(), messages.Play):
+        worker.seconds = play.seconds
         worker.start_clock()
-        ending = run_agent(agent, Episode(Briefing.from_json(order["briefing"]), worker))
+        ending = run_agent(agent, Episode(Briefing.from_json(play.briefing), worker))
         faulthandler.cancel_dump_traceback_later()
-        worker.send({"end": plain(ending)})
-    if is_forked:
-        from pytest_odyssey.agents.forking import leave
-
-        leave()
+        worker.send(messages.End(plain(ending)))
 
 
 if __name__ == "__main__":

@@ -59,7 +59,7 @@ def load_object(target: str) -> Any:
     where, _, name = target.rpartition(":")
     if not where or not name:
         raise OdysseyError("wanted module:Name or path/file.py:Name")
-    found: Any = _import(where)
+    found: Any = import_module(where)
     for part in name.split("."):
         if not hasattr(found, part):
             raise OdysseyError(f'{where} has no "{name}" (it has: {_public(found)})')
@@ -67,7 +67,8 @@ def load_object(target: str) -> Any:
     return found
 
 
-def _import(where: str) -> ModuleType:
+def import_module(where: str) -> ModuleType:
+    """A module by its name, or a file by its path. Raises OdysseyError if that fails."""
     if where.endswith(".py") and not Path(where).is_file():
         raise OdysseyError(f"there is no file {Path(where).absolute()}")
     try:

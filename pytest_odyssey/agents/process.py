@@ -15,8 +15,8 @@ from pathlib import Path
 from typing import NamedTuple, Self
 
 from pytest_odyssey.agents.forking import Forked
-from pytest_odyssey.agents.host import Lines
-from pytest_odyssey.core.plain import Json
+from pytest_odyssey.agents.messages import Lines
+from pytest_odyssey.core.secrets import environment_variables
 from pytest_odyssey.core.seed import VARIABLE, Seed, gives_away
 from pytest_odyssey.isolation.confinement import Plan
 
@@ -37,7 +37,7 @@ def agents_environment(seed: Seed) -> dict[str, str]:
     """Without any variable that holds the seed, and without pytest's, which would mislead a pytest that it runs."""
     return {
         name: value
-        for name, value in os.environ.items()
+        for name, value in environment_variables().items()
         if not (name.startswith("PYTEST_") or name == VARIABLE or gives_away(f"{name}={value}", seed))
     }
 
@@ -84,13 +84,13 @@ class AgentProcess:
         return process
 
     @classmethod
-    def forked(cls, warm_host: socket.socket, request: Json, seconds: float) -> Self:
+    def forked(cls, warm_host: socket.socket, seconds: float) -> Self:
         """Raises as `Forked` does."""
 
         def start(ends: Ends) -> Forked:
             with ends.output.open("ab") as output:
                 ends.output.unlink()
-                return Forked(warm_host, request, [*ends[:3], output.fileno()], seconds)
+                return Forked(warm_host, [*ends[:3], output.fileno()], seconds)
 
         return cls(start)
 
@@ -148,10 +148,13 @@ class AgentProcess:
         self._output.truncate(0)
         return text if size <= _MAX_OUTPUT_BYTES else f"[{size - _MAX_OUTPUT_BYTES:,} bytes left out]\n{text}"
 
-    def close(self, *, at_once: bool) -> None:
+    def hang_up(self) -> None:
         """An idle host exits when its pipe closes, so the agent's `atexit` functions get to run."""
         with contextlib.suppress(OSError):
             self.lines.outgoing.close()
+
+    def close(self, *, at_once: bool) -> None:
+        self.hang_up()
         self.stop(0 if at_once else _SECONDS_TO_LEAVE)
         self._release()
 

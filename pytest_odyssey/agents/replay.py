@@ -8,6 +8,7 @@ from pytest_odyssey.core.plain import Json
 from pytest_odyssey.core.seed import is_secret, keyed, shown
 from pytest_odyssey.core.step import Step
 from pytest_odyssey.core.task import Spec
+from pytest_odyssey.runs.episodes import setting
 from pytest_odyssey.runs.run import Run
 
 
@@ -39,8 +40,6 @@ class Replay:
         result = self._results.get((briefing.task_id, briefing.trial))
         if result is None:
             raise NotApplicable(f"the replayed run did not select {briefing.task_id}, trial {briefing.trial}")
-        if result.digest not in (None, keyed(spec.digest, self._seed)):
-            raise OdysseyError(f"{self._name}: {result.task} is no longer the task that was recorded; deselect it")
         stored = self._run.episode(result)
         if stored is None:  # an error and not a skip, which would raise the pass rate
             return Ending(reason="environment", detail=f"the replayed run has no trace of it. {result.detail}".strip())
@@ -49,6 +48,9 @@ class Replay:
             answer, closing_logs = details["answer"], details["closing_logs"]
         except (OSError, ValueError, LookupError, TypeError) as error:
             raise OdysseyError(f"{self._name}: {stored.folder} is damaged ({type(error).__name__}: {error})") from None
+        # Its checks may have changed, or only the way in which digests are made.
+        if result.digest != keyed(spec.digest, self._seed) and details.get("setting") != setting(spec):
+            raise OdysseyError(f"{self._name}: {result.task} is no longer the task that was recorded; deselect it")
         turns = details.get("turns") or [{"after_step": 0, "answer": answer}]
         if briefing.turn > len(turns):
             return Ending(reason=result.reason or "checks", detail=result.detail)

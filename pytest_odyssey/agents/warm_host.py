@@ -1,9 +1,10 @@
-"""The warm host: it imports the agent once for all local workers, and forks a keeper and a host for each that asks.
+"""The warm host: it imports the agent once, and forks a keeper and a host for each episode in flight.
 
 A fork is right only if it cannot be told from a fresh import. Where it could be, this process says why and leaves,
-and each worker starts a process of its own.
+and each host is started afresh.
 """
 
+import atexit
 import contextlib
 import ctypes  # noqa: F401 (each keeper needs it)
 import gc
@@ -16,7 +17,7 @@ from typing import Any
 
 from pytest_odyssey.agents import forking, keeper
 from pytest_odyssey.agents.loading import Agent, load_agent
-from pytest_odyssey.core.plain import Json
+from pytest_odyssey.agents.messages import Load
 
 _GENERATORS = {"random.Random", "numpy.random._generator.Generator", "numpy.random.mtrand.RandomState"}
 
@@ -26,29 +27,28 @@ class Unforkable(Exception):
 
 
 class WarmHost:
-    def __init__(self, order: Json) -> None:
+    def __init__(self, order: Load) -> None:
         """Raises OdysseyError if the agent cannot be loaded, and Unforkable."""
-        self._order = order
         self._made_temporary_file = False
-        self._requests = socket.socket(fileno=order["requests"])
+        self._requests = socket.socket(fileno=order.requests)
         self._requests.set_inheritable(False)
         random.random()  # the first draw renews the whole state, and the next 300 only move a pointer
         unseeded, descriptors = random.getstate()[1][:-1], _descriptors()
+        atexit.register(forking.leave)  # before the agent's import, so that it runs after the agent's exit functions
         try:
             sys.addaudithook(self._audit)
-            self.agent: Agent = load_agent(order["target"], order["arguments"])
+            self.agent: Agent = load_agent(order.target, order.arguments)
             self._random_state = None if random.getstate()[1][:-1] == unseeded else random.getstate()
             self._check_nothing_is_shared(descriptors)
         except BaseException:
             self._requests.close()
             raise
         _finish_importing_openai()
-        self._path: list[str] = order["path"]
 
     def fork(self) -> None:
         """Returns in a new host, with the standard streams of one that a keeper has started."""
         printed = Path("/proc/self/fd/2").read_bytes()
-        lifeline, to_worker, from_worker, output = forking.serve(self._requests, self._accepts)
+        lifeline, to_worker, from_worker, output = forking.serve(self._requests)
         os.setsid()
         keeper.adopt_orphans()
         os.dup2(output, 2)
@@ -63,21 +63,7 @@ class WarmHost:
         for descriptor in (lifeline, to_worker, from_worker, output):
             os.close(descriptor)
         os.write(2, printed)
-        sys.path += [entry for entry in self._path if entry not in sys.path]
         self._reseed()
-
-    def _accepts(self, request: Json) -> bool:
-        """Not if a fresh import might differ, as when a conftest.py has set a variable or hidden a module.
-
-        Nor if the worker has collected a task whose file was not known of, and so is in sight of this process.
-        """
-        hidden = set(map(Path, self._order["hidden"]))
-        if any(hidden.isdisjoint([path, *path.parents]) for path in map(Path, request["to_hide"])):
-            return False
-        self._path = request["path"]
-        further = [Path(entry) for entry in self._path if entry not in sys.path]
-        names = (path.name.partition(".")[0] for folder in further for path in folder.glob("*"))
-        return request["setting"] == self._order["setting"] and not any(name in sys.modules for name in names)
 
     def _audit(self, event: str, _: tuple[Any, ...]) -> None:
         if event in ("tempfile.mkdtemp", "tempfile.mkstemp"):

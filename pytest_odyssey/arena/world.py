@@ -1,7 +1,7 @@
 """What the four worlds share: the record of an episode's turns, and the way from a world to its task."""
 
 import json
-from abc import abstractmethod
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
@@ -25,7 +25,7 @@ Script = Callable[[], Iterable[Json]]
 _ACTIONS = "actions.json"
 
 
-class World(Environment):
+class World(Environment, ABC):
     """A state machine with one tool, whose function hands its validated arguments to `play`."""
 
     check_names: ClassVar[tuple[str, ...]]

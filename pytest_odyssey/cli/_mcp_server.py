@@ -21,11 +21,11 @@ from pytest_odyssey.agents.mcp_tools import EpisodeTools, server_for
 from pytest_odyssey.agents.wording import OVER, prompt
 from pytest_odyssey.cli._output import emit
 from pytest_odyssey.cli._play_commands import paged
-from pytest_odyssey.core.episode import MAX_CALL_CHARACTERS, ToolSchema
+from pytest_odyssey.core.episode import ToolSchema
 from pytest_odyssey.core.errors import ActionError, OdysseyError
 from pytest_odyssey.core.observation import Observation
 from pytest_odyssey.core.options import Options
-from pytest_odyssey.core.plain import Json, shorten, storable
+from pytest_odyssey.core.plain import Json
 from pytest_odyssey.core.result import Result
 from pytest_odyssey.core.tool import tool
 from pytest_odyssey.runner.started import StartedEpisode
@@ -49,7 +49,7 @@ def odyssey_task(served: "_Served", page: int = 1) -> Observation:
 @tool
 def odyssey_finish(served: "_Served", answer: str | float = "") -> str:
     """End the task, with the answer if one was asked for, and see the verdict. No call can follow."""
-    return served.finish(storable(shorten(str(answer), MAX_CALL_CHARACTERS)) or None)[1]
+    return served.end_turn(str(answer) or None)
 
 
 _OWN = {each.name: each for each in (odyssey_task, odyssey_finish)}
@@ -76,6 +76,15 @@ class _Served(EpisodeTools):
             return await asyncio.to_thread(_OWN[name], self, arguments)
         except ActionError as refusal:
             return Observation(str(refusal), ok=False)
+
+    def end_turn(self, answer: str | None) -> str:
+        """The verdict, or the user's next request if there is one."""
+        with self._grading:
+            if self._verdict or not self._started.has_next_turn:
+                return self.finish(answer)[1]
+            self._started.next_turn(answer)
+            self.pages = paged(prompt(self.episode), _PAGE)
+            return f"The task goes on. Do this too, then call odyssey_finish again.\n\n{self.episode.instruction}"
 
     def finish(self, answer: str | None = None) -> tuple[Result, str]:
         """The first verdict stands, so that seeing it is no way to a better one."""

@@ -82,6 +82,9 @@ class Commands:
         return _reply(self._seen(), self._observation(), self._episode.observation.ok)
 
     def _finish(self, answer: str) -> Json:
+        if self._episode.has_next_turn:
+            self._episode.next_turn(answer or None)
+            return _reply(f"The user has a further request.\n\n{self._standing()}", self._all())
         self.over = True
         result = self._episode.finish(answer or None)
         return _reply(self._episode.explain(), result.to_json(), result.passed)

@@ -18,6 +18,8 @@ class Ending:
     """Every further episode would end the same way, as with a refused key."""
     confined: bool | None = None
     """Whether the answers were out of the agent's reach. None if no code but ours played, as with the oracle."""
+    output: str = ""
+    """What the agent printed."""
 
 
 class Player(Protocol):
@@ -27,6 +29,9 @@ class Player(Protocol):
         """Get ready. Raises OdysseyError if the agent cannot be loaded."""
 
     def play(self, spec: Spec, briefing: Briefing, link: Link) -> Ending:
-        """Run one episode. Only a privileged agent is shown the specification."""
+        """Run one episode, or one turn of it. Only a privileged agent is shown the specification.
+
+        Under `--odyssey-concurrency` it is called from several threads at once.
+        """
 
     def close(self) -> None: ...

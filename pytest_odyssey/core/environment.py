@@ -17,15 +17,20 @@ if TYPE_CHECKING:
     from pytest_odyssey.core.task import Spec
 
 
-class Environment(Protocol):
-    """One episode's world. It needs `tools` and `opening`. Whatever else it leaves out behaves as written here."""
+class Environment:
+    """One episode's world. It needs `tools` and `opening`. Whatever else it leaves out behaves as written here.
+
+    That holds whether or not it is a subclass.
+    """
 
     @property
     def tools(self) -> Sequence[Tool]:
         """Each is called with this environment as its first argument, one at a time but not on the main thread."""
+        raise NotImplementedError
 
     def opening(self) -> Observation:
         """What the agent sees before its first step."""
+        raise NotImplementedError
 
     # Serving an agent.
 
@@ -112,10 +117,7 @@ def with_defaults(environment: Any) -> Environment:
     for name in ("tools", "opening"):
         if not any(name in getattr(owner, "__dict__", ()) for owner in (environment, *own_classes)):
             raise OdysseyError(f"{type(environment).__name__} is no environment: it has no `{name}`")
-    if Environment in type(environment).__mro__:
-        complete: Environment = environment
-        return complete
-    return _WithDefaults(environment)  # type: ignore[abstract]
+    return environment if isinstance(environment, Environment) else _WithDefaults(environment)
 
 
 @runtime_checkable

@@ -29,6 +29,7 @@ def _number(kind: Callable[[str], float], low: float, high: float, wanted: str) 
 
 _count = _number(int, 1, 10**9, "a whole number from 1 to 1000000000")
 _trials = _number(int, 1, 1000, "a whole number from 1 to 1000")
+_concurrency = _number(int, 1, 4096, "a whole number from 1 to 4096")
 _history = _number(int, 1, 10**6, "a whole number of tokens, up to 1000000")
 _seconds = _number(float, 0.001, 10**6, "a number of seconds above 0, and at most 1000000")
 _amount = _number(float, 0, math.inf, "a number from 0, such as 2.50")
@@ -120,6 +121,7 @@ class Options:
     exec_image: str | None = _option(None, "IMAGE", _text, "run an exec: agent in a container of this image")
     report: str | None = _option(None, "DIR", _text, "the run folder (default: reports/<time>-<agent>)")
     trials: int = _option(1, "K", _trials, "episodes per task")
+    concurrency: int = _option(1, "N", _concurrency, "how many episodes of suites' tasks are in flight at once")
     max_steps: int | None = _option(None, "N", _count, "a step budget in place of each task's own", condition=True)
     seed: int | str = _option(
         0, "SEED", read_seed, "fresh instances of the tasks; secret if text or from 10000 (ODYSSEY_SEED)"
@@ -170,6 +172,14 @@ class Options:
     sandbox_image: str | None = _option(
         None, "IMAGE", _text, "the docker sandbox's image, in place of the one built on first use", condition=True
     )
+    option: tuple[tuple[str, str], ...] = _option(
+        (), "NAME=VALUE", _pair, "an option of an environment from another package", condition=True
+    )
+
+    @property
+    def own(self) -> dict[str, str]:
+        """The options of other packages, as text by name."""
+        return dict(self.option)
 
     @property
     def agent_arguments(self) -> dict[str, str]:
@@ -178,7 +188,9 @@ class Options:
     def conditions(self) -> dict[str, Any]:
         """The conditions that differ from their defaults."""
         values = ((each, getattr(self, each.name)) for each in fields(self) if each.metadata["condition"])
-        return {each.name: value for each, value in values if value != each.default}
+        conditions = {each.name: value for each, value in values if value != each.default}
+        conditions.pop("option", None)
+        return conditions | self.own
 
     @classmethod
     def read(cls, given: Mapping[str, Any], flag: Callable[[str], str]) -> "Options":

@@ -48,6 +48,26 @@ def _compared_fields(kind: type) -> list[str] | None:
     return [field.name for field in dataclasses.fields(kind) if field.compare]
 
 
+def nameless(value: object) -> Any:
+    """As `plain`, but a dataclass becomes the list of its values, so that no field's name is part of a digest.
+
+    Empty fields at the end are left out, so a field can be appended without changing what does not use it.
+    """
+    if value is None or isinstance(value, _SCALARS):
+        return value
+    if isinstance(value, _SEQUENCES):
+        return [nameless(item) for item in value]
+    if isinstance(value, Mapping):
+        return {str(key): nameless(item) for key, item in value.items()}
+    kind: type = type(value)
+    if (names := _compared_fields(kind)) is not None:
+        values = [nameless(getattr(value, name)) for name in names]
+        while values and (values[-1] is False or values[-1] in (None, "", [], {})):
+            values.pop()
+        return values
+    return plain(value)
+
+
 def storable(value: Any) -> Any:
     """JSON values that any parser reads: NaN, the infinities and half characters are spelled out as text."""
     if isinstance(value, str):

@@ -20,6 +20,8 @@ class Recollection:
     """Joins the result's metrics. It is read when the episode has ended, so the tools may keep it up to date."""
     failure: Ending | None = None
     """How the memory went wrong, if it did. The episode ends so, and no agent is paid to work without it."""
+    output: str = ""
+    """What a user's own memory printed."""
 
     @classmethod
     def whole(cls, spec: Spec) -> "Recollection":

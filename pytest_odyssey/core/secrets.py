@@ -29,11 +29,16 @@ def is_secret_name(name: str) -> bool:
     return bool(_SECRET_NAME.search(_CAMEL_HUMP.sub("_", name)))
 
 
+def environment_variables() -> dict[str, str]:
+    """A copy that any thread may take. `os.environ.copy` raises if pytest removes its variable just then."""
+    return {name: value for name in os.environ if (value := os.environ.get(name)) is not None}
+
+
 class Secrets:
     """The secret values among the environment's variables, the agent's arguments and its command line."""
 
     def __init__(self, agent: str = "", arguments: Mapping[str, str] | None = None) -> None:
-        named = [*os.environ.items(), *(arguments or {}).items()]
+        named = [*environment_variables().items(), *(arguments or {}).items()]
         named += [(a or b, x or y) for a, x, b, y in _NAMED_IN_COMMAND.findall(agent)]
         values = {value for name, value in named if is_secret_name(name) and _unlike_a_word(value)}
         longest_first = sorted(values, key=len, reverse=True)

@@ -1,6 +1,6 @@
 """A task is cheap to list. Its specification is worked out only when asked for, and its world only when booted."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -10,7 +10,7 @@ from pytest_odyssey.core.days import Day
 from pytest_odyssey.core.environment import Environment
 from pytest_odyssey.core.episode import Episode
 from pytest_odyssey.core.history import Fact, Session
-from pytest_odyssey.core.plain import Json, digest, plain
+from pytest_odyssey.core.plain import Json, digest, nameless, plain
 from pytest_odyssey.core.seed import Seed
 from pytest_odyssey.core.tool import Tool
 
@@ -41,6 +41,8 @@ class Spec:
     """With these the agent gets `end_day`. `max_steps` is then for each day, and `checks` run after the last."""
     pass_mark: float = 1.0
     """The share of the job's own checks that must hold. Damage fails the task whatever this is."""
+    follow_ups: tuple[str, ...] = ()
+    """The instructions of further turns. The agent is called again for each, and the checks run after the last."""
     tools: tuple[Tool, ...] = field(default=(), compare=False)
     """Offered beside the environment's."""
     user: Callable[[Any, str], object] | None = field(default=None, compare=False)
@@ -65,12 +67,10 @@ class Spec:
         )
 
     def to_json(self) -> Json:
-        # Empty fields are left out, so that adding a field changes no digest of a task that does not use it.
+        """For people to read, without the fields that are empty."""
         described = {name: value for name, value in plain(self).items() if value}
-        for fact in described.get("facts", ()):
-            for name in ("needs", "meaning"):
-                if not fact[name]:
-                    del fact[name]
+        if self.pass_mark == 1:
+            del described["pass_mark"]
         return described | {"checks": [{"type": tag_of(check)} | plain(check) for check in self.checks]}
 
     @cached_property
@@ -78,7 +78,13 @@ class Spec:
         """Every trial has the digest of the first, so that runs with different numbers of trials can be compared."""
         if self.first_trial:
             return self.first_trial.digest
-        return digest(self.to_json())
+        days = [[_tagged(day.checks), _tagged(day.events), replace(day, checks=(), events=())] for day in self.days]
+        return digest(nameless([_tagged(self.checks), days, replace(self, checks=(), days=())]))
+
+
+def _tagged(parts: Iterable[object]) -> list[object]:
+    """Checks or events, each with its `tag` if it has one. The name of its class is no part of a digest."""
+    return [[getattr(part, "tag", ""), part] for part in parts]
 
 
 @dataclass(frozen=True)

@@ -60,12 +60,6 @@ def plan_for(target: str, options: Options) -> Plan:
     return Plan(hidden=outermost, censored=texts, seed_is_secret=is_secret(options.seed))
 
 
-def required(target: str, options: Options) -> list[str]:
-    """What a plan that was made elsewhere, before the tests were collected, must hide to serve this process."""
-    needed = _resolved(_needed(target, options.agent or ""))
-    return [str(part) for path in _resolved(known.answers) for part in _sparing(path, needed)]
-
-
 def _named_by(options: Options) -> Iterator[Path]:
     for name in filter(None, (options.data, options.baseline)):
         path = Path(name).expanduser()
@@ -73,7 +67,7 @@ def _named_by(options: Options) -> Iterator[Path]:
 
 
 def _make_bytecode_folders(paths: Iterable[Path]) -> None:
-    """Only what exists can be hidden, and with xdist the tests are compiled after the agent has started."""
+    """Only what exists can be hidden, and a test's module may be compiled after the agent has started."""
     for path in paths:
         if path.name == "__pycache__" and not sys.dont_write_bytecode:
             with contextlib.suppress(OSError):

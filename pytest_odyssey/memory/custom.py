@@ -54,7 +54,7 @@ class UsersMemory:
         if not meter.tokens and meter.cost is None:  # it did not say what it spent
             del metrics["memory_tokens"], metrics["memory_cost"]
         if ending.reason == "checks":
-            return Recollection(spec.instruction, context=context, metrics=metrics)
+            return Recollection(spec.instruction, context=context, metrics=metrics, output=ending.output)
         what = f"{self._named} failed, so no agent was run"
         summary, _, trace = ending.detail.partition("\n")
         detail = f"{what}: {summary.replace('the agent', 'the memory', 1)}" + (trace and f"\n{what}:\n{trace}")

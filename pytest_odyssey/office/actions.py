@@ -2,10 +2,10 @@
 
 import ast
 import json
-import warnings
 
 from pytest_odyssey.core.errors import ActionError
 from pytest_odyssey.core.plain import plain
+from pytest_odyssey.core.quiet import ignoring_warnings
 from pytest_odyssey.core.step import Call
 
 _EXAMPLE = '{"app": "excel", "action": "read_file", "file_path": "data/budget.xlsx"}'
@@ -20,8 +20,7 @@ def parse_action(text: str) -> Call:
         try:
             action = json.loads(source, strict=False)
         except ValueError:
-            with warnings.catch_warnings():
-                warnings.simplefilter("ignore")  # about unknown escapes
+            with ignoring_warnings():  # about unknown escapes
                 action = plain(ast.literal_eval(source))
     except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
         action = None

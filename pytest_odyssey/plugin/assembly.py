@@ -1,5 +1,6 @@
 """Which plugin objects a run has. Each is registered only if it is asked for, so an unused one costs nothing."""
 
+import re
 from typing import TYPE_CHECKING
 
 import pytest
@@ -33,6 +34,7 @@ def assemble_controller(config: pytest.Config) -> None:
     typed = any(is_typed(config, name) for name in ("agent", "fail_under", "baseline"))
     if typed and not options.agent:
         raise pytest.UsageError(GATE_WITHOUT_AGENT)
+    _declare_hooks(config)
     controller = Controller(config, options)
     try:
         resume = Resume(controller, options) if options.resume and options.agent else None
@@ -59,24 +61,41 @@ def assemble_controller(config: pytest.Config) -> None:
 
 def _assemble_distribution(config: pytest.Config, controller: "Controller") -> None:
     """With xdist's workers."""
-    from pytest_odyssey.plugin.cluster import Cluster, spans_machines
-    from pytest_odyssey.plugin.warm_start import WarmStart
+    from pytest_odyssey.plugin.scheduling import Scheduling
 
     options, register = config.stash[OPTIONS], config.pluginmanager.register
-    register(WarmStart(options), "odyssey-warm-start")
-    if spans_machines(config):
+    register(Scheduling(config, options.concurrency), "odyssey-scheduling")
+    if any(map(_may_differ, config.getoption("tx"))):
+        from pytest_odyssey.plugin.cluster import Cluster
+
         register(Cluster(config, controller, options), "odyssey-cluster")
+
+
+def _may_differ(worker: str) -> bool:
+    """Of a `--tx`: another Python or another folder can differ from here as much as another machine."""
+    import execnet
+
+    spec = execnet.XSpec(re.sub(r"^\d+\*", "", worker))
+    return bool(not spec.popen or spec.python or spec.via or spec.chdir)
+
+
+def _declare_hooks(config: pytest.Config) -> None:
+    from pytest_odyssey.plugin import hooks
+
+    if not hasattr(config.hook, "pytest_odyssey_judge"):
+        config.pluginmanager.add_hookspecs(hooks)
 
 
 def assemble_worker(config: pytest.Config) -> "Collection":
     """Where tests are collected, when the first task is met."""
     if _COLLECTION not in config.stash:
-        from pytest_odyssey.plugin import sigterm
+        from pytest_odyssey.plugin import concurrency, sigterm
         from pytest_odyssey.plugin.collection import Collection
         from pytest_odyssey.plugin.cost_cap import Brake
         from pytest_odyssey.plugin.worker import Worker
 
         options, register = config.stash[OPTIONS], config.pluginmanager.register
+        _declare_hooks(config)
         collection = config.stash[_COLLECTION] = Collection(config)
         worker = Worker(config, collection)
         register(collection, "odyssey-collection")
@@ -85,7 +104,7 @@ def assemble_worker(config: pytest.Config) -> "Collection":
         if sigterm.NAME in getattr(config, "workerinput", {}):
             register(sigterm.Sigterm(config), sigterm.NAME)
         if options.agent and options.max_cost is not None:
-            brake = Brake(config)
-            worker.listeners.append(brake.charge)
-            register(brake, "odyssey-brake")  # after the worker, so that it is asked first
+            register(Brake(config), "odyssey-brake")  # after the worker, so that it is asked first
+        if options.agent and options.concurrency > 1:
+            register(concurrency.Concurrency(config, worker), concurrency.NAME)
     return config.stash[_COLLECTION]

@@ -1,4 +1,7 @@
-"""`--tx ssh=...` and `--tx socket=...`: what xdist lacks for machines that share no disk, differ, or vanish."""
+"""`--tx ssh=...` and `--tx socket=...`: what xdist lacks for machines that share no disk, differ, or vanish.
+
+This leans on private parts of xdist and execnet, so it is loaded only for such workers.
+"""
 
 import contextlib
 import copy
@@ -34,12 +37,6 @@ channel.send((__version__, sys.executable, os.getcwd(), bool(os.listdir())))
 """
 
 
-def spans_machines(config: pytest.Config) -> bool:
-    """Or other Pythons or folders, which can differ just as much."""
-    specs = map(execnet.XSpec, workermanage.parse_tx_spec_config(config))
-    return any(not spec.popen or spec.python or spec.via or spec.chdir for spec in specs)
-
-
 class Cluster:
     def __init__(self, config: pytest.Config, controller: Controller, options: Options) -> None:
         self._config, self._controller, self._options = config, controller, options
@@ -53,10 +50,9 @@ class Cluster:
     def pytest_xdist_setupnodes(self, specs: Sequence[Any]) -> None:
         session, patch = self._session, self._patch.setattr
         nodes = session.nodemanager
-        self._controller.call_the_roll(RollCall(self._options, self._names, len(specs)).admit)
+        self._controller.orders.roll_call = True
+        self._config.pluginmanager.register(RollCall(self._options, self._names, len(specs)), "odyssey-roll-call")
         self._syncs = bool(self._config.getoption("rsyncdir", None) or self._config.getini("rsyncdirs"))
-        if self._config.getoption("maxschedchunk", None) is None:
-            self._config.option.maxschedchunk = 1
         if not self._syncs:
             # xdist would copy our pytest into the project over there, and refuse any path that it has not copied.
             nodes.roots = []

@@ -49,7 +49,7 @@ class Reservation:
         self._folder = folder
         self._made: list[Path] = []
 
-    @pytest.hookimpl(optionalhook=True, tryfirst=True)  # before the warm host starts
+    @pytest.hookimpl(optionalhook=True)  # before any worker starts an agent
     def pytest_xdist_setupnodes(self) -> None:
         note_places(self._config, str(self._folder))
 

@@ -1,8 +1,8 @@
 """The part of a run that writes the run folder. With xdist it runs no test, and need share no disk with a worker."""
 
+import contextlib
 import shlex
 from collections import deque
-from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -11,10 +11,21 @@ import pytest
 
 from pytest_odyssey.core.errors import OdysseyError
 from pytest_odyssey.core.options import Options
-from pytest_odyssey.core.plain import Json
 from pytest_odyssey.core.result import Result
 from pytest_odyssey.isolation.confinement import remedy
 from pytest_odyssey.plugin.consent import HOW_TO_ASK
+from pytest_odyssey.plugin.messages import (
+    CODEC,
+    DayEnded,
+    Finished,
+    Holdings,
+    Message,
+    Orders,
+    Planned,
+    Skipped,
+    Stop,
+    Unasked,
+)
 from pytest_odyssey.reporting.comparison import TooFewShared
 from pytest_odyssey.reporting.failure import printable
 from pytest_odyssey.reporting.gates import EXIT_STATUS, Verdict
@@ -24,41 +35,38 @@ from pytest_odyssey.runs.code import Code, caution
 from pytest_odyssey.runs.run_folder import INDEX, RunWriter, default_folder
 
 if TYPE_CHECKING:
-    from _pytest.terminal import TerminalReporter
+    from pytest import TerminalReporter  # noqa: PT013
 
 
 class Controller:
-    """Workers put messages in `inbox`.
-
-    They are {unasked}, {holdings}, {plan, code, selection}, {result, files}, {skipped} and {stop}.
-    """
-
     def __init__(self, config: pytest.Config, options: Options) -> None:
-        self.inbox: deque[Json] = deque()
         folder = Path(options.report).expanduser() if options.report else default_folder(options)
         self.folder = config.invocation_params.dir / folder
-        self.orders: Json = {"folder": str(folder)}
-        """What every worker is told."""
-        self.vetting: list[Callable[[Sequence[Result]], None]] = []
-        """Each is shown the plan before anything is written or paid for, and may raise OdysseyError."""
-        self.listeners: list[Callable[[Result], None]] = []
-        """Each is told of an episode once it is on disk."""
-        self.judge: Callable[[Sequence[Result]], Verdict | None] = lambda results: None
+        self.orders = Orders(str(folder))
         self.code = Code()
         """The code that the run is played with. It is known by the time that the plan is vetted."""
         self.run: RunWriter | None = None
         self.verdict: Verdict | None = None
         self._options = options
+        self._hook = config.hook
+        self._inbox: deque[Message] = deque()
         self._planned: dict[str, Result] = {}
         self._mistake: OdysseyError | None = None
-        self._admit: Callable[[Json], bool] = lambda holdings: True
-        self._all_admitted = True
+        self._all_have_answered = False
         self._unasked = 0
 
-    def call_the_roll(self, admit: Callable[[Json], bool]) -> None:
-        """Have each worker say what it holds. The run begins once `admit` says that all have been heard."""
-        self.orders["roll_call"] = True
-        self._admit, self._all_admitted = admit, False
+    def receive(self, message: Message) -> None:
+        """From any thread. All but a day's trace waits in the inbox until pytest next calls a hook."""
+        if isinstance(message, DayEnded):
+            self._store_day(message)
+        else:
+            self._inbox.append(message)
+
+    def receive_now(self, message: Message) -> None:
+        """From the worker in this process, whose episode is then on disk at once."""
+        self.receive(message)
+        if not isinstance(message, DayEnded):  # the only one that comes from an episode's own thread
+            self._read_inbox()
 
     def is_episode(self, nodeid: str) -> bool:
         return nodeid in self._planned
@@ -67,8 +75,8 @@ class Controller:
     def pytest_configure_node(self, node: Any) -> None:
         # A channel of our own: a test report is the wrong place for files, since other plugins store reports as JSON.
         channel = node.gateway.newchannel()
-        channel.setcallback(self.inbox.append)
-        node.workerinput["odyssey"] = {"channel": channel, "orders": self.orders, "seed": str(self._options.seed)}
+        channel.setcallback(lambda data: self.receive(CODEC.decode(data)))
+        node.workerinput["odyssey"] = {"channel": channel, "orders": vars(self.orders), "seed": str(self._options.seed)}
 
     @pytest.hookimpl(trylast=True)
     def pytest_collection_finish(self) -> None:
@@ -85,9 +93,12 @@ class Controller:
         worker_died = report.when not in ("setup", "call", "teardown")
         if worker_died and planned and self.run and self.run.awaits(planned.key):
             lost = replace(planned, reason="worker", detail=str(report.longrepr))
-            self.inbox.append({"result": lost.to_json(), "files": {}})
+            self._inbox.append(Finished(lost.to_json(), {}))
             report.odyssey_outcome = "error"  # type: ignore[attr-defined]
             self._read_inbox()
+
+    def pytest_odyssey_objection(self) -> str | None:
+        return "the run is stopping" if self._mistake else None
 
     def pytest_runtest_logfinish(self) -> None:
         self._read_inbox_and_heed_mistakes()
@@ -108,7 +119,7 @@ class Controller:
             self._read_inbox()
         elif self._mistake:
             return
-        self.verdict = self.judge(list(self.run.results.values()) if self.run else [])
+        self.verdict = self._hook.pytest_odyssey_judge(results=list(self.run.results.values()) if self.run else [])
         if self.run:
             try:
                 self.run.finish(self.verdict)
@@ -123,7 +134,7 @@ class Controller:
         if results or self.verdict:
             terminalreporter.section("odyssey")
         if results:
-            folder = self.orders["folder"]
+            folder = self.orders.folder
             for line in [*summary_lines(results), f"Report: {Path(folder, INDEX)}"]:
                 terminalreporter.line(line)
             if mixed := caution(self.code):
@@ -143,7 +154,7 @@ class Controller:
     def _remedy(self, config: pytest.Config) -> str:
         if config.getoption("usepdb", False):
             return "Run it without --pdb."
-        return "Run `odyssey doctor` on each machine." if self.orders.get("roll_call") else remedy()
+        return "Run `odyssey doctor` on each machine." if self.orders.roll_call else remedy()
 
     def _read_inbox_and_heed_mistakes(self) -> None:
         self._read_inbox()
@@ -153,33 +164,47 @@ class Controller:
             raise pytest.UsageError(printable(str(self._mistake)))
 
     def _read_inbox(self) -> None:
-        while self.inbox:
+        while self._inbox:
             try:
-                self._heed(self.inbox[0])
+                self._heed(self._inbox[0])
             except OdysseyError as mistake:
                 self._mistake = self._mistake or mistake
-            self.inbox.popleft()  # only now, so that Ctrl-C cannot lose an episode
+            self._inbox.popleft()  # only now, so that Ctrl-C cannot lose an episode
 
-    def _heed(self, message: Json) -> None:
-        if "stop" in message:
-            raise OdysseyError(message["stop"])
-        if "unasked" in message:
-            self._unasked = message["unasked"]
-        elif "holdings" in message:
-            self._all_admitted = self._admit(message["holdings"])
-        elif "plan" in message and self._all_admitted and not self.run and not self._mistake:
-            plan = {nodeid: Result.from_json(each) for nodeid, each in message["plan"].items()}
-            self.code = Code.stored(message) or Code()
-            for vet in self.vetting:
-                vet(list(plan.values()))
-            self._planned = {nodeid: replace(result, digest=None) for nodeid, result in plan.items()}
-            self.run = RunWriter(
-                self.folder, self._options, list(self._planned.values()), message["selection"], self.code
-            )
-        elif "result" in message and self.run:
-            result = Result.from_json(message["result"])
-            self.run.add(result, message["files"])
-            for listener in self.listeners:
-                listener(result)
-        elif self.run and (skipped := self._planned.get(message.get("skipped", ""))):
-            self.run.drop(skipped.key)
+    def _heed(self, message: Message) -> None:
+        match message:
+            case Stop(cause):
+                raise OdysseyError(cause)
+            case Unasked(count):
+                self._unasked = count
+            case Holdings(held):
+                self._all_have_answered = self._hook.pytest_odyssey_admit(held=held)
+            case Planned():
+                self._begin_run(message)
+            case Finished():
+                self._store_episode(message)
+            case Skipped(nodeid):
+                if self.run and nodeid in self._planned:
+                    self.run.drop(self._planned[nodeid].key)
+
+    def _begin_run(self, message: Planned) -> None:
+        """Every worker sends the plan. The first that comes once all have answered any roll call begins the run."""
+        if self.run or self._mistake or (self.orders.roll_call and not self._all_have_answered):
+            return
+        plan = {nodeid: Result.from_json(result) for nodeid, result in message.results.items()}
+        self.code = Code.stored({"code": message.code}) or Code()
+        self._hook.pytest_odyssey_vet_plan(plan=list(plan.values()))
+        self._planned = {nodeid: replace(result, digest=None) for nodeid, result in plan.items()}
+        self.run = RunWriter(self.folder, self._options, list(self._planned.values()), message.selection, self.code)
+
+    def _store_day(self, message: DayEnded) -> None:
+        """It touches only that episode's folder, so any thread may do it. A full disk shows when the episode ends."""
+        if self.run:
+            with contextlib.suppress(OdysseyError):
+                self.run.add_day(message.folder, message.files, message.is_first)
+
+    def _store_episode(self, message: Finished) -> None:
+        result = Result.from_json(message.result)
+        if self.run and self.run.awaits(result.key):
+            self.run.add(result, message.files)
+            self._hook.pytest_odyssey_episode_stored(result=result)

@@ -9,6 +9,7 @@ import pytest
 from pytest_odyssey.core.options import Options
 from pytest_odyssey.core.plain import Json
 from pytest_odyssey.core.result import Result, Usage
+from pytest_odyssey.plugin.concurrency import HAS_BEGUN
 from pytest_odyssey.reporting.phrases import amount
 
 NAME = "odyssey-cost-cap"
@@ -68,13 +69,18 @@ class Brake:
         self._cap: CostCap | None = config.pluginmanager.get_plugin(NAME)
         self._channel: Any = getattr(config, "workerinput", {}).get(NAME)
 
-    def charge(self, result: Result) -> None:
+    def pytest_odyssey_episode_finished(self, result: Result) -> None:
         memory = result.metrics.get(_MEMORY, 0)
         self._settle([{"usage": vars(result.usage), "memory": memory, "judged": result.outcome != "error"}])
 
+    def pytest_odyssey_objection(self) -> str | None:
+        return self._settle([])
+
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_protocol(self, item: pytest.Item) -> bool | None:
-        costs = item.get_closest_marker("odyssey") and not item.get_closest_marker("skip")
+        costs = (
+            item.get_closest_marker("odyssey") and not item.get_closest_marker("skip") and HAS_BEGUN not in item.stash
+        )
         if costs and (objection := self._settle([])):
             item.session.shouldstop = objection
             return True

@@ -4,6 +4,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+import pytest
+
 from pytest_odyssey.core.errors import OdysseyError
 from pytest_odyssey.core.result import Result
 from pytest_odyssey.plugin.controller import Controller
@@ -19,13 +21,12 @@ class FalseStart:
         self._alike: list[Result] = []
         self._has_started = False
         self._tasks_needed = _ENOUGH
-        controller.vetting.append(self._note_plan)
-        controller.listeners.append(self._note_episode)
 
-    def _note_plan(self, plan: Sequence[Result]) -> None:
+    def pytest_odyssey_vet_plan(self, plan: Sequence[Result]) -> None:
         self._tasks_needed = min(_ENOUGH, len({result.task for result in plan}))
 
-    def _note_episode(self, result: Result) -> None:
+    @pytest.hookimpl(trylast=True)  # since it may raise
+    def pytest_odyssey_episode_stored(self, result: Result) -> None:
         """Episodes that were under way when the run stopped come here too."""
         raised = result.reason in ("exception", "provider") and result.steps == 0
         if not raised or (self._alike and _origin(result) != _origin(self._alike[0])):

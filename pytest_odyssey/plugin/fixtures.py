@@ -60,10 +60,13 @@ def odyssey_agent(request: pytest.FixtureRequest, odyssey_trial: int) -> Solver:
 
 
 @pytest.fixture
-def odyssey_environment(odyssey_task: Task, odyssey_agent: Solver) -> Iterator[Environment]:
+def odyssey_environment(odyssey_task: Task, odyssey_agent: Solver) -> Iterator[Environment | None]:
     """The task's world, freshly booted."""
     from pytest_odyssey.core.environment import with_defaults
 
+    if odyssey_agent.is_played_ahead:  # in a world of its own, and this test does nothing but wait for it
+        yield None
+        return
     environment = odyssey_agent.boot()
     with closing(with_defaults(environment)):
         yield environment

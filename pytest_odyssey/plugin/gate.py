@@ -31,8 +31,6 @@ class Gate:
         """How many tests were, by the name of their folder, which is their suite's."""
         self._narrowed_by: list[str] = []
         self._stopped_by: type[BaseException] | None = None
-        controller.vetting.append(self._vet)
-        controller.judge = self._judge
 
     def pytest_sessionstart(self, session: pytest.Session) -> None:
         self._narrowed_by = _narrowing_options(session.config, self._options)
@@ -60,13 +58,13 @@ class Gate:
         if verdict and (session.exitstatus in _OURS_TO_SET or by_a_rule):
             session.exitstatus = EXIT_STATUS[verdict.status]
 
-    def _vet(self, plan: Sequence[Result]) -> None:
+    def pytest_odyssey_vet_plan(self, plan: Sequence[Result]) -> None:
         if self._options.baseline:
             self._baseline = Run.read(self._options.baseline)
             check_conditions(self._baseline, [self._options.conditions()])
             shared_tasks(self._baseline, plan)
 
-    def _judge(self, results: Sequence[Result]) -> Verdict | None:
+    def pytest_odyssey_judge(self, results: Sequence[Result]) -> Verdict | None:
         if not (self._typed or self._controller.run or self._skipped):
             return None
         besides = []

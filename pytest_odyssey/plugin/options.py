@@ -14,7 +14,7 @@ OPTIONS = pytest.StashKey[Options]()
 
 GATE_WITHOUT_AGENT = "a gate needs an agent to judge: pass --agent"
 
-FOR_A_WHOLE_RUN = ("fail_under", "baseline", "max_cost_ratio", "sample", "shard", "report", "resume")
+FOR_A_WHOLE_RUN = ("concurrency", "fail_under", "baseline", "max_cost_ratio", "sample", "shard", "report", "resume")
 """What `--odyssey-alone` sets aside."""
 
 _ALIASES = ("--agent", "--agent-arg", "--agent-timeout")

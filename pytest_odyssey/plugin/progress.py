@@ -13,7 +13,7 @@ from pytest_odyssey.plugin.controller import Controller
 from pytest_odyssey.reporting.phrases import amount, counted, duration
 
 if TYPE_CHECKING:
-    from _pytest.terminal import TerminalReporter
+    from pytest import TerminalReporter  # noqa: PT013
 
 LOG_SECONDS = 30.0
 
@@ -33,7 +33,6 @@ class Progress:
         self._drawn = False
         self._kept = self._done = self._passed = self._errors = 0
         self._usage = Usage()
-        controller.listeners.append(self._count)
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_logstart(self) -> Generator[None, None, None]:
@@ -78,7 +77,7 @@ class Progress:
     def _terminal(self) -> "TerminalReporter | None":
         return self._config.pluginmanager.get_plugin("terminalreporter")
 
-    def _count(self, result: Result) -> None:
+    def pytest_odyssey_episode_stored(self, result: Result) -> None:
         self._done += 1
         self._passed += result.passed
         self._errors += result.outcome == "error"

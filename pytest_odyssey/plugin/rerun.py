@@ -55,7 +55,8 @@ def _option_words(config: pytest.Config, options: Options) -> list[str]:
         if typed is True:
             words.append(flag_of(option.name))
         else:
-            add(flag_of(option.name), typed)
+            for value in typed if isinstance(typed, list) else [typed]:
+                add(flag_of(option.name), value)
     for argument in config.getoption("odyssey_agent_arg") or ():
         key = argument.partition("=")[0]
         add(flag_of("agent_arg"), f"{key}={HIDDEN}" if is_secret_name(key.strip()) else argument)

@@ -30,12 +30,11 @@ class Resume:
         self.kept = stored.results if stored else ()
         self._code = Code.stored(stored.head) if stored else None
         self._finished = [result for result in self.kept if result.outcome != "error"]
-        controller.orders["finished"] = [result.key for result in self._finished]
-        controller.vetting.append(self._vet)
+        controller.orders.finished = [result.key for result in self._finished]
 
     def pytest_report_header(self) -> str | None:
         kept = f"{len(self._finished):,} of {counted(len(self.kept), 'episode')}"
-        return f"odyssey: resuming {self._controller.orders['folder']}, with {kept} finished" if self.kept else None
+        return f"odyssey: resuming {self._controller.orders.folder}, with {kept} finished" if self.kept else None
 
     @pytest.hookimpl(wrapper=True, trylast=True)
     def pytest_sessionfinish(self, session: pytest.Session) -> Generator[None, None, None]:
@@ -46,8 +45,9 @@ class Resume:
             passed = all(result.passed for result in self._finished)
             session.exitstatus = pytest.ExitCode.OK if passed else pytest.ExitCode.TESTS_FAILED
 
-    def _vet(self, plan: Sequence[Result]) -> None:
-        refusal = f"cannot resume {self._controller.orders['folder']}"
+    @pytest.hookimpl(tryfirst=True)  # a run that cannot be resumed need not be held against a baseline
+    def pytest_odyssey_vet_plan(self, plan: Sequence[Result]) -> None:
+        refusal = f"cannot resume {self._controller.orders.folder}"
         digests = {result.key: result.digest for result in plan}
         if absent := sorted({result.task for result in self.kept if result.key not in digests}):
             tasks = f"{counted(len(absent), 'task')} that this command does not select"

@@ -35,7 +35,7 @@ class RollCall:
         self._options, self._names, self._unheard = _options(options), names, workers
         self._first: Json | None = None
 
-    def admit(self, held: Json) -> bool:
+    def pytest_odyssey_admit(self, held: Json) -> bool:
         """Whether all have now been heard. Raises OdysseyError for one that differs."""
         name = self._names[held["worker"]]
         if named := settings.differences(held["options"], self._options):

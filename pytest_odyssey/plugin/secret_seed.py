@@ -13,7 +13,7 @@ from pytest_odyssey.reporting.failure import printable
 from pytest_odyssey.runs.run_folder import INDEX
 
 if TYPE_CHECKING:
-    from _pytest.terminal import TerminalReporter
+    from pytest import TerminalReporter  # noqa: PT013
 
 
 class SecretSeed:
@@ -56,6 +56,6 @@ class SecretSeed:
         report.sections = [(title, seeds.without_seed(text, self._seed)) for title, text in report.sections]
 
     def _brief_failure(self, report: pytest.TestReport) -> str:
-        page = f"{self._controller.orders['folder']}/{INDEX}"
+        page = f"{self._controller.orders.folder}/{INDEX}"
         headline = getattr(report, "odyssey_brief", "the test failed")
         return printable(f"{headline}\nThe failure is told in full in {page}")

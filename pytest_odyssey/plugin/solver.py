@@ -1,5 +1,6 @@
 """What the `agent` fixture gives a test: one episode."""
 
+import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
@@ -11,28 +12,39 @@ from pytest_odyssey.core.history import Session
 from pytest_odyssey.core.result import Result
 from pytest_odyssey.core.step import Call, Step
 from pytest_odyssey.core.task import Spec, Task
-from pytest_odyssey.reporting.failure import explain_failure, printable
+from pytest_odyssey.plugin.played import Played, conclude, files_of, stopped
+from pytest_odyssey.reporting.failure import printable
 from pytest_odyssey.runner.attempt import Attempt
 from pytest_odyssey.runner.life import brief, draw
 from pytest_odyssey.runner.written import WrittenTask
-from pytest_odyssey.runs.episodes import pack
 
 if TYPE_CHECKING:
     from pytest_odyssey.plugin.worker import Worker
 
 
 class Solver:
-    def __init__(self, worker: "Worker", task: Task, trial: int) -> None:
-        self._worker = worker
+    def __init__(self, worker: "Worker", task: Task, trial: int, ahead: Callable[[], Played] | None = None) -> None:
+        """`ahead` waits for the episode, if it is played ahead of its test."""
         self.task = task
         self.trial = trial
         self.spec: Spec | None = None
         self.played: Attempt | None = None
         self.files: dict[str, bytes] = {}
-        self.result: Result | None = None
+        self.outcome: Played | None = None
+        """Known before the test ends, unless its own assertions are the checks."""
         self.is_misused = False
         """The test asked for what cannot be, so its failure says nothing of the agent."""
+        self._worker = worker
+        self._ahead = ahead
         self._written: WrittenTask | None = None
+
+    @property
+    def is_played_ahead(self) -> bool:
+        return self._ahead is not None
+
+    @property
+    def result(self) -> Result | None:
+        return self.outcome.result if self.outcome else None
 
     @property
     def steps(self) -> list[Step]:
@@ -72,22 +84,30 @@ class Solver:
                 attempt.begin_turn(spec)
             else:
                 attempt = self._brief(spec.for_trial(self.trial), self._written.environment)
-        self._play(attempt)
+        printed_before = len(attempt.output) if self.played else 0
+        with self._minding_mistakes():
+            self._worker.play(attempt)
+        self.played = attempt
+        if attempt.ending.stops_run:
+            self._report(self._worker.hand_over(stopped(attempt)))
+        _show(attempt.output[printed_before:])
+        self.files = files_of(attempt)
         return attempt.ending.answer
 
     def attempt(self, environment: object) -> None:
         """Have the agent do the suite's task in `odyssey_environment`, and fail the test unless its checks hold."""
         __tracebackhide__ = True
-        assert self.spec is not None, "agent.attempt takes the odyssey_environment fixture"
-        if self.played:
+        if self.played or self.outcome:
             pytest.fail("a test is one task, so it calls `agent.attempt` once", pytrace=False)
+        if self._ahead:
+            self._report(self._ahead())
+            return
+        assert self.spec is not None, "agent.attempt takes the odyssey_environment fixture"
         with self._minding_mistakes():
             attempt = self._brief(self.spec, environment)
-        self._play(attempt)
-        self.result = attempt.grade()
-        if not self.result.passed:
-            text = explain_failure(self.result, attempt.referee.steps, self._worker.trace_path(self.result))
-            pytest.fail(text, pytrace=False)
+            self._worker.play(attempt)
+        self.played = attempt
+        self._report(self._worker.hand_over(conclude(attempt, self._worker.orders.folder)))
 
     def boot(self) -> Any:
         with self._minding_mistakes():
@@ -98,21 +118,17 @@ class Solver:
         self.spec = spec
         return brief(self.task, spec, self.trial, environment, self._worker.options, self._worker.memory)
 
-    def _play(self, attempt: Attempt) -> None:
+    def _report(self, outcome: Played) -> None:
+        """End the test as the episode ended."""
         __tracebackhide__ = True
-        with self._minding_mistakes():
-            attempt.play(self._worker.player)
-            if attempt.ending.stops_run:
-                if attempt.referee.steps or attempt.referee.ledger.usage.tokens:  # it was paid for, so it is recorded
-                    self._keep(attempt)
-                    self.result = attempt.judge(())
-                raise OdysseyError(attempt.ending.detail)
-        self._keep(attempt)
-
-    def _keep(self, attempt: Attempt) -> None:
-        self.played = attempt
-        with attempt.referee.faults.contained("storing the trace"):
-            self.files = pack(attempt)
+        self.outcome = outcome
+        _show(outcome.output)
+        if outcome.stop is not None:
+            pytest.skip("the run is stopping")
+        if outcome.skip is not None:
+            pytest.skip(outcome.skip)
+        if outcome.failure is not None:
+            pytest.fail(outcome.failure, pytrace=False)
 
     @contextmanager
     def _failing_on_misuse(self, kind: type[OdysseyError] = OdysseyError) -> Iterator[None]:
@@ -132,6 +148,11 @@ class Solver:
         except OdysseyError as mistake:
             self._worker.stop_run(mistake)
             pytest.skip("the run is stopping")
+
+
+def _show(output: str) -> None:
+    """As the test's own output, which pytest captures. With -s it goes straight to the log."""
+    sys.stdout.write(printable(output))
 
 
 SOLVER = pytest.StashKey[Solver]()

@@ -24,7 +24,7 @@ class Survey:
     def pytest_collection_finish(self, session: pytest.Session) -> None:
         config = session.config
         self.options = config.stash[OPTIONS]
-        self.workers = max(config.getoption("numprocesses", None) or 0, 1)
+        self.workers = max(config.getoption("numprocesses", None) or 0, 1) * self.options.concurrency
         for item in session.items:
             if (episode := episode_of(item)) and not item.get_closest_marker("skip"):
                 self.episodes.append(episode[0])

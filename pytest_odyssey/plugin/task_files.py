@@ -1,5 +1,6 @@
 """Collects each task file in a suite's folder as a test."""
 
+from functools import cached_property
 from pathlib import Path
 from types import ModuleType
 from typing import Any, NoReturn
@@ -56,7 +57,8 @@ class BrokenSuite(pytest.File):
 class TaskFile(pytest.Module):
     """It poses as a module with one test, and so gets fixtures, trials and marks as any test does."""
 
-    def _getobj(self) -> ModuleType:
+    @cached_property
+    def obj(self) -> ModuleType:
         from pytest_odyssey.reporting.failure import printable
         from pytest_odyssey.taskfiles.tasks import read_task
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Generator, Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import pytest
@@ -19,18 +20,33 @@ from pytest_odyssey.core.result import Result
 from pytest_odyssey.core.secrets import Secrets
 from pytest_odyssey.core.seed import is_secret, keyed, without_seed
 from pytest_odyssey.core.task import Spec, Task
+from pytest_odyssey.plugin import concurrency
 from pytest_odyssey.plugin.assertions import assertions_digest
 from pytest_odyssey.plugin.collection import Collection, episode_of, is_task
 from pytest_odyssey.plugin.confinement import note_places
+from pytest_odyssey.plugin.messages import (
+    CODEC,
+    DayEnded,
+    Finished,
+    Holdings,
+    Message,
+    Orders,
+    Planned,
+    Skipped,
+    Stop,
+    Unasked,
+)
 from pytest_odyssey.plugin.options import GATE_WITHOUT_AGENT, OPTIONS, only_looks
+from pytest_odyssey.plugin.played import Played, broken, trace_path
 from pytest_odyssey.plugin.roll_call import holdings
 from pytest_odyssey.plugin.selection import Selection
 from pytest_odyssey.plugin.solver import SOLVER, Solver
 from pytest_odyssey.reporting.failure import printable, story
 from pytest_odyssey.reporting.junit import properties
 from pytest_odyssey.reporting.phrases import why
+from pytest_odyssey.runner.attempt import Attempt
 from pytest_odyssey.runs.code import Code
-from pytest_odyssey.runs.episodes import TRACE, episode_folder
+from pytest_odyssey.runs.episodes import DailyTrace, episode_folder
 from pytest_odyssey.runs.run import not_run, readable
 from pytest_odyssey.runs.withholding import withhold
 
@@ -41,30 +57,50 @@ class Worker:
 
     def __init__(self, config: pytest.Config, collection: Collection) -> None:
         self.options = config.stash[OPTIONS]
-        self.listeners: list[Callable[[Result], None]] = []
-        """Each is told of an episode once it has been handed over."""
         self._config = config
         self._collection = collection
         self._secrets = Secrets(self.options.agent or "", self.options.agent_arguments)
         self._playing = False
         self._stopping = False
-        self._send: Callable[[Json], None] | None = None
-        self._orders: Json = {}
+        self._send: Callable[[Message], None] | None = None
+        self.orders = Orders()
         if controller := config.pluginmanager.get_plugin("odyssey-controller"):
-            self._send, self._orders = controller.inbox.append, controller.orders
+            self._send, self.orders = controller.receive_now, controller.orders
         elif link := getattr(config, "workerinput", {}).get("odyssey"):
-            self._send, self._orders = link["channel"].send, link["orders"]
-        self.selection = Selection(self.options, self._orders.get("finished", ()))
+            self._send = lambda message: link["channel"].send(CODEC.encode(message))
+            self.orders = Orders(**link["orders"])
+        self.selection = Selection(self.options, self.orders.finished)
 
-    def trace_path(self, result: Result) -> str:
-        return f"{self._orders['folder']}/{episode_folder(*result.key)}/{TRACE}"
+    def play(self, attempt: Attempt) -> None:
+        """Have the agent play, and hand over each day's trace as that day ends."""
+        if send := self._send:
+            attempt.on_new_day = DailyTrace(attempt, lambda *day: send(DayEnded(*day))).store
+        attempt.play(self.player)
+
+    def hand_over(self, played: Played) -> Played:
+        """Give the controller the episode, and stop the run if it calls for that. Its files are then let go."""
+        if played.result and self._send:
+            folder = episode_folder(*played.result.key) if played.files else None
+            played.result = replace(readable(played.result), folder=folder)
+            self._send(Finished(storable(played.result.to_json()), played.files))
+            played.files = {}
+            self._config.hook.pytest_odyssey_episode_finished(result=played.result)
+        if played.stop is not None:
+            self.stop_run(OdysseyError(played.stop))
+        return played
 
     def stop_run(self, mistake: OdysseyError) -> None:
-        message = storable(self._hide(str(mistake)))
+        message = storable(self.hide(str(mistake)))
         if self._send is None:
             raise pytest.UsageError(message)
         self._stopping = True
-        self._send({"stop": message})
+        self._send(Stop(message))
+
+    def hide(self, text: str) -> str:
+        return without_seed(self._secrets.hide(text), self.options.seed)
+
+    def pytest_odyssey_objection(self) -> str | None:
+        return "the run is stopping" if self._stopping else None
 
     @pytest.hookimpl(tryfirst=True)  # the controller must have the plan before xdist tells it that collection is over
     def pytest_collection_finish(self, session: pytest.Session) -> None:
@@ -73,17 +109,17 @@ class Worker:
             if not self._send or not _tests_will_run(session):
                 return
             if self.selection.unasked:
-                self._send({"unasked": self.selection.unasked})
-            with_digests = self.options.baseline or self._orders.get("finished") or self._orders.get("roll_call")
+                self._send(Unasked(self.selection.unasked))
+            with_digests = self.options.baseline or self.orders.finished or self.orders.roll_call
             plan = _plan(self.selection.episodes, with_digests=bool(with_digests)) if self.options.agent else {}
             code = _code(self._config, self.selection.episodes).to_json()
-            if self._orders.get("roll_call"):
-                self._send({"holdings": holdings(self._config, self.selection.episodes, plan) | {"code": code}})
+            if self.orders.roll_call:
+                self._send(Holdings(holdings(self._config, self.selection.episodes, plan) | {"code": code}))
             if not self.options.agent and any(map(is_task, session.items)):
                 raise OdysseyError(GATE_WITHOUT_AGENT)
             if self.options.agent and self.selection.digest:
                 self._start(self.options.agent)
-                self._send({"plan": plan, "code": code, "selection": self.selection.digest})
+                self._send(Planned(plan, code, self.selection.digest))
         except OdysseyError as mistake:
             self.stop_run(mistake)
 
@@ -97,7 +133,9 @@ class Worker:
         if not is_task(item):
             return None
         if episode := episode_of(item):
-            item.stash[SOLVER] = Solver(self, *episode)
+            ahead = item.config.pluginmanager.get_plugin(concurrency.NAME)
+            wait = partial(ahead.outcome_of, item) if ahead and ahead.plays(item) else None
+            item.stash[SOLVER] = Solver(self, *episode, wait)
         if self._stopping:
             item.add_marker(pytest.mark.skip(reason="the run is stopping"))
         runner: Any = item.config.pluginmanager.get_plugin("runner")
@@ -110,7 +148,7 @@ class Worker:
     def pytest_runtest_call(self, item: pytest.Item) -> Generator[None, None, None]:
         __tracebackhide__ = True
         yield
-        if SOLVER in item.stash and not item.stash[SOLVER].played:
+        if SOLVER in item.stash and not (item.stash[SOLVER].played or item.stash[SOLVER].outcome):
             pytest.fail("this test asks for the agent, but never calls `agent.solve`", pytrace=False)
 
     @pytest.hookimpl(wrapper=True)
@@ -126,30 +164,23 @@ class Worker:
         is_last_word = call.when == "call" or (call.when == "setup" and call.excinfo is not None)
         if not (self._send and is_last_word) or hasattr(report, "context"):
             return report
-        if report.skipped and not hasattr(report, "wasxfail") and not (solver and solver.played):
+        has_played = solver and (solver.played or solver.result)
+        if report.skipped and not hasattr(report, "wasxfail") and not has_played:
             if not self._stopping:
                 report.odyssey_skipped = True  # type: ignore[attr-defined]
-                self._send({"skipped": item.nodeid})
-        elif solver and self._playing:
-            result = readable(solver.result or self._judge(solver, call.excinfo))
-            result = replace(result, folder=episode_folder(*result.key) if solver.files else None)
-            result = replace(result, assertions=assertions_digest(item))
-            self._send({"result": storable(result.to_json()), "files": solver.files})
-            for listener in self.listeners:
-                listener(result)
-            if solver.played and not solver.result and not result.passed:
-                report.sections.append(("odyssey", story(result, solver.played.referee.steps, self.trace_path(result))))
+                self._send(Skipped(item.nodeid))
+        elif solver and self._playing and (result := self._result_of(item, solver, call.excinfo)):
+            if solver.played and not solver.outcome and not result.passed:
+                told = story(result, solver.played.referee.steps, trace_path(self.orders.folder, result))
+                report.sections.append(("odyssey", told))
             report.odyssey_outcome = result.outcome  # type: ignore[attr-defined]
             if is_secret(result.seed):
                 report.odyssey_brief = why(withhold(result))  # type: ignore[attr-defined]
             item.user_properties += properties(result)
         return report
 
-    def _hide(self, text: str) -> str:
-        return without_seed(self._secrets.hide(text), self.options.seed)
-
     def _start(self, agent: str) -> None:
-        note_places(self._config, self._orders["folder"], self.selection.episodes)
+        note_places(self._config, self.orders.folder, self.selection.episodes)
         self.memory = catalog.find_memory(self.options)
         self.player = catalog.find_agent(agent, self.options)
         if isinstance(self.player, Hosted) and self._config.getoption("usepdb", False):
@@ -157,17 +188,20 @@ class Worker:
         self.player.start()
         self._playing = True
 
-    def _judge(self, solver: Solver, raised: pytest.ExceptionInfo[BaseException] | None) -> Result:
-        """The result of a hand-written test, or of any test that broke."""
-        detail = "" if raised is None else self._hide(shorten(raised.exconly(tryshort=True), 4000))
-        if solver.played and solver.spec and not (solver.spec.checks or solver.spec.days or solver.is_misused):
-            return solver.played.judge([CheckResult("the test's assertions", "exact", raised is None, detail)])
-        task = solver.task
-        broken = replace(not_run(task.suite, task.id, task.seed, solver.trial, dict(task.tags)), attempts=1)
-        if solver.played:
-            broken = solver.played.judge(())
-        digest = keyed(solver.spec.digest, task.seed) if solver.spec else None
-        return replace(broken, digest=digest, outcome="error", reason="environment", detail=detail, diagnoses=())
+    def _result_of(
+        self, item: pytest.Item, solver: Solver, raised: pytest.ExceptionInfo[BaseException] | None
+    ) -> Result | None:
+        """A suite's task has been handed over already. A hand-written test, or one that broke, is judged now."""
+        if solver.outcome and (solver.outcome.result or solver.outcome.stop is not None):
+            return solver.outcome.result
+        detail = "" if raised is None else self.hide(shorten(raised.exconly(tryshort=True), 4000))
+        spec = solver.spec
+        if solver.played and spec and not (spec.checks or spec.days or solver.is_misused):
+            result = solver.played.judge([CheckResult("the test's assertions", "exact", raised is None, detail)])
+        else:
+            result = broken(solver.task, solver.trial, spec, solver.played, detail)
+        result = replace(result, assertions=assertions_digest(item))
+        return self.hand_over(Played(result, solver.files)).result
 
 
 def _make_printable(report: pytest.TestReport) -> None:

@@ -3,12 +3,14 @@
 import traceback
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from datetime import datetime
 from typing import Any, TypeVar
 
 from pytest_odyssey.core.agent import Ending, Player
 from pytest_odyssey.core.check import CheckResult
 from pytest_odyssey.core.environment import with_defaults
 from pytest_odyssey.core.episode import Briefing, ToolSchema
+from pytest_odyssey.core.history import Session, Turn
 from pytest_odyssey.core.options import Options
 from pytest_odyssey.core.plain import Json, as_stored
 from pytest_odyssey.core.recollection import Recollection
@@ -19,7 +21,8 @@ from pytest_odyssey.core.task import Spec, Task
 from pytest_odyssey.core.tool import Tool
 from pytest_odyssey.runner.days import Days, after_doing_nothing, end_day
 from pytest_odyssey.runner.deadline import Overran, within
-from pytest_odyssey.runner.own_tools import ask_user_tool
+from pytest_odyssey.runner.joined import clock_of
+from pytest_odyssey.runner.own_tools import ASK_USER, ask_user_tool
 from pytest_odyssey.runner.referee import Referee
 from pytest_odyssey.runner.verdict import evaluate, outcome, reward
 
@@ -32,8 +35,9 @@ JUDGING_SECONDS = 600.0
 
 @dataclass
 class AgentTurn:
-    """One call of the agent. An episode has several if a test solves again, or if its days are fresh."""
+    """One call of the agent. An episode has several if the user follows up, or if its days are fresh."""
 
+    spec: Spec
     briefing: Briefing
     steps_before: int
     answer: str | None = None
@@ -57,6 +61,8 @@ class Attempt:
         self.environment = environment
         self.ending = Ending()
         self.turns: list[AgentTurn] = []
+        self.output = ""
+        """What the agent and its memory have printed."""
         self.days = Days(spec, environment, options.max_steps)
         self.max_steps = sum(self.days.budgets) or options.max_steps or spec.max_steps
         """Of all its turns or days together."""
@@ -86,13 +92,13 @@ class Attempt:
     def play(self, player: Player) -> None:
         """Have the agent play until the episode, or a hand-written test's turn, is over."""
         try:
-            ending = self._call(player)
-            while self._has_fresh_day_after(ending):
-                self._note(ending)
-                if not self._begin_fresh_day():
-                    break
-                ending = self._call(player)
-            self.end(ending)
+            self._note(self._call(player))
+            while self._has_another_fresh_day() and self._begin_fresh_day():
+                self._note(self._call(player))
+            while self.has_follow_up and self.ending.reason not in NOT_THE_AGENTS_DOING:
+                self._begin_follow_up()
+                self._note(self._call(player))
+            self._conclude()
         finally:
             self.referee.close()
 
@@ -103,17 +109,47 @@ class Attempt:
         self._world.reopen()
         self._brief(spec, self._memory(spec), budget)
 
+    @property
+    def has_follow_up(self) -> bool:
+        return len(self.turns) <= len(self.spec.follow_ups)
+
+    def follow_up(self, ending: Ending) -> None:
+        """End this turn, and brief the agent for the next. Call it only if you drive the referee yourself."""
+        self._note(ending)
+        self._begin_follow_up()
+
+    def last_exchange(self, request: str) -> Session:
+        """What the user and the agent said to each other in the latest turn, as history for the next."""
+        turns = [Turn("User", request)]
+        for step in self.referee.steps[self.turns[-1].steps_before :]:
+            if step.call and step.call.tool == ASK_USER and step.observation.ok:
+                turns += [Turn("Assistant", step.call.arguments["question"]), Turn("User", step.observation.text)]
+        if answer := self.turns[-1].answer:
+            turns.append(Turn("Assistant", answer))
+        now = clock_of(self.environment) or datetime.now()
+        return Session(now.date().isoformat(), tuple(turns))
+
+    def _begin_follow_up(self) -> None:
+        last = self.turns[-1].spec
+        history = (*last.history, self.last_exchange(last.instruction))
+        instruction = self.spec.follow_ups[len(self.turns) - 1]
+        self.begin_turn(replace(last, instruction=instruction, history=history, atomic=instruction))
+
     def end(self, ending: Ending) -> None:
         """Close the episode. `play` does this; call it yourself only if you drove the referee yourself."""
+        self._note(ending)
+        self._conclude()
+
+    def _conclude(self) -> None:
         self._seconds = self.referee.seconds
         self.referee.close()
-        self._note(ending)
         while not self.days.is_last and self._pass_night() is not None:
             pass  # the days that the agent left go by with nothing done
         self._needed("ending the episode", lambda: self._world.finish(self.ending.answer))
 
     def _brief(self, spec: Spec, recollection: Recollection, budget: int, news: str = "") -> None:
         self.recollection = recollection
+        self.output += recollection.output
         tools: list[Tool] = [*self._tools, *spec.tools, *recollection.tools]
         if spec.user:
             tools.append(ask_user_tool(spec.user))
@@ -138,13 +174,14 @@ class Attempt:
             advice=self._world.advice,
             kinds=tuple(self._world.kinds),
         )
-        self.turns.append(AgentTurn(briefing, len(self.referee.steps)))
+        self.turns.append(AgentTurn(spec, briefing, len(self.referee.steps)))
 
     def _call(self, player: Player) -> Ending:
         return self.recollection.failure or player.play(self.spec, self.briefing, self.referee)
 
     def _note(self, ending: Ending) -> None:
         """Take in how a turn ended. A later turn that ends well does not undo what went wrong in an earlier one."""
+        self.output += ending.output
         ending = self.recollection.failure or self.referee.ledger.excuse(ending)
         if self.referee.fault:
             ending = replace(ending, reason="environment", detail=self.referee.fault)
@@ -170,9 +207,9 @@ class Attempt:
         self.referee.go_on(morning, self.days.budget)
         self._store_trace()
 
-    def _has_fresh_day_after(self, ending: Ending) -> bool:
+    def _has_another_fresh_day(self) -> bool:
         """An agent that crashes or times out loses only that day. After an outage there is no point in going on."""
-        return self._days_are_fresh and not self.days.is_last and ending.reason not in NOT_THE_AGENTS_DOING
+        return self._days_are_fresh and not self.days.is_last and self.ending.reason not in NOT_THE_AGENTS_DOING
 
     def _begin_fresh_day(self) -> bool:
         if (news := self._pass_night()) is None:
@@ -180,9 +217,8 @@ class Attempt:
         self._store_trace()
         spec = replace(self.spec, history=(*self.spec.history, *self.days.earlier_chat()))
         recollection, budget = self._memory(spec), self.days.budget
-        turns = len(self.turns)
         self._needed("the morning's briefing", lambda: self._brief(spec, recollection, budget, news))
-        return len(self.turns) > turns
+        return self.briefing.day == self.days.number
 
     def _pass_night(self) -> str | None:
         """Grade the day, and begin the next. Returns its news, or None if the environment has broken."""

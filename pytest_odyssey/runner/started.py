@@ -55,6 +55,19 @@ class StartedEpisode(Episode):
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    @property
+    def has_next_turn(self) -> bool:
+        """Whether the user has a further request. Few tasks do."""
+        return self._attempt.has_follow_up
+
+    def next_turn(self, answer: object = None) -> None:
+        """End this turn with the answer. The episode then has the next one's instruction, history and budget."""
+        self._check_is_open()
+        if not self.has_next_turn:
+            raise OdysseyError(f"{self.task_id} has no further turn: call `finish`")
+        self._attempt.follow_up(Ending(as_text(answer)))
+        super().__init__(self._attempt.briefing, self._attempt.referee)
+
     def finish(self, answer: object = None) -> Result:
         """End the episode, with the answer if one was asked for, and grade it. Its environment is then closed."""
         return self._finish(Ending(as_text(answer)))

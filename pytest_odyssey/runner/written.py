@@ -2,17 +2,16 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from datetime import date
 from typing import Any
 
 from pytest_odyssey.core.environment import Stage, with_defaults
 from pytest_odyssey.core.errors import OdysseyError
-from pytest_odyssey.core.history import Session, Turn
+from pytest_odyssey.core.history import Session
 from pytest_odyssey.core.task import Spec
 from pytest_odyssey.core.tool import Tool
 from pytest_odyssey.runner.attempt import Attempt
-from pytest_odyssey.runner.joined import Joined, clock_of
-from pytest_odyssey.runner.own_tools import ASK_USER, check_names, own_tool
+from pytest_odyssey.runner.joined import Joined
+from pytest_odyssey.runner.own_tools import check_names, own_tool
 
 MAX_STEPS = 50
 """For an environment that has no budget of its own."""
@@ -24,7 +23,6 @@ class WrittenTask:
         self._parts = _listed(environments)
         self._stages = [part for part in self._parts if isinstance(part, Stage)]
         self._request = ""
-        self._date = ""
         self._spec: Spec | None = None
         self.environment: Any
         if len(self._parts) == 1:
@@ -55,15 +53,14 @@ class WrittenTask:
         check_names(given)
         if self._spec and earlier:
             spec = replace(self._spec, instruction=self._instruction(request))
-            history = (*spec.history, self._last_turn(earlier), *history)
+            history = (*spec.history, earlier.last_exchange(self._request), *history)
         else:
             spec = self._pose(request)
         by_name = {tool.name: tool for tool in (*spec.tools, *given)}
         spec = replace(spec, history=history, max_steps=max_steps or spec.max_steps, tools=tuple(by_name.values()))
         if user:
             spec = replace(spec, user=lambda _environment, question: user(question))
-        now = clock_of(self.environment)
-        self._spec, self._request, self._date = spec, request, str(now.date() if now else date.today())
+        self._spec, self._request = spec, request
         return spec
 
     def _pose(self, request: str) -> Spec:
@@ -79,16 +76,6 @@ class WrittenTask:
             return request
         first, *others = self._stages
         return "\n\n".join([*(other.introduction() for other in others), first.instruction(request)])
-
-    def _last_turn(self, attempt: Attempt) -> Session:
-        """What the user and the agent said to each other in it."""
-        turns = [Turn("User", self._request)]
-        for step in attempt.referee.steps[attempt.turns[-1].steps_before :]:
-            if step.call and step.call.tool == ASK_USER and step.observation.ok:
-                turns += [Turn("Assistant", step.call.arguments["question"]), Turn("User", step.observation.text)]
-        if answer := attempt.turns[-1].answer:
-            turns.append(Turn("Assistant", answer))
-        return Session(self._date, tuple(turns))
 
 
 def _listed(environments: Any) -> list[Any]:

@@ -57,7 +57,7 @@ def json_line(value: Json) -> bytes:
 def setting(spec: "Spec") -> str:
     """A digest of what an agent is set to do, without the checks. While it is the same, a regrade is fair."""
     days = [replace(day, checks=()) for day in spec.days]
-    return digest([spec.instruction, spec.world, spec.history, *days])
+    return digest([spec.instruction, spec.world, spec.history, *days, *spec.follow_ups])
 
 
 def pack(attempt: "Attempt") -> dict[str, bytes]:

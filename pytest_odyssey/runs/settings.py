@@ -11,7 +11,7 @@ from pytest_odyssey.core.seed import shown
 
 # They change no episode. The data's place is among them: whether it is the same data, the digests tell.
 _GATES = ("fail_under", "baseline", "max_cost_ratio")
-_INCIDENTAL = ("report", "resume", "max_cost", "data", "allow_changes", "alone", *_GATES)
+_INCIDENTAL = ("report", "resume", "max_cost", "data", "allow_changes", "alone", "concurrency", *_GATES)
 
 
 def stored(options: Options) -> Json:
@@ -32,7 +32,8 @@ def essential(described: Json, but: Collection[str] = ()) -> Json:
 def restored(described: Json) -> Options:
     """Enough of the options to make the run's tasks again, but for a secret seed, of which this has the mark."""
     known = {each.name for each in fields(Options)}
-    return Options(**{name: value for name, value in described.items() if name in known and _is_scalar(value)})
+    scalars = {name: value for name, value in described.items() if name in known and _is_scalar(value)}
+    return Options(**scalars, option=tuple(map(tuple, described.get("option", ()))))
 
 
 def _is_scalar(value: object) -> bool:

@@ -22,7 +22,9 @@ def background_of(
     # A fact's date may be spoken as "next Friday", so the facts count as they are written too.
     written = [fact if isinstance(fact, str) else fact.then for fact in task.facts]
     standing = [fact.text for fact in facts if not fact.superseded]
-    told = "\n".join([task.request, task.task or "", *standing, *written]).replace("*", "")
+    told = "\n".join(
+        [task.request, *task.then, *(line.say for line in task.answers), task.task or "", *standing, *written]
+    ).replace("*", "")
     withdrawn = "\n".join(fact.text for fact in facts if fact.superseded)
 
     @cache

@@ -302,10 +302,8 @@ class Unbooked(_Check):
         return checks.Unbooked(self.title, people, setting.event(people, self.event, self.start))
 
 
-Check = Annotated[
-    Cells | Table | Answer | Written | Edited | FromFile | Absent | Sent | Booked | Unbooked,
-    pydantic.Field(discriminator="type"),
-]
+OnState = Cells | Table | Answer | Written | Edited | FromFile | Absent | Sent | Booked | Unbooked
+Check = Annotated[OnState, pydantic.Field(discriminator="type")]
 
 
 def _sheet(setting: Setting, path: str, given: str | None) -> str | None:

@@ -6,7 +6,8 @@ from typing import Annotated, Any
 import pydantic
 
 from pytest_odyssey.office.environment import MAX_STEPS
-from pytest_odyssey.taskfiles.checks import Check
+from pytest_odyssey.taskfiles.calls import OnCalls, ScriptedAnswer
+from pytest_odyssey.taskfiles.checks import OnState
 from pytest_odyssey.taskfiles.fields import Day, Moment, Part, Person, Phrases, Text, Words
 from pytest_odyssey.taskfiles.workspace import Workspace
 
@@ -53,6 +54,10 @@ class TaskFile(Part, title="pytest-odyssey task"):
     workspace: Workspace = Workspace()
     request: Words
     """What the user asks now."""
+    then: Phrases = []
+    """Further requests, each in a turn of its own once the agent has answered the last. The checks run at the end."""
+    answers: list[ScriptedAnswer] = []
+    """What the user says if asked. With these, the agent gets the tool ask_user."""
     task: Words | None = None
     """The whole job spelled out, which --odyssey-memory atomic gives in place of the request and the history."""
     facts: list[Words | Revision] = []
@@ -63,7 +68,9 @@ class TaskFile(Part, title="pytest-odyssey task"):
     """What the assistant calls the matter there, such as "the Lisbon trip"."""
     history: list[Session] = []
     """The chat before the request. Without it, one is written around the facts."""
-    checks: Annotated[list[Check], pydantic.Field(min_length=1)]
+    checks: Annotated[
+        list[Annotated[OnState | OnCalls, pydantic.Field(discriminator="type")]], pydantic.Field(min_length=1)
+    ]
     allow_other_changes: bool = False
     """Do not fail on changes that no check asks for."""
     solution: Solution | None = None

@@ -1,7 +1,7 @@
 """From a task file to a task."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import partial
 from pathlib import Path, PurePosixPath
 
@@ -12,8 +12,8 @@ from pytest_odyssey.core.errors import ActionError, OdysseyError
 from pytest_odyssey.core.options import Options
 from pytest_odyssey.core.seed import Seed
 from pytest_odyssey.core.spelling import Name
-from pytest_odyssey.core.task import Spec, Task
-from pytest_odyssey.office.apps import TOOLS
+from pytest_odyssey.core.suite import SUITE_FILE
+from pytest_odyssey.core.task import Policy, Spec, Task
 from pytest_odyssey.office.checks import NoDamage, OfficeCheck
 from pytest_odyssey.office.checks.text import asks_for_nothing_else
 from pytest_odyssey.office.contents import Contents
@@ -21,6 +21,9 @@ from pytest_odyssey.office.diagnosis import Expectation
 from pytest_odyssey.office.environment import Office, instruction
 from pytest_odyssey.office.solving.clerk import Brief
 from pytest_odyssey.office.solving.players import players
+from pytest_odyssey.runner.own_tools import ASK_USER
+from pytest_odyssey.taskfiles import calls
+from pytest_odyssey.taskfiles.additions import additions_of
 from pytest_odyssey.taskfiles.background import background_of
 from pytest_odyssey.taskfiles.checks import Setting
 from pytest_odyssey.taskfiles.history import history_of
@@ -28,6 +31,8 @@ from pytest_odyssey.taskfiles.model import FORMAT, Solution, TaskFile
 
 _APPS = {".xlsx": "excel", ".csv": "excel", ".docx": "word", ".txt": "word", ".md": "word", ".pdf": "pdf"}
 _APPS |= {"sent": "email", "booked": "calendar", "unbooked": "calendar"}
+_ON_REQUEST = ("shell_command",)
+"""Tools that only some runs have."""
 
 
 def read_task(suite: str, path: Path, options: Options) -> Task:
@@ -58,7 +63,10 @@ def _spec(path: Path, seed: Seed, tokens: int | None) -> Spec:
         raise document.mistake(("workspace",), str(error)) from None
     cast = _cast([task.user, *task.people, *start.mailboxes, *start.calendars])
     checks = _checks(document, task, Setting(start, cast))
-    _verify(document, task, start)
+    additions = additions_of(path.parent)
+    on_calls = [check for check in task.checks if isinstance(check, calls.OnCalls)]
+    has_user = bool(task.answers) or any(isinstance(check, calls.Asked) for check in on_calls)
+    _verify(document, task, start, additions.tool_names | ({ASK_USER} if has_user else set()))
     history, facts = history_of(task, document, cast, tokens, Draw(path.stem, seed))
     told = [f"- {fact.text}" for fact in facts if not fact.superseded]
     atomic = task.task or "\n".join([task.request, *told])
@@ -67,10 +75,10 @@ def _spec(path: Path, seed: Seed, tokens: int | None) -> Spec:
     brief = Brief(task.user, checks, files=[(each, None) for each in task.workspace.reads], cast=cast)
     background = background_of(task, facts, checks, start, cast)
     ask = partial(instruction, task.user, task.now, nothing_else=asks_for_nothing_else(checks))
-    return Spec(
+    spec = Spec(
         ask(task.request),
-        layout,
-        (*checks, *([] if task.allow_other_changes else [NoDamage(checks=checks)])),
+        [layout, [[line.about, line.say] for line in task.answers]] if task.answers else layout,
+        (*checks, *calls.build_checks(on_calls), *([] if task.allow_other_changes else [NoDamage(checks=checks)])),
         task.max_steps,
         partial(
             Office,
@@ -84,9 +92,26 @@ def _spec(path: Path, seed: Seed, tokens: int | None) -> Spec:
         history=history,
         facts=facts,
         atomic=ask(atomic),
-        privileged=players(brief, lambda: start)
-        | ({"oracle": partial(_follow, task.solution)} if task.solution else {}),
+        privileged=_players(task, on_calls, players(brief, lambda: start)),
+        follow_ups=tuple(map(ask, task.then)),
+        user=partial(calls.answer, task.answers) if has_user else None,
     )
+    return additions.add_to(spec, guards_damage=not task.allow_other_changes)
+
+
+def _players(task: TaskFile, on_calls: Sequence[calls.OnCalls], office_players: dict[str, Policy]) -> dict[str, Policy]:
+    found = dict(office_players)
+    for name, policy in office_players.items():
+        if name.startswith("oracle"):
+            found[name] = partial(calls.meet_and_then, on_calls, policy)
+    if task.solution:
+        found["oracle"] = partial(_follow, task.solution)
+    return {name: partial(_in_turn, 1 + len(task.then), policy) for name, policy in found.items()}
+
+
+def _in_turn(last: int, policy: Policy, episode: Episode) -> str | None:
+    """Only the end is checked, so a player that knows the task does it all in the last turn."""
+    return policy(episode) if episode.turn == last else None
 
 
 def _cast(names: Sequence[str]) -> list[Name]:
@@ -100,6 +125,8 @@ def _cast(names: Sequence[str]) -> list[Name]:
 def _checks(document: Document, task: TaskFile, setting: Setting) -> list[OfficeCheck]:
     checks = []
     for index, given in enumerate(task.checks):
+        if isinstance(given, calls.OnCalls):
+            continue
         try:
             checks.append(given.build(setting))
         except (ActionError, ValueError) as error:
@@ -107,15 +134,21 @@ def _checks(document: Document, task: TaskFile, setting: Setting) -> list[Office
     return checks
 
 
-def _verify(document: Document, task: TaskFile, start: Contents) -> None:
+def _verify(document: Document, task: TaskFile, start: Contents, tools: Collection[str]) -> None:
     mistakes: list[OdysseyError] = [
         document.mistake(("workspace", "reads", index), f"the workspace has no {path}")
         for index, path in enumerate(task.workspace.reads)
         if path not in start.files
     ]
     for index, call in enumerate(task.solution.calls if task.solution else ()):
-        if all(tool.name != call.tool for tool in TOOLS):
+        if call.tool not in tools:
             mistakes.append(document.mistake(("solution", "calls", index, "tool"), f"there is no tool {call.tool}"))
+    for index, check in enumerate(task.checks):
+        if isinstance(check, calls.OnCalls):
+            for name in check.before if isinstance(check, calls.Asked) else [check.tool]:
+                if name not in tools and name not in _ON_REQUEST:
+                    cause = f"there is no tool {name}; your own are named under `tools` in {SUITE_FILE}"
+                    mistakes.append(document.mistake(("checks", index), cause))
     if mistakes:
         raise mistakes[0]
 

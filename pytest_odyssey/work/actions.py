@@ -3,12 +3,12 @@
 import ast
 import inspect
 import re
-import warnings
 from collections.abc import Sequence
 from itertools import islice
 
 from pytest_odyssey.core.errors import ActionError
 from pytest_odyssey.core.plain import plain, shorten
+from pytest_odyssey.core.quiet import ignoring_warnings
 from pytest_odyssey.core.step import Call
 from pytest_odyssey.core.tool import Tool
 
@@ -51,7 +51,7 @@ def _call(tool: Tool, text: str, start: int) -> tuple[Call, int]:
     if not (written := _ARGUMENTS.match(text, start)):
         raise ActionError(f"{tool.name}: a bracket or a quote is not closed. {usage}")
     try:
-        with warnings.catch_warnings(action="ignore"):  # of escapes such as \d
+        with ignoring_warnings():  # of escapes such as \d
             node = ast.parse(f"call{written[0]}", mode="eval").body
         assert isinstance(node, ast.Call)
         positional = [plain(ast.literal_eval(each)) for each in node.args]

@@ -1,6 +1,7 @@
 """A service desk with a browser in front of it. The server and the browser start only when a page is first wanted."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from datetime import datetime
 from typing import TYPE_CHECKING
 
@@ -15,7 +16,7 @@ from pytest_odyssey.core.step import Call, Step
 from pytest_odyssey.core.tool import Tool
 from pytest_odyssey.grading.check import Check
 from pytest_odyssey.work.actions import parse_action
-from pytest_odyssey.work.browser.chromium import chromium
+from pytest_odyssey.work.browser.chromium import BrowserLost, Chromium, chromium, vacate
 from pytest_odyssey.work.browser.notation import observation
 from pytest_odyssey.work.data.database import Change, Database, Stored
 from pytest_odyssey.work.data.entry import show
@@ -60,9 +61,13 @@ class Workstation(Desk, Environment):
 
     def perform(self, action: "Callable[[Window], object] | None" = None) -> Observation:
         """Do something in the browser, and see the page. A refused action still shows it."""
-        if self._window and self._window.chromium.lost:
+        browser = chromium(self)
+        if self._window and self._window.chromium is not browser:
             self._window = None
-        return chromium().run(lambda: self._perform(action))
+        try:
+            return browser.run(lambda: self._perform(browser, action))
+        except BrowserLost:
+            return self.perform(action)
 
     def probe(self, question: str) -> Json:
         """`page` is the page as BrowserGym extracts it. `ids` is how many ids this document had when that was asked."""
@@ -128,12 +133,14 @@ class Workstation(Desk, Environment):
         window, self._window = self._window, None
         try:
             if window and not window.chromium.lost:
-                window.chromium.run(window.close)
+                with suppress(BrowserLost):
+                    window.chromium.run(window.close)
         finally:
+            vacate(self)
             if self._server:
                 self._server.close()
 
-    def _perform(self, action: "Callable[[Window], object] | None") -> Observation:
+    def _perform(self, browser: Chromium, action: "Callable[[Window], object] | None") -> Observation:
         from playwright.sync_api import Error
 
         from pytest_odyssey.work.browser.window import Window
@@ -143,7 +150,7 @@ class Workstation(Desk, Environment):
         reopened = self._window is None and action is not None and bool(self.activity.pages)
         error = "The browser had to be restarted, so nothing was done. Here is the page again." if reopened else ""
         try:
-            self._window = self._window or Window(self._server, self.address)
+            self._window = self._window or Window(browser, self._server, self.address)
             self._window.targets.clear()
             try:
                 if action and not reopened:

@@ -78,7 +78,7 @@ def test_the_runners_installed_chrome_is_chosen_over_an_unpacked_chromium(odysse
 
 def test_a_pull_request_runs_a_sample_and_shows_its_summary(odyssey, tmp_path):
     odyssey("init", tmp_path)
-    variables = {"GITHUB_EVENT_NAME": "pull_request", "SAMPLE": "2", "WORKERS": "0"}
+    variables = {"GITHUB_EVENT_NAME": "pull_request", "SAMPLE": "2", "CONCURRENCY": "2"}
     assert run_step(tmp_path, "odyssey", "Run the tasks", **variables).returncode == 0
     run_step(tmp_path, "odyssey", "Show the summary")
     assert "2 episodes catch little" in (tmp_path / "GITHUB_STEP_SUMMARY").read_text()
@@ -89,7 +89,7 @@ def test_a_pull_request_runs_a_sample_and_shows_its_summary(odyssey, tmp_path):
 def test_under_a_secret_seed_the_log_and_the_upload_hold_no_answer_but_the_owner_can_read_them(odyssey, tmp_path):
     odyssey("init", tmp_path)
     secret = {"ODYSSEY_SEED": "a long and secret seed", "CI": "true"}
-    variables = {"GITHUB_EVENT_NAME": "pull_request", "SAMPLE": "2", "WORKERS": "0"}
+    variables = {"GITHUB_EVENT_NAME": "pull_request", "SAMPLE": "2", "CONCURRENCY": "2"}
     log = run_step(tmp_path, "odyssey", "Run the tasks", **variables, **secret).stdout
     assert run_step(tmp_path, "odyssey", "Choose what to upload", RUN="reports/ci", **secret).returncode == 0
     upload = tmp_path / "reports/upload"
@@ -106,7 +106,7 @@ def test_an_agent_that_raises_in_every_episode_fails_it(odyssey, tmp_path):
     odyssey("init", tmp_path)
     agent = tmp_path / "agent.py"
     agent.write_text(agent.read_text().replace('return "I have', 'raise KeyError("model")  # "I have'))
-    variables = {"GITHUB_EVENT_NAME": "pull_request", "SAMPLE": "2", "WORKERS": "0"}
+    variables = {"GITHUB_EVENT_NAME": "pull_request", "SAMPLE": "2", "CONCURRENCY": "2"}
     done = run_step(tmp_path, "odyssey", "Run the tasks", **variables)
     assert done.returncode == 1
     assert "No episode ended normally" in done.stdout

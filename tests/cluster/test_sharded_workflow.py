@@ -21,7 +21,7 @@ def test_it(office, agent, number):
 
 def step(job, name, **variables):
     [script] = [each["run"] for each in WORKFLOW["jobs"][job]["steps"] if each.get("name") == name]
-    ours = {"AGENT": "noop", "SUITE": "desk", "WORKERS": "0", "PYTEST_ADDOPTS": "-pno:langsmith_plugin"}
+    ours = {"AGENT": "noop", "SUITE": "desk", "CONCURRENCY": "2", "PYTEST_ADDOPTS": "-pno:langsmith_plugin"}
     ours["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     environment = os.environ | WORKFLOW["env"] | ours | variables
     return subprocess.run(["bash", "-ec", script], env=environment, capture_output=True, text=True, check=False)

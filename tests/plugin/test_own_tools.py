@@ -2,6 +2,8 @@
 
 import sys
 
+from tests.scripted import call
+
 REFUND = """
 import sqlite3
 
@@ -63,6 +65,16 @@ def test_a_program_does_the_refund(project):
     project.write("test_refund.py", REFUND)
     project.write("program.py", PROGRAM)
     project.run(f"exec:{sys.executable} program.py").assert_outcomes(passed=1)
+
+
+def test_the_reference_agent_does_the_refund(project, model):
+    project.write("test_refund.py", REFUND)
+    asking, refunding = call("ask_user", question="Which Dana?"), call("refund", order="Dana Roy", amount=12.5)
+    model.script(
+        asking, refunding, "Refunded.", call("files_write", file_path="data/ledger.txt", contents="x"), "Done."
+    )
+    project.run("openai:m").assert_outcomes(passed=1)
+    assert "User: Dana Roy\nAssistant: Refunded." in model.requests[-1]["messages"][1]["content"]
 
 
 MISTAKES = """

@@ -9,6 +9,7 @@ from contextlib import closing
 import pytest
 from playwright.sync_api import Error
 
+import pytest_odyssey as odyssey
 from pytest_odyssey.work.browser.chromium import chromium
 from pytest_odyssey.work.web.server import Server
 
@@ -97,8 +98,9 @@ def test_a_browser_that_dies_is_replaced_within_the_episode(browse):
 
 def test_playwrights_own_process_is_replaced_too(browse):
     hand = browse("/catalog")
-    chromium().driver.kill()
-    while chromium().driver:  # until its death shows
+    browser = chromium()
+    browser.driver.kill()
+    while not browser.lost:  # until its death shows
         time.sleep(0.01)
     assert "restarted" in hand.episode.act("click('11')").data["error"]
     hand.click("link", "Mobiles")
@@ -140,3 +142,14 @@ def test_a_browser_that_cannot_start_says_why(odyssey, monkeypatch, tmp_path, co
     monkeypatch.setenv("ODYSSEY_BROWSER", str(program))
     status, _, said = odyssey("play", "work_l1/impersonate")
     assert (status, message in said, "ODYSSEY_BROWSER" in said, "Traceback" in said) == (2, True, True, False)
+
+
+def test_a_browser_that_hangs_leaves_another_episodes_alone(monkeypatch):
+    first, second = odyssey.tasks("work_l1")[:2]
+    with odyssey.start(first) as stuck, odyssey.start(second) as other:
+        browser = stuck._attempt.environment._window.chromium
+        monkeypatch.setattr(browser._thread, "seconds", 1)
+        browser.process.suspend()
+        assert stuck.call("noop", wait_ms=0).text.startswith("The tool broke")
+        assert other.call("noop", wait_ms=0).ok
+        assert (stuck.finish().outcome, other.finish().outcome) == ("error", "failed")

@@ -4,6 +4,7 @@ from importlib.util import find_spec
 from typing import Any
 
 from pytest_odyssey.core.errors import ActionError
+from pytest_odyssey.core.quiet import ignoring_warnings
 from pytest_odyssey.core.tool import tool
 from pytest_odyssey.office.apps.arguments import FilePath, Number
 from pytest_odyssey.office.apps.results import paged
@@ -58,10 +59,7 @@ def _without_blank_paper(picture: Any) -> Any:
 
 @cache
 def _engine() -> Any:
-    import warnings
-
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")
+    with ignoring_warnings():
         from rapidocr import RapidOCR
 
         return RapidOCR(params={"Global.log_level": "error", "Global.use_cls": False})

@@ -2,6 +2,7 @@
 
 import io
 import re
+import threading
 import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -48,12 +49,16 @@ def pages(path: str, content: bytes) -> tuple[Page, ...]:
         return tuple(_read(page, reader if number == 0 else None) for number, page in enumerate(reader.pages))
 
 
+_PDFIUM = threading.Lock()
+"""It crashes if two threads use it at once, even on different documents."""
+
+
 def picture(path: str, content: bytes, number: int, kind: str) -> bytes:
     """One page, counted from 1, in Pillow's format `kind`."""
     import pypdfium2
 
     buffer = io.BytesIO()
-    with reading(path, "a PDF"):
+    with _PDFIUM, reading(path, "a PDF"):
         document = pypdfium2.PdfDocument(content)
         try:
             if number > len(document):

@@ -1,12 +1,12 @@
 """Turning whatever a library makes of a bad file into one kind of error."""
 
 import re
-import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from pytest_odyssey.core.errors import ActionError
 from pytest_odyssey.core.plain import shorten
+from pytest_odyssey.core.quiet import ignoring_warnings
 
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
@@ -17,8 +17,7 @@ class Unreadable(ActionError):
 
 @contextmanager
 def reading(path: str, kind: str) -> Iterator[None]:
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # about features that a library passes over; users may run with -W error
+    with ignoring_warnings():  # about features that a library passes over; users may run with -W error
         try:
             yield
         except Unreadable as cause:

@@ -2,11 +2,11 @@
 
 import ast
 import operator
-import warnings
 from collections.abc import Callable
 from typing import Any
 
 from pytest_odyssey.core.plain import shorten
+from pytest_odyssey.core.quiet import ignoring_warnings
 from pytest_odyssey.office.contents import Unreadable
 
 MAX_CHARACTERS = 1000
@@ -54,8 +54,7 @@ def accepts(source: str, text: str) -> bool:
     try:
         if len(source) > MAX_CHARACTERS:
             raise ValueError(f"it is over the limit of {MAX_CHARACTERS:,} characters")
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # about unknown escapes
+        with ignoring_warnings():  # about unknown escapes
             tree = ast.parse(source.strip(), mode="eval").body
         match tree:
             case ast.Lambda(ast.arguments(posonlyargs=[], args=[ast.arg(name)], kwonlyargs=[]), body):

@@ -1,7 +1,7 @@
-"""The one browser of this process.
+"""The browsers of this process. Episodes that are open at once each have their own, up to a limit.
 
 Playwright's blocking API leaves an event loop running on its thread, which would break a user's later async tests.
-So the browser has a thread of its own, and everything that touches it goes through `run`.
+So a browser has a thread of its own, and everything that touches it goes through `run`.
 """
 
 import atexit
@@ -9,6 +9,8 @@ import contextlib
 import os
 import re
 import shutil
+import threading
+import weakref
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
@@ -26,6 +28,8 @@ SETTING = "ODYSSEY_BROWSER"
 INSTALL = "playwright install --with-deps chromium"
 _ON_PATH = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
 _SECONDS = 100.0
+_MOST_BROWSERS = 8
+"""Each takes a few hundred megabytes, so further episodes share them."""
 _UNWANTED_FEATURES = (
     # Chromium heeds only the last such list, so this one repeats what matters of Playwright's.
     "HttpsUpgrades", "MediaRouter", "OptimizationHints", "PaintHolding", "Translate",
@@ -49,6 +53,10 @@ _FLAGS = (
 )
 
 
+class BrowserLost(Exception):
+    pass
+
+
 class Chromium:
     def __init__(self) -> None:
         self._thread = Deadline(_SECONDS)
@@ -57,7 +65,10 @@ class Chromium:
         self.process: psutil.Process | None = None
         self.driver: psutil.Process | None = None
         """Playwright's own process, which stands between us and the browser."""
+        self.tenants: weakref.WeakSet[object] = weakref.WeakSet()
+        """The environments that have a window in it."""
         self._hung = False
+        self._turn = threading.RLock()
         atexit.register(self._stop)
 
     @property
@@ -69,12 +80,16 @@ class Chromium:
             return True
 
     def run(self, function: Callable[[], T]) -> T:
-        try:
-            return self._thread.call(function)
-        except Overran:
-            self._hung = True
-            self._stop()
-            raise
+        """Raises BrowserLost, with nothing done, if it hung on another's call while this one waited."""
+        with self._turn:  # so that the wait for a turn does not count against the deadline
+            if self._hung:
+                raise BrowserLost
+            try:
+                return self._thread.call(function)
+            except Overran:
+                self._hung = True
+                self._stop()
+                raise
 
     def browser(self) -> "Browser":
         """Started if it is not running. Call it through `run`."""
@@ -143,9 +158,26 @@ class Chromium:
 
 
 _in_use: list[Chromium] = []
+"""The one that was last given a tenant comes first."""
+_choosing = threading.Lock()
 
 
-def chromium() -> Chromium:
-    if not _in_use or _in_use[0].lost:
-        _in_use[:] = [Chromium()]
-    return _in_use[0]
+def chromium(tenant: object = None) -> Chromium:
+    """The tenant's browser, which is its own if one is free or another may be started."""
+    with _choosing:
+        _in_use[:] = [browser for browser in _in_use if not browser.lost] or [Chromium()]
+        for browser in _in_use:
+            if tenant is None or tenant in browser.tenants:
+                return browser
+        chosen = min(_in_use, key=lambda browser: len(browser.tenants))
+        if chosen.tenants and len(_in_use) < _MOST_BROWSERS:
+            chosen = Chromium()
+        chosen.tenants.add(tenant)
+        _in_use[:] = [chosen, *(browser for browser in _in_use if browser is not chosen)]
+        return chosen
+
+
+def vacate(tenant: object) -> None:
+    with _choosing:
+        for browser in _in_use:
+            browser.tenants.discard(tenant)

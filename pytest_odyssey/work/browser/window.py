@@ -14,7 +14,7 @@ from playwright.sync_api import Error, Page
 
 from pytest_odyssey.core.errors import ActionError
 from pytest_odyssey.core.plain import shorten
-from pytest_odyssey.work.browser.chromium import chromium
+from pytest_odyssey.work.browser.chromium import Chromium
 from pytest_odyssey.work.browser.marks import marked
 from pytest_odyssey.work.web.server import Server
 
@@ -42,8 +42,8 @@ class Sight:
 
 
 class Window:
-    def __init__(self, server: Server, address: str) -> None:
-        self.chromium = chromium()
+    def __init__(self, chromium: Chromium, server: Server, address: str) -> None:
+        self.chromium = chromium
         self._context = self.chromium.browser().new_context(
             viewport={"width": 1280, "height": 720},
             proxy={"server": server.address, "bypass": "<-loopback>"},

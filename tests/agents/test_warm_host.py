@@ -1,4 +1,4 @@
-"""With `-n` on Linux, workers and hosts are forks. Nothing but the time may tell them from fresh processes."""
+"""Under --odyssey-concurrency on Linux, hosts are forks. Nothing but the time may tell them from fresh processes."""
 
 import json
 import os
@@ -15,24 +15,19 @@ from tests.cluster.machines import wait_for
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks")
 
-TASKS = """
-import os, pytest
-
-WORKER = os.environ.get("PYTEST_XDIST_WORKER")
-
-@pytest.mark.parametrize("number", range({count}))
-def test_it(office, agent, number, worker_id):
-    assert WORKER == worker_id
-    assert agent.solve(office, f"Task {{number}}")
-"""
+TWO = "--odyssey-concurrency=2"
+TASK = "{request: Do as you like., checks: [{type: not_called, tool: files_delete}]}"
 
 AGENT = """
-import json, os, random, sys, time
+import glob, json, os, random, sys, time
 with open("imports", "a") as file:
     print(os.getpid(), file=file)
 {on_import}
 
 def run(episode):
+    open(f"{{episode.task_id[-1]}}.began", "w").close()
+    while len(glob.glob("*.began")) < 2:  # so that each of the first two has a host of its own
+        time.sleep(0.01)
     return json.dumps({answer})
 """
 
@@ -48,12 +43,13 @@ def _as_on_a_users_machine(pytester, monkeypatch):
 
 
 def prepare(project, on_import="", answer="os.getpid()", count=2):
-    project.write("desk/test_tasks.py", TASKS.format(count=count))
+    for number in range(count):
+        project.write(f"task_suites/mine/task-{number}.yaml", TASK)
     project.write("mine.py", AGENT.format(on_import=on_import, answer=answer))
 
 
 def play(project, *arguments):
-    run = project.run("mine:run", "-n2", *arguments)
+    run = project.run("mine:run", TWO, *arguments)
     run.assert_outcomes(passed=2, warnings=0)
     run.answers = [json.loads(project.details(result)["answer"]) for result in project.results()]
     run.imports = len((project.path / "imports").read_text().split())
@@ -61,7 +57,7 @@ def play(project, *arguments):
 
 
 @pytest.mark.parametrize(("fork", "imports"), [("", 1), ("0", 2)])
-def test_the_agent_is_imported_once_for_all_workers_unless_forking_is_off(project, monkeypatch, fork, imports):
+def test_the_agent_is_imported_once_for_all_episodes_unless_forking_is_off(project, monkeypatch, fork, imports):
     monkeypatch.setenv("ODYSSEY_FORK", fork)
     prepare(project, "print('loading')", "[os.getpid(), [name for name in sys.modules if 'office' in name]]")
     run = play(project, "-rP", "-Werror")
@@ -82,12 +78,14 @@ def test_the_agent_is_imported_once_for_all_workers_unless_forking_is_off(projec
     ],
     ids=["thread", "process", "file", "folder", "generator"],
 )
-def test_an_import_that_forks_would_share_is_done_by_each_worker(project, on_import, answer, reason):
+def test_an_import_that_forks_would_share_is_done_by_each_host(project, on_import, answer, reason):
     prepare(project, on_import, answer)
     run = play(project)
     assert run.imports == 3
     assert all(run.answers)
-    run.stdout.fnmatch_lines([f"odyssey: each worker imported the agent for itself, since its import *{reason}*"])
+    run.stdout.fnmatch_lines(
+        [f"odyssey: each episode in flight imported the agent for itself, since its import *{reason}*"]
+    )
 
 
 @pytest.mark.parametrize("seeded", [False, True])
@@ -97,18 +95,6 @@ def test_forks_draw_the_same_numbers_only_if_the_agent_seeded_them(project, seed
     run = play(project)
     assert run.imports == 1
     assert [one == other for one, other in zip(*run.answers, strict=True)] == [seeded, seeded]
-
-
-def test_a_variable_that_a_conftest_sets_for_each_worker_reaches_the_import(project):
-    prepare(project, "PORT = os.environ.get('PORT')", "PORT")
-    project.write("conftest.py", "import os\nos.environ['PORT'] = os.environ.get('PYTEST_XDIST_WORKER', 'none')")
-    assert sorted(play(project).answers) == ["gw0", "gw1"]
-
-
-def test_a_module_beside_the_tests_can_be_imported_and_hides_an_installed_one(project):
-    prepare(project, "import colorsys", "colorsys.__file__")
-    project.write("desk/colorsys.py", "")
-    assert set(play(project).answers) == {str(project.path / "desk/colorsys.py")}
 
 
 def test_a_fork_runs_its_exit_functions_and_flushes_its_files(project):
@@ -126,28 +112,21 @@ def test_a_fork_empties_its_log_handlers(project):
 
 def test_an_agent_that_cannot_be_imported_is_one_message(project):
     prepare(project, "raise KeyError('MY_KEY')")
-    run = project.run("mine:run", "-n2")
+    run = project.run("mine:run", TWO)
     assert run.ret == pytest.ExitCode.USAGE_ERROR
     assert run.stderr.str().count("importing mine raised KeyError: 'MY_KEY'") == 1
     assert "Traceback" not in run.stderr.str()
 
 
 def test_if_the_warm_host_dies_no_agent_is_blamed_and_the_run_goes_on(project):
-    answer = "WARM == os.getpid() or [episode.instruction.endswith('0') and os.kill(WARM, 9), time.sleep(600)]"
+    answer = "WARM == os.getpid() or [episode.task_id.endswith('0') and os.kill(WARM, 9), time.sleep(600)]"
     prepare(project, "WARM = os.getpid()", answer, count=6)
-    project.run("mine:run", "-n2")
+    for path in project.path.glob("task_suites/mine/*.yaml"):
+        path.write_text("{request: Say so., checks: [{type: answer, says: 'true'}]}")
+    project.run("mine:run", TWO)
     verdicts = [(result["outcome"], result["reason"]) for result in project.results()]
     assert set(verdicts) == {("error", "worker"), ("passed", None)}
     assert verdicts.count(("passed", None)) >= 4
-
-
-def test_a_run_with_no_task_is_left_to_xdist(project):
-    prepare(project)
-    project.write("pytest.ini", "[pytest]\nodyssey_agent = mine:run")
-    project.write("unit/test_unit.py", "import gc\ndef test_it():\n    assert gc.get_freeze_count() < 1000")
-    project.pytest("unit", "-n2").assert_outcomes(passed=1)
-    assert not (project.path / "imports").exists()
-    project.pytest("unit", "desk", "-n2").assert_outcomes(passed=2, failed=1)
 
 
 @pytest.mark.parametrize(
@@ -157,11 +136,14 @@ def test_stopping_pytest_leaves_no_process_and_no_file(project, monkeypatch, tmp
     hang = "[open('hanging', 'w').close(), time.sleep(600)]"
     prepare(project, *((hang, "1") if hangs_in == "import" else ("", hang)))
     monkeypatch.setenv("TMPDIR", str(tmp_path))
-    command = [sys.executable, "-m", "pytest", "--agent=mine:run", "-n2"]
+    command = [sys.executable, "-m", "pytest", "--agent=mine:run", TWO]
     with psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, process_group=0) as run:
         wait_for((project.path / "hanging").exists)
         family = run.children(recursive=True)
         os.killpg(run.pid, number) if number == signal.SIGINT else run.kill()
-    assert len(family) >= 3
+    assert len(family) >= 2
     wait_for(lambda: not any(is_running(process.pid) for process in family), 60)
-    assert [path.name for path in tmp_path.iterdir() if "odyssey" in path.name] == []
+    left = [path.name for path in tmp_path.iterdir() if "odyssey" in path.name]
+    if number == signal.SIGKILL:  # nothing of pytest's own is left to remove the offices in flight
+        left = [name for name in left if not name.startswith("odyssey-office-")]
+    assert left == []
