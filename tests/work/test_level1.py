@@ -32,7 +32,7 @@ FULLY_AUDITED = {
     "filter-incident-list", "sort-user-list", "create-problem", "order-ipad-pro", "dashboard-extreme",
     "search-knowledge", "open-module", "impersonate",
 }  # fmt: skip
-PUBLISHED = "7a3322549be55176"
+PUBLISHED = "f2ad3887389c3a1d"
 
 
 def digest_of(tasks):

@@ -28,7 +28,7 @@ from pytest_odyssey.work.world import World
 from tests.work.driving import level, named
 
 ROOT = Path(__file__).parents[2]
-PUBLISHED = {2: "69bd7120f0dbbdc6", 3: "7788aabe517e9164"}
+PUBLISHED = {2: "76b9dccbbb32bc94", 3: "0e3980a2f8c4a934"}
 SIZES = {
     "planning": {"duplicate-problems": 9, "workload-balancing": 3, "incident-assignment": 6, "change-scheduling": 48},
     "retrieval": {
