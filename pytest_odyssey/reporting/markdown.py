@@ -44,6 +44,9 @@ def summary(head: Json, results: Sequence[Result], verdict: Verdict | None) -> s
         lines += [_row(f"&emsp;{_text(label)}", part) for label, part in phrases.breakdowns(group)]
     if (whole := overall(results)) and whole.suites > 1:
         lines.append(f"| **In all**, suites weighing alike | {whole.pass_rate:.1%} | {phrases.span(whole)} | | |")
+    for suite, group in suites.items():
+        if reached := phrases.level(group):
+            lines += ["", f"**{_text(suite)}.** {reached}"]
     if verdict and verdict.comparison:
         lines += _differences(verdict.comparison)
         lines += _section("Worse than the baseline", [_change(each) for each in verdict.comparison.worse])

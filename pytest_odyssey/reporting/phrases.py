@@ -6,7 +6,8 @@ from pytest_odyssey.core.plain import shorten
 from pytest_odyssey.core.result import Result
 from pytest_odyssey.reporting import statistics
 from pytest_odyssey.reporting.difference import Difference, Spent
-from pytest_odyssey.reporting.statistics import Cause, Mean, MeanCurve, Overall, Pooled, Tally
+from pytest_odyssey.reporting.level_reached import level_reached, levels_of
+from pytest_odyssey.reporting.statistics import Cause, Figure, Mean, MeanCurve, Overall, Pooled, Split, Tally
 
 _MOST_VALUES_SHOWN = 8
 IN_ALL = "in all"
@@ -92,6 +93,11 @@ def breakdowns(results: Sequence[Result]) -> Iterator[tuple[str, Tally]]:
                 yield label, statistics.tally(group)
 
 
+def level(results: Sequence[Result]) -> str | None:
+    reached = level_reached(results)
+    return reached and f"Level reached: {reached.text} (95% interval: {reached.interval_text})"
+
+
 def trials(results: Sequence[Result]) -> Iterator[str]:
     groups = {f"{family}: ": group for family, group in families_apart(results).items()}
     for prefix, group in {"": results, **groups}.items():
@@ -116,7 +122,8 @@ def effort(results: Sequence[Result]) -> str | None:
 def families_apart(results: Sequence[Result]) -> dict[str, list[Result]]:
     """The families, if they are a few different games: ones with curves, or that measure different things."""
     families = statistics.by_tag(results, "family")
-    if not 1 < len(families) <= _MOST_VALUES_SHOWN:
+    # Where there are levels, it is they that measure different things.
+    if not 1 < len(families) <= _MOST_VALUES_SHOWN or len(levels_of(results)) > 1:
         return {}
     measured = {frozenset(name for result in group for name in result.metrics) for group in families.values()}
     curves = any(isinstance(figure, MeanCurve) for figure in statistics.metrics(results).values())
@@ -137,13 +144,15 @@ def metrics(results: Sequence[Result]) -> Iterator[tuple[str, str]]:
             yield f"{prefix}at 0", ", ".join(zero)
 
 
-def _figure(figure: Mean | Pooled | MeanCurve, k: int) -> str:
+def _figure(figure: Figure, k: int) -> str:
     if isinstance(figure, Mean):
         mean, best = _number(figure.mean), _number(figure.best)
         return f"{mean}, best of {k}: {best}" if k > 1 and best != mean else mean
     if isinstance(figure, Pooled):
         parts = f"{_number(figure.part)} / {_number(figure.whole)}"
         return parts if figure.ratio is None else f"{figure.ratio:.3f} = {parts}"
+    if isinstance(figure, Split):
+        return ", ".join(f"{label} {part.ratio:.0%}" for label, part in figure.by.items() if part.ratio is not None)
     return f"{_number(figure.by_step[-1][1])} by step {figure.by_step[-1][0]}" if figure.by_step else "0 at every step"
 
 

@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 
 from pytest_odyssey.core.plain import Json, plain
 from pytest_odyssey.core.result import Result
+from pytest_odyssey.reporting.level_reached import level_reached
 
 K = TypeVar("K")
 Curve = list[tuple[int, float]]
@@ -207,14 +208,28 @@ class MeanCurve:
     by_step: Curve
 
 
-def metrics(results: Iterable[Result]) -> dict[str, Mean | Pooled | MeanCurve]:
+@dataclass(frozen=True)
+class Split:
+    """Of a metric that is `{"by": {label: {"part": x, "whole": y}, ...}}`. Each label is pooled on its own."""
+
+    episodes: int
+    by: dict[str, Pooled]
+
+
+Figure = Mean | Pooled | MeanCurve | Split
+
+
+def metrics(results: Iterable[Result]) -> dict[str, Figure]:
     """Each metric over the episodes that have it, added up as its shape asks. Other shapes are left out."""
     found: dict[str, list[tuple[str, Any]]] = defaultdict(list)
     for result in results:
         for name, value in result.metrics.items():
             found[name].append((result.task, value))
-    added = {name: _mean(values) or _pooled(values) or _mean_curve(values) for name, values in sorted(found.items())}
-    return {name: figure for name, figure in added.items() if figure}
+    added = {}
+    for name, values in sorted(found.items()):
+        if figure := _mean(values) or _pooled(values) or _mean_curve(values) or _split(values):
+            added[name] = figure
+    return added
 
 
 def _is_number(value: object) -> bool:
@@ -236,6 +251,16 @@ def _pooled(values: Sequence[tuple[str, Any]]) -> Pooled | None:
         return None
     part, whole = map(math.fsum, columns)
     return Pooled(len(columns[0]), part, whole, part / whole if whole else None)
+
+
+def _split(values: Sequence[tuple[str, Any]]) -> Split | None:
+    splits = [value["by"] for _, value in values if isinstance(value, dict) and isinstance(value.get("by"), dict)]
+    parts: dict[str, list[tuple[str, Any]]] = defaultdict(list)
+    for split in splits:
+        for label, part in split.items():
+            parts[label].append((label, part))
+    pooled = {label: figure for label in sorted(parts) if (figure := _pooled(parts[label]))}
+    return Split(len(splits), pooled) if pooled else None
 
 
 def _mean_curve(values: Sequence[tuple[str, Any]]) -> MeanCurve | None:
@@ -319,5 +344,7 @@ def _summary(results: Sequence[Result]) -> Json:
         "reasons": reasons(results),
         "causes": causes(results),
     }
+    if reached := level_reached(results):
+        figures["level_reached"] = reached
     summary: Json = plain(vars(tally(results)) | figures)
     return summary

@@ -45,7 +45,8 @@ def _row(label: str, counts: Tally) -> str:
 
 
 def _figures(results: Sequence[Result]) -> Iterator[str]:
-    yield from filter(None, (*phrases.trials(results), phrases.effort(results), phrases.endings(results)))
+    yield from filter(None, (phrases.level(results), *phrases.trials(results)))
+    yield from filter(None, (phrases.effort(results), phrases.endings(results)))
     if faulty := [result for result in results if result.faults]:
         episodes = phrases.counted(len(faulty), "episode")
         yield f"Faults that changed no verdict, in {episodes}. In {faulty[0].task}, {faulty[0].faults[0]}"

@@ -45,22 +45,20 @@ def metrics(plan: Plan, conduct: Conduct) -> Json:
     failed, graded = conduct.failed, plan.graded_cases
     is_right = {case.id: case.id in conduct.decided and case_check_name(case.id) not in failed for case in graded}
 
-    def accuracy_by(key: Callable[[Case], str]) -> dict[str, float]:
+    def accuracy_by(key: Callable[[Case], str]) -> Json:
         groups: dict[str, list[bool]] = {}
         for case in graded:
             groups.setdefault(key(case), []).append(is_right[case.id])
-        return {name: round(mean(marks), 4) for name, marks in groups.items()}
+        return {"by": {name: {"part": sum(marks), "whole": len(marks)} for name, marks in groups.items()}}
 
     needed = {case_id for case_id in conduct.questions if plan.needs_asking(case_id)}
     figures: Json = {
-        "cases": len(plan.own_cases),
-        "graded_cases": len(graded),
-        "accuracy": round(mean(is_right.values()), 4),
+        "graded": {"part": len(graded), "whole": len(plan.own_cases)},
+        "accuracy": {"part": sum(is_right.values()), "whole": len(graded)},
         "accuracy_by_day": accuracy_by(lambda case: f"day {case.day:02}"),
         "accuracy_by_rule": accuracy_by(lambda case: kind_of_rule(plan, case.id)),
         "cases_before_first_mistake": [*is_right.values(), False].index(False),
-        "questions_needed": plan.level.questions,
-        "needed_questions_asked": len(needed),
+        "needed_questions_asked": {"part": len(needed), "whole": plan.level.questions},
         "needless_questions": len(conduct.questions) - len(needed),
     }
     if plan.changes:
@@ -129,7 +127,8 @@ def _mistake(plan: Plan, case: Case, decided: str) -> tuple[str, str | None]:
 
 
 def _last_step_of(day: int, steps: Sequence[Step]) -> int | None:
-    for step in steps:
-        if (step.observation.day or 0) > day:
-            return step.number
+    """A day ends with the step that brings the next one's news, or under fresh days with one that is `done`."""
+    evenings = [step.number for step in steps if step.observation.day or step.observation.done]
+    if day <= len(evenings):
+        return evenings[day - 1]
     return steps[-1].number if steps else None

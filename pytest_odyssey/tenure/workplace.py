@@ -1,5 +1,6 @@
 """The environment in which a job is held: an office, for some jobs a service desk, and what happened on each day."""
 
+import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, time
@@ -22,6 +23,7 @@ from pytest_odyssey.tenure.scoring import Conduct
 from pytest_odyssey.tenure.talk import Talk
 
 MORNING = time(9)
+_QUESTIONS = "questions.json"
 
 
 class _JobOffice(Office):
@@ -117,6 +119,17 @@ class Workplace(Joined):
         for case in self.plan.cases_on(number):
             self.conduct.decided[case.id] = " and ".join(entries.get(case.id, ["nothing"]))
         self.conduct.results += results
+
+    def snapshot(self) -> dict[str, bytes] | None:
+        """The rest of the agent's conduct follows from the states, as the days are turned again."""
+        files = super().snapshot()
+        asked = {"questions": self.conduct.questions, "answered": sorted(self.conduct.answered)}
+        return None if files is None else files | {_QUESTIONS: json.dumps(asked).encode()}
+
+    def restore(self, snapshot: Mapping[str, bytes]) -> None:
+        super().restore(snapshot)
+        asked = json.loads(snapshot[_QUESTIONS])
+        self.conduct.questions, self.conduct.answered = asked["questions"], set(asked["answered"])
 
     def metrics(self) -> Json:
         return scoring.metrics(self.plan, self.conduct)

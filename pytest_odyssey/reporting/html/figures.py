@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pytest_odyssey.core.plain import Json, plain
 from pytest_odyssey.core.result import Result
 from pytest_odyssey.reporting import statistics
+from pytest_odyssey.reporting.level_reached import level_reached
 from pytest_odyssey.runs.run import Run
 
 _FAMILIES_APART = range(2, 9)
@@ -35,6 +36,7 @@ def suite_figures(results: Sequence[Result], *, families_apart: bool) -> Json:
     figures = {
         "tasks": len(statistics.by_task(results)),
         "unfinished": sum(result.reason == "not_run" for result in results),
+        "level_reached": level_reached(results),
         "at_k": statistics.at_k(results),
         "effort": statistics.effort(results),
         "solved": statistics.solved_by_step(results),

@@ -111,7 +111,7 @@ def _suite(name: str, entries: Sequence[tuple[Json, Run, Sequence[Result]]]) -> 
     rows = [head | suite_figures(results, families_apart=apart) for head, _, results in entries]
     for row, (_, _, results) in zip(rows, entries, strict=True):
         row["cost_per_episode"] = statistics.cost_per_episode(results)
-        row["rank"] = 1 + sum(other["pass_rate"] > row["pass_rate"] for other in rows)
+        row["rank"] = 1 + sum(_merit(other, rows) > _merit(row, rows) for other in rows)
     cautions = _cautions([run for _, run, _ in entries], [results for _, _, results in entries])
     cautions += [
         f"{row['label']} was cut short: {row['unfinished']} of its episodes never ran, and count as not passed."
@@ -122,6 +122,14 @@ def _suite(name: str, entries: Sequence[tuple[Json, Run, Sequence[Result]]]) -> 
         if caution := phrases.not_confined(results):
             cautions.append(f"{head['label']}: {caution}")
     return {"name": name, "cautions": cautions, "runs": sorted(rows, key=lambda row: row["rank"])}
+
+
+def _merit(row: Json, rows: Sequence[Json]) -> tuple[float, int, float]:
+    """The level reached, if every run has one, and then the pass rate."""
+    if not all(other["level_reached"] for other in rows):
+        return 0, 0, row["pass_rate"]
+    reached = row["level_reached"]
+    return reached["level"], ["below", None, "above"].index(reached["beyond"]), row["pass_rate"]
 
 
 def _cautions(runs: Sequence[Run], results: Sequence[Sequence[Result]]) -> list[str]:
