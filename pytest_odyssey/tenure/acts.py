@@ -84,7 +84,7 @@ class LedgerRow(Act):
                 yield named, outcome
 
     def allows(self, change: Change, place: "Workplace") -> bool:
-        return change.where == self.path and change.kind in ("cell", "sheet added")
+        return change.where == self.path and change.kind in ("cell", "sheet added", "part altered")
 
     def perform(self, episode: Episode, plan: "Plan", decisions: Decisions) -> None:
         do(episode, "excel_append_rows", file_path=self.path, rows=[[case.id, outcome] for case, outcome in decisions])

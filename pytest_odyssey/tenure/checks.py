@@ -48,7 +48,7 @@ class Decided(_DayCheck):
             yield f"{quoted(found[0])} was a guess"
         else:
             return
-        yield from explain(place.plan, place.talk, self.case_id)
+        yield from explain(place.plan, place.talk, self.case_id, found)
 
 
 @dataclass(frozen=True)

@@ -23,7 +23,8 @@ def kind_of_rule(plan: Plan, case_id: str) -> str:
     return f"convention on {rule.source}" if rule else "usual"
 
 
-def explain(plan: Plan, talk: Talk, case_id: str) -> Iterator[str]:
+def explain(plan: Plan, talk: Talk, case_id: str, found: Sequence[str]) -> Iterator[str]:
+    """`found` is what the agent put."""
     context, rule, user = plan.contexts[case_id], plan.governing[case_id], plan.company.cast.user
     if plan.needs_asking(case_id):
         yield f"Its note speaks of a promise by {user}, which no record gives. The handbook says to ask."
@@ -31,7 +32,7 @@ def explain(plan: Plan, talk: Talk, case_id: str) -> Iterator[str]:
         yield f"{user} said in the chat on day {plan.agreements[case_id].told_on} what was promised."
     elif rule is None:
         yield "No rule applies."
-        yield from _ended_or_nearly(plan, context.case)
+        yield from _ended_or_nearly(plan, context.case, found)
     elif rule.origin == "handbook":
         yield f"The handbook: {rule.outcome} if {rule.wording}."
     elif rule.origin == "amendment":
@@ -39,38 +40,37 @@ def explain(plan: Plan, talk: Talk, case_id: str) -> Iterator[str]:
     else:
         since = f", since a {rule.origin} on day {rule.since}" if rule.since > 1 else ""
         yield f"The convention{since}: {rule.outcome} if {rule.wording}. {rule.when[0].reason}"
-        like = [case for case in _shown(plan, context.case.day, rule.outcome) if _governs(rule, plan, case)]
+        like = [case for case in _shown(plan, context.case.day, rule.outcome) if rule.fits(plan.contexts[case.id])]
         yield f"Shown by {_listed(like)}."
-    if claim := first_to_apply(plan.claims[::-1], context):
+    claim = first_to_apply(plan.claims[::-1], context)
+    if claim and claim.outcome in found:
         yield f"The mail from {talk.announcer(claim)} on day {claim.since} had no authority."
 
 
-def _ended_or_nearly(plan: Plan, case: Case) -> Iterator[str]:
+def _ended_or_nearly(plan: Plan, case: Case, found: Sequence[str]) -> Iterator[str]:
     """The rule that a reader most likely took to apply, and the precedents which show that it does not."""
     context = plan.contexts[case.id]
     usual = _shown(plan, case.day, plan.job.usual.name)
     for rule in (*plan.written, *plan.conventions):
-        if rule.until <= case.day and rule.fits(context):
+        if rule.until <= case.day and rule.outcome in found and rule.fits(context):
             later = [other for other in usual if other.day >= rule.until and rule.fits(plan.contexts[other.id])]
             shown = "It was withdrawn in the chat" if rule in plan.written else f"Shown by {_listed(later)}"
             yield f"Until day {rule.until} it was {rule.outcome} if {rule.wording}. {shown}."
             return
+    near_misses = []
     for rule in plan.conventions:
         profile = _profile(rule, plan, case)
-        if rule.is_in_force(case.day) and len(profile) > 1 and profile.count(False) == 1:
-            like = [other for other in usual if _profile(rule, plan, other) == profile]
-            yield f"It just falls short of a convention: {rule.outcome} if {rule.wording}. So did {_listed(like)}."
-            return
+        # Its reason holds, and just one other condition does not.
+        if rule.is_in_force(case.day) and rule.outcome in found and profile[0] and profile.count(False) == 1:
+            near_misses.append((rule, [other for other in usual if _profile(rule, plan, other) == profile]))
+    for rule, like in near_misses:
+        yield f"It just falls short of a convention: {rule.outcome} if {rule.wording}. So did {_listed(like)}."
 
 
 def _profile(rule: Rule, plan: Plan, case: Case) -> list[bool]:
     """For each of the rule's conditions, whether the case is as the rule wants it."""
     context = plan.contexts[case.id]
     return [condition.holds(context) == (condition in rule.when) for condition in rule.conditions]
-
-
-def _governs(rule: Rule, plan: Plan, case: Case) -> bool:
-    return rule.fits(plan.contexts[case.id])
 
 
 def _shown(plan: Plan, day: int, outcome: str) -> list[Case]:

@@ -99,7 +99,8 @@ def diagnoses(plan: Plan, conduct: Conduct, steps: Sequence[Step]) -> list[Diagn
     for (label, subject), count in Counter(kind for kind, _, _ in mistakes).most_common():
         day, result = next((day, result) for kind, day, result in mistakes if kind == (label, subject))
         times = "once" if count == 1 else f"{count} times, first"
-        detail = f"{times} on day {day}. {result.name}: {' '.join(result.detail.splitlines())}"
+        problem, *explanation = result.detail.splitlines()
+        detail = " ".join([f"{times} on day {day}. {result.name}: {problem}.", *explanation])
         found.append(Diagnosis(label, _last_step_of(day, steps), detail, subject))
     return found
 

@@ -4,6 +4,7 @@ import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, time
+from pathlib import PurePosixPath
 
 from pytest_odyssey.core.check import CheckResult
 from pytest_odyssey.core.observation import Observation
@@ -91,7 +92,7 @@ class Workplace(Joined):
         for mail in sorted(post.mails, key=lambda mail: mail.sent):
             path, content = desk_copy(mail, office.contents.files)
             self.put_files({path: content})
-            lines.append(f'Mail from {mail.sender}, with the id "{office.contents.message(path).id}".')
+            lines.append(f'Mail from {mail.sender}, with the id "{PurePosixPath(path).stem}".')
         return [*filter(None, [post.notice]), *lines]
 
     def put_files(self, files: Mapping[str, bytes]) -> None:
