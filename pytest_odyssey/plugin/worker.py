@@ -1,5 +1,6 @@
 """The part of a run that is where the tests run: it holds the agent, and hands each episode to the controller."""
 
+import json
 from collections.abc import Callable, Generator, Mapping
 from dataclasses import replace
 from functools import partial
@@ -14,7 +15,7 @@ from pytest_odyssey.agents.source import Source, file_digest
 from pytest_odyssey.core.agent import Player
 from pytest_odyssey.core.check import CheckResult
 from pytest_odyssey.core.errors import OdysseyError
-from pytest_odyssey.core.plain import Json, shorten, storable
+from pytest_odyssey.core.plain import Json, shorten, storable, storable_json
 from pytest_odyssey.core.recollection import Recollection
 from pytest_odyssey.core.result import Result
 from pytest_odyssey.core.secrets import Secrets
@@ -82,7 +83,7 @@ class Worker:
         if played.result and self._send:
             folder = episode_folder(*played.result.key) if played.files else None
             played.result = replace(readable(played.result), folder=folder)
-            self._send(Finished(storable(played.result.to_json()), played.files))
+            self._send(Finished(json.loads(storable_json(played.result.to_json())), played.files))
             played.files = {}
             self._config.hook.pytest_odyssey_episode_finished(result=played.result)
         if played.stop is not None:

@@ -1,5 +1,6 @@
 """Adding results up. An error counts against a pass rate, which is passed / all."""
 
+import itertools
 import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
@@ -269,9 +270,12 @@ def _mean_curve(values: Sequence[tuple[str, Any]]) -> MeanCurve | None:
 
 
 def _is_curve(points: object) -> bool:
-    return isinstance(points, list | tuple) and all(
-        isinstance(point, list | tuple) and len(point) == 2 and all(map(_is_number, point)) for point in points
-    )
+    """Every point of every episode comes through here, several times, so the loops are left to built-ins."""
+    if not isinstance(points, list | tuple) or not {list, tuple}.issuperset(map(type, points)):
+        return False
+    numbers = list(itertools.chain.from_iterable(points))
+    are_pairs = {2}.issuperset(map(len, points)) and {int, float, bool}.issuperset(map(type, numbers))
+    return are_pairs and all(abs(number) < 1e300 for number in numbers)
 
 
 def _average(curves: Sequence[Curve]) -> Curve:

@@ -7,7 +7,7 @@ import re
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING
 from pytest_odyssey.core.errors import OdysseyError
 from pytest_odyssey.core.models.transcript import unpack
 from pytest_odyssey.core.observation import Observation
-from pytest_odyssey.core.plain import Json, digest, plain, storable
+from pytest_odyssey.core.plain import Json, digest, plain, storable_json
 from pytest_odyssey.core.seed import is_secret, keyed
 from pytest_odyssey.core.step import Call, Step
 
@@ -48,10 +48,7 @@ def file_name(text: str) -> str:
 
 
 def json_line(value: Json) -> bytes:
-    with suppress(ValueError):  # nearly every value is storable as it is, and this way is five times as fast
-        if "\\ud" not in (text := json.dumps(value, allow_nan=False)):
-            return text.encode() + b"\n"
-    return json.dumps(storable(value), allow_nan=False).encode() + b"\n"
+    return storable_json(value).encode() + b"\n"
 
 
 def setting(spec: "Spec") -> str:
