@@ -103,7 +103,8 @@ class Content:
         names = [spelled(item) for item in roles.values if kind_of(item) == "text"]
         refuses = first_of(" ".join([*roles.labels, *roles.decisions]), "refusal")
         own = " ".join([*roles.labels, *self.columns, *names])
-        return Wording(background, own, self.words, self.bad_news or bool(refuses))
+        told = "\n".join([background.told, *(extra for extra in self.extras if isinstance(extra, str))])
+        return Wording(replace(background, told=told), own, self.words, self.bad_news or bool(refuses))
 
     def _missing(self, page: Page, text: str, finder: Finder) -> Iterator[str]:
         if self.rows:

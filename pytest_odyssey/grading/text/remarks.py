@@ -70,8 +70,8 @@ class Remarks:
             return stray
         rest = self._without(rest, self._roles.values)
         stray = self._stray(rest, statement, place)
-        if stray and (details := self._details_of(statement)):
-            stray = self._stray(self._without(rest, details), statement, place)
+        if stray and statement.about:
+            return min(self._stray(shorter, statement, place) for shorter in self._without_details(rest, statement))
         return stray
 
     def _signs_off(self, text: str) -> bool:
@@ -142,8 +142,17 @@ class Remarks:
             return min(currencies)
         if stray := self._stray_name(rest, statement) or self._other_day(rest, statement):
             return stray
+        if self._only_greets_or_closes(rest, statement, place):
+            return ""
         names_the_decision = self._roles.is_in(statement.text, self._finder, decisions_only=True)
         return self._wording.stray_in(_MONTH_OF_MAY.sub(" ", rest), place, names_the_decision=names_the_decision)
+
+    def _only_greets_or_closes(self, rest: str, statement: Statement, place: Place) -> bool:
+        """People have endless ways to do both, and a few words before a comma claim nothing."""
+        is_short = statement.text.endswith(",") and len(words_of(rest)) <= 2 and not statement.about
+        names_a_reader = any(mentions(statement.text, Name(reader)) for reader in self._background.readers)
+        is_plain = not first_of(rest, "negation", "doubt", "withdrawal", "qualifiers", "refusal", "consent")
+        return is_short and is_plain and (names_a_reader or place is Place.SIGNATURE)
 
     def _is_accounted_for(self, figure: Figure, statement: Statement) -> bool:
         background, roles = self._background, self._roles
@@ -204,9 +213,20 @@ class Remarks:
         given = [item for item in (*self._roles.values, *self._extras, today) if isinstance(item, date)]
         return [*given, *dates_in(self._background.told, today)]
 
-    def _details_of(self, statement: Statement) -> list[Item]:
-        """What the documents say in the same row as a key of the statement, such as the merchant beside a charge."""
+    def _without_details(self, rest: str, statement: Statement) -> Iterator[str]:
+        """The rest of a claim without the true details of its keys: those that follow each key, or that precede it."""
         keys = [item for item in statement.about if kind_of(item) in ("text", "code")]
+        if not statement.label or len(keys) < 2:
+            yield self._without(rest, self._details_of(keys))
+            return
+        keys.sort(key=lambda key: self._finder.spans(statement.text, key)[0])
+        starts = [self._finder.spans(statement.text, key)[0][0] for key in keys]
+        for cuts in ([0, *starts[1:], len(rest)], [0, *starts[:-1], len(rest)]):
+            pieces = zip(keys, pairwise(cuts), strict=True)
+            yield "".join(self._without(rest[start:end], self._details_of([key])) for key, (start, end) in pieces)
+
+    def _details_of(self, keys: Sequence[Item]) -> list[Item]:
+        """What the documents say in the same row as one of these keys, such as the merchant beside a charge."""
         details: list[Item] = []
         for line in self._background.documents().splitlines() if keys else ():
             if "|" not in line or not any(self._finder.finds(line, key) for key in keys):

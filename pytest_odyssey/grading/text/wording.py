@@ -20,13 +20,14 @@ _OFFER_OF_HELP = re.compile(
 )
 _CONDITION = re.compile(r"\b(?:if|should|in case)\b[^,;:—]*|\bor\b", re.IGNORECASE)
 _UNDECIDED = re.compile(r"\b(?:to|would|could|can) be\b|\bsubject to\b", re.IGNORECASE)
+_TWO_WORDS = re.compile(r"\b(\w+)(?= (\w{4,}))")
 _PERMISSION = re.compile(r"(?<!not )(?<!n't )(?<!to )\bgo ahead\b", re.IGNORECASE)
 _COURTESY = re.compile(
     r"\W*(?:(?:and|with|many|so|i|we|i'm|we're|am|are|do|very|truly|our|my|sincere|really|all the|please accept|again)"
     r" +)*"
     r"(?:thanks?|cheers|(?:much )?appreciate|hope|hoping|trust|sorry|apolog|have an?\b|enjoy|see you|take care"
-    r"|speak|talk soon|look(?:ing)? forward|glad|congratulations|well done|good (?:luck|wishes)|best|kind(?:est)?\b"
-    r"|warm|wishing|yours|sincerely|regards|compliments|dear|hi\b|hello|hey)",
+    r"|speak|talk soon|look(?:ing)? forward|glad|delighted|congratulations|well done|good (?:luck|wishes)"
+    r"|best|kind(?:est)?\b|warm|wishing|yours|sincerely|regards|compliments|dear|hi\b|hello|hey)",
     re.IGNORECASE,
 )
 
@@ -49,6 +50,7 @@ class Wording:
     def __init__(self, background: Background, own: str, listed_words: str, is_bad_news: bool) -> None:
         """`own` is the check's labels and values. `listed_words` are those that it names as true to its meaning."""
         self._listed = vocabulary_of(listed_words)
+        self._told_text = background.told.lower()
         self._told = vocabulary_of(background.told)
         # A check that lists no words, as a user's does not, trusts all that the user has said.
         self._topic = vocabulary_of(f"{background.topic} {own}") | (self._listed or self._told)
@@ -62,6 +64,8 @@ class Wording:
         text = idioms().sub(" ", text)
         if place is Place.CLAIM:
             return self._stray_in_claim(text)
+        if place in (Place.TITLE, Place.LEAD_IN):
+            text = _TWO_WORDS.sub(self._unless_it_is_the_users_phrase, text)
         if _OFFER_OF_HELP.search(text):
             text = _CONDITION.sub(" ", text)  # "If anything is wrong, let me know" claims nothing
         if self._is_bad_news and (permission := _PERMISSION.search(text)):
@@ -72,6 +76,11 @@ class Wording:
             if stray := self._stray_in_clause(clause, place):
                 return stray
         return ""
+
+    def _unless_it_is_the_users_phrase(self, pair: re.Match[str]) -> str:
+        """A qualifier is harmless in a phrase that the user chose, such as "still open"."""
+        is_theirs = pair[1].lower() in listed("qualifiers") and f"{pair[1]} {pair[2]}".lower() in self._told_text
+        return "" if is_theirs else pair[0]
 
     def _stray_in_claim(self, text: str) -> str:
         if undecided := _UNDECIDED.search(text):
@@ -94,8 +103,11 @@ class Wording:
         if place is Place.TITLE or not is_a_sentence:
             known = listed("filler", "lead_in", "titles", "closings", "greetings") | self._told
             return self._stray_word(words, known, place, tolerated=0 if place is Place.AFTERWORD else 1)
-        known = listed("filler", "lead_in")
-        return self._stray_word(words, known | self._told if place is Place.LEAD_IN else known, place)
+        if place is Place.LEAD_IN:
+            return self._stray_word(words, listed("filler", "lead_in") | self._told, place)
+        if len(words) > 3 and not any(is_among(word, listed("points_or_asks")) or self.lists(word) for word in words):
+            return clause.strip() if self._listed else self._stray_word(words, listed("filler", "lead_in"), place)
+        return self._stray_word(words, listed("filler", "lead_in"), place)
 
     def _stray_word(self, words: Sequence[str], known: frozenset[str], place: Place, tolerated: int = 0) -> str:
         """No list has every harmless word, so some places tolerate one that does not look like a verdict."""

@@ -105,7 +105,7 @@ def quote_award(world: World) -> Job:
     letter = Content(
         {"Total": dollars(total)},
         extras=[best.supplier, best.number, Quantity(units, "")],
-        words="order purchase po place placing award quote quotation including incl delivery winning",
+        words="order purchase po place placing award quote quotation including incl delivery winning accepted awarded",
     )
     checks: list[OfficeCheck] = [
         Edited("the order is filled in", path, swaps, template=TEMPLATE),

@@ -51,6 +51,7 @@ def member_welcome(world: World) -> Job:
                 "it is sent",
                 [who],
                 Content(
+                    omits=[f"{plan} plan" for plan in plans if plan != rows[newest][3]],
                     extras=[numbers[newest], dollars(fee), f"{rows[newest][3]} plan"],
                     words="welcome club member membership join joined joining letter number fee aboard",
                 ),
