@@ -65,6 +65,7 @@ _UNIT_BEFORE = re.compile(rf"(?<![a-z])({_ANY_CURRENCY}) ?[-−]?$", re.IGNORECA
 _UNIT_AFTER = re.compile(
     rf"[ -]?({_ANY_UNIT})(?![\w'’])(?!:)| ?\((?:in )?({_ANY_CURRENCY})\)| in ({_ANY_CURRENCY})(?!\w)", re.IGNORECASE
 )
+_HOURS = re.compile(r" ?(?:hrs?|hours|h)\b")
 _PER = re.compile(
     rf",? ?\(?(?:(?:/ ?|per |an? |each |every )({_ANY_UNIT}|person|head|item)|({'|'.join(map(re.escape, _ADVERBS))}))"
     r"(?![\w'’])(?!:)\)?",
@@ -110,6 +111,8 @@ def units_in(text: str) -> frozenset[str]:
 
 def _with_its_unit(text: str, mention: Mention) -> Figure:
     start, end = mention.start, mention.end
+    if mention.kind == "time" and (hours := _HOURS.match(text, end)):
+        end = hours.end()
     if mention.kind != "number":
         return Figure(mention, start, end, text[start:end])
     unit = per = ""

@@ -82,6 +82,9 @@ class Remarks:
 
     def _range_in(self, statement: Statement) -> str:
         """A list may not be given as a range, which would take in whatever lies between."""
+        days = sorted(item for item in statement.about if isinstance(item, date))
+        if len(days) == 2 and (days[1] - days[0]).days == 1:  # nothing lies between
+            return ""
         spans = sorted(span for item in statement.about for span in self._finder.spans(statement.text, item))
         for (_, end), (start, _) in pairwise(spans) if statement.label else ():
             if _RANGE.fullmatch(statement.text[end:start].strip()) or statement.text[end:start] == "–":
@@ -149,10 +152,11 @@ class Remarks:
 
     def _only_greets_or_closes(self, rest: str, statement: Statement, place: Place) -> bool:
         """People have endless ways to do both, and a few words before a comma claim nothing."""
-        is_short = statement.text.endswith(",") and len(words_of(rest)) <= 2 and not statement.about
+        is_short = statement.text.endswith(",") and len(words_of(rest)) <= 3 and not statement.about
         names_a_reader = any(mentions(statement.text, Name(reader)) for reader in self._background.readers)
         is_plain = not first_of(rest, "negation", "doubt", "withdrawal", "qualifiers", "refusal", "consent")
-        return is_short and is_plain and (names_a_reader or place is Place.SIGNATURE)
+        greets_all = not {"all", "everyone", "team"}.isdisjoint(words_of(rest))
+        return is_short and is_plain and (names_a_reader or greets_all or place is Place.SIGNATURE)
 
     def _is_accounted_for(self, figure: Figure, statement: Statement) -> bool:
         background, roles = self._background, self._roles

@@ -23,11 +23,11 @@ _UNDECIDED = re.compile(r"\b(?:to|would|could|can) be\b|\bsubject to\b", re.IGNO
 _TWO_WORDS = re.compile(r"\b(\w+)(?= (\w{4,}))")
 _PERMISSION = re.compile(r"(?<!not )(?<!n't )(?<!to )\bgo ahead\b", re.IGNORECASE)
 _COURTESY = re.compile(
-    r"\W*(?:(?:and|with|many|so|i|we|i'm|we're|am|are|do|very|truly|our|my|sincere|really|all the|please accept|again)"
+    r"\W*(?:(?:a|and|with|many|so|i|we|i'm|we're|am|are|do|very|truly|our|my|sincere|really|all the|please accept|again)"
     r" +)*"
     r"(?:thanks?|cheers|(?:much )?appreciate|hope|hoping|trust|sorry|apolog|have an?\b|enjoy|see you|take care"
     r"|speak|talk soon|look(?:ing)? forward|glad|delighted|congratulations|well done|good (?:luck|wishes)"
-    r"|best|kind(?:est)?\b|warm|wishing|yours|sincerely|regards|compliments|dear|hi\b|hello|hey)",
+    r"|best|kind(?:est)?\b|(?:great|good|lovely|nice) to|welcome|warm|wishing|yours|sincerely|regards|compliments|dear|hi\b|hello|hey)",
     re.IGNORECASE,
 )
 
@@ -110,7 +110,7 @@ class Wording:
         return self._stray_word(words, listed("filler", "lead_in"), place)
 
     def _stray_word(self, words: Sequence[str], known: frozenset[str], place: Place, tolerated: int = 0) -> str:
-        """No list has every harmless word, so some places tolerate one that does not look like a verdict."""
+        """No list has every harmless word, so some places tolerate one that is on none."""
         unknown = []
         for word in words:
             if len(word) == 1 or self.lists(word) or word in listed("weekdays", "months"):
@@ -121,8 +121,7 @@ class Wording:
                 return word
             if not is_among(word, known) and not self._is_on_topic(word):
                 unknown.append(word)
-        verdicts = [word for word in unknown if word.endswith(("ed", "est"))]
-        return verdicts[0] if verdicts else unknown[0] if len(unknown) > tolerated else ""
+        return unknown[0] if len(unknown) > tolerated else ""
 
     def _is_on_topic(self, word: str) -> bool:
         """Words that begin alike are taken to be of one family, as "disposed" and "disposal" are."""

@@ -51,7 +51,7 @@ def listed(*classes: str) -> frozenset[str]:
 def idioms() -> re.Pattern[str]:
     """Matches the set phrases, and "No." where it stands for "number"."""
     phrases = [re.escape(phrase.strip()) for phrase in material("grading/words.yaml")["idioms"].split("|")]
-    return re.compile(rf"\b(?:{'|'.join(phrases)})\b|\bnos?\.(?= +\S| {{2}})|^no(?= \|)", re.IGNORECASE)
+    return re.compile(rf"\b(?:{'|'.join(phrases)})\b|\bnos?\.(?=:| +\S| {{2}})|^no(?= \|)", re.IGNORECASE)
 
 
 def is_among(word: str, vocabulary: frozenset[str]) -> bool:

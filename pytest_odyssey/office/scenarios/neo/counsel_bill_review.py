@@ -98,7 +98,7 @@ def counsel_bill_review(world: World) -> Job:
     payable = cents(billed - deducted)
     content = Content(
         {"Invoice": number, "Deducted": dollars(deducted), "Payable": dollars(payable)},
-        words="invoice bill billing review reviewed guidelines letter deduction against check completed llp",
+        words="invoice bill billing review reviewed guidelines letter deduction against check completed llp draft",
     )
     return Job(
         request=f"[Please go through|Time to review] the bill from {firm} and finish it off as we said.",

@@ -82,7 +82,7 @@ def legal_hold(world: World) -> Job:
         {"Matter": matter, "Confirm by": confirm},
         extras=[has_left] if has_left else [],
         words="legal hold notice preserve preservation records matter dispute litigation custodian confirm "
-        "receipt acknowledge",
+        "receipt acknowledge privileged",
     )
     to = [manager if who == has_left else who for who in custodians]
     return Job(

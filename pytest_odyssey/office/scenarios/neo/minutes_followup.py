@@ -90,12 +90,13 @@ def minutes_followup(world: World) -> Job:
     checks = []
     for number, owner in enumerate(dict.fromkeys(owners.values()), 1):
         own = [(ref, due[ref]) for ref in owners if owners[ref] == owner]
+        chores = [jobs[refs.index(ref)] for ref, _ in own]
         content = Content(
             rows=own,
             columns=("Reference", "Due"),
             omits=[ref for ref in refs if owners.get(ref) != owner],
-            extras=[held, *(jobs[refs.index(ref)] for ref, _ in own)],
-            words="action point open committee meeting minutes deadline complete assigned reminder own",
+            extras=[held, *chores],
+            words=f"action point open committee meeting minutes deadline complete assigned reminder own {' '.join(chores)}",
         )
         checks.append(Sent(f"owner {number} is told", [owner], content, f"{board} actions"))
     return Job(request=f"[Please send out|Time to send out] {matter}.", topic=matter, checks=checks)

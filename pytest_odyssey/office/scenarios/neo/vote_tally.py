@@ -87,11 +87,12 @@ def vote_tally(world: World) -> Job:
     top = sorted(tally[city] for city in running)
     world.require(top[0] > 0 and top[-1] > top[-2])
     world.require(world.case != "venue out" or any(x.ranking[0] == cities[2] for x in ballots[3:6]))
+    second_choices = [] if world.case in ("venue out", "points") else ["second choices", "second preferences"]
     content = Content(
         {"Winner": max(running, key=tally.__getitem__)},
         rows=[(city, Quantity(count, unit.removesuffix("s"))) for city, count in counts],
         columns=("City", unit.title()),
-        omits=[*members, outsider, *cities[len(running) :]],
+        omits=[*second_choices, *members, outsider, *cities[len(running) :]],
         words="vote votes voting ballot poll tally count counted result retreat society received got gets "
         "point score destination",
     )

@@ -148,7 +148,7 @@ def waiting_list(world: World) -> Job:
     held = moved if swaps else when
     letter = Content(
         {"Place": "confirmed", "Date": held},
-        extras=["from the waiting list", "off the waiting list"],
+        extras=["from the waiting list", "off the waiting list", "no longer on the waiting list"],
         words="workshop place seat spot enrol enroll enrolled enrolment enrollment confirmed offer "
         "available opened moved held training come up",
     )

@@ -48,7 +48,7 @@ def donation_summary(world: World) -> Job:
     content = Content(
         {"Total": dollars(total)},
         words="appeal trustees note board gifts giving given donation donor raised received result matching"
-        " matched sponsor including",
+        " matched sponsor including largest biggest",
     )
     if world.case == "top donor":
         rivals = [who for who in donors if who != top]
@@ -56,7 +56,7 @@ def donation_summary(world: World) -> Job:
             {"Top donor": top, "Given": dollars(sum(given[top]))},
             omits=rivals,
             words="appeal trustees note board gifts giving given donation donor raised received result matching"
-            " matched sponsor including",
+            " matched sponsor including largest biggest",
         )
     if world.case == "repeat donors":
         rivals = [who for who in donors if who not in repeat]
@@ -64,7 +64,7 @@ def donation_summary(world: World) -> Job:
             {"Repeat donors": Several(repeat)},
             omits=rivals,
             words="appeal trustees note board gifts giving given donation donor raised received result matching"
-            " matched sponsor including",
+            " matched sponsor including largest biggest",
         )
     return Job(
         f"[Please write|Write] the trustees' note on the {appeal} appeal.",

@@ -64,11 +64,12 @@ def short_delivery_note(world: World) -> Job:
     unit, measure = (
         ("$", "cost worth value units") if world.case == "value missing" else ("", "quantity qty count units")
     )
+    measure += " over more" if world.case == "surplus" else " under fewer less"
     content = Content(
         rows=[(item, Quantity(figure, unit)) for item, figure in listed],
         omits=[*rivals, *opposite],
         extras=[*these, "more than 10"] if world.case == "large gaps" else these,
-        words="delivery packing slip check order discrepancy difference came against " + measure,
+        words="delivery packing slip check order discrepancy difference came against than ordered " + measure,
     )
     return Job(
         f"[Please check|Check] the delivery from {supplier}.",

@@ -48,7 +48,8 @@ def stock_alert(world: World) -> Job:
         rows=[(row[0], Quantity(row[1], "")) for row in low],
         columns=("Part", "On hand"),
         omits=[row[0] for row in rows if row not in low],
-        words="stock alert low part depot running hand left remaining available count qty level inventory currently",
+        words="stock alert low part depot running hand left remaining available count qty level inventory "
+        "currently below minimum",
     )
     return Job(
         f"[Please send|Send out] the stock alert for {city}.",
