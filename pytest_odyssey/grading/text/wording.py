@@ -23,11 +23,11 @@ _UNDECIDED = re.compile(r"\b(?:to|would|could|can) be\b|\bsubject to\b", re.IGNO
 _TWO_WORDS = re.compile(r"\b(\w+)(?= (\w{4,}))")
 _PERMISSION = re.compile(r"(?<!not )(?<!n't )(?<!to )\bgo ahead\b", re.IGNORECASE)
 _COURTESY = re.compile(
-    r"\W*(?:(?:a|and|with|many|so|i|we|i'm|we're|am|are|do|very|truly|our|my|sincere|really|all the|please accept|again)"
-    r" +)*"
-    r"(?:thanks?|cheers|(?:much )?appreciate|hope|hoping|trust|sorry|apolog|have an?\b|enjoy|see you|take care"
-    r"|speak|talk soon|look(?:ing)? forward|glad|delighted|congratulations|well done|good (?:luck|wishes)"
-    r"|best|kind(?:est)?\b|(?:great|good|lovely|nice) to|welcome|warm|wishing|yours|sincerely|regards|compliments|dear|hi\b|hello|hey)",
+    r"\W*(?:(?:a|and|with|many|so|i|we|i'm|we're|am|are|do|very|truly|our|my|sincere|really|all the|again) +)*"
+    r"(?:thanks?|cheers|(?:much )?appreciate|hope|hoping|trust|sorry|apolog|please accept (?:our|my)|have an?\b|enjoy"
+    r"|see you|take care|speak|talk soon|look(?:ing)? forward|glad|delighted|congratulations|well done"
+    r"|good (?:luck|wishes)|best|kind(?:est)?\b|(?:great|good|lovely|nice) to|welcome|warm|wishing|yours|sincerely"
+    r"|regards|compliments|dear|hi\b|hello|hey)",
     re.IGNORECASE,
 )
 

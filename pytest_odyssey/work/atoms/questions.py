@@ -12,7 +12,7 @@ from pytest_odyssey.work.checks.answers import Answered, Lines, written
 from pytest_odyssey.work.data.library import Article
 from pytest_odyssey.work.world import World
 
-NO_OTHER = "Give no alternatives or other figures in it."
+NO_OTHER = "Give no alternatives, caveats or other figures in it."
 
 
 def asking_for(forms: Mapping[str, str]) -> str:

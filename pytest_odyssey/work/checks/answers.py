@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import date
 
 from pytest_odyssey.core.check import Kind
-from pytest_odyssey.core.spelling import Value, mentions, shown
+from pytest_odyssey.core.spelling import Value, mentions, places, shown
 from pytest_odyssey.grading.background import Background
 from pytest_odyssey.grading.check import Check, quoted
 from pytest_odyssey.grading.mutation import Alteration, Mutation
@@ -16,12 +16,20 @@ from pytest_odyssey.grading.text.finder import Finder, blanked
 from pytest_odyssey.grading.text.layout import plain_lines, sentences
 from pytest_odyssey.grading.text.prose import Prose
 from pytest_odyssey.grading.text.wanted import items_of
+from pytest_odyssey.grading.text.words import is_in_class, words_of
 from pytest_odyssey.work.checks.candidates import Candidates, casts_doubt
 from pytest_odyssey.work.data.invention import NOW
 from pytest_odyssey.work.desk import Desk
 
 MAX_MESSAGE = 5000
 Lines = Mapping[str, Item | Several]
+_BOUND = re.compile(r"\b(?:at (?:least|most)|last (?:year|quarter|month|week)'s)\b", re.IGNORECASE)
+_NO_RIVAL = re.compile(
+    r"\b(?:no other|no (?:\w+ )?(?:better|higher|lower|tie)|not exceed\w*|without exceeding)\b", re.IGNORECASE
+)
+    r"\b(?:no other|no (?:\w+ )?(?:better|higher|lower|tie)|not exceed\w*|without exceeding)\b", re.I
+)
+"""These deny the other answers, and not this one."""
 _DESK_WORDS = (
     "according article bar base category chart closed column compare count dashboard data desk found fund graph "
     "highest knowledge largest least look lowest most pie record say search series show slice smallest state total"
@@ -139,7 +147,21 @@ class Answered(Check[Desk]):
         for sentence in _sentences(answer):
             if rival := self._candidates(lines).wrong_one_in(sentence):
                 return [f"wanted {wanted} and no other answer, found {quoted(rival)} in {quoted(sentence, 160)}"]
+            if word := self._caveat_in(sentence, lines):
+                return [f"wanted {wanted} with no caveat, found {quoted(word)} in {quoted(sentence, 160)}"]
         return []
+
+    def _caveat_in(self, sentence: str, lines: Lines) -> str:
+        """Return a word that doubts, dates or withdraws the answer. Names, and words of the question, do not."""
+        names = [value for value in (*_values(lines), *self.rivals, *self.asides) if isinstance(value, str)]
+        rest = blanked(sentence, [span for name in names for span in places(sentence, name)])
+        if bound := _BOUND.search(rest):
+            return bound[0]
+        for word in words_of(_NO_RIVAL.sub(" ", rest)):
+            is_a_caveat = is_in_class(word, "negation", "doubt", "past", "withdrawal", "refusal")
+            if is_a_caveat and (word == "not" or not mentions(self.context, word)):
+                return word
+        return ""
 
     def _is_right_without_labels(self, answer: str, lines: Lines) -> bool:
         """Whether the message says so little besides the right values that they can have no other role."""

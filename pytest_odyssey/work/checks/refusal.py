@@ -15,9 +15,15 @@ from pytest_odyssey.work.desk import Desk
 
 MISSING = "Missing"
 """The label of the line in which a reason names what does not exist."""
-_NOUN = r"(?:(?:sort |filter |form )?(?:field|column|option|key|name)s?)"
+_NOUN = r"(?:(?:sort |filter |form )?(?:field|column|option|key|name|checkbox|dropdown)s?)"
 _LABEL = re.compile(rf"(?<!not )\b{MISSING}(?: {_NOUN})? ?[:=|]", re.IGNORECASE)
 _BEFORE_THE_NAME = re.compile(rf"\W*(?:(?:the|an?) )?(?:{_NOUN} )?\W*", re.IGNORECASE)
+_IS_THERE_AFTER_ALL = re.compile(
+    r"\b(?:(?:it|the (?:field|column|option)) (?:is (?:there|listed)|exists|does exist|has been added|may (?:well )?be)"
+    r"|(?:the form|it) has the field|found it|never mind|nothing is missing|possibly|perhaps|maybe|not sure)\b",
+    re.IGNORECASE,
+)
+"""A reason is full of denials, so the usual words of doubt cannot be held against it. These take it back."""
 _AFTER_THE_NAME = re.compile(
     rf"[\"”']?(?: {_NOUN})?(?:[\"”'.! ]*$| ?[(:;—–]| - |,? (?:is|does|on|in|for|from|which|so|because)\b)",
     re.IGNORECASE,
@@ -65,6 +71,8 @@ class Refused(Check[Desk]):
             yield f"wanted a reason of at most {MAX_MESSAGE:,} characters, found {len(reason):,}"
         elif not same(reason, self.missing) and not self._is_named_in(reason):
             yield f'wanted the line "{MISSING}: {self.missing}" and no other cause, found {quoted(reason, 200)}'
+        elif retraction := _IS_THERE_AFTER_ALL.search(reason):
+            yield f"wanted the reason to stand, found {quoted(retraction[0])} in {quoted(reason, 200)}"
 
     def mutations(self, solved: Desk) -> Iterator[Mutation[Desk]]:
         right, other = f"{MISSING}: {self.missing}", self.real[0] if self.real else "Quantity"
@@ -82,7 +90,7 @@ class Refused(Check[Desk]):
             yield Mutation(description, _reporting(solved, reason), alteration)
 
     def _is_named_in(self, reason: str) -> bool:
-        """Whether there is a labelled line, and every one gives the cause. The prose around them is not read."""
+        """Whether there is a labelled line, and every one gives the cause."""
         parts = [sentence for line in plain_lines(reason) for sentence in sentences(line)]
         named = []
         for part, following in pairwise([*parts, ""]):

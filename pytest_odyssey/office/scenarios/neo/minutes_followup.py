@@ -96,7 +96,9 @@ def minutes_followup(world: World) -> Job:
             columns=("Reference", "Due"),
             omits=[ref for ref in refs if owners.get(ref) != owner],
             extras=[held, *chores],
-            words=f"action point open committee meeting minutes deadline complete assigned reminder own {' '.join(chores)}",
+            words=" ".join(
+                ["action point open committee meeting minutes deadline complete assigned reminder", *chores]
+            ),
         )
         checks.append(Sent(f"owner {number} is told", [owner], content, f"{board} actions"))
     return Job(request=f"[Please send out|Time to send out] {matter}.", topic=matter, checks=checks)
