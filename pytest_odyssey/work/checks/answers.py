@@ -27,8 +27,6 @@ _BOUND = re.compile(r"\b(?:at (?:least|most)|last (?:year|quarter|month|week)'s)
 _NO_RIVAL = re.compile(
     r"\b(?:no other|no (?:\w+ )?(?:better|higher|lower|tie)|not exceed\w*|without exceeding)\b", re.IGNORECASE
 )
-    r"\b(?:no other|no (?:\w+ )?(?:better|higher|lower|tie)|not exceed\w*|without exceeding)\b", re.I
-)
 """These deny the other answers, and not this one."""
 _DESK_WORDS = (
     "according article bar base category chart closed column compare count dashboard data desk found fund graph "
