@@ -147,6 +147,14 @@ def _letters(text: str) -> str:
     return re.sub(r"(?<!\d) | (?!\d)", "", " ".join(_words(text)))
 
 
+def _in_either_spelling(word: str) -> str:
+    """A pattern for a word, which also takes the American form of "centre", "licence" and "colour"."""
+    for british, american in (("tre", "ter"), ("cence", "cense"), ("our", "or")):
+        if word.endswith(british) and len(word) > 5:
+            return f"{re.escape(word.removesuffix(british))}(?:{british}|{american})"
+    return re.escape(word)
+
+
 @lru_cache(maxsize=4096)
 def _phrase(phrase: str) -> re.Pattern[str]:
     """Its words, whole and in order, with any spacing or punctuation between them."""
@@ -156,5 +164,5 @@ def _phrase(phrase: str) -> re.Pattern[str]:
     pattern = ""
     for before, word in zip(["", *words], words, strict=False):
         gap = "" if not before else r"[\W_]{1,5}" if before.isdigit() and word.isdigit() else r"[\W_]{0,5}"
-        pattern += gap + ("(?:and|&)" if word == "and" else re.escape(word))
+        pattern += gap + ("(?:and|&)" if word == "and" else _in_either_spelling(word))
     return re.compile(rf"(?<![^\W_]){pattern}(?![^\W_])")

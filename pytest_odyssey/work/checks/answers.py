@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import date
 
 from pytest_odyssey.core.check import Kind
-from pytest_odyssey.core.spelling import Value, mentions, places, shown
+from pytest_odyssey.core.spelling import Value, mentions, shown
 from pytest_odyssey.grading.background import Background
 from pytest_odyssey.grading.check import Check, quoted
 from pytest_odyssey.grading.mutation import Alteration, Mutation
@@ -23,11 +23,13 @@ from pytest_odyssey.work.desk import Desk
 
 MAX_MESSAGE = 5000
 Lines = Mapping[str, Item | Several]
-_BOUND = re.compile(r"\b(?:at (?:least|most)|last (?:year|quarter|month|week)'s)\b", re.IGNORECASE)
-_NO_RIVAL = re.compile(
-    r"\b(?:no other|no (?:\w+ )?(?:better|higher|lower|tie)|not exceed\w*|without exceeding)\b", re.IGNORECASE
+_CAVEAT = re.compile(
+    r"\b(?:at (?:least|most)|(?:more|fewer|less) than\s*$|last (?:year|quarter|month|week)'s|correction|disregard"
+    r"|on reflection|made up"
+    r"|(?:I|we) (?:could|did|have|can)(?:n't|not|'t| not) (?:find|see|seen|check|add|open|verify))",
+    re.IGNORECASE,
 )
-"""These deny the other answers, and not this one."""
+_POINTS_AT_THE_ANSWER = re.compile(r"^\W*(?:\w+,? ){0,2}?(?:this|that|these|those|it)\b|\bon this\b", re.IGNORECASE)
 _DESK_WORDS = (
     "according article bar base category chart closed column compare count dashboard data desk found fund graph "
     "highest knowledge largest least look lowest most pie record say search series show slice smallest state total"
@@ -150,13 +152,16 @@ class Answered(Check[Desk]):
         return []
 
     def _caveat_in(self, sentence: str, lines: Lines) -> str:
-        """Return a word that doubts, dates or withdraws the answer. Names, and words of the question, do not."""
-        names = [value for value in (*_values(lines), *self.rivals, *self.asides) if isinstance(value, str)]
-        rest = blanked(sentence, [span for name in names for span in places(sentence, name)])
-        if bound := _BOUND.search(rest):
-            return bound[0]
-        for word in words_of(_NO_RIVAL.sub(" ", rest)):
-            is_a_caveat = is_in_class(word, "negation", "doubt", "past", "withdrawal", "refusal")
+        """Return words that doubt, date or withdraw the answer. An explanation may deny or rule out anything else."""
+        spans = self._candidates(lines).spans(sentence)
+        before_a_value = [sentence[:start] for start, _ in spans]
+        for text in (sentence, *before_a_value):
+            if caveat := _CAVEAT.search(text):
+                return caveat[0]
+        if not _POINTS_AT_THE_ANSWER.search(sentence):
+            return ""
+        for word in words_of(blanked(sentence, spans)):
+            is_a_caveat = is_in_class(word, "negation", "doubt", "past", "withdrawal", "refusal") or word == "before"
             if is_a_caveat and (word == "not" or not mentions(self.context, word)):
                 return word
         return ""
