@@ -60,6 +60,7 @@ class Search:
         # Two rules can each be wrong in a way that the other makes up for, and then neither can be mended alone.
         while True:
             rebuilt = {self._improved(rest) for rest in self._without_two(best)}
+            rebuilt.update(self._splits(best))
             found |= rebuilt
             if self.cost(min(found, key=self._rank)) >= self.cost(best):
                 break
@@ -108,6 +109,15 @@ class Search:
             first, second = (self._cases_of(clause) & self._wanted for clause in pair)
             if set(pair[0]) & set(pair[1]) or 3 * (first & second).bit_count() > min(first, second).bit_count():
                 yield [clause for clause in clauses if clause not in pair]
+
+    def _splits(self, clauses: tuple[Clause, ...]) -> Iterator[tuple[Clause, ...]]:
+        """The rule set with two narrow rules in the place of a broad one that gets precedents wrong."""
+        for clause in clauses:
+            if self._cases_of(clause) & self._unwanted:
+                split = [other for other in clauses if other != clause]
+                for _ in range(2):
+                    split += [narrow for _, narrow in self._replacements(split, (), caution=4) if narrow][:1]
+                yield tuple(sorted(split))
 
     def _improved(self, clauses: list[Clause]) -> tuple[Clause, ...]:
         """Replace, drop or add one rule at a time, until no such step lowers the cost."""

@@ -61,6 +61,6 @@ def test_a_task_is_a_pure_function_of_its_name_and_seed():
 
 
 def test_a_level_whose_every_draw_fails_is_refused_with_the_dial_to_change():
-    hopeless = replace(levels.level(3), conventions=12, days=2, cases=4, questions=0, sources=2)
+    hopeless = replace(levels.level(3), conventions=6, precedents=8, days=2, cases=4, questions=0, sources=2)
     with pytest.raises(OdysseyError, match=r"raise `(days|precedents)`"):
         draw_plan(JOBS["rota"], hopeless, Draw(0))

@@ -63,8 +63,8 @@ def test_a_run_gives_the_level_can_be_regraded_and_is_played_back_by_day(tab, py
     run = pytester.path / "run"
     assert json.loads((run / "run.json").read_text())["summary"]["tenure"]["level_reached"]["beyond"] == "below"
 
-    status, output, _ = odyssey("regrade", run, "--report", pytester.path / "again", "--json")
-    assert (status, json.loads(output)["regraded"], json.loads(output)["changed"]) == (0, 2, [])
+    status, output, _ = odyssey("regrade", run, "--report", pytester.path / "again")
+    assert (status, "Graded 2 episodes again; 0 verdicts changed." in output) == (0, True)
     before, after = ((folder / "results.jsonl").read_text().splitlines() for folder in (run, pytester.path / "again"))
     assert [json.loads(line)["checks"] for line in before] == [json.loads(line)["checks"] for line in after]
 
