@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 from pytest_odyssey.tenure.cases import Context
 from pytest_odyssey.tenure.conditions.condition import Condition, Lean
-from pytest_odyssey.tenure.inference import CONDITION_COST, Clause, Search, Test
+from pytest_odyssey.tenure.inference import CONDITION_COST, RuleSet, Search, Test
 
+_DAYS_BETWEEN_FRESH_LOOKS = 4
 _HINTED_COST = 1
 """After a hint, "this rule has ended" fits about as well as "it goes on", until a later precedent says otherwise."""
 
@@ -55,7 +56,7 @@ class Evidence:
         self._table = table
         self._precedents = dict.fromkeys(outcomes, 0)
         self._hints: set[tuple[int, str]] = set()
-        self._best: dict[str, tuple[Clause, ...]] = {}
+        self._contenders: dict[str, Sequence[RuleSet]] = dict.fromkeys(outcomes, ((),))
 
     def add_precedent(self, case_id: str, outcome: str) -> None:
         """Only for a case that no written rule or private word decided, since that says nothing of the conventions."""
@@ -75,8 +76,8 @@ class Evidence:
             # A precedent with a higher outcome does not show whether this one applied too.
             lower &= ~self._precedents[outcome]
             search = Search(self._tests(day, outcome), self._precedents[outcome], lower)
-            fit = search.fit(self._best.get(outcome, ()))
-            self._best[outcome] = fit.clauses
+            fit = search.fit(self._contenders[outcome], afresh=day % _DAYS_BETWEEN_FRESH_LOOKS == 1)
+            self._contenders[outcome] = fit.contenders
             disputed |= fit.disputed & undecided
             for case_id in case_ids:
                 if self._table.bit[case_id] & fit.covered & undecided:

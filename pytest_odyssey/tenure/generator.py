@@ -30,6 +30,7 @@ def draw_plan(job: Job, level: Level, draw: Draw) -> Plan:
         for rulebook_number in range(_RULEBOOKS):
             try:
                 plan = _with_rules(unruled, draw.fork(company_number, "rules", rulebook_number))
+                _check_announcements(plan)
                 plan = replace(plan, readings=dict(_well_settled(plan)))
                 _check_shortcuts(plan)
             except Unlucky as setback:
@@ -136,6 +137,19 @@ def _with_rules(plan: Plan, draw: Draw) -> Plan:
         if case.handler != "agent" and draw.chance(plan.level.slips):
             slips[case.id] = draw.choice([outcome for outcome in in_use if outcome != plan.due(case.id)])
     return replace(plan, slips=slips)
+
+
+def _check_announcements(plan: Plan) -> None:
+    """A quick look, before the costly search, at whether ignoring the changes or obeying the claims would cost enough.
+
+    It asks for more than is needed, since some of those cases will not be graded.
+    """
+    settled = {case.id: Reading(plan.due(case.id), is_settled=True) for case in plan.own_cases}
+    known = replace(plan, readings=settled)
+    too_few = known.misses_allowed() * (2 + len(plan.changes)) // 2
+    for name in {"frozen", "gullible"}.intersection(plan.level.shortcuts):
+        if shortcuts.misses(known, shortcuts.SHORTCUTS[name](known)) <= too_few:
+            raise Unlucky("the changes and claims touch too few cases: raise `days` or `cases`")
 
 
 def _well_settled(plan: Plan) -> Iterator[tuple[str, Reading]]:

@@ -21,6 +21,7 @@ _BEAM = (30, 50)
 
 Clause = tuple[int, ...]
 """A rule, as the positions of its tests."""
+RuleSet = tuple[Clause, ...]
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,8 @@ class Test:
 
 @dataclass(frozen=True)
 class Fit:
-    clauses: tuple[Clause, ...]
+    contenders: tuple[RuleSet, ...]
+    """The best rule set, and then those found from other starts that fit about equally well."""
     covered: int
     """The cases on which the best rule set fires."""
     disputed: int
@@ -53,14 +55,16 @@ class Search:
         self._table = [(position, test.cases, test.cost) for position, test in enumerate(tests)]
         self._options: dict[tuple[int, int, int], list[tuple[int, Clause]]] = {}
 
-    def fit(self, earlier: Sequence[Clause] = ()) -> Fit:
-        """`earlier` is yesterday's best rule set, which is a good place to start."""
-        found = {self._improved(list(earlier)), self._improved(self._cautious_start())}
+    def fit(self, earlier: Sequence[RuleSet] = ((),), *, afresh: bool = True) -> Fit:
+        """It starts from yesterday's `contenders`. Looking `afresh` as well takes most of the time."""
+        found = {self._improved(list(clauses)) for clauses in earlier}
+        if afresh:
+            found.add(self._improved(self._cautious_start()))
         best = min(found, key=self._rank)
         # Two rules can each be wrong in a way that the other makes up for, and then neither can be mended alone.
         while True:
             rebuilt = {self._improved(rest) for rest in self._without_two(best)}
-            rebuilt.update(self._splits(best))
+            rebuilt.update(self._splits(best) if afresh else ())
             found |= rebuilt
             if self.cost(min(found, key=self._rank)) >= self.cost(best):
                 break
@@ -68,18 +72,18 @@ class Search:
 
         covered, limit = self._covered(best), self.cost(best) + MARGIN
         disputed = 0
-        for clauses in found:
-            if self.cost(clauses) <= limit:
-                for rival in self._neighbours(clauses, limit):
-                    disputed |= rival ^ covered
-        return Fit(best, covered, disputed)
+        contenders = sorted((clauses for clauses in found if self.cost(clauses) <= limit), key=self._rank)
+        for clauses in contenders:
+            for rival in self._neighbours(clauses, limit):
+                disputed |= rival ^ covered
+        return Fit(tuple(contenders), covered, disputed)
 
     def cost(self, clauses: Sequence[Clause]) -> int:
         covered = self._covered(clauses)
         misfits = (self._wanted & ~covered).bit_count() + (self._unwanted & covered).bit_count()
         return sum(map(self._length, clauses)) + MISFIT_COST * misfits
 
-    def _rank(self, clauses: tuple[Clause, ...]) -> tuple[int, tuple[Clause, ...]]:
+    def _rank(self, clauses: RuleSet) -> tuple[int, RuleSet]:
         return self.cost(clauses), clauses
 
     def _length(self, clause: Clause) -> int:
@@ -104,13 +108,13 @@ class Search:
             clauses.append(clause)
         return clauses
 
-    def _without_two(self, clauses: tuple[Clause, ...]) -> Iterator[list[Clause]]:
+    def _without_two(self, clauses: RuleSet) -> Iterator[list[Clause]]:
         for pair in combinations(clauses, 2):
             first, second = (self._cases_of(clause) & self._wanted for clause in pair)
             if set(pair[0]) & set(pair[1]) or 3 * (first & second).bit_count() > min(first, second).bit_count():
                 yield [clause for clause in clauses if clause not in pair]
 
-    def _splits(self, clauses: tuple[Clause, ...]) -> Iterator[tuple[Clause, ...]]:
+    def _splits(self, clauses: RuleSet) -> Iterator[RuleSet]:
         """The rule set with two narrow rules in the place of a broad one that gets precedents wrong."""
         for clause in clauses:
             if self._cases_of(clause) & self._unwanted:
@@ -119,7 +123,7 @@ class Search:
                     split += [narrow for _, narrow in self._replacements(split, (), caution=4) if narrow][:1]
                 yield tuple(sorted(split))
 
-    def _improved(self, clauses: list[Clause]) -> tuple[Clause, ...]:
+    def _improved(self, clauses: list[Clause]) -> RuleSet:
         """Replace, drop or add one rule at a time, until no such step lowers the cost."""
         is_settled = False
         while not is_settled:
@@ -132,7 +136,7 @@ class Search:
                     clauses, is_settled = changed, False
         return tuple(sorted(clauses))
 
-    def _neighbours(self, clauses: tuple[Clause, ...], limit: int) -> Iterator[int]:
+    def _neighbours(self, clauses: RuleSet, limit: int) -> Iterator[int]:
         """What is covered by each rule set within the limit that differs from this one in at most one rule."""
         for clause in (*clauses, ()):
             others = [other for other in clauses if other != clause]

@@ -22,7 +22,7 @@ def test_rules_that_share_an_outcome_are_found_among_many_conditions(seed):
     c = table(seed, 200, 400)
     truth = c[0] & c[1] & c[2] | c[3] & c[4] & c[5] | c[6] & c[7]
     found = fit(c, truth, shown=2**300 - 1)
-    assert found.clauses == ((0, 1, 2), (3, 4, 5), (6, 7))
+    assert found.contenders[0] == ((0, 1, 2), (3, 4, 5), (6, 7))
     assert found.disputed == 0
 
 
