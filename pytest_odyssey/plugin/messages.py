@@ -14,6 +14,8 @@ class Orders:
     folder: str = ""
     finished: list[tuple[str, int]] = field(default_factory=list)
     """The episodes that a resumed run keeps, by task and trial."""
+    days: dict[str, bytes] = field(default_factory=dict)
+    """The finished days of the episodes that it goes on with, by their folders."""
     roll_call: bool = False
     """Each worker is to say what it holds."""
 

@@ -12,6 +12,8 @@ from pytest_odyssey.plugin.controller import Controller
 from pytest_odyssey.reporting.phrases import counted
 from pytest_odyssey.runs import settings
 from pytest_odyssey.runs.code import Code
+from pytest_odyssey.runs.episodes import episode_folder
+from pytest_odyssey.runs.finished_days import FINISHED_DAYS
 from pytest_odyssey.runs.run import RUN, Run
 from pytest_odyssey.runs.run_folder import holds_a_run
 
@@ -31,6 +33,8 @@ class Resume:
         self._code = Code.stored(stored.head) if stored else None
         self._finished = [result for result in self.kept if result.outcome != "error"]
         controller.orders.finished = [result.key for result in self._finished]
+        if stored and not _differences(stored, options):
+            controller.orders.days = _finished_days(controller.folder, stored.results)
 
     def pytest_report_header(self) -> str | None:
         kept = f"{len(self._finished):,} of {counted(len(self.kept), 'episode')}"
@@ -54,7 +58,7 @@ class Resume:
             raise OdysseyError(f"{refusal}: it has {tasks}, such as {absent[0]}")
         if changed := sorted({each.task for each in self._finished if digests[each.key] not in (None, each.digest)}):
             raise OdysseyError(f"{refusal}: {counted(len(changed), 'task')} changed since it ran, such as {changed[0]}")
-        if self._code and self._finished:
+        if self._code and (self._finished or self._controller.orders.days):
             if not self._allows_changes and (change := self._code.change_to(self._controller.code)):
                 raise OdysseyError(
                     f"{refusal}: {change}. Undo the change, or start a new run. If it cannot matter, or you want both "
@@ -71,11 +75,25 @@ def _stored_run(folder: Path, options: Options) -> Run | None:
         raise OdysseyError(f"cannot resume {options.report}: it has no {RUN} to say how it was run")
     if all(result.outcome == "error" for result in run.results):
         return run  # with no verdict to keep, what stopped it may be mended: a model's name, or an argument
+    if named := _differences(run, options):
+        raise OdysseyError(f"cannot resume {options.report}: {named}")
+    return run
+
+
+def _finished_days(folder: Path, results: Sequence[Result]) -> dict[str, bytes]:
+    """Of the episodes that were stopped, or met an error, under fresh days."""
+    days = {}
+    for result in results:
+        own_folder = episode_folder(*result.key)
+        if result.outcome == "error" and (folder / own_folder / FINISHED_DAYS).is_file():
+            days[own_folder] = (folder / own_folder / FINISHED_DAYS).read_bytes()
+    return days
+
+
+def _differences(run: Run, options: Options) -> str:
     # A run that stopped for want of prices goes on with them.
     free = [name for name in ("price", "memory_price") if not run.options.get(name)]
     if options.allow_changes:
         free.append("label")
     there, here = (settings.essential(each, but=free) for each in (run.options, settings.stored(options)))
-    if named := settings.differences(there, here):
-        raise OdysseyError(f"cannot resume {options.report}: {named}")
-    return run
+    return settings.differences(there, here)

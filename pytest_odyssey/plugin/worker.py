@@ -48,6 +48,7 @@ from pytest_odyssey.reporting.phrases import why
 from pytest_odyssey.runner.attempt import Attempt
 from pytest_odyssey.runs.code import Code
 from pytest_odyssey.runs.episodes import DailyTrace, episode_folder
+from pytest_odyssey.runs.finished_days import read_days
 from pytest_odyssey.runs.run import not_run, readable
 from pytest_odyssey.runs.withholding import withhold
 
@@ -76,6 +77,8 @@ class Worker:
         """Have the agent play, and hand over each day's trace as that day ends."""
         if send := self._send:
             attempt.on_new_day = DailyTrace(attempt, lambda *day: send(DayEnded(*day))).store
+        if stored := self.orders.days.get(episode_folder(attempt.task.id, attempt.trial)):
+            attempt.go_on_from(read_days(stored, keyed(attempt.spec.digest, attempt.task.seed)))
         attempt.play(self.player)
 
     def hand_over(self, played: Played) -> Played:

@@ -4,6 +4,7 @@ import traceback
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import partial
 from typing import Any, TypeVar
 
 from pytest_odyssey.core.agent import Ending, Player
@@ -14,12 +15,12 @@ from pytest_odyssey.core.history import Session, Turn
 from pytest_odyssey.core.options import Options
 from pytest_odyssey.core.plain import Json, as_stored
 from pytest_odyssey.core.recollection import Recollection
-from pytest_odyssey.core.result import NOT_THE_AGENTS_DOING, Diagnosis, Result
+from pytest_odyssey.core.result import NOT_THE_AGENTS_DOING, Diagnosis, Result, Usage
 from pytest_odyssey.core.secrets import Secrets
 from pytest_odyssey.core.seed import keyed, shown, without_seed
 from pytest_odyssey.core.task import Spec, Task
 from pytest_odyssey.core.tool import Tool
-from pytest_odyssey.runner.days import Days, after_doing_nothing, end_day
+from pytest_odyssey.runner.days import Days, FinishedDay, after_doing_nothing, end_day
 from pytest_odyssey.runner.deadline import Overran, within
 from pytest_odyssey.runner.joined import clock_of
 from pytest_odyssey.runner.own_tools import ASK_USER, ask_user_tool
@@ -68,6 +69,8 @@ class Attempt:
         """Of all its turns or days together."""
         self.day_states: dict[int, dict[str, bytes]] = {}
         """The snapshot of each evening but the last, if steps are drawn for a report."""
+        self.finished_days: list[FinishedDay] = []
+        """Under fresh days, those from which a resumed run could go on."""
         self.on_new_day: Callable[[], None] | None = None
         """Called once a day is over, so that its trace can be stored."""
         self._world = with_defaults(environment)
@@ -93,7 +96,7 @@ class Attempt:
         """Have the agent play until the episode, or a hand-written test's turn, is over."""
         try:
             self._note(self._call(player))
-            while self._has_another_fresh_day() and self._begin_fresh_day():
+            while self._has_another_fresh_day() and self._begin_fresh_day(self.referee.ledger.close_day()):
                 self._note(self._call(player))
             while self.has_follow_up and self.ending.reason not in NOT_THE_AGENTS_DOING:
                 self._begin_follow_up()
@@ -101,6 +104,15 @@ class Attempt:
             self._conclude()
         finally:
             self.referee.close()
+
+    def go_on_from(self, days: Sequence[FinishedDay]) -> None:
+        """Before `play`: take these days as played, so that the agent is first called on the morning after them."""
+        for day in days:
+            self._needed("restoring a finished day", partial(self._world.restore, day.state))
+            self.referee.take_over(day.steps, day.usage, day.seconds)
+            self._note(day.ending)
+            if self.referee.fault or not self._begin_fresh_day(day.usage):
+                return
 
     def begin_turn(self, spec: Spec) -> None:
         """Brief the agent for a further turn, with this specification's instruction, history, budget and tools."""
@@ -211,9 +223,14 @@ class Attempt:
         """An agent that crashes or times out loses only that day. After an outage there is no point in going on."""
         return self._days_are_fresh and not self.days.is_last and self.ending.reason not in NOT_THE_AGENTS_DOING
 
-    def _begin_fresh_day(self) -> bool:
+    def _begin_fresh_day(self, usage: Usage) -> bool:
+        """`usage` is that of the day which has just ended."""
+        yesterday, steps = self.days.number, tuple(self.referee.steps[self.days.first_steps[-1] :])
         if (news := self._pass_night()) is None:
             return False
+        if yesterday in self.day_states and len(self.finished_days) == yesterday - 1:
+            state = self.day_states[yesterday]
+            self.finished_days.append(FinishedDay(steps, state, usage, self.referee.seconds, self.ending))
         self._store_trace()
         spec = replace(self.spec, history=(*self.spec.history, *self.days.earlier_chat()))
         recollection, budget = self._memory(spec), self.days.budget

@@ -2,12 +2,15 @@
 
 from collections.abc import Sequence
 from contextlib import closing
+from dataclasses import dataclass
 
+from pytest_odyssey.core.agent import Ending
 from pytest_odyssey.core.check import CheckResult
 from pytest_odyssey.core.days import Day
 from pytest_odyssey.core.environment import with_defaults
 from pytest_odyssey.core.history import Session
 from pytest_odyssey.core.observation import Observation
+from pytest_odyssey.core.result import Usage
 from pytest_odyssey.core.spelling.scanning import MONTHS, WEEKDAYS
 from pytest_odyssey.core.step import Step
 from pytest_odyssey.core.task import Spec
@@ -19,6 +22,18 @@ from pytest_odyssey.runner.verdict import evaluate, run_checks
 def end_day(environment: object) -> Observation:
     """Say that today's work is done. It is judged as it stands, and the next morning's news comes back."""
     return Observation("The day is over.", done=True)
+
+
+@dataclass(frozen=True)
+class FinishedDay:
+    """All that a fresh day leaves for the next, so that an episode which was stopped can go on from its evening."""
+
+    steps: tuple[Step, ...]
+    state: dict[str, bytes]
+    usage: Usage
+    seconds: float
+    """From the start of the episode."""
+    ending: Ending
 
 
 class Days:

@@ -61,6 +61,12 @@ class Referee:
         """Serve this many steps from now on, for a new turn or day."""
         self._steps_left = steps
 
+    def take_over(self, steps: Sequence[Step], usage: Usage, seconds: float) -> None:
+        """Count as made what an earlier run of this episode made, up to that many seconds from its start."""
+        self.steps += steps
+        self.ledger.days.append(usage)
+        self._started = time.monotonic() - seconds
+
     def close(self) -> None:
         """Serve no further step."""
         self._steps_left = 0

@@ -16,8 +16,10 @@ from pytest_odyssey.core.errors import OdysseyError
 from pytest_odyssey.core.models.transcript import unpack
 from pytest_odyssey.core.observation import Observation
 from pytest_odyssey.core.plain import Json, digest, plain, storable_json
+from pytest_odyssey.core.result import NOT_THE_AGENTS_DOING, Usage
 from pytest_odyssey.core.seed import is_secret, keyed
 from pytest_odyssey.core.step import Call, Step
+from pytest_odyssey.runs.finished_days import FINISHED_DAYS, write_days
 
 if TYPE_CHECKING:
     from pytest_odyssey.core.task import Spec
@@ -82,6 +84,10 @@ def pack(attempt: "Attempt") -> dict[str, bytes]:
     if len(attempt.turns) > 1:
         details["turns"] = [_stored_turn(turn) for turn in attempt.turns]
     files[DETAILS] = json_line(details)
+    if attempt.finished_days and attempt.ending.reason in NOT_THE_AGENTS_DOING:
+        # The error's own result has their usage, and a later attempt's is added to that.
+        counted = [replace(day, usage=Usage()) for day in attempt.finished_days]
+        files[FINISHED_DAYS] = write_days(counted, keyed(spec.digest, attempt.task.seed))
     if (snapshot := attempt.snapshot()) is not None:
         with attempt.referee.faults.contained("storing the end state"):
             files[STATE] = _zipped(snapshot)
@@ -95,13 +101,17 @@ class DailyTrace:
     def __init__(self, attempt: "Attempt", add_day: Callable[[str, dict[str, bytes], bool], None]) -> None:
         self._attempt = attempt
         self._add_day = add_day
-        self._steps_stored = 0
+        self._steps_stored = self._days_stored = 0
 
     def store(self) -> None:
-        attempt, is_first = self._attempt, self._steps_stored == 0
+        attempt, is_first = self._attempt, self._steps_stored == self._days_stored == 0
         fresh = attempt.referee.steps[self._steps_stored :]
-        self._add_day(episode_folder(attempt.task.id, attempt.trial), _trace(fresh), is_first)
+        files = _trace(fresh)
+        if days := attempt.finished_days[self._days_stored :]:
+            files[FINISHED_DAYS] = write_days(days, keyed(attempt.spec.digest, attempt.task.seed))
+        self._add_day(episode_folder(attempt.task.id, attempt.trial), files, is_first)
         self._steps_stored += len(fresh)
+        self._days_stored += len(days)
 
 
 def _trace(steps: Sequence[Step]) -> dict[str, bytes]:

@@ -22,6 +22,7 @@ from pytest_odyssey.reporting.statistics import overall, summarise
 from pytest_odyssey.runs import settings
 from pytest_odyssey.runs.code import Code
 from pytest_odyssey.runs.episodes import BESIDE_BASELINE, FULL_RESULT, json_line
+from pytest_odyssey.runs.finished_days import FINISHED_DAYS
 from pytest_odyssey.runs.run import PLAN, RESULTS, RUN, Run, not_run
 from pytest_odyssey.runs.withholding import is_to_be_withheld, withhold
 
@@ -119,6 +120,7 @@ class RunWriter:
         with _writing(self.folder):
             if result.folder:
                 (self.folder / result.folder).mkdir(parents=True, exist_ok=True)
+                (self.folder / result.folder / FINISHED_DAYS).unlink(missing_ok=True)
                 for name, content in files.items():
                     (self.folder / result.folder / name).write_bytes(content)
             result = self.results[result.key] = _shareable(self.folder, result)

@@ -21,6 +21,8 @@ class Ledger:
     def __init__(self, secrets: Secrets, price: Price | None = None) -> None:
         self.transcript: list[Json] = []
         """A line for each call."""
+        self.days: list[Usage] = []
+        """That of each day which has been closed, in this run of the episode or in an earlier one."""
         self._secrets, self._price = secrets, price
         self._packer = RequestPacker(secrets)
         self._size = 0
@@ -52,13 +54,19 @@ class Ledger:
     @property
     def usage(self) -> Usage:
         """The episode's. Its cost is unknown if that of any call is."""
-        entries = [*self._calls, self._reported.priced(self._price)]
-        total = sum(entries, Usage())
+        return _total([*self.days, self._open_usage()])
+
+    def _open_usage(self) -> Usage:
+        total = _total([*self._calls, self._reported.priced(self._price)])
         if self._cost_is_given:  # a cost without tokens is the agent's own bill for those counted elsewhere
             return replace(total, cost=self._reported.cost)
-        if any(entry.is_unpriced for entry in entries):
-            return replace(total, cost=None)
         return total
+
+    def close_day(self) -> Usage:
+        """Set aside the usage since the day before, and return it."""
+        self.days.append(self._open_usage())
+        self._calls, self._reported, self._cost_is_given = [], Usage(), False
+        return self.days[-1]
 
     def excuse(self, ending: Ending) -> Ending:
         """The ending, put down to the provider if the calls show a fault of its own that raised nothing."""
@@ -71,3 +79,8 @@ class Ledger:
         if self._cut:
             return replace(ending, reason="provider", detail=f"{self._cut}\n{ending.detail}".strip())
         return ending
+
+
+def _total(entries: list[Usage]) -> Usage:
+    total = sum(entries, Usage())
+    return replace(total, cost=None) if any(entry.is_unpriced for entry in entries) else total
