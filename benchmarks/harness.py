@@ -27,7 +27,7 @@ from harness_meter import Cost, measure
 
 INSPECT = "inspect-ai==0.3.298"
 WAITING, AT_ONCE, WAIT = 128, 32, 5
-IN_FLIGHT, LONG_WAIT = 512, 40
+IN_FLIGHT, LONG_WAIT = 512, 15
 SUITES = Path(__file__).parents[1] / "task_suites"
 
 FILES = {
@@ -42,6 +42,10 @@ clients = []
 def run(episode):
     if WAIT:
         clients[:] = clients or [openai.OpenAI(api_key="unused").chat.completions]
+        if os.path.isdir("begun"):  # all are to be in flight at once, however long they take to start
+            open(f"begun/{os.getpid()}", "w").close()
+            while len(os.listdir("begun")) < 512:
+                time.sleep(5)
         time.sleep(WAIT)
     if episode.task_id.startswith("arena"):  # toggling one bulb to and fro solves no task
         for _ in range(CALLS):
@@ -195,7 +199,9 @@ def waiting(bench: Bench) -> Iterator[Row]:
 
 
 def flight(bench: Bench) -> Iterator[Row]:
+    (bench.folder / "begun").mkdir()
     ours = bench.shipped("neo", IN_FLIGHT // 2, 2, f"--odyssey-concurrency={IN_FLIGHT}", wait=LONG_WAIT)
+    shutil.rmtree(bench.folder / "begun")
     yield Row(
         f"PSS for each of {IN_FLIGHT} episodes of neo in flight, MB; the limit", ours.megabytes / IN_FLIGHT, 15, 1
     )

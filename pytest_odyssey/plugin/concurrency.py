@@ -67,10 +67,13 @@ class Concurrency:
     def pytest_collection_finish(self, session: pytest.Session) -> None:
         if self._config.getoption("usepdb", False) or _overrides_a_fixture(self._config):
             return
+        from_xdist = getattr(self._config, "workerinput", None)
+        if from_xdist is not None and NAME not in from_xdist:  # it could not tell its own tests from the others'
+            return
         self._items = session.items
         self._ours = set(filter(_only_attempts, self._worker.selection.episodes))
-        if channel := getattr(self._config, "workerinput", {}).get(NAME):
-            channel.setcallback(self._events.put)
+        if from_xdist:
+            from_xdist[NAME].setcallback(self._events.put)
         else:
             self._expect(session.items)
 
@@ -139,21 +142,25 @@ class Concurrency:
 
     def _play(self, task: Task, trial: int) -> Played:
         """On the episode's own thread. Whatever goes wrong is an outcome, so that its test never waits in vain."""
-        worker, spec, attempt = self._worker, None, None
+        worker, spec, attempt, played = self._worker, None, None, None
         try:
             spec = draw(task, trial)
             with open_episode(task, worker.options, trial, worker.memory, spec) as attempt:
                 worker.play(attempt)
-                return conclude(attempt, worker.orders.folder)
+                played = conclude(attempt, worker.orders.folder)
         except NotApplicable as reason:
             return Played(skip=str(reason))
         except OdysseyError as mistake:
             return Played(stop=str(mistake))
         except BaseException as error:
-            played = Played(failure=printable(worker.hide(traceback.format_exc())))
-            with contextlib.suppress(Exception):  # as when the task cannot even be digested
-                played.result = broken(task, trial, spec, attempt, worker.hide(f"{type(error).__name__}: {error}"))
-            return played
+            told = worker.hide(traceback.format_exc())
+            if played:  # only closing the environment failed, and the verdict stands
+                played.output += told
+            else:
+                played = Played(failure=printable(told))
+                with contextlib.suppress(Exception):  # as when the task cannot even be digested
+                    played.result = broken(task, trial, spec, attempt, worker.hide(f"{type(error).__name__}: {error}"))
+        return played
 
     def _heed_next_event(self) -> None:
         event = self._events.get()

@@ -8,6 +8,7 @@ from typing import Any
 import pytest
 from xdist.scheduler import LoadScheduling
 
+from pytest_odyssey.core.errors import OdysseyError
 from pytest_odyssey.plugin import concurrency
 
 _TESTS_PER_EPISODE_IN_FLIGHT = 4
@@ -16,22 +17,28 @@ _TESTS_PER_EPISODE_IN_FLIGHT = 4
 
 class Scheduling:
     def __init__(self, config: pytest.Config, in_flight: int) -> None:
+        self._config = config
         self._in_flight = in_flight
-        if config.getoption("maxschedchunk", None) is None:  # in batches, long episodes would leave workers idle
-            config.option.maxschedchunk = 1
-        if in_flight > 1 and config.getoption("dist") != "load":
-            raise pytest.UsageError("--odyssey-concurrency works with xdist's default, --dist load, and no other")
+        self._plays_ahead = in_flight > 1 and config.getoption("dist") == "load"
+
+    def pytest_odyssey_vet_plan(self) -> None:
+        """Only now is it known that the run has episodes. One of ordinary tests is left as it is."""
+        if self._in_flight > 1 and not self._plays_ahead:
+            raise OdysseyError("--odyssey-concurrency works with xdist's default, --dist load, and no other")
+        session: Any = self._config.pluginmanager.get_plugin("dsession")
+        if isinstance(session.sched, LoadScheduling) and session.sched.maxschedchunk is None:
+            session.sched.maxschedchunk = 1  # in batches, long episodes would leave workers idle
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_xdist_make_scheduler(self, config: pytest.Config, log: Any) -> LoadScheduling | None:
-        if self._in_flight == 1:
+        if not self._plays_ahead:
             return None
         return _KeepingAhead(config, log, _TESTS_PER_EPISODE_IN_FLIGHT * self._in_flight)
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_configure_node(self, node: Any) -> None:
         """xdist shows a worker only its next test. To play ahead, it must hear of all that it has been given."""
-        if self._in_flight == 1:
+        if not self._plays_ahead:
             return
         channel = node.workerinput[concurrency.NAME] = node.gateway.newchannel()
         send = node.send_runtest_some

@@ -119,6 +119,7 @@ def test_an_episode_is_on_disk_before_its_turn_and_a_signal_keeps_it(project, nu
 def test_under_xdist_each_worker_keeps_that_many_in_flight(project):
     prepare(project, count=6, together=6)
     project.run("mine:run", THREE, "-n2", "--agent-timeout=120").assert_outcomes(passed=6)
+    project.run("mine:run", THREE, "-n1", "--dist=loadfile").stderr.fnmatch_lines(["*--dist load, and no other"])
 
 
 def test_a_test_that_does_more_than_attempt_plays_its_own_episode(project):
