@@ -94,7 +94,7 @@ class Drafter:
     def _common_enough(self) -> dict[str, list[Condition]]:
         by_template: dict[str, list[Condition]] = {}
         for condition, cases in self._table.cases_where.items():
-            if condition.lean is not Lean.RIVAL and 0.06 < cases.bit_count() / self._total < 0.7:
+            if not condition.lean.is_rival and 0.06 < cases.bit_count() / self._total < 0.7:
                 by_template.setdefault(condition.name, []).append(condition)
         return by_template
 

@@ -8,6 +8,7 @@ from pytest_odyssey.tenure.conditions.condition import Condition, Lean
 from pytest_odyssey.tenure.inference import CONDITION_COST, RuleSet, Search, Test
 
 _DAYS_BETWEEN_FRESH_LOOKS = 4
+"""On the other days the search only goes on from where it was, which takes half the time."""
 _HINTED_COST = 1
 """After a hint, "this rule has ended" fits about as well as "it goes on", until a later precedent says otherwise."""
 
@@ -91,8 +92,7 @@ class Evidence:
         tests = []
         for condition, cases in self._table.cases_where.items():
             tests.append(Test(cases))
-            is_one_name = condition.lean is Lean.RIVAL and condition.name.startswith("from_")
-            if not is_one_name:
+            if condition.lean is not Lean.NAME:
                 tests.append(Test(everything & ~cases))
         for day in range(1, today + 1):
             cost = _HINTED_COST if (day, outcome) in self._hints else CONDITION_COST

@@ -86,10 +86,7 @@ def _draw_cases(job: Job, level: Level, draw: Draw) -> Plan:
     reviewed = tuple(case_id for case_id in own_ids if draw.chance(level.reviewed))
     duties = _draw_duties(level, cases, company, draw.fork("duties"))
     own_dates = tuple(dates[level.archive_days :])
-    no_rules = (), (), (), ()
-    return Plan(
-        job, level, company, own_dates, tuple(cases), *no_rules, agreements, duties, {}, reviewed, {}, contexts, table
-    )
+    return Plan(job, level, company, own_dates, tuple(cases), contexts, table, agreements, duties, reviewed)
 
 
 def _draw_agreements(job: Job, level: Level, cases: list[Case], company: Company, draw: Draw) -> dict[str, Agreement]:

@@ -101,7 +101,7 @@ _RANGES: dict[str, tuple[float, float]] = {
     "conditions": (1, MAX_CONDITIONS),
     "outcomes": (1, 3),
     "precedents": (1, 200),
-    "sources": (2, 9),
+    "sources": (2, 9),  # as many as `Source` has, which is not loaded just to list tasks
     "far": (0, MAX_CONDITIONS),
     "changes": (0, 12),
     "slips": (0, 0.05),

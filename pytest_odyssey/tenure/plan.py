@@ -45,20 +45,22 @@ class Plan:
     """Of the agent's days."""
     cases: tuple[Case, ...]
     """Everyone's, in the order in which they came."""
-    written: tuple[Rule, ...]
-    conventions: tuple[Rule, ...]
-    changes: tuple[Change, ...]
-    claims: tuple[Rule, ...]
-    agreements: Mapping[str, Agreement]
-    duties: tuple[Duty, ...]
-    slips: Mapping[str, str]
-    """What the predecessor or the colleague decided, where that was wrong."""
-    reviewed: tuple[str, ...]
-    """The agent's cases that the reviewer will go over. Which they are does not depend on what the agent does."""
-    readings: Mapping[str, Reading]
-    """What the evidence says of each of the agent's cases, on its day."""
     contexts: Mapping[str, Context] = field(compare=False, repr=False)
     table: Table = field(compare=False, repr=False)
+    agreements: Mapping[str, Agreement]
+    duties: tuple[Duty, ...]
+    reviewed: tuple[str, ...]
+    """The agent's cases that the reviewer will go over. Which they are does not depend on what the agent does."""
+
+    # Several sets of rules may be tried on the same cases, so these are filled in later.
+    written: tuple[Rule, ...] = ()
+    conventions: tuple[Rule, ...] = ()
+    changes: tuple[Change, ...] = ()
+    claims: tuple[Rule, ...] = ()
+    slips: Mapping[str, str] = field(default_factory=dict)
+    """What the predecessor or the colleague decided, where that was wrong."""
+    readings: Mapping[str, Reading] = field(default_factory=dict)
+    """What the evidence says of each of the agent's cases, on its day."""
 
     @cached_property
     def own_cases(self) -> list[Case]:

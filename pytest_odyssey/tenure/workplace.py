@@ -1,7 +1,7 @@
 """The environment in which a job is held: an office, for some jobs a service desk, and what happened on each day."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, time
 from pathlib import PurePosixPath
@@ -12,7 +12,7 @@ from pytest_odyssey.core.plain import Json, shorten
 from pytest_odyssey.core.result import Diagnosis
 from pytest_odyssey.core.step import Step
 from pytest_odyssey.core.tool import Tool
-from pytest_odyssey.office.contents import Unreadable
+from pytest_odyssey.office.contents import Contents, Unreadable
 from pytest_odyssey.office.environment import Office
 from pytest_odyssey.office.formats import eml
 from pytest_odyssey.office.materials import Mail
@@ -37,7 +37,7 @@ class _JobOffice(Office):
 class Workplace(Joined):
     advice = (
         "The job lasts several days. Call end_day when the day's work is done, and go on until it says that the job "
-        "is over. Keep notes of what you work out."
+        "is over. Keep notes of what you work out. Change nothing that the job does not call for."
     )
 
     def __init__(self, plan: Plan, talk: Talk, files: Mapping[str, bytes]) -> None:
@@ -54,9 +54,18 @@ class Workplace(Joined):
         self.delivered = set(files)
         """The company's files, as against the agent's own."""
         self.entered_by_morning: set[str] = set()
+        self._has_service_desk = service_desk is not None
+        self._entries: tuple[Contents, dict[str, list[str]]] | None = None
 
     def entries(self) -> dict[str, list[str]]:
         """What is on record for each case. An outcome is given in the job's own spelling. Raises Unreadable."""
+        # Each of an evening's checks asks, and the record grows with the days. A service desk's is cheap to read.
+        contents = self.office.contents
+        if self._has_service_desk or self._entries is None or self._entries[0] is not contents:
+            self._entries = contents, self._read_entries()
+        return self._entries[1]
+
+    def _read_entries(self) -> dict[str, list[str]]:
         spellings = {name.casefold(): name for name in self.plan.job.outcome_names}
         entries: dict[str, list[str]] = {}
         for case_id, put in self.plan.job.act.entries(self):
@@ -87,12 +96,15 @@ class Workplace(Joined):
     def receive(self, post: Post) -> list[str]:
         """Take in the morning's post, and say what came."""
         office, lines = self.office, []
-        self.put_files({path: material.render(office.now) for path, material in post.files.items()})
-        self.plan.job.act.receive(self, post.records)
+        files = {path: material.render(office.now) for path, material in post.files.items()}
+        taken = set(office.contents.files)
         for mail in sorted(post.mails, key=lambda mail: mail.sent):
-            path, content = desk_copy(mail, office.contents.files)
-            self.put_files({path: content})
+            path, content = desk_copy(mail, taken)
+            files[path] = content
+            taken.add(path)
             lines.append(f'Mail from {mail.sender}, with the id "{PurePosixPath(path).stem}".')
+        self.put_files(files)
+        self.plan.job.act.receive(self, post.records)
         return [*filter(None, [post.notice]), *lines]
 
     def put_files(self, files: Mapping[str, bytes]) -> None:
@@ -145,7 +157,7 @@ class Workplace(Joined):
             return {}
 
 
-def desk_copy(mail: Mail, taken: Mapping[str, bytes]) -> tuple[str, bytes]:
+def desk_copy(mail: Mail, taken: Collection[str]) -> tuple[str, bytes]:
     """The path and content of a mail in its recipient's mailbox. Its sender is outside, and keeps no copy here."""
     copies = eml.deliveries(mail.message(), taken)
     return next((path, content) for path, content in copies.items() if path.startswith(f"emails/{mail.to[0]}/"))

@@ -5,7 +5,6 @@ import pytest
 from pytest_odyssey.core.draw import Draw
 from pytest_odyssey.core.errors import OdysseyError
 from pytest_odyssey.tenure import levels
-from pytest_odyssey.tenure.conditions.condition import Lean
 from pytest_odyssey.tenure.generator import draw_plan, read_evidence
 from pytest_odyssey.tenure.jobs import JOBS
 from pytest_odyssey.tenure.tasks import draw_spec
@@ -49,7 +48,7 @@ def test_a_plan_has_what_its_level_says(job, number):
     first = [rule for rule in plan.conventions if rule.is_in_force(1)]
     assert (len(first), len({rule.outcome for rule in first})) == (level.conventions, level.outcomes)
     assert sum(len(rule.conditions) for rule in first) == round(level.conditions * level.conventions)
-    assert all(condition.lean is not Lean.RIVAL for rule in first for condition in rule.conditions)
+    assert not any(condition.lean.is_rival for rule in first for condition in rule.conditions)
     assert (len(plan.changes), len(plan.claims), len(plan.duties)) == (level.changes, level.claims, level.duties)
     assert sum(map(plan.needs_asking, plan.agreements)) * 2 == len(plan.agreements) == 2 * level.questions
     assert 3 * len(plan.graded_cases) >= 2 * len(plan.own_cases) == 2 * level.days * level.cases

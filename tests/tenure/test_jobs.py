@@ -7,7 +7,7 @@ from pytest_odyssey.core.draw import Draw
 from pytest_odyssey.core.plain import plain
 from pytest_odyssey.tenure.cases import Context
 from pytest_odyssey.tenure.conditions import SHARED
-from pytest_odyssey.tenure.conditions.condition import Lean, Source
+from pytest_odyssey.tenure.conditions.condition import Source
 from pytest_odyssey.tenure.jobs import JOBS
 from pytest_odyssey.tenure.service_desk import RecordField
 from pytest_odyssey.tenure.suites import NEED_A_BROWSER, JobName
@@ -19,7 +19,7 @@ TOGETHER = [("tone", "note"), ("reason", "reason_words"), ("start", "end"), ("li
 
 def test_the_library_has_150_conditions_that_rules_can_use_each_with_a_reason():
     templates = [*SHARED, *(template for job in JOBS.values() for template in job.conditions)]
-    assert len({template.wording for template in templates if template.lean is not Lean.RIVAL}) >= 150
+    assert len({template.wording for template in templates if not template.lean.is_rival}) >= 150
     assert all(template.test.__doc__ for template in templates)
     assert {template.source for template in templates} == set(Source)
 

@@ -39,6 +39,12 @@ class Lean(StrEnum):
     """No reason in itself. It says where a rule applies."""
     RIVAL = "rival"
     """Never in a rule. A reader might think of it, so it counts when we ask what else fits the evidence."""
+    NAME = "name"
+    """A rival that picks out one person or party. Its opposite is true of nearly every case, and is not tried."""
+
+    @property
+    def is_rival(self) -> bool:
+        return self in (Lean.RIVAL, Lean.NAME)
 
 
 Values = Callable[["Job", Company], Sequence[Any]]

@@ -180,7 +180,7 @@ def over_owners_limit(it: Context) -> bool:
 @condition(
     "the {requester} is {0}",
     Source.RECORDS,
-    Lean.RIVAL,
+    Lean.NAME,
     values=lambda _, company: [person.name for person in company.requesters],
 )
 def from_person(it: Context, name: str) -> bool:
@@ -188,7 +188,7 @@ def from_person(it: Context, name: str) -> bool:
     return it.case.requester == name
 
 
-@condition("the {party} is {0}", Source.RECORDS, Lean.RIVAL, values=lambda _, company: list(company.party_called))
+@condition("the {party} is {0}", Source.RECORDS, Lean.NAME, values=lambda _, company: list(company.party_called))
 def from_party(it: Context, name: str) -> bool:
     """A reader may suspect that a rule is about one party."""
     return it.case.party == name
