@@ -162,7 +162,7 @@ class Options:
     observe: str | None = _option(
         None, "WHAT", _observe, "work: add html, screenshot or marks to observations", condition=True
     )
-    rules: bool = _switch("arena: give the agent the hidden rules", condition=True)
+    rules: bool = _switch("arena and tenure: give the agent the hidden rules", condition=True)
     days: str = _option(
         "continuous", "HOW", _days, "in a task of many days: fresh calls the agent anew each morning", condition=True
     )

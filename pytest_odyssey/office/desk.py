@@ -36,10 +36,13 @@ class Desk:
     @property
     def contents(self) -> Contents:
         """The workspace as it is on disk now."""
-        files, last = read_folder(self.root)[0], self._contents
+        files, last = self._read_files(), self._contents
         if (files, self.now, self.start, self._sent) != (last.files, last.now, last.start, last.sent):
             self._contents = Contents(files, self.now, start=self.start, sent=self._sent)
         return self._contents
+
+    def _read_files(self) -> Mapping[str, bytes]:
+        return read_folder(self.root)[0]
 
     @property
     def people(self) -> list[str]:

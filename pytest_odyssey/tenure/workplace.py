@@ -11,27 +11,19 @@ from pytest_odyssey.core.observation import Observation
 from pytest_odyssey.core.plain import Json, shorten
 from pytest_odyssey.core.result import Diagnosis
 from pytest_odyssey.core.step import Step
-from pytest_odyssey.core.tool import Tool
 from pytest_odyssey.office.contents import Contents, Unreadable
-from pytest_odyssey.office.environment import Office
 from pytest_odyssey.office.formats import eml
 from pytest_odyssey.office.materials import Mail
 from pytest_odyssey.runner.joined import Joined
 from pytest_odyssey.tenure import papers, scoring
 from pytest_odyssey.tenure.job import Post
+from pytest_odyssey.tenure.office import JobOffice
 from pytest_odyssey.tenure.plan import SPARE_QUESTIONS, Plan
 from pytest_odyssey.tenure.scoring import Conduct
 from pytest_odyssey.tenure.talk import Talk
 
 MORNING = time(9)
 _QUESTIONS = "questions.json"
-
-
-class _JobOffice(Office):
-    @property
-    def tools(self) -> Sequence[Tool]:
-        """Without those that end a task, which an agent would call at the end of its first day."""
-        return [tool for tool in super().tools if not tool.name.startswith("system_")]
 
 
 class Workplace(Joined):
@@ -45,7 +37,7 @@ class Workplace(Joined):
         cast = company.cast
         people = [cast.user, cast.head, cast.reviewer, cast.colleague, *cast.bystanders, *company.staff]
         now = datetime.combine(plan.dates[0], MORNING)
-        self.office = _JobOffice(files, user=job.desk, now=now, people=[*people, *job.correspondents])
+        self.office = JobOffice(files, user=job.desk, now=now, people=[*people, *job.correspondents])
         service_desk = job.act.service_desk(plan)
         super().__init__({"office": self.office} | ({"work": service_desk} if service_desk else {}))
         self.plan, self.talk = plan, talk
