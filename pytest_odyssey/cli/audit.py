@@ -15,11 +15,15 @@ from pytest_odyssey import catalog
 from pytest_odyssey.cli._output import emit
 from pytest_odyssey.core.errors import OdysseyError
 from pytest_odyssey.core.options import Options
+from pytest_odyssey.core.plain import plain
+from pytest_odyssey.core.seed import shown
 from pytest_odyssey.core.task import Task
+from pytest_odyssey.grading.audit.histories import Tally, audit_histories, too_good
 from pytest_odyssey.grading.audit.sweep import sweep, totals
 from pytest_odyssey.grading.audit.trial import Finding
 from pytest_odyssey.reporting.phrases import counted
 
+_SHORTCUTS = "shortcuts"
 OPTIONS = ("seed", "data", "history_tokens", "report", "resume")
 
 
@@ -29,7 +33,11 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("-k", dest="part", default="", metavar="TEXT", help="only tasks with this in their name")
     parser.add_argument("--one-per-family", action="store_true", help="only the first task of each family")
     parser.add_argument(
-        "--only", action="append", default=[], metavar="AGENT", help="only these agents; oracle brings the mutations"
+        "--only",
+        action="append",
+        default=[],
+        metavar="AGENT",
+        help="only these agents, or `shortcuts`; oracle brings the mutations",
     )
     parser.add_argument(
         "-n", "--jobs", type=int, choices=range(1, 257), default=1, metavar="N", help="processes to use"
@@ -49,15 +57,26 @@ def run(arguments: Namespace, options: Options) -> int:
     if not tasks:
         raise OdysseyError(f"no task of {suite.name} is selected")
     console = Console(stderr=True)
-    coming = sweep(arguments.suite, tasks, options, arguments.jobs, arguments.only)
-    findings = list(track(coming, "Auditing", len(tasks), console=console, disable=not console.is_terminal))
-    if unknown := set(arguments.only) - {agent for finding in findings for agent in finding.verdicts}:
+    agents = [name for name in arguments.only if name != _SHORTCUTS]
+    is_whole = not (arguments.only or arguments.part or arguments.one_per_family)
+    # Other suites are not held to this unless they ask: a task file's facts are the same on every seed.
+    wants_shortcuts = _SHORTCUTS in arguments.only or (is_whole and suite.source == "office")
+    swept = tasks if agents or not arguments.only else []
+    coming = sweep(arguments.suite, swept, options, arguments.jobs, agents)
+    findings = list(track(coming, "Auditing", len(swept), console=console, disable=not console.is_terminal))
+    if unknown := set(agents) - {agent for finding in findings for agent in finding.verdicts}:
         raise OdysseyError(f"--only {min(unknown)}: none of these tasks has such an agent")
     flaws = [{"task": each.task, "seed": each.seed, "flaw": flaw} for each in findings for flaw in each.flaws]
     counts = {"tasks": len(findings), "mutations": sum(finding.mutations for finding in findings)}
     warnings = [{"task": x.task, "seed": x.seed, "warning": warning} for x in findings for warning in x.warnings]
     tables = {"warnings": warnings, "agents": totals(findings), "kinds": _kinds(findings)}
-    emit(arguments, {"suite": suite.name, **counts, **tables, "flaws": flaws}, _lines(findings))
+    lines = list(_lines(findings)) if swept else []
+    if wants_shortcuts:
+        tallies = audit_histories(suite, tasks, options)
+        tables["shortcuts"] = plain(tallies)
+        flaws += [{"task": suite.name, "seed": shown(seeds[0]), "flaw": flaw} for flaw in too_good(tallies)]
+        lines += _shortcut_lines(tallies)
+    emit(arguments, {"suite": suite.name, **counts, **tables, "flaws": flaws}, lines)
     return 1 if flaws else 0
 
 
@@ -81,6 +100,13 @@ def _kinds(findings: Sequence[Finding]) -> dict[str, int]:
     for finding in findings:
         tried.update(finding.kinds)
     return dict(tried.most_common())
+
+
+def _shortcut_lines(tallies: dict[str, Tally]) -> Iterator[str]:
+    yield f"{'in a tenth of the history':<30}{'facts kept':>18}{'tasks with every fact':>24}"
+    for name, tally in tallies.items():
+        yield f"{name:<30}{f'{tally.kept} of {tally.facts}':>18}{f'{tally.complete} of {tally.tasks}':>24}"
+    yield from list(too_good(tallies)) or ["No shortcut does the work of understanding the histories."]
 
 
 def _lines(findings: Sequence[Finding]) -> Iterator[str]:

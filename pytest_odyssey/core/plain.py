@@ -28,7 +28,8 @@ def plain(value: object) -> Any:
         ]  # a call costs more than the test
     if isinstance(value, Mapping):
         return {str(key): plain(item) for key, item in value.items()}
-    if (names := _compared_fields(value.__class__)) is not None:
+    kind: type = type(value)
+    if (names := _compared_fields(kind)) is not None:
         return {name: plain(getattr(value, name)) for name in names}
     if isinstance(value, datetime.datetime):
         return value.isoformat(sep=" ")
