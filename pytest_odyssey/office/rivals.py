@@ -124,9 +124,12 @@ class Rivals:
         return None
 
     def _rival(self, scenario: Scenario) -> Drawn | None:
-        for _ in range(_ATTEMPTS):
+        for attempt in range(1, _ATTEMPTS + 1):
             rival = _sketch(scenario, self._own.world.today, self._strangers, self._draw)
-            if self._busy.isdisjoint(_days_booked_for_user(rival)):
+            # The longest histories run out of names. A topic may then come again, though never the job's.
+            is_new = rival.job.topic not in self._topics or attempt == _ATTEMPTS
+            if is_new and self._busy.isdisjoint(_days_booked_for_user(rival)):
+                self._topics.add(rival.job.topic)
                 return rival
         return None
 

@@ -17,7 +17,7 @@ _PERSON = re.compile(r"[A-Z][a-z]+ [A-Z][a-z]+")
 _FIGURE = re.compile(r"\$?\d[\d,.:]*(?:%| \w+(?: days?)?)?|[A-Z]\w+day (?:this|next) week")
 _ORDER = re.compile(
     r"(?:Put|Save|Write|Order|Book|Enter|Add|List|Fill|Name|Mark|Record|Set|Title|Call|Use|Allow|Delete|Take|Give|Hold"
-    r"|Make|Check|Grade|Update|Label|Start|Copy|Block|Award|Edit|Work|Keep|Send|Group|Round) "
+    r"|Make|Check|Grade|Update|Label|Start|Copy|Block|Award|Edit|Work out|Work on|Keep|Send|Group|Round) "
     r"(?:[^.?!:;]|\.\w)*\."
 )
 _PERSONAL = re.compile(r"\b(?:I|[Mm]e|[Mm]y|[Yy]our?|please|[Dd]on't|[Nn]ever)\b")
@@ -26,7 +26,7 @@ _PERSONAL = re.compile(r"\b(?:I|[Mm]e|[Mm]y|[Yy]our?|please|[Dd]on't|[Nn]ever)\b
 def reply_to(remark: Remark, values: Sequence[str], voice: Voice, draw: Draw) -> str:
     """It may say a value back, if that is the only one."""
     value = values[0] if len(values) == 1 else ""
-    is_figure = bool(_FIGURE.fullmatch(value))
+    is_figure = bool(_FIGURE.fullmatch(value)) and not value.endswith(" minute")  # as in "a 15 minute break"
     if remark.role == "aside":
         kind = "aside"
     elif remark.news == "change" and is_figure and draw.chance(0.5):
