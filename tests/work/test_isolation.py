@@ -106,9 +106,10 @@ def test_playwrights_own_process_is_replaced_too(browse):
     hand.click("link", "Mobiles")
 
 
-def test_one_browser_serves_all_episodes_and_leaves_async_code_alone(browse):
-    browse("/")
+def test_a_browser_serves_one_episode_after_another_and_leaves_async_code_alone(browse):
+    first = browse("/")
     process = chromium().process
+    first.desk.close()
     browse("/")
     assert chromium().process == process
     assert asyncio.run(asyncio.sleep(0, "fine")) == "fine"
