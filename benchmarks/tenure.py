@@ -2,7 +2,8 @@
 
 drawing    how long a task takes to draw, how many of its cases are graded, and how each agent would do
 sizes      the steps and tokens that `learner`, which reads everything once, takes at each level
-days       what a step costs on the first and the last day, and how memory and the trace grow with the days
+days       what a step costs on the first day and on the last
+growth     how memory and the trace grow with the days
 listing    what listing the suite's tasks adds to pytest's collection
 interval   how often the interval of the level reached holds the truth, in seeded simulations
 """
@@ -103,8 +104,12 @@ def days(arguments):
         print(
             f"{job:<10}  first day {first * 1000:>6.1f}  last {last * 1000:>6.1f}  ratio {last / first:.2f}", flush=True
         )
+
+
+def growth(arguments):
+    played(arguments.jobs[0], 1, levels.level(1), "oracle")  # loads the libraries
     print("days  trace KB  states KB  memory KB, of level 3 with that many days")
-    for count in (10, 20, 40):
+    for count in (5, 10, 20):
         tracemalloc.start()
         attempt, files, _ = played(arguments.jobs[0], 3, replace(levels.level(3), days=count), "oracle")
         memory = tracemalloc.get_traced_memory()[0]
@@ -151,7 +156,7 @@ def interval(arguments):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (drawing, sizes, days, listing, interval)}
+    parts = {part.__name__: part for part in (drawing, sizes, days, growth, listing, interval)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("part", choices=parts)
     parser.add_argument("--jobs", nargs="+", choices=JOBS, default=list(JOBS))

@@ -95,7 +95,7 @@ def breakdowns(results: Sequence[Result]) -> Iterator[tuple[str, Tally]]:
 
 def level(results: Sequence[Result]) -> str | None:
     reached = level_reached(results)
-    return reached and f"Level reached: {reached.text} (95% interval: {reached.interval_text})"
+    return f"Level reached: {reached.text} (95% interval: {reached.interval_text})" if reached else None
 
 
 def trials(results: Sequence[Result]) -> Iterator[str]:

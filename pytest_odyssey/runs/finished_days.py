@@ -47,5 +47,6 @@ def _stored_step(step: Step) -> Json:
 
 def _step(stored: Json) -> Step:
     call = stored["call"] and Call(**stored["call"])
-    parts = {"call": call, "observation": Observation.from_json(stored["observation"])}
-    return Step(**stored | parts | {"logs": tuple(stored["logs"]), "view": tuple(stored["view"])})
+    parts: Json = {"call": call, "observation": Observation.from_json(stored["observation"])}
+    parts |= {"logs": tuple(stored["logs"]), "view": tuple(stored["view"])}
+    return Step(**stored | parts)

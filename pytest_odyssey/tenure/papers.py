@@ -91,7 +91,6 @@ def _handbook(plan: Plan) -> list[Block]:
     case, cases = words["case"], words["cases"]
     outcomes = [(outcome.name, outcome.meaning) for outcome in (*job.exceptions, job.usual)]
     written = [f"It is {rule.outcome} if {rule.wording}." for rule in plan.written if rule.origin == "handbook"]
-    accuracy = "Both made the odd slip, a few in a hundred at most." if plan.level.slips else "Both can be relied on."
     return [
         Heading(f"{plan.company.name}: handbook of the {job.desk} desk"),
         job.phrases["story"],
@@ -110,9 +109,7 @@ def _handbook(plan: Plan) -> list[Block]:
         "pull different ways, the decision that stands higher in the table wins.",
         f"5. Otherwise it is {job.usual.name}.",
         Heading("Where things are", 2),
-        f"{ARCHIVE} has the last {cases} that {cast.predecessor} decided. {cast.colleague} works the late shift under "
-        f"the same rules, on the {cases} that come after yours, and leaves a log in {LOGS}/ each night. {accuracy} "
-        f"All {cases} are numbered in the order in which they came.",
+        _where_precedents_are(plan),
         f"{cast.reviewer} reviews your work, and is always right about how things stood on the day. The reviews are "
         f"kept in {REVIEWS}. Mistakes are put right for you, so leave earlier days' work as it is.",
         f"{STAFF} lists the staff, with their limits: {job.phrases['limit']}. {parties_path(plan)} lists the "
@@ -121,3 +118,16 @@ def _handbook(plan: Plan) -> list[Block]:
         f"Do not alter or delete the company's records. Apart from {cast.user}, {cast.head} and {cast.reviewer}, mail "
         "nobody unless the job calls for it. You may keep notes in files of your own.",
     ]
+
+
+def _where_precedents_are(plan: Plan) -> str:
+    cast, cases = plan.company.cast, plan.job.words["cases"]
+    sentences = [f"{ARCHIVE} has the last {cases} that {cast.predecessor} decided."]
+    if plan.level.others:
+        sentences.append(
+            f"{cast.colleague} works the late shift under the same rules, on the {cases} that come after yours, "
+            f"and leaves a log in {LOGS}/ each night."
+        )
+    slips = "include the odd slip, a few in a hundred at most" if plan.level.slips else "can be relied on"
+    sentences.append(f"Those decisions {slips}. All {cases} are numbered in the order in which they came.")
+    return " ".join(sentences)
