@@ -63,7 +63,8 @@ def from_oracle(task: Task, options: Options, arguments: dict[str, str] | None, 
     acting = steps[-1].seconds if steps else 0.0
     fastest = acting + few_calls * _BRISK.seconds_per_call
     slowest = acting * most / max(len(steps), 1) + many_calls * _SLOW.seconds_per_call
-    seconds = Range(min(fastest, options.agent_timeout), min(slowest, options.agent_timeout))
+    timeout = options.agent_timeout * attempt.briefing.days
+    seconds = Range(min(fastest, timeout), min(slowest, timeout))
     tokens = Range(low.input_tokens, high.input_tokens), Range(low.output_tokens, high.output_tokens)
     return Estimate(1, *tokens, cost, seconds)
 
@@ -78,8 +79,10 @@ def _played(task: Task, options: Options) -> Attempt | None:
     memory = Recollection.whole if memory_is_paid_for(options) else catalog.find_memory(options)
     with open_episode(task, options, memory=memory, spec=spec) as attempt:
         attempt.referee.draws = False
+        # Where a task has a learner, its oracle reads nothing, and the reading is most of the bill.
+        player = "oracle:learner" if "oracle:learner" in spec.privileged else "oracle"
         try:
-            attempt.play(Privileged("oracle"))
+            attempt.play(Privileged(player))
         except NotApplicable:
             return None
     return attempt

@@ -1,6 +1,7 @@
 """The suite as a user meets it."""
 
 import json
+import sys
 
 import pytest
 
@@ -8,9 +9,11 @@ from pytest_odyssey import catalog
 from pytest_odyssey.core.errors import OdysseyError
 from pytest_odyssey.core.options import Options
 from pytest_odyssey.core.resources import PACKAGE, shipped
+from pytest_odyssey.estimating.from_oracle import from_oracle
 from pytest_odyssey.isolation.shipped_tasks import shipped_tasks
 from tests.reporting import pages
 from tests.reporting.pages import in_browser
+from tests.tenure.played import task_of
 
 chromium, tab = pages.chromium, pages.tab
 
@@ -56,20 +59,25 @@ def test_the_jobs_are_hidden_from_a_confined_agent():
 
 
 @in_browser
-def test_a_run_gives_the_level_can_be_regraded_and_is_played_back_by_day(tab, pytester, odyssey):
+def test_a_run_gives_the_level_can_be_regraded_and_is_played_back_by_day(tab, pytester):
     chosen = ["-k", "expenses-l1-1 or expenses-l3-1", "--agent", "cheat:handbook", "--odyssey-report", "run"]
     outcome = pytester.runpytest_subprocess(shipped("task_suites") / "tenure", "-p", "no:cacheprovider", *chosen)
     outcome.stdout.fnmatch_lines(["*Day 1: * checks passed", "*The convention: *", "*Level reached: below 1*"])
     run = pytester.path / "run"
     assert json.loads((run / "run.json").read_text())["summary"]["tenure"]["level_reached"]["beyond"] == "below"
 
-    status, output, _ = odyssey("regrade", run, "--report", pytester.path / "again")
-    assert (status, "Graded 2 episodes again; 0 verdicts changed." in output) == (0, True)
+    regraded = pytester.run(sys.executable, "-m", "pytest_odyssey.cli", "regrade", run, "--report", "again")
+    regraded.stdout.fnmatch_lines(["Graded 2 episodes again; 0 verdicts changed."])
     before, after = ((folder / "results.jsonl").read_text().splitlines() for folder in (run, pytester.path / "again"))
     assert [json.loads(line)["checks"] for line in before] == [json.loads(line)["checks"] for line in after]
 
     page = tab.open(run, "#task=tenure/expenses-l3-1&trial=1")
-    tab.shows(".card h3", "Accuracy by day", "Accuracy by rule")
+    tab.shows(".player .card h3", "Accuracy by day", "Accuracy by rule")
     assert [text.split("\n")[0] for text in tab.texts(".day")] == [f"Day {day}" for day in range(1, 6)]
     page.locator(".day:has(.failed)").first.click()
     tab.shows(".pane .checks", "The convention: ", "Shown by ")
+
+
+def test_an_estimate_counts_the_reading_that_the_oracle_skips():
+    estimate = from_oracle(task_of("payables", 1), Options(), None, None)
+    assert estimate.input_tokens.low > 100_000
