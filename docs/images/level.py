@@ -10,7 +10,7 @@ from pytest_odyssey.core.result import Result
 from pytest_odyssey.reporting.level_reached import level_reached
 
 HERE = Path(__file__).resolve().parent
-LEFT, RIGHT, TOP, BOTTOM = 70, 610, 70, 250
+LEFT, RIGHT, TOP, BOTTOM = 70, 610, 78, 250
 BLUE, INK, SOFT, GRID = "#2563c9", "#1c2330", "#5b6575", "#e1e5ec"
 
 

@@ -73,8 +73,8 @@ def test_a_run_gives_the_level_can_be_regraded_and_is_played_back_by_day(tab, py
 
     page = tab.open(run, "#task=tenure/expenses-l3-1&trial=1")
     tab.shows(".player .card h3", "Accuracy by day", "Accuracy by rule")
-    assert [text.split("\n")[0] for text in tab.texts(".day")] == [f"Day {day}" for day in range(1, 6)]
-    page.locator(".day:has(.failed)").first.click()
+    assert [text.split("\n")[0] for text in tab.texts(".workday")] == [f"Day {day}" for day in range(1, 6)]
+    page.locator(".workday:has(.failed)").first.click()
     tab.shows(".pane .checks", "The convention: ", "Shown by ")
 
 
