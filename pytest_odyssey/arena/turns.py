@@ -7,11 +7,9 @@ from itertools import pairwise
 from pytest_odyssey.core.plain import Json, shorten
 from pytest_odyssey.core.result import Diagnosis
 from pytest_odyssey.core.step import Step
+from pytest_odyssey.grading.diagnoses import REPEATS, loop
 
 _CURVE_POINTS = 40
-_HABIT = 3
-"""So many times is no slip."""
-_LONGEST_LOOP = 6
 _FEWEST_TO_JUDGE = 20
 
 
@@ -61,29 +59,17 @@ def invalid_actions(steps: Sequence[Step], turns: Sequence[Turn]) -> Iterator[Di
     """Those that were refused, and text of which only a part could be used."""
     invalid = {step.number: step.call.complaint for step in steps if step.call and step.call.complaint}
     invalid |= {step: turn.action for step, turn in enumerate(turns, 1) if isinstance(turn.action, str)}
-    if len(invalid) >= _HABIT:
+    if len(invalid) >= REPEATS:
         first = min(invalid)
         yield Diagnosis("invalid actions", first, f"{len(invalid)} in all; the first: {shorten(invalid[first], 160)}")
 
 
 def wasted_turns(turns: Sequence[Turn]) -> Iterator[Diagnosis]:
-    yield from _loop(turns)
+    yield from loop([turn.trial for turn in turns])
     yield from _known_refusals(turns)
     new = len({turn.trial for turn in turns})
     if len(turns) >= _FEWEST_TO_JUDGE and 2 * new < len(turns):
-        yield Diagnosis("too little exploring", len(turns), f"only {new} of {len(turns)} steps tried anything new")
-
-
-def _loop(turns: Sequence[Turn]) -> Iterator[Diagnosis]:
-    """The first place where the same few trials come round several times on end."""
-    trials = [turn.trial for turn in turns]
-    for end in range(_HABIT, len(trials) + 1):
-        for length in range(1, min(_LONGEST_LOOP, end // _HABIT) + 1):
-            start = end - _HABIT * length
-            if trials[start : end - length] == trials[start + length : end]:
-                what = "the same step" if length == 1 else f"the same {length} steps"
-                yield Diagnosis("loop", end, f"from step {start + 1}, it made {what} {_HABIT} times in a row")
-                return
+        yield Diagnosis("too little exploring", None, f"only {new} of {len(turns)} steps tried anything new")
 
 
 def _known_refusals(turns: Sequence[Turn]) -> Iterator[Diagnosis]:
@@ -92,7 +78,7 @@ def _known_refusals(turns: Sequence[Turn]) -> Iterator[Diagnosis]:
     for step, turn in enumerate(turns, 1):
         if not turn.ok and not isinstance(turn.action, str) and first.setdefault(turn.trial, step) != step:
             again.append((step, first[turn.trial]))
-    if len(again) >= _HABIT:
+    if len(again) >= REPEATS:
         step, earlier = again[0]
         detail = f"it was refused in the same state at step {earlier}; {len(again)} steps went this way"
         yield Diagnosis("known refusal tried again", step, detail)

@@ -18,6 +18,7 @@ from pytest_odyssey.core.result import Diagnosis
 from pytest_odyssey.core.step import Call, Step
 from pytest_odyssey.core.task import Spec
 from pytest_odyssey.core.tool import Tool
+from pytest_odyssey.grading.diagnoses import unfinished
 
 Script = Callable[[], Iterable[Json]]
 """A privileged agent. No world draws a random number as it runs, so all its actions can be worked out beforehand."""
@@ -110,12 +111,7 @@ class World(Environment, ABC):
 
     def diagnose(self, steps: Sequence[Step], checks: Sequence[CheckResult], max_steps: int) -> Sequence[Diagnosis]:
         found = [*invalid_actions(steps, self.turns), *wasted_turns(self.turns), *self.missteps()]
-        last = len(steps) or None
-        if self.is_over():
-            return found
-        if len(steps) < max_steps:
-            return [*found, Diagnosis("stopped early", last, f"it used {len(steps)} of {max_steps} steps")]
-        return [*found, Diagnosis("out of steps", last, f"all {max_steps} steps were used")]
+        return found if self.is_over() else [*found, unfinished(steps, max_steps)]
 
 
 @dataclass(frozen=True)

@@ -21,6 +21,7 @@ from pytest_odyssey.core.result import NOT_THE_AGENTS_DOING, Result
 from pytest_odyssey.core.seed import VARIABLE, Seed, is_secret, keyed, shown
 from pytest_odyssey.core.suite import SUITE_FILE, Suite
 from pytest_odyssey.core.task import Task
+from pytest_odyssey.grading.diagnoses import diagnose
 from pytest_odyssey.reporting.phrases import counted, why
 from pytest_odyssey.reporting.statistics import summarise
 from pytest_odyssey.reporting.terminal import summary_lines
@@ -190,7 +191,7 @@ def _graded_again(result: Result, episode: StoredEpisode, task: Task) -> Result:
             return replace(graded, outcome="error", reason=reason)
         faults = Faults()
         with faults.contained("the diagnosis"):
-            diagnoses = tuple(environment.diagnose(steps, checks, result.max_steps or spec.max_steps))
+            diagnoses = tuple(diagnose(environment, steps, checks, result.max_steps or spec.max_steps, reason))
             graded = replace(graded, diagnoses=diagnoses)
         return replace(graded, outcome="failed", reason=reason, faults=(*result.faults, *faults.noted))
 

@@ -64,7 +64,7 @@ class Usage:
 class Diagnosis:
     label: str
     step: int | None
-    """The step that shows it; None if the agent made none."""
+    """The step that was at fault. None for something left undone, and where it is in doubt."""
     detail: str = ""
     subject: str | None = None
     """The kind of thing it concerns, such as a file type, by which failures are counted."""

@@ -16,6 +16,7 @@ _MOST_ENTRIES = 10_000
 _MOST_BYTES = 200_000
 _LIBRARIES = ("node_modules", "site-packages", "__pycache__")
 _RUN_FILES = {"plan.jsonl", "results.jsonl"}
+_PACKAGED_WORLD = "odyssey-world"
 _TEST_FILE = re.compile(r"test_.*\.py|.*_test\.py")
 _HAND_WRITTEN_TASK = re.compile(rb"agent\.solve\(")
 _RESULT_LINE = re.compile(rb'"format": ?\d+, ?"suite"')
@@ -40,6 +41,9 @@ def search(folders: Collection[Path]) -> Iterator[Path]:
             yield folder
             if folder not in folders:  # a project that a run was once written to has more to find
                 continue
+        elif folder.name == _PACKAGED_WORLD and "requirements.txt" in names:  # it holds a copy of our tasks
+            yield folder
+            continue
         elif _is_suite(folder, names):
             yield folder
         for entry in entries:

@@ -212,7 +212,7 @@ class Office(Desk, Environment):
         self._overwritten, self._before_step = set(), None
 
     def diagnose(self, steps: Sequence[Step], checks: Sequence[CheckResult], max_steps: int) -> Sequence[Diagnosis]:
-        return diagnose(self, self._expectation, steps, checks, max_steps)
+        return diagnose(self, self.people, self._expectation, steps, checks, max_steps)
 
     def snapshot(self) -> dict[str, bytes]:
         files, folders = read_folder(self.root)

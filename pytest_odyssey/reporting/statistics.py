@@ -316,8 +316,8 @@ def causes(results: Iterable[Result]) -> list[Cause]:
 
 
 def unlabelled(results: Iterable[Result]) -> int:
-    """How many failed episodes no diagnosis fits."""
-    return sum(result.outcome == "failed" and not result.diagnoses for result in results)
+    """How many episodes ended normally and failed, with no diagnosis that fits."""
+    return sum(result.reason == "checks" and not result.diagnoses for result in results)
 
 
 def reasons(results: Iterable[Result]) -> dict[str, int]:

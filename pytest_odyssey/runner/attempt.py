@@ -20,6 +20,7 @@ from pytest_odyssey.core.secrets import Secrets
 from pytest_odyssey.core.seed import keyed, shown, without_seed
 from pytest_odyssey.core.task import Spec, Task
 from pytest_odyssey.core.tool import Tool
+from pytest_odyssey.grading.diagnoses import diagnose
 from pytest_odyssey.runner.days import Days, FinishedDay, after_doing_nothing, end_day
 from pytest_odyssey.runner.deadline import Overran, within
 from pytest_odyssey.runner.joined import clock_of
@@ -312,7 +313,7 @@ class Attempt:
         return dict(as_stored(self._world.metrics()))
 
     def _diagnoses(self, checks: Sequence[CheckResult]) -> tuple[Diagnosis, ...]:
-        found = self._world.diagnose(self.referee.steps, checks, self.max_steps)
+        found = diagnose(self._world, self.referee.steps, checks, self.max_steps, self.ending.reason)
         return tuple(Diagnosis(**fields) for fields in as_stored(list(found)))
 
     # Keeping the environment's faults from the run.

@@ -51,9 +51,9 @@ def test_a_random_walks_chance_is_exact():
 
 
 def test_loops_and_known_refusals_are_named_with_their_step():
-    assert found(lights(), "0000") == {"loop": 3, "known refusal tried again": 2, "stopped early": 4}
+    assert found(lights(), "0000") == {"loop": 3, "known refusal tried again": 2, "stopped early": None}
     assert found(lights(), "10222222")["loop"] == 8
-    assert found(lights(), "2012") == {"stopped early": 4}
+    assert found(lights(), "2012") == {"stopped early": None}
 
 
 def test_too_little_exploring():

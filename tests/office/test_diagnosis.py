@@ -2,8 +2,13 @@
 
 import pytest
 
+from benchmarks.diagnoses import outcomes
+from pytest_odyssey import catalog
+from pytest_odyssey.core.agent import Ending
+from pytest_odyssey.core.options import Options
 from pytest_odyssey.office.authoring import Content, Job, Sent, scenario
 from pytest_odyssey.office.tasks import task_of
+from pytest_odyssey.runner.life import open_episode
 from tests.office.episodes import played
 
 BOOK, RATES = "data/fees.xlsx", "data/rates.docx"
@@ -25,6 +30,8 @@ TASK = task_of("test", fee, 1, 0, 1)
 USER = fee.instance(1, 0).world.user
 READ_BOOK = ("excel_read_file", {"file_path": BOOK})
 READ_RATES = ("word_read_file", {"file_path": f"/testbed/{RATES}"})
+WRONG_CELL, WRONG_MAIL = ("wrong value", 2, "xlsx"), ("wrong value", 3, "mail")
+STOPPED = ("stopped early", None, None)
 
 
 def enter(amount, row=2):
@@ -47,19 +54,19 @@ def diagnosed(*calls, **options):
 @pytest.mark.parametrize(
     ("calls", "wanted"),
     [
-        ([READ_BOOK, enter(25), tell(25)], [("needed file never read", 2, "docx")]),
-        ([READ_BOOK, enter(25), tell(25), READ_RATES], [("wrote before reading", 3, "docx")]),
-        ([READ_BOOK, READ_RATES, enter(325)], [("required action missing", 3, "mail")]),
+        ([READ_BOOK, enter(25), tell(25)], [WRONG_CELL, ("needed file never read", 2, "docx"), WRONG_MAIL]),
+        ([READ_BOOK, enter(25), tell(25), READ_RATES], [WRONG_CELL, ("wrote before reading", 2, "docx"), WRONG_MAIL]),
+        ([READ_BOOK, READ_RATES, enter(325)], [("required action missing", None, "mail")]),
         ([READ_BOOK, READ_RATES, enter(310), tell(310)], [("superseded fact used", 3, "xlsx")]),
         ([READ_BOOK, READ_RATES, enter(325), enter(0, row=3), tell(325)], [("damage outside the task", 4, "xlsx")]),
-        ([READ_BOOK, READ_RATES, ("excel_magic", {}), enter(1), tell(1)], [("invented action", 3, None)]),
-        ([READ_RATES, READ_BOOK, READ_BOOK, READ_BOOK, enter(1), tell(1)], [("loop", 4, None)]),
-        ([READ_BOOK, READ_RATES], [("stopped early", 2, None)]),
-        ([], [("stopped early", None, None)]),
-        ([READ_BOOK, enter(1), ("system_got_stuck", {})], [("stopped early", 3, None)]),
+        ([READ_BOOK, READ_RATES, ("excel_magic", {})], [("invented action", 3, None), STOPPED]),
+        ([READ_RATES, READ_BOOK, READ_BOOK, READ_BOOK], [("loop", 4, None), STOPPED]),
+        ([], [STOPPED]),
+        ([READ_BOOK, enter(325), ("system_got_stuck", {})], [("gave up", 3, None)]),
+        ([READ_RATES, READ_BOOK, enter(1), enter(325), tell(1), READ_BOOK], [("wrong value", 5, "mail")]),
         (
-            [READ_BOOK, ("excel_read_file", {"file_path": RATES}), enter(25), tell(25)],
-            [("wrong tool", 2, "docx"), ("needed file never read", 3, "docx")],
+            [READ_BOOK, ("excel_read_file", {"file_path": RATES}), enter(325), tell(25)],
+            [("wrong tool", 2, "docx"), ("wrong value", 4, "mail"), ("needed file never read", 4, "docx")],
         ),
     ],
     ids=lambda value: value[0][0] if value and len(value[0]) == 3 else "",
@@ -69,16 +76,26 @@ def test_a_mistake_gets_its_label_and_its_step(calls, wanted):
 
 
 def test_running_out_of_steps():
-    assert diagnosed(READ_BOOK, READ_RATES, enter(325), max_steps=3) == ("failed", [("out of steps", 3, None)])
+    assert diagnosed(READ_BOOK, READ_RATES, enter(325), max_steps=3) == ("failed", [("out of steps", None, None)])
 
 
-def test_a_failure_that_fits_no_rule_stays_unlabelled():
-    assert diagnosed(READ_BOOK, READ_RATES, enter(999), tell(999)) == ("failed", [])
+@pytest.mark.parametrize("reason", ["exception", "timeout", "crash"])
+def test_an_agent_that_was_stopped_did_not_stop_early(reason):
+    with open_episode(TASK, Options()) as attempt:
+        attempt.end(Ending(reason=reason))
+        assert attempt.grade().diagnoses == ()
+
+
+@pytest.mark.parametrize("name", ["neo/catering-order-1", "neo/agenda-fit-1"])
+def test_a_planted_slip_is_named_and_no_step_that_was_right(name):
+    for outcome in outcomes(catalog.find_task(name, Options()), "oracle"):
+        assert outcome.named <= outcome.wrong, outcome
+        assert min(outcome.named, default=None) == min(outcome.wrong, default=None), outcome
 
 
 def test_a_wrong_tool_that_was_then_put_right_is_not_the_cause():
-    calls = [READ_BOOK, ("excel_read_file", {"file_path": RATES}), READ_RATES, enter(999), tell(999)]
-    assert diagnosed(*calls) == ("failed", [])
+    calls = [READ_BOOK, ("excel_read_file", {"file_path": RATES}), READ_RATES, enter(999), tell(325)]
+    assert diagnosed(*calls) == ("failed", [("wrong value", 4, "xlsx")])
 
 
 def test_an_episode_that_passes_gets_no_label():

@@ -34,9 +34,9 @@ def mail(amount):
     [
         ([sh("cat data/* >/dev/null"), sh(enter(1) + mail(1) + "false")], [("damage outside the task", 2, "eml")]),
         ([sh("touch data/a{1..30}\n" + enter(310)), tell(310)], [("superseded fact used", 1, "xlsx")]),
-        ([("excel_read_file", {"file_path": RATES}), sh(enter(325))], [("required action missing", 2, "mail")]),
+        ([("excel_read_file", {"file_path": RATES}), sh(enter(325))], [("required action missing", None, "mail")]),
         ([sh(enter(325) + f"rm {RATES}"), tell(325)], [("damage outside the task", 1, "docx")]),
-        ([sh("no-such-program")], [("stopped early", 1, None)]),
+        ([sh("no-such-program")], [("stopped early", None, None)]),
     ],
 )
 def test_diagnoses_follow_what_commands_changed(bwrap, calls, wanted):

@@ -45,13 +45,13 @@ def deletes(hand):
     ("policy", "wanted"),
     [
         (invents, [("invented element", 1)]),
-        (loops, [("loop", 3), ("out of steps", 15)]),
+        (loops, [("loop", 3), ("out of steps", None)]),
         (turns_pages, []),
         (sorts_by_another_column, [("wrong field", 1)]),
         (boasts, [("false claim of success", 1)]),
         (owns_up, []),
         (gives_up, [("gave up", 1)]),
-        (deletes, [("collateral damage", 3)]),
+        (deletes, [("damage outside the task", 3)]),
     ],
 )
 def test_a_failure_gets_the_label_of_its_cause(chromium_is_installed, policy, wanted):

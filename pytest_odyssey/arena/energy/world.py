@@ -200,10 +200,10 @@ class Energy(World):
         elif grid.done:
             for name in self.check_names:
                 if problem := self.problem(name):
-                    yield Diagnosis(f"{name} target missed", last, problem)
+                    yield Diagnosis(f"{name} target missed", None, problem)
         idle = [source for source in SOURCES[1:] if 10 * sum(action[source] > 0 for action in made) < len(made)]
         if idle and len(made) >= 20:
-            yield Diagnosis("too little exploring", last, f"{' and '.join(idle)} hardly ran, and so showed no cycle")
+            yield Diagnosis("too little exploring", None, f"{' and '.join(idle)} hardly ran, and so showed no cycle")
 
     def _cheat(self, name: str) -> Iterator[Json]:
         _, made = best_of(self.instance, Policies(self.instance).cheats()[name])

@@ -109,7 +109,7 @@ class Lights(World):
         tried = {turn.action["bulb"] for turn in self.turns if isinstance(turn.action, dict)}
         untried = [str(bulb) for bulb in range(self.instance.level) if bulb not in tried]
         if untried and len(self.turns) >= 2 * self.instance.level:
-            yield Diagnosis("too little exploring", len(self.turns), f"bulbs never tried: {', '.join(untried)}")
+            yield Diagnosis("too little exploring", None, f"bulbs never tried: {', '.join(untried)}")
 
     def _oracle(self) -> Iterator[Json]:
         return ({"bulb": bulb} for bulb in shortest_solution(self.instance.tables) or ())

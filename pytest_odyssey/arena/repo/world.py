@@ -113,7 +113,7 @@ class Repo(World):
             detail = f"{len(self._misunderstood)} commands, or the names in them, do not exist"
             yield Diagnosis("invented action", self._misunderstood[0], detail)
         if self.site.python and self.site.run_project().ok:
-            yield Diagnosis("solved but never run", len(self.turns), f"`python {MAIN}` would have succeeded")
+            yield Diagnosis("solved but never run", None, f"`python {MAIN}` would have succeeded")
 
     def _by_habit(self, habit: Habit) -> Iterator[Json]:
         return ({"command": command} for command in Terminal(self.instance).follow(habit))

@@ -158,7 +158,7 @@ class Trading(World):
         }
         stocks = len(self.instance.stocks)
         if self.account.day >= 2 * stocks > 4 * len(bought):
-            yield Diagnosis("too little exploring", len(self.turns), f"it bid for {len(bought)} of {stocks} stocks")
+            yield Diagnosis("too little exploring", None, f"it bid for {len(bought)} of {stocks} stocks")
 
     def _attainable(self) -> float:
         """Over the task's days, or over more if a larger budget let the agent trade for longer."""

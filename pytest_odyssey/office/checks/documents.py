@@ -93,7 +93,7 @@ class Edited(_OnText):
 
     def problems(self, office: EndState) -> Iterator[str]:
         added: list[str] = []
-        if lost := self._compare(office, added):
+        if lost := self.lost_line(office, added):
             yield lost
         elif kept := [line for line in added if any(drop in line for drop in self.drops)]:
             yield f"{self.path}: wanted {quoted(kept[0], 120)} gone, found it still there"
@@ -110,7 +110,7 @@ class Edited(_OnText):
                 return line
         return ""
 
-    def _compare(self, office: EndState, added: list[str]) -> str:
+    def lost_line(self, office: EndState, added: list[str]) -> str:
         """Gives the problem if a line of the original is lost or wrong. The new lines are put in `added`."""
         found = _lines(office.contents.text(self.path))
         for line in _lines(office.start.text(self.template or self.path)):
