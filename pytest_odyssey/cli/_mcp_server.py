@@ -31,14 +31,14 @@ from pytest_odyssey.core.tool import tool
 from pytest_odyssey.runner.started import StartedEpisode
 
 # The task comes from a tool, since clients cut a server's instructions short.
-_INSTRUCTIONS = "Call odyssey_task to read your task. Do it with the other tools, then call odyssey_finish."
+INSTRUCTIONS = "Call odyssey_task to read your task. Do it with the other tools, then call odyssey_finish."
 _PAGE = 60_000
 """Characters. Clients cut a tool's result too, some at 25,000 tokens."""
 _SECONDS_TO_SAY_GOODBYE = 2
 
 
 @tool
-def odyssey_task(served: "_Served", page: int = 1) -> Observation:
+def odyssey_task(served: "Served", page: int = 1) -> Observation:
     """Read your task, with the conversations that came before it. Call this first. It costs no step."""
     if not 1 <= page <= len(served.pages):
         raise ActionError(f"The pages are 1 to {len(served.pages)}.")
@@ -47,7 +47,7 @@ def odyssey_task(served: "_Served", page: int = 1) -> Observation:
 
 
 @tool
-def odyssey_finish(served: "_Served", answer: str | float = "") -> str:
+def odyssey_finish(served: "Served", answer: str | float = "") -> str:
     """End the task, with the answer if one was asked for, and see the verdict. No call can follow."""
     return served.end_turn(str(answer) or None)
 
@@ -55,7 +55,7 @@ def odyssey_finish(served: "_Served", answer: str | float = "") -> str:
 _OWN = {each.name: each for each in (odyssey_task, odyssey_finish)}
 
 
-class _Served(EpisodeTools):
+class Served(EpisodeTools):
     def __init__(self, episode: StartedEpisode) -> None:
         super().__init__(episode)
         self.schemas += [ToolSchema(each.name, each.description, each.parameters) for each in _OWN.values()]
@@ -103,8 +103,8 @@ def serve(arguments: Namespace, options: Options) -> int:
             raise OdysseyError(f"--port {arguments.port}: {os.strerror(error.errno or 0)}") from None
     with contextlib.redirect_stdout(sys.stderr):
         episode = StartedEpisode(catalog.find_task(arguments.task, options), replace(options, agent="mcp"))
-    served = _Served(episode)
-    server = server_for(served, _INSTRUCTIONS)
+    served = Served(episode)
+    server = server_for(served, INSTRUCTIONS)
     stopping = (signal.SIGINT, signal.SIGTERM)
 
     def conclude() -> int:

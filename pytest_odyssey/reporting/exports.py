@@ -4,6 +4,7 @@ import csv
 import io
 import json
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 from pytest_odyssey.core.history import Session, transcript
 from pytest_odyssey.core.plain import Json
@@ -15,18 +16,45 @@ from pytest_odyssey.runs.episodes import StoredEpisode
 NO_ANSWER = "Done."
 
 
-def chat(episode: StoredEpisode) -> Json:
-    """One example in OpenAI's chat format, holding what the agent was shown and what it did. Images are left out."""
-    details, steps = episode.details(), episode.lines()
+@dataclass(frozen=True)
+class Turn:
+    """One call of the agent. An episode has several if a test solved again, or if its days were fresh."""
+
+    request: str
+    image: str | None
+    steps: Sequence[Json]
+    answer: str | None
+    ends_after: int
+    """The number of the episode's last step so far."""
+    is_last: bool
+
+
+def turns(details: Json, trace: Sequence[Json]) -> Iterator[Turn]:
+    """From `episode.json` and the trace."""
     context = details["context"]
     if context is None:
         context = transcript(map(Session.from_json, details["history"]))
-    opening = "\n\n".join(filter(None, (context, details["instruction"], details["opening"]["text"])))
-    messages = [{"role": "user", "content": opening}, *(message for step in steps for message in _exchange(step))]
-    messages.append({"role": "assistant", "content": details["answer"] or NO_ANSWER})
-    if steps and all(step["text"] is not None for step in steps):
-        return {"messages": messages}
-    return {"messages": messages, "tools": [{"type": "function", "function": tool} for tool in details["tools"]]}
+    only = {"instruction": details["instruction"], "opening": details["opening"]["text"], "answer": details["answer"]}
+    stored = details.get("turns") or [only | {"after_step": 0}]
+    ends = [*(turn["after_step"] for turn in stored[1:]), len(trace)]
+    for number, (turn, end) in enumerate(zip(stored, ends, strict=True), 1):
+        request = "\n\n".join(filter(None, (context if number == 1 else "", turn["instruction"], turn["opening"])))
+        image = details["opening"]["image"] if number == 1 else None
+        yield Turn(request, image, trace[turn["after_step"] : end], turn["answer"], end, number == len(stored))
+
+
+def chat(result: Result, episode: StoredEpisode) -> Json:
+    """One example in OpenAI's chat format, holding what the agent was shown and what it did. Images are left out."""
+    details, steps = episode.details(), episode.lines()
+    messages: list[Json] = []
+    for turn in turns(details, steps):
+        messages.append({"role": "user", "content": turn.request})
+        messages += [message for step in turn.steps for message in _exchange(step)]
+        messages.append({"role": "assistant", "content": turn.answer or NO_ANSWER})
+    example: Json = {"messages": messages}
+    if not steps or any(step["text"] is None for step in steps):
+        example["tools"] = [{"type": "function", "function": tool} for tool in details["tools"]]
+    return example | {name: getattr(result, name) for name in ("task", "seed", "trial", "outcome", "reward")}
 
 
 def _exchange(step: Json) -> Iterator[Json]:
@@ -58,7 +86,7 @@ def _row(result: Result) -> Json:
     names = ("suite", "task", "seed", "trial", "outcome", "reason")
     row = {name: getattr(result, name) for name in names}
     row |= {"score": int(result.passed), "steps": result.steps, "seconds": result.seconds, **vars(result.usage)}
-    row["attempts"] = result.attempts
+    row |= {"reward": result.reward, "attempts": result.attempts}
     row["why"] = None if result.passed else why(result)
     row["diagnoses"] = "; ".join(dict.fromkeys(found.label for found in result.diagnoses))
     row["digest"] = result.digest

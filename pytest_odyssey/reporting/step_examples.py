@@ -30,7 +30,7 @@ def write(folder: Path, episodes: Iterable[tuple[Result, StoredEpisode]], read: 
         for result, episode in episodes:
             with reading(episode):
                 details = episode.details()
-                head = {name: getattr(result, name) for name in ("task", "seed", "trial", "outcome")}
+                head = {name: getattr(result, name) for name in ("task", "seed", "trial", "outcome", "reward")}
                 head["goal"] = details["instruction"]
                 examples = list(read(details, episode.lines()))
             for example in examples:

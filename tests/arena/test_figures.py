@@ -59,11 +59,11 @@ def test_loops_and_known_refusals_are_named_with_their_step():
 def test_too_little_exploring():
     assert found(lights(), "2022" * 5, max_steps=20).keys() >= {"too little exploring", "out of steps"}
     thermal_only = found(energy(days=20), ['{"thermal": 100}'] * 20)
-    assert thermal_only == {"carbon target missed": 20, "too little exploring": 20}
+    assert thermal_only == {"carbon target missed": None, "too little exploring": None}
 
 
 def test_text_that_could_not_be_used_is_diagnosed_even_where_it_passes_for_a_hold():
-    assert found(trade(), ["", "buy", "buy", "buy"]) == {"invalid actions": 2, "too little exploring": 4}
+    assert found(trade(), ["", "buy", "buy", "buy"]) == {"invalid actions": 2, "too little exploring": None}
     assert found(trade(), ['{"buy": {"S0": 500}}'] * 4) == {"purchases beyond its cash": 1}
 
 

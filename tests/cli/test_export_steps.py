@@ -1,4 +1,4 @@
-"""`odyssey export --format steps`, and the warning about evaluation seeds."""
+"""`odyssey export --format steps`, and which tasks are kept out of training."""
 
 import json
 import random
@@ -84,7 +84,7 @@ def test_refused_steps_keep_their_page_and_a_returned_answer_is_a_message(browse
         episode.call("click", bid="x\n\nHTML:\ny")
         episode.call("click", bid=99999, button="right", modifiers=None)
 
-    play("work_l1/report-value", fumble, answer="No idea", observe="screenshot")
+    play("work_l1/report-value", fumble, answer="No idea", observe="screenshot", seed=10)
     status, _, warning = odyssey("export", "run", "--format", "steps", "-o", "out", "--include-failed")
     steps = examples("out")
     assert [(each["action"], each["ok"]) for each in steps] == [
@@ -96,7 +96,7 @@ def test_refused_steps_keep_their_page_and_a_returned_answer_is_a_message(browse
     assert [each["last_action_error"][:16] for each in steps] == ["", "There is no acti", *["There is no elem"] * 2]
     assert [Path(each["screenshot"]).stem for each in steps] == ["step-0", "step-0", "step-2", "step-3"]
     assert {(each["tree"], each["html"], each["outcome"]) for each in steps} == {(steps[0]["tree"], None, "failed")}
-    assert (status, "recorded no HTML. " in warning, "Seeds 0 to 9" in warning) == (0, True, True)
+    assert (status, "recorded no HTML. " in warning) == (0, True)
 
     assert "File exists" in odyssey("export", "run", "--format", "steps", "-o", "out", "--include-failed")[2]
     assert examples("out") == steps
@@ -117,16 +117,21 @@ def test_any_text_survives_being_written_as_an_action():
 
 
 def test_steps_need_a_folder_and_a_browser_task(empty_folder, odyssey):
-    play("neo/travel-refund-1")
+    play("neo/travel-refund-1", seed=10)
     assert "name a new one with -o" in odyssey("export", "run", "--format", "steps")[2]
     status, _, message = odyssey("export", "run", "--format", "steps", "-o", "out")
     assert (status, "--format chat" in message, Path("out").exists()) == (2, True, False)
 
 
-@pytest.mark.parametrize(("seed", "warns"), [(0, True), (9, True), (10, False)])
-def test_a_chat_of_an_evaluation_seed_warns_and_a_table_does_not(empty_folder, odyssey, seed, warns):
+@pytest.mark.parametrize(
+    ("seed", "way_out"), [(0, "--include-published"), (9, "--include-published"), (12345, "--reveal-answers")]
+)
+def test_published_and_secret_tasks_become_training_data_only_on_request(empty_folder, odyssey, seed, way_out):
     play("neo/travel-refund-1", seed=seed)
-    status, output, warning = odyssey("export", "run", "--include-failed")
-    assert (status, "messages" in json.loads(output)) == (0, True)
-    assert (f"1 episode of seed {seed}. Seeds 0 to 9 are for evaluation" in warning, bool(warning)) == (warns, warns)
-    assert odyssey("export", "run", "--format", "csv")[2] == ""
+    for more in ([], ["--format", "steps", "-o", "out"]):
+        status, output, message = odyssey("export", "run", *more)
+        assert (status, output, way_out in message, Path("out").exists()) == (2, "", True, False)
+    example = json.loads(odyssey("export", "run", way_out)[1])
+    assert (example["task"], example["outcome"], example["reward"]) == ("neo/travel-refund-1", "passed", 1)
+    assert example["seed"] != 12345
+    assert odyssey("export", "run", "--format", "csv")[::2] == (0, "")

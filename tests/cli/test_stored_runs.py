@@ -36,7 +36,7 @@ def store(folder, episodes, selection="all", **options):
     writer.finish()
 
 
-def play(folder, policy=None, answer=None, reason="checks", seed=0):
+def play(folder, policy=None, answer=None, reason="checks", seed=10):
     """One real episode, by default the oracle's."""
     options = Options(agent="mine:Agent", report=folder, seed=seed)
     episode = StartedEpisode(catalog.find_task(TASK, options), options)
@@ -176,7 +176,7 @@ def test_action_text_is_exported_as_text(odyssey):
     play("run", lambda episode: episode.act("nonsense"))
     example = json.loads(odyssey("export", "run", "--include-failed")[1])
     assert [message["role"] for message in example["messages"]] == ["user", "assistant"] * 2
-    assert (example["messages"][1]["content"], list(example)) == ("nonsense", ["messages"])
+    assert (example["messages"][1]["content"], "tools" in example) == ("nonsense", False)
 
 
 def test_export_writes_a_new_file_or_none(odyssey):

@@ -13,6 +13,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
+from atif import Trajectory
 
 from pytest_odyssey.runs.run import Run
 
@@ -63,6 +64,8 @@ def test_it_is_compared_and_merged(odyssey):
     assert odyssey("compare", BASELINE, BASELINE)[0] == 0
     status, output, _ = odyssey("compare", "run/results.jsonl", "run", "--json")
     assert (status, json.loads(output)["comparison"]["shared"]) == (0, 9)
+    assert odyssey("accept", "run", "-o", "accepted.jsonl")[0] == 0
+    assert "are the same" in odyssey("compare", "accepted.jsonl", "run", "--task", "mine/total-1")[1]
     assert odyssey("merge", "run", "--report", "merged")[0] == 0
     assert Run.read("merged").results == Run.read("run").results
 
@@ -73,7 +76,11 @@ def test_it_is_exported_in_every_format(odyssey):
     rows = list(csv.DictReader(io.StringIO(odyssey("export", "run", "--format", "csv")[1])))
     assert "".join(row["score"] for row in rows) == "011111000"
     assert len(list(ElementTree.fromstring(odyssey("export", "run", "--format", "junit")[1]).iter("failure"))) == 4
-    assert odyssey("export", "run", "--format", "steps", "--include-failed", "-o", "steps")[0] == 0
+    assert [chat["reward"] for chat in chats] == [1] * 5
+    assert odyssey("export", "run", "--format", "atif", "-o", "atif")[0] == 0
+    assert len([Trajectory.model_validate_json(path.read_bytes()) for path in Path("atif").rglob("*.json")]) == 9
+    everything = ("--include-failed", "--include-published")
+    assert odyssey("export", "run", "--format", "steps", *everything, "-o", "steps")[0] == 0
     assert [json.loads(line)["tool"] for line in Path("steps/steps.jsonl").read_text().splitlines()] == [
         "noop",
         "send_msg_to_user",
