@@ -38,7 +38,7 @@ def diagnose(
     found = [*(found for found in common if found.label not in labels), *own]
     if reason != "checks":  # an agent that raised, crashed or ran out of time did not choose to stop
         found = [cause for cause in found if cause.label not in (STOPPED_EARLY, ACTION_MISSING)]
-    return sorted(found, key=lambda cause: (cause.step is None, cause.step))
+    return found
 
 
 def out_of_steps(max_steps: int) -> Diagnosis:

@@ -212,7 +212,8 @@ class Office(Desk, Environment):
         self._overwritten, self._before_step = set(), None
 
     def diagnose(self, steps: Sequence[Step], checks: Sequence[CheckResult], max_steps: int) -> Sequence[Diagnosis]:
-        return diagnose(self, self.people, self._expectation, steps, checks, max_steps)
+        found = diagnose(self, self.people, self._expectation, steps, checks, max_steps)
+        return sorted(found, key=lambda cause: (cause.step is None, cause.step))
 
     def snapshot(self) -> dict[str, bytes]:
         files, folders = read_folder(self.root)
