@@ -130,13 +130,13 @@ def test_a_usage_file_of_the_wrong_form_stops_the_run(command):
     assert "wanted a provider's usage object" in ending.detail
 
 
-def test_a_timeout_ends_the_program_keeps_its_usage_and_leaves_no_files(tmp_path, monkeypatch, capsys):
+def test_a_timeout_ends_the_program_keeps_its_usage_and_leaves_no_files(tmp_path, monkeypatch):
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
     line = """exec:sh -c 'echo "{\\"cost\\": 2}" > $ODYSSEY_USAGE_FILE; echo pid $$ >&2; exec sleep 600'"""
     with closing(find_agent(line, Options(agent=line, agent_timeout=4))) as player:
         played = play(player)
     assert (played.verdict, played.result.usage.cost) == (("failed", "timeout"), 2)
-    assert gone(int(capsys.readouterr().out.partition("pid ")[2].split()[0]))
+    assert gone(int(played.output.partition("pid ")[2].split()[0]))
     assert list(tmp_path.iterdir()) == []
 
 
