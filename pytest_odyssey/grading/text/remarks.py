@@ -22,6 +22,7 @@ _DOUBTING_SIGN = re.compile(r"[~≈±<>≤≥✗✘❌🚫\u0336]|\+ *[^\s|]")
 _GREETING = re.compile(
     r"\W*(?:dear|hi|hello|hey|hiya|(?:good )?(?:morning|afternoon|evening))\b[^,!:—]*", re.IGNORECASE
 )
+_PART_OF_SEVERAL = re.compile(r"\b(?:part (?:\d|one|two|three)(?: of \d)?|\d of \d)\b|\(\d/\d\)", re.IGNORECASE)
 _RANGE = re.compile(r"\b(?:to|through|thru)\b")
 _WORD_BEFORE = re.compile(r"(\w+) (?:the )?$")
 _MONTH_OF_MAY = re.compile(r"(?<=\S) +May\b|^May\b(?! (?:I|we)\b)")
@@ -69,6 +70,8 @@ class Remarks:
         if stray := self._qualifier_of_a_value(rest) or self._counted_as_another_thing(statement):
             return stray
         rest = self._without(rest, self._roles.values)
+        if place is Place.TITLE:
+            rest = _PART_OF_SEVERAL.sub("", rest)
         stray = self._stray(rest, statement, place)
         if stray and statement.about:
             return min(self._stray(shorter, statement, place) for shorter in self._without_details(rest, statement))
@@ -93,8 +96,9 @@ class Remarks:
 
     def _counted_as_another_thing(self, statement: Statement) -> str:
         """The noun after a number that is wanted in a unit and has none, as in "7 visits" for 7 hours."""
-        for item in statement.about:
-            for figure in figures(statement.text) if isinstance(item, Quantity) and item.unit else ():
+        in_units = [item for item in statement.about if isinstance(item, Quantity) and item.unit]
+        for item in in_units:
+            for figure in figures(statement.text):
                 noun = re.match(r" ([a-z]{3,}s)\b", statement.text[figure.end :])
                 if noun and not figure.unit and self._finder.gives(figure, item):
                     return noun[1]

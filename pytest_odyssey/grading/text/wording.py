@@ -19,7 +19,7 @@ _OFFER_OF_HELP = re.compile(
     re.IGNORECASE,
 )
 _CONDITION = re.compile(r"\b(?:if|should|in case)\b[^,;:—]*|\bor\b", re.IGNORECASE)
-_UNDECIDED = re.compile(r"\b(?:to|would|could|can) be\b|\bsubject to\b", re.IGNORECASE)
+_CHANGES_THE_ROLE = re.compile(r"\b(?:to|would|could|can) be\b|\b(?:subject to|by you|to us)\b", re.IGNORECASE)
 _TWO_WORDS = re.compile(r"\b(\w+)(?= (\w{4,}))")
 _PERMISSION = re.compile(r"(?<!not )(?<!n't )(?<!to )\bgo ahead\b", re.IGNORECASE)
 _COURTESY = re.compile(
@@ -66,7 +66,7 @@ class Wording:
             return self._stray_in_claim(text)
         if place in (Place.TITLE, Place.LEAD_IN):
             text = _TWO_WORDS.sub(self._unless_it_is_the_users_phrase, text)
-        if _OFFER_OF_HELP.search(text):
+        if _OFFER_OF_HELP.search(text) or "in case" in text:
             text = _CONDITION.sub(" ", text)  # "If anything is wrong, let me know" claims nothing
         if self._is_bad_news and (permission := _PERMISSION.search(text)):
             return permission[0]
@@ -83,8 +83,8 @@ class Wording:
         return "" if is_theirs else pair[0]
 
     def _stray_in_claim(self, text: str) -> str:
-        if undecided := _UNDECIDED.search(text):
-            return undecided[0]
+        if phrase := _CHANGES_THE_ROLE.search(text):
+            return phrase[0]
         for word in words_of(text):
             if word in listed("qualifiers_of_a_value") and not self.lists(word):
                 return word
@@ -127,7 +127,9 @@ class Wording:
         """Words that begin alike are taken to be of one family, as "disposed" and "disposal" are."""
         if is_among(word, self._topic):
             return True
-        return len(word) > _STEM and any(word[:_STEM] == known[:_STEM] for known in self._topic)
+        return len(word) > _STEM and any(
+            len(known) >= _STEM - 1 and word.startswith(known[:_STEM]) for known in self._topic
+        )
 
     def _against_the_decision(self, words: Sequence[str], names_the_decision: bool) -> str:
         """Bad news may be put as a refusal or as a denied consent, and anything else only as a consent."""

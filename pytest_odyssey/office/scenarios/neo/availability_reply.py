@@ -83,7 +83,8 @@ def availability_reply(world: World) -> Job:
         {"Available": Several(dates)},
         omits=[when for when in days if when not in dates],
         extras=[expert.first, expert.last, *((start + shift).time() for start in good)],
-        words="workshop available availability dates suit work free option offer suggest proposed times both attend",
+        words="workshop available availability dates suit work free option offer suggest proposed times "
+        "both attend still",
     )
     return Job(
         request=f"[Please answer|Can you get back to] {client} about the workshop.",

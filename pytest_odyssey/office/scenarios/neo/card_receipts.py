@@ -99,7 +99,7 @@ def card_receipts(world: World) -> Job:
         content = Content(
             rows=chased,
             columns=("Reference", "Amount"),
-            omits=others,
+            omits=[*others, "now have", "have received"],
             extras=["don't have", "do not have", "not yet have", "don't yet have", "not yet received"],
             words="receipt card charge missing outstanding still send submit supply provide mail need chase "
             "statement transaction waiting yet",

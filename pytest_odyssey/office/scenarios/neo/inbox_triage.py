@@ -76,10 +76,11 @@ def inbox_triage(world: World) -> Job:
     checks = []
     for number, owner in enumerate(dict.fromkeys(owners.values()), 1):
         own = [refs[n] for n in owners if owners[n] == owner]
+        kinds = [kind for n, (kind, _) in enumerate(troubles) if owners.get(n) == owner]
         content = Content(
             {"Cases": Several(own)},
             omits=[ref for ref in refs if ref not in own],
-            extras=[kind for n, (kind, _) in enumerate(troubles) if owners.get(n) == owner],
+            extras=[*kinds, "wrong charges"] if "billing" in kinds else kinds,
             words="case support ticket assign assigned allocated handle pick deal attend care customer triage "
             "handover queue",
         )

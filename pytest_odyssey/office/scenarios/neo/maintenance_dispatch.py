@@ -190,7 +190,7 @@ def _mail(reader: Name, jobs: list[tuple[Ticket, Firm, int]], tickets: list[Tick
         rows=[(ticket.code, dollars(cost) if cost else free) for ticket, _, cost in jobs],
         columns=("Ticket", "Cost"),
         omits=[ticket.code for ticket in tickets if ticket not in own],
-        extras=[dollars(ceiling) if ceiling else jobs[0][1].name],
+        extras=[dollars(ceiling) if ceiling else jobs[0][1].name, *(ticket.fault for ticket in own)],
         words="repair ticket job work order assign assigned allocated attend carry handle maintenance "
         "dispatch house held back approval awaiting limit cost under warranty",
     )

@@ -148,7 +148,9 @@ def medicine_expiry(world: World) -> Job:
             Edited(
                 "the disposals are recorded",
                 log,
-                adds=Content(rows=gone, columns=("Batch", "Medicine", "Packs"), omits=[batch.code for batch in kept]),
+                adds=Content(
+                    rows=gone, columns=("Batch", "Medicine", "Packs"), omits=[batch.code for batch in kept], words="lot"
+                ),
             ),
             Rows("what runs low is ordered", path, None, ["Medicine", "Boxes"], order),
         ],

@@ -128,7 +128,7 @@ def parents_evening(world: World) -> Job:
             reply = Content(
                 {"Time": start.time()},
                 extras=[each.pupil, end.time(), Quantity(minutes, "minute")],
-                words="parents evening slot meeting appointment booked scheduled reserved start from class",
+                words="parents evening slot meeting appointment booked scheduled reserved start from class free",
             )
         checks.append(Sent(f"{each.parent} is told", [each.parent], reply, "Parents' evening"))
     order = sorted((start, pupil) for pupil, (start, _) in slots.items())

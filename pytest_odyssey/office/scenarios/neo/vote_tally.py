@@ -94,7 +94,7 @@ def vote_tally(world: World) -> Job:
         columns=("City", unit.title()),
         omits=[*second_choices, *members, outsider, *cities[len(running) :]],
         words="vote votes voting ballot poll tally count counted result retreat society received got gets "
-        "point score destination",
+        "point score destination got",
     )
     return Job(
         request=f"[Please count|Time to count] {matter} and pass on the result.",

@@ -150,7 +150,7 @@ def waiting_list(world: World) -> Job:
         {"Place": "confirmed", "Date": held},
         extras=["from the waiting list", "off the waiting list", "no longer on the waiting list"],
         words="workshop place seat spot enrol enroll enrolled enrolment enrollment confirmed offer "
-        "available opened moved held training come up",
+        "available opened moved held training come up free",
     )
     return Job(
         request=f"[Please sort out|Go ahead and settle|Let's finalise] the places on {course}.",

@@ -46,7 +46,7 @@ def assign_duty(world: World) -> Job:
         {"Date": when, "Time": start.time()},
         extras=[at(when, hour + 2).time()],
         words="showroom duty mind minding cover covering assign assigned assignment down turn shift booked "
-        "calendar start from",
+        "calendar start from free",
     )
     return Job(
         f"[Please find|Find] someone for the {city} showroom.",

@@ -69,7 +69,7 @@ def short_delivery_note(world: World) -> Job:
         rows=[(item, Quantity(figure, unit)) for item, figure in listed],
         omits=[*rivals, *opposite],
         extras=[*these, "more than 10"] if world.case == "large gaps" else these,
-        words="delivery packing slip check order discrepancy difference came against than ordered " + measure,
+        words="delivery packing slip check order discrepancy difference came against than ordered received " + measure,
     )
     return Job(
         f"[Please check|Check] the delivery from {supplier}.",

@@ -57,7 +57,7 @@ def tell_availability(world: World) -> Job:
         {"Answer": value},
         omits=[old_pick] if who != old_pick else [],
         extras=[f"week {start} {day(week[0])}" for start in ("starting", "of")],
-        words=f"calendar question consultant availability enquiry quietest {wish}",
+        words=f"calendar question consultant availability enquiry quietest free {wish}",
     )
     return Job(
         f"[Please answer|Answer] {client}'s calendar question.",
