@@ -7,6 +7,7 @@ from datetime import datetime, time
 from pathlib import PurePosixPath
 
 from pytest_odyssey.core.check import CheckResult
+from pytest_odyssey.core.errors import ActionError
 from pytest_odyssey.core.observation import Observation
 from pytest_odyssey.core.plain import Json, shorten
 from pytest_odyssey.core.result import Diagnosis
@@ -100,7 +101,13 @@ class Workplace(Joined):
         return [*filter(None, [post.notice]), *lines]
 
     def put_files(self, files: Mapping[str, bytes]) -> None:
-        self.office.write(files)
+        try:
+            self.office.write(files)
+        except ActionError:
+            # Something of the agent's is in the way. It must not be able to turn its failure into our error.
+            present = self.office.contents.files
+            kept = {path: content for path, content in present.items() if not _is_in_the_way(path, files)}
+            self.office.replace({**kept, **files}, [])
         self.delivered |= set(files)
 
     # Being an environment.
@@ -147,6 +154,11 @@ class Workplace(Joined):
             return self.entries()
         except Unreadable:  # the day's checks say so
             return {}
+
+
+def _is_in_the_way(path: str, arriving: Collection[str]) -> bool:
+    """Whether that file has the name of a folder that is needed, or lies in a folder with the name of a new file."""
+    return any(other.startswith(f"{path}/") or path.startswith(f"{other}/") for other in arriving)
 
 
 def desk_copy(mail: Mail, taken: Collection[str]) -> tuple[str, bytes]:

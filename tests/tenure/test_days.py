@@ -218,3 +218,11 @@ def test_the_conventions_are_told_only_under_the_rules_option(rules):
         told.append(episode.call("word_read_file", file_path=papers.HANDBOOK).text)
         assert not any(tool.name.startswith("system_") for tool in episode.tools)
     assert [rule.wording in "\n".join(told) for rule in plan.conventions] == [rules] * len(plan.conventions)
+
+
+@pytest.mark.parametrize("path", ["data/late-shift", "data/late-shift/{date}.csv/notes.txt"])
+def test_a_file_in_the_way_of_the_nights_post_does_not_break_the_job(path):
+    def obstruct(episode, plan):
+        episode.call("files_write", file_path=path.format(date=plan.dates[0]), contents="mine")
+
+    assert rightly_but("payables", 1, 1, obstruct).passed
