@@ -50,19 +50,19 @@ def requester_away(it: Context) -> bool:
     return it.requester.is_away(it.date)
 
 
-@condition("the {requester} starts leave within the next {0} days", Source.CALENDAR, Lean.HASTE, recent=True)
+@condition("the {requester} starts leave 1 to {0} days later", Source.CALENDAR, Lean.HASTE, recent=True)
 def requester_leaving(it: Context, days: int) -> bool:
     """It should be settled before they go."""
     return any(0 < -it.days_since(leave.first) <= days for leave in it.requester.leave)
 
 
-@condition("the {requester}'s leave ended within the last {0} days", Source.CALENDAR, Lean.HASTE, recent=True)
+@condition("the {requester}'s last day of leave was 1 to {0} days earlier", Source.CALENDAR, Lean.HASTE, recent=True)
 def requester_back(it: Context, days: int) -> bool:
     """They have a backlog to clear."""
     return any(0 < it.days_since(leave.last) <= days for leave in it.requester.leave)
 
 
-@condition("the {party}'s {owner} starts leave within the next {0} days", Source.CALENDAR, Lean.HASTE, recent=True)
+@condition("the {party}'s {owner} starts leave 1 to {0} days later", Source.CALENDAR, Lean.HASTE, recent=True)
 def owner_leaving(it: Context, days: int) -> bool:
     """Questions can still be put to them now."""
     return any(0 < -it.days_since(leave.first) <= days for leave in it.owner.leave)

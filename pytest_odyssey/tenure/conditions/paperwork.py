@@ -70,7 +70,7 @@ def stale(it: Context, days: int) -> bool:
     return it.days_since(it.case.dated) > days
 
 
-@condition("the {dated} is at most {0} days before it came in", Source.CASE, Lean.HASTE, values=among(1, 2, 3))
+@condition("the days from the {dated} to its coming in are at most {0}", Source.CASE, Lean.HASTE, values=among(1, 2, 3))
 def fresh(it: Context, days: int) -> bool:
     """Whoever is prompt is served promptly."""
     return it.days_since(it.case.dated) <= days
