@@ -1,0 +1,18 @@
+"""The checks on text, against a sample of the corpus on which they were developed."""
+
+from pathlib import Path
+
+import pytest
+
+from benchmarks import verdicts
+
+CORPUS = verdicts.read(Path(verdicts.__file__).with_name("corpus") / "development.jsonl")
+
+
+@pytest.mark.parametrize("label", ["right", "wrong"])
+def test_nearly_every_case_gets_its_label(label):
+    """One case in 23, which falls on every scenario and on every voice in turn."""
+    cases = [case for case in CORPUS if case["label"] == label][::23]
+    misjudged = [case for case in cases if bool(verdicts.failures(case)) == (label == "right")]
+    assert len(cases) > 90
+    assert len(misjudged) <= 2, misjudged
