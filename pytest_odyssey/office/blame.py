@@ -25,6 +25,7 @@ from pytest_odyssey.office.checks import (
     OfficeCheck,
     Rows,
     Sent,
+    Unbooked,
     Written,
 )
 from pytest_odyssey.office.checks.changes import Change, changes, new_events, new_mail
@@ -97,6 +98,8 @@ def _suspects(check: OfficeCheck, timeline: Timeline) -> Suspects:
         yield from _mail(check, timeline)
     elif isinstance(check, Booked):
         yield from _events(check, timeline)
+    elif isinstance(check, Unbooked):
+        yield from _missed_events(check, timeline)
     elif isinstance(check, Absent | Copied | Converted):
         yield timeline.last_change(lambda state: state.contents.files.get(check.path))
 
@@ -193,14 +196,19 @@ def _telling_cells(row: Sequence[object], missing: Sequence[Sequence[Any]]) -> d
 
 def _text(check: Written | Edited, timeline: Timeline) -> Suspects:
     path = _draft_of(check.path, timeline)
-    if isinstance(check, Edited) and path == check.path:
-        # With each swap allowed to be still undone, all that can be amiss is a line that a step spoiled.
+    lines = timeline.end.contents.text(path).splitlines()
+    if isinstance(check, Edited):
+        # With each swap allowed to be still undone, all that can be amiss is a spoiled line, or one that was added.
         patient = replace(check, swaps=[replace(swap, new=AnyOf((swap.new, swap.old))) for swap in check.swaps])
-        yield timeline.since(lambda state: patient.lost_line(state, []))
-        if not check.adds:
-            yield from _unwanted_lines(check, path, timeline, strays_only=True)
-            return
-    yield from _unwanted_lines(check, path, timeline)
+        added: list[str] = []
+        if patient.lost_line(timeline.end, added):
+            yield timeline.since(lambda state: patient.lost_line(state, []))
+        else:
+            yield from _unwanted_lines(
+                patient, path, [line for line in lines if " ".join(line.split()) in added], timeline
+            )
+    else:
+        yield from _unwanted_lines(check, path, lines, timeline)
 
 
 def _draft_of(path: str, timeline: Timeline) -> str:
@@ -212,7 +220,7 @@ def _draft_of(path: str, timeline: Timeline) -> str:
     return path
 
 
-def _unwanted_lines(check: Written | Edited, path: str, timeline: Timeline, *, strays_only: bool = False) -> Suspects:
+def _unwanted_lines(check: Written | Edited, path: str, suspects: Sequence[str], timeline: Timeline) -> Suspects:
     """Judges the text without one line, and then without one step's lines, to see which problems go with them."""
     lines = timeline.end.contents.text(path).splitlines()
     template = check.template if isinstance(check, Edited) else None
@@ -223,10 +231,10 @@ def _unwanted_lines(check: Written | Edited, path: str, timeline: Timeline, *, s
         return set(_problems(check, timeline.end.with_text(check.path, kept)))
 
     problems = problems_without(set())
-    written = [line for line in dict.fromkeys(lines) if line in authors][:_MOST_TRIED]
+    written = [line for line in dict.fromkeys(suspects) if line in authors][:_MOST_TRIED]
     if strays := [authors[line] for line in written if problems_without({line}) < problems]:
         yield from strays
-    elif not strays_only:
+    elif check.wanted_text:
         steps = {authors[line] for line in written}
         left = {step: problems_without({line for line in written if authors[line] == step}) for step in steps}
         for problem in problems:
@@ -254,6 +262,16 @@ def _mail(check: Sent, timeline: Timeline) -> Suspects:
 
 def _is_misinformed(person: str, check: Sent, state: Mutant) -> bool:
     return bool(new_mail(state, person) and _problems(check, state))
+
+
+def _missed_events(check: Unbooked, timeline: Timeline) -> Suspects:
+    """The event is still there, although a step set out to delete it."""
+    still_there = [person for person in check.people if _problems(replace(check, people=[person]), timeline.end)]
+    for step in timeline.steps:
+        if step.call and step.call.tool == "calendar_delete_event" and not step.observation.ok:
+            given = step.call.arguments
+            if given.get("user") in still_there and same(given.get("summary"), check.event.summary):
+                yield step.number
 
 
 def _events(check: Booked, timeline: Timeline) -> Suspects:

@@ -85,7 +85,7 @@ def _definitions(file: Path) -> dict[str, list[ast.stmt]]:
 @lru_cache(maxsize=64)
 def _parsed(source: bytes) -> dict[str, list[ast.stmt]]:
     """By name. The members of a class of tests stand by themselves, like those of a module."""
-    definitions = defaultdict(list)
+    definitions: dict[str, list[ast.stmt]] = defaultdict(list)
     statements = ast.parse(source).body
     for statement in statements:
         if isinstance(statement, ast.ClassDef) and statement.name.startswith("Test"):

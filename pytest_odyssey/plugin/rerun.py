@@ -69,6 +69,7 @@ def _option_words(config: pytest.Config, options: Options) -> list[str]:
         name, _, value = override.partition("=")
         if "odyssey_agent_arg" in name and any(is_secret_name(line.partition("=")[0]) for line in value.split()):
             override = f"{name}={HIDDEN}"
-        if name != "odyssey_seed" or not seeds.is_secret(options.seed):
+        is_secret_seed = name == "odyssey_seed" and seeds.is_secret(options.seed)
+        if not (is_secret_seed or name.startswith("strict")):  # pytest turns --strict-markers into an override
             add("--override-ini", override)
     return [*words, flag_of("alone")]
