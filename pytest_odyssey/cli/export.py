@@ -35,9 +35,6 @@ def configure(parser: ArgumentParser) -> None:
     output = "a new file (default: standard output); for steps and atif, a new folder"
     parser.add_argument("-o", "--output", type=Path, metavar="PATH", help=output)
     parser.add_argument("--include-failed", action="store_true", help="chat and steps: failed episodes too")
-    parser.add_argument(
-        "--include-published", action="store_true", help="chat and steps: the tasks that agents are scored on, too"
-    )
     parser.add_argument("--reveal-answers", action="store_true", help="under a secret seed: write the tasks' text too")
 
 
@@ -129,20 +126,14 @@ def _examples(stored: Run, arguments: Namespace) -> list[Result]:
             f"{stored.path} has a secret seed, and its examples would hold those tasks' answers. For training, "
             "run with a seed from 10 to 9999; to write these all the same, add --reveal-answers"
         )
-    if arguments.include_published:
-        return wanted
     ours = {name: Suite.read(folder) for name, folder in catalog.installed_suites().items()}
-    unpublished = [result for result in wanted if not _is_published(result, ours.get(result.suite))]
-    if left_out := len(wanted) - len(unpublished):
-        why = (
-            "tasks that agents are scored on: seeds 0 to 9 of an installed suite, or an original benchmark's. A model "
-            "trained on them has seen the test. For training, run with --odyssey-seed 10 or more; to write these all "
-            "the same, add --include-published"
+    if published := [result for result in wanted if _is_published(result, ours.get(result.suite))]:
+        _warn(
+            f"this holds {counted(len(published), 'episode')} of tasks that agents are scored on: seeds 0 to 9 of an "
+            "installed suite, or an original benchmark's. A model trained on them has seen the test. For training, "
+            "run with --odyssey-seed 10 or more."
         )
-        if not unpublished:
-            raise OdysseyError(f"{stored.path} holds only {why}")
-        _warn(f"left out {counted(left_out, 'episode')} of {why}")
-    return unpublished
+    return wanted
 
 
 def _is_published(result: Result, suite: Suite | None) -> bool:

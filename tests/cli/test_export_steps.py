@@ -123,11 +123,16 @@ def test_steps_need_a_folder_and_a_browser_task(empty_folder, odyssey):
     assert (status, "--format chat" in message, Path("out").exists()) == (2, True, False)
 
 
-@pytest.mark.parametrize(
-    ("seed", "way_out"), [(0, "--include-published"), (9, "--include-published"), (12345, "--reveal-answers")]
-)
-def test_published_and_secret_tasks_become_training_data_only_on_request(empty_folder, odyssey, seed, way_out):
+@pytest.mark.parametrize(("seed", "warns"), [(0, True), (9, True), (10, False)])
+def test_exporting_the_tasks_that_agents_are_scored_on_warns(empty_folder, odyssey, seed, warns):
     play("neo/travel-refund-1", seed=seed)
+    status, output, message = odyssey("export", "run")
+    assert (status, json.loads(output)["seed"], "has seen the test" in message) == (0, seed, warns)
+
+
+def test_secret_tasks_become_training_data_only_on_request(empty_folder, odyssey):
+    play("neo/travel-refund-1", seed=12345)
+    way_out = "--reveal-answers"
     for more in ([], ["--format", "steps", "-o", "out"]):
         status, output, message = odyssey("export", "run", *more)
         assert (status, output, way_out in message, Path("out").exists()) == (2, "", True, False)

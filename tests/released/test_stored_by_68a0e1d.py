@@ -79,8 +79,7 @@ def test_it_is_exported_in_every_format(odyssey):
     assert [chat["reward"] for chat in chats] == [1] * 5
     assert odyssey("export", "run", "--format", "atif", "-o", "atif")[0] == 0
     assert len([Trajectory.model_validate_json(path.read_bytes()) for path in Path("atif").rglob("*.json")]) == 9
-    everything = ("--include-failed", "--include-published")
-    assert odyssey("export", "run", "--format", "steps", *everything, "-o", "steps")[0] == 0
+    assert odyssey("export", "run", "--format", "steps", "--include-failed", "-o", "steps")[0] == 0
     assert [json.loads(line)["tool"] for line in Path("steps/steps.jsonl").read_text().splitlines()] == [
         "noop",
         "send_msg_to_user",

@@ -33,7 +33,7 @@ def test_the_adapter_beside_browsergym(their_pytest, project):
 def test_a_factorys_agent_passes_by_following_an_export(their_pytest, project):
     project.add_suite("work_l1")
     project.run("oracle", *TASKS).assert_outcomes(passed=3)
-    export = ("export", project.folder, "--format", "steps", "--include-published", "-o", "taught")
+    export = ("export", project.folder, "--format", "steps", "-o", "taught")
     subprocess.run([sys.executable, "-m", "pytest_odyssey.cli", *export], check=True)
     project.runs += 1
     agent = (f"--agent={AGENTS}:FollowerArgs", "--agent-arg", "steps=taught/steps.jsonl")
