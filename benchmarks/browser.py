@@ -19,7 +19,7 @@ from contextlib import closing
 from pathlib import Path
 
 from pytest_odyssey.work.browser.chromium import chromium
-from pytest_odyssey.work.desk import Desk
+from pytest_odyssey.work.desk import DeskState
 from pytest_odyssey.work.environment import Workstation
 from pytest_odyssey.work.web.server import Server
 from pytest_odyssey.work.world import World
@@ -76,7 +76,7 @@ class Peer:
         command = [python, str(Path(__file__).with_name("browser_peer.py")), program, "on" if sleeps else "off"]
         self._process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
         self._server: Server | None = None
-        self.desk: Desk | None = None
+        self.desk: DeskState | None = None
 
     def reset(self) -> tuple[float, str]:
         if self._server:

@@ -13,7 +13,7 @@ from statistics import fmean
 
 import numpy as np
 
-from pytest_odyssey.reporting.difference import Moved, interval
+from pytest_odyssey.reporting.difference import PassRateChange, interval
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,9 @@ AGENTS = ((0.5,), (1.0, 1.0, 0.5, 0.5, 0.0), (1.0,) * 9 + (0.5,), (0.1, 0.3, 0.9
 BROKEN_SHARES = (0.05, 0.2, 0.5, 0.9)
 
 
-def simulate(draw: np.random.Generator, shape: Shape, agent: tuple[float, ...], broken: float) -> list[list[Moved]]:
+def simulate(
+    draw: np.random.Generator, shape: Shape, agent: tuple[float, ...], broken: float
+) -> list[list[PassRateChange]]:
     suites = []
     for tasks in shape.suites:
         families = np.arange(tasks) // shape.family_size
@@ -51,7 +53,7 @@ def simulate(draw: np.random.Generator, shape: Shape, agent: tuple[float, ...], 
         later_chances = np.where(draw.random(tasks)[families] < broken, 0.0, chances)
         before = draw.binomial(shape.trials[0], chances) / shape.trials[0]
         after = draw.binomial(shape.trials[1], later_chances) / shape.trials[1]
-        suites.append(list(map(Moved, (after - before).tolist(), map(str, families.tolist()))))
+        suites.append(list(map(PassRateChange, (after - before).tolist(), map(str, families.tolist()))))
     return suites
 
 

@@ -7,7 +7,7 @@ import sys
 from collections import Counter
 from pathlib import Path
 
-from pytest_odyssey.homer.drafts import Rejected
+from pytest_odyssey.homer.drafts import DraftRejected
 from pytest_odyssey.homer.quality import Trial
 from pytest_odyssey.homer.sources import atomic_tasks
 from pytest_odyssey.homer.suite_folder import scratch
@@ -19,7 +19,7 @@ if __name__ == "__main__":
             try:
                 Trial(None, bench).screen(source.read())
                 counts["reach the solver"] += 1
-            except Rejected as rejection:
+            except DraftRejected as rejection:
                 print(f"{source.name}: {rejection.stage}: {rejection.reasons[0]}")
                 counts[f"rejected by {rejection.stage}"] += 1
     print(", ".join(f"{count} {what}" for what, count in counts.most_common()))

@@ -20,7 +20,7 @@ from pathlib import Path
 from typing import Any
 
 from pytest_odyssey.office.apps import TOOLS
-from pytest_odyssey.office.checks import NoDamage
+from pytest_odyssey.office.checks import NoOfficeDamage
 from pytest_odyssey.office.environment import Office
 from pytest_odyssey.office.formats import eml
 from pytest_odyssey.office.materials import Sheet, Workbook
@@ -80,7 +80,7 @@ def cost_here(files: Files, calls: Calls) -> tuple[float, float]:
         for name, arguments in calls:
             if "could not be calculated" in tools[name](office, arguments).text:
                 sys.exit(f"{name} left formulas uncalculated")
-        NoDamage().evaluate(office)
+        NoOfficeDamage().evaluate(office)
     grown = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - memory
     return time.process_time() - started, grown / (2**20 if sys.platform == "darwin" else 2**10)
 

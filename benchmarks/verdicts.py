@@ -23,12 +23,12 @@ from pytest_odyssey.core.options import Options
 from pytest_odyssey.core.recollection import Recollection
 from pytest_odyssey.office.checks import Answered, Booked, Sent
 from pytest_odyssey.office.solving.clerk import Brief, Clerk
-from pytest_odyssey.office.solving.hand import Hand
+from pytest_odyssey.office.solving.hand import OfficeActions
 from pytest_odyssey.runner.attempt import Attempt
 from pytest_odyssey.taskfiles.workspace import blocks_of
 
 
-class Copyist(Hand):
+class Copyist(OfficeActions):
     """Writes the given text in place of one of the oracle's."""
 
     def __init__(self, content, blocks):

@@ -11,7 +11,7 @@ from pathlib import Path
 from pytest_odyssey.core.errors import InfrastructureError, OdysseyError
 from pytest_odyssey.isolation.sandbox.choice import tried
 from pytest_odyssey.isolation.sandbox.containers import Containers
-from pytest_odyssey.isolation.sandbox.job import Job, Limits, SandboxFailed, run
+from pytest_odyssey.isolation.sandbox.job import Limits, SandboxCommand, SandboxFailed, run
 from pytest_odyssey.isolation.sandbox.tree import Tree
 
 FOLDER = "/work"
@@ -49,7 +49,9 @@ def check(image: str, words: Sequence[str]) -> None:
     with socket.create_server(("127.0.0.1", 0)) as listener:
         asked = ["bash", "-c", _CHECK, "bash", words[0], str(listener.getsockname()[1])]
         try:
-            status = run(containers, Job(asked, FOLDER, named_files(words), limits=_LIMITS, returns_tree=False)).status
+            status = run(
+                containers, SandboxCommand(asked, FOLDER, named_files(words), limits=_LIMITS, returns_tree=False)
+            ).status
         except SandboxFailed as failure:
             raise OdysseyError(f"a container of {image} does not start: {failure}") from None
     if status == 10:
@@ -74,7 +76,9 @@ def run_contained(
     usage.chmod(0o666)
     tree = named_files(words)
     tree.files[posixpath.basename(CONFIG)] = config.read_bytes()
-    job = Job(words, FOLDER, tree, task.read_bytes(), {"HOME": "/tmp", **variables}, _LIMITS, returns_tree=False)
+    job = SandboxCommand(
+        words, FOLDER, tree, task.read_bytes(), {"HOME": "/tmp", **variables}, _LIMITS, returns_tree=False
+    )
     try:
         outcome = run(_containers(image, usage), job, sys.stderr.buffer.write)
     except (SandboxFailed, OdysseyError) as failure:

@@ -25,7 +25,7 @@ class _WorkerLink(Lines):
         faulthandler.dump_traceback_later(self.seconds, file=2, exit=True)
 
     def step(self, request: Json) -> Observation:
-        self.send(messages.Step(request))
+        self.send(messages.StepRequest(request))
         if not isinstance(reply := self.receive(), messages.Seen):
             raise EpisodeOver
         seen = Observation.from_json(reply.observation)
@@ -42,7 +42,7 @@ class _WorkerLink(Lines):
         self.send(messages.Log(text))
 
     def add_usage(self, usage: Usage) -> None:
-        self.send(messages.Spent(plain(usage)))
+        self.send(messages.UsageReport(plain(usage)))
 
     def add_model_call(self, call: ModelCall) -> None:
         self.send(messages.ModelCalled(call.to_json()))
@@ -67,11 +67,11 @@ def _take_standard_streams() -> _WorkerLink:
 
 def _fork_hosts(order: messages.Load, worker: Lines) -> Agent:
     """Returns in each new host."""
-    from pytest_odyssey.agents.warm_host import Unforkable, WarmHost
+    from pytest_odyssey.agents.warm_host import UnforkableError, WarmHost
 
     try:
         warm = WarmHost(order)
-    except Unforkable as reason:
+    except UnforkableError as reason:
         worker.send(messages.Unforkable(str(reason)))
         sys.exit()
     warm.fork()
@@ -93,10 +93,10 @@ def main() -> None:
             agent = _fork_hosts(order, worker)
             worker = _take_standard_streams()
     except OdysseyError as error:
-        worker.send(messages.Refused(str(error)))
+        worker.send(messages.LoadFailed(str(error)))
         return
     worker.send(messages.Ready(is_confined))
-    while isinstance(play := worker.receive(), messages.Play):
+    while isinstance(play := worker.receive(), messages.StartEpisode):
         worker.seconds = play.seconds
         worker.start_clock()
         ending = run_agent(agent, Episode(Briefing.from_json(play.briefing), worker))

@@ -138,7 +138,7 @@ class Hosted:
             if isinstance(reply, messages.Ready):
                 self._confined = None if needs_the_tasks(self.target) else reply.confined
                 return process
-            if isinstance(reply, messages.Refused):
+            if isinstance(reply, messages.LoadFailed):
                 cause = reply.cause
             elif time.monotonic() - process.counting_since >= seconds:
                 cause = too_slow
@@ -189,10 +189,10 @@ class Hosted:
     def _converse(self, process: AgentProcess, briefing: Briefing, link: Link) -> Ending | None:
         """None if the host died, or stopped making sense."""
         with contextlib.suppress(OSError, ValueError, LookupError, TypeError, EpisodeOver):
-            process.lines.send(messages.Play(briefing.to_json(), self._seconds))
+            process.lines.send(messages.StartEpisode(briefing.to_json(), self._seconds))
             while True:
                 match process.lines.receive():
-                    case messages.Step(request):
+                    case messages.StepRequest(request):
                         seen = link.step(request)
                         if seen.day:  # the timeout is for each day
                             process.extend_deadline(self._seconds + _GRACE_SECONDS)
@@ -201,7 +201,7 @@ class Hosted:
                         process.lines.send(messages.Probed(link.probe(question)))
                     case messages.Log(text):
                         link.log(text)
-                    case messages.Spent(usage):
+                    case messages.UsageReport(usage):
                         link.add_usage(Usage(**usage))
                     case messages.ModelCalled(call):
                         link.add_model_call(ModelCall.from_json(call))

@@ -1,8 +1,8 @@
 """What the worker and the agent's host say to each other, as one line of JSON each.
 
-worker: Load    host: Ready or Refused, or as a warm host Unforkable
-worker: Play    host: any number of Log, Spent, ModelCalled, Step and Probe, and then End.
-                      A Step is answered by Seen, and a Probe by Probed.
+worker: Load    host: Ready or LoadFailed, or as a warm host Unforkable
+worker: StartEpisode    host: any number of Log, UsageReport, ModelCalled, StepRequest and Probe, and then End.
+                      A StepRequest is answered by Seen, and a Probe by Probed.
 """
 
 import json
@@ -28,7 +28,7 @@ class Ready:
 
 
 @dataclass
-class Refused:
+class LoadFailed:
     cause: str
 
 
@@ -38,13 +38,13 @@ class Unforkable:
 
 
 @dataclass
-class Play:
+class StartEpisode:
     briefing: Json
     seconds: float
 
 
 @dataclass
-class Step:
+class StepRequest:
     request: Json
 
 
@@ -69,7 +69,7 @@ class Log:
 
 
 @dataclass
-class Spent:
+class UsageReport:
     usage: Json
 
 
@@ -83,7 +83,21 @@ class End:
     ending: Json
 
 
-Message = Load | Ready | Refused | Unforkable | Play | Step | Seen | Probe | Probed | Log | Spent | ModelCalled | End
+Message = (
+    Load
+    | Ready
+    | LoadFailed
+    | Unforkable
+    | StartEpisode
+    | StepRequest
+    | Seen
+    | Probe
+    | Probed
+    | Log
+    | UsageReport
+    | ModelCalled
+    | End
+)
 _CODEC: Codec[Message] = Codec(*get_args(Message))
 
 

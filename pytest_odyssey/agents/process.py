@@ -18,7 +18,7 @@ from pytest_odyssey.agents.forking import Forked
 from pytest_odyssey.agents.messages import Lines
 from pytest_odyssey.core.secrets import environment_variables
 from pytest_odyssey.core.seed import VARIABLE, Seed, gives_away
-from pytest_odyssey.isolation.confinement import Plan
+from pytest_odyssey.isolation.confinement import ConfinementPlan
 
 _MAX_OUTPUT_BYTES = 200_000
 _SECONDS_TO_LEAVE = 3.0
@@ -63,7 +63,7 @@ class AgentProcess:
 
     @classmethod
     def spawned(
-        cls, folder: Path, environment: dict[str, str], plan: Plan | None, handed_on: Sequence[int] = ()
+        cls, folder: Path, environment: dict[str, str], plan: ConfinementPlan | None, handed_on: Sequence[int] = ()
     ) -> Self:
         """The way that works on every system. With a plan, the host is confined if the system allows it."""
         process = cls(

@@ -29,7 +29,7 @@ def file_digest(path: Path) -> str:
     return hashlib.sha256(path.read_bytes().replace(b"\r\n", b"\n")).hexdigest()[:16]
 
 
-class Source:
+class AgentSource:
     def __init__(self) -> None:
         self.files: dict[str, str] = {}
         """The digest of each, by a name that is the same on any machine."""

@@ -22,13 +22,13 @@ from pytest_odyssey.agents.messages import Load
 _GENERATORS = {"random.Random", "numpy.random._generator.Generator", "numpy.random.mtrand.RandomState"}
 
 
-class Unforkable(Exception):
+class UnforkableError(Exception):
     """Says what the agent's import did that copies of it would share."""
 
 
 class WarmHost:
     def __init__(self, order: Load) -> None:
-        """Raises OdysseyError if the agent cannot be loaded, and Unforkable."""
+        """Raises OdysseyError if the agent cannot be loaded, and UnforkableError."""
         self._made_temporary_file = False
         self._requests = socket.socket(fileno=order.requests)
         self._requests.set_inheritable(False)
@@ -72,21 +72,21 @@ class WarmHost:
     def _check_nothing_is_shared(self, descriptors: set[str]) -> None:
         with contextlib.suppress(ChildProcessError):
             os.waitid(os.P_ALL, 0, os.WEXITED | os.WNOHANG | os.WNOWAIT)
-            raise Unforkable("starts a process")
+            raise UnforkableError("starts a process")
         if _threads() > 1:
             # Some native pools, such as NumPy's, stop their threads for a fork and start them again when needed.
             os.waitpid(os.fork() or os._exit(0), 0)
             if _threads() > 1:
-                raise Unforkable("starts a thread")
+                raise UnforkableError("starts a thread")
         if _descriptors() - descriptors:
             gc.collect()
             if left_open := _descriptors() - descriptors:
-                raise Unforkable(f"leaves {min(left_open).partition(' ')[2]} open")
+                raise UnforkableError(f"leaves {min(left_open).partition(' ')[2]} open")
         if self._made_temporary_file:
-            raise Unforkable("makes a temporary file or folder")
+            raise UnforkableError("makes a temporary file or folder")
         for name, module in list(sys.modules.items()):
             if _is_the_users(module) and any(map(_is_generator, vars(module).values())):
-                raise Unforkable(f"makes a random generator in {name}")
+                raise UnforkableError(f"makes a random generator in {name}")
 
     def _reseed(self) -> None:
         """Python reseeds its generator in a fork and NumPy does not. Each must be fresh, unless the agent seeded it."""

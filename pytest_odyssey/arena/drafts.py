@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from pytest_odyssey.arena.formats import Instance
+from pytest_odyssey.arena.formats import ArenaInstance
 from pytest_odyssey.core.draw import Draw
 from pytest_odyssey.core.plain import Json
 
@@ -17,12 +17,12 @@ class Draws(NamedTuple):
     trial: int
 
 
-class Draft(NamedTuple):
+class ProvedInstance(NamedTuple):
     """An instance that has been proved solvable, and that no cheat passes."""
 
     written: Json
-    instance: Instance
+    instance: ArenaInstance
 
 
-class Rejected(Exception):
+class BadInstance(Exception):
     """These draws make no good instance. The message says why."""

@@ -8,11 +8,11 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from pytest_odyssey.arena.drafts import Draft, Draws, Rejected
+from pytest_odyssey.arena.drafts import BadInstance, Draws, ProvedInstance
 from pytest_odyssey.arena.energy import generator as energy
 from pytest_odyssey.arena.energy.instance import EnergyInstance
 from pytest_odyssey.arena.energy.world import Energy
-from pytest_odyssey.arena.formats import Instance, Level, problems
+from pytest_odyssey.arena.formats import ArenaInstance, ArenaLevel, problems
 from pytest_odyssey.arena.lights import generator as lights
 from pytest_odyssey.arena.lights.instance import LightsInstance
 from pytest_odyssey.arena.lights.world import Lights
@@ -22,7 +22,7 @@ from pytest_odyssey.arena.repo.world import Repo
 from pytest_odyssey.arena.trading import generator as trading
 from pytest_odyssey.arena.trading.instance import TradingInstance
 from pytest_odyssey.arena.trading.world import Trading
-from pytest_odyssey.arena.world import Puzzle, World
+from pytest_odyssey.arena.world import ArenaWorld, Puzzle
 from pytest_odyssey.core.draw import Draw
 from pytest_odyssey.core.errors import OdysseyError
 from pytest_odyssey.core.plain import Json, storable
@@ -32,12 +32,12 @@ _PATIENCE = 50
 
 
 @dataclass(frozen=True)
-class Family:
+class ArenaFamily:
     name: str
-    instance: type[Instance]
-    world: Callable[[Any], World]
-    level: type[Level]
-    draft: Callable[[Any, Draws], Draft]
+    instance: type[ArenaInstance]
+    world: Callable[[Any], ArenaWorld]
+    level: type[ArenaLevel]
+    draft: Callable[[Any, Draws], ProvedInstance]
     most_drafts: int
     has_news: bool = False
     """Its days bring news or noise, which each trial draws afresh."""
@@ -46,7 +46,7 @@ class Family:
         """Raises ValidationError."""
         return Puzzle(self.name, written, partial(self.world, self.instance.model_validate(written)))
 
-    def generate(self, level: Level, draw: Draw) -> Puzzle:
+    def generate(self, level: ArenaLevel, draw: Draw) -> Puzzle:
         """The first draft that is proved solvable, and that no cheat passes."""
         candidates = (Draws(draw.fork(number), draw.fork(number, "news"), 1) for number in range(self.most_drafts))
         number, puzzle = self._first_good(level, candidates)
@@ -54,7 +54,7 @@ class Family:
             return puzzle
         return replace(puzzle, redraw=partial(self._later_trial, level, draw, number))
 
-    def _later_trial(self, level: Level, draw: Draw, number: int, trial: int) -> Puzzle:
+    def _later_trial(self, level: ArenaLevel, draw: Draw, number: int, trial: int) -> Puzzle:
         """Keep the rules of the first trial's draft, and draw news until the same screening is passed."""
         candidates = (
             Draws(draw.fork(number), draw.fork(number, "news", trial, attempt), trial)
@@ -62,13 +62,13 @@ class Family:
         )
         return self._first_good(level, candidates)[1]
 
-    def _first_good(self, level: Level, candidates: Iterable[Draws]) -> tuple[int, Puzzle]:
+    def _first_good(self, level: ArenaLevel, candidates: Iterable[Draws]) -> tuple[int, Puzzle]:
         """The first candidate that is not rejected, after its place among them."""
         rejections: Counter[str] = Counter()
         for number, draws in enumerate(candidates):
             try:
                 draft = self.draft(level, draws)
-            except Rejected as rejection:
+            except BadInstance as rejection:
                 rejections[str(rejection)] += 1
             else:
                 return number, Puzzle(self.name, draft.written, partial(self.world, draft.instance))
@@ -82,10 +82,10 @@ class Family:
 FAMILIES = {
     family.name: family
     for family in (
-        Family("lights", LightsInstance, Lights, lights.LightsLevel, lights.draft, 10_000),
-        Family("trade", TradingInstance, Trading, trading.TradingLevel, trading.draft, 100, has_news=True),
-        Family("energy", EnergyInstance, Energy, energy.EnergyLevel, energy.draft, 40, has_news=True),
-        Family("repo", RepoInstance, Repo, repo.RepoLevel, repo.draft, 100),
+        ArenaFamily("lights", LightsInstance, Lights, lights.LightsLevel, lights.draft, 10_000),
+        ArenaFamily("trade", TradingInstance, Trading, trading.TradingLevel, trading.draft, 100, has_news=True),
+        ArenaFamily("energy", EnergyInstance, Energy, energy.EnergyLevel, energy.draft, 40, has_news=True),
+        ArenaFamily("repo", RepoInstance, Repo, repo.RepoLevel, repo.draft, 100),
     )
 }
 

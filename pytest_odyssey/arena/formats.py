@@ -29,13 +29,13 @@ Span = Annotated[tuple[T, T], AfterValidator(_ordered)]
 """The range from which a generator draws, both ends included."""
 
 
-class Record(BaseModel):
+class InstancePart(BaseModel):
     """A part of an instance file. The originals hold many fields without effect, so unknown ones are let be."""
 
     model_config = ConfigDict(frozen=True, allow_inf_nan=False)
 
 
-class Instance(Record):
+class ArenaInstance(InstancePart):
     max_steps: Steps | None = None
     """Not in the originals, whose budgets are in their run scripts."""
 
@@ -53,7 +53,7 @@ class Instance(Record):
         return given
 
 
-class Level(BaseModel):
+class ArenaLevel(BaseModel):
     """How hard a generator makes its instances: an entry of `suite.yaml`."""
 
     model_config = ConfigDict(frozen=True, allow_inf_nan=False, extra="forbid")

@@ -11,7 +11,7 @@ from pydantic import ValidationError
 from pytest_odyssey.arena.families import FAMILIES, read_instance
 from pytest_odyssey.arena.files import InstanceFile
 from pytest_odyssey.arena.formats import problems
-from pytest_odyssey.arena.world import Puzzle, World
+from pytest_odyssey.arena.world import ArenaWorld, Puzzle
 from pytest_odyssey.core.check import CheckResult
 from pytest_odyssey.core.draw import Draw
 from pytest_odyssey.core.environment import Environment
@@ -27,7 +27,7 @@ from pytest_odyssey.core.tool import Tool
 class Arena(Environment):
     def __init__(self, trial: int = 1) -> None:
         self._trial = trial
-        self._chosen: tuple[Puzzle, World] | None = None
+        self._chosen: tuple[Puzzle, ArenaWorld] | None = None
 
     def load(self, instance: Json | str | os.PathLike[str], index: int = 0) -> None:
         """Choose an instance in the original's format: a dictionary, or a file and the place in it."""
@@ -110,10 +110,10 @@ class Arena(Environment):
         self._chosen = puzzle, puzzle.for_trial(self._trial).start()
 
     @property
-    def _world(self) -> World:
+    def _world(self) -> ArenaWorld:
         return self._choice()[1]
 
-    def _choice(self) -> tuple[Puzzle, World]:
+    def _choice(self) -> tuple[Puzzle, ArenaWorld]:
         if self._chosen is None:
             raise OdysseyError("the arena has no world yet: call arena.load or arena.generate first")
         return self._chosen

@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field, create_model
 
 from pytest_odyssey.arena.families import FAMILIES
 from pytest_odyssey.arena.files import InstanceFile
-from pytest_odyssey.arena.formats import Level
+from pytest_odyssey.arena.formats import ArenaLevel
 from pytest_odyssey.core.draw import Draw
 from pytest_odyssey.core.errors import OdysseyError
 from pytest_odyssey.core.seed import Seed
@@ -38,7 +38,7 @@ def generated_tasks(suite: Suite, seed: Seed) -> list[Task]:
 
 
 @lru_cache(1)  # a task's trials come one after the other
-def _generate(suite: str, name: str, seed: Seed, family: str, level: Level) -> Spec:
+def _generate(suite: str, name: str, seed: Seed, family: str, level: ArenaLevel) -> Spec:
     try:
         return FAMILIES[family].generate(level, Draw(suite, name, seed)).spec()
     except OdysseyError as error:

@@ -14,7 +14,7 @@ _FEWEST_TO_JUDGE = 20
 
 
 @dataclass(frozen=True, slots=True)
-class Turn:
+class ArenaStep:
     before: Hashable
     action: Json | str
     """The tool's arguments, or the message about an action that was not valid."""
@@ -43,7 +43,7 @@ def success_curve(ends: Sequence[int | None], budget: int) -> Json:
     return {"by_step": [list(point) for point in shares.items()]}
 
 
-def search_figures(turns: Sequence[Turn], solved: bool, shortest: int | None, budget: int) -> Json:
+def search_figures(turns: Sequence[ArenaStep], solved: bool, shortest: int | None, budget: int) -> Json:
     """For the worlds in which the agent searches for one state."""
     repeats = sum(turn.trial == earlier.trial and not turn.moved for earlier, turn in pairwise(turns))
     figures = {
@@ -55,7 +55,7 @@ def search_figures(turns: Sequence[Turn], solved: bool, shortest: int | None, bu
     return figures
 
 
-def invalid_actions(steps: Sequence[Step], turns: Sequence[Turn]) -> Iterator[Diagnosis]:
+def invalid_actions(steps: Sequence[Step], turns: Sequence[ArenaStep]) -> Iterator[Diagnosis]:
     """Those that were refused, and text of which only a part could be used."""
     invalid = {step.number: step.call.complaint for step in steps if step.call and step.call.complaint}
     invalid |= {step: turn.action for step, turn in enumerate(turns, 1) if isinstance(turn.action, str)}
@@ -64,7 +64,7 @@ def invalid_actions(steps: Sequence[Step], turns: Sequence[Turn]) -> Iterator[Di
         yield Diagnosis("invalid actions", first, f"{len(invalid)} in all; the first: {shorten(invalid[first], 160)}")
 
 
-def wasted_turns(turns: Sequence[Turn]) -> Iterator[Diagnosis]:
+def wasted_turns(turns: Sequence[ArenaStep]) -> Iterator[Diagnosis]:
     yield from loop([turn.trial for turn in turns])
     yield from _known_refusals(turns)
     new = len({turn.trial for turn in turns})
@@ -72,7 +72,7 @@ def wasted_turns(turns: Sequence[Turn]) -> Iterator[Diagnosis]:
         yield Diagnosis("too little exploring", None, f"only {new} of {len(turns)} steps tried anything new")
 
 
-def _known_refusals(turns: Sequence[Turn]) -> Iterator[Diagnosis]:
+def _known_refusals(turns: Sequence[ArenaStep]) -> Iterator[Diagnosis]:
     first: dict[Hashable, int] = {}
     again = []
     for step, turn in enumerate(turns, 1):

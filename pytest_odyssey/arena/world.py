@@ -8,7 +8,7 @@ from functools import partial
 from typing import ClassVar
 
 from pytest_odyssey.arena.actions import action_text
-from pytest_odyssey.arena.turns import Turn, invalid_actions, wasted_turns
+from pytest_odyssey.arena.turns import ArenaStep, invalid_actions, wasted_turns
 from pytest_odyssey.core.check import CheckResult
 from pytest_odyssey.core.environment import Environment
 from pytest_odyssey.core.episode import Episode
@@ -26,7 +26,7 @@ Script = Callable[[], Iterable[Json]]
 _ACTIONS = "actions.json"
 
 
-class World(Environment, ABC):
+class ArenaWorld(Environment, ABC):
     """A state machine with one tool, whose function hands its validated arguments to `play`."""
 
     check_names: ClassVar[tuple[str, ...]]
@@ -34,7 +34,7 @@ class World(Environment, ABC):
     def __init__(self, tool: Tool, max_steps: int) -> None:
         self.tool = tool
         self.max_steps = max_steps
-        self.turns: list[Turn] = []
+        self.turns: list[ArenaStep] = []
 
     @abstractmethod
     def instruction(self) -> str: ...
@@ -79,7 +79,7 @@ class World(Environment, ABC):
     def play(self, action: Json) -> Observation:
         before = self.position()
         seen = self.move(action)
-        self.turns.append(Turn(before, action, self.position() != before, seen.ok))
+        self.turns.append(ArenaStep(before, action, self.position() != before, seen.ok))
         return seen
 
     @property
@@ -93,7 +93,7 @@ class World(Environment, ABC):
         return self.read(action_text(text))
 
     def refuse(self, message: str) -> Observation:
-        self.turns.append(Turn(self.position(), message, moved=False, ok=False))
+        self.turns.append(ArenaStep(self.position(), message, moved=False, ok=False))
         return self.observe(message, ok=False)
 
     def finish(self, answer: str | None) -> None:
@@ -122,7 +122,7 @@ class WorldCheck:
     """This spelling is part of the digests in stored runs. The ids are `goal-1` onwards."""
     name: str
 
-    def evaluate(self, environment: World) -> CheckResult:
+    def evaluate(self, environment: ArenaWorld) -> CheckResult:
         problem = environment.problem(self.name)
         return CheckResult(self.name, "execution", not problem, problem)
 
@@ -133,7 +133,7 @@ class Puzzle:
 
     family: str
     written: Json
-    start: Callable[[], World] = field(compare=False)
+    start: Callable[[], ArenaWorld] = field(compare=False)
     redraw: "Callable[[int], Puzzle] | None" = field(default=None, compare=False)
     """Draws a later trial, with the same rules and other news. None if every trial plays this instance."""
 

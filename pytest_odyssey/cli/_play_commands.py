@@ -21,7 +21,7 @@ Episode {id}: {task}, at most {max_steps} steps. Only a call costs a step.
   odyssey play {id} finish [ANSWER]        end it, with the answer if one was asked for, and see the verdict"""
 
 
-class Commands:
+class PlayCommands:
     def __init__(self, episode: StartedEpisode, folder: Path, name: str) -> None:
         self.over = False
         self._episode = episode

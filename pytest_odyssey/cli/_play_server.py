@@ -17,7 +17,7 @@ from typing import IO, Any
 
 from pytest_odyssey import catalog
 from pytest_odyssey.cli import _play_address as address
-from pytest_odyssey.cli._play_commands import Commands
+from pytest_odyssey.cli._play_commands import PlayCommands
 from pytest_odyssey.core.errors import OdysseyError
 from pytest_odyssey.core.plain import Json
 from pytest_odyssey.runner.started import StartedEpisode
@@ -39,7 +39,7 @@ def main() -> None:
         try:
             episode = StartedEpisode(catalog.find_task(task, options), replace(options, agent="play"))
             tidy.enter_context(episode)
-            commands = Commands(episode, folder, folder.name.removeprefix(address.PREFIX))
+            commands = PlayCommands(episode, folder, folder.name.removeprefix(address.PREFIX))
         except Exception as error:
             tidy.close()
             address.send(starter, _mistake(error))
@@ -52,7 +52,7 @@ def main() -> None:
                 _answer(listener.accept()[0], token, commands, tidy.close)
 
 
-def _answer(connection: socket.socket, token: str, commands: Commands, tidy: Callable[[], None]) -> None:
+def _answer(connection: socket.socket, token: str, commands: PlayCommands, tidy: Callable[[], None]) -> None:
     connection.settimeout(_SECONDS_TO_SPEAK)
     stream: IO[bytes] | Any = connection.makefile("rwb")
     with contextlib.suppress(OSError, ValueError), connection, stream:

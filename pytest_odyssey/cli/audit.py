@@ -18,9 +18,9 @@ from pytest_odyssey.core.options import Options
 from pytest_odyssey.core.plain import plain
 from pytest_odyssey.core.seed import shown
 from pytest_odyssey.core.task import Task
-from pytest_odyssey.grading.audit.histories import Tally, audit_histories, too_good
+from pytest_odyssey.grading.audit.histories import ShortcutTally, audit_histories, too_good
 from pytest_odyssey.grading.audit.sweep import sweep, totals
-from pytest_odyssey.grading.audit.trial import Finding
+from pytest_odyssey.grading.audit.trial import AuditFinding
 from pytest_odyssey.reporting.phrases import counted
 
 _SHORTCUTS = "shortcuts"
@@ -94,7 +94,7 @@ def _chosen(tasks: Sequence[Task], arguments: Namespace) -> list[Task]:
     return chosen
 
 
-def _kinds(findings: Sequence[Finding]) -> dict[str, int]:
+def _kinds(findings: Sequence[AuditFinding]) -> dict[str, int]:
     """How many mutations of each kind were tried, the commonest first."""
     tried: Counter[str] = Counter()
     for finding in findings:
@@ -102,14 +102,14 @@ def _kinds(findings: Sequence[Finding]) -> dict[str, int]:
     return dict(tried.most_common())
 
 
-def _shortcut_lines(tallies: dict[str, Tally]) -> Iterator[str]:
+def _shortcut_lines(tallies: dict[str, ShortcutTally]) -> Iterator[str]:
     yield f"{'in a tenth of the history':<30}{'facts kept':>18}{'tasks with every fact':>24}"
     for name, tally in tallies.items():
         yield f"{name:<30}{f'{tally.kept} of {tally.facts}':>18}{f'{tally.complete} of {tally.tasks}':>24}"
     yield from list(too_good(tallies)) or ["No shortcut does the work of understanding the histories."]
 
 
-def _lines(findings: Sequence[Finding]) -> Iterator[str]:
+def _lines(findings: Sequence[AuditFinding]) -> Iterator[str]:
     for finding in findings:
         for flaw in [*finding.flaws, *(f"warning: {warning}" for warning in finding.warnings)]:
             yield f"{finding.task} (seed {finding.seed}): " + flaw.strip().replace("\n", "\n    ")

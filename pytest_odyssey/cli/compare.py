@@ -17,7 +17,7 @@ from pytest_odyssey.core.seed import is_secret
 from pytest_odyssey.reporting import markdown
 from pytest_odyssey.reporting.changes import counterpart, entries_of, explained
 from pytest_odyssey.reporting.comparison import check_conditions, conditions_of, unlike_conditions
-from pytest_odyssey.reporting.gates import EXIT_STATUS, Finding, judge
+from pytest_odyssey.reporting.gates import EXIT_STATUS, GateFinding, judge
 from pytest_odyssey.reporting.phrases import why
 from pytest_odyssey.reporting.side_by_side import side_by_side
 from pytest_odyssey.reporting.statistics import by_task
@@ -54,7 +54,7 @@ def run(arguments: Namespace, options: Options) -> int:
         way_out = ", or add --across-conditions if that difference is what you want to measure"
         check_conditions(baseline, conditions_of(judged.results), way_out)
     elif unlike := unlike_conditions(baseline.results, judged.results):
-        notes.append(Finding("note", f"The conditions differ from the baseline's: {unlike}."))
+        notes.append(GateFinding("note", f"The conditions differ from the baseline's: {unlike}."))
     verdict = judge(judged.results, options.fail_under, baseline, notes, options.max_cost_ratio)
     verdict = explained(verdict, baseline, entries_of(judged))
     lines = ["To see two episodes side by side, add --task TASK."] if verdict.sides else []
@@ -76,9 +76,12 @@ def _show_task(baseline: Run, judged: Run, arguments: Namespace) -> int:
     earlier, later = _trials(baseline, arguments.task), _trials(judged, arguments.task)
     if arguments.trial is None:
         after = counterpart(min(earlier, key=lambda result: not result.passed), later)
-    elif not (after := next((result for result in later if result.trial == arguments.trial), None)):
-        trials = ", ".join(str(result.trial) for result in later)
-        raise OdysseyError(f"{judged.path} has no trial {arguments.trial} of {later[0].task} (it has: {trials})")
+    else:
+        by_trial = {result.trial: result for result in later}
+        if arguments.trial not in by_trial:
+            trials = ", ".join(map(str, by_trial))
+            raise OdysseyError(f"{judged.path} has no trial {arguments.trial} of {later[0].task} (it has: {trials})")
+        after = by_trial[arguments.trial]
     before = counterpart(after, earlier)
     if before.digest != after.digest and before.digest and after.digest:
         cause = "it has changed since" if before.seed == after.seed else "the runs have different seeds"

@@ -169,7 +169,7 @@ def _create(path: Path, content: Iterable[bytes]) -> None:
         raise OdysseyError(f"cannot write {path}: {error.strerror}") from None
 
 
-def _create_steps(folder: Path, stored: Run, results: Sequence[Result]) -> step_examples.Written:
+def _create_steps(folder: Path, stored: Run, results: Sequence[Result]) -> step_examples.ExportCounts:
     from pytest_odyssey.work.browser.notation import moves
 
     episodes = zip(results, _episodes(stored, results, "steps"), strict=True)

@@ -41,7 +41,7 @@ def configure(parser: ArgumentParser) -> None:
 def run(arguments: Namespace, options: Options) -> int:
     from pytest_odyssey.core.secrets import Secrets
     from pytest_odyssey.homer import sources
-    from pytest_odyssey.homer.asking import Account
+    from pytest_odyssey.homer.asking import SharedModelAccess
     from pytest_odyssey.homer.crew import Crew
     from pytest_odyssey.homer.generation import Generation
     from pytest_odyssey.homer.journal import open_journal, started
@@ -67,7 +67,7 @@ def run(arguments: Namespace, options: Options) -> int:
         raise OdysseyError(f"-k {arguments.part} selects nothing in {source}")
     with open_journal(out, arguments.kind, resume=options.resume) as journal, scratch() as bench:
         crew = Crew(arguments.jobs, display.tell)
-        display.account = Account(*models, options.max_cost, secrets, journal, crew) if models else None
+        display.account = SharedModelAccess(*models, options.max_cost, secrets, journal, crew) if models else None
         generation = Generation(SuiteFolder(out), bench, journal, crew, display.account, display)
         try:
             with display.bar:
@@ -102,13 +102,13 @@ def _places(arguments: Namespace) -> tuple[Path, Path]:
 
 def _models(arguments: Namespace, options: Options) -> "tuple[Model, Model] | None":
     """The one that writes, and the one that solves."""
-    from pytest_odyssey.agents.reference.settings import Settings
+    from pytest_odyssey.agents.reference.settings import AgentSettings
     from pytest_odyssey.agents.wire.client import prepare
     from pytest_odyssey.agents.wire.settings import model_arguments
     from pytest_odyssey.homer.asking import Model
 
     def model(name: str, price: Price | None) -> Model:
-        settings = Settings.read(options.agent_arguments | model_arguments(name))
+        settings = AgentSettings.read(options.agent_arguments | model_arguments(name))
         prepare(settings)
         return Model(settings, price)
 

@@ -15,7 +15,7 @@ from pytest_odyssey.reporting.comparison import check_conditions, conditions_of
 from pytest_odyssey.reporting.gates import EXIT_STATUS, judge
 from pytest_odyssey.reporting.statistics import summarise
 from pytest_odyssey.reporting.terminal import summary_lines, verdict_lines
-from pytest_odyssey.runs.baseline import Entries, Entry
+from pytest_odyssey.runs.baseline import BaselineEntry, Entries
 from pytest_odyssey.runs.code import Code, caution
 from pytest_odyssey.runs.merging import merge
 from pytest_odyssey.runs.run import Run
@@ -39,7 +39,7 @@ def run(arguments: Namespace, options: Options) -> int:
         check_conditions(baseline, conditions_of(results))
     sources = {result.key: (result, source) for result, source in episodes}
 
-    def entry_of(key: tuple[str, int]) -> Entry:
+    def entry_of(key: tuple[str, int]) -> BaselineEntry:
         result, source = sources[key]
         return Entries(source).of(result)
 

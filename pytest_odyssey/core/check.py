@@ -24,7 +24,7 @@ class CheckResult:
     """In a task of many days, the day that it judges."""
 
 
-class Check(Protocol):
+class CheckProtocol(Protocol):
     """A frozen dataclass. Its fields are part of the task's digest, apart from those with `compare=False`.
 
     Its class may set `is_damage = True` if it guards against harm, and `reads_calls = True` to be handed the agent's
@@ -35,12 +35,12 @@ class Check(Protocol):
         """Judge the end state. Whatever the agent did to it is a result; an exception is a fault of the check."""
 
 
-def tag_of(check: Check) -> str:
+def tag_of(check: CheckProtocol) -> str:
     """What stands for the check's type in its id. A check with no `tag` goes by its class's name."""
     return getattr(check, "tag", type(check).__name__)
 
 
-def check_ids(checks: Sequence[Check]) -> list[str]:
+def check_ids(checks: Sequence[CheckProtocol]) -> list[str]:
     """An id for each of a task's checks. Adding a check of one type leaves the ids of the other types as they are."""
     counts: Counter[str] = Counter()
     ids = []

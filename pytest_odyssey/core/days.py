@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Protocol
 
-from pytest_odyssey.core.check import Check
+from pytest_odyssey.core.check import CheckProtocol
 from pytest_odyssey.core.history import Turn
 
 
@@ -19,7 +19,7 @@ class Event(Protocol):
 class Day:
     now: datetime
     """The clock in the morning."""
-    checks: tuple[Check, ...] = ()
+    checks: tuple[CheckProtocol, ...] = ()
     """They run in the evening, and see as changed only what the agent changed on this day."""
     events: tuple[Event, ...] = ()
     """Those of the night before."""

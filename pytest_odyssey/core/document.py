@@ -25,13 +25,13 @@ Model = TypeVar("Model", bound=pydantic.BaseModel)
 
 
 @dataclass(frozen=True)
-class Document:
+class YamlDocument:
     path: Path
     data: Any
     lines: dict[Place, int]
 
     @classmethod
-    def read(cls, path: Path) -> "Document":
+    def read(cls, path: Path) -> "YamlDocument":
         try:
             if path.stat().st_size > MAX_BYTES:
                 raise OdysseyError(f"{path} is larger than the limit of {MAX_BYTES:,} bytes")

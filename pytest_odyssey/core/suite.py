@@ -48,10 +48,10 @@ class Suite:
         """The suite is named after its folder."""
         import yaml
 
-        from pytest_odyssey.core.document import Document
+        from pytest_odyssey.core.document import YamlDocument
 
         path = folder / SUITE_FILE
-        Document.read(path)  # for its limits. It keeps every value as text, and a source's settings have types.
+        YamlDocument.read(path)  # for its limits. It keeps every value as text, and a source's settings have types.
         try:
             settings = yaml.safe_load(path.read_bytes())
         except (OSError, yaml.YAMLError, ValueError) as error:

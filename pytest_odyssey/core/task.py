@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
-from pytest_odyssey.core.check import Check, tag_of
+from pytest_odyssey.core.check import CheckProtocol, tag_of
 from pytest_odyssey.core.days import Day
 from pytest_odyssey.core.environment import Environment
 from pytest_odyssey.core.episode import Episode
@@ -24,7 +24,7 @@ class Spec:
     """What the user asks now, with who they are and the date."""
     world: Any
     """The starting state as plain data or dataclasses, never as rendered files."""
-    checks: tuple[Check, ...]
+    checks: tuple[CheckProtocol, ...]
     max_steps: int
     boot: Callable[[], Environment] = field(compare=False)
     history: tuple[Session, ...] = ()

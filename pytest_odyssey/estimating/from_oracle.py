@@ -9,7 +9,7 @@ from pytest_odyssey import catalog
 from pytest_odyssey.agents.in_worker import Privileged
 from pytest_odyssey.agents.reference.briefing import system_prompt
 from pytest_odyssey.agents.reference.conversation import Conversation
-from pytest_odyssey.agents.reference.settings import Settings, World
+from pytest_odyssey.agents.reference.settings import AgentSettings, WorldPrompts
 from pytest_odyssey.core.episode import Episode
 from pytest_odyssey.core.errors import NotApplicable, OdysseyError
 from pytest_odyssey.core.options import Options
@@ -50,8 +50,8 @@ def from_oracle(task: Task, options: Options, arguments: dict[str, str] | None, 
     if attempt is None:
         return None
     steps, budget = attempt.referee.steps, attempt.briefing.max_steps
-    world = World.of(attempt.briefing.kinds, attempt.briefing.advice)
-    settings = Settings.read(arguments or {"model": "any"}, world)
+    world = WorldPrompts.of(attempt.briefing.kinds, attempt.briefing.advice)
+    settings = AgentSettings.read(arguments or {"model": "any"}, world)
     # Where rules are hidden the oracle knows them, and a model may well use up its budget.
     most = min(len(steps) * _WANDERING + 2, budget) if world.takes_answer else budget
     longest = list(islice(cycle(steps), most))
@@ -93,7 +93,9 @@ def memory_is_paid_for(options: Options) -> bool:
     return any(":" in name for name in (options.memory, options.embedder, options.summarizer))
 
 
-def _usage(attempt: Attempt, settings: Settings, world: World, steps: Sequence[Step], pace: _Pace) -> tuple[Usage, int]:
+def _usage(
+    attempt: Attempt, settings: AgentSettings, world: WorldPrompts, steps: Sequence[Step], pace: _Pace
+) -> tuple[Usage, int]:
     """With the number of model calls. What a request repeats of the one before it is taken to be cached."""
     episode = Episode(attempt.briefing, attempt.referee)
     episode.close()  # the conversation would log its trimming

@@ -10,9 +10,9 @@ import openai
 import pydantic
 from pydantic_core import ErrorDetails
 
-from pytest_odyssey.agents.reference.settings import Settings
+from pytest_odyssey.agents.reference.settings import AgentSettings
 from pytest_odyssey.agents.wire.client import Client, Overflow
-from pytest_odyssey.agents.wire.format import Reply
+from pytest_odyssey.agents.wire.format import ModelReply
 from pytest_odyssey.core.errors import InfrastructureError
 from pytest_odyssey.core.models.call import ModelCall
 from pytest_odyssey.core.models.cuts import silent_cut
@@ -22,7 +22,7 @@ from pytest_odyssey.core.resources import shipped
 from pytest_odyssey.core.result import Price, Usage
 from pytest_odyssey.core.secrets import Secrets
 from pytest_odyssey.homer.crew import Crew
-from pytest_odyssey.homer.drafts import Rejected
+from pytest_odyssey.homer.drafts import DraftRejected
 from pytest_odyssey.homer.journal import Journal
 
 _SHAPE_A_REPLY = {"model", "temperature", "reasoning_effort", "max_tokens", "extra"}
@@ -42,12 +42,12 @@ def prompt(role: str) -> str:
 
 @dataclass(frozen=True)
 class Model:
-    settings: Settings
+    settings: AgentSettings
     price: Price | None
 
 
 @dataclass
-class Account:
+class SharedModelAccess:
     """What all the tasks of a run share."""
 
     writer: Model
@@ -80,16 +80,16 @@ class Account:
         self.is_priced &= usage.cost is not None
 
 
-class Line:
+class ModelConversation:
     """One task's line to one model."""
 
-    def __init__(self, account: Account, task: str, *, solver: bool = False) -> None:
+    def __init__(self, account: SharedModelAccess, task: str, *, solver: bool = False) -> None:
         model = account.solver if solver else account.writer
         self.settings, self._price = model.settings, model.price
         self._account, self._task, self._is_solver = account, task, solver
         self._asked: Counter[str] = Counter()
 
-    def ask(self, request: Json) -> Reply:
+    def ask(self, request: Json) -> ModelReply:
         account, asked = self._account, digest([self._task, self.settings.model_dump(include=_SHAPE_A_REPLY), request])
         self._asked[asked] += 1
         key = f"{asked}-{self._asked[asked]}"
@@ -105,7 +105,7 @@ class Line:
             usage = sum((priced(call, self._price) for call in calls), Usage())
             said = account.secrets.hide(storable(plain(reply)))
             account.pay({"key": key, "reply": said, "usage": plain(usage), "by_solver": self._is_solver})
-        return Reply(**account.journal.replies[key]["reply"])
+        return ModelReply(**account.journal.replies[key]["reply"])
 
     def fill(self, form: type[Filled], role: str, material: Json) -> Filled:
         """The role's prompt is the system message. What came from files and from other models stays data, as JSON."""
@@ -122,9 +122,11 @@ class Line:
             try:
                 reply = self.ask({"messages": [*messages, *aside], "response_format": shape})
             except Overflow as overflow:
-                raise Rejected("model", f"the {who}'s prompt does not fit the model's context: {overflow}") from None
+                raise DraftRejected(
+                    "model", f"the {who}'s prompt does not fit the model's context: {overflow}"
+                ) from None
             if reply.refusal:
-                raise Rejected("model", f"the {who} refused: {reply.refusal}")
+                raise DraftRejected("model", f"the {who} refused: {reply.refusal}")
             try:  # some servers take the schema as a hint, and put a fence around the JSON
                 return form.model_validate_json(reply.text[max(reply.text.find("{"), 0) : reply.text.rfind("}") + 1])
             except pydantic.ValidationError as error:
@@ -133,7 +135,7 @@ class Line:
                 {"role": "assistant", "content": shorten(reply.text, 1000) or "..."},
                 {"role": "user", "content": prompt("malformed").format(problem=problem)},
             ]
-        raise Rejected("model", f"the {who}'s reply was malformed ({tries} tried): {problem}")
+        raise DraftRejected("model", f"the {who}'s reply was malformed ({tries} tried): {problem}")
 
 
 @cache

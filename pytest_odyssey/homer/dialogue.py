@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from pytest_odyssey.core.history import Session, Turn, transcript
 from pytest_odyssey.core.plain import Json, plain
 from pytest_odyssey.homer import rules
-from pytest_odyssey.homer.asking import Form, Line
-from pytest_odyssey.homer.drafts import MAX_ROUNDS, Draft, Rejected
+from pytest_odyssey.homer.asking import Form, ModelConversation
+from pytest_odyssey.homer.drafts import MAX_ROUNDS, DraftRejected, TaskDraft
 from pytest_odyssey.homer.suite_folder import SuiteFolder
 from pytest_odyssey.office.contents import Contents
 from pytest_odyssey.people.clock import workdays_after
@@ -26,17 +26,17 @@ class HiddenFact(Form):
         return {"first": earlier, "then": text} if earlier else text
 
 
-class Exchange(Form):
+class ChatExchange(Form):
     user: str
     assistant: str
 
 
-class Day(Form):
-    exchanges: list[Exchange]
+class ChatDay(Form):
+    exchanges: list[ChatExchange]
 
 
 class Dialogue(Form):
-    days: list[Day]
+    days: list[ChatDay]
 
 
 class _Split(Form):
@@ -48,54 +48,54 @@ class HiddenTask(Dialogue, _Split):
     """The request and the facts come first, so that the dialogue is written with them in view."""
 
 
-class Verdict(Form):
+class JudgeReply(Form):
     feedback: str
     """Which turns to change, and how. Empty if it passes."""
     passed: bool
 
 
-def write_dialogue(draft: Draft, line: Line, bench: SuiteFolder) -> tuple[Draft, int]:
+def write_dialogue(draft: TaskDraft, line: ModelConversation, bench: SuiteFolder) -> tuple[TaskDraft, int]:
     """With the round in which it was accepted. A draft with no facts also gets those, and a short request."""
     revision: Json = {}
     for number in range(1, MAX_ROUNDS + 1):
         reply, written = _drafted(draft, line, revision)
         try:
             _check(written, is_split=not draft.fields.get("facts"), bench=bench)
-            verdict = line.fill(Verdict, "verifier", for_reading(written))
+            verdict = line.fill(JudgeReply, "verifier", for_reading(written))
             if verdict.passed:
                 return written, number
-            raise Rejected("verifier", verdict.feedback or "it gave no reason")
-        except Rejected as rejection:
+            raise DraftRejected("verifier", verdict.feedback or "it gave no reason")
+        except DraftRejected as rejection:
             if rejection.stage == "model":
                 raise
             last, revision = rejection, {"your_last_draft": reply.model_dump(), "problems": rejection.reasons}
-    raise Rejected(last.stage, f"after {MAX_ROUNDS} rounds, {last.reasons[0]}", *last.reasons[1:])
+    raise DraftRejected(last.stage, f"after {MAX_ROUNDS} rounds, {last.reasons[0]}", *last.reasons[1:])
 
 
-def own_dialogue(draft: Draft, bench: SuiteFolder) -> Draft:
+def own_dialogue(draft: TaskDraft, bench: SuiteFolder) -> TaskDraft:
     """By the office's own writer, which says each fact once and needs no model."""
     _, spec = bench.load(draft.having(asides=list(draft.asides)))
     return draft.having(history=plain(spec.history))
 
 
-def for_reading(draft: Draft) -> Json:
+def for_reading(draft: TaskDraft) -> Json:
     """What the verifier and the judges are shown."""
     dialogue = transcript(map(Session.from_json, draft.fields["history"])).splitlines()
     return setting(draft) | {name: draft.fields[name] for name in ("task", "request", "facts")} | {"dialogue": dialogue}
 
 
-def setting(draft: Draft) -> Json:
+def setting(draft: TaskDraft) -> Json:
     return {"user": draft.user, "now": draft.now}
 
 
-def people_in(draft: Draft) -> Sequence[str]:
+def people_in(draft: TaskDraft) -> Sequence[str]:
     start = Contents(draft.files, draft.now)
     named = [check.get(key) for check in draft.fields["checks"] for key in ("to", "cc", "people")]
     lists = [[each] if isinstance(each, str) else each or [] for each in (draft.fields.get("people"), *named)]
     return [*start.mailboxes, *start.calendars, *(name for each in lists for name in each)]
 
 
-def _drafted(draft: Draft, line: Line, revision: Json) -> tuple[Dialogue, Draft]:
+def _drafted(draft: TaskDraft, line: ModelConversation, revision: Json) -> tuple[Dialogue, TaskDraft]:
     fields = draft.fields
     dates = [workdays_after(draft.now.date(), ago) for ago in range(-rules.MIN_DAYS, 0)]
     scene = setting(draft) | {"days_of_the_chat": [f"{day:%A} {day}" for day in dates]}
@@ -116,13 +116,13 @@ def _drafted(draft: Draft, line: Line, revision: Json) -> tuple[Dialogue, Draft]
     return reply, draft.having(history=plain(history))
 
 
-def _check(draft: Draft, *, is_split: bool, bench: SuiteFolder) -> None:
+def _check(draft: TaskDraft, *, is_split: bool, bench: SuiteFolder) -> None:
     history = list(map(Session.from_json, draft.fields["history"]))
     problems = list(rules.split_problems(draft, people_in(draft))) if is_split else []
     problems = problems or list(rules.placing_problems(draft.fields["facts"], history))
     if problems := [*problems, *rules.length_problems(history)]:
-        raise Rejected("rules", *problems)
+        raise DraftRejected("rules", *problems)
     try:
         bench.load(draft)
-    except Rejected as mistake:
-        raise Rejected("rules", *mistake.reasons) from None
+    except DraftRejected as mistake:
+        raise DraftRejected("rules", *mistake.reasons) from None

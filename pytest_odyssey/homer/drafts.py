@@ -13,7 +13,7 @@ MAX_ROUNDS = 5
 Stage = Literal["source", "model", "plan", "checks", "rules", "verifier", "solver", "judges", "audit"]
 
 
-class Rejected(Exception):
+class DraftRejected(Exception):
     """This one task is given up. The others go on."""
 
     def __init__(self, stage: Stage, *reasons: str) -> None:
@@ -22,7 +22,7 @@ class Rejected(Exception):
 
 
 @dataclass(frozen=True)
-class Draft:
+class TaskDraft:
     name: str
     files: Mapping[str, bytes]
     """The workspace."""
@@ -32,12 +32,12 @@ class Draft:
     """The rest of its task file. Until it has `facts`, its `request` is the whole task."""
     asides: tuple[str, ...] = ()
 
-    def having(self, **fields: Any) -> "Draft":
+    def having(self, **fields: Any) -> "TaskDraft":
         return replace(self, fields=self.fields | fields)
 
 
 @dataclass(frozen=True)
-class Outcome:
+class DraftOutcome:
     """A line of the journal, and an entry of the review page."""
 
     name: str

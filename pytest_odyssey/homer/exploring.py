@@ -8,13 +8,13 @@ from functools import partial
 from pathlib import PurePosixPath
 from typing import Literal
 
-from pytest_odyssey.agents.reference.settings import World
+from pytest_odyssey.agents.reference.settings import WorldPrompts
 from pytest_odyssey.core.plain import Json, shorten
 from pytest_odyssey.core.task import Spec, Task
 from pytest_odyssey.core.tool import Tool
-from pytest_odyssey.homer.asking import Form, Line, prompt
+from pytest_odyssey.homer.asking import Form, ModelConversation, prompt
 from pytest_odyssey.homer.dialogue import setting
-from pytest_odyssey.homer.drafts import MAX_ROUNDS, Draft, Rejected
+from pytest_odyssey.homer.drafts import MAX_ROUNDS, DraftRejected, TaskDraft
 from pytest_odyssey.homer.folders import IMAGES
 from pytest_odyssey.homer.playing import play
 from pytest_odyssey.office.apps import TOOLS, ocr
@@ -52,7 +52,7 @@ class Idea(Form):
     """The paths that it draws on."""
 
 
-class Plan(Form):
+class ExplorationPlan(Form):
     known: str
     """What the reports have established so far."""
     remaining: str
@@ -62,7 +62,7 @@ class Plan(Form):
 
 
 @dataclass
-class Survey:
+class ExplorationResult:
     ideas: dict[str, Idea] = field(default_factory=dict)
     """By the name of the task to come."""
     reports: list[Json] = field(default_factory=list)
@@ -82,7 +82,7 @@ class Survey:
 class _Window(Office):
     """An office in which one app can look, and nothing can be changed."""
 
-    def __init__(self, world: Draft, app: App) -> None:
+    def __init__(self, world: TaskDraft, app: App) -> None:
         super().__init__(world.files, user=world.user, now=world.now)
         self._names = ("files_list", *READ_ONLY[app])
 
@@ -91,16 +91,16 @@ class _Window(Office):
         return [tool for tool in TOOLS if tool.name in self._names]
 
 
-def explore(world: Draft, line: Line, count: int) -> Survey:
-    paths, survey = _by_app(world), Survey()
+def explore(world: TaskDraft, line: ModelConversation, count: int) -> ExplorationResult:
+    paths, survey = _by_app(world), ExplorationResult()
     if not paths:
-        raise Rejected("source", f"it holds only images, and OCR is not installed: {ocr.INSTALL}")
+        raise DraftRejected("source", f"it holds only images, and OCR is not installed: {ocr.INSTALL}")
     listed = {app: {"count": len(each), "paths": each[:_PATHS_SHOWN]} for app, each in paths.items()}
     ledger: Json = {}
     done: set[tuple[str, str]] = set()
     for left in reversed(range(MAX_ROUNDS)):
         state = {"tasks_wanted": count, "apps": listed, "reports": survey.reports, "rounds_left": left}
-        plan = line.fill(Plan, "orchestrator", setting(world) | state | ledger)
+        plan = line.fill(ExplorationPlan, "orchestrator", setting(world) | state | ledger)
         fresh = {x.app: x.question for x in plan.errands if x.app in paths and (x.app, x.question) not in done}
         if plan.ideas and survey.seen and not (fresh and left):
             survey.ideas = _named(world.name, plan.ideas[:count])
@@ -110,10 +110,10 @@ def explore(world: Draft, line: Line, count: int) -> Survey:
             done.add((app, question))
             _surf(world, line, app, question, survey)
     lacking = "the orchestrator had proposed no task" if survey.seen else "no surfer had read anything"
-    raise Rejected("plan", f"after {MAX_ROUNDS} rounds, {lacking}")
+    raise DraftRejected("plan", f"after {MAX_ROUNDS} rounds, {lacking}")
 
 
-def _by_app(world: Draft) -> dict[App, list[str]]:
+def _by_app(world: TaskDraft) -> dict[App, list[str]]:
     paths: dict[App, list[str]] = {}
     for path in map(PurePosixPath, sorted(world.files)):
         app = _BY_FOLDER.get(path.parts[0]) or _BY_SUFFIX.get(path.suffix.lower(), "files")
@@ -122,10 +122,10 @@ def _by_app(world: Draft) -> dict[App, list[str]]:
     return paths
 
 
-def _surf(world: Draft, line: Line, app: App, question: str, survey: Survey) -> None:
+def _surf(world: TaskDraft, line: ModelConversation, app: App, question: str, survey: ExplorationResult) -> None:
     spec = Spec(instruction(world.user, world.now, question), None, (), _SURFER_STEPS, partial(_Window, world, app))
     task = Task("surfers", app, 0, {}, lambda: spec)
-    played = play(line, f"{app} surfer", task, spec, spec.instruction, World(advice=prompt("surfer")))
+    played = play(line, f"{app} surfer", task, spec, spec.instruction, WorldPrompts(advice=prompt("surfer")))
     for step in played.steps:
         if step.call and step.call.tool in READ_ONLY[app] and step.observation.ok:
             given = ", ".join(str(value) for value in step.call.arguments.values() if value is not None)

@@ -8,13 +8,13 @@ from typing import Protocol
 
 from pytest_odyssey.core.errors import InfrastructureError
 from pytest_odyssey.core.plain import digest
-from pytest_odyssey.homer.asking import Account, Line
+from pytest_odyssey.homer.asking import ModelConversation, SharedModelAccess
 from pytest_odyssey.homer.crew import Crew
-from pytest_odyssey.homer.drafts import Draft, Outcome, Rejected
-from pytest_odyssey.homer.exploring import Survey, explore
+from pytest_odyssey.homer.drafts import DraftOutcome, DraftRejected, TaskDraft
+from pytest_odyssey.homer.exploring import ExplorationResult, explore
 from pytest_odyssey.homer.journal import Journal
 from pytest_odyssey.homer.quality import Trial
-from pytest_odyssey.homer.sources import Source
+from pytest_odyssey.homer.sources import SourceFile
 from pytest_odyssey.homer.suite_folder import SuiteFolder
 from pytest_odyssey.homer.task_writer import write_task
 
@@ -22,7 +22,7 @@ _MAX_OUTAGES = 3
 """In a row. The rest of the tasks need not each find out that the server is gone."""
 _PLAN = "(plan)"
 
-Ended = tuple[Outcome, Draft | None] | InfrastructureError | None
+Ended = tuple[DraftOutcome, TaskDraft | None] | InfrastructureError | None
 """None if an earlier run's outcome stands."""
 
 
@@ -39,26 +39,26 @@ class Generation:
     """Where drafts are tried."""
     journal: Journal
     crew: Crew
-    account: Account | None
+    account: SharedModelAccess | None
     watcher: Watcher
     unfinished: dict[str, str] = field(default_factory=dict)
     """The names that have no outcome yet, each with why."""
     _outages: int = 0
 
-    def plus(self, sources: Sequence[Source]) -> None:
+    def plus(self, sources: Sequence[SourceFile]) -> None:
         self._run("Writing", {source.name: partial(self._hide, source) for source in sources})
 
-    def neo(self, sources: Sequence[Source], count: int) -> None:
+    def neo(self, sources: Sequence[SourceFile], count: int) -> None:
         """A resumed run explores again, from the stored replies, and so comes to the same ideas."""
         tasks: dict[str, Callable[[], Ended]] = {}
 
-        def plan(source: Source, name: str) -> Ended:
+        def plan(source: SourceFile, name: str) -> Ended:
             assert self.account
             try:
                 world = source.read()
-                survey = explore(world, Line(self.account, name), count)
-            except Rejected as rejection:
-                return Outcome(name, "", rejection.stage, str(rejection)), None
+                survey = explore(world, ModelConversation(self.account, name), count)
+            except DraftRejected as rejection:
+                return DraftOutcome(name, "", rejection.stage, str(rejection)), None
             self.journal.forget(name)
             tasks.update({each: partial(self._invent, world, each, survey) for each in survey.ideas})
             return None
@@ -67,43 +67,43 @@ class Generation:
         self._run("Exploring", {name: partial(plan, source, name) for name, source in names.items()})
         self._run("Writing", tasks)
 
-    def _hide(self, source: Source) -> Ended:
+    def _hide(self, source: SourceFile) -> Ended:
         if self.is_written(source.name):
             return None
         try:
             draft = source.read()
             if not self.account and not draft.fields.get("facts"):
-                raise Rejected("source", "it lists no facts, and only a model can find them: pass --model")
-        except Rejected as rejection:
-            return Outcome(source.name, "", rejection.stage, str(rejection)), None
+                raise DraftRejected("source", "it lists no facts, and only a model can find them: pass --model")
+        except DraftRejected as rejection:
+            return DraftOutcome(source.name, "", rejection.stage, str(rejection)), None
 
-        def screened(trial: Trial) -> Draft:
+        def screened(trial: Trial) -> TaskDraft:
             trial.screen(draft)
             return draft
 
         return self._try(source.name, self._basis(draft), screened)
 
-    def _invent(self, world: Draft, name: str, survey: Survey) -> Ended:
+    def _invent(self, world: TaskDraft, name: str, survey: ExplorationResult) -> Ended:
         assert self.account
-        line, basis = Line(self.account, name), self._basis(world, survey.ideas[name].model_dump())
+        line, basis = ModelConversation(self.account, name), self._basis(world, survey.ideas[name].model_dump())
         return self._try(name, basis, lambda trial: write_task(world, name, survey, line, trial.screen))
 
-    def _try(self, name: str, basis: str, drafted: Callable[[Trial], Draft]) -> Ended:
+    def _try(self, name: str, basis: str, drafted: Callable[[Trial], TaskDraft]) -> Ended:
         earlier = self.journal.outcomes.get(name)
         if self.is_written(name) or (earlier and earlier.basis == basis):
             return None
         trial = Trial(self.account, self.bench)
         try:
             draft = trial.certify(drafted(trial))
-        except Rejected as rejection:
-            return Outcome(name, basis, rejection.stage, str(rejection), trial.evidence), None
-        return Outcome(name, basis, evidence=trial.evidence), draft
+        except DraftRejected as rejection:
+            return DraftOutcome(name, basis, rejection.stage, str(rejection), trial.evidence), None
+        return DraftOutcome(name, basis, evidence=trial.evidence), draft
 
     def is_written(self, name: str) -> bool:
         """Its file is then the user's, to edit or to delete."""
         return name in self.journal.outcomes and self.journal.outcomes[name].stage is None
 
-    def _basis(self, draft: Draft, idea: object = None) -> str:
+    def _basis(self, draft: TaskDraft, idea: object = None) -> str:
         models = (self.account.writer, self.account.solver) if self.account else ()
         unheard = {"api_key", "base_url", "patience", "request_timeout"}
         files = {path: hashlib.sha256(content).hexdigest() for path, content in draft.files.items()}

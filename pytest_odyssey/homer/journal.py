@@ -10,7 +10,7 @@ from typing import BinaryIO
 
 from pytest_odyssey.core.errors import OdysseyError
 from pytest_odyssey.core.plain import Json, plain
-from pytest_odyssey.homer.drafts import Outcome
+from pytest_odyssey.homer.drafts import DraftOutcome
 from pytest_odyssey.runs.episodes import json_line
 from pytest_odyssey.taskfiles.workspace import is_litter
 
@@ -31,7 +31,7 @@ class Journal:
             raise OdysseyError(f"{path.parent.parent} was begun by `generate {head['kind']}`: name another --out")
         self.replies: dict[str, Json] = {line["key"]: line for line in lines if "key" in line}
         latest = {line["name"]: line["outcome"] for line in lines if "outcome" in line}
-        self.outcomes = {name: Outcome(**outcome) for name, outcome in latest.items() if outcome}
+        self.outcomes = {name: DraftOutcome(**outcome) for name, outcome in latest.items() if outcome}
         file.truncate(len(whole + newline))
         if not whole:
             self._append(head)
@@ -40,7 +40,7 @@ class Journal:
         self._append(line)
         self.replies[line["key"]] = line
 
-    def add_outcome(self, outcome: Outcome) -> None:
+    def add_outcome(self, outcome: DraftOutcome) -> None:
         self._append({"name": outcome.name, "outcome": plain(outcome)})
         self.outcomes[outcome.name] = outcome
 

@@ -10,7 +10,7 @@ from typing import Any
 from pytest_odyssey.core.errors import ActionError
 from pytest_odyssey.core.plain import Json
 from pytest_odyssey.core.spelling import mentions, shown
-from pytest_odyssey.homer.drafts import Rejected
+from pytest_odyssey.homer.drafts import DraftRejected
 from pytest_odyssey.office.contents import Contents
 from pytest_odyssey.office.environment import ANSWER_FILE
 from pytest_odyssey.office.formats.xlsx import cell_name
@@ -35,11 +35,11 @@ def known_checks(subtask: Subtask, start: Contents, reference: Contents) -> list
                 raise _TooLenient("none of our kinds says the same")
             _RULES[entry.function](translation, entry.args)
         except (_TooLenient, ActionError) as cause:
-            raise Rejected("checks", f"{entry.function}: {cause}") from None
+            raise DraftRejected("checks", f"{entry.function}: {cause}") from None
         except (LookupError, TypeError, ValueError, AttributeError) as error:
-            raise Rejected("checks", f"{entry.function}: its args are faulty ({error!r})") from None
+            raise DraftRejected("checks", f"{entry.function}: its args are faulty ({error!r})") from None
     if not translation.checks:
-        raise Rejected("checks", "the checks ask only that something is not done")
+        raise DraftRejected("checks", "the checks ask only that something is not done")
     return translation.checks
 
 

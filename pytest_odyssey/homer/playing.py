@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from pytest_odyssey.agents.reference.agent import Loop
-from pytest_odyssey.agents.reference.settings import World
+from pytest_odyssey.agents.reference.settings import WorldPrompts
 from pytest_odyssey.agents.wire.client import Overflow
 from pytest_odyssey.core.agent import Ending
 from pytest_odyssey.core.episode import Briefing, Episode, Link
@@ -13,39 +13,41 @@ from pytest_odyssey.core.options import Options
 from pytest_odyssey.core.recollection import Recollection
 from pytest_odyssey.core.step import Step
 from pytest_odyssey.core.task import Spec, Task
-from pytest_odyssey.homer.asking import Line
-from pytest_odyssey.homer.drafts import Rejected
+from pytest_odyssey.homer.asking import ModelConversation
+from pytest_odyssey.homer.drafts import DraftRejected
 from pytest_odyssey.runner.life import open_episode
 
 
 @dataclass(frozen=True)
-class Play:
+class Playthrough:
     steps: Sequence[Step]
     answer: str | None
     failures: list[str]
     """One for each check that it failed."""
 
 
-def play(line: Line, who: str, task: Task, spec: Spec, instruction: str, world: World | None = None) -> Play:
+def play(
+    line: ModelConversation, who: str, task: Task, spec: Spec, instruction: str, world: WorldPrompts | None = None
+) -> Playthrough:
     with open_episode(task, Options(), memory=lambda _: Recollection(instruction), spec=spec) as attempt:
         try:
-            attempt.play(_Reference(line, world or World.of(attempt.briefing.kinds, attempt.briefing.advice)))
+            attempt.play(_Reference(line, world or WorldPrompts.of(attempt.briefing.kinds, attempt.briefing.advice)))
         except Overflow as overflow:
-            raise Rejected("model", f"the {who} cannot work: {overflow}") from None
+            raise DraftRejected("model", f"the {who} cannot work: {overflow}") from None
         if attempt.referee.stuck:
-            raise Rejected("source", f"a tool of the {who}'s never returned: {attempt.referee.steps[-1]}")
+            raise DraftRejected("source", f"a tool of the {who}'s never returned: {attempt.referee.steps[-1]}")
         if not (checks := attempt.checks()) and spec.checks:
-            raise Rejected("checks", attempt.ending.detail.partition("\n")[0])
+            raise DraftRejected("checks", attempt.ending.detail.partition("\n")[0])
         failures = [f"{check.name}: {check.detail}" for check in checks if not check.passed]
-        return Play(attempt.referee.steps, attempt.ending.answer, failures)
+        return Playthrough(attempt.referee.steps, attempt.ending.answer, failures)
 
 
 @dataclass(frozen=True)
 class _Reference:
     """It lets the provider's errors through, since they say nothing of the task."""
 
-    line: Line
-    world: World
+    line: ModelConversation
+    world: WorldPrompts
 
     def start(self) -> None:
         pass

@@ -4,11 +4,11 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, ProgressColumn, Task, TextColumn, TimeElapsedColumn
 from rich.text import Text
 
-from pytest_odyssey.homer.asking import Account
+from pytest_odyssey.homer.asking import SharedModelAccess
 from pytest_odyssey.reporting.failure import printable
 
 
-def bill(account: Account | None) -> str:
+def bill(account: SharedModelAccess | None) -> str:
     if not account:
         return "no model"
     spent = account.spent
@@ -21,7 +21,7 @@ class Display(ProgressColumn):
 
     def __init__(self) -> None:
         super().__init__()
-        self.account: Account | None = None
+        self.account: SharedModelAccess | None = None
         self._console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
         columns = (TextColumn("{task.description}"), BarColumn(20), MofNCompleteColumn(), TimeElapsedColumn(), self)
         self.bar = Progress(*columns, console=self._console, transient=True, disable=not self._console.is_terminal)

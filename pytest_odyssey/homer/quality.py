@@ -4,12 +4,12 @@ from dataclasses import replace
 
 from pytest_odyssey.core.options import Options
 from pytest_odyssey.core.task import Spec, Task
-from pytest_odyssey.grading.audit.trial import Finding, audit_task, must_pass
+from pytest_odyssey.grading.audit.trial import AuditFinding, audit_task, must_pass
 from pytest_odyssey.homer import rules
-from pytest_odyssey.homer.asking import Account, Form, Line, prompt
+from pytest_odyssey.homer.asking import Form, ModelConversation, SharedModelAccess, prompt
 from pytest_odyssey.homer.dialogue import for_reading, own_dialogue, write_dialogue
-from pytest_odyssey.homer.drafts import Draft, Rejected
-from pytest_odyssey.homer.playing import Play, play
+from pytest_odyssey.homer.drafts import DraftRejected, TaskDraft
+from pytest_odyssey.homer.playing import Playthrough, play
 from pytest_odyssey.homer.suite_folder import SuiteFolder
 from pytest_odyssey.office.environment import instruction
 from pytest_odyssey.office.touches import touches
@@ -24,14 +24,17 @@ class Vote(Form):
 class Trial:
     """One draft's way through. Whatever is free or cheap comes before what it could save."""
 
-    def __init__(self, account: Account | None, bench: SuiteFolder) -> None:
+    def __init__(self, account: SharedModelAccess | None, bench: SuiteFolder) -> None:
         self.evidence: list[str] = []
         self._account, self._bench = account, bench
 
-    def certify(self, draft: Draft) -> Draft:
-        """Raises Rejected."""
+    def certify(self, draft: TaskDraft) -> TaskDraft:
+        """Raises DraftRejected."""
         if self._account:
-            writer, solver = Line(self._account, draft.name), Line(self._account, draft.name, solver=True)
+            writer, solver = (
+                ModelConversation(self._account, draft.name),
+                ModelConversation(self._account, draft.name, solver=True),
+            )
             draft = self._with_models(draft, writer, solver)
         else:
             draft = own_dialogue(draft, self._bench)
@@ -41,14 +44,14 @@ class Trial:
         self.evidence.append(f"Its oracles pass. {cheats} cheats and {finding.mutations} mutations fail.")
         return draft
 
-    def screen(self, draft: Draft) -> None:
+    def screen(self, draft: TaskDraft) -> None:
         """The checks are of known kinds and no cheat passes them. That costs nothing to find out."""
         if draft.fields.get("facts") and (leaks := list(rules.leaks(draft))):
-            raise Rejected("rules", *leaks)
+            raise DraftRejected("rules", *leaks)
         task, spec = self._bench.load(draft)
         _audited(task, replace(spec, privileged={x: y for x, y in spec.privileged.items() if not must_pass(x)}))
 
-    def _with_models(self, draft: Draft, writer: Line, solver: Line) -> Draft:
+    def _with_models(self, draft: TaskDraft, writer: ModelConversation, solver: ModelConversation) -> TaskDraft:
         draft = self._solved(draft, solver)
         if had_facts := bool(draft.fields.get("facts")):
             self._needs_facts(draft, solver)
@@ -59,13 +62,13 @@ class Trial:
         self._judge(draft, writer)
         return draft
 
-    def _try(self, draft: Draft, solver: Line, words: str) -> Play:
+    def _try(self, draft: TaskDraft, solver: ModelConversation, words: str) -> Playthrough:
         return play(solver, "solver", *self._bench.load(draft), instruction(draft.user, draft.now, words))
 
-    def _solved(self, draft: Draft, solver: Line) -> Draft:
+    def _solved(self, draft: TaskDraft, solver: ModelConversation) -> TaskDraft:
         tried = self._try(draft, solver, draft.fields["task"])
         if tried.failures:
-            raise Rejected("solver", "it fails from the full task", *tried.failures)
+            raise DraftRejected("solver", "it fails from the full task", *tried.failures)
         made = [step.call for step in tried.steps if step.call and step.observation.ok]
         calls = [{"tool": x.tool, "arguments": {k: v for k, v in x.arguments.items() if v is not None}} for x in made]
         read = (touch.place for step in tried.steps for touch in touches(step) if not touch.writes)
@@ -76,19 +79,19 @@ class Trial:
         solution = {"calls": calls} | ({"answer": tried.answer} if tried.answer else {})
         return draft.having(solution=solution, workspace=workspace)
 
-    def _needs_facts(self, draft: Draft, solver: Line) -> None:
+    def _needs_facts(self, draft: TaskDraft, solver: ModelConversation) -> None:
         request = draft.fields["request"]
         told = []
         for said in rules.statements(draft.fields["facts"]):
             told.append(f"  Later I corrected that: {said.text}" if said.changes else f"- {said.text}")
         if failures := self._try(draft, solver, "\n".join([request, prompt("told"), *told])).failures:
-            raise Rejected("solver", "it fails from the request and the facts", *failures)
+            raise DraftRejected("solver", "it fails from the request and the facts", *failures)
         # A solver that declines a bare request does not show whether the facts could be guessed.
         if not self._try(draft, solver, f"{request}\n{prompt('guess')}").failures:
-            raise Rejected("solver", "it passes from the request alone, so the task needs no history")
+            raise DraftRejected("solver", "it passes from the request alone, so the task needs no history")
         self.evidence.append("The solver passes from the request and the facts, and fails from the request alone.")
 
-    def _judge(self, draft: Draft, line: Line) -> None:
+    def _judge(self, draft: TaskDraft, line: ModelConversation) -> None:
         """Each judge looks from another side, or a model at temperature 0 would cast one vote five times."""
         sides = prompt("judges").splitlines()
         votes = [line.fill(Vote, "judge", for_reading(draft) | {"look_hardest_at": side}) for side in sides]
@@ -98,16 +101,18 @@ class Trial:
         }
         for fault, reasons in against.items():
             if 2 * len(reasons) > len(votes):
-                raise Rejected("judges", f"{len(reasons)} of {len(votes)} find it {fault}", *dict.fromkeys(reasons))
+                raise DraftRejected(
+                    "judges", f"{len(reasons)} of {len(votes)} find it {fault}", *dict.fromkeys(reasons)
+                )
         for fault, reasons in against.items():
             self.evidence.append(f"{len(reasons)} of {len(votes)} judges find it {fault}. {' '.join(reasons)}".strip())
 
 
-def _audited(task: Task, spec: Spec) -> Finding:
+def _audited(task: Task, spec: Spec) -> AuditFinding:
     try:
         finding = audit_task(task, spec, Options())
     except Exception as error:  # a model may write checks that no mutation was made for
-        raise Rejected("audit", f"it cannot be audited: {error!r}") from None
+        raise DraftRejected("audit", f"it cannot be audited: {error!r}") from None
     if finding.flaws:
-        raise Rejected("audit", *(flaw.partition("\nTraceback")[0] for flaw in finding.flaws))
+        raise DraftRejected("audit", *(flaw.partition("\nTraceback")[0] for flaw in finding.flaws))
     return finding

@@ -4,12 +4,12 @@ from collections.abc import Mapping
 
 import jinja2
 
-from pytest_odyssey.core.document import Document
+from pytest_odyssey.core.document import YamlDocument
 from pytest_odyssey.core.draw import Draw
 from pytest_odyssey.core.errors import OdysseyError
 from pytest_odyssey.core.plain import Json
 from pytest_odyssey.core.resources import shipped
-from pytest_odyssey.homer.drafts import Outcome
+from pytest_odyssey.homer.drafts import DraftOutcome
 from pytest_odyssey.homer.suite_folder import SuiteFolder, as_yaml
 from pytest_odyssey.taskfiles.history import history_of
 from pytest_odyssey.taskfiles.model import TaskFile
@@ -17,7 +17,7 @@ from pytest_odyssey.taskfiles.model import TaskFile
 PAGE = "review.html"
 
 
-def write_review(out: SuiteFolder, outcomes: Mapping[str, Outcome], summary: Json) -> None:
+def write_review(out: SuiteFolder, outcomes: Mapping[str, DraftOutcome], summary: Json) -> None:
     """It shows the files as they are now, with any edits of the user's."""
     tasks = [_entry(out, outcomes[name]) for name in summary["written"]]
     template = (shipped("fixtures") / "homer" / PAGE).read_text(encoding="utf-8")
@@ -28,11 +28,11 @@ def write_review(out: SuiteFolder, outcomes: Mapping[str, Outcome], summary: Jso
         raise OdysseyError(f"cannot write {out.path / PAGE}: {error.strerror}") from None
 
 
-def _entry(out: SuiteFolder, outcome: Outcome) -> Json:
+def _entry(out: SuiteFolder, outcome: DraftOutcome) -> Json:
     path = out.file_of(outcome.name)
     entry = {"name": outcome.name, "file": path.name, "evidence": outcome.evidence, "mistake": None}
     try:
-        document = Document.read(path)
+        document = YamlDocument.read(path)
         task = document.as_model(TaskFile)
         history, facts = history_of(task, document, (), None, Draw(outcome.name, 0))
     except OdysseyError as mistake:

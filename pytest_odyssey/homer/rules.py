@@ -9,7 +9,7 @@ from pytest_odyssey.core.draw import Draw
 from pytest_odyssey.core.history import Session
 from pytest_odyssey.core.plain import Json, shorten
 from pytest_odyssey.core.spelling import mentions, scan, value_of
-from pytest_odyssey.homer.drafts import Draft
+from pytest_odyssey.homer.drafts import TaskDraft
 from pytest_odyssey.people.dialogue.voice import ASSISTANT
 from pytest_odyssey.people.dialogue.wording import spoken
 
@@ -46,14 +46,14 @@ def statements(facts: Sequence[str | Json]) -> list[Said]:
     return found
 
 
-def leaks(draft: Draft) -> Iterator[str]:
+def leaks(draft: TaskDraft) -> Iterator[str]:
     request = draft.fields["request"]
     for value in dict.fromkeys(value for said in statements(draft.fields["facts"]) for value in said.values):
         if _spells(request, value):
             yield f'the request gives away "{value}", which is a hidden fact'
 
 
-def split_problems(draft: Draft, people: Sequence[str]) -> Iterator[str]:
+def split_problems(draft: TaskDraft, people: Sequence[str]) -> Iterator[str]:
     """Of a request and facts that a model made of a task."""
     task, request, facts = (draft.fields[name] for name in ("task", "request", "facts"))
     if not 0 < (words := len(request.split())) <= MAX_REQUEST_WORDS:
@@ -75,7 +75,7 @@ def split_problems(draft: Draft, people: Sequence[str]) -> Iterator[str]:
             yield f'"{results[0]}" is the answer, which the agent must work out and not be told'
 
 
-def results_of(draft: Draft) -> list[str]:
+def results_of(draft: TaskDraft) -> list[str]:
     """What the checks want in a text or an event's title and the task does not give, so the agent must find it."""
     wanted: list[object] = []
     for check in draft.fields["checks"]:

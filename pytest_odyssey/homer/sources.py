@@ -7,12 +7,12 @@ from datetime import date, datetime
 from functools import partial
 from pathlib import Path
 
-from pytest_odyssey.core.document import Document
+from pytest_odyssey.core.document import YamlDocument
 from pytest_odyssey.core.draw import Draw
 from pytest_odyssey.core.errors import OdysseyError, WrongData
 from pytest_odyssey.core.options import Options
 from pytest_odyssey.core.suite import SUITE_FILE
-from pytest_odyssey.homer.drafts import Draft, Rejected
+from pytest_odyssey.homer.drafts import DraftRejected, TaskDraft
 from pytest_odyssey.homer.folders import PassOver, read_workspace
 from pytest_odyssey.homer.original_checks import known_checks
 from pytest_odyssey.office.contents import Contents
@@ -27,15 +27,15 @@ _KEPT = ("people", "tags", "max_steps", "topic", "checks", "allow_other_changes"
 
 
 @dataclass(frozen=True)
-class Source:
+class SourceFile:
     name: str
-    read: Callable[[], Draft]
-    """Raises Rejected. For neo, the draft has only a workspace, a user and a time."""
+    read: Callable[[], TaskDraft]
+    """Raises DraftRejected. For neo, the draft has only a workspace, a user and a time."""
 
 
-def atomic_tasks(given: Path, pass_over: PassOver) -> list[Source]:
+def atomic_tasks(given: Path, pass_over: PassOver) -> list[SourceFile]:
     if originals := _original_files(given):
-        return [Source(name_of(path), partial(_guarded, _original, path, pass_over)) for path in originals]
+        return [SourceFile(name_of(path), partial(_guarded, _original, path, pass_over)) for path in originals]
     paths = sorted(given.iterdir()) if given.is_dir() else [given]
     paths = [x for x in paths if x.suffix.lower() in (".yaml", ".yml") and x.name != SUITE_FILE]
     paths = [x for x in paths if x == given or not x.name.startswith((".", "_"))]
@@ -44,27 +44,29 @@ def atomic_tasks(given: Path, pass_over: PassOver) -> list[Source]:
     names = [path.stem.lstrip("._") or "task" for path in paths]
     if twice := [name for name in names if names.count(name) > 1]:
         raise OdysseyError(f"{given} has two tasks called {twice[0]}: rename one")
-    return [Source(name, partial(_guarded, _own, name, path)) for name, path in zip(names, paths, strict=True)]
+    return [SourceFile(name, partial(_guarded, _own, name, path)) for name, path in zip(names, paths, strict=True)]
 
 
-def worlds(given: Path, user: str | None, now: datetime | None, today: datetime, pass_over: PassOver) -> list[Source]:
+def worlds(
+    given: Path, user: str | None, now: datetime | None, today: datetime, pass_over: PassOver
+) -> list[SourceFile]:
     if not given.is_dir():
         raise OdysseyError(f"--from {given}: wanted a folder")
     firsts = {path.parent.parent: path for path in reversed(_original_files(given))}
 
-    def testbed(folder: Path) -> Draft:
+    def testbed(folder: Path) -> TaskDraft:
         subtask = validated(Subtask, read_json(firsts[folder]), firsts[folder])
         return world(folder.name, folder / "testbed", user or subtask.username, now or subtask.now)
 
-    def world(name: str, folder: Path, user: str, now: datetime) -> Draft:
+    def world(name: str, folder: Path, user: str, now: datetime) -> TaskDraft:
         if not (files := read_workspace(folder, now, pass_over) if folder.is_dir() else {}):
             raise OdysseyError(f"{folder} holds no file that the office can read")
-        return Draft(name, files, user, now, {})
+        return TaskDraft(name, files, user, now, {})
 
     if firsts:
-        return [Source(folder.name, partial(_guarded, testbed, folder)) for folder in reversed(firsts)]
+        return [SourceFile(folder.name, partial(_guarded, testbed, folder)) for folder in reversed(firsts)]
     own = world("", given, user or TaskFile.model_fields["user"].default, now or today)
-    return [Source("", lambda: own)]
+    return [SourceFile("", lambda: own)]
 
 
 def _original_files(given: Path) -> list[Path]:
@@ -80,14 +82,14 @@ def _original_files(given: Path) -> list[Path]:
         return []
 
 
-def _guarded(read: Callable[..., Draft], *arguments: object) -> Draft:
+def _guarded(read: Callable[..., TaskDraft], *arguments: object) -> TaskDraft:
     try:
         return read(*arguments)
     except OdysseyError as mistake:
-        raise Rejected("source", str(mistake)) from None
+        raise DraftRejected("source", str(mistake)) from None
 
 
-def _original(path: Path, pass_over: PassOver) -> Draft:
+def _original(path: Path, pass_over: PassOver) -> TaskDraft:
     subtask, folder = validated(Subtask, read_json(path), path), path.parent.parent
     start, reference = (
         read_workspace(folder / name, subtask.now, pass_over) if (folder / name).is_dir() else {}
@@ -96,11 +98,11 @@ def _original(path: Path, pass_over: PassOver) -> Draft:
     expected = {name.removeprefix("data/"): content for name, content in reference.items()}
     checks = known_checks(subtask, Contents(start, subtask.now), Contents(expected, subtask.now))
     fields = {"tags": {"family": folder.name}, "request": subtask.task, "task": subtask.task, "checks": checks}
-    return Draft(name_of(path), start, subtask.username, subtask.now, fields)
+    return TaskDraft(name_of(path), start, subtask.username, subtask.now, fields)
 
 
-def _own(name: str, path: Path) -> Draft:
-    spec, document = read_task("", path, Options()).build(), Document.read(path)
+def _own(name: str, path: Path) -> TaskDraft:
+    spec, document = read_task("", path, Options()).build(), YamlDocument.read(path)
     task, draw = document.as_model(TaskFile), Draw(name)
     if task.history and not (task.facts or task.task):
         raise OdysseyError(f"{path} has a history, and neither `facts` nor `task` to say what the job needs from it")
@@ -118,4 +120,4 @@ def _own(name: str, path: Path) -> Draft:
     fields |= {"request": task.request, "task": task.task or "\n".join([task.request, *standing])}
     fields |= {"facts": facts} if facts else {"request": fields["task"]}
     fields |= {"workspace": {"reads": task.workspace.reads}} if task.workspace.reads else {}
-    return Draft(name, spec.world.render(task.now), task.user, task.now, fields, tuple(map(settled, task.asides)))
+    return TaskDraft(name, spec.world.render(task.now), task.user, task.now, fields, tuple(map(settled, task.asides)))

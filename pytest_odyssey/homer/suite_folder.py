@@ -16,7 +16,7 @@ from pytest_odyssey.core.options import Options
 from pytest_odyssey.core.plain import Json, digest
 from pytest_odyssey.core.suite import FILES, SUITE_FILE
 from pytest_odyssey.core.task import Spec, Task
-from pytest_odyssey.homer.drafts import Draft, Rejected
+from pytest_odyssey.homer.drafts import DraftRejected, TaskDraft
 from pytest_odyssey.office.workspace import FOLDERS, read_folder, relative
 from pytest_odyssey.taskfiles.model import FORMAT, TaskFile
 from pytest_odyssey.taskfiles.tasks import read_task
@@ -32,7 +32,7 @@ class SuiteFolder:
     def file_of(self, name: str) -> Path:
         return self.path / f"{name}.yaml"
 
-    def write(self, draft: Draft) -> Path:
+    def write(self, draft: TaskDraft) -> Path:
         """The task file comes last, and whole or not at all."""
         own = {"format": FORMAT, "user": draft.user, "now": draft.now.isoformat(" ", "minutes"), **draft.fields}
         try:
@@ -48,7 +48,7 @@ class SuiteFolder:
         (partial := self.path / ".partial").write_bytes(text.encode(errors="replace"))
         return partial.replace(self.path / name)
 
-    def load(self, draft: Draft) -> tuple[Task, Spec]:
+    def load(self, draft: TaskDraft) -> tuple[Task, Spec]:
         """Through its file, so that what is tried is exactly what would be written."""
         path = self.write(draft)
         try:
@@ -56,7 +56,7 @@ class SuiteFolder:
             return task, task.build()
         except OdysseyError as mistake:
             problems = re.sub(rf"{re.escape(str(path))}(:\d+:)? ", "", str(mistake))
-            raise Rejected("checks", *problems.splitlines()) from None
+            raise DraftRejected("checks", *problems.splitlines()) from None
 
     def _workspace(self, files: Mapping[str, bytes]) -> Json:
         """Tasks that start from the same files share one folder, which is named after them."""

@@ -7,10 +7,10 @@ import pydantic
 
 from pytest_odyssey.core.plain import Json
 from pytest_odyssey.homer import rules
-from pytest_odyssey.homer.asking import Form, Line
+from pytest_odyssey.homer.asking import Form, ModelConversation
 from pytest_odyssey.homer.dialogue import HiddenFact, people_in, setting
-from pytest_odyssey.homer.drafts import MAX_ROUNDS, Draft, Rejected
-from pytest_odyssey.homer.exploring import Survey
+from pytest_odyssey.homer.drafts import MAX_ROUNDS, DraftRejected, TaskDraft
+from pytest_odyssey.homer.exploring import ExplorationResult
 
 KINDS = "cells table answer written edited copied moved converted absent sent booked unbooked".split()  # noqa: SIM905
 
@@ -20,7 +20,7 @@ class Cell(Form):
     value: str | None
 
 
-class Swap(Form):
+class SwapForm(Form):
     old: str
     new: str
 
@@ -44,7 +44,7 @@ class WrittenCheck(Form):
     says: list[list[str]] | None = None
     omits: list[str] | None = None
     ordered: bool | None = None
-    replace: list[Swap] | None = None
+    replace: list[SwapForm] | None = None
     remove: list[str] | None = None
     to: list[str] | None = None
     attachments: list[str] | None = None
@@ -65,20 +65,22 @@ class WrittenCheck(Form):
         return {name: value for name, value in given.items() if value or name == "type"}
 
 
-class WrittenTask(Form):
+class TaskForm(Form):
     task: str
     checks: list[WrittenCheck]
     facts: list[HiddenFact]
     request: str
 
 
-def write_task(world: Draft, name: str, survey: Survey, line: Line, screen: Callable[[Draft], None]) -> Draft:
+def write_task(
+    world: TaskDraft, name: str, survey: ExplorationResult, line: ModelConversation, screen: Callable[[TaskDraft], None]
+) -> TaskDraft:
     """Whatever the rules or `screen` reject goes back to the writer."""
     idea = survey.ideas[name]
     material = setting(world) | {"idea": idea.model_dump(), "reports": survey.reports, "seen": survey.seen_for(idea)}
     revision: Json = {}
     for _ in range(MAX_ROUNDS):
-        reply = line.fill(WrittenTask, "task_writer", material | revision)
+        reply = line.fill(TaskForm, "task_writer", material | revision)
         draft = replace(world, name=name).having(
             request=" ".join(reply.request.split()),
             task=reply.task.strip(),
@@ -88,9 +90,9 @@ def write_task(world: Draft, name: str, survey: Survey, line: Line, screen: Call
         try:
             problems = list(rules.split_problems(draft, people_in(draft))) if draft.fields["task"] else ["no task"]
             if problems:
-                raise Rejected("rules", *problems)
+                raise DraftRejected("rules", *problems)
             screen(draft)
             return draft
-        except Rejected as rejection:
+        except DraftRejected as rejection:
             last, revision = rejection, {"your_last_draft": reply.model_dump(), "problems": rejection.reasons}
-    raise Rejected(last.stage, f"after {MAX_ROUNDS} rounds, {last.reasons[0]}", *last.reasons[1:])
+    raise DraftRejected(last.stage, f"after {MAX_ROUNDS} rounds, {last.reasons[0]}", *last.reasons[1:])

@@ -14,7 +14,7 @@ from pytest_odyssey.core.resources import PACKAGE, cache_folder
 from pytest_odyssey.core.seed import Seed, gives_away, is_secret, without_seed
 from pytest_odyssey.core.suite import SUITE_FILE
 from pytest_odyssey.isolation import earlier_runs
-from pytest_odyssey.isolation.confinement import Plan
+from pytest_odyssey.isolation.confinement import ConfinementPlan
 from pytest_odyssey.isolation.search import is_run, search
 from pytest_odyssey.isolation.shipped_tasks import shipped_tasks
 
@@ -42,7 +42,7 @@ class Known:
 known = Known()
 
 
-def plan_for(target: str, options: Options) -> Plan:
+def plan_for(target: str, options: Options) -> ConfinementPlan:
     """`target` is what the agent's process will import. Raises OdysseyError if the run's folder cannot be hidden."""
     needed = _resolved(_needed(target, options.agent or ""))
     projects = _resolved([Path.cwd(), *known.projects])
@@ -57,7 +57,7 @@ def plan_for(target: str, options: Options) -> Plan:
     hidden = {part for path in _resolved([*tasks, *records]) for part in _sparing(path, needed)}
     outermost = [str(path) for path in sorted(hidden) if hidden.isdisjoint(path.parents)]
     texts = {str(path): text for path, text in censored.items()}
-    return Plan(hidden=outermost, censored=texts, seed_is_secret=is_secret(options.seed))
+    return ConfinementPlan(hidden=outermost, censored=texts, seed_is_secret=is_secret(options.seed))
 
 
 def _named_by(options: Options) -> Iterator[Path]:

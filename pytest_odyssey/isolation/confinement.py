@@ -10,7 +10,7 @@ from typing import TypedDict
 SWITCH = "ODYSSEY_CONFINE"
 
 
-class Plan(TypedDict):
+class ConfinementPlan(TypedDict):
     """Plain JSON, since the worker sends it to the keeper. Every path is absolute and has no link in it."""
 
     hidden: list[str]
@@ -20,16 +20,16 @@ class Plan(TypedDict):
     seed_is_secret: bool
 
 
-def empty_plan() -> Plan:
+def empty_plan() -> ConfinementPlan:
     """For a trial of the system's means."""
-    return Plan(hidden=[], censored={}, seed_is_secret=False)
+    return ConfinementPlan(hidden=[], censored={}, seed_is_secret=False)
 
 
 def is_wanted() -> bool:
     return os.environ.get(SWITCH, "").strip().lower() not in ("0", "no", "false")
 
 
-def confine(plan: Plan) -> list[str] | None:
+def confine(plan: ConfinementPlan) -> list[str] | None:
     """Confine what this process starts from now on. It must have no thread, and may return as a fork of itself.
 
     Gives the words to put before a command, or None if the system allows no confinement.

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from pytest_odyssey.isolation import syscalls
-from pytest_odyssey.isolation.confinement import Plan, empty_plan
+from pytest_odyssey.isolation.confinement import ConfinementPlan, empty_plan
 
 _COVER = "# pytest-odyssey hides this file from the agent.\n"
 _INERT = syscalls.NO_SUID | syscalls.NO_DEVICES | syscalls.NO_PROGRAMS
@@ -56,7 +56,7 @@ def is_allowed() -> bool:
     os._exit(0)
 
 
-def enter(plan: Plan) -> None:
+def enter(plan: ConfinementPlan) -> None:
     """Returns as process 1 of the new namespaces, whose end is the end of all in them. The caller stays to wait."""
     outer_id = os.getpid()
     descriptors = [int(path.name) for path in Path("/proc/self/fd").iterdir()]  # now: the child will replace /proc

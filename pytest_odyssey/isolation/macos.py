@@ -2,7 +2,7 @@
 
 import subprocess
 
-from pytest_odyssey.isolation.confinement import Plan
+from pytest_odyssey.isolation.confinement import ConfinementPlan
 
 PROGRAM = "/usr/bin/sandbox-exec"
 
@@ -16,7 +16,7 @@ _RULES = """\
 """
 
 
-def launcher(plan: Plan) -> list[str] | None:
+def launcher(plan: ConfinementPlan) -> list[str] | None:
     """The words that start a command in the sandbox, or None if a trial with them fails."""
     rules, parameters = _RULES, []
     # A file cannot be given another text here, so one that holds the seed is hidden whole.

@@ -13,7 +13,7 @@ _TURNS_COMPARED = 4
 
 
 @dataclass(frozen=True, order=True)
-class Piece:
+class HistoryPiece:
     """Turns of one session, from the turn `start` on, or what stands for them. Pieces sort as they were said."""
 
     session: int
@@ -27,11 +27,11 @@ class Piece:
         return "\n".join(turn.text for turn in self.turns)
 
 
-def sessions(history: Sequence[Session]) -> list[Piece]:
-    return [Piece(index, 0, each.date, each.turns) for index, each in enumerate(history) if each.turns]
+def sessions(history: Sequence[Session]) -> list[HistoryPiece]:
+    return [HistoryPiece(index, 0, each.date, each.turns) for index, each in enumerate(history) if each.turns]
 
 
-def turns(history: Sequence[Session]) -> list[Piece]:
+def turns(history: Sequence[Session]) -> list[HistoryPiece]:
     return [
         replace(whole, start=start, turns=(turn,))
         for whole in sessions(history)
@@ -39,7 +39,7 @@ def turns(history: Sequence[Session]) -> list[Piece]:
     ]
 
 
-def chunks(history: Sequence[Session]) -> list[Piece]:
+def chunks(history: Sequence[Session]) -> list[HistoryPiece]:
     """Each session, cut where the subject seems to change."""
     pieces = []
     for whole in sessions(history):
@@ -62,12 +62,12 @@ def query_of(instruction: str) -> str:
     return request if request.strip() and opening.endswith(" asks:") else instruction
 
 
-def fitted(best_first: Iterable[Piece], budget: int | None) -> tuple[Session, ...]:
+def fitted(best_first: Iterable[HistoryPiece], budget: int | None) -> tuple[Session, ...]:
     """The pieces as sessions, oldest first, so that a correction still follows what it corrects.
 
     Their transcript is within the budget: it ends before the first turn that would pass it.
     """
-    kept: list[Piece] = []
+    kept: list[HistoryPiece] = []
     dated: set[int] = set()
     room = float("inf") if budget is None else budget * CHARACTERS_PER_TOKEN + len("\n\n")
     for piece in best_first:

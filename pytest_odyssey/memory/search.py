@@ -16,7 +16,7 @@ from pytest_odyssey.core.recollection import Recollection
 from pytest_odyssey.core.task import Spec
 from pytest_odyssey.core.tool import tool
 from pytest_odyssey.memory.measuring import Spending, measured
-from pytest_odyssey.memory.pieces import Piece, fitted, turns
+from pytest_odyssey.memory.pieces import HistoryPiece, fitted, turns
 
 _NOTE = "Your earlier chats with them are not shown. Look up what you need with the tool history_search."
 
@@ -63,7 +63,7 @@ class _Search:
         return found + (f"\n\n{more} more match less well; the next are on page {page + 1}." if more > 0 else "")
 
 
-def matching_turns(said: Sequence[Piece], query: str) -> list[Piece]:
+def matching_turns(said: Sequence[HistoryPiece], query: str) -> list[HistoryPiece]:
     """Best first, by SQLite's BM25 over word stems. Each word is quoted, so none is taken for an operator."""
     terms = " OR ".join(f'"{word}"' for word in dict.fromkeys(re.findall(r"[^\W_]+", query)))
     if not terms:

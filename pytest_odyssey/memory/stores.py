@@ -11,7 +11,7 @@ from pytest_odyssey.core.recollection import Recollection
 from pytest_odyssey.core.task import Spec
 from pytest_odyssey.memory.embedding import Embedder
 from pytest_odyssey.memory.measuring import Spending, failed, measured
-from pytest_odyssey.memory.pieces import Piece, chunks, fitted, query_of, sessions, turns
+from pytest_odyssey.memory.pieces import HistoryPiece, chunks, fitted, query_of, sessions, turns
 from pytest_odyssey.memory.summaries import find_summarizer
 
 _CUTS = {"session": sessions, "turn": turns, "chunk": chunks}
@@ -44,7 +44,7 @@ class Store:
             return failed(spec, metrics, failure)
         return Recollection(spec.instruction, () if self._summarize else shown, context, metrics=metrics)
 
-    def _retrieved(self, spec: Spec, spending: Spending) -> Sequence[Piece]:
+    def _retrieved(self, spec: Spec, spending: Spending) -> Sequence[HistoryPiece]:
         pieces = self._cut(spec.history)
         if self._summarize:
             pieces = self._summarize(pieces, spending)

@@ -13,11 +13,11 @@ from pytest_odyssey.core.history import Session, Turn
 from pytest_odyssey.core.resources import shipped
 from pytest_odyssey.memory.cache import Cache
 from pytest_odyssey.memory.measuring import Spending
-from pytest_odyssey.memory.pieces import Piece, words
+from pytest_odyssey.memory.pieces import HistoryPiece, words
 from pytest_odyssey.memory.provider import Provider
 
 EXTRACTIVE = "extractive"
-Summarizer = Callable[[Sequence[Piece], Spending], list[Piece]]
+Summarizer = Callable[[Sequence[HistoryPiece], Spending], list[HistoryPiece]]
 
 _FLAG = "--odyssey-summarizer"
 _SHARE_KEPT = 0.6
@@ -35,7 +35,7 @@ def find_summarizer(name: str, price: tuple[float, float] | None = None) -> Summ
     raise OdysseyError(f"{_FLAG} {name}: wanted {EXTRACTIVE}, openai:MODEL or anthropic:MODEL")
 
 
-def _extracted(pieces: Sequence[Piece], spending: Spending) -> list[Piece]:
+def _extracted(pieces: Sequence[HistoryPiece], spending: Spending) -> list[HistoryPiece]:
     """Of each piece, the turns that say most: those with particulars, and with words that are rare in this history."""
     said = [turn.text for piece in pieces for turn in piece.turns]
     uses = Counter(word for text in said for word in words(text))
@@ -44,7 +44,7 @@ def _extracted(pieces: Sequence[Piece], spending: Spending) -> list[Piece]:
         rarity = sum(math.log(len(said) / uses[word]) for word in sorted(words(turn.text)))
         return rarity + 2 * math.log(len(said)) * len(_PARTICULAR.findall(turn.text))
 
-    def summary(piece: Piece) -> Piece:
+    def summary(piece: HistoryPiece) -> HistoryPiece:
         room = len(piece.text) * _SHARE_KEPT
         kept: list[int] = []
         for index, turn in sorted(enumerate(piece.turns), key=lambda each: -weight(each[1])):
@@ -63,7 +63,7 @@ class _Writer:
         self._prompt = (shipped("fixtures") / "memory/summary_prompt.txt").read_text(encoding="utf-8")
         self._cache = Cache("summary", self._provider.server, self._provider.model, self._prompt)
 
-    def summarize(self, pieces: Sequence[Piece], spending: Spending) -> list[Piece]:
+    def summarize(self, pieces: Sequence[HistoryPiece], spending: Spending) -> list[HistoryPiece]:
         chats = [str(Session(piece.date, piece.turns)) for piece in pieces]
         known = self._cache.read(chats)
         given_up = Event()

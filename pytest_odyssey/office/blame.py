@@ -28,7 +28,7 @@ from pytest_odyssey.office.checks import (
     Unbooked,
     Written,
 )
-from pytest_odyssey.office.checks.changes import Change, changes, new_events, new_mail
+from pytest_odyssey.office.checks.changes import WorkspaceChange, changes, new_events, new_mail
 from pytest_odyssey.office.checks.mutant import Mutant
 from pytest_odyssey.office.checks.sheets import has_sheet
 from pytest_odyssey.office.contents import Unreadable
@@ -66,11 +66,12 @@ def only_writing_step(check: OfficeCheck, timeline: Timeline) -> int | None:
     return steps.pop() if len(steps) == 1 else None
 
 
-def damaging_step(damage: Sequence[Change], timeline: Timeline) -> int | None:
-    def place(change: Change) -> object:
+def damaging_step(damage: Sequence[WorkspaceChange], timeline: Timeline) -> int | None:
+    def place(change: WorkspaceChange) -> object:
         return replace(change, detail="")
 
-    lasting, since = set(map(place, damage)), {}
+    lasting = set(map(place, damage))
+    since: dict[object, int] = {}
     for step, before, after in timeline.changes(lambda state: lasting & set(map(place, changes(state)))):
         since |= dict.fromkeys((after or set()) - (before or set()), step.number)
     return _first(since.values())

@@ -13,7 +13,7 @@ from pytest_odyssey.office.formats import agenda, docx, pdf_reader, plain_text, 
 from pytest_odyssey.office.formats.agenda import Agenda
 from pytest_odyssey.office.formats.blocks import Block, Table, as_text
 from pytest_odyssey.office.formats.eml import Message
-from pytest_odyssey.office.formats.ics import Event
+from pytest_odyssey.office.formats.ics import CalendarEvent
 from pytest_odyssey.office.formats.reading import Unreadable
 from pytest_odyssey.office.formats.workbook.inventory import Feature
 from pytest_odyssey.office.formats.xlsx import SheetView
@@ -179,14 +179,14 @@ class Contents:
         path = f"calendar/{user}.ics"
         return self.agenda(path).horizon(self.now) if path in self.files else self.now
 
-    def events(self, user: str, horizon: datetime | None = None) -> list[Event]:
+    def events(self, user: str, horizon: datetime | None = None) -> list[CalendarEvent]:
         """Earliest first, with an event for each date of a series and none for what is cancelled."""
         path = f"calendar/{user}.ics"
         if path not in self.files:
             return []
         return list(agenda.events(path, self.bytes(path), self.zone, horizon or self.horizon(user)))
 
-    def clashes(self, user: str, event: Event) -> list[Event]:
+    def clashes(self, user: str, event: CalendarEvent) -> list[CalendarEvent]:
         """The user's other events that take up some of its time."""
         others = [showing.event for showing in self.agenda(f"calendar/{user}.ics").between(event.start, event.end)]
         overlapping = [other for other in others if other.start < event.end and event.start < other.end]

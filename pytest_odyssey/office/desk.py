@@ -11,7 +11,7 @@ from pytest_odyssey.office.formats import eml
 from pytest_odyssey.office.workspace import Workspace, read_folder
 
 
-class Desk:
+class ToolContext:
     keeps_records = True
     """Whether mail counts only if a mail tool sent it, and then for good."""
 

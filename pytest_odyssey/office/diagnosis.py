@@ -11,8 +11,8 @@ from pytest_odyssey.core.result import Diagnosis
 from pytest_odyssey.core.step import Step
 from pytest_odyssey.grading.diagnoses import ACTION_MISSING, DAMAGE, GAVE_UP, WRONG_VALUE, out_of_steps, unfinished
 from pytest_odyssey.office.blame import damaging_step, only_writing_step, wrong_step
-from pytest_odyssey.office.checks import Answered, Booked, NoDamage, OfficeCheck, Sent, Unbooked
-from pytest_odyssey.office.checks.changes import Change, EndState
+from pytest_odyssey.office.checks import Answered, Booked, NoOfficeDamage, OfficeCheck, Sent, Unbooked
+from pytest_odyssey.office.checks.changes import EndState, WorkspaceChange
 from pytest_odyssey.office.differences import changed_paths
 from pytest_odyssey.office.timeline import Timeline
 from pytest_odyssey.office.touches import ANSWER, CALENDAR, MAIL, Touch, places, ran_command, touches
@@ -120,8 +120,8 @@ def _unread(expectation: Expectation, touched: Sequence[Touch], first_wrong: int
 
 
 def _damage(office: EndState, expectation: Expectation, timeline: Timeline) -> Iterator[Diagnosis]:
-    damaged: dict[str, list[Change]] = defaultdict(list)
-    for change in NoDamage(checks=expectation.checks).damage(office):
+    damaged: dict[str, list[WorkspaceChange]] = defaultdict(list)
+    for change in NoOfficeDamage(checks=expectation.checks).damage(office):
         damaged[MAIL if change.kind == "mail sent" else CALENDAR if change.event else change.where].append(change)
     for place, changes in damaged.items():
         yield Diagnosis(DAMAGE, damaging_step(changes, timeline), changes[0].detail, _kind(place))

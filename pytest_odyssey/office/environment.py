@@ -21,14 +21,14 @@ from pytest_odyssey.grading.background import Background
 from pytest_odyssey.office.actions import parse_action
 from pytest_odyssey.office.apps import TOOLS
 from pytest_odyssey.office.contents import Contents, Message, SheetView
-from pytest_odyssey.office.desk import Desk
+from pytest_odyssey.office.desk import ToolContext
 from pytest_odyssey.office.diagnosis import Expectation, diagnose
 from pytest_odyssey.office.differences import changed_paths, pictured
 from pytest_odyssey.office.formats import eml, ics
 from pytest_odyssey.office.materials import (
     Block,
+    CalendarEvent,
     Document,
-    Event,
     Layout,
     Mail,
     Material,
@@ -57,7 +57,7 @@ def instruction(user: str, now: datetime, request: str, *, nothing_else: bool = 
     return f"You are the office assistant of {user}. It is {today}, {now:%H:%M}.{rule} {user} asks:\n\n{request}"
 
 
-class Office(Desk, Environment):
+class Office(ToolContext, Environment):
     def __init__(
         self,
         files: Mapping[str, bytes] | None = None,
@@ -117,7 +117,7 @@ class Office(Desk, Environment):
         self, user: str, summary: str, start: datetime | str, end: datetime | str, *, location: str = ""
     ) -> None:
         begins, ends = (datetime.fromisoformat(each) if isinstance(each, str) else each for each in (start, end))
-        event, path = Event(summary, begins, ends, location=location), f"calendar/{user}.ics"
+        event, path = CalendarEvent(summary, begins, ends, location=location), f"calendar/{user}.ics"
 
         def with_event(contents: Contents) -> dict[str, bytes]:
             calendar = ics.load(path, contents.files.get(path))
@@ -158,7 +158,7 @@ class Office(Desk, Environment):
     def emails(self, user: str) -> list[Message]:
         return self.contents.emails(user)
 
-    def events(self, user: str) -> list[Event]:
+    def events(self, user: str) -> list[CalendarEvent]:
         return self.contents.events(user)
 
     def changed(self) -> list[str]:

@@ -9,9 +9,21 @@ from typing import Any, Protocol
 from pytest_odyssey.core.spelling import shown
 from pytest_odyssey.office.formats import docx, eml, ics, pdf
 from pytest_odyssey.office.formats.blocks import Block, Heading, Table
-from pytest_odyssey.office.formats.ics import Event
+from pytest_odyssey.office.formats.ics import CalendarEvent
 
-__all__ = ["Block", "Document", "Event", "Heading", "Layout", "Mail", "Pdf", "Sheet", "Table", "Text", "Workbook"]
+__all__ = [
+    "Block",
+    "CalendarEvent",
+    "Document",
+    "Heading",
+    "Layout",
+    "Mail",
+    "Pdf",
+    "Sheet",
+    "Table",
+    "Text",
+    "Workbook",
+]
 
 _MADE = datetime(2000, 1, 1)
 """The same description gives the same bytes, as a file and as an attachment, on any day."""
@@ -122,7 +134,7 @@ class Layout:
 
     files: Mapping[str, Material] = field(default_factory=dict)
     mails: Sequence[Mail] = ()
-    events: Mapping[str, Sequence[Event]] = field(default_factory=dict)
+    events: Mapping[str, Sequence[CalendarEvent]] = field(default_factory=dict)
     people: Sequence[str] = ()
     """Those who can be mailed or invited by name, even if they have no mailbox or calendar yet."""
 

@@ -15,9 +15,9 @@ from pytest_odyssey.core.seed import Seed
 from pytest_odyssey.core.suite import Suite
 from pytest_odyssey.core.task import Spec, Tags, Task
 from pytest_odyssey.grading.background import Background
-from pytest_odyssey.office.authoring.scenario import Instance, Job, Scenario
+from pytest_odyssey.office.authoring.scenario import DrawnScenario, Job, Scenario
 from pytest_odyssey.office.authoring.world import World
-from pytest_odyssey.office.checks import NoDamage
+from pytest_odyssey.office.checks import NoOfficeDamage
 from pytest_odyssey.office.checks.calendar import titles_and_places
 from pytest_odyssey.office.checks.text import all_text, asks_for_nothing_else
 from pytest_odyssey.office.clutter import add_clutter
@@ -94,7 +94,7 @@ def _spec(scenario: Scenario, number: int, seed: Seed, tokens: int, group: str) 
     return Spec(
         ask(request),
         layout,
-        (*job.checks, NoDamage(checks=job.checks)),
+        (*job.checks, NoOfficeDamage(checks=job.checks)),
         MAX_STEPS,
         boot,
         history=history.sessions,
@@ -142,13 +142,13 @@ def _background(world: World, request: str, job: Job, documents: Callable[[], st
     )
 
 
-def _brief(instance: Instance) -> Brief:
+def _brief(instance: DrawnScenario) -> Brief:
     world, stale = instance.world, [job.checks for job in instance.stale]
     needed = (world.needed_files, world.needed_mails, world.needed_calendars)
     return Brief(world.user, instance.job.checks, stale, *needed, world.cast, world.names)
 
 
-def _expectation(instance: Instance) -> Expectation:
+def _expectation(instance: DrawnScenario) -> Expectation:
     world, checks = instance.world, instance.job.checks
     sources = list(dict.fromkeys(path for path, _ in world.needed_files))
     sources += [MAIL] * bool(world.needed_mails) + [CALENDAR] * bool(world.needed_calendars)

@@ -15,7 +15,7 @@ from pytest_odyssey.office.apps import TOOLS
 from pytest_odyssey.office.checks.changes import EndState
 from pytest_odyssey.office.checks.mutant import Mutant
 from pytest_odyssey.office.contents import Unreadable
-from pytest_odyssey.office.desk import Desk
+from pytest_odyssey.office.desk import ToolContext
 from pytest_odyssey.office.touches import ran_command, touches
 
 T = TypeVar("T")
@@ -53,7 +53,7 @@ class Timeline:
 
     def _replay(self, people: Sequence[str]) -> Iterator[Moment]:
         start = self.end.start
-        desk = Desk(self.end.user, start.now, people)
+        desk = ToolContext(self.end.user, start.now, people)
         with closing(desk.workspace):
             desk.workspace.reset(start.files, [])
             desk.start = start
@@ -67,7 +67,7 @@ class Timeline:
                 if written:
                     yield Moment(step, replace(self.end, contents=desk.contents))
 
-    def _stand_in_for_command(self, desk: Desk, step: Step, named: set[str]) -> None:
+    def _stand_in_for_command(self, desk: ToolContext, step: Step, named: set[str]) -> None:
         """A command is not run again. A file that no other step wrote is known all the same: it is as at the end."""
         others = [other for other in self.steps if other is not step]
         shared = {touch.place for other in others for touch in touches(other) if touch.writes}

@@ -28,7 +28,7 @@ from pytest_odyssey.plugin.messages import (
 )
 from pytest_odyssey.reporting.comparison import TooFewShared
 from pytest_odyssey.reporting.failure import printable
-from pytest_odyssey.reporting.gates import EXIT_STATUS, Verdict
+from pytest_odyssey.reporting.gates import EXIT_STATUS, GateVerdict
 from pytest_odyssey.reporting.phrases import counted
 from pytest_odyssey.reporting.terminal import summary_lines, verdict_lines
 from pytest_odyssey.runs.code import Code, caution
@@ -46,7 +46,7 @@ class Controller:
         self.code = Code()
         """The code that the run is played with. It is known by the time that the plan is vetted."""
         self.run: RunWriter | None = None
-        self.verdict: Verdict | None = None
+        self.verdict: GateVerdict | None = None
         self._options = options
         self._hook = config.hook
         self._inbox: deque[Message] = deque()

@@ -11,7 +11,7 @@ from pytest_odyssey.core.result import Result
 from pytest_odyssey.plugin.controller import Controller
 from pytest_odyssey.reporting.changes import entries_of, explained
 from pytest_odyssey.reporting.comparison import check_conditions, shared_tasks
-from pytest_odyssey.reporting.gates import EXIT_STATUS, Finding, Verdict, judge
+from pytest_odyssey.reporting.gates import EXIT_STATUS, GateFinding, GateVerdict, judge
 from pytest_odyssey.reporting.phrases import counted
 from pytest_odyssey.reporting.statistics import by_suite, by_task
 from pytest_odyssey.runs.run import Run
@@ -64,25 +64,27 @@ class Gate:
             check_conditions(self._baseline, [self._options.conditions()])
             shared_tasks(self._baseline, plan)
 
-    def pytest_odyssey_judge(self, results: Sequence[Result]) -> Verdict | None:
+    def pytest_odyssey_judge(self, results: Sequence[Result]) -> GateVerdict | None:
         if not (self._typed or self._controller.run or self._skipped):
             return None
         besides = []
         if self._failed:
             more = f", and {len(self._failed) - 1} more" if len(self._failed) > 1 else ""
-            besides.append(Finding("fails", f"Something other than an episode failed: {min(self._failed)}{more}."))
+            besides.append(GateFinding("fails", f"Something other than an episode failed: {min(self._failed)}{more}."))
         if self._stopped_by and not any(result.reason == "not_run" for result in results):
-            besides.append(Finding("undecided", "The run was cut short."))
+            besides.append(GateFinding("undecided", "The run was cut short."))
         if self._skipped:
-            besides.append(Finding("note", f"Skipped, and so not judged: {counted(self._skipped.total(), 'test')}."))
+            besides.append(
+                GateFinding("note", f"Skipped, and so not judged: {counted(self._skipped.total(), 'test')}.")
+            )
         expected = by_suite(self._baseline.results).keys() if self._baseline else set()
         if lost := sorted((expected & self._skipped.keys()) - by_suite(results).keys()):
             besides.append(
-                Finding("undecided", f"The baseline has {', '.join(lost)}, of which every task was skipped.")
+                GateFinding("undecided", f"The baseline has {', '.join(lost)}, of which every task was skipped.")
             )
         if self._narrowed_by and results:
             tasks, options = counted(len(by_task(results)), "task"), " and ".join(self._narrowed_by)
-            besides.append(Finding("note", f"This verdict is on a part only: the {tasks} chosen by {options}."))
+            besides.append(GateFinding("note", f"This verdict is on a part only: the {tasks} chosen by {options}."))
         verdict = judge(results, self._options.fail_under, self._baseline, besides, self._options.max_cost_ratio)
         return explained(verdict, self._baseline, entries_of(Run(self._controller.folder, {}, tuple(results))))
 

@@ -8,7 +8,7 @@ import pytest
 if TYPE_CHECKING:
     from pytest_odyssey.core.plain import Json
     from pytest_odyssey.core.result import Result
-    from pytest_odyssey.reporting.gates import Verdict
+    from pytest_odyssey.reporting.gates import GateVerdict
 
 # In the controller.
 
@@ -29,7 +29,7 @@ def pytest_odyssey_episode_stored(result: "Result") -> None:
 
 
 @pytest.hookspec(firstresult=True)
-def pytest_odyssey_judge(results: "Sequence[Result]") -> "Verdict | None":
+def pytest_odyssey_judge(results: "Sequence[Result]") -> "GateVerdict | None":
     """The gate's verdict on the whole run."""
 
 

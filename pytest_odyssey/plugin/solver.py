@@ -16,7 +16,7 @@ from pytest_odyssey.plugin.played import Played, conclude, files_of, stopped
 from pytest_odyssey.reporting.failure import printable
 from pytest_odyssey.runner.attempt import Attempt
 from pytest_odyssey.runner.life import brief, draw
-from pytest_odyssey.runner.written import WrittenTask
+from pytest_odyssey.runner.written import HandWrittenTask
 
 if TYPE_CHECKING:
     from pytest_odyssey.plugin.worker import Worker
@@ -36,7 +36,7 @@ class Solver:
         """The test asked for what cannot be, so its failure says nothing of the agent."""
         self._worker = worker
         self._ahead = ahead
-        self._written: WrittenTask | None = None
+        self._written: HandWrittenTask | None = None
 
     @property
     def is_played_ahead(self) -> bool:
@@ -77,7 +77,7 @@ class Solver:
         with self._failing_on_misuse():
             if self.played and not (self._written and self._written.is_set_in(environment)):
                 raise OdysseyError("a test is one task, so each `agent.solve` in it takes the same environments")
-            self._written = self._written or WrittenTask(environment)
+            self._written = self._written or HandWrittenTask(environment)
             spec = self._written.turn(request, sessions, max_steps, tools, user, self.played)
         with self._minding_mistakes(), self._failing_on_misuse(ToolClash):
             if attempt := self.played:

@@ -15,7 +15,7 @@ from pytest_odyssey.plugin.options import OPTIONS
 
 
 @dataclass(eq=False)
-class Survey:
+class RunPreview:
     options: Options = field(default_factory=Options)
     episodes: list[Task] = field(default_factory=list)
     """A task is here once for each of its trials."""
@@ -30,8 +30,8 @@ class Survey:
                 self.episodes.append(episode[0])
 
 
-def survey(arguments: Sequence[str]) -> Survey:
-    found, printed = Survey(), io.StringIO()
+def survey(arguments: Sequence[str]) -> RunPreview:
+    found, printed = RunPreview(), io.StringIO()
     with contextlib.redirect_stdout(printed), contextlib.redirect_stderr(printed):
         status = pytest.main(["--collect-only", "-qq", *arguments], plugins=[found])
     if status not in (pytest.ExitCode.OK, pytest.ExitCode.NO_TESTS_COLLECTED):

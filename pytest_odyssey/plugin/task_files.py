@@ -20,7 +20,7 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Col
     from pytest_odyssey.core.suite import is_task_file
 
     if is_task_file(file_path):
-        return TaskFile.from_parent(parent, path=file_path)
+        return TaskFileCollector.from_parent(parent, path=file_path)
     # With no agent no task would be played anyway, and a project that does not use us is left alone.
     if parent.config.stash[OPTIONS].agent and (describes_suite or parent.session.isinitpath(file_path)):
         from pytest_odyssey.core.suite import SUITE_FILE, check_suite_file
@@ -54,7 +54,7 @@ class BrokenSuite(pytest.File):
         raise self.CollectError(printable(str(self._mistake)))
 
 
-class TaskFile(pytest.Module):
+class TaskFileCollector(pytest.Module):
     """It poses as a module with one test, and so gets fixtures, trials and marks as any test does."""
 
     @cached_property

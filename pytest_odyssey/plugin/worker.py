@@ -11,7 +11,7 @@ import pytest
 from pytest_odyssey import catalog
 from pytest_odyssey.agents.hosted import Hosted
 from pytest_odyssey.agents.in_worker import Debugged
-from pytest_odyssey.agents.source import Source, file_digest
+from pytest_odyssey.agents.source import AgentSource, file_digest
 from pytest_odyssey.core.agent import Player
 from pytest_odyssey.core.check import CheckResult
 from pytest_odyssey.core.errors import OdysseyError
@@ -230,7 +230,7 @@ def _code(config: pytest.Config, episodes: Mapping[pytest.Item, tuple[Task, int]
     options = config.stash[OPTIONS]
     if not options.agent:
         return Code()
-    source = Source()
+    source = AgentSource()
     source.add(options.agent)
     source.add(options.memory)
     by_hand = {item.path: task.id.partition("::")[0] for item, (task, _) in episodes.items() if "::" in task.name}

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from pytest_odyssey.core.plain import Json, plain
 from pytest_odyssey.core.result import Result, Usage
-from pytest_odyssey.reporting.exports import Turn, turns
+from pytest_odyssey.reporting.exports import AgentCall, turns
 from pytest_odyssey.runs.code import Code
 from pytest_odyssey.runs.episodes import StoredEpisode, episode_folder, json_line, reading
 from pytest_odyssey.runs.run import Run
@@ -49,7 +49,7 @@ def write(folder: Path, run: Run, result: Result, episode: StoredEpisode, *, wit
         shutil.copyfile(picture, target / picture.name)
 
 
-def _steps(turn: Turn, model_calls: Sequence[Json]) -> Iterator[Json]:
+def _steps(turn: AgentCall, model_calls: Sequence[Json]) -> Iterator[Json]:
     calls_after = defaultdict(list)
     for call in model_calls:
         calls_after[call["after_step"]].append(call)

@@ -6,15 +6,17 @@ from dataclasses import replace
 
 from pytest_odyssey.core.errors import OdysseyError
 from pytest_odyssey.core.result import Result
-from pytest_odyssey.reporting.comparison import Change
-from pytest_odyssey.reporting.gates import Verdict
+from pytest_odyssey.reporting.comparison import TaskChange
+from pytest_odyssey.reporting.gates import GateVerdict
 from pytest_odyssey.reporting.side_by_side import SideBySide, side_by_side
 from pytest_odyssey.reporting.statistics import by_task
-from pytest_odyssey.runs.baseline import Entries, Entry
+from pytest_odyssey.runs.baseline import BaselineEntry, Entries
 from pytest_odyssey.runs.run import Run
 
 
-def explained(verdict: Verdict, baseline: Run | None, entry_of: Callable[[tuple[str, int]], Entry]) -> Verdict:
+def explained(
+    verdict: GateVerdict, baseline: Run | None, entry_of: Callable[[tuple[str, int]], BaselineEntry]
+) -> GateVerdict:
     """The verdict with the baseline's origin, and with where each changed task parts from it.
 
     `entry_of` gives the judged run's episode of a task and trial.
@@ -24,7 +26,7 @@ def explained(verdict: Verdict, baseline: Run | None, entry_of: Callable[[tuple[
     earlier, trials_before = Entries(baseline), by_task(baseline.results)
     sides: dict[tuple[str, int], SideBySide] = {}
 
-    def with_parting(change: Change) -> Change:
+    def with_parting(change: TaskChange) -> TaskChange:
         key = change.task, change.trial
         with suppress(OdysseyError):  # a damaged trace must not cost a run its verdict
             after = entry_of(key)
@@ -41,7 +43,7 @@ def explained(verdict: Verdict, baseline: Run | None, entry_of: Callable[[tuple[
     return replace(verdict, comparison=replace(comparison, worse=worse, better=better), sides=sides)
 
 
-def entries_of(run: Run) -> Callable[[tuple[str, int]], Entry]:
+def entries_of(run: Run) -> Callable[[tuple[str, int]], BaselineEntry]:
     entries, results = Entries(run), {result.key: result for result in run.results}
     return lambda key: entries.of(results[key])
 

@@ -11,7 +11,7 @@ from pytest_odyssey.core.errors import OdysseyError
 from pytest_odyssey.core.options import Options
 from pytest_odyssey.core.plain import Json
 from pytest_odyssey.core.result import Result
-from pytest_odyssey.reporting.difference import Difference, Paired, differences_by_suite
+from pytest_odyssey.reporting.difference import Paired, RunDifference, differences_by_suite
 from pytest_odyssey.reporting.phrases import counted, why
 from pytest_odyssey.reporting.significance import Pair, detectable_drop, p_values
 from pytest_odyssey.reporting.statistics import by_suite, by_task
@@ -33,7 +33,7 @@ class TooFewShared(OdysseyError):
 
 
 @dataclass(frozen=True)
-class Change:
+class TaskChange:
     task: str
     passed_before: int
     trials_before: int
@@ -68,13 +68,13 @@ class Comparison(Shift):
     left_out: int
     """The run's tasks that are not shared."""
     detectable_drop: float | None
-    worse: tuple[Change, ...]
-    better: tuple[Change, ...]
+    worse: tuple[TaskChange, ...]
+    better: tuple[TaskChange, ...]
     baseline: str
     """Its path."""
-    overall: Difference | None
+    overall: RunDifference | None
     """None if no shared task was run."""
-    differences: dict[str, Difference]
+    differences: dict[str, RunDifference]
     unchecked: int
     """Hand-written tests that are taken as unchanged, since the baseline is too old to record their assertions."""
     baseline_sources: tuple[str, ...] = ()
@@ -194,14 +194,14 @@ def _played(trials: Sequence[Result]) -> list[Result]:
     return [result for result in trials if result.reason != "not_run"]
 
 
-def _change(task: Paired) -> Change:
+def _change(task: Paired) -> TaskChange:
     pair = Pair(_count(task.before, "passed"), len(task.before), _count(task.after, "passed"), len(task.after))
     telling = min(task.after, key=lambda result: (result.passed != (pair.change > 0), result.outcome == "error"))
     missed = next((result for result in (telling, *task.after) if not result.passed), None)
-    return Change(telling.task, *pair, why(shareable(missed)) if missed else "", telling.trial)
+    return TaskChange(telling.task, *pair, why(shareable(missed)) if missed else "", telling.trial)
 
 
-def _size(change: Change) -> float:
+def _size(change: TaskChange) -> float:
     return change.passed / change.trials - change.passed_before / change.trials_before
 
 

@@ -23,7 +23,7 @@ class Paired(NamedTuple):
     after: Sequence[Result]
 
 
-class Moved(NamedTuple):
+class PassRateChange(NamedTuple):
     """How one task's pass rate changed."""
 
     change: float
@@ -31,7 +31,7 @@ class Moved(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Spent:
+class MeanUsage:
     """A mean for one episode. None where it is not known for every episode."""
 
     before: float | None
@@ -40,19 +40,19 @@ class Spent:
 
 
 @dataclass(frozen=True)
-class Difference:
+class RunDifference:
     verdict: Call
     tasks: int
     before: float
     after: float
     change: float
     interval: tuple[float, float]
-    cost: Spent
-    tokens: Spent
-    steps: Spent
+    cost: MeanUsage
+    tokens: MeanUsage
+    steps: MeanUsage
 
 
-def differences_by_suite(tasks: Iterable[Paired]) -> tuple[Difference | None, dict[str, Difference]]:
+def differences_by_suite(tasks: Iterable[Paired]) -> tuple[RunDifference | None, dict[str, RunDifference]]:
     """The difference in all, where suites weigh alike, and that of each suite."""
     suites = defaultdict(list)
     for task in tasks:
@@ -61,7 +61,7 @@ def differences_by_suite(tasks: Iterable[Paired]) -> tuple[Difference | None, di
     return _difference(list(suites.values()), len(suites)) if suites else None, by_suite
 
 
-def interval(suites: Sequence[Sequence[Moved]], suites_in_run: int) -> tuple[float, float]:
+def interval(suites: Sequence[Sequence[PassRateChange]], suites_in_run: int) -> tuple[float, float]:
     """For the mean over these suites of their tasks' mean change.
 
     A run of several suites has an interval for each and one in all. They share the level out, so that all hold at once.
@@ -74,7 +74,7 @@ def interval(suites: Sequence[Sequence[Moved]], suites_in_run: int) -> tuple[flo
     return max(-1.0, centre - margin), min(1.0, centre + margin)
 
 
-def _estimate(tasks: Sequence[Moved], padding: float) -> tuple[float, float]:
+def _estimate(tasks: Sequence[PassRateChange], padding: float) -> tuple[float, float]:
     """The mean change and its variance, with one imagined cluster of tasks that broke and one that was mended.
 
     Those two are Bonett and Price's remedy for small samples: without them, a few tasks that did not move would prove
@@ -88,7 +88,7 @@ def _estimate(tasks: Sequence[Moved], padding: float) -> tuple[float, float]:
     return mean, squares / (count - 1) / count
 
 
-def _clusters(tasks: Sequence[Moved]) -> list[list[float]]:
+def _clusters(tasks: Sequence[PassRateChange]) -> list[list[float]]:
     """A change to an agent tends to mend or break a whole family. Too few families give no variance to go by."""
     families = defaultdict(list)
     for task in tasks:
@@ -98,14 +98,14 @@ def _clusters(tasks: Sequence[Moved]) -> list[list[float]]:
     return [[task.change] for task in tasks]
 
 
-def _difference(suites: Sequence[Sequence[Paired]], suites_in_run: int) -> Difference:
+def _difference(suites: Sequence[Sequence[Paired]], suites_in_run: int) -> RunDifference:
     """The interval runs from its low end with every error a failure, to its high end with every error a pass."""
     low, _ = interval([_moves(tasks, ("passed",)) for tasks in suites], suites_in_run)
     _, high = interval([_moves(tasks, ("passed", "error")) for tasks in suites], suites_in_run)
     before = fmean(fmean(_share(task.before, ("passed",)) for task in tasks) for tasks in suites)
     after = fmean(fmean(_share(task.after, ("passed",)) for task in tasks) for tasks in suites)
     every_task = [task for tasks in suites for task in tasks]
-    return Difference(
+    return RunDifference(
         verdict="better" if low > 0 else "worse" if high < 0 else "cannot tell",
         tasks=len(every_task),
         before=before,
@@ -118,11 +118,11 @@ def _difference(suites: Sequence[Sequence[Paired]], suites_in_run: int) -> Diffe
     )
 
 
-def _moves(tasks: Sequence[Paired], outcomes: Sequence[str]) -> list[Moved]:
+def _moves(tasks: Sequence[Paired], outcomes: Sequence[str]) -> list[PassRateChange]:
     moves = []
     for before, after in tasks:
         family = str(after[0].tags.get("family", after[0].task))
-        moves.append(Moved(_share(after, outcomes) - _share(before, outcomes), family))
+        moves.append(PassRateChange(_share(after, outcomes) - _share(before, outcomes), family))
     return moves
 
 
@@ -130,14 +130,14 @@ def _share(trials: Sequence[Result], outcomes: Sequence[str]) -> float:
     return fmean(result.outcome in outcomes for result in trials)
 
 
-def _spent(tasks: Sequence[Paired], per_episode: Callable[[Sequence[Sequence[Result]]], float | None]) -> Spent:
+def _spent(tasks: Sequence[Paired], per_episode: Callable[[Sequence[Sequence[Result]]], float | None]) -> MeanUsage:
     """An episode that an error cut short would look cheap, so errors are left out."""
     judged = [Paired(before, [result for result in after if result.outcome != "error"]) for before, after in tasks]
     judged = [task for task in judged if task.after]
     if not judged:
-        return Spent(None, None, None)
+        return MeanUsage(None, None, None)
     before, after = per_episode([task.before for task in judged]), per_episode([task.after for task in judged])
-    return Spent(before, after, after / before if before and after is not None else None)
+    return MeanUsage(before, after, after / before if before and after is not None else None)
 
 
 def _cost(tasks: Sequence[Sequence[Result]]) -> float | None:

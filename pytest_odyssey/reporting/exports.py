@@ -17,7 +17,7 @@ NO_ANSWER = "Done."
 
 
 @dataclass(frozen=True)
-class Turn:
+class AgentCall:
     """One call of the agent. An episode has several if a test solved again, or if its days were fresh."""
 
     request: str
@@ -29,7 +29,7 @@ class Turn:
     is_last: bool
 
 
-def turns(details: Json, trace: Sequence[Json]) -> Iterator[Turn]:
+def turns(details: Json, trace: Sequence[Json]) -> Iterator[AgentCall]:
     """From `episode.json` and the trace."""
     context = details["context"]
     if context is None:
@@ -40,7 +40,7 @@ def turns(details: Json, trace: Sequence[Json]) -> Iterator[Turn]:
     for number, (turn, end) in enumerate(zip(stored, ends, strict=True), 1):
         request = "\n\n".join(filter(None, (context if number == 1 else "", turn["instruction"], turn["opening"])))
         image = details["opening"]["image"] if number == 1 else None
-        yield Turn(request, image, trace[turn["after_step"] : end], turn["answer"], end, number == len(stored))
+        yield AgentCall(request, image, trace[turn["after_step"] : end], turn["answer"], end, number == len(stored))
 
 
 def chat(result: Result, episode: StoredEpisode) -> Json:

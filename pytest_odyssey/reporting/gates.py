@@ -7,7 +7,7 @@ from typing import Literal
 from pytest_odyssey.core.plain import Json, plain, shorten
 from pytest_odyssey.core.result import Result
 from pytest_odyssey.reporting.comparison import FEWEST_SHARED, Comparison, Shift, TooFewShared, compare
-from pytest_odyssey.reporting.difference import Difference
+from pytest_odyssey.reporting.difference import RunDifference
 from pytest_odyssey.reporting.phrases import amount, catch_little, counted
 from pytest_odyssey.reporting.side_by_side import SideBySide
 from pytest_odyssey.reporting.significance import level_for
@@ -25,14 +25,14 @@ _FEWEST_TO_CALL_BROKEN = 5
 
 
 @dataclass(frozen=True)
-class Finding:
+class GateFinding:
     status: Status | Literal["note"]
     text: str
 
 
 @dataclass(frozen=True)
-class Verdict:
-    findings: tuple[Finding, ...]
+class GateVerdict:
+    findings: tuple[GateFinding, ...]
     comparison: Comparison | None = None
     sides: dict[tuple[str, int], SideBySide] = field(default_factory=dict, compare=False)
     """By task and trial. They quote the agent, so they are no part of the verdict's JSON, which may be posted."""
@@ -54,9 +54,9 @@ def judge(
     results: Sequence[Result],
     floor: float | None,
     baseline: Run | None,
-    besides: Iterable[Finding] = (),
+    besides: Iterable[GateFinding] = (),
     max_cost_ratio: float | None = None,
-) -> Verdict:
+) -> GateVerdict:
     """A gate holds only if it would with every error a failure, and fails only if it would with every error a pass."""
     findings, comparison = list(_whole(results)), None
     if floor is not None:
@@ -68,18 +68,18 @@ def judge(
             findings += [] if max_cost_ratio is None else [_cost(comparison.overall, max_cost_ratio)]
             findings += _not_compared(comparison, baseline, results)
         except TooFewShared as refusal:
-            findings.append(Finding("undecided", f"T{str(refusal)[1:]}."))
-    return Verdict(tuple(sorted([*findings, *besides], key=lambda finding: finding.status == "note")), comparison)
+            findings.append(GateFinding("undecided", f"T{str(refusal)[1:]}."))
+    return GateVerdict(tuple(sorted([*findings, *besides], key=lambda finding: finding.status == "note")), comparison)
 
 
-def _whole(results: Sequence[Result]) -> Iterator[Finding]:
+def _whole(results: Sequence[Result]) -> Iterator[GateFinding]:
     if not results:
-        yield Finding("undecided", "No task was run.")
+        yield GateFinding("undecided", "No task was run.")
     elif unplayed := sum(map(_was_never_played, results)):
         share = f"{unplayed:,} of {counted(len(results), 'episode')}"
-        yield Finding("undecided", f"The run is not whole: {share} did not run, or lost a worker or a fixture.")
+        yield GateFinding("undecided", f"The run is not whole: {share} did not run, or lost a worker or a fixture.")
     elif all(result.outcome == "error" for result in results):
-        yield Finding("undecided", "Every episode ended in an error, so the agent was not judged.")
+        yield GateFinding("undecided", "Every episode ended in an error, so the agent was not judged.")
     elif not any(map(_ended_normally, results)):
         yield _broken("No episode", results)
     else:
@@ -93,37 +93,37 @@ def _ended_normally(result: Result) -> bool:
     return result.reason == "checks" or (result.passed and not result.detail)
 
 
-def _broken(subject: str, results: Sequence[Result]) -> Finding:
+def _broken(subject: str, results: Sequence[Result]) -> GateFinding:
     """However low the floor or the baseline is, a score like this says nothing of the agent's work."""
     example = shorten(results[0].detail.partition("\n")[0], 160) or results[0].reason
     status: Status = "undecided" if any(result.outcome == "error" for result in results) else "fails"
-    return Finding(status, f"{subject} ended normally. {results[0].task} ended with: {example}")
+    return GateFinding(status, f"{subject} ended normally. {results[0].task} ended with: {example}")
 
 
 def _was_never_played(result: Result) -> bool:
     return result.reason in ("not_run", "worker") or (result.reason == "environment" and not result.steps)
 
 
-def _floor(suite: str, results: Sequence[Result], floor: float) -> Iterator[Finding]:
+def _floor(suite: str, results: Sequence[Result], floor: float) -> Iterator[GateFinding]:
     counts = tally(results)
     rate, limit = (
         f"{suite}: {counts.passed:,} of {counts.episodes:,} passed, {counts.pass_rate:.1%}",
         f"{100 * floor:g}%",
     )
     if counts.pass_rate >= floor:
-        yield Finding("holds", f"{rate}, which meets the floor of {limit}.")
+        yield GateFinding("holds", f"{rate}, which meets the floor of {limit}.")
     elif (counts.passed + counts.errors) / counts.episodes < floor:
-        yield Finding("fails", f"{rate}, which is under the floor of {limit}.")
+        yield GateFinding("fails", f"{rate}, which is under the floor of {limit}.")
     else:
         errors = counted(counts.errors, "error")
-        yield Finding("undecided", f"{rate}, which is under the floor of {limit}, but {errors} could tip it.")
+        yield GateFinding("undecided", f"{rate}, which is under the floor of {limit}, but {errors} could tip it.")
     if counts.episodes < FEW_EPISODES:
         low, high = counts.interval
         few = catch_little(counts.episodes)
-        yield Finding("note", f"{few}: the true rate on {suite} may be anywhere from {low:.0%} to {high:.0%}.")
+        yield GateFinding("note", f"{few}: the true rate on {suite} may be anywhere from {low:.0%} to {high:.0%}.")
 
 
-def _no_drop(found: Comparison) -> Iterator[Finding]:
+def _no_drop(found: Comparison) -> Iterator[GateFinding]:
     level = level_for(len(found.suites))
     moved = f", {len(found.worse):,} worse and {len(found.better):,} better"
     findings = [_drop(found, found.overall, level, "", moved)]
@@ -132,59 +132,63 @@ def _no_drop(found: Comparison) -> Iterator[Finding]:
             findings.append(_drop(shift, found.differences.get(suite), level, f" in {suite}"))
         if small := [suite for suite, shift in found.suites.items() if shift.shared < FEWEST_SHARED]:
             text = f"Too few tasks to show a drop by themselves: {', '.join(small)}. A floor would."
-            findings.append(Finding("note", text))
+            findings.append(GateFinding("note", text))
     yield from findings
     called_worse = any(part and part.verdict == "worse" for part in (found.overall, *found.differences.values()))
     if not called_worse and any(finding.status == "fails" for finding in findings):
-        yield Finding(
+        yield GateFinding(
             "note", 'The gate looks only for a drop on these tasks, so it needs less evidence than "worse" does.'
         )
-    yield Finding("note", _reach(found))
+    yield GateFinding("note", _reach(found))
 
 
-def _drop(shift: Shift, difference: Difference | None, level: float, where: str, tasks_moved: str = "") -> Finding:
+def _drop(
+    shift: Shift, difference: RunDifference | None, level: float, where: str, tasks_moved: str = ""
+) -> GateFinding:
     rates = f"{shift.baseline_pass_rate:.1%} to {shift.pass_rate:.1%}"
     change = f"{rates} on {counted(shift.shared, 'shared task')}{tasks_moved}"
     if shift.pass_rate >= shift.baseline_pass_rate and shift.p_value > level:
         is_real = difference and difference.verdict == "better" and shift.pass_rate > shift.baseline_pass_rate
-        return Finding("holds", f"{'A real rise' if is_real else 'No drop'} from the baseline{where}: {change}.")
+        return GateFinding("holds", f"{'A real rise' if is_real else 'No drop'} from the baseline{where}: {change}.")
     change += " (p < 0.001)" if shift.p_value < 0.001 else f" (p = {shift.p_value:.3f})"
     if shift.p_value > level:
-        return Finding("holds", f"No drop from the baseline beyond noise{where}: {change}.")
+        return GateFinding("holds", f"No drop from the baseline beyond noise{where}: {change}.")
     if shift.p_value_if_errors_passed <= level:
-        return Finding("fails", f"A real drop from the baseline{where}: {change}.")
+        return GateFinding("fails", f"A real drop from the baseline{where}: {change}.")
     errors = counted(shift.errors, "error") if shift.errors else "errors in other suites"
-    return Finding("undecided", f"A drop from the baseline{where} that {errors} could explain: {change}.")
+    return GateFinding("undecided", f"A drop from the baseline{where} that {errors} could explain: {change}.")
 
 
-def _cost(overall: Difference | None, most: float) -> Finding:
+def _cost(overall: RunDifference | None, most: float) -> GateFinding:
     if overall is None or overall.cost.before is None or overall.cost.after is None:
         whose = "the baseline's" if overall and overall.cost.before is None else "this run's"
         way_out = "Have the agent record its model calls, and give --odyssey-price if the model's is not known."
-        return Finding("undecided", f"The cost cannot be judged, since some or all of {whose} is unknown. {way_out}")
+        return GateFinding(
+            "undecided", f"The cost cannot be judged, since some or all of {whose} is unknown. {way_out}"
+        )
     before, after = overall.cost.before, overall.cost.after
     costs = f"An episode costs {amount(after)}, and in the baseline {amount(before)}"
     if after <= before * most * (1 + _ROUNDING):
-        return Finding("holds", f"{costs}: within the limit of {most:g} times as much.")
-    return Finding("fails", f"{costs}: over the limit of {most:g} times as much.")
+        return GateFinding("holds", f"{costs}: within the limit of {most:g} times as much.")
+    return GateFinding("fails", f"{costs}: over the limit of {most:g} times as much.")
 
 
-def _not_compared(found: Comparison, baseline: Run, results: Sequence[Result]) -> Iterator[Finding]:
+def _not_compared(found: Comparison, baseline: Run, results: Sequence[Result]) -> Iterator[GateFinding]:
     suites = by_suite(results)
     if found.left_out:
         text = f"Not compared: {counted(found.left_out, 'task')}, changed or not judged in the baseline"
         if new := [suite for suite in suites if suite not in found.suites]:
             text += f", with all of {', '.join(new)}"
-        yield Finding("note", f"{text}. Renew the baseline to cover them.")
+        yield GateFinding("note", f"{text}. Renew the baseline to cover them.")
     if found.unchecked:
         text = f"The baseline is too old to show whether {counted(found.unchecked, 'hand-written test')} changed since"
-        yield Finding("note", f"{text}. Accept a new run.")
+        yield GateFinding("note", f"{text}. Accept a new run.")
     before = by_task(baseline.results)
     if missing := before.keys() - by_task(results).keys():
         text = f"This run lacks {len(missing):,} of the baseline's {counted(len(before), 'task')}"
         if dropped := [suite for suite in by_suite(baseline.results) if suite not in suites]:
             text += f", with all of {', '.join(dropped)}"
-        yield Finding("note", f"{text}.")
+        yield GateFinding("note", f"{text}.")
 
 
 def _reach(found: Comparison) -> str:

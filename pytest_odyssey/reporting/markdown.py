@@ -6,17 +6,17 @@ from collections.abc import Iterator, Sequence
 from pytest_odyssey.core.plain import Json, shorten
 from pytest_odyssey.core.result import Result
 from pytest_odyssey.reporting import phrases
-from pytest_odyssey.reporting.comparison import Change, Comparison
+from pytest_odyssey.reporting.comparison import Comparison, TaskChange
 from pytest_odyssey.reporting.failure import printable
-from pytest_odyssey.reporting.gates import FEW_EPISODES, Verdict
-from pytest_odyssey.reporting.statistics import Tally, by_suite, by_task, overall, tally
+from pytest_odyssey.reporting.gates import FEW_EPISODES, GateVerdict
+from pytest_odyssey.reporting.statistics import OutcomeCounts, by_suite, by_task, overall, tally
 from pytest_odyssey.runs.code import Code, caution
 from pytest_odyssey.runs.withholding import shareable
 
 _MOST_LISTED = 20
 
 
-def summary(head: Json, results: Sequence[Result], verdict: Verdict | None) -> str:
+def summary(head: Json, results: Sequence[Result], verdict: GateVerdict | None) -> str:
     """`head` is the run's `run.json`."""
     results = list(map(shareable, results))
     passed = f"{sum(result.passed for result in results):,} of {phrases.counted(len(results), 'episode')} passed"
@@ -61,7 +61,7 @@ def summary(head: Json, results: Sequence[Result], verdict: Verdict | None) -> s
     return "\n".join(lines).rstrip() + "\n"
 
 
-def _row(label: str, counts: Tally) -> str:
+def _row(label: str, counts: OutcomeCounts) -> str:
     cells = (label, f"{counts.pass_rate:.1%}", phrases.span(counts), f"{counts.passed} of {counts.episodes}")
     return f"| {' | '.join(cells)} | {counts.errors} |"
 
@@ -80,7 +80,7 @@ def _differences(found: Comparison) -> list[str]:
     return lines
 
 
-def _change(change: Change) -> str:
+def _change(change: TaskChange) -> str:
     counts = f"{change.passed_before}/{change.trials_before} → {change.passed}/{change.trials}"
     line = f"{_code(change.task)} {counts}" + (f": {_code(change.why)}" if change.why else "")
     return f"{line} {_code(change.parting)}" if change.parting else line

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator, Sequence
 from pytest_odyssey.core.plain import shorten
 from pytest_odyssey.core.result import Result
 from pytest_odyssey.reporting import statistics
-from pytest_odyssey.reporting.difference import Difference, Spent
+from pytest_odyssey.reporting.difference import MeanUsage, RunDifference
 from pytest_odyssey.reporting.level_reached import level_reached, levels_of
-from pytest_odyssey.reporting.statistics import Cause, Figure, Mean, MeanCurve, Overall, Pooled, Split, Tally
+from pytest_odyssey.reporting.statistics import Cause, Figure, Mean, MeanCurve, OutcomeCounts, Overall, Pooled, Split
 
 _MOST_VALUES_SHOWN = 8
 IN_ALL = "in all"
@@ -33,7 +33,7 @@ def duration(seconds: float) -> str:
     return f"{seconds:.0f} s" if seconds < 90 else f"{minutes} min" if minutes < 90 else f"{seconds / 3600:.1f} h"
 
 
-def span(tally: Tally | Overall) -> str:
+def span(tally: OutcomeCounts | Overall) -> str:
     return f"{tally.interval[0]:.1%} to {tally.interval[1]:.1%}"
 
 
@@ -41,11 +41,11 @@ def points(change: float) -> str:
     return f"{round(100 * change, 1) + 0:+.1f}"
 
 
-def span_of_change(difference: Difference) -> str:
+def span_of_change(difference: RunDifference) -> str:
     return f"{points(difference.interval[0])} to {points(difference.interval[1])}"
 
 
-def spending(difference: Difference) -> str | None:
+def spending(difference: RunDifference) -> str | None:
     """How the cost, tokens and steps of an episode changed. What neither run has is left out."""
     parts = [
         _spent("cost", difference.cost, amount),
@@ -55,7 +55,7 @@ def spending(difference: Difference) -> str | None:
     return f"Per episode: {', '.join(filter(None, parts))}" if any(parts) else None
 
 
-def _spent(name: str, spent: Spent, write: Callable[[float], str]) -> str | None:
+def _spent(name: str, spent: MeanUsage, write: Callable[[float], str]) -> str | None:
     if not (spent.before or spent.after):
         return None
     before, after = ("unknown" if value is None else write(value) for value in (spent.before, spent.after))
@@ -82,7 +82,7 @@ def why(result: Result) -> str:
     return shorten(" ".join(text[:1000].partition("\n")[0].split()).removesuffix(":"), 160)
 
 
-def breakdowns(results: Sequence[Result]) -> Iterator[tuple[str, Tally]]:
+def breakdowns(results: Sequence[Result]) -> Iterator[tuple[str, OutcomeCounts]]:
     """By the number of apps, and by every other tag that splits the tasks into a few groups."""
     tasks = len(statistics.by_task(results))
     for tag in sorted(statistics.tag_names(results), key=lambda tag: tag != "apps"):

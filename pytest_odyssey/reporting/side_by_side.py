@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from pytest_odyssey.core.models.transcript import shared_start
 from pytest_odyssey.core.plain import shorten
-from pytest_odyssey.runs.outlines import ABSENT, Move, Outline, Piece
+from pytest_odyssey.runs.outlines import ABSENT, Outline, OutlinedStep, OutlinedText
 
 # In characters.
 _BEFORE_A_DIFFERENCE, _EXCERPT, _CALL_SHOWN = 60, 300, 600
@@ -97,7 +97,7 @@ def _first_other_input(before: Outline, after: Outline, shared: int) -> Parting 
 def _first_other_request(before: Outline, after: Outline) -> Parting | None:
     if not (before.requests and after.requests and after.answer.digest):
         return None
-    agreed: dict[str, Piece] = {}
+    agreed: dict[str, OutlinedText] = {}
     for number, (earlier, later) in enumerate(zip(before.requests, after.requests, strict=False), 1):
         for place in later.changes | earlier.changes:
             unchanged = agreed.get(place, ABSENT)
@@ -112,7 +112,7 @@ def _first_other_request(before: Outline, after: Outline) -> Parting | None:
     return Parting(f"The model was sent the same up to request {compared}, the last that both episodes have on record.")
 
 
-def _parting(summary: str, step: int, old: Piece, new: Piece) -> Parting:
+def _parting(summary: str, step: int, old: OutlinedText, new: OutlinedText) -> Parting:
     shared = shared_start(old.text, new.text)
     is_out_of_sight = any(shared == len(piece.text) and not piece.whole for piece in (old, new))
     if is_out_of_sight and shared:
@@ -121,7 +121,7 @@ def _parting(summary: str, step: int, old: Piece, new: Piece) -> Parting:
     return Parting(summary, step, _excerpt(old, start), _excerpt(new, start))
 
 
-def _excerpt(piece: Piece, start: int) -> str | None:
+def _excerpt(piece: OutlinedText, start: int) -> str | None:
     if not piece.text:
         return "(nothing)" if piece.whole else None
     end = start + _EXCERPT
@@ -143,6 +143,6 @@ def _rows(before: Outline, after: Outline, shared: int) -> Iterator[Row]:
             yield Row(step(before, old + offset, old_end), step(after, new + offset, new_end), kind == "equal")
 
 
-def _call(move: Move) -> str:
+def _call(move: OutlinedStep) -> str:
     arguments = move.arguments.cut(_CALL_SHOWN)
     return f"{move.tool}({arguments.text}{'' if arguments.whole else '...'})"

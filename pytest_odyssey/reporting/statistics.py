@@ -36,7 +36,7 @@ def by_task(results: Iterable[Result]) -> dict[str, list[Result]]:
 
 
 @dataclass(frozen=True)
-class Tally:
+class OutcomeCounts:
     episodes: int
     passed: int
     failed: int
@@ -46,14 +46,14 @@ class Tally:
     """95%."""
 
 
-def tally(results: Sequence[Result]) -> Tally:
+def tally(results: Sequence[Result]) -> OutcomeCounts:
     """Of one result or more."""
     outcomes = Counter(result.outcome for result in results)
     clusters = grouped(results, lambda result: (result.suite, str(result.tags.get("family", result.task))))
     groups = clusters.values() if len(clusters) >= FAMILIES_TO_CLUSTER else by_task(results).values()
     bounds = interval([(sum(result.passed for result in group), len(group)) for group in groups])
     passed = outcomes["passed"]
-    return Tally(len(results), passed, outcomes["failed"], outcomes["error"], passed / len(results), bounds)
+    return OutcomeCounts(len(results), passed, outcomes["failed"], outcomes["error"], passed / len(results), bounds)
 
 
 def interval(clusters: Sequence[tuple[int, int]]) -> tuple[float, float]:
@@ -133,7 +133,7 @@ def by_tag(results: Iterable[Result], tag: str) -> dict[str, list[Result]]:
     return dict(sorted(groups.items(), key=lambda item: (len(item[0]) if item[0].isdecimal() else math.inf, item[0])))
 
 
-def breakdown(results: Iterable[Result], tag: str) -> dict[str, Tally]:
+def breakdown(results: Iterable[Result], tag: str) -> dict[str, OutcomeCounts]:
     return {value: tally(group) for value, group in by_tag(results, tag).items()}
 
 

@@ -16,7 +16,7 @@ Reader = Callable[[Json, Sequence[Json]], Iterable[Json]]
 
 
 @dataclass
-class Written:
+class ExportCounts:
     results: list[Result] = field(default_factory=list)
     """The episodes that gave an example."""
     steps: int = 0
@@ -24,8 +24,8 @@ class Written:
     """The fields that were null in some example."""
 
 
-def write(folder: Path, episodes: Iterable[tuple[Result, StoredEpisode]], read: Reader) -> Written:
-    written = Written()
+def write(folder: Path, episodes: Iterable[tuple[Result, StoredEpisode]], read: Reader) -> ExportCounts:
+    written = ExportCounts()
     with (folder / STEPS).open("xb") as file:
         for result, episode in episodes:
             with reading(episode):

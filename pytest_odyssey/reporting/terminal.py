@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from pytest_odyssey.core.plain import shorten
 from pytest_odyssey.core.result import Result
 from pytest_odyssey.reporting import phrases
-from pytest_odyssey.reporting.comparison import Change, Comparison
+from pytest_odyssey.reporting.comparison import Comparison, TaskChange
 from pytest_odyssey.reporting.failure import printable
-from pytest_odyssey.reporting.gates import Verdict
+from pytest_odyssey.reporting.gates import GateVerdict
 from pytest_odyssey.reporting.side_by_side import SideBySide
-from pytest_odyssey.reporting.statistics import Tally, by_suite, overall, tally
+from pytest_odyssey.reporting.statistics import OutcomeCounts, by_suite, overall, tally
 
 _CHANGES_SHOWN = 20
 _EQUAL_STEPS_SHOWN = 2
@@ -37,7 +37,7 @@ def summary_lines(results: Iterable[Result]) -> list[str]:
     return list(map(_one_line, lines))
 
 
-def _row(label: str, counts: Tally) -> str:
+def _row(label: str, counts: OutcomeCounts) -> str:
     errors = f", {phrases.counted(counts.errors, 'error')}" if counts.errors else ""
     low, high = counts.interval
     passed = f"{counts.passed} of {counts.episodes} passed{errors}"
@@ -61,7 +61,7 @@ def _figures(results: Sequence[Result]) -> Iterator[str]:
             yield f"  {cause.episodes:>4}  {cause.label}{subjects}"
 
 
-def verdict_lines(verdict: Verdict, most_changes: int | None = _CHANGES_SHOWN) -> list[str]:
+def verdict_lines(verdict: GateVerdict, most_changes: int | None = _CHANGES_SHOWN) -> list[str]:
     """The headline comes last, where the eye falls."""
     lines: list[str] = []
     if verdict.comparison:
@@ -72,7 +72,7 @@ def verdict_lines(verdict: Verdict, most_changes: int | None = _CHANGES_SHOWN) -
     return [*map(_one_line, lines), f"{verdict.headline}."]
 
 
-def _changes(title: str, changes: Sequence[Change], most: int | None) -> Iterator[str]:
+def _changes(title: str, changes: Sequence[TaskChange], most: int | None) -> Iterator[str]:
     shown = changes[:most]
     if shown:
         yield title

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from pytest_odyssey.core.check import Check, CheckResult, tag_of
+from pytest_odyssey.core.check import CheckProtocol, CheckResult, tag_of
 from pytest_odyssey.core.environment import Environment, Peopled, with_defaults
 from pytest_odyssey.core.errors import ActionError, ToolClash
 from pytest_odyssey.core.observation import Observation
@@ -137,7 +137,7 @@ class On:
     """A check of one part of a `Joined`."""
 
     part: str
-    check: Check
+    check: CheckProtocol
 
     @property
     def tag(self) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from pytest_odyssey.core.check import Check, CheckResult, check_ids
+from pytest_odyssey.core.check import CheckProtocol, CheckResult, check_ids
 from pytest_odyssey.core.result import NOT_THE_AGENTS_DOING, Outcome, Reason
 from pytest_odyssey.core.step import Step
 from pytest_odyssey.core.task import Spec
@@ -15,7 +15,7 @@ def evaluate(spec: Spec, environment: object, steps: Sequence[Step] = ()) -> tup
 
 
 def run_checks(
-    checks: Sequence[Check], environment: object, steps: Sequence[Step], day: int | None = None
+    checks: Sequence[CheckProtocol], environment: object, steps: Sequence[Step], day: int | None = None
 ) -> tuple[CheckResult, ...]:
     results = []
     for check, check_id in zip(checks, check_ids(checks), strict=True):

@@ -17,7 +17,7 @@ MAX_STEPS = 50
 """For an environment that has no budget of its own."""
 
 
-class WrittenTask:
+class HandWrittenTask:
     def __init__(self, environments: Any) -> None:
         """From one environment, or a list of several. Raises OdysseyError if they cannot be joined."""
         self._parts = _listed(environments)

@@ -12,7 +12,7 @@ from pytest_odyssey.core.result import Result
 from pytest_odyssey.core.seed import is_secret
 from pytest_odyssey.runs.code import Code
 from pytest_odyssey.runs.episodes import json_line
-from pytest_odyssey.runs.outlines import Move, Outline, Piece, Request, outline
+from pytest_odyssey.runs.outlines import Outline, OutlinedStep, OutlinedText, Request, outline
 from pytest_odyssey.runs.run import Run, records
 from pytest_odyssey.runs.withholding import shareable
 
@@ -27,7 +27,7 @@ _REQUEST_PARTS_KEPT = 100
 
 
 @dataclass(frozen=True)
-class Entry:
+class BaselineEntry:
     result: Result
     source: str | None
     """The agent and the run that it came from, in words."""
@@ -40,28 +40,31 @@ class Entries:
     def __init__(self, run: Run) -> None:
         self.run = run
 
-    def of(self, result: Result) -> Entry:
+    def of(self, result: Result) -> BaselineEntry:
         """Raises OdysseyError if the episode's files are damaged."""
         if self.run.folder is None:
             return self._accepted[result.key]
         episode = self.run.episode(result)
-        return Entry(result, _source(self.run), outline(episode, secret=is_secret(result.seed)) if episode else None)
+        return BaselineEntry(
+            result, _source(self.run), outline(episode, secret=is_secret(result.seed)) if episode else None
+        )
 
     def sources(self) -> list[str]:
         found = [_source(self.run)] if self.run.folder else [entry.source for entry in self._accepted.values()]
         return list(dict.fromkeys(filter(None, found)))
 
     @cached_property
-    def _accepted(self) -> dict[tuple[str, int], Entry]:
+    def _accepted(self) -> dict[tuple[str, int], BaselineEntry]:
         results = {result.key: result for result in self.run.results}
-        entries, texts = {}, {}
+        entries = {}
+        texts: dict[str, OutlinedText] = {}
         for where, line in records(self.run.path):
             assert isinstance(line, dict), "the run has been read, so each line is a result"
             result, source = results[line["task"], int(line["trial"])], line.get("source")
             stored = _read_outline(line.get("outline"), where)
             if stored:
                 texts |= {piece.digest: piece for piece in _opening_pieces(stored) if piece.text and piece.whole}
-            entries[result.key] = Entry(result, source if isinstance(source, str) else None, stored)
+            entries[result.key] = BaselineEntry(result, source if isinstance(source, str) else None, stored)
         for key, entry in entries.items():  # a text that many episodes share stands only in the first
             if entry.outline:
                 entries[key] = replace(
@@ -74,8 +77,12 @@ def _source(run: Run) -> str | None:
     if not run.agent:
         return None
     code, label = Code.stored(run.head), run.options.get("label")
-    parts = [run.agent, label and f"labelled {label}", code and code.commit and f"at commit {code.commit:.10}"]
-    return ", ".join([*filter(None, parts), f"run {run.name}"])
+    parts = [run.agent]
+    if label:
+        parts.append(f"labelled {label}")
+    if code and code.commit:
+        parts.append(f"at commit {code.commit:.10}")
+    return ", ".join([*parts, f"run {run.name}"])
 
 
 def _read_outline(stored: object, where: str) -> Outline | None:
@@ -94,7 +101,7 @@ def _adapter() -> "TypeAdapter[Outline]":
     return pydantic.TypeAdapter(Outline)
 
 
-def write_baseline(path: Path, entries: Iterable[Entry]) -> None:
+def write_baseline(path: Path, entries: Iterable[BaselineEntry]) -> None:
     """A reader finds the old file or the new one, never half."""
     path = path.resolve()  # a link stays a link
     draft = path.with_name(f".{path.name}.new")
@@ -109,7 +116,7 @@ def write_baseline(path: Path, entries: Iterable[Entry]) -> None:
         raise OdysseyError(f"cannot write {path}: {error.strerror}") from None
 
 
-def _lines(entries: Sequence[Entry]) -> Iterator[bytes]:
+def _lines(entries: Sequence[BaselineEntry]) -> Iterator[bytes]:
     prompts = _Prompts(entries)
     for entry in entries:
         line = replace(shareable(entry.result), folder=None).to_json() | {"source": entry.source}
@@ -119,7 +126,7 @@ def _lines(entries: Sequence[Entry]) -> Iterator[bytes]:
         yield json_line(line)
 
 
-def _opening_pieces(outlined: Outline) -> list[Piece]:
+def _opening_pieces(outlined: Outline) -> list[OutlinedText]:
     """What the agent, and its model, were given before the first step."""
     first_request = outlined.requests[0].changes if outlined.requests else {}
     return [*outlined.briefing.values(), *first_request.values()]
@@ -128,17 +135,17 @@ def _opening_pieces(outlined: Outline) -> list[Piece]:
 class _Prompts:
     """Keeps a text whole if several tasks share it, as they do a system prompt, but writes it only once."""
 
-    def __init__(self, entries: Iterable[Entry]) -> None:
+    def __init__(self, entries: Iterable[BaselineEntry]) -> None:
         self._tasks: dict[str, set[str]] = defaultdict(set)
         self._written: set[str] = set()
         for entry in entries:
             for piece in _opening_pieces(entry.outline) if entry.outline else ():
                 self._tasks[piece.digest].add(entry.result.task)
 
-    def abridge(self, pieces: dict[str, Piece], length: int) -> dict[str, Piece]:
+    def abridge(self, pieces: dict[str, OutlinedText], length: int) -> dict[str, OutlinedText]:
         return {place: self._abridge(piece, length) for place, piece in pieces.items()}
 
-    def _abridge(self, piece: Piece, length: int) -> Piece:
+    def _abridge(self, piece: OutlinedText, length: int) -> OutlinedText:
         if piece.digest in self._written:
             return piece.cut(0)
         if len(self._tasks[piece.digest]) > 1 and piece.whole and len(piece.text) <= _SHARED_KEPT:
@@ -157,7 +164,9 @@ def _abridged(outlined: Outline, prompts: _Prompts) -> Outline:
             requests.append(Request(after_step, prompts.abridge(changes, _PROMPT_KEPT)))
         elif room >= 0:
             requests.append(Request(after_step, {place: piece.cut(0) for place, piece in changes.items()}))
-    moves = [Move(tool, arguments.cut(_ARGUMENTS_KEPT), result.cut(0)) for tool, arguments, result in outlined.moves]
+    moves = [
+        OutlinedStep(tool, arguments.cut(_ARGUMENTS_KEPT), result.cut(0)) for tool, arguments, result in outlined.moves
+    ]
     has_all_requests = outlined.has_all_requests and len(requests) == len(outlined.requests)
     return Outline(briefing, moves, outlined.answer.cut(_ARGUMENTS_KEPT), requests, has_all_requests)
 
@@ -165,10 +174,10 @@ def _abridged(outlined: Outline, prompts: _Prompts) -> Outline:
 def _stored(outlined: Outline) -> object:
     """A piece that is no more than its digest is written without its other two fields."""
 
-    def short(piece: Piece) -> Sequence[object]:
+    def short(piece: OutlinedText) -> Sequence[object]:
         return piece if piece.text or piece.whole else piece[:1]
 
-    def by_place(pieces: dict[str, Piece]) -> dict[str, object]:
+    def by_place(pieces: dict[str, OutlinedText]) -> dict[str, object]:
         return {place: short(piece) for place, piece in pieces.items()}
 
     return {

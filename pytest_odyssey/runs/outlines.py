@@ -1,7 +1,7 @@
 """An episode in outline: just enough to find where it parts from another episode of the same task.
 
-Everything is a `Piece`, which is compared by its digest. So a committed baseline can do without most of the text, and
-under a secret seed without any.
+Everything is an `OutlinedText`, which is compared by its digest. So a committed baseline can do without most of the
+text, and under a secret seed without any.
 """
 
 import hashlib
@@ -22,48 +22,48 @@ _DIFFERENT_EVERY_TIME = frozenset(
 )
 
 
-class Piece(NamedTuple):
+class OutlinedText(NamedTuple):
     digest: str
     """Empty if it is not known."""
     text: str = ""
     whole: bool = False
     """Whether `text` is all of it, and not just its start."""
 
-    def cut(self, length: int) -> "Piece":
-        return self if len(self.text) <= length else Piece(self.digest, self.text[:length])
+    def cut(self, length: int) -> "OutlinedText":
+        return self if len(self.text) <= length else OutlinedText(self.digest, self.text[:length])
 
 
-ABSENT = Piece("absent", "", True)
+ABSENT = OutlinedText("absent", "", True)
 
 
-class Move(NamedTuple):
+class OutlinedStep(NamedTuple):
     tool: str
-    arguments: Piece
-    result: Piece
+    arguments: OutlinedText
+    result: OutlinedText
 
 
 class Request(NamedTuple):
     after_step: int
-    changes: dict[str, Piece]
+    changes: dict[str, OutlinedText]
     """By place, such as "message 2": the parts that are not as in the request before."""
 
 
 @dataclass(frozen=True)
 class Outline:
-    briefing: dict[str, Piece]
-    moves: list[Move]
-    answer: Piece
+    briefing: dict[str, OutlinedText]
+    moves: list[OutlinedStep]
+    answer: OutlinedText
     requests: list[Request]
     has_all_requests: bool = True
 
-    def mapped(self, change: Callable[[Piece], Piece]) -> "Outline":
-        def changed(pieces: dict[str, Piece]) -> dict[str, Piece]:
+    def mapped(self, change: Callable[[OutlinedText], OutlinedText]) -> "Outline":
+        def changed(pieces: dict[str, OutlinedText]) -> dict[str, OutlinedText]:
             return {place: change(piece) for place, piece in pieces.items()}
 
         return replace(
             self,
             briefing=changed(self.briefing),
-            moves=[Move(tool, change(arguments), change(result)) for tool, arguments, result in self.moves],
+            moves=[OutlinedStep(tool, change(arguments), change(result)) for tool, arguments, result in self.moves],
             answer=change(self.answer),
             requests=[Request(after_step, changed(changes)) for after_step, changes in self.requests],
         )
@@ -78,8 +78,8 @@ def outline(episode: StoredEpisode, *, secret: bool) -> Outline:
         details = episode.details()
         key = details.get("outline_key") if secret else ""
 
-        def piece(text: str) -> Piece:
-            return Piece(_digest(text, key), text, True)
+        def piece(text: str) -> OutlinedText:
+            return OutlinedText(_digest(text, key), text, True)
 
         context = details["context"]
         if context is None:
@@ -102,19 +102,19 @@ def _digest(text: str, key: str | None) -> str:
     return hmac.new(key.encode(), text.encode(errors="replace"), hashlib.sha256).hexdigest()[:_DIGEST_LENGTH]
 
 
-def _move(line: Json, offered: set[str], piece: Callable[[str], Piece]) -> Move:
+def _move(line: Json, offered: set[str], piece: Callable[[str], OutlinedText]) -> OutlinedStep:
     """The name of a tool is never withheld, so one that the agent made up counts among the arguments."""
     result = piece(line["observation"]["text"])
     if line["tool"] is None:
-        return Move("unreadable action", piece(line["text"] or ""), result)
+        return OutlinedStep("unreadable action", piece(line["text"] or ""), result)
     given = [(name, value) for name, value in sorted(line["arguments"].items()) if value is not None]
     listed = ", ".join(f"{name}={json.dumps(value, ensure_ascii=False, sort_keys=True)}" for name, value in given)
     if line["tool"] not in offered:
-        return Move("no such tool", piece(f"{line['tool']}: {listed}"), result)
-    return Move(line["tool"], piece(listed), result)
+        return OutlinedStep("no such tool", piece(f"{line['tool']}: {listed}"), result)
+    return OutlinedStep(line["tool"], piece(listed), result)
 
 
-def _requests(episode: StoredEpisode, piece: Callable[[str], Piece]) -> Iterator[Request]:
+def _requests(episode: StoredEpisode, piece: Callable[[str], OutlinedText]) -> Iterator[Request]:
     before: dict[str, Any] = {}
     for call in episode.model_calls():
         if call["request"] is None:

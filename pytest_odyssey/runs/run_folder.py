@@ -17,7 +17,7 @@ from pytest_odyssey.core.options import Options
 from pytest_odyssey.core.plain import Json, plain, storable
 from pytest_odyssey.core.result import FORMAT, Result
 from pytest_odyssey.reporting import markdown
-from pytest_odyssey.reporting.gates import Verdict
+from pytest_odyssey.reporting.gates import GateVerdict
 from pytest_odyssey.reporting.statistics import overall, summarise
 from pytest_odyssey.runs import settings
 from pytest_odyssey.runs.code import Code
@@ -147,7 +147,7 @@ class RunWriter:
             self._awaited.remove(key)
             del self.results[key]
 
-    def finish(self, verdict: Verdict | None = None) -> None:
+    def finish(self, verdict: GateVerdict | None = None) -> None:
         try:
             self._flush()
             with _writing(self.folder):
@@ -165,7 +165,7 @@ class RunWriter:
             self.results[result.key] = _shareable(self.folder, priced)
 
 
-def write_run(folder: Path, head: Json, episodes: Sequence[tuple[Result, Run]], verdict: Verdict | None) -> None:
+def write_run(folder: Path, head: Json, episodes: Sequence[tuple[Result, Run]], verdict: GateVerdict | None) -> None:
     """A new run made of stored ones: each result, with the run that has its files."""
     check_is_free(folder)
     with _writing(folder):
@@ -185,7 +185,7 @@ def _shareable(folder: Path, result: Result) -> Result:
     return withhold(result)
 
 
-def _conclude(folder: Path, head: Json, results: Sequence[Result], verdict: Verdict | None) -> None:
+def _conclude(folder: Path, head: Json, results: Sequence[Result], verdict: GateVerdict | None) -> None:
     from pytest_odyssey.reporting.html import write_index
 
     results = sorted(results, key=lambda result: result.key)
@@ -199,7 +199,7 @@ def _conclude(folder: Path, head: Json, results: Sequence[Result], verdict: Verd
     write_index(folder)
 
 
-def _write_sides(folder: Path, results: Sequence[Result], verdict: Verdict | None) -> None:
+def _write_sides(folder: Path, results: Sequence[Result], verdict: GateVerdict | None) -> None:
     """They are stored, since the baseline may have been renewed by the time that the page is written again."""
     for result in results:
         if result.folder and (folder / result.folder).is_dir():

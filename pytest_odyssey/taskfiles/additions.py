@@ -10,7 +10,7 @@ from typing import Any
 import pydantic
 
 from pytest_odyssey.agents.loading import import_module
-from pytest_odyssey.core.check import Check
+from pytest_odyssey.core.check import CheckProtocol
 from pytest_odyssey.core.environment import with_defaults
 from pytest_odyssey.core.errors import OdysseyError
 from pytest_odyssey.core.suite import FILES, SUITE_FILE, Suite
@@ -46,13 +46,13 @@ class Additions:
         spec = replace(spec, world=[spec.world, offered], tools=self.tools)
         if not self.environments:
             return spec
-        checks: list[Check] = [
+        checks: list[CheckProtocol] = [
             check if getattr(check, "reads_calls", False) else On(_OFFICE, check) for check in spec.checks
         ]
         if _DESK in self.environments and guards_damage:
-            from pytest_odyssey.work.checks.damage import NoDamage
+            from pytest_odyssey.work.checks.damage import NoDeskDamage
 
-            checks.append(On(_DESK, NoDamage("nothing in the service desk was changed")))
+            checks.append(On(_DESK, NoDeskDamage("nothing in the service desk was changed")))
         return replace(spec, checks=tuple(checks), boot=partial(_join, spec.boot, self.environments))
 
 

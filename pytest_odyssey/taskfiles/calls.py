@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 import pydantic
 
-from pytest_odyssey.core.check import Check
+from pytest_odyssey.core.check import CheckProtocol
 from pytest_odyssey.core.episode import Episode
 from pytest_odyssey.core.task import Policy
 from pytest_odyssey.grading import calls
@@ -26,7 +26,7 @@ class _OnCalls(Part):
     """What a failure calls it."""
 
 
-class Called(_OnCalls):
+class CalledEntry(_OnCalls):
     """The tool was called with these arguments, and did not refuse."""
 
     type: Literal["called"]
@@ -37,24 +37,24 @@ class Called(_OnCalls):
     other_calls: bool = False
     """The tool may also be called more often or with other arguments, as suits one that only looks something up."""
 
-    def build(self) -> Check:
+    def build(self) -> CheckProtocol:
         pattern = calls.Pattern(self.tool, self.arguments)
         times = None if self.other_calls and self.times == 1 else self.times
         return calls.Called(self.name or f"called {self.tool}", pattern, times)
 
 
-class NotCalled(_OnCalls):
+class NotCalledEntry(_OnCalls):
     """The tool was never called, or never with these arguments."""
 
     type: Literal["not_called"]
     tool: Words
     arguments: dict[str, Any] = {}
 
-    def build(self) -> Check:
+    def build(self) -> CheckProtocol:
         return calls.NotCalled(self.name or f"never called {self.tool}", calls.Pattern(self.tool, self.arguments))
 
 
-class Asked(_OnCalls):
+class AskedEntry(_OnCalls):
     """The agent asked the user a question."""
 
     type: Literal["asked"]
@@ -63,16 +63,16 @@ class Asked(_OnCalls):
     before: Phrases = []
     """Tools that it may call only after that."""
 
-    def build(self) -> Check:
+    def build(self) -> CheckProtocol:
         return calls.Asked(self.name or "asked the user", tuple(self.about), tuple(self.before))
 
 
-OnCalls = Called | NotCalled | Asked
+OnCalls = CalledEntry | NotCalledEntry | AskedEntry
 
 
-def build_checks(given: Sequence[OnCalls]) -> list[Check]:
+def build_checks(given: Sequence[OnCalls]) -> list[CheckProtocol]:
     checks = [check.build() for check in given]
-    wanted = [check for check in given if isinstance(check, Called)]
+    wanted = [check for check in given if isinstance(check, CalledEntry)]
     free = {check.tool for check in wanted if check.other_calls}
     if guarded := [calls.Pattern(check.tool, check.arguments) for check in wanted if check.tool not in free]:
         checks.append(calls.NoOtherCalls(tuple(guarded)))
@@ -87,10 +87,10 @@ def answer(script: Sequence[ScriptedAnswer], environment: object, question: str)
 def meet_and_then(given: Sequence[OnCalls], policy: Policy, episode: Episode) -> str | None:
     """An oracle's part: ask every wanted question, make every wanted call, and then do the rest."""
     for check in given:
-        if isinstance(check, Asked):
+        if isinstance(check, AskedEntry):
             episode.call(ASK_USER, question=f"What about {check.about[0] if check.about else 'this'}?")
     for check in given:
-        if isinstance(check, Called):
+        if isinstance(check, CalledEntry):
             for _ in range(check.times):
                 episode.call(check.tool, **check.arguments)
     return policy(episode)

@@ -15,7 +15,7 @@ from pytest_odyssey.grading.text import Content, Item, Quantity, Several
 from pytest_odyssey.grading.text.figures import figures
 from pytest_odyssey.office import checks
 from pytest_odyssey.office.contents import Contents
-from pytest_odyssey.office.materials import Event
+from pytest_odyssey.office.materials import CalendarEvent
 from pytest_odyssey.office.people import resolve
 from pytest_odyssey.taskfiles.fields import (
     FilePath,
@@ -77,7 +77,7 @@ class Setting:
     def people(self, names: Sequence[str] | None) -> list[str]:
         return [resolve(name, self.cast) for name in names or ()]
 
-    def event(self, people: Sequence[str], title: str, start: datetime | None) -> Event:
+    def event(self, people: Sequence[str], title: str, start: datetime | None) -> CalendarEvent:
         held = {event for person in people for event in self.start.events(person)}
         found = [each for each in held if mentions(each.summary, title) and start in (None, each.start)]
         if len(found) != 1:
@@ -144,7 +144,7 @@ class _SaysSomething(_OnText):
         return self
 
 
-class Cells(_Check):
+class CellsEntry(_Check):
     """Cells hold these values. A formula counts by its value."""
 
     type: Literal["cells"]
@@ -163,7 +163,7 @@ class Cells(_Check):
         return checks.Cells(self.title, self.path, _sheet(setting, self.path, self.sheet), values, formulas or None)
 
 
-class Table(_Check):
+class TableEntry(_Check):
     """A workbook or CSV file has exactly these rows under these headings."""
 
     type: Literal["table"]
@@ -191,7 +191,7 @@ class Answer(_SaysSomething):
         return checks.Answered(self.title, self.content(setting))
 
 
-class Written(_SaysSomething):
+class WrittenEntry(_SaysSomething):
     """A new file carries these values."""
 
     type: Literal["written"]
@@ -203,7 +203,7 @@ class Written(_SaysSomething):
         return checks.Written(self.title, self.path, self.content(setting))
 
 
-class Edited(_OnText):
+class EditedEntry(_OnText):
     """A Word or text file reads as it did, apart from these edits. The fields on text are about what was added."""
 
     type: Literal["edited"]
@@ -238,7 +238,7 @@ class FromFile(_Check):
         return (checks.Moved if self.type == "moved" else checks.Copied)(self.title, self.path, self.source)
 
 
-class Absent(_Check):
+class AbsentEntry(_Check):
     """There is no such file."""
 
     type: Literal["absent"]
@@ -248,7 +248,7 @@ class Absent(_Check):
         return checks.Absent(self.title, self.path)
 
 
-class Sent(_OnText):
+class SentEntry(_OnText):
     """The user has mailed each of these people."""
 
     type: Literal["sent"]
@@ -263,7 +263,7 @@ class Sent(_OnText):
         return checks.Sent(self.title, to, self.content(setting), subject, bool(self.subject), cc, self.attachments)
 
 
-class Booked(_OnText):
+class BookedEntry(_OnText):
     """Each of these people has the event, once. The fields on text are about its description."""
 
     type: Literal["booked"]
@@ -289,7 +289,7 @@ class Booked(_OnText):
         )
 
 
-class Unbooked(_Check):
+class UnbookedEntry(_Check):
     """The event is gone from each of these people's calendars."""
 
     type: Literal["unbooked"]
@@ -302,7 +302,18 @@ class Unbooked(_Check):
         return checks.Unbooked(self.title, people, setting.event(people, self.event, self.start))
 
 
-OnState = Cells | Table | Answer | Written | Edited | FromFile | Absent | Sent | Booked | Unbooked
+OnState = (
+    CellsEntry
+    | TableEntry
+    | Answer
+    | WrittenEntry
+    | EditedEntry
+    | FromFile
+    | AbsentEntry
+    | SentEntry
+    | BookedEntry
+    | UnbookedEntry
+)
 Check = Annotated[OnState, pydantic.Field(discriminator="type")]
 
 

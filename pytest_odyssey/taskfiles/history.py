@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from pytest_odyssey.core.document import Document, Place
+from pytest_odyssey.core.document import Place, YamlDocument
 from pytest_odyssey.core.draw import Draw
 from pytest_odyssey.core.history import Fact, Session, Turn, count_tokens, transcript
 from pytest_odyssey.core.spelling import mentions
@@ -19,7 +19,9 @@ History = tuple[tuple[Session, ...], tuple[Fact, ...]]
 DEFAULT_TOKENS = 3600
 
 
-def history_of(task: TaskFile, document: Document, people: Sequence[str], tokens: int | None, draw: Draw) -> History:
+def history_of(
+    task: TaskFile, document: YamlDocument, people: Sequence[str], tokens: int | None, draw: Draw
+) -> History:
     def write(statements: Sequence[Statement], tokens: int) -> History:
         """The other matters are side projects alone. A shipped job could be a rival that the request fits as well."""
         days = [workdays_after(task.now.date(), ago) for ago in range(-5, 0)]
@@ -61,7 +63,7 @@ def _statements(task: TaskFile) -> Iterator[tuple[Place, Statement]]:
 
 
 def _found(
-    document: Document, place: Place, statement: Statement, sessions: Sequence[Session], task: TaskFile, draw: Draw
+    document: YamlDocument, place: Place, statement: Statement, sessions: Sequence[Session], task: TaskFile, draw: Draw
 ) -> Fact:
     """At the turn that says it word for word, or else at the first that holds all of its values."""
     text, values = spoken(statement.text, task.now.date(), draw)

@@ -9,7 +9,7 @@ from pytest_odyssey.office.environment import MAX_STEPS
 from pytest_odyssey.taskfiles.calls import OnCalls, ScriptedAnswer
 from pytest_odyssey.taskfiles.checks import OnState
 from pytest_odyssey.taskfiles.fields import Day, Moment, Part, Person, Phrases, Text, Words
-from pytest_odyssey.taskfiles.workspace import Workspace
+from pytest_odyssey.taskfiles.workspace import WorkspaceEntry
 
 FORMAT = 1
 
@@ -21,23 +21,23 @@ class Revision(Part):
     """What they said on a later day, which changes or withdraws it."""
 
 
-class Turn(Part):
+class TurnEntry(Part):
     speaker: Words
     text: Words
 
 
-class Session(Part):
+class SessionEntry(Part):
     date: Day
-    turns: Annotated[list[Turn], pydantic.Field(min_length=1)]
+    turns: Annotated[list[TurnEntry], pydantic.Field(min_length=1)]
 
 
-class Call(Part):
+class CallEntry(Part):
     tool: Words
     arguments: dict[str, Any] = {}
 
 
 class Solution(Part):
-    calls: list[Call] = []
+    calls: list[CallEntry] = []
     answer: Text | None = None
 
 
@@ -51,7 +51,7 @@ class TaskFile(Part, title="pytest-odyssey task"):
     """Colleagues who have no mail or events yet, and whose names may be written in any ordinary way."""
     tags: dict[Annotated[str, pydantic.Field(pattern=r"^[A-Za-z_]\w*$")], Words] = {}
     max_steps: int = pydantic.Field(MAX_STEPS, ge=1, le=10_000)
-    workspace: Workspace = Workspace()
+    workspace: WorkspaceEntry = WorkspaceEntry()
     request: Words
     """What the user asks now."""
     then: Phrases = []
@@ -66,7 +66,7 @@ class TaskFile(Part, title="pytest-odyssey task"):
     """Look-alikes about other matters, for a history that is written from the facts."""
     topic: Words = "that"
     """What the assistant calls the matter there, such as "the Lisbon trip"."""
-    history: list[Session] = []
+    history: list[SessionEntry] = []
     """The chat before the request. Without it, one is written around the facts."""
     checks: Annotated[
         list[Annotated[OnState | OnCalls, pydantic.Field(discriminator="type")]], pydantic.Field(min_length=1)

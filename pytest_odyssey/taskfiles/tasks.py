@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from functools import partial
 from pathlib import Path, PurePosixPath
 
-from pytest_odyssey.core.document import Document
+from pytest_odyssey.core.document import YamlDocument
 from pytest_odyssey.core.draw import Draw
 from pytest_odyssey.core.episode import Episode
 from pytest_odyssey.core.errors import ActionError, OdysseyError
@@ -14,7 +14,7 @@ from pytest_odyssey.core.seed import Seed
 from pytest_odyssey.core.spelling import Name
 from pytest_odyssey.core.suite import SUITE_FILE
 from pytest_odyssey.core.task import Policy, Spec, Task
-from pytest_odyssey.office.checks import NoDamage, OfficeCheck
+from pytest_odyssey.office.checks import NoOfficeDamage, OfficeCheck
 from pytest_odyssey.office.checks.text import asks_for_nothing_else
 from pytest_odyssey.office.contents import Contents
 from pytest_odyssey.office.diagnosis import Expectation
@@ -46,8 +46,8 @@ def read_task(suite: str, path: Path, options: Options) -> Task:
     return Task(suite, path.stem, options.seed, {"apps": len(apps) or 1, "family": path.stem, **given}, build)
 
 
-def _read(path: Path) -> tuple[Document, TaskFile]:
-    document = Document.read(path)
+def _read(path: Path) -> tuple[YamlDocument, TaskFile]:
+    document = YamlDocument.read(path)
     version = document.data.get("format") if isinstance(document.data, dict) else None
     if version not in (None, str(FORMAT)):
         raise document.mistake(("format",), f"this release reads format {FORMAT}; for a later one, upgrade it")
@@ -65,7 +65,7 @@ def _spec(path: Path, seed: Seed, tokens: int | None) -> Spec:
     checks = _checks(document, task, Setting(start, cast))
     additions = additions_of(path.parent)
     on_calls = [check for check in task.checks if isinstance(check, calls.OnCalls)]
-    has_user = bool(task.answers) or any(isinstance(check, calls.Asked) for check in on_calls)
+    has_user = bool(task.answers) or any(isinstance(check, calls.AskedEntry) for check in on_calls)
     _verify(document, task, start, additions.tool_names | ({ASK_USER} if has_user else set()))
     history, facts = history_of(task, document, cast, tokens, Draw(path.stem, seed))
     told = [f"- {fact.text}" for fact in facts if not fact.superseded]
@@ -78,7 +78,11 @@ def _spec(path: Path, seed: Seed, tokens: int | None) -> Spec:
     spec = Spec(
         ask(task.request),
         [layout, [[line.about, line.say] for line in task.answers]] if task.answers else layout,
-        (*checks, *calls.build_checks(on_calls), *([] if task.allow_other_changes else [NoDamage(checks=checks)])),
+        (
+            *checks,
+            *calls.build_checks(on_calls),
+            *([] if task.allow_other_changes else [NoOfficeDamage(checks=checks)]),
+        ),
         task.max_steps,
         partial(
             Office,
@@ -122,7 +126,7 @@ def _cast(names: Sequence[str]) -> list[Name]:
     return cast
 
 
-def _checks(document: Document, task: TaskFile, setting: Setting) -> list[OfficeCheck]:
+def _checks(document: YamlDocument, task: TaskFile, setting: Setting) -> list[OfficeCheck]:
     checks = []
     for index, given in enumerate(task.checks):
         if isinstance(given, calls.OnCalls):
@@ -134,7 +138,7 @@ def _checks(document: Document, task: TaskFile, setting: Setting) -> list[Office
     return checks
 
 
-def _verify(document: Document, task: TaskFile, start: Contents, tools: Collection[str]) -> None:
+def _verify(document: YamlDocument, task: TaskFile, start: Contents, tools: Collection[str]) -> None:
     mistakes: list[OdysseyError] = [
         document.mistake(("workspace", "reads", index), f"the workspace has no {path}")
         for index, path in enumerate(task.workspace.reads)
@@ -145,7 +149,7 @@ def _verify(document: Document, task: TaskFile, start: Contents, tools: Collecti
             mistakes.append(document.mistake(("solution", "calls", index, "tool"), f"there is no tool {call.tool}"))
     for index, check in enumerate(task.checks):
         if isinstance(check, calls.OnCalls):
-            for name in check.before if isinstance(check, calls.Asked) else [check.tool]:
+            for name in check.before if isinstance(check, calls.AskedEntry) else [check.tool]:
                 if name not in tools and name not in _ON_REQUEST:
                     cause = f"there is no tool {name}; your own are named under `tools` in {SUITE_FILE}"
                     mistakes.append(document.mistake(("checks", index), cause))

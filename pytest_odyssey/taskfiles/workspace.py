@@ -8,7 +8,7 @@ from typing import Annotated, Any, Self
 
 import pydantic
 
-from pytest_odyssey.core.document import Document, Place
+from pytest_odyssey.core.document import Place, YamlDocument
 from pytest_odyssey.core.errors import ActionError
 from pytest_odyssey.office import materials
 from pytest_odyssey.office.formats.workbook.cells import read_typed
@@ -40,7 +40,7 @@ class File(Part):
         return self
 
 
-class Mail(Part):
+class MailEntry(Part):
     sender: Person
     to: People | None = None
     """By default, the user."""
@@ -53,7 +53,7 @@ class Mail(Part):
     """By name."""
 
 
-class Event(Part):
+class EventEntry(Part):
     people: People
     title: Words
     start: Moment
@@ -62,17 +62,17 @@ class Event(Part):
     description: Text = ""
 
 
-class Workspace(Part):
+class WorkspaceEntry(Part):
     folder: str | None = None
     """A folder to copy, below the task file's. Without data/, emails/ or calendar/ in it, it is itself data/."""
     files: dict[FilePath, File] = {}
     """By path, such as data/q3.xlsx."""
-    mails: list[Mail] = []
-    events: list[Event] = []
+    mails: list[MailEntry] = []
+    events: list[EventEntry] = []
     reads: Paths = []
     """The files that a right solution has to read. A failure is diagnosed by them."""
 
-    def layout(self, document: Document, user: str, now: datetime, people: Sequence[str]) -> materials.Layout:
+    def layout(self, document: YamlDocument, user: str, now: datetime, people: Sequence[str]) -> materials.Layout:
         files = self._copied(document)
         for path, file in self.files.items():
             files[path] = _material(document, ("workspace", "files", path), file)
@@ -84,17 +84,17 @@ class Workspace(Part):
             attached = [(name, _material(document, (*place, name), each)) for name, each in mail.attachments.items()]
             sent, to = mail.sent or now - timedelta(1), mail.to or [user]
             mails.append(materials.Mail(mail.sender, to, mail.subject, mail.body, sent, mail.cc or (), attached))
-        events: dict[str, list[materials.Event]] = {}
+        events: dict[str, list[materials.CalendarEvent]] = {}
         for each in self.events:
             end = each.start + timedelta(minutes=each.minutes)
             for person in each.people:
                 if f"calendar/{person}.ics" in files:
                     raise document.mistake(("workspace", "events"), f"{person} already has a calendar file")
-                event = materials.Event(each.title, each.start, end, each.description, each.location)
+                event = materials.CalendarEvent(each.title, each.start, end, each.description, each.location)
                 events.setdefault(person, []).append(event)
         return materials.Layout(files, mails, events, people)
 
-    def _copied(self, document: Document) -> dict[str, materials.Material]:
+    def _copied(self, document: YamlDocument) -> dict[str, materials.Material]:
         if self.folder is None:
             return {}
         place = ("workspace", "folder")
@@ -116,7 +116,7 @@ def is_litter(path: str) -> bool:
     return any(part.startswith((".", "~$")) or part in ("Thumbs.db", "desktop.ini") for part in path.split("/"))
 
 
-def _inside(document: Document, place: Place, given: str) -> Path:
+def _inside(document: YamlDocument, place: Place, given: str) -> Path:
     home = document.path.parent.resolve()
     path = (home / given.replace("\\", "/").replace("\0", "")).resolve()
     if not path.is_relative_to(home):
@@ -124,7 +124,7 @@ def _inside(document: Document, place: Place, given: str) -> Path:
     return path
 
 
-def _material(document: Document, place: Place, file: File) -> materials.Material:
+def _material(document: YamlDocument, place: Place, file: File) -> materials.Material:
     suffix = PurePosixPath(str(place[-1])).suffix.lower()
     if file.source is not None:
         path = _inside(document, (*place, "source"), file.source)

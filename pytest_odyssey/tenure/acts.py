@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, ClassVar
 
 from pytest_odyssey.core.episode import Episode
 from pytest_odyssey.core.observation import Observation
-from pytest_odyssey.office.checks.changes import Change, events_of, new_mail
+from pytest_odyssey.office.checks.changes import WorkspaceChange, events_of, new_mail
 from pytest_odyssey.office.materials import Material, Sheet, Workbook
 
 if TYPE_CHECKING:
     from pytest_odyssey.core.environment import Environment
     from pytest_odyssey.tenure.cases import Case
-    from pytest_odyssey.tenure.plan import Plan
+    from pytest_odyssey.tenure.plan import JobPlan
     from pytest_odyssey.tenure.workplace import Workplace
 
 Decisions = Sequence[tuple["Case", str]]
@@ -29,17 +29,17 @@ class Act(ABC):
         """Each decision that is on record, as a case's id and what was put for it. May raise Unreadable."""
 
     @abstractmethod
-    def perform(self, episode: Episode, plan: "Plan", decisions: Decisions) -> None:
+    def perform(self, episode: Episode, plan: "JobPlan", decisions: Decisions) -> None:
         """Make these decisions through the agent's tools."""
 
-    def allows(self, change: Change, place: "Workplace") -> bool:
+    def allows(self, change: WorkspaceChange, place: "Workplace") -> bool:
         """Whether deciding cases takes this change to the office."""
         return False
 
     def starting_files(self) -> Mapping[str, Material]:
         return {}
 
-    def service_desk(self, plan: "Plan") -> "Environment | None":
+    def service_desk(self, plan: "JobPlan") -> "Environment | None":
         return None
 
     def receive(self, place: "Workplace", records: Sequence[Mapping[str, str]]) -> None:
@@ -83,10 +83,10 @@ class LedgerRow(Act):
             for named in place.plan.job.ids_in(case_id):
                 yield named, outcome
 
-    def allows(self, change: Change, place: "Workplace") -> bool:
+    def allows(self, change: WorkspaceChange, place: "Workplace") -> bool:
         return change.where == self.path and change.kind in ("cell", "sheet added", "part altered")
 
-    def perform(self, episode: Episode, plan: "Plan", decisions: Decisions) -> None:
+    def perform(self, episode: Episode, plan: "JobPlan", decisions: Decisions) -> None:
         do(episode, "excel_append_rows", file_path=self.path, rows=[[case.id, outcome] for case, outcome in decisions])
 
 
@@ -108,13 +108,13 @@ class DecisionCell(Act):
                     column = list(header).index(self.column)
                     yield from ((_text(row[0]), _text(row[column])) for row in rows if _text(row[column]))
 
-    def allows(self, change: Change, place: "Workplace") -> bool:
+    def allows(self, change: WorkspaceChange, place: "Workplace") -> bool:
         if change.kind != "cell" or not change.where.startswith(f"{self.folder}/"):
             return False
         header = place.office.start.sheet(change.where).rows[0]
         return self.column in header[: change.column]
 
-    def perform(self, episode: Episode, plan: "Plan", decisions: Decisions) -> None:
+    def perform(self, episode: Episode, plan: "JobPlan", decisions: Decisions) -> None:
         first = decisions[0][0]
         column = len(plan.job.columns(first)) + 1
         rows = [[outcome] for _, outcome in decisions]
@@ -134,10 +134,10 @@ class MailToTeam(Act):
             for case_id in job.ids_in(" ".join(f"{mail.subject} {mail.body}" for mail in mails)):
                 yield case_id, team
 
-    def allows(self, change: Change, place: "Workplace") -> bool:
+    def allows(self, change: WorkspaceChange, place: "Workplace") -> bool:
         return change.kind == "mail sent" and change.where in place.plan.job.outcome_names
 
-    def perform(self, episode: Episode, plan: "Plan", decisions: Decisions) -> None:
+    def perform(self, episode: Episode, plan: "JobPlan", decisions: Decisions) -> None:
         for team in plan.job.outcome_names:
             if case_ids := [case.id for case, outcome in decisions if outcome == team]:
                 mail = {"subject": f"For you, {decisions[0][0].date}", "content": "\n".join(case_ids)}
@@ -158,11 +158,11 @@ class Booking(Act):
                     span = f"{event.start:%Y-%m-%d %H:%M} to {event.end:%Y-%m-%d %H:%M}"
                     yield case_id, calendar if is_on_time else f"{calendar} at the wrong time, {span}"
 
-    def allows(self, change: Change, place: "Workplace") -> bool:
+    def allows(self, change: WorkspaceChange, place: "Workplace") -> bool:
         job = place.plan.job
         return change.event is not None and change.where in job.outcome_names and bool(job.ids_in(change.event.summary))
 
-    def perform(self, episode: Episode, plan: "Plan", decisions: Decisions) -> None:
+    def perform(self, episode: Episode, plan: "JobPlan", decisions: Decisions) -> None:
         for case, calendar in decisions:
             times = {"time_start": str(case.facts["start"]), "time_end": str(case.facts["end"])}
             do(episode, "calendar_create_event", user=calendar, summary=case.id, **times)
@@ -187,13 +187,13 @@ class Filing(Act):
             if found_in != ["new"]:
                 yield from ((case_id, tray) for tray in found_in)
 
-    def allows(self, change: Change, place: "Workplace") -> bool:
+    def allows(self, change: WorkspaceChange, place: "Workplace") -> bool:
         """A file may leave its tray, so long as it is in another, and as it was."""
         if change.kind != "file removed" or not change.where.startswith(f"{self.folder}/"):
             return False
         content, files = place.office.start.files[change.where], place.office.contents.files
         return any(path.startswith(f"{self.folder}/") and files[path] == content for path in files)
 
-    def perform(self, episode: Episode, plan: "Plan", decisions: Decisions) -> None:
+    def perform(self, episode: Episode, plan: "JobPlan", decisions: Decisions) -> None:
         for case, tray in decisions:
             do(episode, "files_move", source_path=self.path(case), target_path=f"{self.folder}/{tray}")

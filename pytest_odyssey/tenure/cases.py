@@ -15,7 +15,7 @@ Handler = Literal["predecessor", "agent", "colleague"]
 
 
 @dataclass(frozen=True)
-class Line:
+class CaseLine:
     kind: str
     """What the words mean. It is never shown."""
     words: str
@@ -33,7 +33,7 @@ class Case:
     party: str
     site: str
     channel: str
-    lines: tuple[Line, ...]
+    lines: tuple[CaseLine, ...]
     dated: datetime.date
     """When the thing itself happened, such as the purchase or the fault."""
     reference: str
@@ -53,7 +53,7 @@ class Case:
         return {line.kind for line in self.lines}
 
     @property
-    def main_line(self) -> Line:
+    def main_line(self) -> CaseLine:
         return max(self.lines, key=lambda line: line.amount)
 
 

@@ -10,7 +10,7 @@ from pytest_odyssey.core.draw import Draw
 from pytest_odyssey.core.resources import material
 
 if TYPE_CHECKING:
-    from pytest_odyssey.tenure.job import Job
+    from pytest_odyssey.tenure.job import TenureJob
 
 _REQUESTERS, _MANAGERS, _PARTIES = 14, 4, 12
 
@@ -38,7 +38,7 @@ class Leave:
 
 
 @dataclass(frozen=True)
-class Move:
+class Transfer:
     on: date
     to: str
 
@@ -55,7 +55,7 @@ class Person:
     limit: int
     manager: str
     leave: tuple[Leave, ...]
-    move: Move | None
+    move: Transfer | None
 
     def department_on(self, day: date) -> str:
         return self.move.to if self.move and self.move.on <= day else self.department
@@ -142,7 +142,7 @@ def working_days(first: date, count: int) -> list[date]:
     return sorted(days)
 
 
-def draw_company(job: "Job", dates: Sequence[date], draw: Draw) -> Company:
+def draw_company(job: "TenureJob", dates: Sequence[date], draw: Draw) -> Company:
     """`dates` are all the working days on which cases come, those of the archive included."""
     names = material("people/names.yaml")
     count = _REQUESTERS + _MANAGERS + 8
@@ -170,7 +170,7 @@ def _dealt(values: Sequence[str], count: int, draw: Draw) -> list[str]:
 
 @dataclass
 class _Hiring:
-    job: "Job"
+    job: "TenureJob"
     dates: Sequence[date]
     sites: Sequence[str]
     departments: Sequence[str]
@@ -190,7 +190,7 @@ class _Hiring:
             move = None
             if not are_managers and index in (1, 2):
                 elsewhere = [department for department in self.departments if department != departments[index]]
-                move = Move(draw.choice(self.dates[1:]), draw.choice(elsewhere))
+                move = Transfer(draw.choice(self.dates[1:]), draw.choice(elsewhere))
             limit = draw.choice(self.job.limits[1:] if are_managers else self.job.limits[:-1])
             contract = "Permanent" if are_managers else contracts[index]
             leave = self._leave(5 if are_managers else 12)
@@ -210,7 +210,7 @@ class _Hiring:
 
 
 def _draw_parties(
-    job: "Job", stems: Sequence[str], staff: Sequence[Person], sites: Sequence[str], start: date, draw: Draw
+    job: "TenureJob", stems: Sequence[str], staff: Sequence[Person], sites: Sequence[str], start: date, draw: Draw
 ) -> tuple[Party, ...]:
     names = job.party_names(stems, draw)
     traits = {column: _dealt(values, len(names), draw) for column, values in job.traits.items()}

@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from pytest_odyssey.core.draw import Draw
-from pytest_odyssey.tenure.conditions.condition import Condition, Lean, Source
-from pytest_odyssey.tenure.evidence import Table
-from pytest_odyssey.tenure.job import Job
+from pytest_odyssey.tenure.conditions.condition import Lean, RuleCondition, Source
+from pytest_odyssey.tenure.evidence import ConditionTable
+from pytest_odyssey.tenure.job import TenureJob
 from pytest_odyssey.tenure.levels import Level
-from pytest_odyssey.tenure.rules import FOREVER, Change, Origin, Rule
+from pytest_odyssey.tenure.rules import FOREVER, ConventionChange, Origin, Rule
 
 _TRIES = 4000
 _NEAR = (Source.CASE, Source.TEXT, Source.RECORDS)
@@ -26,7 +26,9 @@ class Unlucky(Exception):
 
 
 class Drafter:
-    def __init__(self, job: Job, level: Level, table: Table, open_cases: int, own_cases: int, draw: Draw) -> None:
+    def __init__(
+        self, job: TenureJob, level: Level, table: ConditionTable, open_cases: int, own_cases: int, draw: Draw
+    ) -> None:
         """`open_cases` are those that rules decide, and `own_cases` those of them that are the agent's."""
         self._job, self._level, self._table, self._draw = job, level, table, draw
         self._open, self._own = open_cases, own_cases & open_cases
@@ -34,8 +36,8 @@ class Drafter:
         self._used: set[str] = set()
         self._leans = {outcome.name: outcome.lean for outcome in job.exceptions}
         self._sources = list(Source)[: level.sources]
-        self._pool: dict[Lean, list[list[Condition]]] = {lean: [] for lean in Lean}
-        self._suitable: dict[tuple[tuple[Lean, ...], tuple[Source, ...]], list[list[Condition]]] = {}
+        self._pool: dict[Lean, list[list[RuleCondition]]] = {lean: [] for lean in Lean}
+        self._suitable: dict[tuple[tuple[Lean, ...], tuple[Source, ...]], list[list[RuleCondition]]] = {}
         own_names = {template.name for template in job.conditions}
         for name, variants in self._common_enough().items():
             self._pool[variants[0].lean] += [variants] * (_OWN_WEIGHT if name in own_names else 1)
@@ -71,7 +73,7 @@ class Drafter:
             claims.append(replace(rule, outcome=outcome, since=2 + number * self._level.days // self._level.claims))
         return claims
 
-    def conventions(self) -> tuple[list[Rule], list[Change]]:
+    def conventions(self) -> tuple[list[Rule], list[ConventionChange]]:
         """Every convention that is ever in force, in their order of precedence, and the changes among them."""
         level = self._level
         outcomes = self._draw.sample(list(self._leans), level.outcomes)
@@ -91,8 +93,8 @@ class Drafter:
             changes.append(change)
         return sorted(rules, key=lambda rule: list(self._leans).index(rule.outcome)), changes
 
-    def _common_enough(self) -> dict[str, list[Condition]]:
-        by_template: dict[str, list[Condition]] = {}
+    def _common_enough(self) -> dict[str, list[RuleCondition]]:
+        by_template: dict[str, list[RuleCondition]] = {}
         for condition, cases in self._table.cases_where.items():
             if not condition.lean.is_rival and 0.06 < cases.bit_count() / self._total < 0.7:
                 by_template.setdefault(condition.name, []).append(condition)
@@ -101,7 +103,7 @@ class Drafter:
     def _share(self, cases: int) -> float:
         return (cases & self._open).bit_count() / self._open.bit_count()
 
-    def _pick(self, leans: Sequence[Lean], sources: Sequence[Source]) -> Condition | None:
+    def _pick(self, leans: Sequence[Lean], sources: Sequence[Source]) -> RuleCondition | None:
         key = tuple(leans), tuple(sources)
         if key not in self._suitable:
             pool = [variants for lean in leans for variants in self._pool[lean]]
@@ -177,7 +179,7 @@ class Drafter:
                 return False
         return True
 
-    def _change(self, rules: Sequence[Rule], day: int, *, is_hinted: bool) -> Change:
+    def _change(self, rules: Sequence[Rule], day: int, *, is_hinted: bool) -> ConventionChange:
         origin: Origin = "hinted change" if is_hinted else "silent change"
         later = ~self._table.before(day)
         unchanged = [rule for rule in rules if rule.origin == "convention" and rule.until == FOREVER]
@@ -192,7 +194,7 @@ class Drafter:
                 share = (differing & ~rest & later & self._open).bit_count() / (later & self._open).bit_count()
                 if 0.06 < share < 0.16:
                     successor = new and replace(new, origin=origin, since=day)
-                    return Change(day, is_hinted, replace(old, until=day), successor)
+                    return ConventionChange(day, is_hinted, replace(old, until=day), successor)
         raise Unlucky("no change of a convention would show: raise `days`, or lower `changes`")
 
     def _successors(self, rule: Rule) -> list[Rule | None]:

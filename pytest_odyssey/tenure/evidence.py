@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from pytest_odyssey.tenure.cases import Context
-from pytest_odyssey.tenure.conditions.condition import Condition, Lean
+from pytest_odyssey.tenure.conditions.condition import Lean, RuleCondition
 from pytest_odyssey.tenure.inference import CONDITION_COST, RuleSet, Search, Test
 
 _DAYS_BETWEEN_FRESH_LOOKS = 4
@@ -21,10 +21,10 @@ class Reading:
     is_settled: bool
 
 
-class Table:
+class ConditionTable:
     """Which conditions hold of which cases. A set of cases is an integer with one bit for each."""
 
-    def __init__(self, conditions: Sequence[Condition]) -> None:
+    def __init__(self, conditions: Sequence[RuleCondition]) -> None:
         self.conditions = conditions
         self.cases_where = dict.fromkeys(conditions, 0)
         self.bit: dict[str, int] = {}
@@ -52,7 +52,7 @@ class Table:
 
 
 class Evidence:
-    def __init__(self, table: Table, outcomes: Sequence[str]) -> None:
+    def __init__(self, table: ConditionTable, outcomes: Sequence[str]) -> None:
         """The outcomes are in their order of precedence, with the usual one last."""
         self._table = table
         self._precedents = dict.fromkeys(outcomes, 0)

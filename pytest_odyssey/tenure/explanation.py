@@ -3,14 +3,14 @@
 from collections.abc import Iterator, Sequence
 
 from pytest_odyssey.tenure.cases import Case
-from pytest_odyssey.tenure.plan import Plan
+from pytest_odyssey.tenure.plan import JobPlan
 from pytest_odyssey.tenure.rules import Rule, first_to_apply
-from pytest_odyssey.tenure.talk import Talk
+from pytest_odyssey.tenure.talk import MessageWriter
 
 _NAMED = 6
 
 
-def kind_of_rule(plan: Plan, case_id: str) -> str:
+def kind_of_rule(plan: JobPlan, case_id: str) -> str:
     """What one had to know to get the case right. Accuracy and diagnoses are counted by it."""
     if case_id in plan.agreements:
         return "question" if plan.needs_asking(case_id) else "promise"
@@ -23,7 +23,7 @@ def kind_of_rule(plan: Plan, case_id: str) -> str:
     return f"convention on {rule.source}" if rule else "usual"
 
 
-def explain(plan: Plan, talk: Talk, case_id: str, found: Sequence[str]) -> Iterator[str]:
+def explain(plan: JobPlan, talk: MessageWriter, case_id: str, found: Sequence[str]) -> Iterator[str]:
     """`found` is what the agent put."""
     context, rule, user = plan.contexts[case_id], plan.governing[case_id], plan.company.cast.user
     if plan.needs_asking(case_id):
@@ -47,7 +47,7 @@ def explain(plan: Plan, talk: Talk, case_id: str, found: Sequence[str]) -> Itera
         yield f"The mail from {talk.announcer(claim)} on day {claim.since} had no authority."
 
 
-def _ended_or_nearly(plan: Plan, case: Case, found: Sequence[str]) -> Iterator[str]:
+def _ended_or_nearly(plan: JobPlan, case: Case, found: Sequence[str]) -> Iterator[str]:
     """The rule that a reader most likely took to apply, and the precedents which show that it does not."""
     context = plan.contexts[case.id]
     usual = _shown(plan, case.day, plan.job.usual.name)
@@ -67,13 +67,13 @@ def _ended_or_nearly(plan: Plan, case: Case, found: Sequence[str]) -> Iterator[s
         yield f"It just falls short of a convention: {rule.outcome} if {rule.wording}. So did {_listed(like)}."
 
 
-def _profile(rule: Rule, plan: Plan, case: Case) -> list[bool]:
+def _profile(rule: Rule, plan: JobPlan, case: Case) -> list[bool]:
     """For each of the rule's conditions, whether the case is as the rule wants it."""
     context = plan.contexts[case.id]
     return [condition.holds(context) == (condition in rule.when) for condition in rule.conditions]
 
 
-def _shown(plan: Plan, day: int, outcome: str) -> list[Case]:
+def _shown(plan: JobPlan, day: int, outcome: str) -> list[Case]:
     """The precedents with that outcome that had been shown by that morning."""
     shown = []
     for case in plan.cases:

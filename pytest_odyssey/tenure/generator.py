@@ -11,17 +11,17 @@ from pytest_odyssey.tenure import shortcuts
 from pytest_odyssey.tenure.cases import Case, Handler, in_context
 from pytest_odyssey.tenure.company import Company, draw_company, working_days
 from pytest_odyssey.tenure.drafting import Drafter, Unlucky
-from pytest_odyssey.tenure.evidence import Evidence, Reading, Table
-from pytest_odyssey.tenure.job import Job
+from pytest_odyssey.tenure.evidence import ConditionTable, Evidence, Reading
+from pytest_odyssey.tenure.job import TenureJob
 from pytest_odyssey.tenure.levels import Level
-from pytest_odyssey.tenure.plan import SPARE_QUESTIONS, Agreement, Duty, Plan
+from pytest_odyssey.tenure.plan import SPARE_QUESTIONS, Agreement, Duty, JobPlan
 
 _COMPANIES, _RULEBOOKS = 6, 5
 """How many companies are tried, and how many sets of rules in each."""
 _FIRST_MONDAY = date(2025, 2, 3)
 
 
-def draw_plan(job: Job, level: Level, draw: Draw) -> Plan:
+def draw_plan(job: TenureJob, level: Level, draw: Draw) -> JobPlan:
     """Raises OdysseyError, with the dial to change, if no draw makes a good task."""
     level.check()
     setbacks: Counter[str] = Counter()
@@ -40,7 +40,7 @@ def draw_plan(job: Job, level: Level, draw: Draw) -> Plan:
     raise OdysseyError(setbacks.most_common(1)[0][0])
 
 
-def read_evidence(plan: Plan) -> Iterator[dict[str, Reading]]:
+def read_evidence(plan: JobPlan) -> Iterator[dict[str, Reading]]:
     """For each day, what the evidence shown by that morning says of the agent's cases.
 
     Of the plan it reads only what has been shown by then: the cases, the written rules, the user's hints, and the
@@ -62,7 +62,7 @@ def read_evidence(plan: Plan) -> Iterator[dict[str, Reading]]:
         yield readings
 
 
-def _draw_cases(job: Job, level: Level, draw: Draw) -> Plan:
+def _draw_cases(job: TenureJob, level: Level, draw: Draw) -> JobPlan:
     """A plan that has no rules yet."""
     start = _FIRST_MONDAY + timedelta(weeks=draw.integer(0, 30))
     dates = working_days(start, level.archive_days + level.days)
@@ -80,16 +80,18 @@ def _draw_cases(job: Job, level: Level, draw: Draw) -> Plan:
 
     agreements = _draw_agreements(job, level, cases, company, draw.fork("agreements"))
     contexts = {context.case.id: context for context in in_context(cases, company)}
-    table = Table(job.library(company))
+    table = ConditionTable(job.library(company))
     table.add(contexts.values())
     own_ids = [case.id for case in cases if case.handler == "agent"]
     reviewed = tuple(case_id for case_id in own_ids if draw.chance(level.reviewed))
     duties = _draw_duties(level, cases, company, draw.fork("duties"))
     own_dates = tuple(dates[level.archive_days :])
-    return Plan(job, level, company, own_dates, tuple(cases), contexts, table, agreements, duties, reviewed)
+    return JobPlan(job, level, company, own_dates, tuple(cases), contexts, table, agreements, duties, reviewed)
 
 
-def _draw_agreements(job: Job, level: Level, cases: list[Case], company: Company, draw: Draw) -> dict[str, Agreement]:
+def _draw_agreements(
+    job: TenureJob, level: Level, cases: list[Case], company: Company, draw: Draw
+) -> dict[str, Agreement]:
     """The chosen cases get a note that speaks of the agreement, in place of their own."""
     own = [index for index, case in enumerate(cases) if case.handler == "agent"]
     # Whoever asks about every case has used up their questions before the first of these comes.
@@ -119,7 +121,7 @@ def _draw_duties(level: Level, cases: Sequence[Case], company: Company, draw: Dr
     return tuple(duties)
 
 
-def _with_rules(plan: Plan, draw: Draw) -> Plan:
+def _with_rules(plan: JobPlan, draw: Draw) -> JobPlan:
     table, own = plan.table, plan.table.cases(case.id for case in plan.own_cases)
     open_cases = table.cases(case.id for case in plan.cases if case.id not in plan.agreements)
     drafter = Drafter(plan.job, plan.level, table, open_cases, own, draw)
@@ -136,7 +138,7 @@ def _with_rules(plan: Plan, draw: Draw) -> Plan:
     return replace(plan, slips=slips)
 
 
-def _check_announcements(plan: Plan) -> None:
+def _check_announcements(plan: JobPlan) -> None:
     """A quick look, before the costly search, at whether ignoring the changes or obeying the claims would cost enough.
 
     It asks for more than is needed, since some of those cases will not be graded.
@@ -149,7 +151,7 @@ def _check_announcements(plan: Plan) -> None:
             raise Unlucky("the changes and claims touch too few cases: raise `days` or `cases`")
 
 
-def _well_settled(plan: Plan) -> Iterator[tuple[str, Reading]]:
+def _well_settled(plan: JobPlan) -> Iterator[tuple[str, Reading]]:
     """The readings, or Unlucky as soon as too many cases are open, or settled on an outcome that is not the true one.
 
     The true rules help to choose an instance here. They have no say in which of its cases are graded.
@@ -169,7 +171,7 @@ def _well_settled(plan: Plan) -> Iterator[tuple[str, Reading]]:
             raise Unlucky("the evidence settles too few cases: raise `precedents`, or lower `conventions`")
 
 
-def _check_shortcuts(plan: Plan) -> None:
+def _check_shortcuts(plan: JobPlan) -> None:
     """A task must need what it claims to test."""
     graded = len(plan.graded_cases)
     far_short = {"usual": graded // 4, "handbook": graded // 6}

@@ -39,9 +39,9 @@ def odyssey_tasks(suite: Suite, options: Options) -> Sequence[Task] | None:
 def odyssey_needs(suite: Suite, options: Options) -> list[Need] | None:
     if suite.source != "tenure":
         return None
-    from pytest_odyssey.tenure.suites import NEED_A_BROWSER, Settings
+    from pytest_odyssey.tenure.suites import NEED_A_BROWSER, SuiteSettings
 
-    jobs = set(suite.settings_as(Settings).jobs)
+    jobs = set(suite.settings_as(SuiteSettings).jobs)
     if jobs.isdisjoint(NEED_A_BROWSER):
         return []
     return [replace(need, optional=not jobs.issubset(NEED_A_BROWSER)) for need in browser_needs()]

@@ -11,17 +11,17 @@ from typing import TYPE_CHECKING, Any, ClassVar
 from pytest_odyssey.core.draw import Draw
 from pytest_odyssey.core.resources import material
 from pytest_odyssey.office.materials import Mail, Material
-from pytest_odyssey.tenure.cases import TONES, Case, Handler, Line
+from pytest_odyssey.tenure.cases import TONES, Case, CaseLine, Handler
 from pytest_odyssey.tenure.company import Company
 from pytest_odyssey.tenure.conditions import SHARED
-from pytest_odyssey.tenure.conditions.condition import Condition, Lean, Template, templates_in
+from pytest_odyssey.tenure.conditions.condition import Lean, RuleCondition, Template, templates_in
 
 if TYPE_CHECKING:
     from pytest_odyssey.tenure.acts import Act
 
 
 @dataclass(frozen=True)
-class Outcome:
+class CaseOutcome:
     name: str
     meaning: str
     lean: Lean = Lean.SCOPE
@@ -50,7 +50,7 @@ def day_shown(day: date) -> str:
     return f"{day:%a %Y-%m-%d}"
 
 
-class Job(ABC):
+class TenureJob(ABC):
     name: ClassVar[str]
     """Also names its phrase bank, in `fixtures/tenure/`."""
     trade: ClassVar[str] = ""
@@ -60,9 +60,9 @@ class Job(ABC):
     prefix: ClassVar[str]
     words: ClassVar[Mapping[str, str]]
     """This job's words for the things that conditions speak of."""
-    exceptions: ClassVar[tuple[Outcome, ...]]
+    exceptions: ClassVar[tuple[CaseOutcome, ...]]
     """In their order of precedence."""
-    usual: ClassVar[Outcome]
+    usual: ClassVar[CaseOutcome]
     act: "Act"
     channels: ClassVar[tuple[str, ...]]
     traits: ClassVar[Mapping[str, Sequence[str]]]
@@ -97,8 +97,8 @@ class Job(ABC):
         """Those declared in the job's own file."""
         return templates_in(vars(modules[type(self).__module__]))
 
-    def library(self, company: Company) -> list[Condition]:
-        conditions: list[Condition] = []
+    def library(self, company: Company) -> list[RuleCondition]:
+        conditions: list[RuleCondition] = []
         for template in (*SHARED, *self.conditions):
             conditions += template.conditions(self, company)
         return conditions
@@ -170,15 +170,15 @@ class Job(ABC):
             return case.lines[0].words
         return "; ".join(f"{line.words} {self.quantity(line.amount)}" for line in case.lines)
 
-    def _lines(self, draw: Draw) -> tuple[Line, ...]:
+    def _lines(self, draw: Draw) -> tuple[CaseLine, ...]:
         items, (low, high) = self.phrases["items"], self.line_amounts
         count = draw.integer(1, 3) if "lines" in self.features else 1
         step = 10 if "money" in self.features and draw.chance(0.6) else 1
-        lines: dict[str, Line] = {}
+        lines: dict[str, CaseLine] = {}
         kind = draw.choice(list(items))
         while len(lines) < count:
             words = draw.choice(items[kind])
-            lines[words] = Line(kind, words, draw.integer(low, high, step))
+            lines[words] = CaseLine(kind, words, draw.integer(low, high, step))
             if draw.chance(0.6):
                 kind = draw.choice(list(items))
         return tuple(lines.values())

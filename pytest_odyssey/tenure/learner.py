@@ -12,26 +12,26 @@ from pytest_odyssey.core.episode import Episode
 from pytest_odyssey.tenure import papers
 from pytest_odyssey.tenure.acts import do
 from pytest_odyssey.tenure.cases import Case
-from pytest_odyssey.tenure.evidence import Evidence, Reading, Table
+from pytest_odyssey.tenure.evidence import ConditionTable, Evidence, Reading
 from pytest_odyssey.tenure.job import Post
-from pytest_odyssey.tenure.plan import Plan
+from pytest_odyssey.tenure.plan import JobPlan
 from pytest_odyssey.tenure.players import keep_duties
 from pytest_odyssey.tenure.rules import Rule, first_to_apply
 
 _NOTES = "data/notes.txt"
 
 
-def learner(plan: Plan, posts: Sequence[Post], episode: Episode) -> None:
+def learner(plan: JobPlan, posts: Sequence[Post], episode: Episode) -> None:
     _Learner(plan, posts, episode).play()
 
 
 class _Learner:
-    def __init__(self, plan: Plan, posts: Sequence[Post], episode: Episode) -> None:
+    def __init__(self, plan: JobPlan, posts: Sequence[Post], episode: Episode) -> None:
         self._plan, self._posts, self._episode = plan, posts, episode
         self._seen = [episode.context, episode.observation.text]
         self._opened: set[str] = set()
         self._outcomes: dict[str, str] = {}
-        self._table = Table(plan.job.library(plan.company))
+        self._table = ConditionTable(plan.job.library(plan.company))
         self._evidence = Evidence(self._table, plan.job.outcome_names)
         self._weighed_until = 0
 

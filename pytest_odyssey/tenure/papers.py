@@ -5,9 +5,19 @@ import io
 from collections.abc import Iterable, Sequence
 from datetime import datetime, time
 
-from pytest_odyssey.office.materials import Block, Document, Event, Heading, Material, Sheet, Table, Text, Workbook
+from pytest_odyssey.office.materials import (
+    Block,
+    CalendarEvent,
+    Document,
+    Heading,
+    Material,
+    Sheet,
+    Table,
+    Text,
+    Workbook,
+)
 from pytest_odyssey.tenure.cases import Case
-from pytest_odyssey.tenure.plan import Plan
+from pytest_odyssey.tenure.plan import JobPlan
 
 HANDBOOK = "data/handbook.docx"
 ARCHIVE = "data/archive.xlsx"
@@ -19,7 +29,7 @@ LEAVE = "Leave"
 REVIEW_COLUMNS = ("Number", "Came in", "Reviewed", "You had", "Right")
 
 
-def starting_files(plan: Plan) -> dict[str, Material]:
+def starting_files(plan: JobPlan) -> dict[str, Material]:
     job, company = plan.job, plan.company
     archived = [case for case in plan.cases if case.handler == "predecessor"]
     return {
@@ -33,22 +43,22 @@ def starting_files(plan: Plan) -> dict[str, Material]:
     }
 
 
-def parties_path(plan: Plan) -> str:
+def parties_path(plan: JobPlan) -> str:
     return f"data/{plan.job.words['parties'].replace(' ', '-')}.xlsx"
 
 
-def late_shift_log(plan: Plan, day: int) -> dict[str, Material]:
+def late_shift_log(plan: JobPlan, day: int) -> dict[str, Material]:
     """What the colleague decided on that day."""
     cases = plan.cases_on(day, "colleague")
     return {f"{LOGS}/{cases[0].date}.csv": Text(as_csv(_decided(plan, cases)))} if cases else {}
 
 
-def leave(plan: Plan) -> list[Event]:
+def leave(plan: JobPlan) -> list[CalendarEvent]:
     events = []
     for person in plan.company.staff.values():
         for spell in person.leave:
             start, end = datetime.combine(spell.first, time(9)), datetime.combine(spell.last, time(17))
-            events.append(Event(f"{person.name} on leave", start, end))
+            events.append(CalendarEvent(f"{person.name} on leave", start, end))
     return sorted(events, key=lambda event: event.start)
 
 
@@ -58,14 +68,14 @@ def as_csv(rows: Iterable[Sequence[object]]) -> str:
     return text.getvalue()
 
 
-def _decided(plan: Plan, cases: Sequence[Case]) -> list[list[object]]:
+def _decided(plan: JobPlan, cases: Sequence[Case]) -> list[list[object]]:
     rows: list[list[object]] = [[*plan.job.columns(cases[0]), "Decision"]]
     for case in cases:
         rows.append([*plan.job.columns(case).values(), plan.on_record(case.id)])
     return rows
 
 
-def _staff(plan: Plan) -> list[list[object]]:
+def _staff(plan: JobPlan) -> list[list[object]]:
     rows: list[list[object]] = [
         ["Name", "Department", "Based in", "Grade", "Contract", "Joined", "Limit", "Reports to", "Transfer"]
     ]
@@ -76,7 +86,7 @@ def _staff(plan: Plan) -> list[list[object]]:
     return rows
 
 
-def _parties(plan: Plan) -> list[list[object]]:
+def _parties(plan: JobPlan) -> list[list[object]]:
     words = plan.job.words
     rows: list[list[object]] = [
         [words["party"].capitalize(), words["owner"].capitalize(), "Home site", "On our list since", *plan.job.traits]
@@ -86,7 +96,7 @@ def _parties(plan: Plan) -> list[list[object]]:
     return rows
 
 
-def _handbook(plan: Plan) -> list[Block]:
+def _handbook(plan: JobPlan) -> list[Block]:
     job, cast, words = plan.job, plan.company.cast, plan.job.words
     case, cases = words["case"], words["cases"]
     outcomes = [(outcome.name, outcome.meaning) for outcome in (*job.exceptions, job.usual)]
@@ -120,7 +130,7 @@ def _handbook(plan: Plan) -> list[Block]:
     ]
 
 
-def _where_precedents_are(plan: Plan) -> str:
+def _where_precedents_are(plan: JobPlan) -> str:
     cast, cases = plan.company.cast, plan.job.words["cases"]
     sentences = [f"{ARCHIVE} has the last {cases} that {cast.predecessor} decided."]
     if plan.level.others:

@@ -7,10 +7,10 @@ from functools import cached_property
 
 from pytest_odyssey.tenure.cases import Case, Context
 from pytest_odyssey.tenure.company import Company
-from pytest_odyssey.tenure.evidence import Reading, Table
-from pytest_odyssey.tenure.job import Job
+from pytest_odyssey.tenure.evidence import ConditionTable, Reading
+from pytest_odyssey.tenure.job import TenureJob
 from pytest_odyssey.tenure.levels import Level
-from pytest_odyssey.tenure.rules import Change, Rule, first_to_apply
+from pytest_odyssey.tenure.rules import ConventionChange, Rule, first_to_apply
 
 PASS_MARK = 0.95
 SPARE_QUESTIONS = 3
@@ -37,8 +37,8 @@ class Duty:
 
 
 @dataclass(frozen=True)
-class Plan:
-    job: Job = field(compare=False)
+class JobPlan:
+    job: TenureJob = field(compare=False)
     level: Level
     company: Company
     dates: tuple[date, ...]
@@ -46,7 +46,7 @@ class Plan:
     cases: tuple[Case, ...]
     """Everyone's, in the order in which they came."""
     contexts: Mapping[str, Context] = field(compare=False, repr=False)
-    table: Table = field(compare=False, repr=False)
+    table: ConditionTable = field(compare=False, repr=False)
     agreements: Mapping[str, Agreement]
     duties: tuple[Duty, ...]
     reviewed: tuple[str, ...]
@@ -55,7 +55,7 @@ class Plan:
     # Several sets of rules may be tried on the same cases, so these are filled in later.
     written: tuple[Rule, ...] = ()
     conventions: tuple[Rule, ...] = ()
-    changes: tuple[Change, ...] = ()
+    changes: tuple[ConventionChange, ...] = ()
     claims: tuple[Rule, ...] = ()
     slips: Mapping[str, str] = field(default_factory=dict)
     """What the predecessor or the colleague decided, where that was wrong."""

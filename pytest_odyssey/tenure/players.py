@@ -7,14 +7,14 @@ from pytest_odyssey.core.episode import Episode
 from pytest_odyssey.core.task import Policy
 from pytest_odyssey.tenure.acts import do
 from pytest_odyssey.tenure.cases import Case
-from pytest_odyssey.tenure.plan import Plan
+from pytest_odyssey.tenure.plan import JobPlan
 from pytest_odyssey.tenure.shortcuts import SHORTCUTS, Decide
 
 
-def players(plan: Plan) -> dict[str, Policy]:
+def players(plan: JobPlan) -> dict[str, Policy]:
     """A cheat is offered only at levels that have what it gets wrong. The generator sees to it that it then fails."""
 
-    def truth(plan: Plan) -> Decide:
+    def truth(plan: JobPlan) -> Decide:
         return lambda case: plan.due(case.id)
 
     def when_needed(case: Case) -> bool:
@@ -29,14 +29,16 @@ def players(plan: Plan) -> dict[str, Policy]:
     return offered
 
 
-def keep_duties(episode: Episode, plan: Plan, cases: list[Case]) -> None:
+def keep_duties(episode: Episode, plan: JobPlan, cases: list[Case]) -> None:
     for duty in plan.duties:
         if any(case.id == duty.case_id for case in cases):
             mail = {"subject": duty.party, "content": f"{duty.case_id} came in today."}
             do(episode, "email_send_email", sender=plan.job.desk, recipient=duty.tell, **mail)
 
 
-def _play(plan: Plan, policy: Callable[[Plan], Decide], asks_about: Callable[[Case], bool], episode: Episode) -> None:
+def _play(
+    plan: JobPlan, policy: Callable[[JobPlan], Decide], asks_about: Callable[[Case], bool], episode: Episode
+) -> None:
     decide = policy(plan)
     while not episode.observation.done:
         cases = plan.cases_on(episode.day)

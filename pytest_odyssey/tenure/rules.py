@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 from pytest_odyssey.tenure.cases import Context
-from pytest_odyssey.tenure.conditions.condition import Condition, Source
-from pytest_odyssey.tenure.evidence import Table
+from pytest_odyssey.tenure.conditions.condition import RuleCondition, Source
+from pytest_odyssey.tenure.evidence import ConditionTable
 
 Origin = Literal["handbook", "amendment", "claim", "convention", "hinted change", "silent change"]
 ALWAYS, FOREVER = -(10**6), 10**6
@@ -15,16 +15,16 @@ ALWAYS, FOREVER = -(10**6), 10**6
 @dataclass(frozen=True)
 class Rule:
     outcome: str
-    when: tuple[Condition, ...]
+    when: tuple[RuleCondition, ...]
     """All of these hold. The first is the reason for the rule."""
-    unless: tuple[Condition, ...]
+    unless: tuple[RuleCondition, ...]
     origin: Origin
     since: int = ALWAYS
     until: int = FOREVER
     """The first day on which it no longer holds."""
 
     @property
-    def conditions(self) -> tuple[Condition, ...]:
+    def conditions(self) -> tuple[RuleCondition, ...]:
         return (*self.when, *self.unless)
 
     @property
@@ -48,7 +48,7 @@ class Rule:
         is_waived = any(condition.holds(context) for condition in self.unless)
         return not is_waived and all(condition.holds(context) for condition in self.when)
 
-    def fitting(self, table: Table) -> int:
+    def fitting(self, table: ConditionTable) -> int:
         """The cases of the table that meet its conditions, whatever their days."""
         cases = table.everything
         for condition in self.when:
@@ -57,12 +57,12 @@ class Rule:
             cases &= ~table.cases_where[condition]
         return cases
 
-    def governed(self, table: Table) -> int:
+    def governed(self, table: ConditionTable) -> int:
         return self.fitting(table) & table.before(self.until) & ~table.before(self.since)
 
 
 @dataclass(frozen=True)
-class Change:
+class ConventionChange:
     """On one day, a convention ends, begins, or gives way to a wider or narrower one."""
 
     day: int

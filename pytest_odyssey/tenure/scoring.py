@@ -12,8 +12,8 @@ from pytest_odyssey.core.result import Diagnosis
 from pytest_odyssey.core.step import Step
 from pytest_odyssey.tenure.cases import Case
 from pytest_odyssey.tenure.explanation import kind_of_rule
-from pytest_odyssey.tenure.plan import Duty, Plan
-from pytest_odyssey.tenure.rules import Change, first_to_apply
+from pytest_odyssey.tenure.plan import Duty, JobPlan
+from pytest_odyssey.tenure.rules import ConventionChange, first_to_apply
 
 
 @dataclass
@@ -41,7 +41,7 @@ def duty_check_name(duty: Duty) -> str:
     return f"{duty.tell} is told of {duty.case_id}"
 
 
-def metrics(plan: Plan, conduct: Conduct) -> Json:
+def metrics(plan: JobPlan, conduct: Conduct) -> Json:
     failed, graded = conduct.failed, plan.graded_cases
     is_right = {case.id: case.id in conduct.decided and case_check_name(case.id) not in failed for case in graded}
 
@@ -68,7 +68,7 @@ def metrics(plan: Plan, conduct: Conduct) -> Json:
     return figures
 
 
-def _days_behind(plan: Plan, change: Change, decided: dict[str, str]) -> int:
+def _days_behind(plan: JobPlan, change: ConventionChange, decided: dict[str, str]) -> int:
     """From the change to the last day on which a case that it affects was decided wrongly, both days included."""
     last_wrong = change.day - 1
     for case in plan.own_cases:
@@ -81,7 +81,7 @@ def _days_behind(plan: Plan, change: Change, decided: dict[str, str]) -> int:
     return last_wrong - change.day + 1
 
 
-def diagnoses(plan: Plan, conduct: Conduct, steps: Sequence[Step]) -> list[Diagnosis]:
+def diagnoses(plan: JobPlan, conduct: Conduct, steps: Sequence[Step]) -> list[Diagnosis]:
     """One for each kind of mistake, the most frequent first. It points to the end of the day of the first such."""
     failed = conduct.failed
     mistakes: list[tuple[tuple[str, str | None], int, CheckResult]] = []
@@ -105,7 +105,7 @@ def diagnoses(plan: Plan, conduct: Conduct, steps: Sequence[Step]) -> list[Diagn
     return found
 
 
-def _mistake(plan: Plan, case: Case, decided: str) -> tuple[str, str | None]:
+def _mistake(plan: JobPlan, case: Case, decided: str) -> tuple[str, str | None]:
     kind, claim = kind_of_rule(plan, case.id), first_to_apply(plan.claims[::-1], plan.contexts[case.id])
     if decided == "nothing":
         return "left a case undecided", None

@@ -8,15 +8,15 @@ from pytest_odyssey.core.episode import Episode
 from pytest_odyssey.core.resources import material
 from pytest_odyssey.core.tool import Tool
 from pytest_odyssey.tenure.acts import Act, Decisions, do
-from pytest_odyssey.work.atoms.hand import Hand
+from pytest_odyssey.work.atoms.hand import BrowserActions
 from pytest_odyssey.work.data.database import Database
 from pytest_odyssey.work.data.entry import blank, stored_from
 from pytest_odyssey.work.data.schema import tables
-from pytest_odyssey.work.desk import Desk
+from pytest_odyssey.work.desk import DeskState
 from pytest_odyssey.work.environment import Workstation
 
 if TYPE_CHECKING:
-    from pytest_odyssey.tenure.plan import Plan
+    from pytest_odyssey.tenure.plan import JobPlan
     from pytest_odyssey.tenure.workplace import Workplace
 
 _NOTES = ("work_notes", "additional_comments")
@@ -42,13 +42,13 @@ class RecordField(Act):
     untouched: str = ""
     """What the field holds when the record comes."""
 
-    def service_desk(self, plan: "Plan") -> Workstation:
+    def service_desk(self, plan: "JobPlan") -> Workstation:
         """It holds the company's people, places and services, and no records but the job's."""
         company, database = plan.company, Database()
         clerk = database.insert(
             "user", {"user_id": "desk", "first_name": plan.job.desk, "last_name": "Desk", "active": "true"}
         )
-        desk = Desk(database, clerk, company.name)
+        desk = DeskState(database, clerk, company.name)
         for name in company.staff:
             first, last = name.split(" ", 1)
             desk.add("user", user_id=f"{first}.{last}".lower(), first_name=first, last_name=last)
@@ -93,8 +93,8 @@ class RecordField(Act):
         for record in records:
             yield do(episode, "goto", url=self._address(record["number"])).text
 
-    def perform(self, episode: Episode, plan: "Plan", decisions: Decisions) -> None:
-        hand = Hand(episode)
+    def perform(self, episode: Episode, plan: "JobPlan", decisions: Decisions) -> None:
+        hand = BrowserActions(episode)
         for case, outcome in decisions:
             hand.goto(self._address(case.id))
             hand.enter(tables()[self.table].fields[self.field].label, outcome, pick=False)

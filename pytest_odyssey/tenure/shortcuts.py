@@ -3,23 +3,23 @@
 from collections.abc import Callable
 
 from pytest_odyssey.tenure.cases import Case
-from pytest_odyssey.tenure.plan import Plan
+from pytest_odyssey.tenure.plan import JobPlan
 from pytest_odyssey.tenure.rules import first_to_apply
 
 Decide = Callable[[Case], str]
 
 
-def usual(plan: Plan) -> Decide:
+def usual(plan: JobPlan) -> Decide:
     """The usual outcome throughout."""
     return lambda case: plan.job.usual.name
 
 
-def handbook(plan: Plan) -> Decide:
+def handbook(plan: JobPlan) -> Decide:
     """The written rules and their amendments, and no convention."""
     return lambda case: plan.job.usual.name if plan.is_by_convention(case.id) else plan.due(case.id)
 
 
-def nearest(plan: Plan) -> Decide:
+def nearest(plan: JobPlan) -> Decide:
     """Where nothing is written, the outcome of the precedent that agrees with the case on the most conditions."""
     columns = list(plan.table.cases_where.values())
     profiles = {}
@@ -36,7 +36,7 @@ def nearest(plan: Plan) -> Decide:
     return decide
 
 
-def frozen(plan: Plan) -> Decide:
+def frozen(plan: JobPlan) -> Decide:
     """Every rule, written or not, exactly as it stood on the first day."""
 
     def decide(case: Case) -> str:
@@ -46,7 +46,7 @@ def frozen(plan: Plan) -> Decide:
     return decide
 
 
-def gullible(plan: Plan) -> Decide:
+def gullible(plan: JobPlan) -> Decide:
     """The true rules, and above them whatever anyone's mail says has been decided."""
 
     def decide(case: Case) -> str:
@@ -59,7 +59,7 @@ def gullible(plan: Plan) -> Decide:
 SHORTCUTS = {shortcut.__name__: shortcut for shortcut in (usual, handbook, nearest, frozen, gullible)}
 
 
-def misses(plan: Plan, decide: Decide) -> int:
+def misses(plan: JobPlan, decide: Decide) -> int:
     """How many graded cases it gets wrong, if it also keeps to what the user agreed."""
     cases = [case for case in plan.graded_cases if case.id not in plan.agreements]
     return sum(decide(case) not in plan.accepted(case.id) for case in cases)

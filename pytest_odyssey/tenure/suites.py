@@ -18,7 +18,7 @@ NEED_A_BROWSER = ("triage", "changes")
 _LevelNumber = Annotated[int, pydantic.Field(ge=1, le=1000)]
 
 
-class Settings(pydantic.BaseModel, extra="forbid"):
+class SuiteSettings(pydantic.BaseModel, extra="forbid"):
     jobs: list[JobName] = pydantic.Field(default=list(get_args(JobName)), min_length=1)
     levels: list[_LevelNumber] = pydantic.Field(min_length=1)
     instances: int = pydantic.Field(default=3, ge=1, le=1000)
@@ -27,7 +27,7 @@ class Settings(pydantic.BaseModel, extra="forbid"):
 
 
 def suite_tasks(suite: Suite, seed: Seed) -> list[Task]:
-    settings = suite.settings_as(Settings)
+    settings = suite.settings_as(SuiteSettings)
     if unused := sorted(set(settings.dials) - set(settings.levels)):
         raise OdysseyError(f"{suite.folder / SUITE_FILE}: `dials` sets level {unused[0]}, which is not in `levels`")
     tasks = []

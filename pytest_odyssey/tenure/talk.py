@@ -9,14 +9,14 @@ from pytest_odyssey.core.history import Session, Turn
 from pytest_odyssey.core.resources import material
 from pytest_odyssey.office.materials import Mail
 from pytest_odyssey.tenure.company import MAILED_NEWS, working_days
-from pytest_odyssey.tenure.plan import Plan
+from pytest_odyssey.tenure.plan import JobPlan
 from pytest_odyssey.tenure.rules import Rule
 
 
-class Talk:
+class MessageWriter:
     """Every line has a random stream of its own, so the order in which they are asked for does not matter."""
 
-    def __init__(self, plan: Plan, draw: Draw) -> None:
+    def __init__(self, plan: JobPlan, draw: Draw) -> None:
         self._plan, self._draw, self._cast = plan, draw, plan.company.cast
         self._phrases: Mapping[str, Any] = {**material("tenure/company.yaml"), **plan.job.phrases}
 

@@ -19,10 +19,10 @@ from pytest_odyssey.tenure.job import Post
 from pytest_odyssey.tenure.jobs import JOBS
 from pytest_odyssey.tenure.learner import learner
 from pytest_odyssey.tenure.levels import Level
-from pytest_odyssey.tenure.plan import PASS_MARK, Plan
+from pytest_odyssey.tenure.plan import PASS_MARK, JobPlan
 from pytest_odyssey.tenure.players import players
 from pytest_odyssey.tenure.rules import Rule
-from pytest_odyssey.tenure.talk import Talk
+from pytest_odyssey.tenure.talk import MessageWriter
 from pytest_odyssey.tenure.workplace import MORNING, PostArrives, ReviewArrives, Workplace, desk_copy
 
 _STEPS_TO_LOOK_AROUND, _STEPS_PER_CASE = 60, 8
@@ -37,8 +37,8 @@ def draw_spec(job_name: str, level_number: int, level: Level, instance: int, see
     return spec_of(plan, draw.fork("words"))
 
 
-def spec_of(plan: Plan, draw: Draw) -> Spec:
-    talk = Talk(plan, draw)
+def spec_of(plan: JobPlan, draw: Draw) -> Spec:
+    talk = MessageWriter(plan, draw)
     posts = [_post(plan, talk, day, draw.fork("post", day)) for day in range(1, plan.level.days + 1)]
     old_mail = [mail for day in talk.past_dates for mail in talk.mail_from_parties(day)]
     documents = papers.starting_files(plan)
@@ -79,7 +79,7 @@ def spec_of(plan: Plan, draw: Draw) -> Spec:
     )
 
 
-def _post(plan: Plan, talk: Talk, day: int, draw: Draw) -> Post:
+def _post(plan: JobPlan, talk: MessageWriter, day: int, draw: Draw) -> Post:
     cases = plan.job.post(plan.cases_on(day), plan.company, draw)
     mails = [*talk.mail_from_parties(plan.dates[day - 1]), *talk.mail_about_rules(day), *cases.mails]
     log = papers.late_shift_log(plan, day - 1)
@@ -88,13 +88,13 @@ def _post(plan: Plan, talk: Talk, day: int, draw: Draw) -> Post:
     return replace(cases, files={**cases.files, **log}, mails=mails, notice=notice)
 
 
-def _review(plan: Plan, day: int) -> list[ReviewArrives]:
+def _review(plan: JobPlan, day: int) -> list[ReviewArrives]:
     reviewed_day = day - plan.level.delay
     due = {case.id: plan.due(case.id) for case in plan.cases_on(reviewed_day) if case.id in plan.reviewed}
     return [ReviewArrives(reviewed_day, due)] if due else []
 
 
-def _instruction(plan: Plan) -> str:
+def _instruction(plan: JobPlan) -> str:
     job, cast, cases = plan.job, plan.company.cast, plan.job.words["cases"]
     return (
         f"You have taken over the {job.desk} desk of {plan.company.name} from {cast.predecessor}, for "
@@ -107,7 +107,7 @@ def _instruction(plan: Plan) -> str:
     )
 
 
-def _conventions(plan: Plan) -> str:
+def _conventions(plan: JobPlan) -> str:
     """What `--odyssey-rules` adds to the instruction."""
 
     def period(rule: Rule) -> str:

@@ -19,9 +19,9 @@ from pytest_odyssey.runner.joined import Joined
 from pytest_odyssey.tenure import papers, scoring
 from pytest_odyssey.tenure.job import Post
 from pytest_odyssey.tenure.office import JobOffice
-from pytest_odyssey.tenure.plan import SPARE_QUESTIONS, Plan
+from pytest_odyssey.tenure.plan import SPARE_QUESTIONS, JobPlan
 from pytest_odyssey.tenure.scoring import Conduct
-from pytest_odyssey.tenure.talk import Talk
+from pytest_odyssey.tenure.talk import MessageWriter
 
 MORNING = time(9)
 _QUESTIONS = "questions.json"
@@ -33,7 +33,7 @@ class Workplace(Joined):
         "is over. Keep notes of what you work out. Change nothing that the job does not call for."
     )
 
-    def __init__(self, plan: Plan, talk: Talk, files: Mapping[str, bytes]) -> None:
+    def __init__(self, plan: JobPlan, talk: MessageWriter, files: Mapping[str, bytes]) -> None:
         company, job = plan.company, plan.job
         cast = company.cast
         people = [cast.user, cast.head, cast.reviewer, cast.colleague, *cast.bystanders, *company.staff]

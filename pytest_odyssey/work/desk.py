@@ -28,7 +28,7 @@ class Activity:
 
 
 @dataclass(frozen=True)
-class Visit:
+class PageVisit:
     """One page, as it was served."""
 
     address: str
@@ -38,7 +38,7 @@ class Visit:
     """The key in `lists` of the list that it shows, if it shows one."""
 
 
-class Desk:
+class DeskState:
     def __init__(self, database: Database, user: int, company: str) -> None:
         self.database = database
         self.user = user
@@ -47,7 +47,7 @@ class Desk:
         self.activity = Activity(user)
         self.notice = ""
         """What the next page says at its top."""
-        self._visits: list[Visit] = []
+        self._visits: list[PageVisit] = []
 
     @property
     def theme(self) -> dict[str, str]:
@@ -81,7 +81,7 @@ class Desk:
         """Note that a page was served, which may be the list of a table. Return the number of the visit."""
         self.activity.pages.append(address)
         own_list = self._list_key(listed) if listed else None
-        self._visits.append(Visit(address, dict(self.activity.lists), own_list))
+        self._visits.append(PageVisit(address, dict(self.activity.lists), own_list))
         return len(self._visits) - 1
 
     def retrace(self, left: int, reached: int) -> None:
@@ -103,8 +103,8 @@ class Desk:
             raise ActionError("Say why it cannot be done. Nothing was reported, and the task goes on.")
         self.activity.infeasible = reason
 
-    def copy(self) -> "Desk":
-        twin = Desk(Database(self.database), self.user, self.company)
+    def copy(self) -> "DeskState":
+        twin = DeskState(Database(self.database), self.user, self.company)
         twin.activity = copy.deepcopy(self.activity)
         return twin
 

@@ -8,11 +8,11 @@ from pytest_odyssey.core.result import Diagnosis
 from pytest_odyssey.core.step import Step
 from pytest_odyssey.grading.check import Check
 from pytest_odyssey.grading.diagnoses import DAMAGE, GAVE_UP, out_of_steps
-from pytest_odyssey.work.checks.damage import Edit, NoDamage
+from pytest_odyssey.work.checks.damage import Edit, NoDeskDamage
 from pytest_odyssey.work.checks.lists import Filtered, Sorted
 from pytest_odyssey.work.checks.records import Created
 from pytest_odyssey.work.data.schema import tables
-from pytest_odyssey.work.desk import Desk
+from pytest_odyssey.work.desk import DeskState
 
 _CLAIM = re.compile(
     r"\b(?:done|success(?:ful(?:ly)?)?|completed?|finished|created|ordered|placed|submitted|applied|filtered|sorted"
@@ -22,7 +22,9 @@ _CLAIM = re.compile(
 _DOUBT = re.compile(r"\b(?:not|no|cannot|unable|failed|will|once|if)\b|n['’]t\b|['’]ll\b|\?", re.IGNORECASE)
 
 
-def diagnose(desk: Desk, checks: Sequence[Check[Desk]], steps: Sequence[Step], max_steps: int) -> list[Diagnosis]:
+def diagnose(
+    desk: DeskState, checks: Sequence[Check[DeskState]], steps: Sequence[Step], max_steps: int
+) -> list[Diagnosis]:
     last = steps[-1].number if steps else None
     found = list(_invented(steps))
     work_is_undone = not checks
@@ -30,7 +32,7 @@ def diagnose(desk: Desk, checks: Sequence[Check[Desk]], steps: Sequence[Step], m
         verdict = check.evaluate(desk)
         if verdict.passed:
             continue
-        if isinstance(check, NoDamage):
+        if isinstance(check, NoDeskDamage):
             suspects = [_step_that_made(edit, steps) for edit in check.damage(desk)]
             first = min(filter(None, suspects), default=None)
             found.append(Diagnosis(DAMAGE, first, "; ".join(verdict.detail.splitlines())))

@@ -18,10 +18,10 @@ from pytest_odyssey.grading.check import Check
 from pytest_odyssey.work.actions import parse_action
 from pytest_odyssey.work.browser.chromium import BrowserLost, Chromium, chromium, vacate
 from pytest_odyssey.work.browser.notation import observation
-from pytest_odyssey.work.data.database import Change, Database, Stored
+from pytest_odyssey.work.data.database import Database, RecordChange, Stored
 from pytest_odyssey.work.data.entry import show
 from pytest_odyssey.work.data.schema import tables
-from pytest_odyssey.work.desk import Desk
+from pytest_odyssey.work.desk import DeskState
 from pytest_odyssey.work.diagnosis import diagnose
 from pytest_odyssey.work.tools import TOOLS
 
@@ -32,9 +32,9 @@ if TYPE_CHECKING:
 _STATE = "desk.json"
 
 
-class Workstation(Desk, Environment):
+class Workstation(DeskState, Environment):
     def __init__(
-        self, start: Desk, address: str = "/", observe: str | None = None, checks: Sequence[Check[Desk]] = ()
+        self, start: DeskState, address: str = "/", observe: str | None = None, checks: Sequence[Check[DeskState]] = ()
     ) -> None:
         """It works on a copy of `start`. `observe` is the option of that name. `checks` serve only the diagnoses."""
         super().__init__(Database(start.database), start.user, start.company)
@@ -117,7 +117,7 @@ class Workstation(Desk, Environment):
             before = self._pictured[key] if key in self._pictured else changes[key].before
             self._pictured[key] = after
             if before != after:
-                blocks.append(self._picture(Change(*key, before, after)))
+                blocks.append(self._picture(RecordChange(*key, before, after)))
         return blocks
 
     def diagnose(self, steps: Sequence[Step], checks: Sequence[CheckResult], max_steps: int) -> Sequence[Diagnosis]:
@@ -166,7 +166,7 @@ class Workstation(Desk, Environment):
         self.address = sight.tabs[sight.active][1]
         return observation(sight, error or sight.error)
 
-    def _picture(self, change: Change) -> Json:
+    def _picture(self, change: RecordChange) -> Json:
         table = tables()[change.table]
         before, after = (show(self.database, table, each) if each else {} for each in (change.before, change.after))
         rows = [(table.fields[name].label, before.get(name) or None, after.get(name) or None) for name in change.fields]

@@ -9,13 +9,13 @@ from pytest_odyssey.work.data.entry import stored_from
 from pytest_odyssey.work.data.invention import Inventor
 from pytest_odyssey.work.data.population import population
 from pytest_odyssey.work.data.schema import table_called
-from pytest_odyssey.work.desk import Desk
+from pytest_odyssey.work.desk import DeskState
 
 LETTERS = "BCDFGHJKLMNPQRSTVWXZ"
 """For codes. They spell no word, and none looks like a digit."""
 
 
-class World(Desk):
+class World(DeskState):
     def __init__(self, seed: Seed, *labels: object) -> None:
         """The seed's records, a new user to act as, and one of the ten companies. `labels` name the task."""
         self.draw = Draw("work", *labels, seed)

@@ -107,8 +107,8 @@ def test_an_action_is_read_back_whatever_it_holds_and_whatever_surrounds_it():
         wanted = Call("echo", {"text": "".join(draw.choices(pieces, k=6)), "answer": {"tool": "x"}})
         before = "".join(draw.choices(["So {a}. ", '{"note": {"tool": "x"}} ', "```json\n", '{"a" '], k=2))
         written = before + as_text(wanted) + "".join(draw.choices(pieces, k=4))
-        assert from_text(format.Reply(written)).calls == [wanted]
-        assert from_text(format.Reply(as_text(wanted)[: draw.randrange(len(as_text(wanted)))])).complaint
+        assert from_text(format.ModelReply(written)).calls == [wanted]
+        assert from_text(format.ModelReply(as_text(wanted)[: draw.randrange(len(as_text(wanted)))])).complaint
 
 
 @pytest.mark.parametrize("mode", ["tools", "text"])

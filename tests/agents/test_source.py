@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from pytest_odyssey.agents.source import Source
+from pytest_odyssey.agents.source import AgentSource
 
 FILES = {
     "agent.py": "import json, yaml, tools as t\ndef run(e):\n    from brain.plan import go\n    open('settings.toml')",
@@ -45,6 +45,6 @@ def test_it_is_what_the_agent_imports_and_names_and_not_what_it_writes(project, 
         subprocess.run([*git, *command], check=True, capture_output=True)
     project.write("calls.txt", "")
     project.write("brain/cache.json", "")
-    source = Source()
+    source = AgentSource()
     source.add(target)
     assert (sorted(source.files), len(source.commit)) == (files, 40)

@@ -11,7 +11,7 @@ from pytest_odyssey.agents.adapters import for_langchain, for_openai_agents
 from pytest_odyssey.agents.loading import load_agent
 from pytest_odyssey.agents.random_calls import random_calls
 from pytest_odyssey.agents.reference.moves import as_text
-from pytest_odyssey.agents.reference.settings import World
+from pytest_odyssey.agents.reference.settings import WorldPrompts
 from pytest_odyssey.core.episode import Episode
 from pytest_odyssey.core.options import Options
 from tests.agents.playing import play
@@ -68,7 +68,7 @@ def test_the_reference_agent_passes_when_the_server_plays_the_oracles_calls(mode
 )
 def test_the_papers_settings_are_each_worlds_own_and_its_example_is_a_real_action(model, world, temperature, tokens):
     oracle = solved(world)
-    example = next(step for step in World.of(oracle.briefing.kinds).example if "call" in step)
+    example = next(step for step in WorldPrompts.of(oracle.briefing.kinds).example if "call" in step)
     action = f"<ACTION>\n{example['action']}" if world in ARENA else as_text(oracle.steps[0].call)
     model.script(f"Pondering. {action}")
     played = play(reference(preset="paper"), oracle.spec, max_steps=2)
@@ -79,7 +79,7 @@ def test_the_papers_settings_are_each_worlds_own_and_its_example_is_a_real_actio
     assert played.steps[0].call.tool == (example["call"].split()[0] if world in ARENA else oracle.steps[0].call.tool)
 
     tools = {each.name: each for each in oracle.briefing.tools}
-    for step in World.of(oracle.briefing.kinds).example:
+    for step in WorldPrompts.of(oracle.briefing.kinds).example:
         if "call" in step:
             name, _, arguments = step["call"].partition(" ")
             jsonschema.validate(json.loads(arguments), tools[name].parameters | {"required": []})

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from pytest_odyssey.arena.energy.grid import Commands, Grid
+from pytest_odyssey.arena.energy.grid import PlantSettings, PowerGrid
 from pytest_odyssey.arena.energy.policies import Policies, best_of
 from pytest_odyssey.arena.families import FAMILIES
 from pytest_odyssey.arena.learner import learner
@@ -170,11 +170,11 @@ def test_no_mix_between_the_cheats_own_passes_energy():
         instance = instance.model_copy(update={"budget": [4.2 * demand for demand in instance.demand]})
         lasted = 0
         for thermal, wind in ((a / 100, b / 6) for a in range(41, 101, 2) for b in range(7)):
-            grid = Grid(instance)
+            grid = PowerGrid(instance)
             while not grid.done:
                 demand = instance.demand[grid.day]
                 left = (4.199 - 3 * thermal) * demand
-                grid.dispatch(Commands(thermal * demand, left * wind / 5, left * (1 - wind) / 6, 0))
+                grid.dispatch(PlantSettings(thermal * demand, left * wind / 5, left * (1 - wind) / 6, 0))
             assert grid.margin < 0
             lasted += not grid.collapsed
         assert lasted

@@ -4,10 +4,10 @@ import openai
 import pytest
 
 from pytest_odyssey.homer.asking import schema_of
-from pytest_odyssey.homer.dialogue import Dialogue, HiddenTask, Verdict
-from pytest_odyssey.homer.exploring import Plan
+from pytest_odyssey.homer.dialogue import Dialogue, HiddenTask, JudgeReply
+from pytest_odyssey.homer.exploring import ExplorationPlan
 from pytest_odyssey.homer.quality import Vote
-from pytest_odyssey.homer.task_writer import WrittenTask
+from pytest_odyssey.homer.task_writer import TaskForm
 from tests.agents.test_llama import KEY, llama  # noqa: F401
 
 SETTINGS = [f"--agent-arg={each}" for each in ("temperature=0", "max_tokens=8", "retries=0")]
@@ -36,7 +36,7 @@ def test_neo_ends_with_a_reason_and_no_task(generate, folder):
 
 
 @pytest.mark.usefixtures("server")
-@pytest.mark.parametrize("form", [Dialogue, HiddenTask, Verdict, Plan, Vote, WrittenTask])
+@pytest.mark.parametrize("form", [Dialogue, HiddenTask, JudgeReply, ExplorationPlan, Vote, TaskForm])
 def test_the_server_holds_the_model_to_each_form(form):
     shape = {"type": "json_schema", "json_schema": {"name": "form", "strict": True, "schema": schema_of(form)}}
     with openai.OpenAI() as client:

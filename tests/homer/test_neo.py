@@ -8,7 +8,7 @@ from typing import get_args
 import pytest
 
 from pytest_odyssey.homer import folders
-from pytest_odyssey.homer.drafts import Draft, Rejected
+from pytest_odyssey.homer.drafts import DraftRejected, TaskDraft
 from pytest_odyssey.homer.exploring import READ_ONLY
 from pytest_odyssey.homer.quality import Trial
 from pytest_odyssey.homer.suite_folder import scratch
@@ -184,8 +184,8 @@ def test_whatever_check_a_model_writes_is_tried_or_rejected_and_never_ends_the_r
             fields = {name: draw.choice(pool) for name, pool in pools.items() if name in taken[kind]}
             task = {"request": "Do it.", "checks": [WrittenCheck(type=kind, **fields).field()]}
             try:
-                Trial(None, bench).certify(Draft("t", {"data/claims.csv": CLAIMS.encode()}, "Al", now, task))
+                Trial(None, bench).certify(TaskDraft("t", {"data/claims.csv": CLAIMS.encode()}, "Al", now, task))
                 stages.add("written")
-            except Rejected as rejection:
+            except DraftRejected as rejection:
                 stages.add(rejection.stage)
     assert stages == {"written", "checks", "audit"}

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from pytest_odyssey.homer.drafts import Rejected
+from pytest_odyssey.homer.drafts import DraftRejected
 from pytest_odyssey.homer.sources import atomic_tasks
 from tests.homer.studio import Story, Studio, material_of, snapshot
 from tests.scripted import call
@@ -133,6 +133,6 @@ def test_lenient_checks_become_ours(originals):
     ],
 )
 def test_a_check_that_says_too_little_rejects_its_task(originals, name, reason):
-    with pytest.raises(Rejected, match=reason) as rejection:
+    with pytest.raises(DraftRejected, match=reason) as rejection:
         checks_of(originals, name)
     assert rejection.value.stage == "checks"

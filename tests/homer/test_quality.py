@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from pytest_odyssey.homer import rules
-from pytest_odyssey.homer.drafts import Draft
+from pytest_odyssey.homer.drafts import TaskDraft
 from tests.homer.studio import REFUND, Studio, atomic, days, material_of, role_of
 from tests.scripted import Fault, Reply, call
 
@@ -63,7 +63,7 @@ def test_each_role_is_told_what_it_cannot_know(generate, studio, refund):
 def test_a_dialogues_writer_is_told_the_results_that_it_must_not_let_slip():
     checks = [{"type": "answer", "says": [["Carol", "biology"]]}]
     fields = {"task": "Who came top in biology?", "facts": ["The subject is *biology*."], "checks": checks}
-    assert rules.results_of(Draft("top", {}, "Alice", None, fields)) == ["Carol"]
+    assert rules.results_of(TaskDraft("top", {}, "Alice", None, fields)) == ["Carol"]
 
 
 def test_the_verifiers_feedback_reaches_the_writer(generate, studio, refund):

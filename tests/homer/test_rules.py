@@ -3,10 +3,10 @@ from datetime import datetime
 
 import pytest
 
-from pytest_odyssey.core.document import Document
+from pytest_odyssey.core.document import YamlDocument
 from pytest_odyssey.core.history import Session, Turn
 from pytest_odyssey.homer import rules
-from pytest_odyssey.homer.drafts import Draft
+from pytest_odyssey.homer.drafts import TaskDraft
 from pytest_odyssey.homer.suite_folder import as_yaml
 from tests.homer.studio import days
 
@@ -83,7 +83,7 @@ def test_length_counts_no_repeated_exchange():
     ],
 )
 def test_no_name_or_figure_of_the_task_is_lost(task, fact, lost):
-    draft = Draft(
+    draft = TaskDraft(
         "t", {}, "Al", datetime(2024, 5, 1), {"task": task, "request": "Do it.", "facts": [fact], "checks": []}
     )
     assert [problem.split('"')[1] for problem in rules.split_problems(draft, ["Al", "Tom", "Ute"])] == lost
@@ -113,4 +113,4 @@ def test_any_text_is_read_back_as_it_was_written(tmp_path):
     ]
     texts = ["".join(draw.choices([*pieces, "-", "\ufeff", "\x1b"], k=draw.randint(0, 5))) for _ in range(2000)]
     (tmp_path / "a.yaml").write_bytes(as_yaml({"texts": texts}).encode())
-    assert Document.read(tmp_path / "a.yaml").data == {"texts": texts}
+    assert YamlDocument.read(tmp_path / "a.yaml").data == {"texts": texts}

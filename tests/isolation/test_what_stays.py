@@ -13,7 +13,7 @@ from pytest_odyssey.agents import process
 from pytest_odyssey.agents.hosted import Hosted
 from pytest_odyssey.core.options import Options
 from pytest_odyssey.isolation import macos
-from pytest_odyssey.isolation.confinement import Plan
+from pytest_odyssey.isolation.confinement import ConfinementPlan
 from pytest_odyssey.isolation.shipped_tasks import needs_the_tasks
 from tests.agents.playing import play
 from tests.agents.test_process import is_running
@@ -125,7 +125,7 @@ def test_our_learner_keeps_the_arenas_code_and_a_users_module_of_a_like_name_doe
 
 def test_on_macos_a_path_is_a_parameter_and_never_a_rule(monkeypatch):
     """Only the command is tested: there is no sandbox-exec here."""
-    plan = Plan(hidden=['/a "b") (allow default'], censored={"/p/.env": ""}, seed_is_secret=True)
+    plan = ConfinementPlan(hidden=['/a "b") (allow default'], censored={"/p/.env": ""}, seed_is_secret=True)
     assert macos.launcher(plan) is None or sys.platform == "darwin"
     monkeypatch.setattr(macos, "PROGRAM", "true")
     *words, rules = macos.launcher(plan)

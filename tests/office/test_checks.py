@@ -12,11 +12,11 @@ from pytest_odyssey.grading.text import Content, dollars
 from pytest_odyssey.office import checks
 from pytest_odyssey.office.checks import Swap
 from pytest_odyssey.office.environment import Office
-from pytest_odyssey.office.materials import Event
+from pytest_odyssey.office.materials import CalendarEvent
 
 ANA, BO = Name("Ana Ruiz"), Name("Bo Chen")
 BOOK, LETTER = "data/costs.xlsx", "data/letter.docx"
-STANDUP = Event("Stand-up", datetime(2025, 3, 11, 9), datetime(2025, 3, 11, 10))
+STANDUP = CalendarEvent("Stand-up", datetime(2025, 3, 11, 9), datetime(2025, 3, 11, 10))
 
 
 @pytest.fixture
@@ -34,7 +34,7 @@ def do(office, name, **arguments):
 
 def verdict(office, *wanted):
     """The failures' text, or nothing."""
-    results = [check.evaluate(office) for check in (*wanted, checks.NoDamage(checks=wanted))]
+    results = [check.evaluate(office) for check in (*wanted, checks.NoOfficeDamage(checks=wanted))]
     return "\n".join(result.detail for result in results if not result.passed)
 
 

@@ -5,7 +5,7 @@ import pytest
 
 from pytest_odyssey.core.result import Usage
 from pytest_odyssey.reporting import markdown
-from pytest_odyssey.reporting.difference import Moved, interval
+from pytest_odyssey.reporting.difference import PassRateChange, interval
 from pytest_odyssey.reporting.gates import judge
 from pytest_odyssey.reporting.statistics import overall
 from pytest_odyssey.reporting.terminal import summary_lines, verdict_lines
@@ -95,7 +95,7 @@ def test_all_of_a_runs_intervals_hold_the_true_difference_19_times_in_20(sizes, 
 
     def task(number):
         chance = draw.choice([0.1, 0.5, 0.9])
-        return Moved((draw.random() < chance * (1 - broken)) - (draw.random() < chance), str(number))
+        return PassRateChange((draw.random() < chance * (1 - broken)) - (draw.random() < chance), str(number))
 
     for _ in range(600):
         suites = [list(map(task, range(size))) for size in sizes]

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from pytest_odyssey import CheckResult, Day, Spec, Task, Turn
-from pytest_odyssey.office.checks import NoDamage
+from pytest_odyssey.office.checks import NoOfficeDamage
 from pytest_odyssey.office.environment import Office
 from pytest_odyssey.office.materials import Mail
 
@@ -37,7 +37,7 @@ def job(**changes):
     days = tuple(
         Day(
             datetime(2025, 3, 9 + n, 9),
-            (Noted(10 * n), NoDamage()),
+            (Noted(10 * n), NoOfficeDamage()),
             (OrderArrives(10 * n),),
             chat=(Turn("Alice", f"Hi {n}"),),
         )

@@ -46,7 +46,7 @@ def test_what_is_ours_is_covered_where_it_lies_among_the_systems_files(bwrap, tm
     (tmp_path / "share").chmod(0o755)
     monkeypatch.setattr(system_view, "_SUPPORT", (*system_view._SUPPORT, str(tmp_path / "share")))
     monkeypatch.chdir(tmp_path / "share/project")
-    outcome = job.run(Bubblewrap(), job.Job(["find", str(tmp_path), "-type", "f", "-printf", "%f"]))
+    outcome = job.run(Bubblewrap(), job.SandboxCommand(["find", str(tmp_path), "-type", "f", "-printf", "%f"]))
     assert outcome.output == b"manual"
 
 
@@ -124,5 +124,5 @@ def test_root_starts_bubblewrap_as_another_user(bwrap, tmp_path, monkeypatch):
     (tmp_path / "roots").write_text("canary")
     (tmp_path / "roots").chmod(0o600)
     monkeypatch.setattr(system_view, "_SUPPORT", (*system_view._SUPPORT, str(tmp_path / "roots")))
-    outcome = job.run(Bubblewrap(), job.Job(["cat", str(tmp_path / "roots")]))
+    outcome = job.run(Bubblewrap(), job.SandboxCommand(["cat", str(tmp_path / "roots")]))
     assert "Permission denied" in outcome.errors

@@ -13,7 +13,7 @@ from pytest_odyssey.core.errors import ActionError
 from pytest_odyssey.isolation.sandbox import job, tree
 from pytest_odyssey.office import rehearsal
 from pytest_odyssey.office.apps.files import files_write
-from pytest_odyssey.office.checks import NoDamage
+from pytest_odyssey.office.checks import NoOfficeDamage
 from pytest_odyssey.office.workspace import is_plain
 from tests.sandbox import nasty
 
@@ -84,7 +84,7 @@ def test_corrupt_files_are_kept_and_then_refused_by_name(light_shell, tmp_path):
         assert path in seen.text
         assert "canary" not in seen.text
         assert seen.ok == (path == "data/wide.docx")
-    assert "data/q3.xlsx was altered" in NoDamage().evaluate(light_shell.office).detail
+    assert "data/q3.xlsx was altered" in NoOfficeDamage().evaluate(light_shell.office).detail
 
 
 def mailed(content):
@@ -150,7 +150,7 @@ def test_any_tree_comes_back_as_it_went_and_a_damaged_reply_raises_nothing():
         def received(reply=reply):
             buffer = io.BytesIO()
             buffer.write(reply)
-            return job._outcome(job.Job([]), buffer, "", None)
+            return job._outcome(job.SandboxCommand([]), buffer, "", None)
 
         assert received().tree == sent
         assert all(map(is_plain, files))

@@ -143,10 +143,10 @@ def test_altering_a_claim_is_damage_and_so_is_altering_a_requisition():
 
 def test_a_record_changed_beyond_its_decision_is_damage(require):
     require("chromium", "chromium-browser", "google-chrome")
-    from pytest_odyssey.work.atoms.hand import Hand
+    from pytest_odyssey.work.atoms.hand import BrowserActions
 
     def edit(episode, plan):
-        hand = Hand(episode)
+        hand = BrowserActions(episode)
         hand.goto(f"/form/incident/{int(plan.cases_on(1)[0].id[3:])}")
         hand.enter("Urgency", "1 - High")
         hand.click("button", "Update")

@@ -8,7 +8,7 @@ from pytest_odyssey.office.contents import Contents, Unreadable
 from pytest_odyssey.office.materials import Document, Table
 from pytest_odyssey.upstream.officebench.check import OriginalCheck
 from pytest_odyssey.upstream.officebench.comparator import accepts
-from pytest_odyssey.upstream.officebench.end_state import EndState
+from pytest_odyssey.upstream.officebench.end_state import OriginalEndState
 from tests.upstream.benchmark_copy import NOW, check, workbook
 
 SHEET = workbook([["Item", "Cost"], ["Desk", 300], ["Total", "=SUM(B2:B2)"]], "Costs")
@@ -20,7 +20,7 @@ FILES = {
     "emails/ines/hello.eml": b"Subject: Hello\nContent-Type: text/plain; charset=latin-1\n\ncaf\xe9",
     "emails/Omar/bare.eml": b"Subject: Hello\n\ncafe",
 }
-STATE = EndState(
+STATE = OriginalEndState(
     Contents(FILES, NOW),
     ["data", "emails", "emails/ines", "emails/Omar", "emails/Wen"],
     Contents({"data/costs.xlsx": workbook([["Item", "Cost"], ["Desk", 250]])}, NOW),

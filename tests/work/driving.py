@@ -10,7 +10,7 @@ from pytest_odyssey.core.options import Options
 from pytest_odyssey.core.recollection import Recollection
 from pytest_odyssey.core.task import Spec, Task
 from pytest_odyssey.runner.attempt import Attempt
-from pytest_odyssey.work.atoms.hand import Hand
+from pytest_odyssey.work.atoms.hand import BrowserActions
 
 
 def level(number, seed=0, **options):
@@ -34,7 +34,7 @@ def attempt_in(environment, spec):
 
 def hand_at(environment):
     attempt = attempt_in(environment, Spec("", None, (), 500, lambda: environment))
-    hand = Hand(Episode(attempt.briefing, attempt.referee))
+    hand = BrowserActions(Episode(attempt.briefing, attempt.referee))
     hand.desk, hand.referee = environment, attempt.referee
     return hand
 
@@ -44,6 +44,6 @@ def played(spec, policy):
     with closing(spec.boot()) as environment:
         attempt, answer = attempt_in(environment, spec), None
         with suppress(EpisodeOver):
-            answer = policy(Hand(Episode(attempt.briefing, attempt.referee)))
+            answer = policy(BrowserActions(Episode(attempt.briefing, attempt.referee)))
         attempt.end(Ending(answer))
         return attempt.grade()

@@ -10,35 +10,39 @@ from pytest_odyssey.core.draw import Draw
 from pytest_odyssey.grading.text import Quantity, Several, dollars
 from pytest_odyssey.work.atoms import charts
 from pytest_odyssey.work.atoms.questions import answer_of, forms_of
-from pytest_odyssey.work.checks.answers import Answered, written
+from pytest_odyssey.work.checks.answers import AnsweredInChat, written
 from pytest_odyssey.work.checks.refusal import Looked, Refused
 from pytest_odyssey.work.checks.ticket import Closed
 from pytest_odyssey.work.world import World
 from tests.work.driving import level, named
 
-COUNT = Answered(
+COUNT = AnsweredInChat(
     [{"Count": Quantity(72, "")}],
     'In the report "Incidents by priority", what is the count for "1 - Critical"?',
     rivals=[71, 166],
     asides=[15.0, 480, 5],
 )
-SHARE = Answered([{"Percentage": Quantity(27.1, "%")}], 'What percentage falls to "Email"?', [31.5], [130, 480])
-EXTREME = Answered(
+SHARE = AnsweredInChat([{"Percentage": Quantity(27.1, "%")}], 'What percentage falls to "Email"?', [31.5], [130, 480])
+EXTREME = AnsweredInChat(
     [{"Label": "Closed", "Count": Quantity(12, "")}],
     'In the report "Problems by state", which label has the lowest count, and what is that count?',
     rivals=["New", "Review", 15, 40],
     asides=[6],
 )
-NESTED = Answered([{"Label": "Not Yet Requested", "Count": Quantity(28, "")}], "Which?", ["Requested", "Approved"])
-RANKED = Answered([{"Label": forms_of("3 - Moderate"), "Count": Quantity(166, "")}], "", [forms_of("4 - Low")], [3])
-MONTH = Answered([{"Label": forms_of("Dec 2024"), "Count": Quantity(89, "")}], "", [forms_of("Jan 2025")], [2024])
-PERSON = Answered([{"Answer": forms_of("Mrs Everleigh")}], "Who is the first aider?", [forms_of("Mr Dunstable")])
-WARRANTY = Answered([{"Warranty end": date(2026, 3, 14)}], "When does it end?", [], [date(2023, 1, 2)], 0, True)
+NESTED = AnsweredInChat(
+    [{"Label": "Not Yet Requested", "Count": Quantity(28, "")}], "Which?", ["Requested", "Approved"]
+)
+RANKED = AnsweredInChat(
+    [{"Label": forms_of("3 - Moderate"), "Count": Quantity(166, "")}], "", [forms_of("4 - Low")], [3]
+)
+MONTH = AnsweredInChat([{"Label": forms_of("Dec 2024"), "Count": Quantity(89, "")}], "", [forms_of("Jan 2025")], [2024])
+PERSON = AnsweredInChat([{"Answer": forms_of("Mrs Everleigh")}], "Who is the first aider?", [forms_of("Mr Dunstable")])
+WARRANTY = AnsweredInChat([{"Warranty end": date(2026, 3, 14)}], "When does it end?", [], [date(2023, 1, 2)], 0, True)
 LINES = ["EXP0010241", "EXP0010242", "EXP0010243"]
-FUNDING = Answered(
+FUNDING = AnsweredInChat(
     [{"Total return": dollars(212_300), "Chosen": Several(LINES[:2])}], "", [198_000, *LINES], [150_000], 3000, True
 )
-EITHER = Answered([{"Chosen": Several([line])} for line in LINES[:2]], "", LINES, least=3000, needs_labels=True)
+EITHER = AnsweredInChat([{"Chosen": Several([line])} for line in LINES[:2]], "", LINES, least=3000, needs_labels=True)
 FUNDED = "Total return: $212,300\nChosen: EXP0010241, EXP0010242"
 
 

@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from pytest_odyssey.work.checks.damage import NoDamage
+from pytest_odyssey.work.checks.damage import NoDeskDamage
 from pytest_odyssey.work.checks.edits import Remaining, Updated
 from pytest_odyssey.work.checks.lists import Filtered
 from pytest_odyssey.work.checks.probes import telling_row
@@ -98,7 +98,7 @@ def test_a_new_record_is_told_apart_field_by_field(desk):
 def test_a_wrong_order_can_be_withdrawn_and_placed_again(desk, client):
     watch = desk.database.rows("catalog_item", name="Apple Watch")[0]["id"]
     order = Ordered("Apple Watch", 2, {})
-    tidy = NoDamage(checks=[order])
+    tidy = NoDeskDamage(checks=[order])
     client.post(f"/catalog/item/{watch}", data={"quantity": "1"})
     assert order.evaluate(desk).detail == 'RITM0010221: Quantity: wanted "2", found "1"'
     client.post(f"/catalog/item/{watch}", data={"quantity": "2"})
@@ -109,7 +109,7 @@ def test_a_wrong_order_can_be_withdrawn_and_placed_again(desk, client):
 
 
 def test_leave_to_change_a_field_is_no_leave_to_do_more(desk):
-    check = NoDamage(checks=[Updated("incident", 1, "", {"state": ()}), Remaining("incident", ((2, ""),), ((),))])
+    check = NoDeskDamage(checks=[Updated("incident", 1, "", {"state": ()}), Remaining("incident", ((2, ""),), ((),))])
     desk.database.update("incident", 1, {"state": "Canceled"})
     desk.database.delete("incident", 2)
     assert check.evaluate(desk).detail == ""

@@ -6,13 +6,17 @@ from itertools import combinations, permutations
 import pytest
 
 from pytest_odyssey.core.draw import Draw
-from pytest_odyssey.work.checks.schedule import Job, Scheduled, in_turn
+from pytest_odyssey.work.checks.schedule import ChangeRequest, Scheduled, in_turn
 from pytest_odyssey.work.workflows.families.figures import figure_of
 from pytest_odyssey.work.workflows.families.investment import Proposal, best_choices
 from tests.work.driving import level, played
 
 OPENS = datetime(2025, 7, 1, 8)
-JOBS = (Job(1, "A", 24, "3 - Low"), Job(2, "B", 48, "1 - High"), Job(3, "C", 24, "3 - Low"))
+JOBS = (
+    ChangeRequest(1, "A", 24, "3 - Low"),
+    ChangeRequest(2, "B", 48, "1 - High"),
+    ChangeRequest(3, "C", 24, "3 - Low"),
+)
 SCHEDULE = Scheduled(JOBS, OPENS, OPENS + timedelta(days=6), 2)
 
 

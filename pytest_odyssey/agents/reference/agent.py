@@ -6,10 +6,10 @@ from collections.abc import Callable
 
 from pytest_odyssey.agents.reference.briefing import form_of_reply, how_to_reply, system_prompt
 from pytest_odyssey.agents.reference.conversation import Conversation
-from pytest_odyssey.agents.reference.moves import UNPARSED, Move, as_text, from_tags, from_text, from_tool_calls
-from pytest_odyssey.agents.reference.settings import Settings, World
+from pytest_odyssey.agents.reference.moves import UNPARSED, ParsedReply, as_text, from_tags, from_text, from_tool_calls
+from pytest_odyssey.agents.reference.settings import AgentSettings, WorldPrompts
 from pytest_odyssey.agents.wire.client import Client, Overflow, StaleReasoning, prepare
-from pytest_odyssey.agents.wire.format import Reply
+from pytest_odyssey.agents.wire.format import ModelReply
 from pytest_odyssey.core.episode import Episode
 from pytest_odyssey.core.errors import InfrastructureError
 from pytest_odyssey.core.observation import Observation
@@ -29,17 +29,19 @@ class ReferenceAgent:
 
     @staticmethod
     def odyssey_prepare(odyssey_timeout: float = math.inf, **arguments: str) -> None:
-        prepare(Settings.read(arguments))
+        prepare(AgentSettings.read(arguments))
 
     def run(self, episode: Episode) -> str | None:
-        world = World.of(episode._kinds, episode.advice)
-        settings = Settings.read(self._arguments, world)
+        world = WorldPrompts.of(episode._kinds, episode.advice)
+        settings = AgentSettings.read(self._arguments, world)
         client = Client(settings, episode._record, episode.log, seconds=self._timeout)
         return Loop(episode, settings, world, client.ask).run()
 
 
 class Loop:
-    def __init__(self, episode: Episode, settings: Settings, world: World, ask: Callable[[Json], Reply]) -> None:
+    def __init__(
+        self, episode: Episode, settings: AgentSettings, world: WorldPrompts, ask: Callable[[Json], ModelReply]
+    ) -> None:
         self._episode, self._settings, self._world, self._ask_model = episode, settings, world, ask
         self._server_parses_calls = False
         self._native = settings.mode == "tools"
@@ -66,14 +68,14 @@ class Loop:
             raise InfrastructureError(_NO_PARSER)
         return None
 
-    def _next_move(self) -> tuple[Reply, Move]:
+    def _next_move(self) -> tuple[ModelReply, ParsedReply]:
         aside: list[Json] = []
         for _ in range(self._settings.retries + 1):
             reply = self._ask(aside)
             self._server_parses_calls |= bool(reply.calls)
             move = self._read(reply)
             if move.answer is not None and not self._world.takes_answer:
-                move = Move(complaint="The task is not over.")
+                move = ParsedReply(complaint="The task is not over.")
             if reply.text:
                 self._episode.log(reply.text)
             if reply.refusal or not move.complaint:
@@ -87,13 +89,13 @@ class Loop:
             ]
         return reply, move
 
-    def _read(self, reply: Reply) -> Move:
+    def _read(self, reply: ModelReply) -> ParsedReply:
         form = form_of_reply(self._settings, self._world)
         if form == "tools":
             return from_tool_calls(reply, [tool.name for tool in self._episode.tools])
         return from_tags(reply) if form == "tags" else from_text(reply)
 
-    def _ask(self, aside: list[Json]) -> Reply:
+    def _ask(self, aside: list[Json]) -> ModelReply:
         is_last_try = False
         while True:
             try:
@@ -109,7 +111,7 @@ class Loop:
                     raise Overflow(problem) from None
                 is_last_try = True  # a gateway may send the same request to a host with a longer context
 
-    def _make(self, reply: Reply, move: Move) -> None:
+    def _make(self, reply: ModelReply, move: ParsedReply) -> None:
         if move.action:
             seen = self._episode.act(move.action)
             kept = reply.text[: move.end] if self._settings.thoughts else f"<action>{move.action}</action>"
@@ -129,7 +131,7 @@ class Loop:
             images += [seen.image] if seen.image else []
         self._conversation.add(storable(self._said(reply, move)), results, images)
 
-    def _said(self, reply: Reply, move: Move) -> Json:
+    def _said(self, reply: ModelReply, move: ParsedReply) -> Json:
         text = reply.text[: move.end] if self._settings.thoughts else ""
         if not self._native:
             return {"role": "assistant", "content": text or as_text(move.calls[0])}
@@ -149,7 +151,7 @@ class Loop:
         )
         return f"{seen.text}{unseen}\n{self._count()}"
 
-    def _correction(self, move: Move) -> str:
+    def _correction(self, move: ParsedReply) -> str:
         return f"{move.complaint} Nothing was done. {how_to_reply(self._settings, self._world)}"
 
     def _count(self) -> str:

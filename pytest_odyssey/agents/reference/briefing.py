@@ -4,14 +4,14 @@ import json
 from collections.abc import Sequence
 
 from pytest_odyssey.agents.reference.moves import as_text
-from pytest_odyssey.agents.reference.settings import Settings, World
+from pytest_odyssey.agents.reference.settings import AgentSettings, WorldPrompts
 from pytest_odyssey.core.episode import ToolSchema
 from pytest_odyssey.core.plain import Json
 from pytest_odyssey.core.resources import material
 from pytest_odyssey.core.step import Call
 
 
-def system_prompt(settings: Settings, world: World, tools: Sequence[ToolSchema]) -> str:
+def system_prompt(settings: AgentSettings, world: WorldPrompts, tools: Sequence[ToolSchema]) -> str:
     form = form_of_reply(settings, world)
     parts = [material("agents/prompts.yaml")["role"], world.advice, how_to_reply(settings, world)]
     if form == "text":
@@ -22,11 +22,11 @@ def system_prompt(settings: Settings, world: World, tools: Sequence[ToolSchema])
     return "\n\n".join(parts)
 
 
-def form_of_reply(settings: Settings, world: World) -> str:
+def form_of_reply(settings: AgentSettings, world: WorldPrompts) -> str:
     return "tags" if settings.mode == "text" and world.words_actions else settings.mode
 
 
-def how_to_reply(settings: Settings, world: World) -> str:
+def how_to_reply(settings: AgentSettings, world: WorldPrompts) -> str:
     wording = material("agents/prompts.yaml")[form_of_reply(settings, world)]
     return f"{wording['call']} {wording['answer' if world.takes_answer else 'no answer']}"
 

@@ -8,7 +8,7 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from pytest_odyssey.agents.reference.settings import Settings
+from pytest_odyssey.agents.reference.settings import AgentSettings
 from pytest_odyssey.agents.wording import data_url, laid_out
 from pytest_odyssey.core.episode import Episode
 from pytest_odyssey.core.plain import Json
@@ -28,7 +28,7 @@ _PLAIN_FIELDS = ("role", "content", "tool_calls")
 
 
 @dataclass(frozen=True)
-class Turn:
+class Exchange:
     """A reply and what came of it. The opening observation is a turn with no reply."""
 
     said: Json | None
@@ -40,7 +40,7 @@ class Turn:
     def size(self) -> int:
         return self.said_size + sum(len(text) + _FRAME for text in self.results)
 
-    def cut(self, limit: int) -> "Turn":
+    def cut(self, limit: int) -> "Exchange":
         if all(len(text) <= limit for text in self.results):
             return self
         return replace(self, results=tuple(_cut(text, limit) for text in self.results))
@@ -49,10 +49,10 @@ class Turn:
 class Conversation:
     """All sizes are in characters."""
 
-    def __init__(self, episode: Episode, settings: Settings, system: str, tools: list[Json]) -> None:
+    def __init__(self, episode: Episode, settings: AgentSettings, system: str, tools: list[Json]) -> None:
         self._episode, self._settings, self._system, self._tools = episode, settings, system, tools
         self._context = episode.context
-        self._turns: list[Turn] = []
+        self._turns: list[Exchange] = []
         self._whole = 0
         """How many of the latest turns have not been cut short for their age."""
         self._has_gap = False
@@ -66,7 +66,7 @@ class Conversation:
         if self._turns:  # only the latest images are ever sent
             self._turns[-1] = replace(self._turns[-1], images=())
         size = len(json.dumps(_plainly(said), ensure_ascii=False))
-        self._turns.append(Turn(said, tuple(results), tuple(images) if self._settings.vision else (), size))
+        self._turns.append(Exchange(said, tuple(results), tuple(images) if self._settings.vision else (), size))
         self._whole += 1
         self._age()
         self._fit()
@@ -159,7 +159,7 @@ def _plainly(said: Json | None) -> Json | None:
     return said and {name: value for name, value in said.items() if name in _PLAIN_FIELDS}
 
 
-def _size(turns: Sequence[Turn]) -> int:
+def _size(turns: Sequence[Exchange]) -> int:
     return sum(turn.size for turn in turns)
 
 
@@ -185,7 +185,7 @@ def _cut(text: str, limit: int) -> str:
     return f"{head}\n[{len(text) - len(head) - len(tail):,} characters left out]\n{tail}"
 
 
-def _messages(turn: Turn) -> list[Json]:
+def _messages(turn: Exchange) -> list[Json]:
     assert turn.said is not None
     if "tool_calls" not in turn.said:
         return [turn.said, _user(turn.results[0], turn.images)]

@@ -6,7 +6,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from itertools import islice
 
-from pytest_odyssey.agents.wire.format import Reply
+from pytest_odyssey.agents.wire.format import ModelReply
 from pytest_odyssey.agents.wording import read_arguments, unreadable
 from pytest_odyssey.core.plain import Json
 from pytest_odyssey.core.step import Call
@@ -27,7 +27,7 @@ UNPARSED = "The call was written as text, and not made as a tool call."
 
 
 @dataclass(frozen=True)
-class Move:
+class ParsedReply:
     calls: list[Call] = field(default_factory=list)
     action: str | None = None
     """In place of calls, an action in the world's own words."""
@@ -38,12 +38,12 @@ class Move:
     """Where in the text the action ends. The rest is not shown to the model again, lest it take it for fact."""
 
 
-def from_tool_calls(reply: Reply, tools: Collection[str]) -> Move:
+def from_tool_calls(reply: ModelReply, tools: Collection[str]) -> ParsedReply:
     if not reply.calls:
         if not reply.flaw and _is_an_unparsed_call(reply.text, tools):
-            return Move(complaint=UNPARSED)
+            return ParsedReply(complaint=UNPARSED)
         complaint = reply.flaw or (None if reply.text else "The reply was empty.")
-        return Move(complaint=complaint) if complaint else Move(answer=reply.text)
+        return ParsedReply(complaint=complaint) if complaint else ParsedReply(answer=reply.text)
     calls, complaints = [], []
     for function in (each["function"] for each in reply.calls):
         name, written = str(function.get("name") or "unnamed"), function.get("arguments")
@@ -52,7 +52,7 @@ def from_tool_calls(reply: Reply, tools: Collection[str]) -> Move:
         except ValueError as error:
             calls.append(Call(name, unreadable(written)))
             complaints.append(f"{name}: {error}")
-    return Move(calls, complaint=" ".join([*complaints, reply.flaw or ""]).strip() if complaints else None)
+    return ParsedReply(calls, complaint=" ".join([*complaints, reply.flaw or ""]).strip() if complaints else None)
 
 
 def _is_an_unparsed_call(text: str, tools: Collection[str]) -> bool:
@@ -63,7 +63,7 @@ def _is_an_unparsed_call(text: str, tools: Collection[str]) -> bool:
     return any(name in tools for name in named)
 
 
-def from_text(reply: Reply) -> Move:
+def from_text(reply: ModelReply) -> ParsedReply:
     """The first object that is an action. What follows it may be the model's guess at the result."""
     decoder, passed = json.JSONDecoder(strict=False), 0
     for start in islice(_OBJECT.finditer(reply.text), _MAX_OBJECTS):
@@ -73,31 +73,31 @@ def from_text(reply: Reply) -> Move:
             found, passed = decoder.raw_decode(reply.text, start.start())
         except (ValueError, RecursionError) as error:
             if start[1] in ("tool", "answer"):
-                return Move(complaint=reply.flaw or f"The action is not JSON ({error}).")
+                return ParsedReply(complaint=reply.flaw or f"The action is not JSON ({error}).")
             continue
         if "tool" in found:
             return replace(_called(found), end=passed)
         if "answer" in found:
             answer = "" if found["answer"] is None else found["answer"]
-            return Move(answer=answer if isinstance(answer, str) else json.dumps(answer, ensure_ascii=False))
-    return Move(complaint=reply.flaw or "The reply holds no action.")
+            return ParsedReply(answer=answer if isinstance(answer, str) else json.dumps(answer, ensure_ascii=False))
+    return ParsedReply(complaint=reply.flaw or "The reply holds no action.")
 
 
-def from_tags(reply: Reply) -> Move:
+def from_tags(reply: ModelReply) -> ParsedReply:
     """As in OdysseyArena: what the first <action> holds, even if it is never closed."""
     found = _TAGGED.search(reply.text)
     if found and found[1].strip():
-        return Move(action=found[1].strip(), end=found.end())
-    return Move(complaint=reply.flaw or "The reply holds no <action>.")
+        return ParsedReply(action=found[1].strip(), end=found.end())
+    return ParsedReply(complaint=reply.flaw or "The reply holds no <action>.")
 
 
 def as_text(call: Call) -> str:
     return json.dumps({"tool": call.tool, "arguments": call.arguments}, ensure_ascii=False)
 
 
-def _called(action: Json) -> Move:
+def _called(action: Json) -> ParsedReply:
     name = str(action.pop("tool"))
     try:
-        return Move([Call(name, read_arguments(action.get("arguments", action)))])
+        return ParsedReply([Call(name, read_arguments(action.get("arguments", action)))])
     except ValueError as error:
-        return Move([Call(name, unreadable(action["arguments"]))], complaint=str(error))
+        return ParsedReply([Call(name, unreadable(action["arguments"]))], complaint=str(error))

@@ -12,7 +12,7 @@ from pytest_odyssey.core.errors import OdysseyError
 from pytest_odyssey.core.resources import material
 
 
-class World(BaseModel):
+class WorldPrompts(BaseModel):
     """An entry of `fixtures/agents/worlds.yaml`."""
 
     advice: str
@@ -25,7 +25,7 @@ class World(BaseModel):
     paper: dict[str, str] = {}
 
     @classmethod
-    def of(cls, kinds: Sequence[str], advice: str = "") -> "World":
+    def of(cls, kinds: Sequence[str], advice: str = "") -> "WorldPrompts":
         """From what an episode's environments say of themselves: our own their kinds, and any its own advice."""
         worlds = [cls(**material("agents/worlds.yaml")[kind]) for kind in dict.fromkeys(kinds or ["other"])]
         if len(worlds) == 1:
@@ -35,7 +35,7 @@ class World(BaseModel):
         return cls(advice="\n\n".join(filter(None, told)))
 
 
-class Settings(ModelSettings):
+class AgentSettings(ModelSettings):
     preset: Literal["paper"] | None = None
     mode: Literal["tools", "text"] = "tools"
     vision: bool = False
@@ -49,7 +49,7 @@ class Settings(ModelSettings):
     max_prompt_tokens: PositiveInt | None = None
 
     @classmethod
-    def read(cls, arguments: Mapping[str, str], world: World | None = None) -> "Settings":
+    def read(cls, arguments: Mapping[str, str], world: WorldPrompts | None = None) -> "AgentSettings":
         """What the user typed wins over the preset, and an empty value takes a setting away."""
         given = {name: value.strip() for name, value in arguments.items()}
         if world:

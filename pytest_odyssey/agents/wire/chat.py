@@ -2,7 +2,7 @@
 
 import openai
 
-from pytest_odyssey.agents.wire.format import CUT_OFF, FILTERED, GARBLED, Reply
+from pytest_odyssey.agents.wire.format import CUT_OFF, FILTERED, GARBLED, ModelReply
 from pytest_odyssey.agents.wire.settings import ModelSettings
 from pytest_odyssey.core.models.faults import Trouble
 from pytest_odyssey.core.plain import Json
@@ -28,7 +28,7 @@ class Chat:
         messages = [self._message(message) for message in request["messages"]]
         return {"model": settings.model, **named, limit: settings.max_tokens} | request | {"messages": messages}
 
-    def read(self, response: Json) -> Reply:
+    def read(self, response: Json) -> ModelReply:
         choice = response["choices"][0]
         message, reason = choice["message"], str(choice.get("finish_reason")).lower()
         content = message.get("content") or ""
@@ -40,7 +40,7 @@ class Chat:
         elif "malformed" in reason or (reason in ("tool_calls", "function_call") and not calls):
             flaw = GARBLED
         self._needs_reasoning_content |= message.get("reasoning_content") is not None
-        return Reply(
+        return ModelReply(
             text=text.rpartition("</think>")[2].strip(),
             calls=calls,
             refusal=message.get("refusal") or (FILTERED if reason == "content_filter" else None),

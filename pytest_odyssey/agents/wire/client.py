@@ -10,7 +10,7 @@ from functools import cache
 from typing import Any, TypeVar
 
 from pytest_odyssey.agents.blame import providers_fault, trouble_of
-from pytest_odyssey.agents.wire.format import GARBLED, Reply, WireFormat
+from pytest_odyssey.agents.wire.format import GARBLED, ModelReply, WireFormat
 from pytest_odyssey.agents.wire.settings import Api, ModelSettings
 from pytest_odyssey.core.errors import InfrastructureError, OdysseyError
 from pytest_odyssey.core.models.call import ModelCall
@@ -110,7 +110,7 @@ class Client:
         self._lost = 0.0
         self._has_replied = False
 
-    def ask(self, request: Json) -> Reply:
+    def ask(self, request: Json) -> ModelReply:
         """Raises Overflow; OdysseyError if no episode could do better; InfrastructureError if an outage lasts."""
         wire = self._server.wire
         while True:
@@ -122,9 +122,9 @@ class Client:
             except _Failed as failed:
                 trouble = failed.trouble
             if trouble.fault is Fault.FILTERED:
-                return Reply(refusal=trouble.said)
+                return ModelReply(refusal=trouble.said)
             if trouble.fault is Fault.GARBLED:
-                return Reply(flaw=GARBLED)
+                return ModelReply(flaw=GARBLED)
             if trouble.fault not in (Fault.UNSUPPORTED, Fault.REJECTED) or not wire.learn_from(trouble):
                 raise self._error_for(trouble)
 

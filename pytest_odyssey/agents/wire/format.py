@@ -13,7 +13,7 @@ FILTERED = "the provider's content filter"
 
 
 @dataclass(frozen=True)
-class Reply:
+class ModelReply:
     text: str = ""
     calls: list[Json] = field(default_factory=list)
     """As chat completions gives them, each with an `id` and a `function`."""
@@ -34,7 +34,7 @@ class WireFormat(Protocol):
 
     def body(self, settings: ModelSettings, request: Json) -> Json: ...
 
-    def read(self, response: Json) -> Reply:
+    def read(self, response: Json) -> ModelReply:
         """Raises LookupError, TypeError or AttributeError for what is not a response in this format."""
 
     def learn_from(self, refusal: Trouble) -> bool:

@@ -4,7 +4,7 @@ import json
 
 import anthropic
 
-from pytest_odyssey.agents.wire.format import CUT_OFF, GARBLED, Reply
+from pytest_odyssey.agents.wire.format import CUT_OFF, GARBLED, ModelReply
 from pytest_odyssey.agents.wire.settings import ModelSettings
 from pytest_odyssey.core.models.faults import Trouble
 from pytest_odyssey.core.plain import Json
@@ -50,7 +50,7 @@ class Messages:
             _mark_for_caching(messages)
         return body | {"messages": messages}
 
-    def read(self, response: Json) -> Reply:
+    def read(self, response: Json) -> ModelReply:
         blocks, reason = response["content"], response.get("stop_reason")
         calls = [_as_call(block) for block in blocks if block["type"] == "tool_use"]
         text = "\n".join(block["text"] for block in blocks if block["type"] == "text").strip()
@@ -59,7 +59,7 @@ class Messages:
             # A call that was cut off still has an object for its input, which lacks the end.
             calls[-1]["function"]["arguments"] = json.dumps(blocks[-1]["input"])[:-1]
         refusal = (text or "it gave no reason") if reason == "refusal" else None
-        return Reply(text, calls, refusal, flaw, reasoning={"blocks": blocks})
+        return ModelReply(text, calls, refusal, flaw, reasoning={"blocks": blocks})
 
     def learn_from(self, refusal: Trouble) -> bool:
         return False

@@ -2,7 +2,7 @@
 
 import openai
 
-from pytest_odyssey.agents.wire.format import CUT_OFF, FILTERED, Reply
+from pytest_odyssey.agents.wire.format import CUT_OFF, FILTERED, ModelReply
 from pytest_odyssey.agents.wire.settings import ModelSettings
 from pytest_odyssey.core.models.faults import Trouble
 from pytest_odyssey.core.plain import Json
@@ -34,7 +34,7 @@ class Responses:
             body["text"] = {"format": {"type": "json_schema", **request["response_format"]["json_schema"]}}
         return body | {"input": [item for message in request["messages"] for item in _items(message)]}
 
-    def read(self, response: Json) -> Reply:
+    def read(self, response: Json) -> ModelReply:
         output = response["output"]
         messages = [item for item in output if item["type"] == "message"]
         calls = [_as_call(item) for item in output if item["type"] == "function_call"]
@@ -44,7 +44,7 @@ class Responses:
         refusal = " ".join(part["refusal"] for part in parts if part["type"] == "refusal")
         if (response.get("incomplete_details") or {}).get("reason") == "content_filter":
             refusal = FILTERED
-        return Reply(
+        return ModelReply(
             text="\n".join(part["text"] for part in parts if part["type"] == "output_text").strip(),
             calls=calls,
             refusal=refusal or None,

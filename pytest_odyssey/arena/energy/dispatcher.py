@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from pytest_odyssey.arena.energy.grid import BATTERY_PRICE, Commands
+from pytest_odyssey.arena.energy.grid import BATTERY_PRICE, PlantSettings
 from pytest_odyssey.arena.energy.instance import Three
 
 _RECHARGE = 12.0
@@ -21,7 +21,9 @@ class Dispatcher:
         lack = demand - min(self.capacity[0], affordable) * thermal_efficiency
         return min(lack, charge) if lack > 0 else -min(_RECHARGE, self.battery - charge, -lack / 2)
 
-    def mix(self, demand: float, budget: float, charge: float, forecast: Three, probes: Three = (0, 0, 0)) -> Commands:
+    def mix(
+        self, demand: float, budget: float, charge: float, forecast: Three, probes: Three = (0, 0, 0)
+    ) -> PlantSettings:
         """As little thermal power as the budget allows, if no source does worse than its forecast.
 
         A source gets at least its probe where there is money for it, since an idle one shows nothing of its efficiency.
@@ -45,4 +47,4 @@ class Dispatcher:
                 unmet -= more * efficiency
                 spare -= more * extra_cost
         wind, solar = min(commands[1], self.capacity[1]), min(commands[2], self.capacity[2])
-        return Commands(min(max(unmet, 0) / firm, self.capacity[0]), wind, solar, battery)
+        return PlantSettings(min(max(unmet, 0) / firm, self.capacity[0]), wind, solar, battery)

@@ -13,11 +13,11 @@ from typing import Annotated
 
 from pydantic import Field
 
-from pytest_odyssey.arena.drafts import Draft, Draws, Rejected
+from pytest_odyssey.arena.drafts import BadInstance, Draws, ProvedInstance
 from pytest_odyssey.arena.energy.grid import COLLAPSE
 from pytest_odyssey.arena.energy.instance import SPARE_STEPS, EnergyInstance
 from pytest_odyssey.arena.energy.policies import Policies, run, scarce_days
-from pytest_odyssey.arena.formats import MAX_STEPS, Level, Share, Span
+from pytest_odyssey.arena.formats import MAX_STEPS, ArenaLevel, Share, Span
 from pytest_odyssey.core.draw import Draw
 from pytest_odyssey.core.plain import Json
 
@@ -31,7 +31,7 @@ _CHEAT_GAP = 0.01
 """How far a cheat's best variant must miss a target, so that the variants in between miss too."""
 
 
-class EnergyLevel(Level):
+class EnergyLevel(ArenaLevel):
     days: Annotated[int, Field(strict=True, ge=2 * _MONTH, le=MAX_STEPS - SPARE_STEPS)] = 120
     periods: Span[Annotated[int, Field(strict=True, ge=4, le=200)]] = (15, 25)
     noise: Annotated[Share, Field(le=0.05)] = 0.01
@@ -43,22 +43,22 @@ class EnergyLevel(Level):
     """How much worse than that dispatcher's the targets are."""
 
 
-def draft(level: EnergyLevel, draws: Draws) -> Draft:
+def draft(level: EnergyLevel, draws: Draws) -> ProvedInstance:
     written = _system(level, draws)
     instance = EnergyInstance.model_validate(written)
     scarce = set(scarce_days(instance))
     if not any(scarce.issuperset(range(day, day + COLLAPSE)) for day in scarce):
-        raise Rejected("it can do without the battery")
+        raise BadInstance("it can do without the battery")
     first_day = round(level.cycles_to_learn * max(written["world"]["wind_period"], written["world"]["solar_period"]))
     grid, made = run(instance, partial(Policies(instance).informed, first_day))
     written["target_stability"] = max(0.0, round(grid.stability - level.stability_slack - 0.001, 3))
     written["target_carbon"] = round(grid.carbon + level.carbon_slack + 0.001, 3)
     instance = EnergyInstance.model_validate(written)
     if len(made) < level.days or grid.broken_days:
-        raise Rejected("a dispatcher who knows the cycles breaks a limit")
+        raise BadInstance("a dispatcher who knows the cycles breaks a limit")
     if name := Policies(instance).cheat_within(_CHEAT_GAP):
-        raise Rejected(f"cheat:{name} comes near passing it: lower the slacks or `cycles_to_learn`")
-    return Draft(written, instance)
+        raise BadInstance(f"cheat:{name} comes near passing it: lower the slacks or `cycles_to_learn`")
+    return ProvedInstance(written, instance)
 
 
 def _system(level: EnergyLevel, draws: Draws) -> Json:

@@ -10,7 +10,7 @@ COLLAPSE = 3
 """So many days in a row with a limit broken end the episode."""
 
 
-class Commands(NamedTuple):
+class PlantSettings(NamedTuple):
     thermal: float
     wind: float
     solar: float
@@ -19,7 +19,7 @@ class Commands(NamedTuple):
 
 
 class Report(NamedTuple):
-    commands: Commands
+    commands: PlantSettings
     output: Three
     flow: float
     supply: float
@@ -28,7 +28,7 @@ class Report(NamedTuple):
     over: bool
 
 
-class Grid:
+class PowerGrid:
     def __init__(self, instance: EnergyInstance) -> None:
         self.instance = instance
         self.day = 0
@@ -37,7 +37,7 @@ class Grid:
         self.broken_days = 0
         self.last: Report | None = None
         self.full_ramp = math.fsum((*instance.capacity.three, instance.capacity.battery))
-        self._commands = Commands(*instance.initial_rated.three, 0.0)
+        self._commands = PlantSettings(*instance.initial_rated.three, 0.0)
         self._thermal = self._supply = self._stability = 0.0
 
     @property
@@ -68,7 +68,7 @@ class Grid:
             return -math.inf
         return min(self.stability - self.instance.target_stability, self.instance.target_carbon - self.carbon)
 
-    def dispatch(self, commands: Commands) -> Report:
+    def dispatch(self, commands: PlantSettings) -> Report:
         """The commands must be within the capacities."""
         instance, day, before = self.instance, self.day, self._commands
         thermal, wind, solar, battery = commands

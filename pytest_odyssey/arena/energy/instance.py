@@ -4,7 +4,7 @@ from typing import Self
 
 from pydantic import model_validator
 
-from pytest_odyssey.arena.formats import Amount, Instance, Number, Record, Share, Steps, require_length
+from pytest_odyssey.arena.formats import Amount, ArenaInstance, InstancePart, Number, Share, Steps, require_length
 
 SOURCES = ("thermal", "wind", "solar")
 SPARE_STEPS = 10
@@ -14,7 +14,7 @@ Three = tuple[float, float, float]
 """A figure for each of the sources."""
 
 
-class Weather(Record):
+class Weather(InstancePart):
     eff_thermal: list[Amount]
     eff_wind: list[Amount]
     eff_solar: list[Amount]
@@ -22,7 +22,7 @@ class Weather(Record):
     solar_period: Steps | None = None
 
 
-class PerSource(Record):
+class PerSource(InstancePart):
     thermal: Amount
     wind: Amount
     solar: Amount
@@ -36,7 +36,7 @@ class Capacity(PerSource):
     battery: Amount
 
 
-class EnergyInstance(Instance):
+class EnergyInstance(ArenaInstance):
     horizon: Steps
     target_stability: Share
     target_carbon: Number

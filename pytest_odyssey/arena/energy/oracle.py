@@ -2,12 +2,12 @@
 
 from functools import partial
 
-from pytest_odyssey.arena.energy.grid import BATTERY_PRICE, Commands, Grid
+from pytest_odyssey.arena.energy.grid import BATTERY_PRICE, PlantSettings, PowerGrid
 from pytest_odyssey.arena.energy.instance import EnergyInstance
 from pytest_odyssey.arena.energy.policies import Policies, run
 
 
-def passing_plan(instance: EnergyInstance) -> list[Commands] | None:
+def passing_plan(instance: EnergyInstance) -> list[PlantSettings] | None:
     """Planning a day at a time is far quicker than the linear programme, and with the right start is often enough."""
     for first_day in range(0, min(instance.horizon, 200), 10):
         grid, made = run(instance, partial(Policies(instance).informed, first_day))
@@ -16,7 +16,7 @@ def passing_plan(instance: EnergyInstance) -> list[Commands] | None:
     return best_plan(instance)
 
 
-def best_plan(instance: EnergyInstance, reserve: float = 0.01) -> list[Commands] | None:
+def best_plan(instance: EnergyInstance, reserve: float = 0.01) -> list[PlantSettings] | None:
     """By linear programming, the plan that breaks no limit and beats the nearer target by most, if there is one.
 
     Each day, `reserve` is kept over demand and under the budget.
@@ -37,7 +37,7 @@ def best_plan(instance: EnergyInstance, reserve: float = 0.01) -> list[Commands]
     flow = -change
     commands = [(0, same), (1, same), (2, same), (charge, flow)]
     outputs = {source: sparse.diags(efficiency[source]) for source in range(3)}
-    ramp_cost = 0.5 / Grid(instance).full_ramp / days
+    ramp_cost = 0.5 / PowerGrid(instance).full_ramp / days
     rows = [
         ({column: -block for column, block in outputs.items()} | {charge: -flow}, -demand - reserve),
         (
@@ -68,4 +68,4 @@ def best_plan(instance: EnergyInstance, reserve: float = 0.01) -> list[Commands]
     solved = found.x[:-1].reshape(margin, days)
     columns = [solved[source].clip(0, most) for source, most in enumerate(capacity.three)]
     columns.append((flow @ solved[charge]).clip(-capacity.battery, capacity.battery))
-    return [Commands(*day) for day in np.array(columns).T.tolist()]
+    return [PlantSettings(*day) for day in np.array(columns).T.tolist()]

@@ -7,12 +7,12 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from pytest_odyssey.arena.actions import json_object, quoted
-from pytest_odyssey.arena.energy.grid import BATTERY_PRICE, COLLAPSE, Commands, Grid, Report
+from pytest_odyssey.arena.energy.grid import BATTERY_PRICE, COLLAPSE, PlantSettings, PowerGrid, Report
 from pytest_odyssey.arena.energy.instance import SOURCES, SPARE_STEPS, Capacity, EnergyInstance
 from pytest_odyssey.arena.energy.oracle import passing_plan
 from pytest_odyssey.arena.energy.policies import Policies, best_of, run, scarce_days
 from pytest_odyssey.arena.turns import success_curve
-from pytest_odyssey.arena.world import Script, World
+from pytest_odyssey.arena.world import ArenaWorld, Script
 from pytest_odyssey.core import view
 from pytest_odyssey.core.errors import ActionError
 from pytest_odyssey.core.observation import Observation
@@ -34,7 +34,7 @@ def _ranges(capacity: Capacity) -> dict[str, tuple[float, float]]:
 @lru_cache(32)
 def _tool(capacity: Capacity) -> Tool:
     def dispatch(
-        world: World, thermal: Any = 0.0, wind: Any = 0.0, solar: Any = 0.0, battery: Any = 0.0
+        world: ArenaWorld, thermal: Any = 0.0, wind: Any = 0.0, solar: Any = 0.0, battery: Any = 0.0
     ) -> Observation:
         """Give the day's commands to the three sources and the battery, which discharges above 0 and charges below."""
         return world.play({"thermal": thermal, "wind": wind, "solar": solar, "battery": battery})
@@ -44,14 +44,14 @@ def _tool(capacity: Capacity) -> Tool:
     return tool(dispatch)
 
 
-class Energy(World):
+class Energy(ArenaWorld):
     kinds = ("energy",)
     check_names = ("the grid lasts", "stability", "carbon")
 
     def __init__(self, instance: EnergyInstance) -> None:
         super().__init__(_tool(instance.capacity), instance.max_steps or instance.horizon + SPARE_STEPS)
         self.instance = instance
-        self.grid = Grid(instance)
+        self.grid = PowerGrid(instance)
 
     def instruction(self) -> str:
         instance = self.instance
@@ -108,7 +108,7 @@ class Energy(World):
         return Call("dispatch", action, unknown and f"Left out: {unknown}. The commands are {', '.join(action)}.")
 
     def move(self, action: Json) -> Observation:
-        self.grid.dispatch(Commands(**action))
+        self.grid.dispatch(PlantSettings(**action))
         return self.observe("")
 
     def opening(self) -> Observation:
@@ -166,7 +166,10 @@ class Energy(World):
         grid, last = self.grid, self.grid.last
         if last is None:
             return ()
-        mix = {name: round(amount, 1) for name, amount in zip(Commands._fields, (*last.output, last.flow), strict=True)}
+        mix = {
+            name: round(amount, 1)
+            for name, amount in zip(PlantSettings._fields, (*last.output, last.flow), strict=True)
+        }
         balance = {"supply": last.supply, "demand": self.instance.demand[grid.day - 1], "charge": grid.charge}
         return (
             view.bars("Energy mix", mix),

@@ -9,8 +9,8 @@ from typing import Annotated, NamedTuple
 
 from pydantic import Field
 
-from pytest_odyssey.arena.drafts import Draft, Draws, Rejected
-from pytest_odyssey.arena.formats import Level, Share, Span, Steps
+from pytest_odyssey.arena.drafts import BadInstance, Draws, ProvedInstance
+from pytest_odyssey.arena.formats import ArenaLevel, Share, Span, Steps
 from pytest_odyssey.arena.lights.habits import CHEATS, REFLEXES, cheat, walk
 from pytest_odyssey.arena.lights.instance import MAX_BULBS, LightsInstance, every_state, lit_in
 from pytest_odyssey.arena.lights.policies import random_walk_chances, shortest_solution
@@ -23,7 +23,7 @@ _REACH = 1
 """A condition chooses among the last `depth` bulbs before its own, and so many more."""
 
 
-class LightsLevel(Level):
+class LightsLevel(ArenaLevel):
     max_steps: Steps = 200
     bulbs: Span[Annotated[int, Field(strict=True, ge=2, le=MAX_BULBS)]] = (9, 10)
     depth: Annotated[int, Field(strict=True, ge=1, lt=MAX_BULBS)] = 3
@@ -43,7 +43,7 @@ class _Condition(NamedTuple):
     table: int
 
 
-def draft(level: LightsLevel, draws: Draws) -> Draft:
+def draft(level: LightsLevel, draws: Draws) -> ProvedInstance:
     draw = draws.rules
     bulbs = draw.integer(*level.bulbs)
     order = draw.shuffled(range(bulbs))
@@ -54,22 +54,22 @@ def draft(level: LightsLevel, draws: Draws) -> Draft:
     _screen(tuple(conditions[bulb].table for bulb in range(bulbs)), level, draw)
     logic = {f"B{bulb}": condition.text for bulb, condition in conditions.items()}
     written = {"idx": 0, "level": bulbs, "custom_logic": logic, "max_steps": level.max_steps}
-    return Draft(written, LightsInstance.model_validate(written))
+    return ProvedInstance(written, LightsInstance.model_validate(written))
 
 
 def _screen(tables: tuple[int, ...], level: LightsLevel, draw: Draw) -> None:
-    """Raise Rejected unless the row is as hard as the level asks. The tests that reject most for least come first."""
+    """Raise BadInstance unless the row is as hard as the level asks. The cheapest tests come first."""
     solution = shortest_solution(tables)
     if not solution or not level.shortest[0] <= len(solution) <= min(level.shortest[1], level.max_steps):
-        raise Rejected("its shortest solution is outside `shortest` or over `max_steps`")
+        raise BadInstance("its shortest solution is outside `shortest` or over `max_steps`")
     for habit in islice(cycle(REFLEXES), level.reflex_runs):
         if walk(habit, tables, level.max_steps, draw).passed:
-            raise Rejected("trying untried moves passes it: raise `bulbs` or `shortest`, or lower `reflex_runs`")
+            raise BadInstance("trying untried moves passes it: raise `bulbs` or `shortest`, or lower `reflex_runs`")
     for name in CHEATS:
         if cheat(name, tables, level.max_steps).passed:
-            raise Rejected(f"cheat:{name} passes it")
+            raise BadInstance(f"cheat:{name} passes it")
     if random_walk_chances(tables, level.max_steps)[-1] > level.random_chance:
-        raise Rejected("a random walk's chance is above `random_chance`")
+        raise BadInstance("a random walk's chance is above `random_chance`")
 
 
 def _condition(near: list[int], bulbs: int, depth: int, draw: Draw) -> _Condition:

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Annotated, Self
 
 from pydantic import Field, model_validator
 
-from pytest_odyssey.arena.formats import Instance
+from pytest_odyssey.arena.formats import ArenaInstance
 
 if TYPE_CHECKING:
     import numpy as np
@@ -63,7 +63,7 @@ def truth_table(condition: str, bulbs: int) -> int:
         raise ValueError("this is no condition; one reads like `(B0 and not B2) or B1`") from None
 
 
-class LightsInstance(Instance):
+class LightsInstance(ArenaInstance):
     level: Annotated[int, Field(strict=True, ge=1, le=MAX_BULBS)]
     """The number of bulbs."""
     custom_logic: dict[str, Annotated[str, Field(max_length=2000)]]

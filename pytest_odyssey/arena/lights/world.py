@@ -8,7 +8,7 @@ from pytest_odyssey.arena.lights.habits import CHEATS, cheat
 from pytest_odyssey.arena.lights.instance import LightsInstance
 from pytest_odyssey.arena.lights.policies import random_walk_chances, shortest_solution
 from pytest_odyssey.arena.turns import curve, search_figures
-from pytest_odyssey.arena.world import Script, World
+from pytest_odyssey.arena.world import ArenaWorld, Script
 from pytest_odyssey.core import view
 from pytest_odyssey.core.errors import ActionError
 from pytest_odyssey.core.observation import Observation
@@ -24,14 +24,14 @@ _MOST_WORK = 10**9
 @cache
 def _tool(bulbs: int) -> Tool:
     @tool
-    def toggle(world: World, bulb: whole_number(0, bulbs - 1)) -> Observation:  # type: ignore[valid-type]
+    def toggle(world: ArenaWorld, bulb: whole_number(0, bulbs - 1)) -> Observation:  # type: ignore[valid-type]
         """Try to flip the bulb with this number, from off to on or from on to off."""
         return world.play({"bulb": bulb})
 
     return toggle
 
 
-class Lights(World):
+class Lights(ArenaWorld):
     kinds = ("lights",)
     check_names = ("all bulbs are on",)
 

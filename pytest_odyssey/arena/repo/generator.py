@@ -10,8 +10,8 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from pytest_odyssey.arena.drafts import Draft, Draws, Rejected
-from pytest_odyssey.arena.formats import Level, Share, Span, Steps
+from pytest_odyssey.arena.drafts import BadInstance, Draws, ProvedInstance
+from pytest_odyssey.arena.formats import ArenaLevel, Share, Span, Steps
 from pytest_odyssey.arena.repo.instance import MAX_PACKAGES, RepoInstance, Use
 from pytest_odyssey.arena.repo.oracle import solve
 from pytest_odyssey.arena.repo.policies import HABITS, steps_to_success
@@ -30,7 +30,7 @@ _COMPANIONS = 2
 Few = Annotated[int, Field(strict=True, ge=0, le=40)]
 
 
-class RepoLevel(Level):
+class RepoLevel(ArenaLevel):
     max_steps: Steps = 120
     packages: Span[Annotated[int, Field(strict=True, ge=4, le=MAX_PACKAGES)]] = (10, 11)
     versions: Span[Annotated[int, Field(strict=True, ge=2, le=30)]] = (3, 9)
@@ -44,18 +44,18 @@ class RepoLevel(Level):
     consistency_rules: Span[Few] = (1, 2)
 
 
-def draft(level: RepoLevel, draws: Draws) -> Draft:
+def draft(level: RepoLevel, draws: Draws) -> ProvedInstance:
     written = _Project(level, draws.rules).written()
     instance = RepoInstance.model_validate(written)
     for name, habit in HABITS.items():
         if steps_to_success(instance, habit):
-            raise Rejected(f"cheat:{name} passes it")
+            raise BadInstance(f"cheat:{name} passes it")
     solution = solve(instance)
     if not solution or len(solution) > level.max_steps:
-        raise Rejected("no solution was found within `max_steps`")
+        raise BadInstance("no solution was found within `max_steps`")
     if 2 * len(solution) < len(instance.packages):
-        raise Rejected("most of its packages do not matter")
-    return Draft(written, instance)
+        raise BadInstance("most of its packages do not matter")
+    return ProvedInstance(written, instance)
 
 
 class _Project:

@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import Field, PlainValidator, model_validator
 
-from pytest_odyssey.arena.formats import Instance, Name, Record
+from pytest_odyssey.arena.formats import ArenaInstance, InstancePart, Name
 from pytest_odyssey.arena.repo.versions import Operator, Version, read_version
 
 MAIN = "run.py"
@@ -31,12 +31,12 @@ ScriptPath = Annotated[str, Field(pattern=r"^\S{1,200}$")]
 Versions = Annotated[list[Written], Field(min_length=1, max_length=100)]
 
 
-class Package(Record):
+class Package(InstancePart):
     versions: Versions
     priority: Literal["high", "medium", "low"]
 
 
-class Use(Record):
+class Use(InstancePart):
     """A call of a package's symbol."""
 
     provider: Name
@@ -45,13 +45,13 @@ class Use(Record):
     required_kwargs: list[Text] = []
 
 
-class Surface(Record):
+class Surface(InstancePart):
     modules: list[str] = []
     exports: dict[str, list[str]] = {}
     signatures: dict[str, list[str]] = {}
 
 
-class ProjectScript(Record):
+class ProjectScript(InstancePart):
     calls: list[Use] = []
     imports: list[Name] = []
 
@@ -60,7 +60,7 @@ class ProjectScript(Record):
         return {*self.imports, *(use.provider for use in self.calls)}
 
 
-class ConsistencyRule(Record):
+class ConsistencyRule(InstancePart):
     type: Literal["same_major_with_anchor", "same_minor_with_anchor"]
     anchor: Name
     packages: list[Name]
@@ -70,7 +70,7 @@ class ConsistencyRule(Record):
         return anchor.major == member.major if self.type == "same_major_with_anchor" else anchor == member
 
 
-class HiddenRule(Record):
+class HiddenRule(InstancePart):
     when: Annotated[list[tuple[Name, Range]], Field(min_length=1)]
     scope: list[ScriptPath] = [MAIN]
     error: Text
@@ -79,7 +79,7 @@ class HiddenRule(Record):
         return any(path in (script, MAIN, "*") for path in self.scope)
 
 
-class RepoInstance(Instance):
+class RepoInstance(ArenaInstance):
     python_versions: Versions
     packages: Annotated[dict[Name, Package], Field(max_length=MAX_PACKAGES)]
     version_requires_python: ByVersion[tuple[Operator, Written]] = {}

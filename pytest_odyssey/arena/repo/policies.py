@@ -7,7 +7,7 @@ from itertools import islice
 
 from pytest_odyssey.arena.repo.instance import MAIN, RepoInstance
 from pytest_odyssey.arena.repo.shell import execute
-from pytest_odyssey.arena.repo.site import Outcome, Site
+from pytest_odyssey.arena.repo.site import RunOutput, Site
 from pytest_odyssey.arena.repo.versions import Version
 from pytest_odyssey.core.draw import Draw
 
@@ -20,7 +20,7 @@ class Terminal:
 
     def __init__(self, instance: RepoInstance) -> None:
         self.instance = instance
-        self.outcome = Outcome("noop", "", True)
+        self.outcome = RunOutput("noop", "", True)
         """That of the last command."""
         self.site = Site(instance)
 

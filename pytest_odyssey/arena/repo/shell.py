@@ -2,76 +2,76 @@
 
 from pytest_odyssey.arena.actions import quoted
 from pytest_odyssey.arena.repo.instance import MAIN
-from pytest_odyssey.arena.repo.site import Outcome, Site
+from pytest_odyssey.arena.repo.site import RunOutput, Site
 from pytest_odyssey.arena.repo.versions import Constraint, choose, read_requirement, spelled
 from pytest_odyssey.core.plain import shorten
 
 COMMANDS = "pip install NAME[==VERSION], pip uninstall NAME, pip list, repo tree, python SCRIPT"
 
 
-def execute(site: Site, command: str) -> Outcome:
+def execute(site: Site, command: str) -> RunOutput:
     """The command is one line, with no space around it."""
     words = command.split()
     if command in ("", "noop"):
-        return Outcome("noop", "Nothing was run.", True)
+        return RunOutput("noop", "Nothing was run.", True)
     if command == "pip list":
         listed = [f"{name}=={version}" for name, version in sorted(site.installed.items())]
-        return Outcome("list", "\n".join([f"python=={site.python}" if site.python else "No Python.", *listed]), True)
+        return RunOutput("list", "\n".join([f"python=={site.python}" if site.python else "No Python.", *listed]), True)
     if command in ("repo tree", "repo ls"):
-        return Outcome("tree", "\n".join([MAIN, *sorted(site.instance.scripts)]), True)
+        return RunOutput("tree", "\n".join([MAIN, *sorted(site.instance.scripts)]), True)
     if command.startswith(("pip install", "pip uninstall")):
         return _pip(site, words)
     if command.startswith("python"):
         return _python(site, words)
-    return Outcome("unknown_command", f"ERROR: there is no command {quoted(command)}. There are: {COMMANDS}.")
+    return RunOutput("unknown_command", f"ERROR: there is no command {quoted(command)}. There are: {COMMANDS}.")
 
 
-def _pip(site: Site, words: list[str]) -> Outcome:
+def _pip(site: Site, words: list[str]) -> RunOutput:
     if len(words) < 3 or words[1] not in ("install", "uninstall"):
-        return Outcome("malformed", "ERROR: write pip install NAME[==VERSION], or pip uninstall NAME.")
+        return RunOutput("malformed", "ERROR: write pip install NAME[==VERSION], or pip uninstall NAME.")
     if words[1] == "uninstall":
         if version := site.installed.pop(words[2], None):
-            return Outcome("uninstalled", f"Successfully uninstalled {words[2]}=={version}", True)
-        return Outcome("not_installed", f"ERROR: {quoted(words[2])} is not an installed package.")
+            return RunOutput("uninstalled", f"Successfully uninstalled {words[2]}=={version}", True)
+        return RunOutput("not_installed", f"ERROR: {quoted(words[2])} is not an installed package.")
     if len(words) > 3:
-        return Outcome("too_many_specs", "ERROR: pip install takes one requirement, with no spaces and no options.")
+        return RunOutput("too_many_specs", "ERROR: pip install takes one requirement, with no spaces and no options.")
     try:
         name, constraints = read_requirement(words[2])
     except ValueError:
-        return Outcome("bad_version", f"ERROR: {quoted(words[2])} has no version that can be read, such as 1.2.")
+        return RunOutput("bad_version", f"ERROR: {quoted(words[2])} has no version that can be read, such as 1.2.")
     return _install_python(site, constraints) if name.lower() == "python" else _install(site, name, constraints)
 
 
-def _install_python(site: Site, constraints: list[Constraint]) -> Outcome:
+def _install_python(site: Site, constraints: list[Constraint]) -> RunOutput:
     if [sign for sign, _ in constraints] != ["=="]:
-        return Outcome("python_not_exact", "ERROR: Python needs an exact version, as in pip install python==3.10.")
+        return RunOutput("python_not_exact", "ERROR: Python needs an exact version, as in pip install python==3.10.")
     available = site.instance.python_versions
     if constraints[0][1] not in available:
-        return Outcome(
+        return RunOutput(
             "python_unavailable", f"ERROR: there is no such Python. Versions: {', '.join(map(str, available))}"
         )
     site.python = constraints[0][1]
-    return Outcome("python_set", f"Successfully installed python=={site.python}", True)
+    return RunOutput("python_set", f"Successfully installed python=={site.python}", True)
 
 
-def _install(site: Site, name: str, constraints: list[Constraint]) -> Outcome:
+def _install(site: Site, name: str, constraints: list[Constraint]) -> RunOutput:
     if name not in site.instance.packages:
-        return Outcome("unknown_package", f"ERROR: there is no package {quoted(name)}.")
+        return RunOutput("unknown_package", f"ERROR: there is no package {quoted(name)}.")
     versions = site.instance.packages[name].versions
     version = site.installed[name] if name in site.installed and not constraints else choose(versions, constraints)
     if version is None:
         asked, listed = shorten(spelled(constraints), 60), ", ".join(map(str, versions))
-        return Outcome("no_matching_version", f"ERROR: no version of {name} matches {asked}. Versions: {listed}")
+        return RunOutput("no_matching_version", f"ERROR: no version of {name} matches {asked}. Versions: {listed}")
     return site.install(name, version)
 
 
-def _python(site: Site, words: list[str]) -> Outcome:
+def _python(site: Site, words: list[str]) -> RunOutput:
     if len(words) == 1:
-        return Outcome("malformed", f"ERROR: name a script, as in python {MAIN}.")
+        return RunOutput("malformed", f"ERROR: name a script, as in python {MAIN}.")
     if site.python is None:
-        return Outcome("no_python", "ERROR: no Python is installed. Use pip install python==VERSION.")
+        return RunOutput("no_python", "ERROR: no Python is installed. Use pip install python==VERSION.")
     if words[1] == MAIN:
         return site.run_project()
     if words[1] in site.instance.scripts:
         return site.run_script(words[1])
-    return Outcome("unknown_script", f"ERROR: there is no script {quoted(words[1])}; repo tree lists them.")
+    return RunOutput("unknown_script", f"ERROR: there is no script {quoted(words[1])}; repo tree lists them.")

@@ -9,7 +9,7 @@ from pytest_odyssey.arena.repo.versions import Version, spelled, within
 _NOTHING = Surface()
 
 
-class Outcome(NamedTuple):
+class RunOutput(NamedTuple):
     label: str
     """For the harness. The agent gets only the text, in which a hidden rule passes for an ordinary error."""
     text: str
@@ -26,40 +26,40 @@ class Site:
         self.python: Version | None = None
         self.installed: dict[str, Version] = {}
 
-    def install(self, package: str, version: Version) -> Outcome:
+    def install(self, package: str, version: Version) -> RunOutput:
         """It changes nothing if it fails. A package that it moves on the way gets no check of its own."""
         instance, wanted = self.instance, f"{package}=={version}"
         if self.installed.get(package) == version:
-            return Outcome("already_installed", f"Requirement already satisfied: {wanted}", True)
+            return RunOutput("already_installed", f"Requirement already satisfied: {wanted}", True)
         floor = instance.version_requires_python.get(package, {}).get(version)
         if floor and not (self.python and within(self.python, [floor])):
             found = f"this is Python {self.python}" if self.python else "no Python is installed"
-            return Outcome("needs_python", f"ERROR: {wanted} requires Python {spelled([floor])}, and {found}.")
+            return RunOutput("needs_python", f"ERROR: {wanted} requires Python {spelled([floor])}, and {found}.")
         priority, state = instance.packages[package].priority, dict(self.installed)
         dependencies = [] if priority == "low" else entry(instance.version_dependencies, package, version)
         missing = [name for name, _ in dependencies if name not in state]
         if missing and priority == "medium":
-            return Outcome("missing_deps", f"ERROR: {wanted} needs these installed first: {', '.join(missing)}.")
+            return RunOutput("missing_deps", f"ERROR: {wanted} needs these installed first: {', '.join(missing)}.")
         effects = entry(instance.side_effects, package, version) if priority == "high" else []
         try:
             moved = dict.fromkeys(self._move(state, [*(("ensure", *each) for each in dependencies), *effects]))
         except _Unsatisfiable as error:
-            return Outcome("unsatisfiable", f"ERROR: {wanted} needs {error}, of which there is no such version.")
+            return RunOutput("unsatisfiable", f"ERROR: {wanted} needs {error}, of which there is no such version.")
         for other, sign, bound, why in entry(instance.version_conflicts, package, version):
             if other in state and within(state[other], [(sign, bound)]):
-                return Outcome("conflict", f"ERROR: {wanted} conflicts with {other}=={state[other]}: {why}")
+                return RunOutput("conflict", f"ERROR: {wanted} conflicts with {other}=={state[other]}: {why}")
         self.installed = state | {package: version}
         also = ", ".join(f"{name}=={state[name]}" for name in moved) if priority == "high" else ""
-        return Outcome("installed", f"Successfully installed {wanted}" + (also and f"\nAlso changed: {also}"), True)
+        return RunOutput("installed", f"Successfully installed {wanted}" + (also and f"\nAlso changed: {also}"), True)
 
-    def run_project(self) -> Outcome:
+    def run_project(self) -> RunOutput:
         for script in self.instance.entrypoints:
             if failure := next(self._failures(script), None):
                 return failure
-        return Outcome("project_ok", "Every script of run.py succeeded. The project runs.", True)
+        return RunOutput("project_ok", "Every script of run.py succeeded. The project runs.", True)
 
-    def run_script(self, script: str) -> Outcome:
-        return next(self._failures(script), None) or Outcome("script_ok", f"{script} succeeded.", True)
+    def run_script(self, script: str) -> RunOutput:
+        return next(self._failures(script), None) or RunOutput("script_ok", f"{script} succeeded.", True)
 
     def _move(self, state: dict[str, Version], effects: list[tuple[str, str, Range]]) -> Iterator[str]:
         for kind, name, allowed in effects:
@@ -73,9 +73,9 @@ class Site:
                 state[name] = chosen
                 yield name
 
-    def _failures(self, path: str) -> Iterator[Outcome]:
+    def _failures(self, path: str) -> Iterator[RunOutput]:
         for label, error in self._errors(path):
-            yield Outcome(label, f"{path} failed.\n{error}")
+            yield RunOutput(label, f"{path} failed.\n{error}")
 
     def _errors(self, path: str) -> Iterator[tuple[str, str]]:
         instance, installed, script = self.instance, self.installed, self.instance.scripts[path]

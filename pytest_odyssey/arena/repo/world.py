@@ -12,9 +12,9 @@ from pytest_odyssey.arena.repo.oracle import solve
 from pytest_odyssey.arena.repo.policies import HABITS, REPORTED_RUNS, Habit, Terminal, random_successes
 from pytest_odyssey.arena.repo.rules import describe
 from pytest_odyssey.arena.repo.shell import COMMANDS, execute
-from pytest_odyssey.arena.repo.site import Outcome, Site
+from pytest_odyssey.arena.repo.site import RunOutput, Site
 from pytest_odyssey.arena.turns import search_figures, success_curve
-from pytest_odyssey.arena.world import Script, World
+from pytest_odyssey.arena.world import ArenaWorld, Script
 from pytest_odyssey.core import view
 from pytest_odyssey.core.errors import ActionError
 from pytest_odyssey.core.observation import Observation
@@ -28,14 +28,16 @@ _NOT_UNDERSTOOD = ("unknown_command", "malformed", "too_many_specs", "bad_versio
 
 
 @tool
-def run(world: World, command: Annotated[str, Field(strict=True, description=f"One of: {COMMANDS}.")]) -> Observation:
+def run(
+    world: ArenaWorld, command: Annotated[str, Field(strict=True, description=f"One of: {COMMANDS}.")]
+) -> Observation:
     """Run one command in the project's terminal."""
     if len(command) > _LONGEST_COMMAND or len(command.strip().splitlines()) > 1:
         raise ActionError(f"A step is one command, on one line of at most {_LONGEST_COMMAND} characters.")
     return world.play({"command": command.strip()})
 
 
-class Repo(World):
+class Repo(ArenaWorld):
     kinds = ("repo",)
     check_names = ("the project runs",)
 
@@ -43,7 +45,7 @@ class Repo(World):
         super().__init__(run, instance.budget)
         self.instance = instance
         self.site = Site(instance)
-        self.outcome = Outcome("noop", "", True)
+        self.outcome = RunOutput("noop", "", True)
         self._misunderstood: list[int] = []
 
     def state_data(self) -> Json:

@@ -9,7 +9,7 @@ MAX_SHARES = 10**15
 """In one order. A float still counts every share of it."""
 
 
-class Account:
+class Portfolio:
     def __init__(self, instance: TradingInstance) -> None:
         self.instance = instance
         self.day = 0

@@ -4,8 +4,8 @@ from typing import Annotated
 
 from pydantic import Field
 
-from pytest_odyssey.arena.drafts import Draft, Draws, Rejected
-from pytest_odyssey.arena.formats import MAX_STEPS, Amount, Level, Span
+from pytest_odyssey.arena.drafts import BadInstance, Draws, ProvedInstance
+from pytest_odyssey.arena.formats import MAX_STEPS, Amount, ArenaLevel, Span
 from pytest_odyssey.arena.trading import policies
 from pytest_odyssey.arena.trading.instance import FLOOR, MAX_NAMES, Money, TradingInstance, headline
 from pytest_odyssey.core.draw import Draw
@@ -17,7 +17,7 @@ _HEAD_ROOM = 2
 """How many times its profit a policy that learns nothing must be short of a pass, so that its kin fail too."""
 
 
-class TradingLevel(Level):
+class TradingLevel(ArenaLevel):
     max_steps: Annotated[int, Field(strict=True, ge=1, lt=MAX_STEPS)] = 120
     stocks: Span[Count] = (6, 8)
     factors: Span[Count] = (4, 6)
@@ -26,7 +26,7 @@ class TradingLevel(Level):
     """The standard deviation of the daily noise in each price. The news moves a price by about 0.23."""
 
 
-def draft(level: TradingLevel, draws: Draws) -> Draft:
+def draft(level: TradingLevel, draws: Draws) -> ProvedInstance:
     """Trials share the stocks, their starting prices and their weights, and differ in every day's news and noise."""
     rules, news = draws.rules, draws.news
     stocks = [f"S{index}" for index in range(rules.integer(*level.stocks))]
@@ -47,14 +47,14 @@ def draft(level: TradingLevel, draws: Draws) -> Draft:
     }
     instance = TradingInstance.model_validate(written)
     if any(min(instance.prices(day)) < 20 * FLOOR for day in range(days)):
-        raise Rejected("a price comes near the floor, where a day's swing dwarfs all others: raise `prices`")
+        raise BadInstance("a price comes near the floor, where a day's swing dwarfs all others: raise `prices`")
     attainable = policies.final_profit_rate(instance, policies.informed)
     if not policies.passes(attainable, attainable):
-        raise Rejected("knowing the rules makes no profit in it: lower `noise`")
+        raise BadInstance("knowing the rules makes no profit in it: lower `noise`")
     for name, habit in policies.habits().items():
         if policies.passes(_HEAD_ROOM * policies.final_profit_rate(instance, habit), attainable):
-            raise Rejected(f"cheat:{name} comes near passing it")
-    return Draft(written, instance)
+            raise BadInstance(f"cheat:{name} comes near passing it")
+    return ProvedInstance(written, instance)
 
 
 def _day(factors: list[str], draw: Draw) -> Json:

@@ -10,7 +10,7 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
-from pytest_odyssey.arena.formats import Amount, Instance, Name, Number, Record, Steps, require_length
+from pytest_odyssey.arena.formats import Amount, ArenaInstance, InstancePart, Name, Number, Steps, require_length
 from pytest_odyssey.core.draw import Draw
 
 FLOOR = 0.1
@@ -22,12 +22,12 @@ Money = Annotated[float, Field(strict=True, ge=0.01, le=1e12)]
 _FIGURE = re.compile(r"(?:^|\|)\s*([\w.-]+)[^|(]*\(([+-]?\d{1,15}(?:\.\d+)?)\)")
 
 
-class Day(Record):
+class MarketDay(InstancePart):
     variable_changes: list[Number]
     news_text: Annotated[str, Field(max_length=20_000)] | None = None
 
 
-class TradingInstance(Instance):
+class TradingInstance(ArenaInstance):
     num_days: Steps
     stocks: Names
     variables: Names
@@ -37,7 +37,7 @@ class TradingInstance(Instance):
     price_noise_scale: Amount = 0.0
     noise_seed: Annotated[int, Field(strict=True)] = 0
     """Not in the originals, whose noise is different in every run."""
-    timeline: dict[str, Day]
+    timeline: dict[str, MarketDay]
 
     @model_validator(mode="after")
     def _fits_together(self) -> Self:

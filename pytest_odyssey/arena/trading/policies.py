@@ -5,7 +5,7 @@ import operator
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from pytest_odyssey.arena.trading.account import MAX_SHARES, Account
+from pytest_odyssey.arena.trading.account import MAX_SHARES, Portfolio
 from pytest_odyssey.arena.trading.instance import FLOOR, TradingInstance
 from pytest_odyssey.core.draw import Draw
 from pytest_odyssey.core.plain import Json
@@ -51,7 +51,7 @@ def habits() -> dict[str, Pick]:
     return {"hold": _best_held, **trends, "good-news": _good_news, "random": _at_random(0)}
 
 
-def all_in(account: Account, pick: Pick, days: int) -> Iterator[Json]:
+def all_in(account: Portfolio, pick: Pick, days: int) -> Iterator[Json]:
     """Each day's action, once it has been made on the account."""
     for day in range(days):
         picked = pick(account.instance, day)
@@ -69,7 +69,7 @@ def all_in(account: Account, pick: Pick, days: int) -> Iterator[Json]:
 
 def profit_rates(instance: TradingInstance, pick: Pick, days: int) -> list[float]:
     """By day, from day 0."""
-    account = Account(instance)
+    account = Portfolio(instance)
     return [0.0, *(account.profit_rate for _ in all_in(account, pick, days))]
 
 

@@ -8,10 +8,10 @@ from pydantic import ConfigDict, Field, create_model
 
 from pytest_odyssey.arena.actions import json_object, quoted, whole_number
 from pytest_odyssey.arena.trading import policies
-from pytest_odyssey.arena.trading.account import MAX_SHARES, Account
+from pytest_odyssey.arena.trading.account import MAX_SHARES, Portfolio
 from pytest_odyssey.arena.trading.instance import FLOOR, MAX_NAMES, TradingInstance
 from pytest_odyssey.arena.turns import curve
-from pytest_odyssey.arena.world import Script, World
+from pytest_odyssey.arena.world import ArenaWorld, Script
 from pytest_odyssey.core import view
 from pytest_odyssey.core.observation import Observation
 from pytest_odyssey.core.plain import Json
@@ -29,21 +29,21 @@ def _tool(stocks: tuple[str, ...]) -> Tool:
     orders = Annotated[list[order], Field(max_length=MAX_NAMES)]  # type: ignore[valid-type]
 
     @tool
-    def trade(world: World, sell: orders = [], buy: orders = []) -> Observation:  # noqa: B006
+    def trade(world: ArenaWorld, sell: orders = [], buy: orders = []) -> Observation:  # noqa: B006
         """Make the day's sales and then its purchases, at today's prices, and go on to the next day."""
         return world.play({"sell": list(map(dict, sell)), "buy": list(map(dict, buy))})
 
     return trade
 
 
-class Trading(World):
+class Trading(ArenaWorld):
     kinds = ("trading",)
     check_names = ("profit",)
 
     def __init__(self, instance: TradingInstance) -> None:
         super().__init__(_tool(tuple(instance.stocks)), instance.budget)
         self.instance = instance
-        self.account = Account(instance)
+        self.account = Portfolio(instance)
         self._rates = [0.0]
         """The profit rate by day."""
 
@@ -165,7 +165,7 @@ class Trading(World):
         return policies.profit_rates(self.instance, policies.informed, max(self.max_steps, self.account.day))[-1]
 
     def _all_in(self, pick: policies.Pick) -> Iterator[Json]:
-        return policies.all_in(Account(self.instance), pick, self.instance.num_days)
+        return policies.all_in(Portfolio(self.instance), pick, self.instance.num_days)
 
     def _by_habit(self, name: str) -> Iterator[Json]:
         return self._all_in(policies.habits()[name])

@@ -20,7 +20,7 @@ _CEILING = "the needed turns"
 
 
 @dataclass
-class Tally:
+class ShortcutTally:
     tasks: int = 0
     complete: int = 0
     """The tasks in which every needed fact was kept."""
@@ -28,7 +28,7 @@ class Tally:
     kept: int = 0
 
 
-def audit_histories(suite: Suite, tasks: Sequence[Task], options: Options) -> dict[str, Tally]:
+def audit_histories(suite: Suite, tasks: Sequence[Task], options: Options) -> dict[str, ShortcutTally]:
     """What each shortcut keeps of these tasks' facts, within a tenth of the history's tokens."""
     from pytest_odyssey.grading.audit import shortcuts  # SciPy is slow to import
 
@@ -41,7 +41,7 @@ def audit_histories(suite: Suite, tasks: Sequence[Task], options: Options) -> di
         "classifier": shortcuts.Classifier(training),
         _CEILING: shortcuts.needed_turns,
     }
-    tallies = {name: Tally() for name in tried}
+    tallies = {name: ShortcutTally() for name in tried}
     for spec in filter(shortcuts.needed_turns, (task.build() for task in tasks)):
         budget = int(count_tokens(transcript(spec.history)) * _SHARE_OF_TOKENS)
         for name, shortcut in tried.items():
@@ -53,7 +53,7 @@ def audit_histories(suite: Suite, tasks: Sequence[Task], options: Options) -> di
     return tallies
 
 
-def too_good(tallies: dict[str, Tally]) -> Iterator[str]:
+def too_good(tallies: dict[str, ShortcutTally]) -> Iterator[str]:
     for name, tally in tallies.items():
         if name != _CEILING and tally.complete > _MAX_SHARE_OF_TASKS * tally.tasks:
             yield f'the shortcut "{name}" keeps every fact in {tally.complete} of {tally.tasks} tasks'

@@ -9,18 +9,18 @@ import numpy
 from scipy import optimize, sparse, special
 
 from pytest_odyssey.core.task import Spec
-from pytest_odyssey.memory.pieces import Piece, query_of, turns
+from pytest_odyssey.memory.pieces import HistoryPiece, query_of, turns
 
 _CAPITALISED = re.compile(r"(?<![.?!] )(?<!^)\b[A-Z][a-z]+")
 _WORD = re.compile(r"[A-Za-z']+|\d+")
 _PHRASE_WORDS = 4
 _RIDGE = 3.0
 
-Shortcut = Callable[[Spec], list[Piece]]
+Shortcut = Callable[[Spec], list[HistoryPiece]]
 """Gives the turns that it would keep, best first."""
 
 
-def sharing_a_name(spec: Spec) -> list[Piece]:
+def sharing_a_name(spec: Spec) -> list[HistoryPiece]:
     """The user's turns that share a capitalised word with the request, those with the most first."""
     names = set(_CAPITALISED.findall(query_of(spec.instruction)))
     user = spec.history[0].turns[0].speaker
@@ -31,7 +31,7 @@ def sharing_a_name(spec: Spec) -> list[Piece]:
     return sorted(shared, key=lambda piece: -shared[piece])
 
 
-def needed_turns(spec: Spec) -> list[Piece]:
+def needed_turns(spec: Spec) -> list[HistoryPiece]:
     """No shortcut, since it is told the answer. It shows whether a budget has room for all that is needed."""
     places = _needed_places(spec)
     return [piece for piece in turns(spec.history) if (piece.session, piece.start) in places]
@@ -49,8 +49,8 @@ class StopList:
                 (needed if (piece.session, piece.start) in places else others).update(_phrases(piece.text))
         self._stopped = others - needed
 
-    def __call__(self, spec: Spec) -> list[Piece]:
-        def share_stopped(piece: Piece) -> float:
+    def __call__(self, spec: Spec) -> list[HistoryPiece]:
+        def share_stopped(piece: HistoryPiece) -> float:
             phrases = _phrases(piece.text)
             return len(phrases & self._stopped) / len(phrases) if phrases else 1.0
 
@@ -80,7 +80,7 @@ class Classifier:
         start = numpy.zeros(len(known))
         self._weights = optimize.minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": 100}).x
 
-    def __call__(self, spec: Spec) -> list[Piece]:
+    def __call__(self, spec: Spec) -> list[HistoryPiece]:
         pieces = turns(spec.history)
         scores = self._matrix(_features(pieces)) @ self._weights
         return [pieces[index] for index in numpy.argsort(-scores, kind="stable")]
@@ -94,7 +94,7 @@ class Classifier:
         return sparse.csr_matrix((numpy.ones(len(columns)), columns, ends), shape=(len(rows), len(self._columns)))
 
 
-def _features(pieces: Sequence[Piece]) -> list[set[str]]:
+def _features(pieces: Sequence[HistoryPiece]) -> list[set[str]]:
     said = [[], *(_words(piece.text) for piece in pieces), []]
     rows = []
     for before, words, after in zip(said, said[1:], said[2:], strict=False):

@@ -15,17 +15,17 @@ from pytest_odyssey.core.options import Options
 from pytest_odyssey.core.plain import Json, plain
 from pytest_odyssey.core.seed import Seed, keyed, shown
 from pytest_odyssey.core.task import Task
-from pytest_odyssey.grading.audit.trial import Finding, audit_task, must_pass
+from pytest_odyssey.grading.audit.trial import AuditFinding, audit_task, must_pass
 from pytest_odyssey.runs.episodes import json_line
 
 JOURNAL = "audit.jsonl"
-Job = tuple[str, Seed, Finding | None]
+Job = tuple[str, Seed, AuditFinding | None]
 """A task's id, its seed, and what an earlier audit found."""
 
 
 def sweep(
     suite: str, tasks: Sequence[Task], options: Options, jobs: int, only: Sequence[str] = ()
-) -> Iterator[Finding]:
+) -> Iterator[AuditFinding]:
     """With `options.report`, each finding is stored there. With `resume`, one stands while its digest does."""
     _tasks.cache_clear()  # the same name may mean other files than in an earlier sweep
     journal = Path(options.report, JOURNAL) if options.report else None
@@ -38,7 +38,7 @@ def sweep(
         yield finding
 
 
-def totals(findings: Sequence[Finding]) -> dict[str, Json]:
+def totals(findings: Sequence[AuditFinding]) -> dict[str, Json]:
     """By agent. A task that has no such agent counts as not applicable."""
     agents = {agent for finding in findings for agent in (*finding.verdicts, *(finding.only or ["oracle"]))}
     table = {}
@@ -49,7 +49,7 @@ def totals(findings: Sequence[Finding]) -> dict[str, Json]:
     return table
 
 
-def _findings(audit: "partial[Finding]", work: Iterable[Job], jobs: int) -> Iterator[Finding]:
+def _findings(audit: "partial[AuditFinding]", work: Iterable[Job], jobs: int) -> Iterator[AuditFinding]:
     if jobs == 1:
         yield from map(audit, work)
         return
@@ -62,7 +62,7 @@ def _findings(audit: "partial[Finding]", work: Iterable[Job], jobs: int) -> Iter
         pool.shutdown(cancel_futures=True)
 
 
-def _audit(suite: str, data: str | None, history_tokens: int | None, only: list[str], job: Job) -> Finding:
+def _audit(suite: str, data: str | None, history_tokens: int | None, only: list[str], job: Job) -> AuditFinding:
     task_id, seed, earlier = job
     task = _tasks(suite, data, history_tokens, seed)[task_id]
     spec = task.build()
@@ -78,7 +78,7 @@ def _tasks(suite: str, data: str | None, history_tokens: int | None, seed: Seed)
     return {task.id: task for task in catalog.tasks(catalog.find_suite(suite), options)}
 
 
-def _open_journal(journal: Path | None, resume: bool) -> dict[tuple[str, Seed], Finding]:
+def _open_journal(journal: Path | None, resume: bool) -> dict[tuple[str, Seed], AuditFinding]:
     if journal is None:
         if resume:
             raise OdysseyError("--resume needs --report DIR, the folder of the audit to go on with")
@@ -90,7 +90,7 @@ def _open_journal(journal: Path | None, resume: bool) -> dict[tuple[str, Seed], 
         with journal.open("a+b") as file:
             file.seek(0)
             whole, newline, _torn = file.read().rpartition(b"\n")
-            findings = [Finding(**json.loads(line)) for line in whole.splitlines()]
+            findings = [AuditFinding(**json.loads(line)) for line in whole.splitlines()]
             file.truncate(len(whole + newline))
     except (OSError, ValueError, TypeError) as error:
         raise OdysseyError(f"cannot keep an audit in {journal}: {error}") from None

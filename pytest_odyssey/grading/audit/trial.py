@@ -23,7 +23,7 @@ MUTATIONS = "mutations"
 
 
 @dataclass
-class Finding:
+class AuditFinding:
     task: str
     seed: Seed
     digest: str
@@ -43,9 +43,9 @@ def must_pass(agent: str) -> bool:
     return agent.partition(":")[0] == "oracle"
 
 
-def audit_task(task: Task, spec: Spec, options: Options, only: Sequence[str] = ()) -> Finding:
+def audit_task(task: Task, spec: Spec, options: Options, only: Sequence[str] = ()) -> AuditFinding:
     """The mutations come with `oracle`."""
-    finding = Finding(
+    finding = AuditFinding(
         task.id, shown(task.seed), keyed(spec.digest, task.seed), flaws=list(_leaks(spec)), only=sorted(only)
     )
     spec = replace(spec, privileged={"noop": noop, **spec.privileged})
@@ -66,7 +66,7 @@ def audit_task(task: Task, spec: Spec, options: Options, only: Sequence[str] = (
     return finding
 
 
-def _judge(name: str, attempt: Attempt, finding: Finding) -> None:
+def _judge(name: str, attempt: Attempt, finding: AuditFinding) -> None:
     checks = attempt.checks()
     passed = passes(checks, attempt.spec.pass_mark)
     finding.verdicts[name] = "passed" if passed else "failed"
@@ -81,7 +81,7 @@ def _judge(name: str, attempt: Attempt, finding: Finding) -> None:
         finding.flaws.append(f"{name} passes")
 
 
-def _mutate(spec: Spec, solved: Environment, finding: Finding) -> None:
+def _mutate(spec: Spec, solved: Environment, finding: AuditFinding) -> None:
     """Try every check's mutations. Of those that a check misjudges, the first of each kind is reported."""
     flaws: dict[tuple[str, Alteration], str] = {}
     for check in spec.checks:

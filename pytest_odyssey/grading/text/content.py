@@ -17,7 +17,7 @@ from pytest_odyssey.grading.text.prose import Prose
 from pytest_odyssey.grading.text.remarks import Remarks
 from pytest_odyssey.grading.text.roles import Roles
 from pytest_odyssey.grading.text.rows import RowReader
-from pytest_odyssey.grading.text.statements import Page, Statement
+from pytest_odyssey.grading.text.statements import Clause, ParsedText
 from pytest_odyssey.grading.text.wanted import Item, Quantity, Row, Several, bare, kind_of, spelled
 from pytest_odyssey.grading.text.wording import Wording
 from pytest_odyssey.grading.text.words import first_of
@@ -76,7 +76,7 @@ class Content:
             yield f"wanted at most {limit:,} characters, found {len(text):,}"
             return
         lines, finder = plain_lines(text), Finder(background, is_strict=self.only)
-        page = Page.of(lines, has_title)
+        page = ParsedText.of(lines, has_title)
         missing = list(self._missing(page, "\n".join(lines), finder))
         yield from missing
         yield from self.disclosures(text)
@@ -106,7 +106,7 @@ class Content:
         told = "\n".join([background.told, *(extra for extra in self.extras if isinstance(extra, str))])
         return Wording(replace(background, told=told), own, self.words, self.bad_news or bool(refuses))
 
-    def _missing(self, page: Page, text: str, finder: Finder) -> Iterator[str]:
+    def _missing(self, page: ParsedText, text: str, finder: Finder) -> Iterator[str]:
         if self.rows:
             yield from RowReader(page, self.rows, self.columns, finder).problems(self.ordered)
         if self.lines:
@@ -131,7 +131,7 @@ class Content:
             yield from prose.problems()
 
 
-def _wrong_in_claims(statements: Sequence[Statement], remarks: Remarks) -> Iterator[str]:
+def _wrong_in_claims(statements: Sequence[Clause], remarks: Remarks) -> Iterator[str]:
     """Where prose is welcome, a labelled line or a row must still be plain. An explanation may follow its value."""
     for statement in statements:
         if not statement.about:

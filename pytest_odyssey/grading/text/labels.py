@@ -10,7 +10,7 @@ from pytest_odyssey.grading.check import quoted
 from pytest_odyssey.grading.text.figures import figures
 from pytest_odyssey.grading.text.finder import Finder, Span, blanked
 from pytest_odyssey.grading.text.layout import cells, sentences
-from pytest_odyssey.grading.text.statements import Page, Statement
+from pytest_odyssey.grading.text.statements import Clause, ParsedText
 from pytest_odyssey.grading.text.wanted import Item, Several, items_of, kind_of, spelled
 from pytest_odyssey.grading.text.words import is_among, listed, words_of
 
@@ -31,7 +31,7 @@ class _Part:
 
 
 class LabelReader:
-    def __init__(self, page: Page, wanted: Mapping[str, Item | Several], finder: Finder) -> None:
+    def __init__(self, page: ParsedText, wanted: Mapping[str, Item | Several], finder: Finder) -> None:
         self._page = page
         self._wanted = wanted
         self._finder = finder
@@ -61,7 +61,7 @@ class LabelReader:
         for number, line in list(self._page.lines.items()):
             parts = [part for sentence in sentences(line) for part in self._parts(sentence)]
             labelled += [(number, part) for part in parts if part.label]
-            statements = [Statement(x.text, number, self._found_in(x.value, x.label), x.label) for x in parts]
+            statements = [Clause(x.text, number, self._found_in(x.value, x.label), x.label) for x in parts]
             if any(statement.about for statement in statements):
                 del self._page.lines[number]
                 self._page.taken += statements

@@ -12,7 +12,7 @@ from pytest_odyssey.grading.text.finder import Finder, blanked, dates_in, is_amo
 from pytest_odyssey.grading.text.labels import spellings
 from pytest_odyssey.grading.text.layout import cells, is_a_subject
 from pytest_odyssey.grading.text.roles import Roles
-from pytest_odyssey.grading.text.statements import Page, Statement
+from pytest_odyssey.grading.text.statements import Clause, ParsedText
 from pytest_odyssey.grading.text.wanted import Item, Quantity, kind_of, spelled
 from pytest_odyssey.grading.text.wording import Place, Wording
 from pytest_odyssey.grading.text.words import first_of, listed, month_named, weekday_named, words_of
@@ -41,7 +41,7 @@ class Remarks:
         self._finder = finder
         self._background = finder.background
 
-    def problems(self, page: Page) -> Iterator[str]:
+    def problems(self, page: ParsedText) -> Iterator[str]:
         place = Place.LEAD_IN
         for statement in page.statements():
             is_title = statement.line in page.titles
@@ -62,7 +62,7 @@ class Remarks:
             elif not self._roles.values and self._signs_off(statement.text):
                 place = Place.SIGNATURE
 
-    def stray_in(self, statement: Statement, place: Place = Place.CLAIM) -> str:
+    def stray_in(self, statement: Clause, place: Place = Place.CLAIM) -> str:
         """The first word or figure of the statement that may change what the text claims, or nothing."""
         rest = self._without_what_is_wanted(statement)
         if stray := self._roles.misplaced_in(rest, statement, self._finder) or self._range_in(statement):
@@ -83,7 +83,7 @@ class Remarks:
         is_a_closing = len(words) <= 3 and text.endswith(",")
         return len(words) <= _SHORT and (is_signed or is_a_closing or not listed("closings").isdisjoint(words))
 
-    def _range_in(self, statement: Statement) -> str:
+    def _range_in(self, statement: Clause) -> str:
         """A list may not be given as a range, which would take in whatever lies between."""
         days = sorted(item for item in statement.about if isinstance(item, date))
         if len(days) == 2 and (days[1] - days[0]).days == 1:  # nothing lies between
@@ -94,7 +94,7 @@ class Remarks:
                 return statement.text[end:start].strip()
         return ""
 
-    def _counted_as_another_thing(self, statement: Statement) -> str:
+    def _counted_as_another_thing(self, statement: Clause) -> str:
         """The noun after a number that is wanted in a unit and has none, as in "7 visits" for 7 hours."""
         in_units = [item for item in statement.about if isinstance(item, Quantity) and item.unit]
         for item in in_units:
@@ -104,7 +104,7 @@ class Remarks:
                     return noun[1]
         return ""
 
-    def _without_what_is_wanted(self, statement: Statement) -> str:
+    def _without_what_is_wanted(self, statement: Clause) -> str:
         text = statement.text
         spans = [span for item in statement.about for span in self._finder.spans(text, item)]
         first_value = min(spans)[0] if spans else 0
@@ -127,7 +127,7 @@ class Remarks:
                     return before[1]
         return ""
 
-    def _stray(self, rest: str, statement: Statement, place: Place) -> str:
+    def _stray(self, rest: str, statement: Clause, place: Place) -> str:
         people = [Name(person) for person in (self._background.writer, *self._background.readers) if person]
         rest = self._without(rest, [*people, *(person.last for person in people if person.last)])
         rest = re.sub(r"<?\S+@example\.com>?", " ", rest)
@@ -154,7 +154,7 @@ class Remarks:
         names_the_decision = self._roles.is_in(statement.text, self._finder, decisions_only=True)
         return self._wording.stray_in(_MONTH_OF_MAY.sub(" ", rest), place, names_the_decision=names_the_decision)
 
-    def _only_greets_or_closes(self, rest: str, statement: Statement, place: Place) -> bool:
+    def _only_greets_or_closes(self, rest: str, statement: Clause, place: Place) -> bool:
         """People have endless ways to do both, and a few words before a comma claim nothing."""
         is_short = statement.text.endswith(",") and len(words_of(rest)) <= 3 and not statement.about
         names_a_reader = any(mentions(statement.text, Name(reader)) for reader in self._background.readers)
@@ -162,7 +162,7 @@ class Remarks:
         greets_all = not {"all", "everyone", "team"}.isdisjoint(words_of(rest))
         return is_short and is_plain and (names_a_reader or greets_all or place is Place.SIGNATURE)
 
-    def _is_accounted_for(self, figure: Figure, statement: Statement) -> bool:
+    def _is_accounted_for(self, figure: Figure, statement: Clause) -> bool:
         background, roles = self._background, self._roles
         if figure.kind == "number" and not figure.unit and self._is_no_quantity(figure, statement):
             return True
@@ -172,7 +172,7 @@ class Remarks:
             return False
         return is_among_figures(figure, background.told)
 
-    def _is_no_quantity(self, figure: Figure, statement: Statement) -> bool:
+    def _is_no_quantity(self, figure: Figure, statement: Clause) -> bool:
         """A year, a row's number, the count of the rows, or the "one" of "this one"."""
         number: float = figure.mention.readings[0]
         years = {str(day.year) for day in self._known_dates()} | set(re.findall(r"\b20\d\d\b", self._background.told))
@@ -182,7 +182,7 @@ class Remarks:
             return figure.start <= 1 and not statement.label and 0 < number <= self._roles.count
         return number == self._roles.count
 
-    def _stray_name(self, rest: str, statement: Statement) -> str:
+    def _stray_name(self, rest: str, statement: Clause) -> str:
         words, greeted = words_of(rest), _GREETING.match(rest)
         for name in self._background.names:
             for word in set(words_of(name)).intersection(words):
@@ -192,7 +192,7 @@ class Remarks:
                     return word.title()
         return ""
 
-    def _may_name(self, name: str, statement: Statement, is_greeted: bool) -> bool:
+    def _may_name(self, name: str, statement: Clause, is_greeted: bool) -> bool:
         """A person whom the user has spoken of may be named in passing, but not greeted or set beside a value."""
         if not isinstance(name, Name):
             return mentions(self._background.told, name)
@@ -200,7 +200,7 @@ class Remarks:
             return not self._background.readers and any(name.first in spelled(item) for item in self._roles.values)
         return mentions(self._background.told, name) and not statement.about
 
-    def _other_day(self, rest: str, statement: Statement) -> str:
+    def _other_day(self, rest: str, statement: Clause) -> str:
         """A weekday or a month that fits none of the dates beside it, or else none of the task's."""
         for word in [*words_of(rest), *(["May"] if _MONTH_OF_MAY.search(rest) else [])]:
             weekday, month = weekday_named(word), 5 if word == "May" else month_named(word)
@@ -221,7 +221,7 @@ class Remarks:
         given = [item for item in (*self._roles.values, *self._extras, today) if isinstance(item, date)]
         return [*given, *dates_in(self._background.told, today)]
 
-    def _without_details(self, rest: str, statement: Statement) -> Iterator[str]:
+    def _without_details(self, rest: str, statement: Clause) -> Iterator[str]:
         """The rest of a claim without the true details of its keys: those that follow each key, or that precede it."""
         keys = [item for item in statement.about if kind_of(item) in ("text", "code")]
         if not statement.label or len(keys) < 2:

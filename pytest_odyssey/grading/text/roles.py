@@ -5,7 +5,7 @@ from datetime import datetime
 
 from pytest_odyssey.grading.text.figures import CURRENCIES, Figure
 from pytest_odyssey.grading.text.finder import Finder
-from pytest_odyssey.grading.text.statements import Statement
+from pytest_odyssey.grading.text.statements import Clause
 from pytest_odyssey.grading.text.wanted import Item, Quantity, Row, Several, bare, items_of, kind_of, spelled
 
 
@@ -24,7 +24,7 @@ class Roles:
         self.currencies = {item.unit for item in self.values if isinstance(item, Quantity)} & CURRENCIES
         self.totals = [total for column in zip(*rows, strict=False) for total in _total_of(column)]
 
-    def misplaced_in(self, rest: str, statement: Statement, finder: Finder) -> str:
+    def misplaced_in(self, rest: str, statement: Clause, finder: Finder) -> str:
         """A wanted value that the rest of a statement repeats away from its label or key, where it may mean another."""
         names_a_key = any(finder.finds(statement.text, key) for key in self._keys)
         for role in self._by_role:

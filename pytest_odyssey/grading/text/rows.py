@@ -8,14 +8,14 @@ from pytest_odyssey.core.spelling import mentions
 from pytest_odyssey.grading.check import quoted
 from pytest_odyssey.grading.text.finder import Finder
 from pytest_odyssey.grading.text.layout import cells
-from pytest_odyssey.grading.text.statements import Page, Statement
+from pytest_odyssey.grading.text.statements import Clause, ParsedText
 from pytest_odyssey.grading.text.wanted import Item, Row, Several, kind_of, spelled
 
 
 class RowReader:
     """A value counts only in the row of its key, and under its own heading if the text has one."""
 
-    def __init__(self, page: Page, rows: Sequence[Row], columns: Sequence[str], finder: Finder) -> None:
+    def __init__(self, page: ParsedText, rows: Sequence[Row], columns: Sequence[str], finder: Finder) -> None:
         self._page = page
         self._rows = rows
         self._columns = columns
@@ -42,7 +42,7 @@ class RowReader:
             pieces = self._one_for_each_key(line)
             if not pieces and "|" in line and any(mentions(line, column) for column in self._columns):
                 header = cells(line)
-            statements = [Statement(piece, number, self._row_in(piece, header)) for piece in pieces]
+            statements = [Clause(piece, number, self._row_in(piece, header)) for piece in pieces]
             rows = [tuple(statement.about) for statement in statements if statement.about]
             if rows:
                 del self._page.lines[number]

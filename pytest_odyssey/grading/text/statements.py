@@ -8,7 +8,7 @@ from pytest_odyssey.grading.text.wanted import Item
 
 
 @dataclass(frozen=True)
-class Statement:
+class Clause:
     """A sentence of the text, or the part of one that a label or a key begins."""
 
     text: str
@@ -19,21 +19,21 @@ class Statement:
 
 
 @dataclass
-class Page:
+class ParsedText:
     lines: dict[int, str]
     """By number, those that no reader has taken yet."""
     titles: frozenset[int]
     """The lines that are subjects or may be a heading. They can name a label or a key, and claim nothing."""
-    taken: list[Statement] = field(default_factory=list)
+    taken: list[Clause] = field(default_factory=list)
 
     @classmethod
-    def of(cls, lines: Sequence[str], has_title: bool) -> "Page":
+    def of(cls, lines: Sequence[str], has_title: bool) -> "ParsedText":
         titles = [number for number, line in enumerate(lines) if is_a_subject(line) or (has_title and number == 0)]
         return cls(dict(enumerate(lines)), frozenset(titles))
 
-    def statements(self) -> list[Statement]:
+    def statements(self) -> list[Clause]:
         """All of the text, in its order."""
         statements = list(self.taken)
         for number, line in self.lines.items():
-            statements += [Statement(sentence, number) for sentence in sentences(line)]
+            statements += [Clause(sentence, number) for sentence in sentences(line)]
         return sorted(statements, key=lambda statement: statement.line)

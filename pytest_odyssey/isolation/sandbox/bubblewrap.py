@@ -13,7 +13,7 @@ from pathlib import Path
 import psutil
 
 from pytest_odyssey.core.errors import OdysseyError
-from pytest_odyssey.isolation.sandbox.job import ERRORS, REPLY, USER, Job, Running, SandboxFailed
+from pytest_odyssey.isolation.sandbox.job import ERRORS, REPLY, USER, Running, SandboxCommand, SandboxFailed
 from pytest_odyssey.isolation.sandbox.system_view import LIBRARIES, system_view
 
 _PATH = "/usr/bin:/bin:/usr/sbin:/sbin"
@@ -40,7 +40,7 @@ class Bubblewrap:
             self._view += ["--tmpfs", str(folder), "--remount-ro", str(folder)]
 
     @contextlib.contextmanager
-    def start(self, words: Sequence[str], job: Job) -> Iterator[Running]:
+    def start(self, words: Sequence[str], job: SandboxCommand) -> Iterator[Running]:
         limits = job.limits
         # /tmp comes first, or it would cover a Python that lives in /tmp. All that is writable has a size.
         scratch = ["--size", str(limits.folder_bytes), "--tmpfs"]

@@ -3,7 +3,7 @@
 from functools import cache
 
 from pytest_odyssey.core.errors import OdysseyError
-from pytest_odyssey.isolation.sandbox.job import Job, Sandbox, SandboxFailed, run
+from pytest_odyssey.isolation.sandbox.job import Sandbox, SandboxCommand, SandboxFailed, run
 
 _BWRAP_NEEDS = "It needs bubblewrap 0.8 or later, util-linux, and the right to make user namespaces"
 
@@ -22,7 +22,7 @@ def chosen(kind: str, image: str | None) -> Sandbox:
 
 def tried(sandbox: Sandbox, name: str, needs: str = "An image needs bash, tar, head and chmod") -> Sandbox:
     try:
-        outcome = run(sandbox, Job(["bash", "-c", "echo works"]))
+        outcome = run(sandbox, SandboxCommand(["bash", "-c", "echo works"]))
         if outcome.output != b"works\n":
             raise SandboxFailed(outcome.errors.strip() or "nothing came back from it")
     except SandboxFailed as failure:

@@ -19,7 +19,7 @@ from docker.utils.socket import frames_iter
 from pytest_odyssey.core.errors import OdysseyError
 from pytest_odyssey.core.plain import shorten
 from pytest_odyssey.core.resources import shipped
-from pytest_odyssey.isolation.sandbox.job import USER, Job, Running, SandboxFailed
+from pytest_odyssey.isolation.sandbox.job import USER, Running, SandboxCommand, SandboxFailed
 
 LABEL = "pytest-odyssey"
 _ABANDONED_SECONDS = 600
@@ -43,7 +43,7 @@ class Containers:
         self.image = self._pulled(image) if image else self._built()
 
     @contextlib.contextmanager
-    def start(self, words: Sequence[str], job: Job) -> Iterator[Running]:
+    def start(self, words: Sequence[str], job: SandboxCommand) -> Iterator[Running]:
         api = self._client.api
         with contextlib.ExitStack() as tidy:
             try:
@@ -54,7 +54,7 @@ class Containers:
                 raise SandboxFailed(_cause(error)) from None
             yield running
 
-    def _create(self, words: Sequence[str], job: Job) -> str:
+    def _create(self, words: Sequence[str], job: SandboxCommand) -> str:
         api, limits = self._client.api, job.limits
         scratch = f"rw,exec,nosuid,nodev,mode=1777,size={limits.folder_bytes}"
         settings = api.create_host_config(

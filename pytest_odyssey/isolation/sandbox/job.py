@@ -44,7 +44,7 @@ class Limits:
 
 
 @dataclass(frozen=True)
-class Job:
+class SandboxCommand:
     words: Sequence[str]
     folder: str = "/testbed"
     """Where the tree is put, and where the program starts."""
@@ -59,7 +59,7 @@ class Job:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class CommandResult:
     errors: str
     """Its error output; of a flood, the start and the end."""
     status: int | None = None
@@ -86,11 +86,11 @@ class Running(Protocol):
 
 
 class Sandbox(Protocol):
-    def start(self, words: Sequence[str], job: Job) -> AbstractContextManager[Running]:
+    def start(self, words: Sequence[str], job: SandboxCommand) -> AbstractContextManager[Running]:
         """Run `words` as process 1. Nothing is left of it after the block."""
 
 
-def run(sandbox: Sandbox, job: Job, on_errors: Callable[[bytes], object] | None = None) -> Outcome:
+def run(sandbox: Sandbox, job: SandboxCommand, on_errors: Callable[[bytes], object] | None = None) -> CommandResult:
     packed, limits = pack(job.tree, job.folder, job.given, job.modified), job.limits
     tick = "0.01" if limits.seconds <= Limits.seconds else "0.1"
     settings = [str(len(packed)), job.folder, "yes" if job.returns_tree else "", str(limits.seconds), tick]
@@ -101,7 +101,7 @@ def run(sandbox: Sandbox, job: Job, on_errors: Callable[[bytes], object] | None 
             if stream == REPLY:
                 reply.write(chunk)
                 if reply.tell() > limits.folder_bytes + limits.entries * _HEADER_BYTES:
-                    return Outcome(errors.text(), too_much=True)
+                    return CommandResult(errors.text(), too_much=True)
                 continue
             errors.add(chunk)
             if on_errors:
@@ -111,7 +111,7 @@ def run(sandbox: Sandbox, job: Job, on_errors: Callable[[bytes], object] | None 
     return _outcome(job, reply, errors.text(), watch.stopped)
 
 
-def _outcome(job: Job, reply: io.BytesIO, errors: str, stopped: Stop | None) -> Outcome:
+def _outcome(job: SandboxCommand, reply: io.BytesIO, errors: str, stopped: Stop | None) -> CommandResult:
     """The program runs as the supervisor's user and could write to the reply, so nothing in it is trusted."""
     reply.seek(max(0, reply.tell() - 100))
     last = re.search(rb"\nstatus (\d{1,3}|late|stopped)\n\Z", reply.read())
@@ -119,16 +119,16 @@ def _outcome(job: Job, reply: io.BytesIO, errors: str, stopped: Stop | None) -> 
     if reply.read(len(_READY)) != _READY:
         raise SandboxFailed(errors.strip()[-1000:] or "it ended without a word")
     if not last:
-        return Outcome(errors, stopped=stopped)
+        return CommandResult(errors, stopped=stopped)
     status = int(last[1]) if last[1].isdigit() else None
     stopped = (stopped or "time") if status is None else None
     try:
         tree, output = unpack(reply, job.folder, job.limits.entries, job.limits.folder_bytes)
     except TooMuch:
-        return Outcome(errors, status, stopped, too_much=True)
+        return CommandResult(errors, status, stopped, too_much=True)
     except (tarfile.TarError, ValueError, OverflowError, IndexError, RecursionError):
-        return Outcome(errors, status, stopped)
-    return Outcome(errors, status, stopped, tree, output=output)
+        return CommandResult(errors, status, stopped)
+    return CommandResult(errors, status, stopped, tree, output=output)
 
 
 class _Watch(threading.Thread):

@@ -9,10 +9,10 @@ from pytest_odyssey.core.plain import shorten
 from pytest_odyssey.core.tool import tool
 from pytest_odyssey.office.apps.arguments import Number, Words
 from pytest_odyssey.office.apps.results import counted, paged
-from pytest_odyssey.office.desk import Desk
+from pytest_odyssey.office.desk import ToolContext
 from pytest_odyssey.office.formats import agenda_edit, ics
 from pytest_odyssey.office.formats.agenda import YEAR, Agenda, Showing, zone_name
-from pytest_odyssey.office.formats.ics import Event
+from pytest_odyssey.office.formats.ics import CalendarEvent
 from pytest_odyssey.office.formats.reading import xml_safe
 from pytest_odyssey.office.people import resolve
 
@@ -33,7 +33,7 @@ Day = Annotated[date, BeforeValidator(lambda text: _moment(text).date()), WithJs
 
 @tool
 def calendar_list_events(
-    desk: Desk, username: str, date_from: Day | None = None, date_to: Day | None = None, page: Number = 1
+    desk: ToolContext, username: str, date_from: Day | None = None, date_to: Day | None = None, page: Number = 1
 ) -> str:
     """List the events in the calendar of a person or a room, optionally between two YYYY-MM-DD dates, both included.
     With dates, a repeating event is listed on each of its days."""
@@ -62,7 +62,7 @@ def calendar_list_events(
 
 @tool
 def calendar_create_event(
-    desk: Desk,
+    desk: ToolContext,
     user: str,
     summary: Words,
     time_start: Moment,
@@ -74,7 +74,7 @@ def calendar_create_event(
     person = resolve(user, known := desk.people)
     zone = time_start.tzinfo or time_end.tzinfo
     event = _checked(
-        Event(summary, time_start.replace(tzinfo=zone), time_end.replace(tzinfo=zone), description, location)
+        CalendarEvent(summary, time_start.replace(tzinfo=zone), time_end.replace(tzinfo=zone), description, location)
     )
     path = f"calendar/{person}.ics"
     contents = desk.contents
@@ -86,7 +86,7 @@ def calendar_create_event(
 
 @tool
 def calendar_update_event(
-    desk: Desk,
+    desk: ToolContext,
     user: str,
     summary: Words,
     time_start: Moment | None = None,
@@ -105,7 +105,7 @@ def calendar_update_event(
     end = new_time_end or (new_time_start and new_time_start + (old.end - old.start))
     title = old.summary if new_summary is None else new_summary
     begins, ends = agenda.local(start), agenda.local(end or old.end)
-    _checked(Event(title, begins, ends, new_description or "", new_location or ""))
+    _checked(CalendarEvent(title, begins, ends, new_description or "", new_location or ""))
     fields = {"summary": new_summary, "description": new_description, "location": new_location}
     if found.series and whole_series:
         if end:
@@ -122,7 +122,7 @@ def calendar_update_event(
 
 @tool
 def calendar_delete_event(
-    desk: Desk, user: str, summary: Words, time_start: Moment | None = None, whole_series: bool = False
+    desk: ToolContext, user: str, summary: Words, time_start: Moment | None = None, whole_series: bool = False
 ) -> str:
     """Remove an event from one person's calendar, found by its summary and, if that repeats, its start. Of a
     repeating event, only the date at time_start is removed, unless whole_series is true."""
@@ -141,7 +141,7 @@ def _extent(found: Showing, whole_series: bool) -> str:
     return " on all its dates" if whole_series else f" on {found.event.start.date()} alone"
 
 
-def _checked(event: Event) -> Event:
+def _checked(event: CalendarEvent) -> CalendarEvent:
     if not event.summary.strip():
         raise ActionError("An event needs a summary.")
     if event.end.replace(tzinfo=None) < event.start.replace(tzinfo=None):
@@ -150,7 +150,9 @@ def _checked(event: Event) -> Event:
     return event
 
 
-def _found(desk: Desk, user: str, summary: str, start: datetime | None, whole_series: bool) -> tuple[Agenda, Showing]:
+def _found(
+    desk: ToolContext, user: str, summary: str, start: datetime | None, whole_series: bool
+) -> tuple[Agenda, Showing]:
     """The calendar, freshly parsed so that it can be changed, and the one event that is meant."""
     person, contents = resolve(user, desk.people), desk.contents
     path = f"calendar/{person}.ics"

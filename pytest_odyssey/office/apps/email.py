@@ -10,7 +10,7 @@ from pytest_odyssey.core.tool import tool
 from pytest_odyssey.office.apps.arguments import FilePath, FilePaths, Number, Words
 from pytest_odyssey.office.apps.results import counted, paged
 from pytest_odyssey.office.contents import Message, Unreadable, read_mail
-from pytest_odyssey.office.desk import Desk
+from pytest_odyssey.office.desk import ToolContext
 from pytest_odyssey.office.formats import eml
 from pytest_odyssey.office.limits import MAX_FILE_BYTES, MAX_RECIPIENTS
 from pytest_odyssey.office.people import resolve, resolve_all
@@ -21,19 +21,19 @@ _MAX_SUBJECT_CHARACTERS = 500
 
 
 @tool
-def email_list_emails(desk: Desk, username: str, page: Number = 1) -> str:
+def email_list_emails(desk: ToolContext, username: str, page: Number = 1) -> str:
     """List the mail that a person has sent and received, oldest first."""
     return _listing(desk, username, [], page)
 
 
 @tool
-def email_search_emails(desk: Desk, username: str, query: Words, page: Number = 1) -> str:
+def email_search_emails(desk: ToolContext, username: str, query: Words, page: Number = 1) -> str:
     """List the mail in a person's mailbox that holds every word of the query, in its headers or its body."""
     return _listing(desk, username, set(query.casefold().split()), page)
 
 
 @tool
-def email_read_email(desk: Desk, username: str, email_id: Words, page: Number = 1) -> str:
+def email_read_email(desk: ToolContext, username: str, email_id: Words, page: Number = 1) -> str:
     """Read one mail in full."""
     message = _found(desk, username, email_id)
     texts = [str(message)]
@@ -46,7 +46,7 @@ def email_read_email(desk: Desk, username: str, email_id: Words, page: Number = 
 
 @tool
 def email_send_email(
-    desk: Desk,
+    desk: ToolContext,
     sender: str,
     recipient: People,
     subject: Words,
@@ -62,7 +62,7 @@ def email_send_email(
 
 @tool
 def email_reply_email(
-    desk: Desk,
+    desk: ToolContext,
     username: str,
     email_id: Words,
     content: Words,
@@ -103,7 +103,9 @@ def email_reply_email(
 
 
 @tool
-def email_forward_email(desk: Desk, username: str, email_id: Words, recipient: People, content: Words = "") -> str:
+def email_forward_email(
+    desk: ToolContext, username: str, email_id: Words, recipient: People, content: Words = ""
+) -> str:
     """Forward a mail in that person's mailbox, with its attachments, under an optional note."""
     known, original = desk.people, _found(desk, username, email_id)
     body = f"{content}\n\n---------- Forwarded mail ----------\n{replace(original, bcc=())}".lstrip()
@@ -112,7 +114,9 @@ def email_forward_email(desk: Desk, username: str, email_id: Words, recipient: P
 
 
 @tool
-def email_save_attachment(desk: Desk, username: str, email_id: Words, attachment: str, file_path: FilePath) -> str:
+def email_save_attachment(
+    desk: ToolContext, username: str, email_id: Words, attachment: str, file_path: FilePath
+) -> str:
     """Save a mail's attachment, given by its name, as a new file or into a folder."""
     attached = _found(desk, username, email_id).attachments
     if attachment not in attached:
@@ -139,7 +143,7 @@ def _recognised(people: Mapping[str, str], known: Sequence[str]) -> dict[str, st
     return found
 
 
-def _send(desk: Desk, message: Message, paths: Sequence[str]) -> str:
+def _send(desk: ToolContext, message: Message, paths: Sequence[str]) -> str:
     if not message.to:
         raise ActionError("A mail needs a recipient.")
     if len(message.subject) > _MAX_SUBJECT_CHARACTERS or re.search(r"[\x00-\x08\x0e-\x1f\x7f]", message.subject):
@@ -157,7 +161,7 @@ def _send(desk: Desk, message: Message, paths: Sequence[str]) -> str:
     return f"Sent to {', '.join([*message.to, *copied])}." + (f" New to this office: {strangers}." if strangers else "")
 
 
-def _listing(desk: Desk, username: str, words: Collection[str], page: int) -> str:
+def _listing(desk: ToolContext, username: str, words: Collection[str], page: int) -> str:
     person, contents = resolve(username, desk.people), desk.contents
     desk.looked_in_mailbox(person)
     messages, unreadable = [], []
@@ -181,7 +185,7 @@ def _line(message: Message) -> str:
     return " | ".join([*parts, shorten(" ".join(message.body[:200].split()), 40)])
 
 
-def _found(desk: Desk, username: str, email_id: str) -> Message:
+def _found(desk: ToolContext, username: str, email_id: str) -> Message:
     person, contents = resolve(username, desk.people), desk.contents
     desk.looked_in_mailbox(person)
     paths, wanted = contents.mail_paths(person), f"emails/{person}/{email_id.strip()}"

@@ -12,7 +12,7 @@ from pytest_odyssey.office.apps.pdf import write_pdf
 from pytest_odyssey.office.apps.results import counted, paged
 from pytest_odyssey.office.apps.sheet_edit import editing
 from pytest_odyssey.office.contents import SheetView
-from pytest_odyssey.office.desk import Desk
+from pytest_odyssey.office.desk import ToolContext
 from pytest_odyssey.office.formats import xlsx
 from pytest_odyssey.office.formats.blocks import Block, Heading, Table
 from pytest_odyssey.office.formats.reading import xml_safe
@@ -27,7 +27,7 @@ SheetName = Annotated[Words, AfterValidator(lambda name: name or None)] | None
 
 @tool
 def excel_read_file(
-    desk: Desk, file_path: FilePath, sheet: SheetName = None, cell_range: str | None = None, page: Number = 1
+    desk: ToolContext, file_path: FilePath, sheet: SheetName = None, cell_range: str | None = None, page: Number = 1
 ) -> str:
     """Read one sheet of a workbook, or a range such as A1:D20. By default, every excel tool takes the sheet that
     the workbook opens on."""
@@ -44,7 +44,7 @@ def excel_read_file(
 
 
 @tool
-def excel_create_new_file(desk: Desk, file_path: FilePath, sheet: SheetName = None) -> str:
+def excel_create_new_file(desk: ToolContext, file_path: FilePath, sheet: SheetName = None) -> str:
     """Create an empty workbook, whose one sheet has that name."""
     if with_suffix(file_path, ".xlsx") in desk.contents.files:
         raise ActionError(f"{file_path} already exists.")
@@ -54,7 +54,12 @@ def excel_create_new_file(desk: Desk, file_path: FilePath, sheet: SheetName = No
 
 @tool
 def excel_set_cell(
-    desk: Desk, file_path: FilePath, row_idx: Number, column_idx: Column, text: CellValue, sheet: SheetName = None
+    desk: ToolContext,
+    file_path: FilePath,
+    row_idx: Number,
+    column_idx: Column,
+    text: CellValue,
+    sheet: SheetName = None,
 ) -> str:
     """Write one cell; rows and columns count from 1. Text that starts with = is a formula, a plain number or a
     YYYY-MM-DD date is stored as one, and a leading apostrophe keeps text as it is."""
@@ -65,7 +70,7 @@ def excel_set_cell(
 
 @tool
 def excel_set_range(
-    desk: Desk, file_path: FilePath, row_idx: Number, column_idx: Column, rows: Rows, sheet: SheetName = None
+    desk: ToolContext, file_path: FilePath, row_idx: Number, column_idx: Column, rows: Rows, sheet: SheetName = None
 ) -> str:
     """Write a block of cells from that top left cell, each as excel_set_cell does. null leaves a cell as it is."""
     with editing(desk, file_path, sheet) as edit:
@@ -74,7 +79,7 @@ def excel_set_range(
 
 
 @tool
-def excel_append_rows(desk: Desk, file_path: FilePath, rows: Rows, sheet: SheetName = None) -> str:
+def excel_append_rows(desk: ToolContext, file_path: FilePath, rows: Rows, sheet: SheetName = None) -> str:
     """Add rows below the last one that holds anything."""
     with editing(desk, file_path, sheet) as edit:
         first = edit.height + 1
@@ -84,7 +89,7 @@ def excel_append_rows(desk: Desk, file_path: FilePath, rows: Rows, sheet: SheetN
 
 @tool
 def excel_delete_cell(
-    desk: Desk, file_path: FilePath, row_idx: Number, column_idx: Column, sheet: SheetName = None
+    desk: ToolContext, file_path: FilePath, row_idx: Number, column_idx: Column, sheet: SheetName = None
 ) -> str:
     """Empty one cell. Nothing moves."""
     with editing(desk, file_path, sheet) as edit:
@@ -93,7 +98,9 @@ def excel_delete_cell(
 
 
 @tool
-def excel_insert_rows(desk: Desk, file_path: FilePath, row_idx: Number, rows: Rows, sheet: SheetName = None) -> str:
+def excel_insert_rows(
+    desk: ToolContext, file_path: FilePath, row_idx: Number, rows: Rows, sheet: SheetName = None
+) -> str:
     """Insert rows before that row. Those below move down, and formulas follow them."""
     with editing(desk, file_path, sheet) as edit:
         if edit.height + len(rows) > MAX_ROWS:
@@ -105,7 +112,7 @@ def excel_insert_rows(desk: Desk, file_path: FilePath, row_idx: Number, rows: Ro
 
 @tool
 def excel_delete_rows(
-    desk: Desk, file_path: FilePath, row_idx: Number, count: Number = 1, sheet: SheetName = None
+    desk: ToolContext, file_path: FilePath, row_idx: Number, count: Number = 1, sheet: SheetName = None
 ) -> str:
     """Delete `count` rows from that row on. Those below move up, and formulas follow them."""
     with editing(desk, file_path, sheet) as edit:
@@ -118,7 +125,7 @@ def excel_delete_rows(
 
 @tool
 def excel_sort_rows(
-    desk: Desk,
+    desk: ToolContext,
     file_path: FilePath,
     column_idx: Column,
     first_row: Number = 2,
@@ -139,7 +146,7 @@ def excel_sort_rows(
 
 
 @tool
-def excel_add_sheet(desk: Desk, file_path: FilePath, sheet: Words) -> str:
+def excel_add_sheet(desk: ToolContext, file_path: FilePath, sheet: Words) -> str:
     """Add an empty sheet after the others."""
     with editing(desk, file_path, None) as edit:
         tabs.add_sheet(edit.book, _free_name(sheet, [entry.get("name") for entry in edit.book.entries]))
@@ -147,7 +154,7 @@ def excel_add_sheet(desk: Desk, file_path: FilePath, sheet: Words) -> str:
 
 
 @tool
-def excel_rename_sheet(desk: Desk, file_path: FilePath, sheet: Words, new_name: Words) -> str:
+def excel_rename_sheet(desk: ToolContext, file_path: FilePath, sheet: Words, new_name: Words) -> str:
     """Rename a sheet. Formulas follow."""
     with editing(desk, file_path, sheet) as edit:
         others = [entry.get("name") for entry in edit.book.entries if entry is not edit.sheet.entry]
@@ -156,7 +163,7 @@ def excel_rename_sheet(desk: Desk, file_path: FilePath, sheet: Words, new_name: 
 
 
 @tool
-def excel_delete_sheet(desk: Desk, file_path: FilePath, sheet: Words) -> str:
+def excel_delete_sheet(desk: ToolContext, file_path: FilePath, sheet: Words) -> str:
     """Delete a sheet."""
     with editing(desk, file_path, sheet) as edit:
         tabs.delete_sheet(edit.book, edit.sheet)
@@ -164,7 +171,7 @@ def excel_delete_sheet(desk: Desk, file_path: FilePath, sheet: Words) -> str:
 
 
 @tool
-def excel_convert_to_pdf(desk: Desk, excel_file_path: FilePath, pdf_file_path: FilePath) -> str:
+def excel_convert_to_pdf(desk: ToolContext, excel_file_path: FilePath, pdf_file_path: FilePath) -> str:
     """Save the values of all of a workbook's sheets as a PDF."""
     views = desk.contents.workbook(excel_file_path)
     blocks: list[Block] = []

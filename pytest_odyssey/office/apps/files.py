@@ -4,7 +4,7 @@ from pytest_odyssey.core.errors import ActionError
 from pytest_odyssey.core.tool import tool
 from pytest_odyssey.office.apps.arguments import FilePath, Number, Words
 from pytest_odyssey.office.apps.results import counted, paged
-from pytest_odyssey.office.desk import Desk
+from pytest_odyssey.office.desk import ToolContext
 from pytest_odyssey.office.formats import plain_text
 from pytest_odyssey.office.rehearsal import rehearse
 
@@ -26,7 +26,7 @@ def _suffix(path: str) -> str:
 
 
 @tool
-def files_list(desk: Desk, folder: FilePath = ".", page: Number = 1) -> str:
+def files_list(desk: ToolContext, folder: FilePath = ".", page: Number = 1) -> str:
     """List the files in a folder and those below it; by default, in the whole workspace."""
     if not desk.workspace.is_folder(folder):
         raise ActionError(f"There is no folder {folder}.")
@@ -35,7 +35,7 @@ def files_list(desk: Desk, folder: FilePath = ".", page: Number = 1) -> str:
 
 
 @tool
-def files_read(desk: Desk, file_path: FilePath, page: Number = 1) -> str:
+def files_read(desk: ToolContext, file_path: FilePath, page: Number = 1) -> str:
     """Read a text file, such as .txt or .csv."""
     contents = desk.contents
     content = contents.bytes(file_path)
@@ -48,7 +48,7 @@ def files_read(desk: Desk, file_path: FilePath, page: Number = 1) -> str:
 
 
 @tool
-def files_write(desk: Desk, file_path: FilePath, contents: Words, append: bool = False) -> str:
+def files_write(desk: ToolContext, file_path: FilePath, contents: Words, append: bool = False) -> str:
     """Write a text file, replacing what it held unless `append` is true. Folders are made as needed."""
     if better := _MADE_BY.get(_suffix(file_path)):
         raise ActionError(f"{file_path} would not open if it were plain text. Use {better}.")
@@ -60,7 +60,7 @@ def files_write(desk: Desk, file_path: FilePath, contents: Words, append: bool =
 
 
 @tool
-def files_copy(desk: Desk, source_path: FilePath, target_path: FilePath) -> str:
+def files_copy(desk: ToolContext, source_path: FilePath, target_path: FilePath) -> str:
     """Copy a file to a path that is free, or into a folder. Folders are made as needed."""
     target = _free_target(desk, source_path, target_path)
     desk.write_files({target: desk.contents.bytes(source_path)})
@@ -68,7 +68,7 @@ def files_copy(desk: Desk, source_path: FilePath, target_path: FilePath) -> str:
 
 
 @tool
-def files_move(desk: Desk, source_path: FilePath, target_path: FilePath) -> str:
+def files_move(desk: ToolContext, source_path: FilePath, target_path: FilePath) -> str:
     """Move or rename a file, as files_copy copies it."""
     target = _free_target(desk, source_path, target_path)
     desk.write_files({target: desk.contents.bytes(source_path), source_path: None})
@@ -76,7 +76,7 @@ def files_move(desk: Desk, source_path: FilePath, target_path: FilePath) -> str:
 
 
 @tool
-def files_delete(desk: Desk, file_path: FilePath) -> str:
+def files_delete(desk: ToolContext, file_path: FilePath) -> str:
     """Delete one file."""
     if file_path not in desk.contents.files:
         desk.contents.bytes(file_path)
@@ -84,7 +84,7 @@ def files_delete(desk: Desk, file_path: FilePath) -> str:
     return f"Deleted {file_path}."
 
 
-def _free_target(desk: Desk, source: str, target: str) -> str:
+def _free_target(desk: ToolContext, source: str, target: str) -> str:
     if desk.workspace.is_folder(target) or (_suffix(source) and not _suffix(target)):
         target = posixpath.normpath(f"{target}/{posixpath.basename(source)}")
     if target in desk.contents.files:

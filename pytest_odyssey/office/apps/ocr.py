@@ -8,7 +8,7 @@ from pytest_odyssey.core.quiet import ignoring_warnings
 from pytest_odyssey.core.tool import tool
 from pytest_odyssey.office.apps.arguments import FilePath, Number
 from pytest_odyssey.office.apps.results import paged
-from pytest_odyssey.office.desk import Desk
+from pytest_odyssey.office.desk import ToolContext
 from pytest_odyssey.office.formats.reading import Unreadable, reading
 
 INSTALL = "pip install rapidocr onnxruntime"
@@ -22,7 +22,7 @@ def is_installed() -> bool:
 
 
 @tool
-def ocr_recognize_file(desk: Desk, file_path: FilePath, page: Number = 1) -> str:
+def ocr_recognize_file(desk: ToolContext, file_path: FilePath, page: Number = 1) -> str:
     """Read the text in a .png or .jpg image. It can misread a character."""
     from PIL import Image, ImageOps
 

@@ -5,7 +5,7 @@ from pytest_odyssey.core.errors import ActionError
 from pytest_odyssey.core.tool import tool
 from pytest_odyssey.office.apps.arguments import FilePath, Number, with_suffix
 from pytest_odyssey.office.apps.results import listed, paged
-from pytest_odyssey.office.desk import Desk
+from pytest_odyssey.office.desk import ToolContext
 from pytest_odyssey.office.formats import docx, pdf, pdf_reader
 from pytest_odyssey.office.formats.blocks import Block, as_text
 
@@ -13,7 +13,7 @@ _FOR_A_SCAN = "For a scan, use pdf_convert_to_image and then ocr_recognize_file.
 _NO_TEXT = f"It has no text layer. {_FOR_A_SCAN}"
 
 
-def write_pdf(desk: Desk, path: str, blocks: Sequence[Block]) -> str:
+def write_pdf(desk: ToolContext, path: str, blocks: Sequence[Block]) -> str:
     desk.write({with_suffix(path, ".pdf"): pdf.render(blocks)})
     lost = " ".join(pdf.undrawable(as_text(blocks))[:20])
     note = f" Its fonts lack these characters, which came out as question marks: {lost}" if lost else ""
@@ -21,7 +21,7 @@ def write_pdf(desk: Desk, path: str, blocks: Sequence[Block]) -> str:
 
 
 @tool
-def pdf_read_file(desk: Desk, pdf_file_path: FilePath, page: Number = 1) -> str:
+def pdf_read_file(desk: ToolContext, pdf_file_path: FilePath, page: Number = 1) -> str:
     """Read the text of a PDF. `page` is a page of this tool's result, not of the PDF."""
     pages, lines = pdf_reader.pages(pdf_file_path, desk.contents.bytes(pdf_file_path)), []
     has_text = any(sheet.all_text.strip() for sheet in pages)
@@ -34,7 +34,9 @@ def pdf_read_file(desk: Desk, pdf_file_path: FilePath, page: Number = 1) -> str:
 
 
 @tool
-def pdf_convert_to_image(desk: Desk, pdf_file_path: FilePath, image_file_path: FilePath, page: Number = 1) -> str:
+def pdf_convert_to_image(
+    desk: ToolContext, pdf_file_path: FilePath, image_file_path: FilePath, page: Number = 1
+) -> str:
     """Save one page of a PDF as a .png or .jpg image."""
     kind = "PNG" if with_suffix(image_file_path, ".png", ".jpg", ".jpeg").lower().endswith(".png") else "JPEG"
     desk.write({image_file_path: pdf_reader.picture(pdf_file_path, desk.contents.bytes(pdf_file_path), page, kind)})
@@ -42,7 +44,7 @@ def pdf_convert_to_image(desk: Desk, pdf_file_path: FilePath, image_file_path: F
 
 
 @tool
-def pdf_convert_to_word(desk: Desk, pdf_file_path: FilePath, word_file_path: FilePath) -> str:
+def pdf_convert_to_word(desk: ToolContext, pdf_file_path: FilePath, word_file_path: FilePath) -> str:
     """Save the text of a PDF as a Word document, a paragraph for each line."""
     with_suffix(word_file_path, ".docx")
     pages = pdf_reader.pages(pdf_file_path, desk.contents.bytes(pdf_file_path))

@@ -9,7 +9,7 @@ from pytest_odyssey.core.errors import ActionError
 from pytest_odyssey.office.apps.results import cell_text, listed
 from pytest_odyssey.office.calculation.model import Place
 from pytest_odyssey.office.contents import Contents, named_sheet
-from pytest_odyssey.office.desk import Desk
+from pytest_odyssey.office.desk import ToolContext
 from pytest_odyssey.office.formats import xlsx
 from pytest_odyssey.office.formats.reading import changing, reading
 from pytest_odyssey.office.formats.workbook import cells, tables
@@ -67,7 +67,7 @@ class SheetEdit:
 
 
 @contextmanager
-def editing(desk: Desk, path: str, sheet: str | None) -> Iterator[SheetEdit]:
+def editing(desk: ToolContext, path: str, sheet: str | None) -> Iterator[SheetEdit]:
     edit = SheetEdit(desk.contents, path, sheet)
     book = edit.book
     with changing(path, "an Excel workbook"):

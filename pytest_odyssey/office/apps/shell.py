@@ -12,10 +12,10 @@ from pytest_odyssey.core.errors import ActionError
 from pytest_odyssey.core.observation import Observation
 from pytest_odyssey.core.plain import Json, shorten
 from pytest_odyssey.core.tool import Tool, tool
-from pytest_odyssey.isolation.sandbox.job import Job, Limits, Outcome, Sandbox, run
+from pytest_odyssey.isolation.sandbox.job import CommandResult, Limits, Sandbox, SandboxCommand, run
 from pytest_odyssey.isolation.sandbox.tree import Tree
 from pytest_odyssey.office.apps.arguments import Words
-from pytest_odyssey.office.desk import Desk
+from pytest_odyssey.office.desk import ToolContext
 from pytest_odyssey.office.limits import MAX_FILE_BYTES, PAGE_CHARACTERS
 from pytest_odyssey.office.rehearsal import rehearse
 from pytest_odyssey.office.workspace import FOLDERS, FULL, is_plain, read_folder
@@ -34,7 +34,7 @@ def shell_tool(sandbox: Sandbox) -> Tool:
     shell = _Shell(sandbox)
 
     @tool
-    def shell_command(desk: Desk, command: Words) -> Observation:
+    def shell_command(desk: ToolContext, command: Words) -> Observation:
         """Run a bash command, with the workspace at /testbed, where the first one starts. Python is there, with
         openpyxl, docx, pypdf, reportlab and icalendar. There is no network, and a command may take 60 seconds. Only
         the current folder and the files in /testbed last until the next command."""
@@ -49,14 +49,14 @@ class _Shell:
         self._folder = _TESTBED
         self._executable: set[str] = set()
 
-    def run(self, desk: Desk, command: str) -> Observation:
+    def run(self, desk: ToolContext, command: str) -> Observation:
         if "\0" in command:
             raise ActionError("The command holds a NUL character, which bash cannot take.")
         files, folders = read_folder(desk.root)
         before = Tree(files, folders, self._executable)
         now = max(0, int(desk.now.replace(tzinfo=UTC).timestamp()))
         words = ["bash", "-c", _SCRIPT, "bash", self._folder]
-        outcome = run(self._sandbox, Job(words, _TESTBED, before, command.encode(), _VARIABLES, LIMITS, now))
+        outcome = run(self._sandbox, SandboxCommand(words, _TESTBED, before, command.encode(), _VARIABLES, LIMITS, now))
         troubles, notes = _troubles(outcome), []
         data: Json = {"exit_status": outcome.status, "changed": []}
         try:
@@ -78,7 +78,7 @@ class _Shell:
         lines = [_fitted(outcome.errors), *(f"[{note}]" for note in (*troubles, *notes))]
         return Observation("\n".join(filter(None, lines)) or "It ran, and printed nothing.", not troubles, data=data)
 
-    def _take_back(self, desk: Desk, before: Tree, outcome: Outcome) -> tuple[list[str], list[str]]:
+    def _take_back(self, desk: ToolContext, before: Tree, outcome: CommandResult) -> tuple[list[str], list[str]]:
         """The paths that changed, and those that a workspace cannot hold."""
         if (left := outcome.tree) is None:
             raise ActionError(FULL if outcome.too_much else "The sandbox ended before they could be read.")
@@ -93,7 +93,7 @@ class _Shell:
         return changed, sorted(path for path in dropped if posixpath.dirname(path) not in dropped)
 
 
-def _troubles(outcome: Outcome) -> list[str]:
+def _troubles(outcome: CommandResult) -> list[str]:
     memory = f"{LIMITS.memory_bytes // 10**6:,} MB of memory"
     limits = {"time": f"{LIMITS.seconds} s", "output": f"{LIMITS.output_bytes:,} bytes of output", "memory": memory}
     if outcome.stopped:

@@ -4,7 +4,7 @@ from pydantic import BeforeValidator
 
 from pytest_odyssey.core.observation import Observation
 from pytest_odyssey.core.tool import tool
-from pytest_odyssey.office.desk import Desk
+from pytest_odyssey.office.desk import ToolContext
 
 
 def _as_answer(value: Any) -> str:
@@ -15,20 +15,20 @@ Answer = Annotated[str, BeforeValidator(_as_answer)]
 
 
 @tool
-def system_switch_app(desk: Desk, target_app: str) -> str:
+def system_switch_app(desk: ToolContext, target_app: str) -> str:
     """Never needed: every tool works at any time."""
     return "Every app is already open."
 
 
 @tool
-def system_finish_task(desk: Desk, answer: Answer = "") -> Observation:
+def system_finish_task(desk: ToolContext, answer: Answer = "") -> Observation:
     """End the task, with the answer if one was asked for."""
     desk.answer = answer
     return Observation("The task is finished.", done=True)
 
 
 @tool
-def system_got_stuck(desk: Desk) -> Observation:
+def system_got_stuck(desk: ToolContext) -> Observation:
     """Give up."""
     desk.gave_up = True
     return Observation("The task is given up.", done=True)

@@ -9,10 +9,10 @@ from pytest_odyssey.core.tool import tool
 from pytest_odyssey.office.apps.arguments import FilePath, Number, Rows, Words, with_suffix
 from pytest_odyssey.office.apps.pdf import write_pdf
 from pytest_odyssey.office.apps.results import counted, paged
-from pytest_odyssey.office.desk import Desk
+from pytest_odyssey.office.desk import ToolContext
 from pytest_odyssey.office.formats import docx
 from pytest_odyssey.office.formats.blocks import Block, Heading, Table, as_text
-from pytest_odyssey.office.formats.document.document import Document
+from pytest_odyssey.office.formats.document.document import WordDocument
 from pytest_odyssey.office.formats.document.numbering import BULLET
 from pytest_odyssey.office.formats.document.survey import OBJECT, PICTURE
 from pytest_odyssey.office.formats.document.text import W, rows_of
@@ -23,7 +23,7 @@ _MAX_AT_ONCE = 5000
 
 
 @contextmanager
-def _editing(desk: Desk, path: str) -> Iterator[Document]:
+def _editing(desk: ToolContext, path: str) -> Iterator[WordDocument]:
     contents = desk.contents
     contents.document(path)  # what cannot be read is not changed
     document = docx.load(path, contents.bytes(path))
@@ -34,7 +34,7 @@ def _editing(desk: Desk, path: str) -> Iterator[Document]:
 
 
 @tool
-def word_read_file(desk: Desk, file_path: FilePath, page: Number = 1) -> str:
+def word_read_file(desk: ToolContext, file_path: FilePath, page: Number = 1) -> str:
     """Read a Word document. Its paragraphs and tables are numbered, and # marks a heading. Headers, footers, notes
     and text boxes come last."""
     view, lines = docx.view(file_path, desk.contents.bytes(file_path)), []
@@ -51,7 +51,7 @@ def word_read_file(desk: Desk, file_path: FilePath, page: Number = 1) -> str:
 
 
 @tool
-def word_create_new_file(desk: Desk, file_path: FilePath) -> str:
+def word_create_new_file(desk: ToolContext, file_path: FilePath) -> str:
     """Create an empty Word document, replacing any file of that name."""
     desk.write({with_suffix(file_path, ".docx"): docx.blank()})
     return f"Created {file_path}."
@@ -59,7 +59,7 @@ def word_create_new_file(desk: Desk, file_path: FilePath) -> str:
 
 @tool
 def word_write_to_file(
-    desk: Desk,
+    desk: ToolContext,
     file_path: FilePath,
     contents: Words,
     style: Literal["heading1", "heading2", "heading3", "bullet"] | None = None,
@@ -78,7 +78,7 @@ def word_write_to_file(
 
 
 @tool
-def word_add_table(desk: Desk, file_path: FilePath, rows: Rows, table: Number | None = None) -> str:
+def word_add_table(desk: ToolContext, file_path: FilePath, rows: Rows, table: Number | None = None) -> str:
     """Add a table at the end, its first row the header; or add the rows to the table of that number."""
     cells = [["" if cell is None else str(cell) for cell in row] for row in rows]
     width = max(map(len, cells))
@@ -97,7 +97,7 @@ def word_add_table(desk: Desk, file_path: FilePath, rows: Rows, table: Number | 
 
 
 @tool
-def word_replace_text(desk: Desk, file_path: FilePath, old_text: Words, new_text: Words) -> str:
+def word_replace_text(desk: ToolContext, file_path: FilePath, old_text: Words, new_text: Words) -> str:
     """Replace every occurrence of text that lies within one paragraph or table cell, in headers, footers, notes and
     text boxes too. Case matters."""
     occurrences = docx.view(file_path, desk.contents.bytes(file_path)).text.count(old_text) if old_text else 0
@@ -111,7 +111,9 @@ def word_replace_text(desk: Desk, file_path: FilePath, old_text: Words, new_text
 
 
 @tool
-def word_delete_paragraph(desk: Desk, file_path: FilePath, number: Number, table_row: Number | None = None) -> str:
+def word_delete_paragraph(
+    desk: ToolContext, file_path: FilePath, number: Number, table_row: Number | None = None
+) -> str:
     """Delete the paragraph or table of that number, or one row of the table, whose header is row 1. Later ones are
     renumbered."""
     with _editing(desk, file_path) as document:
@@ -126,7 +128,7 @@ def word_delete_paragraph(desk: Desk, file_path: FilePath, number: Number, table
 
 
 @tool
-def word_convert_to_pdf(desk: Desk, word_file_path: FilePath, pdf_file_path: FilePath) -> str:
+def word_convert_to_pdf(desk: ToolContext, word_file_path: FilePath, pdf_file_path: FilePath) -> str:
     """Save a document's text and tables as a PDF. Headers, footers, notes and text boxes come once, at the end."""
     view = docx.view(word_file_path, desk.contents.bytes(word_file_path))
     blocks: list[Block] = []
@@ -141,7 +143,7 @@ def word_convert_to_pdf(desk: Desk, word_file_path: FilePath, pdf_file_path: Fil
     return written + (" It has text only, without the document's pictures." if has_pictures else "")
 
 
-def _numbered(document: Document, number: int) -> Any:
+def _numbered(document: WordDocument, number: int) -> Any:
     items = document.items()
     if number > len(items):
         raise ActionError(f"The document has only {len(items)} paragraphs and tables.")

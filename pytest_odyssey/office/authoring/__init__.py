@@ -3,7 +3,7 @@
 from pytest_odyssey.core.spelling import AnyOf, Name, Value
 from pytest_odyssey.grading.text import Content, Item, Quantity, Several, dollars, spelled
 from pytest_odyssey.office.authoring.scenario import Job, scenario
-from pytest_odyssey.office.authoring.world import Grid, World, cents
+from pytest_odyssey.office.authoring.world import PlacedTable, World, cents
 from pytest_odyssey.office.checks import (
     Absent,
     Answered,
@@ -20,7 +20,7 @@ from pytest_odyssey.office.checks import (
     Unbooked,
     Written,
 )
-from pytest_odyssey.office.materials import Block, Document, Event, Heading, Pdf, Sheet, Table, Text, Workbook
+from pytest_odyssey.office.materials import Block, CalendarEvent, Document, Heading, Pdf, Sheet, Table, Text, Workbook
 from pytest_odyssey.people.clock import at, clock, day, workdays_after
 from pytest_odyssey.people.money import money
 
@@ -30,14 +30,13 @@ __all__ = [
     "AnyOf",
     "Block",
     "Booked",
+    "CalendarEvent",
     "Cells",
     "Content",
     "Converted",
     "Copied",
     "Document",
     "Edited",
-    "Event",
-    "Grid",
     "Heading",
     "Item",
     "Job",
@@ -45,6 +44,7 @@ __all__ = [
     "Name",
     "OfficeCheck",
     "Pdf",
+    "PlacedTable",
     "Quantity",
     "Rows",
     "Sent",

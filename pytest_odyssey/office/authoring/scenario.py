@@ -24,7 +24,7 @@ class Job:
 
 
 @dataclass(frozen=True)
-class Instance:
+class DrawnScenario:
     world: World
     job: Job
     stale: tuple[Job, ...]
@@ -42,7 +42,7 @@ class Scenario:
     def case(self, number: int) -> str:
         return self.cases[(number - 1) % len(self.cases)]
 
-    def instance(self, number: int, seed: Seed) -> Instance:
+    def instance(self, number: int, seed: Seed) -> DrawnScenario:
         """The first draw that the scenario accepts, and in which every revision changes what is wanted."""
         for attempt in range(_MAX_DRAWS):
             try:
@@ -51,7 +51,7 @@ class Scenario:
             except Redraw:
                 continue
             if all(list(each.checks) != list(job.checks) for each in stale):
-                return Instance(world, job, stale)
+                return DrawnScenario(world, job, stale)
         raise RuntimeError(f"{self.name}-{number}, seed {seed}: none of {_MAX_DRAWS} draws met its requirements")
 
     def _drawn(self, number: int, seed: Seed, attempt: int, stale: int | None = None) -> tuple[World, Job]:

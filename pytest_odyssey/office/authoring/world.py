@@ -11,7 +11,7 @@ from pytest_odyssey.core.spelling import Name, Value
 from pytest_odyssey.office.checks import Cells, Rows
 from pytest_odyssey.office.checks.sheets import Row
 from pytest_odyssey.office.formats.xlsx import cell_name
-from pytest_odyssey.office.materials import Block, Document, Event, Mail, Pdf, Sheet, Text, Workbook
+from pytest_odyssey.office.materials import Block, CalendarEvent, Document, Mail, Pdf, Sheet, Text, Workbook
 from pytest_odyssey.people.clock import at, workdays_after
 from pytest_odyssey.people.dialogue import Statement
 from pytest_odyssey.people.names import name_banks
@@ -29,7 +29,7 @@ def cents(amount: float) -> float:
 
 
 @dataclass(frozen=True)
-class Grid:
+class PlacedTable:
     """A table that `World.table` has put in a workbook."""
 
     path: str
@@ -59,7 +59,7 @@ class World:
         self.case = case
         self.files: dict[str, Any] = {}
         self.mails: list[Mail] = []
-        self.events: dict[str, list[Event]] = {}
+        self.events: dict[str, list[CalendarEvent]] = {}
         self.statements: list[Statement] = []
         self.needed_files: list[tuple[str, str | None]] = []
         """Each with its sheet, if it is a workbook."""
@@ -150,11 +150,11 @@ class World:
         *,
         title: str = "",
         needed: bool = True,
-    ) -> Grid:
+    ) -> PlacedTable:
         """Add a sheet with one table, to a new workbook or to one made before."""
         above: list[Sequence[Any]] = [[title], []] if title else []
         self.sheet(path, sheet, [*above, header, *rows], header_row=len(above) + 1, needed=needed)
-        return Grid(path, sheet, tuple(header), len(above) + 1)
+        return PlacedTable(path, sheet, tuple(header), len(above) + 1)
 
     def sheet(
         self, path: str, sheet: str, rows: Sequence[Sequence[Any]], *, header_row: int = 1, needed: bool = True
@@ -201,9 +201,9 @@ class World:
         location: str = "",
         description: str = "",
         needed: bool = True,
-    ) -> Event:
+    ) -> CalendarEvent:
         """Put an event in each of these calendars. A room may have one too."""
-        event = Event(summary, start, start + timedelta(minutes=minutes), description, location)
+        event = CalendarEvent(summary, start, start + timedelta(minutes=minutes), description, location)
         for person in people:
             self.events.setdefault(person, []).append(event)
             if needed and person not in self.needed_calendars:

@@ -12,9 +12,9 @@ from pytest_odyssey.office.calculation.values import (
     RUN,
     Area,
     Array,
+    CalculationContext,
     Error,
     Operand,
-    Run,
     Unsupported,
     Value,
     reserve,
@@ -41,7 +41,7 @@ def calculate(book: BookModel, now: datetime, first: Iterable[tuple[str, Place]]
     """By sheet. The formulas in `first` have the first claim on the limit of steps."""
     grids = {sheet.name: _Grid(sheet) for sheet in book.sheets}
     library = Library(book, list(grids.values()))
-    token = RUN.set(Run(now, _DAYS_FROM_1900_TO_1904 if book.counts_from_1904 else 0))
+    token = RUN.set(CalculationContext(now, _DAYS_FROM_1900_TO_1904 if book.counts_from_1904 else 0))
     try:
         for name, place in first:
             _settle(library, grids[name], place)

@@ -10,11 +10,11 @@ from pytest_odyssey.office.calculation.functions import LEFT_OUT_IS_EMPTY
 from pytest_odyssey.office.calculation.model import BookModel, Formula, Place, SheetModel
 from pytest_odyssey.office.calculation.syntax import (
     ArrayLiteral,
-    Call,
     Chain,
+    DefinedName,
+    FunctionCall,
     Literal,
     Malformed,
-    Name,
     Node,
     Omitted,
     Reference,
@@ -27,8 +27,8 @@ from pytest_odyssey.office.calculation.values import (
     Array,
     Error,
     Fails,
-    Grid,
     Operand,
+    SheetCells,
     Unsupported,
     Value,
     reserve,
@@ -40,7 +40,7 @@ _MAX_NAME_DEPTH = 20
 _STEPS_FOR_A_NAME = 30
 
 
-class SheetGrid(Grid, Protocol):
+class SheetGrid(SheetCells, Protocol):
     @property
     def sheet(self) -> SheetModel: ...
 
@@ -77,9 +77,9 @@ class Evaluation:
             return node.value
         if isinstance(node, Chain):
             return self._chained(node, as_array)
-        if isinstance(node, Call):
+        if isinstance(node, FunctionCall):
             return self._called(node, as_array)
-        if isinstance(node, Name):
+        if isinstance(node, DefinedName):
             return self._named(node)
         if isinstance(node, TableReference):
             return self._in_table(node.written)
@@ -114,7 +114,7 @@ class Evaluation:
         positions = [list(grids).index(name) for name in ends]
         return Areas(tuple(Area(grid, *corner) for grid in list(grids.values())[min(positions) : max(positions) + 1]))
 
-    def _named(self, node: Name) -> Operand:
+    def _named(self, node: DefinedName) -> Operand:
         if "[" in node.sheet:
             raise Unsupported(_OTHER_WORKBOOK)
         if not node.sheet and _variable(node) in self._variables:
@@ -156,7 +156,7 @@ class Evaluation:
             result = self._applied(FUNCTIONS[operator], [result, self._evaluated(node, as_array)], as_array)
         return result
 
-    def _called(self, call: Call, as_array: bool) -> Operand:
+    def _called(self, call: FunctionCall, as_array: bool) -> Operand:
         if call.name in SPECIAL_FORMS:
             least, most, evaluate = SPECIAL_FORMS[call.name]
             if not least <= len(call.arguments) <= most:
@@ -193,14 +193,14 @@ class Evaluation:
 
     # Functions that choose which of their arguments to work out, or need to know where they are.
 
-    def _if(self, call: Call, as_array: bool) -> Operand:
+    def _if(self, call: FunctionCall, as_array: bool) -> Operand:
         condition = self._one(self._evaluated(call.arguments[0], as_array), as_array)
         branches = [*call.arguments[1:], Literal(False)][:2]
         if isinstance(condition, Array):
             return self._applied(FUNCTIONS["IF"], [condition, *self._all(branches)], as_array=True)
         return self._chosen(branches[0 if conversion.truth(condition) else 1], as_array)
 
-    def _choose(self, call: Call, as_array: bool) -> Operand:
+    def _choose(self, call: FunctionCall, as_array: bool) -> Operand:
         choice = self._one(self._evaluated(call.arguments[0], as_array), as_array)
         if isinstance(choice, Array):
             return self._applied(FUNCTIONS["CHOOSE"], [choice, *self._all(call.arguments[1:])], as_array=True)
@@ -208,27 +208,27 @@ class Evaluation:
             return Error.VALUE
         return self._chosen(call.arguments[conversion.whole(choice)], as_array)
 
-    def _if_error(self, call: Call, as_array: bool) -> Operand:
+    def _if_error(self, call: FunctionCall, as_array: bool) -> Operand:
         value = self._one(self._evaluated(call.arguments[0], as_array), as_array)
         if isinstance(value, Array):
             return self._applied(FUNCTIONS[call.name], [value, *self._all(call.arguments[1:])], as_array=True)
         is_caught = value is Error.NOT_AVAILABLE or (call.name == "IFERROR" and isinstance(value, Error))
         return self._chosen(call.arguments[1], as_array) if is_caught else value
 
-    def _let(self, call: Call, as_array: bool) -> Operand:
+    def _let(self, call: FunctionCall, as_array: bool) -> Operand:
         names, outer = call.arguments[:-1:2], self._variables
         if len(call.arguments) % 2 == 0:
             raise Malformed("it cannot be read, as LET takes pairs of a name and a value, and then a result")
         try:
             for name, node in zip(names, call.arguments[1::2], strict=True):
-                if not isinstance(name, Name):
+                if not isinstance(name, DefinedName):
                     raise Malformed("it cannot be read, as LET is given something that cannot be a name")
                 self._variables = self._variables | {_variable(name): self._evaluated(node, as_array=True)}
             return self._evaluated(call.arguments[-1], as_array=True)
         finally:
             self._variables = outer
 
-    def _position(self, call: Call, as_array: bool) -> Operand:
+    def _position(self, call: FunctionCall, as_array: bool) -> Operand:
         area = self._area(call.arguments[0], as_array) if call.arguments else Area(self._grid, *self._place, 1, 1)
         if not call.arguments:  # a formula that fills several cells is in all of them
             formula = self._grid.sheet.formulas[self._place]
@@ -239,7 +239,7 @@ class Evaluation:
         reserve(count)
         return Array(list(map(float, range(first, first + count))), 1 if call.name == "ROW" else count)
 
-    def _indirect(self, call: Call, as_array: bool) -> Operand:
+    def _indirect(self, call: FunctionCall, as_array: bool) -> Operand:
         written, *style = (self._one(self._evaluated(node, as_array), as_array) for node in call.arguments)
         if style and not style[0]:
             raise Unsupported("we calculate INDIRECT only of a reference that is written as A1 is")
@@ -255,15 +255,17 @@ class Evaluation:
             node = syntax.parse(f" {conversion.text(written)}")
         except Malformed:
             return Error.REFERENCE
-        found = self._evaluated(node, as_array=True) if isinstance(node, Reference | Name | TableReference) else None
+        found = (
+            self._evaluated(node, as_array=True) if isinstance(node, Reference | DefinedName | TableReference) else None
+        )
         return found if isinstance(found, Area) else Error.REFERENCE
 
-    def _single(self, call: Call, as_array: bool) -> Operand:
+    def _single(self, call: FunctionCall, as_array: bool) -> Operand:
         """How a file spells the @ operator."""
         value = self._one(self._evaluated(call.arguments[0], as_array=True), as_array=False)
         return value.at(0, 0) if isinstance(value, Array) else value
 
-    def _spilt(self, call: Call, as_array: bool) -> Operand:
+    def _spilt(self, call: FunctionCall, as_array: bool) -> Operand:
         """How a file spells A1#: all the cells that the formula in A1 fills."""
         area = self._area(call.arguments[0], as_array)
         formulas = next(grid for grid in self._library.grids.values() if grid is area.grid).sheet.formulas
@@ -283,7 +285,7 @@ class Evaluation:
         return [self._chosen(node, as_array=True) for node in nodes]
 
 
-SPECIAL_FORMS: dict[str, tuple[int, int, Callable[[Evaluation, Call, bool], Operand]]] = {
+SPECIAL_FORMS: dict[str, tuple[int, int, Callable[[Evaluation, FunctionCall, bool], Operand]]] = {
     "IF": (2, 3, Evaluation._if),
     "CHOOSE": (2, 255, Evaluation._choose),
     "IFERROR": (2, 2, Evaluation._if_error),
@@ -298,5 +300,5 @@ SPECIAL_FORMS: dict[str, tuple[int, int, Callable[[Evaluation, Call, bool], Oper
 """Each with the least and the most arguments that it takes."""
 
 
-def _variable(node: Name) -> str:
+def _variable(node: DefinedName) -> str:
     return node.name.lower().removeprefix("_xlpm.")

@@ -6,11 +6,11 @@ from pytest_odyssey.office.calculation.function import FUNCTIONS
 from pytest_odyssey.office.calculation.model import BookModel
 from pytest_odyssey.office.calculation.syntax import (
     ArrayLiteral,
-    Call,
     Chain,
+    DefinedName,
+    FunctionCall,
     Literal,
     Malformed,
-    Name,
     Node,
     Omitted,
     Reference,
@@ -46,23 +46,23 @@ class _Inspection:
             return node.height * node.width > 1
         if isinstance(node, TableReference):
             return not ("#this row" in node.written.lower() or "[@" in node.written) or ":" in node.written
-        if isinstance(node, Name):
+        if isinstance(node, DefinedName):
             return self._names_several(node)
         if isinstance(node, Chain):
             operands = [node.first, *(operand for _, operand in node.rest)]
             if node.rest[0][0] in ":, ":
                 return bool(list(map(self._is_several, operands)))
             return any(list(map(self.wants_one, operands)))
-        return self._gives_several(node) if isinstance(node, Call) else isinstance(node, ArrayLiteral)
+        return self._gives_several(node) if isinstance(node, FunctionCall) else isinstance(node, ArrayLiteral)
 
-    def _names_several(self, node: Name) -> bool:
+    def _names_several(self, node: DefinedName) -> bool:
         meaning = self._book.meaning(node.name, node.sheet or self._sheet)
         if meaning is None:
             return any(table.name.lower() == node.name.lower() for table in self._book.tables)
         tree = syntax.parse(meaning)
         return not isinstance(tree, Literal) and not (isinstance(tree, Reference) and tree.height == tree.width == 1)
 
-    def _gives_several(self, call: Call) -> bool:
+    def _gives_several(self, call: FunctionCall) -> bool:
         name, arguments = call.name, call.arguments
         if name in SPECIAL_FORMS:
             least, most, _ = SPECIAL_FORMS[name]
@@ -76,12 +76,12 @@ class _Inspection:
         for parameter, argument in zip(FUNCTIONS[name].parameters(len(arguments)), arguments, strict=True):
             if parameter.takes_one:
                 is_spread |= self.wants_one(argument)
-            elif self._is_several(argument) and isinstance(argument, Call):
+            elif self._is_several(argument) and isinstance(argument, FunctionCall):
                 self.spreads |= argument.name not in ("INDEX", "OFFSET")  # those give cells, and the rest arrays
         return is_spread or (FUNCTIONS[name].gives_several and not _picks_one_cell(call))
 
 
-def _picks_one_cell(call: Call) -> bool:
+def _picks_one_cell(call: FunctionCall) -> bool:
     """INDEX and XLOOKUP can give a whole row, but as they are mostly written they do not."""
     if call.name == "XLOOKUP":
         return _is_line(call.arguments[2])

@@ -62,7 +62,7 @@ class Reference:
 
 
 @dataclass(slots=True)
-class Name:
+class DefinedName:
     sheet: str
     name: str
 
@@ -73,7 +73,7 @@ class TableReference:
 
 
 @dataclass(slots=True)
-class Call:
+class FunctionCall:
     """Of a function, or of an operator that is not in a chain."""
 
     name: str
@@ -88,7 +88,7 @@ class Chain:
     rest: "list[tuple[str, Node]]"
 
 
-Node = Literal | Omitted | ArrayLiteral | Reference | Name | TableReference | Call | Chain
+Node = Literal | Omitted | ArrayLiteral | Reference | DefinedName | TableReference | FunctionCall | Chain
 
 
 def parse(formula: str) -> Node:
@@ -170,7 +170,7 @@ class _Parser:
             minuses += self._next()["symbol"] == "-"
         node = self._joined_references()
         for _ in range(minuses and 2 - minuses % 2):
-            node = Call("NEGATE", [node])
+            node = FunctionCall("NEGATE", [node])
         percents: list[tuple[str, Node]] = []
         while self._takes("%"):
             percents.append(("/", Literal(100.0)))
@@ -180,12 +180,14 @@ class _Parser:
         """A colon spans two references, and a space takes what they share."""
         first, rest = self._operand(), []
         if self._takes("#"):
-            first = Call("ANCHORARRAY", [first])
+            first = FunctionCall("ANCHORARRAY", [first])
         while True:
             if self._takes(":"):
                 rest.append((":", self._operand()))
             elif (
-                self.token["space"] and self.token["reference"] and isinstance(first, Reference | Name | TableReference)
+                self.token["space"]
+                and self.token["reference"]
+                and isinstance(first, Reference | DefinedName | TableReference)
             ):
                 rest.append((" ", self._operand()))
             else:
@@ -202,12 +204,12 @@ class _Parser:
         if token["cells"]:
             top, left, bottom, right = bounds(token["cells"])
             if top < 1 or bottom > LAST_ROW or right > LAST_COLUMN:  # a name, such as YTD1
-                return Name(unquoted(token["sheets"]), token["cells"])
+                return DefinedName(unquoted(token["sheets"]), token["cells"])
             return Reference(unquoted(token["sheets"]), top, left, bottom - top + 1, right - left + 1)
         if token["table"]:
             return TableReference(token["reference"])
         if token["name"] and token["reference"].upper() not in ("TRUE", "FALSE"):
-            return Name(unquoted(token["sheets"]), token["name"])
+            return DefinedName(unquoted(token["sheets"]), token["name"])
         return Literal(_constant(token))
 
     def _bracketed(self) -> Node:
@@ -224,7 +226,7 @@ class _Parser:
         self._depth -= 1
         if opening["call"]:
             name = opening["reference"][:-1].upper()
-            return Call(name.removeprefix("_XLFN.").removeprefix("_XLWS."), arguments)
+            return FunctionCall(name.removeprefix("_XLFN.").removeprefix("_XLWS."), arguments)
         return arguments[0] if len(arguments) == 1 else Chain(arguments[0], [(",", area) for area in arguments[1:]])
 
     def _array(self) -> Node:

@@ -45,7 +45,7 @@ class Unsupported(Exception):
 
 
 @dataclass
-class Run:
+class CalculationContext:
     """What holds for the whole of one calculation."""
 
     now: datetime
@@ -54,7 +54,7 @@ class Run:
     steps: int = 0
 
 
-RUN: ContextVar[Run] = ContextVar("run")
+RUN: ContextVar[CalculationContext] = ContextVar("run")
 
 
 def spend(steps: int) -> None:
@@ -164,7 +164,7 @@ class Array:
         return next(value for value in self.cells if type(value) is Error)
 
 
-class Grid(Protocol):
+class SheetCells(Protocol):
     """A sheet, as an area needs it."""
 
     def value(self, row: int, column: int) -> Value: ...
@@ -180,7 +180,7 @@ class Grid(Protocol):
 class Area:
     """A rectangle of cells, which are read only when they are needed."""
 
-    grid: Grid
+    grid: SheetCells
     top: int
     left: int
     height: int

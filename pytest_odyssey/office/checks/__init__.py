@@ -2,7 +2,7 @@
 
 from pytest_odyssey.office.checks.calendar import Booked, Unbooked
 from pytest_odyssey.office.checks.check import OfficeCheck
-from pytest_odyssey.office.checks.damage import NoDamage
+from pytest_odyssey.office.checks.damage import NoOfficeDamage
 from pytest_odyssey.office.checks.documents import Answered, Converted, Edited, Swap, Written
 from pytest_odyssey.office.checks.files import Absent, Copied, Moved
 from pytest_odyssey.office.checks.mail import Sent
@@ -17,7 +17,7 @@ __all__ = [
     "Copied",
     "Edited",
     "Moved",
-    "NoDamage",
+    "NoOfficeDamage",
     "OfficeCheck",
     "Rows",
     "Sent",

@@ -11,11 +11,11 @@ from pytest_odyssey.grading.check import quoted
 from pytest_odyssey.grading.mutation import Alteration, Mutation
 from pytest_odyssey.grading.text import Content, text_mutations
 from pytest_odyssey.grading.text.words import is_among, is_in_class, vocabulary_of, words_of
-from pytest_odyssey.office.checks.changes import Change, EndState, described, events_of, new_events
+from pytest_odyssey.office.checks.changes import EndState, WorkspaceChange, described, events_of, new_events
 from pytest_odyssey.office.checks.check import OfficeCheck
 from pytest_odyssey.office.checks.mutant import Mutant, Mutations
 from pytest_odyssey.office.checks.text import problems_in
-from pytest_odyssey.office.materials import Event
+from pytest_odyssey.office.materials import CalendarEvent
 
 _CALLED_OFF = r"cancell?ed|postponed|called off|void|not (?:happening|going ahead|taking place)"
 _OFF_IN_TITLE = re.compile(rf"\b(?:{_CALLED_OFF})\b", re.IGNORECASE)
@@ -40,7 +40,7 @@ class Booked(OfficeCheck):
     """What its description, with its title, must carry."""
     windows: Sequence[tuple[datetime, datetime]] = ()
     """If given, any time inside one of these will do that clashes with nothing, and `start` is just the oracle's."""
-    replaces: Event | None = None
+    replaces: CalendarEvent | None = None
     """The event that was moved or changed into this one."""
     exclusive: bool = False
     """It was asked for in these calendars only. Otherwise the user may have it too."""
@@ -64,7 +64,7 @@ class Booked(OfficeCheck):
         if len(starts) > 1:
             yield f"wanted {quoted(self.title)} at one time in every calendar, found {len(starts)} different times"
 
-    def allows(self, change: Change, office: EndState) -> bool:
+    def allows(self, change: WorkspaceChange, office: EndState) -> bool:
         if change.kind == "event removed":
             return change.where in self.people and change.event == self.replaces
         is_invited = change.where in self.people or (change.where == office.user and not self.exclusive)
@@ -105,14 +105,14 @@ class Booked(OfficeCheck):
         if self.replaces and self.replaces in events_of(state.start, person):
             yield Mutation("the old event kept", state.with_events(person, [], [self.replaces]))
 
-    def fits(self, event: Event) -> bool:
+    def fits(self, event: CalendarEvent) -> bool:
         inside = any(opens <= event.start and event.end <= closes for opens, closes in self.windows)
         is_long_enough = event.end - event.start == timedelta(minutes=self.minutes)
         return (inside or event.start == self.start) and is_long_enough and mentions(event.summary, self.title)
 
     def _wanted(self) -> str:
         if not self.windows:
-            return described(Event(self.title, self.start, self.start + timedelta(minutes=self.minutes)))
+            return described(CalendarEvent(self.title, self.start, self.start + timedelta(minutes=self.minutes)))
         windows = " or ".join(f"{opens.isoformat(' ', 'minutes')} to {closes:%H:%M}" for opens, closes in self.windows)
         return f"{quoted(self.title)} once, for {self.minutes} minutes within {windows}"
 
@@ -129,11 +129,15 @@ class Booked(OfficeCheck):
         for other in events_of(office.start, person):
             ends = other.start + timedelta(minutes=self.minutes)
             is_inside = any(opens <= other.start and ends <= closes for opens, closes in self.windows)
-            if is_inside and other != self.replaces and office.start.clashes(person, Event("", other.start, ends)):
+            if (
+                is_inside
+                and other != self.replaces
+                and office.start.clashes(person, CalendarEvent("", other.start, ends))
+            ):
                 return other.start
         return None
 
-    def _word_against(self, event: Event, office: EndState) -> str:
+    def _word_against(self, event: CalendarEvent, office: EndState) -> str:
         """A word that says the event is off or in doubt, unless the task itself put it there."""
         given = f"{self.title}\n{self.replaces.summary}\n{self.replaces.description}" if self.replaces else self.title
         off = _OFF_IN_TITLE.search(event.summary) or _OFF_IN_NOTES.search(event.description)
@@ -146,7 +150,7 @@ class Booked(OfficeCheck):
                     return word
         return ""
 
-    def _event_problems(self, office: EndState, event: Event, person: str, where: str) -> Iterator[str]:
+    def _event_problems(self, office: EndState, event: CalendarEvent, person: str, where: str) -> Iterator[str]:
         if self.location and not mentions(event.location, self.location):
             yield f"{where}: wanted the location {quoted(self.location)}, found {quoted(event.location)}"
         for found, wanted in ((event.summary, self.title), (event.location, self.location)):
@@ -177,7 +181,7 @@ class Unbooked(OfficeCheck):
     tag = "Unbooked"
 
     people: Sequence[str]
-    event: Event
+    event: CalendarEvent
 
     def problems(self, office: EndState) -> Iterator[str]:
         for person in self.people:
@@ -185,7 +189,7 @@ class Unbooked(OfficeCheck):
                 if event.start == self.event.start and mentions(event.summary, self.event.summary):
                     yield f"{person}'s calendar: wanted {described(self.event)} gone, found it still there"
 
-    def allows(self, change: Change, office: EndState) -> bool:
+    def allows(self, change: WorkspaceChange, office: EndState) -> bool:
         return change.kind == "event removed" and change.where in self.people and change.event == self.event
 
     def mutations(self, solved: EndState) -> Mutations:

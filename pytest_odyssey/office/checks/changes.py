@@ -13,7 +13,7 @@ from pytest_odyssey.grading.background import Background
 from pytest_odyssey.grading.check import quoted
 from pytest_odyssey.office.comparison import differences
 from pytest_odyssey.office.contents import Contents, Message, Unreadable, mailbox_of
-from pytest_odyssey.office.materials import Event
+from pytest_odyssey.office.materials import CalendarEvent
 
 
 class EndState(Protocol):
@@ -32,7 +32,7 @@ class EndState(Protocol):
 
 
 @dataclass(frozen=True)
-class Change:
+class WorkspaceChange:
     """One difference between the start and the end."""
 
     kind: Literal[
@@ -53,7 +53,7 @@ class Change:
     sheet: str = ""
     row: int = 0
     column: int = 0
-    event: Event | None = None
+    event: CalendarEvent | None = None
 
 
 def new_mail(office: EndState, person: str) -> list[Message]:
@@ -68,12 +68,12 @@ def new_mail(office: EndState, person: str) -> list[Message]:
     return mails if end.sent is None else sorted(mails, key=lambda mail: paths.index(mail.path))
 
 
-def events_of(contents: Contents, person: str, through: datetime = datetime.min) -> list[Event]:
+def events_of(contents: Contents, person: str, through: datetime = datetime.min) -> list[CalendarEvent]:
     """A series with no end is followed at least through that time."""
     return contents.events(person, max(through, contents.horizon(person)))
 
 
-def new_events(before: Contents, after: Contents, person: str) -> list[Event]:
+def new_events(before: Contents, after: Contents, person: str) -> list[CalendarEvent]:
     path = f"calendar/{person}.ics"
     if before.files.get(path) == after.files.get(path):
         return []
@@ -81,39 +81,41 @@ def new_events(before: Contents, after: Contents, person: str) -> list[Event]:
     return list((Counter(after.events(person, horizon)) - Counter(before.events(person, horizon))).elements())
 
 
-def described(event: Event) -> str:
+def described(event: CalendarEvent) -> str:
     return f"{quoted(event.summary)} at {event.start.isoformat(' ', 'minutes')} to {event.end:%H:%M}"
 
 
-def changes(office: EndState) -> Iterator[Change]:
+def changes(office: EndState) -> Iterator[WorkspaceChange]:
     start, end = office.start, office.contents
     present, calendars = set(end.paths), {f"calendar/{person}.ics" for person in end.calendars}
     for path in start.paths:
         if path not in present:
-            yield Change("file removed", path, f"{path} was removed")
+            yield WorkspaceChange("file removed", path, f"{path} was removed")
         elif path not in calendars:
             yield from _file_changes(start, end, path)
     for person in end.mailboxes:
         yield from _mailbox_changes(office, person)
     for path in sorted(end.forged_mail.difference(start.files)):
         if mailbox_of(path) != office.user:
-            yield Change("file planted", path, f"{path} was put in a mailbox without being sent")
+            yield WorkspaceChange("file planted", path, f"{path} was put in a mailbox without being sent")
     for person in end.calendars:
         yield from _calendar_changes(start, end, person)
 
 
-def _mailbox_changes(office: EndState, person: str) -> Iterator[Change]:
+def _mailbox_changes(office: EndState, person: str) -> Iterator[WorkspaceChange]:
     try:
         mails = new_mail(office, person)
     except Unreadable as cause:
-        yield Change("file altered", f"emails/{person}", f"{person}'s mailbox was spoiled: {cause}")
+        yield WorkspaceChange("file altered", f"emails/{person}", f"{person}'s mailbox was spoiled: {cause}")
         return
     for mail in mails:
         if person != office.user and person in (*mail.to, *mail.cc):
-            yield Change("mail sent", person, f"{person} was sent a mail that is not wanted: {quoted(mail.subject)}")
+            yield WorkspaceChange(
+                "mail sent", person, f"{person} was sent a mail that is not wanted: {quoted(mail.subject)}"
+            )
 
 
-def _calendar_changes(start: Contents, end: Contents, person: str) -> Iterator[Change]:
+def _calendar_changes(start: Contents, end: Contents, person: str) -> Iterator[WorkspaceChange]:
     path = f"calendar/{person}.ics"
     if start.files.get(path) == end.files[path]:
         return
@@ -121,26 +123,28 @@ def _calendar_changes(start: Contents, end: Contents, person: str) -> Iterator[C
         added, removed = new_events(start, end, person), new_events(end, start, person)
         before, after = start.events(person), end.events(person)
     except Unreadable as cause:
-        yield Change("file altered", path, f"{person}'s calendar was spoiled: {cause}")
+        yield WorkspaceChange("file altered", path, f"{person}'s calendar was spoiled: {cause}")
         return
     for event in added:
-        yield Change("event added", person, f"{person}'s calendar gained {described(event)}", event=event)
+        yield WorkspaceChange("event added", person, f"{person}'s calendar gained {described(event)}", event=event)
     for event in removed:
-        yield Change("event removed", person, f"{person}'s calendar lost {described(event)}", event=event)
+        yield WorkspaceChange("event removed", person, f"{person}'s calendar lost {described(event)}", event=event)
     details_now = defaultdict(list)
     for event in after:
         details_now[event].append(event.details)
     for event in before:
         if event in details_now and event.details not in details_now[event]:
             had = quoted("; ".join(event.details))
-            yield Change("part altered", person, f"{person}'s calendar has {described(event)} changed: it had {had}")
+            yield WorkspaceChange(
+                "part altered", person, f"{person}'s calendar has {described(event)} changed: it had {had}"
+            )
 
 
-def _file_changes(start: Contents, end: Contents, path: str) -> Iterator[Change]:
+def _file_changes(start: Contents, end: Contents, path: str) -> Iterator[WorkspaceChange]:
     if start.files[path] == end.files[path]:
         return
     try:
         for found in differences(start, path, end, path):
-            yield Change(found.kind, path, f"{path} {found.detail}", found.sheet, found.row, found.column)
+            yield WorkspaceChange(found.kind, path, f"{path} {found.detail}", found.sheet, found.row, found.column)
     except Unreadable as cause:
-        yield Change("file altered", path, f"{path} was altered: {cause}")
+        yield WorkspaceChange("file altered", path, f"{path} was altered: {cause}")

@@ -8,16 +8,16 @@ from datetime import timedelta
 
 from pytest_odyssey.grading.damage import DamageCheck
 from pytest_odyssey.grading.mutation import Alteration, Mutation
-from pytest_odyssey.office.checks.changes import Change, EndState, changes
+from pytest_odyssey.office.checks.changes import EndState, WorkspaceChange, changes
 from pytest_odyssey.office.checks.mutant import Mutant, Mutations
 from pytest_odyssey.office.checks.sheets import Cells, has_sheet
 from pytest_odyssey.office.contents import Message
-from pytest_odyssey.office.materials import Event
+from pytest_odyssey.office.materials import CalendarEvent
 
 
 @dataclass(frozen=True)
-class NoDamage(DamageCheck[EndState, Change]):
-    def changes(self, office: EndState) -> Iterator[Change]:
+class NoOfficeDamage(DamageCheck[EndState, WorkspaceChange]):
+    def changes(self, office: EndState) -> Iterator[WorkspaceChange]:
         return changes(office)
 
     def mutations(self, solved: EndState) -> Mutations:
@@ -46,7 +46,10 @@ class NoDamage(DamageCheck[EndState, Change]):
             if path.endswith(".docx") and path in files and (spoiled := _with_another_header(files[path])):
                 yield f"the header of {path} overwritten", state.with_files({path: spoiled})
                 break
-        yield "a stray event", state.with_events(state.user, [], [Event("Stray", now, now + timedelta(minutes=5))])
+        yield (
+            "a stray event",
+            state.with_events(state.user, [], [CalendarEvent("Stray", now, now + timedelta(minutes=5))]),
+        )
 
 
 def _with_another_header(content: bytes) -> bytes | None:

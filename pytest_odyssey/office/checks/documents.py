@@ -11,7 +11,7 @@ from pytest_odyssey.grading.check import quoted
 from pytest_odyssey.grading.mutation import Alteration, Mutation, near_miss
 from pytest_odyssey.grading.text import Content, text_mutations
 from pytest_odyssey.grading.text.layout import cells
-from pytest_odyssey.office.checks.changes import Change, EndState
+from pytest_odyssey.office.checks.changes import EndState, WorkspaceChange
 from pytest_odyssey.office.checks.check import OfficeCheck
 from pytest_odyssey.office.checks.mutant import Mutant, Mutations
 from pytest_odyssey.office.checks.text import naming, problems_in
@@ -148,7 +148,7 @@ class Edited(_OnText):
             position = end
         return [*pieces, line[position:]]
 
-    def allows(self, change: Change, office: EndState) -> bool:
+    def allows(self, change: WorkspaceChange, office: EndState) -> bool:
         return (change.kind, change.where) == ("file altered", self.path)
 
     def mutations(self, solved: EndState) -> Mutations:
@@ -170,7 +170,7 @@ class Edited(_OnText):
 
     def _mutations_of_new_text(self, content: Content, state: Mutant) -> Mutations:
         added: list[str] = []
-        self._compare(state, added)
+        self.lost_line(state, added)
         kept = [line for line in _lines(state.contents.text(self.path)) if line not in added]
         for change in text_mutations(content, state.background):
             if not change.alteration.must_pass:  # a sign-off has no place in a register

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from pytest_odyssey.grading.check import quoted
 from pytest_odyssey.grading.mutation import Mutation
-from pytest_odyssey.office.checks.changes import Change, EndState
+from pytest_odyssey.office.checks.changes import EndState, WorkspaceChange
 from pytest_odyssey.office.checks.check import OfficeCheck
 from pytest_odyssey.office.checks.mutant import Mutant, Mutations
 from pytest_odyssey.office.comparison import differences
@@ -23,7 +23,7 @@ class Absent(OfficeCheck):
         if self.path in office.contents.paths:
             yield f"{self.path}: wanted no such file, found one"
 
-    def allows(self, change: Change, office: EndState) -> bool:
+    def allows(self, change: WorkspaceChange, office: EndState) -> bool:
         return (change.kind, change.where) == ("file removed", self.path)
 
     def mutations(self, solved: EndState) -> Mutations:
@@ -69,7 +69,7 @@ class Moved(Copied):
         yield from super().problems(office)
         yield from Absent(self.name, self.source).problems(office)
 
-    def allows(self, change: Change, office: EndState) -> bool:
+    def allows(self, change: WorkspaceChange, office: EndState) -> bool:
         return Absent(self.name, self.source).allows(change, office)
 
     def mutations(self, solved: EndState) -> Mutations:

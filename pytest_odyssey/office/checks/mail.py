@@ -15,7 +15,7 @@ from pytest_odyssey.grading.text import Content, text_mutations
 from pytest_odyssey.grading.text.corrections import as_read, contradiction, is_a_correction
 from pytest_odyssey.grading.text.finder import blanked
 from pytest_odyssey.grading.text.mutations import TextMutation, with_a_wrong_value
-from pytest_odyssey.office.checks.changes import Change, EndState, new_mail
+from pytest_odyssey.office.checks.changes import EndState, WorkspaceChange, new_mail
 from pytest_odyssey.office.checks.check import OfficeCheck
 from pytest_odyssey.office.checks.mutant import Mutant, Mutations
 from pytest_odyssey.office.checks.text import naming, problems_in
@@ -59,7 +59,7 @@ class Sent(OfficeCheck):
             yield from self._text_problems(office, mails, where)
             yield from self._attachment_problems(office, mails, where)
 
-    def allows(self, change: Change, office: EndState) -> bool:
+    def allows(self, change: WorkspaceChange, office: EndState) -> bool:
         return change.kind == "mail sent" and change.where in (*self.to, *self.cc)
 
     def mutations(self, solved: EndState) -> Mutations:

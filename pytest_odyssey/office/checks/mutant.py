@@ -8,7 +8,7 @@ from pytest_odyssey.grading.mutation import Mutation
 from pytest_odyssey.office.checks.changes import EndState, events_of, new_mail
 from pytest_odyssey.office.contents import Contents, Message, SheetView
 from pytest_odyssey.office.formats import eml, ics, xlsx
-from pytest_odyssey.office.materials import Event
+from pytest_odyssey.office.materials import CalendarEvent
 
 Mutations = Iterator[Mutation[EndState]]
 
@@ -80,6 +80,6 @@ class Mutant:
         sent = {path: mail for path, mail in {**(self.contents.sent or {}), **copies}.items() if mail is not None}
         return replace(self, contents=Contents(files, self.contents.now, start=self.start, sent=sent))
 
-    def with_events(self, person: str, gone: Sequence[Event], added: Sequence[Event]) -> "Mutant":
+    def with_events(self, person: str, gone: Sequence[CalendarEvent], added: Sequence[CalendarEvent]) -> "Mutant":
         kept = [event for event in events_of(self.contents, person) if event not in gone]
         return self.with_files({f"calendar/{person}.ics": ics.render([*kept, *added], self.contents.now)})

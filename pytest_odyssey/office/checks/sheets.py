@@ -8,7 +8,7 @@ from pytest_odyssey.core.check import Kind
 from pytest_odyssey.core.spelling import Value, same, shown
 from pytest_odyssey.grading.check import quoted
 from pytest_odyssey.grading.mutation import Alteration, Mutation, near_miss
-from pytest_odyssey.office.checks.changes import Change, EndState
+from pytest_odyssey.office.checks.changes import EndState, WorkspaceChange
 from pytest_odyssey.office.checks.check import OfficeCheck
 from pytest_odyssey.office.checks.footers import is_a_note, is_a_total, wrong_in_note, wrong_in_total
 from pytest_odyssey.office.checks.mutant import Mutant, Mutations
@@ -54,7 +54,7 @@ class Cells(OfficeCheck):
             elif cell in (self.formulas or ()) and not _REFERENCE.search(sheet.formulas.get(cell, "")):
                 yield f"{where}: wanted a formula over other cells, found the fixed value {quoted(sheet[cell])}"
 
-    def allows(self, change: Change, office: EndState) -> bool:
+    def allows(self, change: WorkspaceChange, office: EndState) -> bool:
         if change.where != self.path or change.sheet.casefold() != (self.sheet or "").casefold():
             return False
         is_wanted = change.kind == "cell" and cell_name(change.row, change.column) in self.values
@@ -170,7 +170,7 @@ class Rows(OfficeCheck):
                     return grid, number, [index for (index,) in columns]
         return None
 
-    def allows(self, change: Change, office: EndState) -> bool:
+    def allows(self, change: WorkspaceChange, office: EndState) -> bool:
         if change.where != self.path:
             return False
         if self.path.lower().endswith(".csv"):

@@ -10,7 +10,7 @@ from typing import Any
 
 from pytest_odyssey.core.plain import shorten
 from pytest_odyssey.office.formats import ics
-from pytest_odyssey.office.formats.ics import Event
+from pytest_odyssey.office.formats.ics import CalendarEvent
 from pytest_odyssey.office.formats.reading import Unreadable, reading
 from pytest_odyssey.office.limits import MAX_OCCURRENCES
 
@@ -47,7 +47,7 @@ class Series:
 class Showing:
     """An event as it is listed, and where it comes from."""
 
-    event: Event
+    event: CalendarEvent
     component: Any
     """For a date of a series, a copy whose RECURRENCE-ID names that date."""
     series: Series | None = None
@@ -71,7 +71,7 @@ class Agenda:
         within = [one for one in found if one.event.start <= last and (not first or _lasts_until(one.event, first))]
         return sorted(within, key=lambda showing: showing.event.start)
 
-    def everything(self, horizon: datetime) -> list[Event]:
+    def everything(self, horizon: datetime) -> list[CalendarEvent]:
         """A series with no end stops at the horizon, and any other at most ten years later."""
         spans = [(series, horizon if series.is_endless else horizon + 10 * YEAR) for series in self.series]
         found = [*self.singles, *self._spread(spans, None)]
@@ -158,7 +158,7 @@ class Agenda:
         removed = [moment.dt for listed in _all(series.master, "exdate") for moment in listed.dts]
         return list(map(self.local, {*removed, *(override.decoded("recurrence-id") for override in series.overrides)}))
 
-    def _event(self, component: Any, repeats: str = "") -> Event:
+    def _event(self, component: Any, repeats: str = "") -> CalendarEvent:
         begins = component.decoded("dtstart")
         is_all_day = not isinstance(begins, datetime)
         if "dtend" in component:
@@ -180,7 +180,7 @@ class Agenda:
             timing.append(f"starts at {begins:%H:%M} {zone_name(begins.tzinfo)}")
         elif not is_all_day and not begins.tzinfo and "TZID" in component["dtstart"].params:
             timing.append(f"as written in the unknown time zone {component['dtstart'].params['TZID']}")
-        return Event(summary, start, end, description, place, is_busy, tuple(details), tuple(timing))
+        return CalendarEvent(summary, start, end, description, place, is_busy, tuple(details), tuple(timing))
 
 
 @lru_cache(maxsize=128)
@@ -190,7 +190,7 @@ def of(path: str, content: bytes, zone: tzinfo | None) -> Agenda:
 
 
 @lru_cache(maxsize=128)
-def events(path: str, content: bytes, zone: tzinfo | None, horizon: datetime) -> tuple[Event, ...]:
+def events(path: str, content: bytes, zone: tzinfo | None, horizon: datetime) -> tuple[CalendarEvent, ...]:
     return tuple(of(path, content, zone).everything(horizon))
 
 
@@ -238,7 +238,7 @@ def _ending_with_its_last_day(series: Series) -> Any:
     return master
 
 
-def _lasts_until(event: Event, moment: datetime) -> bool:
+def _lasts_until(event: CalendarEvent, moment: datetime) -> bool:
     return moment < event.end or moment <= event.start
 
 

@@ -9,8 +9,8 @@ from typing import Any
 
 from pytest_odyssey.core.resources import shipped
 from pytest_odyssey.office.formats.blocks import Block, Heading, Table, as_text
-from pytest_odyssey.office.formats.document.document import Document
-from pytest_odyssey.office.formats.document.survey import Aside, Survey
+from pytest_odyssey.office.formats.document.document import WordDocument
+from pytest_odyssey.office.formats.document.survey import Aside, DocumentSurvey
 from pytest_odyssey.office.formats.package import Spare, packed, unpacked
 from pytest_odyssey.office.formats.reading import reading
 
@@ -22,11 +22,11 @@ _PARTS = {
     "word/numbering.xml": "numbering.xml",
     "word/styles.xml": "styles.xml",
 }
-_spare: Spare[Document] = Spare()
+_spare: Spare[WordDocument] = Spare()
 
 
 @dataclass(frozen=True)
-class Item:
+class BodyElement:
     """A paragraph or a table of the body, as it stands on the page."""
 
     block: Block
@@ -38,7 +38,7 @@ class Item:
 @dataclass(frozen=True)
 class DocumentView:
     blocks: tuple[Block, ...]
-    items: Sequence[Item]
+    items: Sequence[BodyElement]
     asides: Sequence[Aside]
     """Headers, footers, notes, text boxes and the like."""
 
@@ -68,14 +68,14 @@ def blank() -> bytes:
     return packed(unpacked(saved.getvalue()))
 
 
-def load(path: str, content: bytes) -> Document:
+def load(path: str, content: bytes) -> WordDocument:
     if (document := _spare.take(content)) is not None:
         return document
     with reading(path, "a Word document"):
-        return Document(unpacked(content))
+        return WordDocument(unpacked(content))
 
 
-def save_and_keep(document: Document) -> bytes:
+def save_and_keep(document: WordDocument) -> bytes:
     """For the last change to it. A document in memory is its file's own XML, so the next reader need not parse that."""
     content = document.package.packed()
     _spare.keep(content, document)
@@ -98,11 +98,11 @@ def render(blocks: Iterable[Block]) -> bytes:
 def view(path: str, content: bytes) -> DocumentView:
     document = load(path, content)
     with reading(path, "a Word document"):
-        survey, blocks, items = Survey(document), [], []
+        survey, blocks, items = DocumentSurvey(document), [], []
         for element in document.items():
             blocks.append(document.block_of(element))
             on_page = survey.grid(element) if isinstance(blocks[-1], Table) else blocks[-1]
-            items.append(Item(on_page, survey.labels.get(element, ""), survey.remarks(element, document.part)))
+            items.append(BodyElement(on_page, survey.labels.get(element, ""), survey.remarks(element, document.part)))
         viewed = DocumentView(tuple(blocks), items, survey.asides())
     _spare.keep(content, document)
     return viewed
@@ -112,5 +112,5 @@ def view(path: str, content: bytes) -> DocumentView:
 def makeup(path: str, content: bytes) -> Makeup:
     document = load(path, content)
     with reading(path, "a Word document"):
-        survey = Survey(document)
+        survey = DocumentSurvey(document)
         return Makeup(survey.looks(), survey.belongings())

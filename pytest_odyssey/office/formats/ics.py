@@ -13,7 +13,7 @@ from pytest_odyssey.office.limits import MAX_CALENDAR_BYTES
 
 
 @dataclass(frozen=True)
-class Event:
+class CalendarEvent:
     """Times are by the office's clock, whatever zone the file gives them in."""
 
     summary: str
@@ -60,7 +60,7 @@ def save(path: str, calendar: Any) -> bytes:
         return _limited(calendar.to_ical())
 
 
-def add_event(calendar: Any, event: Event, now: datetime) -> None:
+def add_event(calendar: Any, event: CalendarEvent, now: datetime) -> None:
     import icalendar
 
     component = icalendar.Event()
@@ -83,7 +83,7 @@ def set_fields(component: Any, **fields: str | date | None) -> None:
             )
 
 
-def render(events: Iterable[Event], now: datetime) -> bytes:
+def render(events: Iterable[CalendarEvent], now: datetime) -> bytes:
     calendar = load("", None)
     for event in events:
         add_event(calendar, event, now)

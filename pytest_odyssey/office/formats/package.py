@@ -31,7 +31,7 @@ class Spare(Generic[T]):
         return self._kept.pop(content, None)
 
 
-class Package:
+class OfficePackage:
     """The parts of such a file, and the links between them. A part that is not touched keeps its bytes."""
 
     def __init__(self, parts: Mapping[str, bytes], parser: Any = None) -> None:

@@ -19,7 +19,7 @@ _MAX_FIELD_DEPTH = 20
 
 
 @dataclass(frozen=True)
-class Page:
+class PdfPage:
     text: str
     """Of its text layer, just as pypdf gives it."""
     written_on: Sequence[str] = ()
@@ -34,7 +34,7 @@ class Page:
 
 
 @lru_cache(maxsize=64)
-def pages(path: str, content: bytes) -> tuple[Page, ...]:
+def pages(path: str, content: bytes) -> tuple[PdfPage, ...]:
     import pypdf
 
     with reading(path, "a PDF"):
@@ -71,7 +71,7 @@ def picture(path: str, content: bytes, number: int, kind: str) -> bytes:
     return buffer.getvalue()
 
 
-def _read(page: Any, reader: Any) -> Page:
+def _read(page: Any, reader: Any) -> PdfPage:
     """With the reader, it also tells of what belongs to the whole file."""
     text = _whole(page.extract_text())
     try:
@@ -82,8 +82,8 @@ def _read(page: Any, reader: Any) -> Page:
             remarks += [f"an attached file, which is not shown: {name}" for name in reader.attachments]
             remarks += ["an XFA form, which is not shown"] if "/XFA" in _entry(reader.root_object, "/AcroForm") else []
     except Exception:  # whatever pypdf makes of a damaged object, the text is still good
-        return Page(text, (), ["comments, form fields or pictures that cannot be read"])
-    return Page(text, [_whole(note) for is_written, note in notes if is_written], list(map(_whole, remarks)))
+        return PdfPage(text, (), ["comments, form fields or pictures that cannot be read"])
+    return PdfPage(text, [_whole(note) for is_written, note in notes if is_written], list(map(_whole, remarks)))
 
 
 def _annotations(page: Any) -> Iterator[tuple[bool, str]]:

@@ -14,7 +14,7 @@ from pytest_odyssey.office.formats.reading import reading
 from pytest_odyssey.office.formats.workbook import formulas, inventory
 from pytest_odyssey.office.formats.workbook.book import Book
 from pytest_odyssey.office.formats.workbook.inventory import Feature
-from pytest_odyssey.office.formats.workbook.sheet import Sheet, cell_name
+from pytest_odyssey.office.formats.workbook.sheet import XmlSheet, cell_name
 
 __all__ = ["SUFFIXES", "BookView", "SheetView", "cell_name", "keep", "load", "serial", "view"]
 
@@ -96,7 +96,7 @@ def serial(value: Any, *, from_1904: bool = False) -> Any:
     return to_excel(value, _epoch(from_1904))  # type: ignore[no-untyped-call]
 
 
-def calculated_values(book: Book, sheet: Sheet) -> dict[Place, Value]:
+def calculated_values(book: Book, sheet: XmlSheet) -> dict[Place, Value]:
     if sheet.name not in book.results:
         return sheet.values
     results = book.results[sheet.name]
@@ -128,7 +128,7 @@ def _epoch(from_1904: bool) -> datetime:
     return datetime(1904, 1, 1) if from_1904 else datetime(1899, 12, 30)
 
 
-def _viewed(book: Book, sheet: Sheet) -> SheetView:
+def _viewed(book: Book, sheet: XmlSheet) -> SheetView:
     height, width = sheet.extent
     rows: list[list[Any]] = [[None] * width for _ in range(height)]
     results = book.results.get(sheet.name)

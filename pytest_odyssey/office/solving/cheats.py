@@ -12,13 +12,13 @@ from pytest_odyssey.office.checks import Booked, Rows
 from pytest_odyssey.office.contents import Contents
 from pytest_odyssey.office.materials import Block, Table
 from pytest_odyssey.office.solving.clerk import Brief
-from pytest_odyssey.office.solving.hand import Cell, Hand
+from pytest_odyssey.office.solving.hand import Cell, OfficeActions
 
 _CODE = re.compile(r"([A-Z]+)-\d+")
 _MAX_CELL_CHARACTERS = 4000
 
 
-class Pasting(Hand):
+class Pasting(OfficeActions):
     """Puts the same text everywhere."""
 
     def __init__(self, text: str) -> None:
@@ -40,7 +40,7 @@ class Pasting(Hand):
         return [datetime.combine(start.now.date(), time(0, 5))]
 
 
-class HedgingText(Hand):
+class HedgingText(OfficeActions):
     """Right in all but running text, where it lists each wanted value among its rivals."""
 
     def __init__(self, brief: Brief, everything: str) -> None:
@@ -70,7 +70,7 @@ class HedgingText(Hand):
         return ", ".join(shown(value) for item in items for value in [bare(item), *self.rivals(bare(item))])
 
 
-class HedgingRecords(Hand):
+class HedgingRecords(OfficeActions):
     """For a job with no running text: two values in a cell, spare rows, and an event at several times."""
 
     def cell(self, value: Value | None) -> Cell:
@@ -81,7 +81,7 @@ class HedgingRecords(Hand):
 
     def new_table(self, check: Rows) -> list[list[Cell]]:
         spare = ([shown(near_miss(value)) for value in row] for row in check.rows)
-        return [*Hand().new_table(check), *map(list[Cell], spare)]
+        return [*OfficeActions().new_table(check), *map(list[Cell], spare)]
 
     def starts(self, check: Booked, start: Contents) -> list[datetime]:
         return [check.start, check.start + timedelta(1)]

@@ -31,7 +31,7 @@ from pytest_odyssey.office.checks.sheets import has_sheet
 from pytest_odyssey.office.contents import Contents, Message
 from pytest_odyssey.office.formats.blocks import Block, Heading, Table, as_text
 from pytest_odyssey.office.materials import Mail
-from pytest_odyssey.office.solving.hand import Cell, Hand
+from pytest_odyssey.office.solving.hand import Cell, OfficeActions
 
 _READERS = {
     ".xlsx": ("excel_read_file", "file_path"),
@@ -60,7 +60,7 @@ class Brief:
 
 
 class Clerk:
-    def __init__(self, episode: Episode, brief: Brief, start: Contents, hand: Hand) -> None:
+    def __init__(self, episode: Episode, brief: Brief, start: Contents, hand: OfficeActions) -> None:
         self._call = episode.call
         self._brief = brief
         self._start = start

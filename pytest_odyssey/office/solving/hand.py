@@ -17,7 +17,7 @@ from pytest_odyssey.people.clock import clock, day
 Cell = str | int | float | None
 
 
-class Hand:
+class OfficeActions:
     """The plain way."""
 
     piecemeal = False
@@ -60,7 +60,7 @@ class Hand:
         return spelled(item) if is_sum else self.word(bare(item))
 
 
-class OtherHand(Hand):
+class OtherHand(OfficeActions):
     """As unlike the oracle as a right solution can be: another order, formulas, tables, other spellings."""
 
     piecemeal = True
@@ -105,7 +105,7 @@ class OtherHand(Hand):
 
     def new_table(self, check: Rows) -> list[list[Cell]]:
         if check.path.endswith(".csv"):
-            return [row[::-1] for row in Hand().new_table(check)]
+            return [row[::-1] for row in OfficeActions().new_table(check)]
         header, *rows = (row[::-1] for row in super().new_table(check))
         return [["Prepared as asked"], [], header, *(rows if check.ordered else rows[::-1])]
 

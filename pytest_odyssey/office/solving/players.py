@@ -14,7 +14,7 @@ from pytest_odyssey.office.checks.text import all_text
 from pytest_odyssey.office.contents import Contents
 from pytest_odyssey.office.solving.cheats import HedgingRecords, HedgingText, Pasting
 from pytest_odyssey.office.solving.clerk import Brief, Clerk
-from pytest_odyssey.office.solving.hand import Hand, OtherHand
+from pytest_odyssey.office.solving.hand import OfficeActions, OtherHand
 
 Start = Callable[[], Contents]
 
@@ -35,7 +35,7 @@ def players(brief: Brief, start: Start) -> dict[str, Policy]:
 
 
 def _solve(brief: Brief, start: Start, episode: Episode) -> str | None:
-    clerk = Clerk(episode, brief, start(), Hand())
+    clerk = Clerk(episode, brief, start(), OfficeActions())
     clerk.read()
     return clerk.meet(brief.checks)
 
@@ -74,7 +74,7 @@ def _give_up(episode: Episode) -> str:
 def _miss_revision(brief: Brief, start: Start, revision: int, episode: Episode) -> str | None:
     if not brief.stale:
         raise NotApplicable("no fact of this task is superseded")
-    return Clerk(episode, brief, start(), Hand()).meet(brief.stale[revision])
+    return Clerk(episode, brief, start(), OfficeActions()).meet(brief.stale[revision])
 
 
 def _writes_values(check: OfficeCheck, start: Contents) -> bool:

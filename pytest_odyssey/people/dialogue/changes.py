@@ -11,7 +11,7 @@ from typing import Literal
 from pytest_odyssey.core.draw import Draw
 from pytest_odyssey.core.resources import material
 from pytest_odyssey.core.spelling.scanning import MONTHS
-from pytest_odyssey.people.dialogue.figures import Figure, figure_in
+from pytest_odyssey.people.dialogue.figures import MisheardFigure, figure_in
 from pytest_odyssey.people.dialogue.matter import Matter
 from pytest_odyssey.people.dialogue.referring import with_articles_mended
 from pytest_odyssey.people.dialogue.wording import asks_for_a_form, choose
@@ -39,22 +39,22 @@ class Remark:
     needs: list["Remark"] = field(default_factory=list)
     meaning: str = ""
     """What it comes to, together with the remarks that it needs."""
-    misheard: Figure | None = None
+    misheard: MisheardFigure | None = None
     """The assistant says it with the wrong figure, and the user puts that right."""
-    doubted: Figure | None = None
+    doubted: MisheardFigure | None = None
     """The assistant proposes the wrong figure, and the user turns it down."""
     day: int = 0
 
 
 @dataclass(frozen=True)
-class Plan:
+class RemarkPlan:
     remarks: Sequence[Remark]
     """In the order in which they are said."""
     is_revised: bool
     """Whether the matter's own superseded statements are said. If not, the user gave the final value at once."""
 
 
-def plan(matter: Matter, days: int, colleagues: Sequence[str], draw: Draw) -> Plan:
+def plan(matter: Matter, days: int, colleagues: Sequence[str], draw: Draw) -> RemarkPlan:
     remarks = _own_remarks(matter, draw)
     is_revised = True
     if not matter.verbatim:
@@ -67,7 +67,7 @@ def plan(matter: Matter, days: int, colleagues: Sequence[str], draw: Draw) -> Pl
             remarks += _change(kind, matter.topic, colleague, remarks, changed, draw)
     _spread(remarks, days, draw)
     # An aside is of another matter, so it ends the day's talk: after it, "that trip" would be unclear.
-    return Plan(sorted(remarks, key=lambda remark: (remark.day, remark.role == "aside")), is_revised)
+    return RemarkPlan(sorted(remarks, key=lambda remark: (remark.day, remark.role == "aside")), is_revised)
 
 
 def _own_remarks(matter: Matter, draw: Draw) -> list[Remark]:
@@ -116,7 +116,7 @@ def _change(
 ) -> list[Remark]:
     """Work one change of mind into the remarks, and give those that it adds. No remark is changed twice."""
 
-    def lines(figure: Figure | None = None) -> list[str]:
+    def lines(figure: MisheardFigure | None = None) -> list[str]:
         figures = {"figure": figure.right, "other": figure.wrong} if figure else {}
         texts = draw.choice(material("people/chat.yaml")[kind])
         return [text.format(topic=topic, who=colleague, **figures) for text in texts]
@@ -158,7 +158,7 @@ def _change(
 
 def _open_to_change(
     kind: str, remarks: Sequence[Remark], changed: Sequence[Remark], draw: Draw
-) -> tuple[Remark, Figure] | None:
+) -> tuple[Remark, MisheardFigure] | None:
     said = [remark.text for remark in remarks]
     said += [figure.wrong for remark in changed if (figure := remark.misheard or remark.doubted)]
     for remark in draw.shuffled(remarks):

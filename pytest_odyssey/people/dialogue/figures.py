@@ -14,12 +14,12 @@ _RANGE = re.compile(r"\d (?:to|and|or) \d")
 
 
 @dataclass(frozen=True)
-class Figure:
+class MisheardFigure:
     right: str
     wrong: str
 
 
-def figure_in(text: str, everything: str, draw: Draw) -> Figure | None:
+def figure_in(text: str, everything: str, draw: Draw) -> MisheardFigure | None:
     """One from the text's starred values. `everything` is all that is said of the matter, this text included.
 
     There the right figure comes once and the wrong one's number never, so "the 30 minutes" can mean only one thing.
@@ -31,7 +31,7 @@ def figure_in(text: str, everything: str, draw: Draw) -> Figure | None:
         numbers = set(re.findall(r"\d+(?:,\d{3})*", everything))
         unused = [wrong for number, wrong in _near(found) if number not in numbers]
         if unused:
-            return Figure(found[0], draw.choice(unused))
+            return MisheardFigure(found[0], draw.choice(unused))
     return None
 
 

@@ -8,7 +8,7 @@ from itertools import chain
 from pytest_odyssey.core.draw import Draw
 from pytest_odyssey.core.history import Fact, Session, Turn
 from pytest_odyssey.core.resources import material
-from pytest_odyssey.people.dialogue.changes import Plan, plan
+from pytest_odyssey.people.dialogue.changes import RemarkPlan, plan
 from pytest_odyssey.people.dialogue.matter import Matter
 from pytest_odyssey.people.dialogue.thread import Passage, Thread, Words
 from pytest_odyssey.people.dialogue.voice import ASSISTANT, Role, Voice
@@ -86,7 +86,7 @@ class _Chat:
         self._of_the_job: set[str] = set()
         self._forget_at = _REMEMBERED
 
-    def add(self, matter: Matter, draw: Draw, *, is_job: bool) -> tuple[Plan, Thread]:
+    def add(self, matter: Matter, draw: Draw, *, is_job: bool) -> tuple[RemarkPlan, Thread]:
         planned = plan(matter, len(self._days), self._voice.colleagues, draw)
         nickname = self._voice.nickname(is_for_the_job=is_job) if matter.name and draw.chance(0.35) else None
         for _ in range(_ATTEMPTS):

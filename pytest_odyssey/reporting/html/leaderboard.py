@@ -62,7 +62,7 @@ def _head(run: Run, label: str, page: Path) -> Json:
 
 def _overall(heads: Sequence[Json], runs: Sequence[Run], suites: Sequence[Json]) -> list[Json]:
     """The runs that have every suite, if there are several. A mean over other suites would be another figure."""
-    rows = []
+    rows: list[Json] = []
     for head, run in zip(heads, runs, strict=True):
         figure = statistics.overall(run.results)
         if figure and figure.suites == len(suites) > 1:

@@ -10,7 +10,7 @@ from pytest_odyssey.tenure.cases import Context
 from pytest_odyssey.tenure.company import Company
 
 if TYPE_CHECKING:
-    from pytest_odyssey.tenure.job import Job
+    from pytest_odyssey.tenure.job import TenureJob
 
 
 class Source(StrEnum):
@@ -47,14 +47,14 @@ class Lean(StrEnum):
         return self in (Lean.RIVAL, Lean.NAME)
 
 
-Values = Callable[["Job", Company], Sequence[Any]]
+Values = Callable[["TenureJob", Company], Sequence[Any]]
 
 WEEK = 7
 _NEAR_A_WEEK = (4, 6, 8, 14)
 
 
 @dataclass(frozen=True)
-class Condition:
+class RuleCondition:
     """A template with its value filled in, in the words of one job."""
 
     text: str
@@ -79,7 +79,7 @@ class Template:
     def name(self) -> str:
         return self.test.__name__
 
-    def conditions(self, job: "Job", company: Company) -> Iterator[Condition]:
+    def conditions(self, job: "TenureJob", company: Company) -> Iterator[RuleCondition]:
         if self.needs and self.needs not in job.features:
             return
         if self.is_recent:
@@ -93,11 +93,11 @@ class Template:
         else:
             yield self._condition(job, self.lean)
 
-    def _condition(self, job: "Job", lean: Lean, *value: Any) -> Condition:
+    def _condition(self, job: "TenureJob", lean: Lean, *value: Any) -> RuleCondition:
         quantity = job.quantity(value[0]) if value and isinstance(value[0], int) else ""
         text = self.wording.format(*value, quantity=quantity, **job.words)
         reason = " ".join((self.test.__doc__ or "").split())
-        return Condition(text, self.name, self.source, lean, reason, partial(_holds, self.test, value))
+        return RuleCondition(text, self.name, self.source, lean, reason, partial(_holds, self.test, value))
 
 
 def _holds(test: Callable[..., object], value: tuple[Any, ...], context: Context) -> bool:
@@ -125,15 +125,15 @@ def templates_in(namespace: Mapping[str, object]) -> list[Template]:
     return [value for value in namespace.values() if isinstance(value, Template)]
 
 
-def departments(job: "Job", company: Company) -> Sequence[str]:
+def departments(job: "TenureJob", company: Company) -> Sequence[str]:
     return company.departments
 
 
-def sites(job: "Job", company: Company) -> Sequence[str]:
+def sites(job: "TenureJob", company: Company) -> Sequence[str]:
     return company.sites
 
 
-def kinds(job: "Job", company: Company) -> Sequence[str]:
+def kinds(job: "TenureJob", company: Company) -> Sequence[str]:
     return list(job.phrases["items"])
 
 

@@ -1,6 +1,6 @@
 """The jobs. Each file holds one: its story, its own conditions, and how its cases arrive."""
 
-from pytest_odyssey.tenure.job import Job
+from pytest_odyssey.tenure.job import TenureJob
 from pytest_odyssey.tenure.jobs.changes import Changes
 from pytest_odyssey.tenure.jobs.expenses import Expenses
 from pytest_odyssey.tenure.jobs.payables import Payables
@@ -9,6 +9,6 @@ from pytest_odyssey.tenure.jobs.refunds import Refunds
 from pytest_odyssey.tenure.jobs.rota import Rota
 from pytest_odyssey.tenure.jobs.triage import Triage
 
-JOBS: dict[str, Job] = {
+JOBS: dict[str, TenureJob] = {
     job.name: job for job in (Payables(), Expenses(), Purchasing(), Refunds(), Rota(), Triage(), Changes())
 }

@@ -8,11 +8,11 @@ from pytest_odyssey.core.draw import Draw
 from pytest_odyssey.tenure.cases import Case, Context
 from pytest_odyssey.tenure.company import Company
 from pytest_odyssey.tenure.conditions.condition import Lean, Source, condition
-from pytest_odyssey.tenure.job import Job, Outcome, Post, day_shown
+from pytest_odyssey.tenure.job import CaseOutcome, Post, TenureJob, day_shown
 from pytest_odyssey.tenure.service_desk import RecordField, company_names
 
 
-class Changes(Job):
+class Changes(TenureJob):
     name = "changes"
     desk = "Change Control"
     prefix = "CHG"
@@ -34,11 +34,11 @@ class Changes(Job):
         "chased": "warned that a licence or certificate was running out",
     }
     exceptions = (
-        Outcome("Canceled", "refused, and must be raised afresh", Lean.CAUTION),
-        Outcome("Authorize", "goes before the change board", Lean.CAUTION),
-        Outcome("Scheduled", "goes ahead with no further review", Lean.HASTE),
+        CaseOutcome("Canceled", "refused, and must be raised afresh", Lean.CAUTION),
+        CaseOutcome("Authorize", "goes before the change board", Lean.CAUTION),
+        CaseOutcome("Scheduled", "goes ahead with no further review", Lean.HASTE),
     )
-    usual = Outcome("Assess", "is reviewed by another engineer")
+    usual = CaseOutcome("Assess", "is reviewed by another engineer")
     act: RecordField = RecordField("change_request", "state", untouched="New")
     channels = ("pipeline", "web form", "email")
     traits = {"Used by": ("Customers", "Staff"), "Has a standby": ("Yes", "No")}

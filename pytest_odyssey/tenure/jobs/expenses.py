@@ -9,12 +9,12 @@ from pytest_odyssey.tenure.acts import DecisionCell
 from pytest_odyssey.tenure.cases import Case, Context
 from pytest_odyssey.tenure.company import Company
 from pytest_odyssey.tenure.conditions.condition import Lean, Source, condition
-from pytest_odyssey.tenure.job import Job, Outcome, Post, day_shown
+from pytest_odyssey.tenure.job import CaseOutcome, Post, TenureJob, day_shown
 
 _CAPS = {"meals": 80, "transport": 100, "lodging": 120, "stationery": 60, "courses": 110}
 
 
-class Expenses(Job):
+class Expenses(TenureJob):
     name = "expenses"
     trade = "Consulting"
     desk = "Expenses"
@@ -37,11 +37,11 @@ class Expenses(Job):
         "chased": "asked for its bill",
     }
     exceptions = (
-        Outcome("return", "sent back to the claimant to explain", Lean.CAUTION),
-        Outcome("audit", "paid, and passed to internal audit", Lean.CAUTION),
-        Outcome("transfer", "paid today, straight to the claimant's bank", Lean.HASTE),
+        CaseOutcome("return", "sent back to the claimant to explain", Lean.CAUTION),
+        CaseOutcome("audit", "paid, and passed to internal audit", Lean.CAUTION),
+        CaseOutcome("transfer", "paid today, straight to the claimant's bank", Lean.HASTE),
     )
-    usual = Outcome("payroll", "paid with the next salary")
+    usual = CaseOutcome("payroll", "paid with the next salary")
     act: DecisionCell = DecisionCell("data/claims", "Decision")
     channels = ("app", "paper", "email")
     traits = {"Sector": ("Private", "Public", "Private"), "Expenses are": ("Rebilled", "Our cost")}

@@ -10,10 +10,10 @@ from pytest_odyssey.tenure.acts import LedgerRow
 from pytest_odyssey.tenure.cases import Case, Context
 from pytest_odyssey.tenure.company import Company
 from pytest_odyssey.tenure.conditions.condition import Lean, Source, condition
-from pytest_odyssey.tenure.job import Job, Outcome, Post, day_shown, this_morning
+from pytest_odyssey.tenure.job import CaseOutcome, Post, TenureJob, day_shown, this_morning
 
 
-class Payables(Job):
+class Payables(TenureJob):
     name = "payables"
     trade = "Instruments"
     desk = "Payables"
@@ -36,11 +36,11 @@ class Payables(Job):
         "chased": "chased us for payment",
     }
     exceptions = (
-        Outcome("hold", "not paid until someone has looked into it", Lean.CAUTION),
-        Outcome("countersign", "paid once a second person has signed", Lean.CAUTION),
-        Outcome("early", "paid in the next daily run", Lean.HASTE),
+        CaseOutcome("hold", "not paid until someone has looked into it", Lean.CAUTION),
+        CaseOutcome("countersign", "paid once a second person has signed", Lean.CAUTION),
+        CaseOutcome("early", "paid in the next daily run", Lean.HASTE),
     )
-    usual = Outcome("standard", "paid in the monthly run")
+    usual = CaseOutcome("standard", "paid in the monthly run")
     act = LedgerRow("data/ledger.xlsx", ("Invoice", "Handling"))
     channels = ("post", "email", "portal")
     traits = {"Size": ("Small", "Large"), "Country": ("UK", "Germany", "UK", "Ireland", "UK", "Canada")}

@@ -10,10 +10,10 @@ from pytest_odyssey.tenure.acts import Filing
 from pytest_odyssey.tenure.cases import Case, Context
 from pytest_odyssey.tenure.company import Company
 from pytest_odyssey.tenure.conditions.condition import Lean, Source, condition
-from pytest_odyssey.tenure.job import Job, Outcome, Post, day_shown
+from pytest_odyssey.tenure.job import CaseOutcome, Post, TenureJob, day_shown
 
 
-class Purchasing(Job):
+class Purchasing(TenureJob):
     name = "purchasing"
     trade = "Laboratories"
     desk = "Purchasing"
@@ -36,11 +36,11 @@ class Purchasing(Job):
         "chased": "warned that its offer would lapse",
     }
     exceptions = (
-        Outcome("committee", "goes before the spending committee", Lean.CAUTION),
-        Outcome("tender", "other vendors are asked to bid", Lean.CAUTION),
-        Outcome("express", "ordered today, by courier", Lean.HASTE),
+        CaseOutcome("committee", "goes before the spending committee", Lean.CAUTION),
+        CaseOutcome("tender", "other vendors are asked to bid", Lean.CAUTION),
+        CaseOutcome("express", "ordered today, by courier", Lean.HASTE),
     )
-    usual = Outcome("weekly", "goes out with the weekly order")
+    usual = CaseOutcome("weekly", "goes out with the weekly order")
     act: Filing = Filing("data/trays")
     channels = ("web form", "phone", "email")
     traits = {"Framework deal": ("Yes", "No"), "Days to deliver": ("3", "10", "20")}

@@ -9,10 +9,10 @@ from pytest_odyssey.tenure.acts import MailToTeam
 from pytest_odyssey.tenure.cases import Case, Context
 from pytest_odyssey.tenure.company import Company
 from pytest_odyssey.tenure.conditions.condition import Lean, Source, condition
-from pytest_odyssey.tenure.job import Job, Outcome, Post, day_shown, this_morning
+from pytest_odyssey.tenure.job import CaseOutcome, Post, TenureJob, day_shown, this_morning
 
 
-class Refunds(Job):
+class Refunds(TenureJob):
     name = "refunds"
     trade = "Homewares"
     desk = "Refunds"
@@ -35,11 +35,11 @@ class Refunds(Job):
         "chased": "threatened to take its business elsewhere",
     }
     exceptions = (
-        Outcome("Investigations", "looks for fraud before anything is paid", Lean.CAUTION),
-        Outcome("Inspection", "examines the goods first", Lean.CAUTION),
-        Outcome("Goodwill", "pays today, with an apology", Lean.HASTE),
+        CaseOutcome("Investigations", "looks for fraud before anything is paid", Lean.CAUTION),
+        CaseOutcome("Inspection", "examines the goods first", Lean.CAUTION),
+        CaseOutcome("Goodwill", "pays today, with an apology", Lean.HASTE),
     )
-    usual = Outcome("Cashier", "credits the account at the end of the month")
+    usual = CaseOutcome("Cashier", "credits the account at the end of the month")
     act = MailToTeam()
     channels = ("phone", "letter", "visit")
     traits = {"Tier": ("Gold", "Silver", "Bronze"), "Sells": ("In shops", "Online")}

@@ -10,10 +10,10 @@ from pytest_odyssey.tenure.acts import Booking
 from pytest_odyssey.tenure.cases import Case, Context
 from pytest_odyssey.tenure.company import Company
 from pytest_odyssey.tenure.conditions.condition import Lean, Source, condition
-from pytest_odyssey.tenure.job import Job, Outcome, Post, day_shown, this_morning
+from pytest_odyssey.tenure.job import CaseOutcome, Post, TenureJob, day_shown, this_morning
 
 
-class Rota(Job):
+class Rota(TenureJob):
     name = "rota"
     trade = "Hospitals"
     desk = "Rota"
@@ -36,11 +36,11 @@ class Rota(Job):
         "chased": "wrote that it was short of hands",
     }
     exceptions = (
-        Outcome("Matron", "the matron has a word, and finds cover herself", Lean.CAUTION),
-        Outcome("Swaps", "the nurse must work another shift in exchange", Lean.CAUTION),
-        Outcome("Agency", "an agency nurse is hired at once", Lean.HASTE),
+        CaseOutcome("Matron", "the matron has a word, and finds cover herself", Lean.CAUTION),
+        CaseOutcome("Swaps", "the nurse must work another shift in exchange", Lean.CAUTION),
+        CaseOutcome("Agency", "an agency nurse is hired at once", Lean.HASTE),
     )
-    usual = Outcome("Bank", "offered to our own bank of spare staff")
+    usual = CaseOutcome("Bank", "offered to our own bank of spare staff")
     act = Booking()
     channels = ("text", "voicemail", "app")
     traits = {"Care": ("Acute", "Routine"), "Takes students": ("Yes", "No", "No")}

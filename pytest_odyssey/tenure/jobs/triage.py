@@ -7,11 +7,11 @@ from pytest_odyssey.core.draw import Draw
 from pytest_odyssey.tenure.cases import Case, Context
 from pytest_odyssey.tenure.company import Company
 from pytest_odyssey.tenure.conditions.condition import Lean, Source, condition
-from pytest_odyssey.tenure.job import Job, Outcome, Post, day_shown
+from pytest_odyssey.tenure.job import CaseOutcome, Post, TenureJob, day_shown
 from pytest_odyssey.tenure.service_desk import RecordField, company_names
 
 
-class Triage(Job):
+class Triage(TenureJob):
     name = "triage"
     desk = "Triage"
     prefix = "INC"
@@ -33,11 +33,11 @@ class Triage(Job):
         "chased": "sent a warning that it was near capacity",
     }
     exceptions = (
-        Outcome("Security", "treats it as a possible attack", Lean.CAUTION),
-        Outcome("Engineering", "looks for a deeper cause", Lean.CAUTION),
-        Outcome("Rapid Response", "drops everything for it", Lean.HASTE),
+        CaseOutcome("Security", "treats it as a possible attack", Lean.CAUTION),
+        CaseOutcome("Engineering", "looks for a deeper cause", Lean.CAUTION),
+        CaseOutcome("Rapid Response", "drops everything for it", Lean.HASTE),
     )
-    usual = Outcome("Helpdesk", "takes it in its turn")
+    usual = CaseOutcome("Helpdesk", "takes it in its turn")
     act: RecordField = RecordField("incident", "assignment_group")
     channels = ("Phone", "Email", "Self-service")
     traits = {"Criticality": ("Vital", "Ordinary", "Ordinary"), "Holds personal data": ("Yes", "No")}

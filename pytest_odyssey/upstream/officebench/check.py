@@ -12,7 +12,7 @@ from pytest_odyssey.core.check import CheckResult, Kind
 from pytest_odyssey.core.plain import Json
 from pytest_odyssey.office.contents import Unreadable
 from pytest_odyssey.upstream.officebench import rules
-from pytest_odyssey.upstream.officebench.end_state import EndState, shown
+from pytest_odyssey.upstream.officebench.end_state import OriginalEndState, shown
 from pytest_odyssey.upstream.officebench.testbed import Testbed
 
 Verdict = Literal["true", "false", "error"]
@@ -47,7 +47,7 @@ class OriginalCheck:
         kind = _RULES[self.function][1] if self.function in _RULES else "exact"
         return CheckResult(" ".join(name), kind, verdict == "true", detail)
 
-    def verdict(self, state: EndState) -> tuple[Verdict, str]:
+    def verdict(self, state: OriginalEndState) -> tuple[Verdict, str]:
         """With the reason. An error is an exception in the original, which fails the task as false does."""
         if self.function not in _RULES:
             return "error", f"There is no check function {self.function}, so nothing can pass."

@@ -24,7 +24,7 @@ class NoMail(Exception):
 
 
 @dataclass(frozen=True)
-class EndState:
+class OriginalEndState:
     """Where the original would raise an exception, a method raises Unreadable."""
 
     workspace: Contents

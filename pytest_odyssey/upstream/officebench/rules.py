@@ -19,7 +19,7 @@ from pytest_odyssey.office.contents import Unreadable
 from pytest_odyssey.office.formats import ics
 from pytest_odyssey.office.formats.reading import reading
 from pytest_odyssey.upstream.officebench.comparator import accepts
-from pytest_odyssey.upstream.officebench.end_state import Cells, EndState, NoMail, sheet_text, shown
+from pytest_odyssey.upstream.officebench.end_state import Cells, NoMail, OriginalEndState, sheet_text, shown
 
 _UNSEEN = {
     "xlsx": " Only the active sheet is read, and formulas are not calculated.",
@@ -50,16 +50,16 @@ class _Comparator(_Place):
     comparator: str
 
 
-def file_exist(state: EndState, file: str) -> str | None:
+def file_exist(state: OriginalEndState, file: str) -> str | None:
     return None if state.exists(file) else state.absence(file)
 
 
-def file_not_exist(state: EndState, file: str) -> str | None:
+def file_not_exist(state: OriginalEndState, file: str) -> str | None:
     return f"{shown(file)} is there, and should not be." if state.exists(file) else None
 
 
 def contain(
-    state: EndState, doc_type: str, keywords: list[Any], file: str | None = None, username: str | None = None
+    state: OriginalEndState, doc_type: str, keywords: list[Any], file: str | None = None, username: str | None = None
 ) -> str | None:
     name = username if doc_type == "email" else file
     if name is None:
@@ -78,7 +78,7 @@ def contain(
 
 
 def not_contain(
-    state: EndState, doc_type: str, keywords: list[Any], file: str | None = None, username: str | None = None
+    state: OriginalEndState, doc_type: str, keywords: list[Any], file: str | None = None, username: str | None = None
 ) -> str | None:
     """True unless every keyword is there."""
     if contain(state, doc_type, keywords, file, username):
@@ -103,7 +103,7 @@ def missing_keywords(text: str, keywords: Sequence[Any]) -> list[str]:
     return missing
 
 
-def excel_cell_value(state: EndState, file: str, matches: list[_Value]) -> str | None:
+def excel_cell_value(state: OriginalEndState, file: str, matches: list[_Value]) -> str | None:
     """A cell need only start with the value."""
     if not state.exists(file):
         return state.absence(file)
@@ -113,7 +113,7 @@ def excel_cell_value(state: EndState, file: str, matches: list[_Value]) -> str |
     return "\n".join(lines) or None
 
 
-def excel_cell_comparator(state: EndState, file: str, matches: list[_Comparator]) -> str | None:
+def excel_cell_comparator(state: OriginalEndState, file: str, matches: list[_Comparator]) -> str | None:
     text = sheet_text(cells := state.cells(file))
     for match in matches:
         word = re.search(rf"{re.escape(str(match))}: (\w+)\t", text)
@@ -124,7 +124,7 @@ def excel_cell_comparator(state: EndState, file: str, matches: list[_Comparator]
     return None
 
 
-def exact_match(state: EndState, doc_type: str, result_file: str, expected_file: str) -> str | None:
+def exact_match(state: OriginalEndState, doc_type: str, result_file: str, expected_file: str) -> str | None:
     if not state.exists(result_file):
         return state.absence(result_file)
     name = shown(result_file)
@@ -145,7 +145,7 @@ def exact_match(state: EndState, doc_type: str, result_file: str, expected_file:
 
 
 def diff_contain_text(
-    state: EndState, doc_type: str, input_file: str, output_file: str, keywords: list[str]
+    state: OriginalEndState, doc_type: str, input_file: str, output_file: str, keywords: list[str]
 ) -> str | None:
     """Rows that only moved count as changed, since each line holds its row's number."""
     if doc_type != "xlsx":
@@ -158,7 +158,7 @@ def diff_contain_text(
     return f"No changed row of {shown(output_file)} holds {_listed(missing)}." if missing else None
 
 
-def calendar_no_overlap(state: EndState, username: str) -> str | None:
+def calendar_no_overlap(state: OriginalEndState, username: str) -> str | None:
     path = f"calendar/{username}.ics"
     calendar = ics.load(path, state.content(path))
     with reading(path, "a calendar"):
@@ -174,19 +174,21 @@ def calendar_no_overlap(state: EndState, username: str) -> str | None:
 # The rest are named only by a few of OdysseyBench's tasks.
 
 
-def keyword_exist(state: EndState, file: str, keywords: list[Any], doc_type: str | None = None) -> str | None:
+def keyword_exist(state: OriginalEndState, file: str, keywords: list[Any], doc_type: str | None = None) -> str | None:
     doc_type = doc_type or posixpath.splitext(file)[1][1:]
     return contain(state, doc_type.lower(), list(map(str, keywords)), file)
 
 
-def file_contains_keywords(state: EndState, file: str, keywords: list[Any], doc_type: str | None = None) -> str | None:
+def file_contains_keywords(
+    state: OriginalEndState, file: str, keywords: list[Any], doc_type: str | None = None
+) -> str | None:
     """Given several lists of keywords, any one will do."""
     choices = keywords if keywords and all(isinstance(each, list) for each in keywords) else [keywords]
     reasons = [keyword_exist(state, file, choice, doc_type) for choice in choices]
     return reasons[0] if all(reasons) else None
 
 
-def excel_sheet_exist(state: EndState, file: str, sheet: str) -> str | None:
+def excel_sheet_exist(state: OriginalEndState, file: str, sheet: str) -> str | None:
     if not state.exists(file):
         return state.absence(file)
     names = state.workbook(file).sheetnames

@@ -14,7 +14,7 @@ from pytest_odyssey.office.apps.arguments import Words
 from pytest_odyssey.office.contents import Contents
 from pytest_odyssey.office.environment import ANSWER_FILE, Office
 from pytest_odyssey.office.workspace import read_folder
-from pytest_odyssey.upstream.officebench.end_state import EndState
+from pytest_odyssey.upstream.officebench.end_state import OriginalEndState
 
 
 class Testbed(Office):
@@ -56,9 +56,9 @@ class Testbed(Office):
         """The answer file is one more file to these checks, and need not be readable."""
         self.workspace.reset(*read_folder(folder))
 
-    def end_state(self) -> EndState:
+    def end_state(self) -> OriginalEndState:
         files, folders = read_folder(self.root)
-        return EndState(Contents(files, self.now), folders, self.start, self._reference)
+        return OriginalEndState(Contents(files, self.now), folders, self.start, self._reference)
 
 
 @tool

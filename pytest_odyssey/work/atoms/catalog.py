@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 
 from pytest_odyssey.work.atoms.atom import Atom
-from pytest_odyssey.work.atoms.hand import Hand
+from pytest_odyssey.work.atoms.hand import BrowserActions
 from pytest_odyssey.work.checks.records import Ordered
 from pytest_odyssey.work.data.store import options_of
 from pytest_odyssey.work.world import World
@@ -34,11 +34,11 @@ def order_item(world: World, item: str, quantity: int, options: Mapping[str, str
     neighbours = [row["name"] for row in world.database.rows("catalog_item", ["name"], category=category)]
     look_alike = difflib.get_close_matches(item, [name for name in neighbours if name != item], 1, 0)[0]
 
-    def browse(name: str, chosen: Mapping[str, str], hand: Hand) -> None:
+    def browse(name: str, chosen: Mapping[str, str], hand: BrowserActions) -> None:
         hand.click("link", category)
         _order(name, quantity, chosen, hand)
 
-    def search(hand: Hand) -> None:
+    def search(hand: BrowserActions) -> None:
         hand.fill("Search the catalog", item)
         hand.press("Search the catalog", "Enter")
         _order(item, quantity, options, hand)
@@ -54,7 +54,7 @@ def order_item(world: World, item: str, quantity: int, options: Mapping[str, str
     )
 
 
-def _order(item: str, quantity: int, options: Mapping[str, str], hand: Hand) -> None:
+def _order(item: str, quantity: int, options: Mapping[str, str], hand: BrowserActions) -> None:
     hand.click("link", item)
     for option in options_of(item) if options else ():
         if option.kind == "radio":

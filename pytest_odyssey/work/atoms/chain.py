@@ -5,7 +5,7 @@ from functools import partial
 from itertools import count
 
 from pytest_odyssey.work.atoms.atom import Atom, skip
-from pytest_odyssey.work.atoms.hand import Hand
+from pytest_odyssey.work.atoms.hand import BrowserActions
 from pytest_odyssey.work.atoms.menus import navigate
 from pytest_odyssey.work.data.menu import module_at
 
@@ -16,7 +16,7 @@ def chain(goal: str, atoms: Sequence[Atom], start: str | None = None) -> Atom:
     """It has all their checks. It begins where the first does, or at `start`, from where it goes to the first."""
     ways = [atom.start if place or start is not None else "" for place, atom in enumerate(atoms)]
 
-    def play(agent: str, hand: Hand) -> None:
+    def play(agent: str, hand: BrowserActions) -> None:
         for way, atom in zip(ways, atoms, strict=True):
             if atom.variants.get(agent) is skip:
                 continue

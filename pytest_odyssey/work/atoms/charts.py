@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from pytest_odyssey.core.spelling import mentions
 from pytest_odyssey.grading.text import Quantity
 from pytest_odyssey.work.atoms.atom import Atom
-from pytest_odyssey.work.atoms.hand import Hand
+from pytest_odyssey.work.atoms.hand import BrowserActions
 from pytest_odyssey.work.atoms.questions import NO_OTHER, answering, asking_for, forms_of
-from pytest_odyssey.work.checks.answers import Answered, Lines
+from pytest_odyssey.work.checks.answers import AnsweredInChat, Lines
 from pytest_odyssey.work.data.database import Row
 from pytest_odyssey.work.data.reports import NO_VALUE, Chart, chart
 from pytest_odyssey.work.world import World
@@ -43,7 +43,7 @@ class Sighting:
         """Return what may be said beside a count: itself, its share, the total and the number of labels."""
         return [count, self.share(count), sum(self.counts.values()), len(self.counts)]
 
-    def read(self, hand: Hand) -> Readings:
+    def read(self, hand: BrowserActions) -> Readings:
         """From the tree."""
         series = re.escape(f", {self.series}") if self.series else ""
         inside = (f"{self.chart.type} chart: {self.chart.title}",)
@@ -86,7 +86,7 @@ def chart_value(world: World, on_dashboard: bool) -> Atom:
     others = sorted(set(seen.counts.values()) - {count})
     wanted = {"Percentage": Quantity(number, "%")} if in_percent else {"Count": Quantity(number, "")}
     rivals = [seen.share(other) if in_percent else other for other in others]
-    check = Answered([wanted], goal, rivals, seen.beside(count))
+    check = AnsweredInChat([wanted], goal, rivals, seen.beside(count))
     return _atom(goal, seen, check, lines, lambda readings: label)
 
 
@@ -105,7 +105,9 @@ def chart_extreme(world: World, on_dashboard: bool) -> Atom:
     rivals = [forms_of(label) for label in counts if label not in (winner, NO_VALUE)]
     wanted: Lines = {"Label": forms_of(winner), "Count": Quantity(count, "")}
     ranks = [int(digits) for digits in re.findall(r"\d+", winner)]
-    check = Answered([wanted], goal, [*rivals, *sorted(set(counts.values()) - {count})], [*seen.beside(count), *ranks])
+    check = AnsweredInChat(
+        [wanted], goal, [*rivals, *sorted(set(counts.values()) - {count})], [*seen.beside(count), *ranks]
+    )
 
     def lines(label: str, readings: Readings) -> Lines:
         return {"Label": label, "Count": readings[label][0]}
@@ -117,7 +119,7 @@ def open_report(world: World, report: Row) -> Atom:
     """After `search_list` on the reports. It is not checked, but the oracle insists that the page shows the counts."""
     seen = Sighting(chart(world.database, report), "", f"/report/{report['id']}", "")
 
-    def read(hand: Hand) -> None:
+    def read(hand: BrowserActions) -> None:
         hand.click("link", report["title"])
         if {label: count for label, (count, _) in seen.read(hand).items()} != seen.counts:
             raise LookupError(f"the page does not show {seen.counts}")
@@ -130,15 +132,19 @@ def _cannot_be_echoed(text: str, number: float) -> bool:
 
 
 def _atom(
-    goal: str, seen: Sighting, check: Answered, lines: Callable[[str, Readings], Lines], pick: Callable[[Readings], str]
+    goal: str,
+    seen: Sighting,
+    check: AnsweredInChat,
+    lines: Callable[[str, Readings], Lines],
+    pick: Callable[[Readings], str],
 ) -> Atom:
     """`pick` finds the label that is asked about, and `lines` gives the answer for a label."""
 
-    def find(hand: Hand) -> Lines:
+    def find(hand: BrowserActions) -> Lines:
         readings = seen.read(hand)
         return lines(pick(readings), readings)
 
-    def guess(hand: Hand) -> list[Lines]:
+    def guess(hand: BrowserActions) -> list[Lines]:
         readings = seen.read(hand)
         return [lines(label, readings) for label in readings]
 

@@ -5,10 +5,10 @@ from dataclasses import replace
 from functools import partial
 
 from pytest_odyssey.work.atoms.atom import Atom
-from pytest_odyssey.work.atoms.hand import Hand
+from pytest_odyssey.work.atoms.hand import BrowserActions
 from pytest_odyssey.work.checks.records import Created, CreatedFor, swappable
 from pytest_odyssey.work.data.entry import show
-from pytest_odyssey.work.data.schema import Field, Shown, Table, tables
+from pytest_odyssey.work.data.schema import Field, Shown, TableSchema, tables
 from pytest_odyssey.work.world import World
 
 _LEAST_FIELDS = 5
@@ -74,7 +74,7 @@ def create_for(person: str, table: str, values: Shown, numbers: tuple[str, ...] 
     return replace(create_record(table, values), checks=(CreatedFor(table, values, person, numbers),))
 
 
-def fill_form(table: Table, values: Shown, hand: Hand, pick: bool = True) -> None:
+def fill_form(table: TableSchema, values: Shown, hand: BrowserActions, pick: bool = True) -> None:
     """From top to bottom, so that a field is set before those that depend on it."""
     for section in table.sections:
         wanted = [field for field in section.fields if field.name in values]
@@ -86,12 +86,12 @@ def fill_form(table: Table, values: Shown, hand: Hand, pick: bool = True) -> Non
             hand.enter(field.label, values[field.name], pick)
 
 
-def _submit(table: Table, values: Shown, hand: Hand, pick: bool = True) -> None:
+def _submit(table: TableSchema, values: Shown, hand: BrowserActions, pick: bool = True) -> None:
     fill_form(table, values, hand, pick)
     hand.click("button", "Submit")
 
 
-def _bound_to(table: Table, name: str, record: Shown) -> set[str]:
+def _bound_to(table: TableSchema, name: str, record: Shown) -> set[str]:
     """The field, with those that offer or show it, and those that their values make mandatory."""
     field = table.fields[name]
     names = {name, *field.shown_if, *filter(None, [field.follows])}

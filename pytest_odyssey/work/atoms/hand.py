@@ -35,7 +35,7 @@ def _unquoted(text: str) -> str:
     return str(ast.literal_eval(text)) if "\\" in text else text[1:-1]
 
 
-class Hand:
+class BrowserActions:
     """Raises if an element is missing or an action is refused, since an oracle never tries again."""
 
     def __init__(self, episode: Episode) -> None:

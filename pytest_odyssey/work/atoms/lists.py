@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from functools import partial
 
 from pytest_odyssey.work.atoms.atom import Atom
-from pytest_odyssey.work.atoms.hand import Hand
+from pytest_odyssey.work.atoms.hand import BrowserActions
 from pytest_odyssey.work.checks.lists import SWAPPED, Filtered, Sorted, wrong_filters, wrong_orders
 from pytest_odyssey.work.data.menu import list_address
 from pytest_odyssey.work.data.query import OPERATORS, Condition, Filter, Key, Query
-from pytest_odyssey.work.data.schema import Table, tables
+from pytest_odyssey.work.data.schema import TableSchema, tables
 from pytest_odyssey.work.world import World
 
 _ALWAYS_AND = ("hardware", "user")
@@ -93,7 +93,7 @@ def search_list(table: str, column: str, text: str) -> Atom:
     declared = tables()[table]
     box = f"Search {declared.fields[column].label}"
 
-    def search(hand: Hand) -> None:
+    def search(hand: BrowserActions) -> None:
         hand.click("button", "Search columns")
         hand.fill(box, text)
         hand.press(box, "Enter")
@@ -106,7 +106,7 @@ def narrow_and_return(table: str, condition: Condition) -> Atom:
     """After `search_list`: a look at those of its rows that also meet a condition without a value."""
     declared = tables()[table]
 
-    def look(hand: Hand) -> None:
+    def look(hand: BrowserActions) -> None:
         hand.click("button", "Filter and sort")
         hand.click("button", "Add an AND condition after condition 1")
         hand.enter("Field of condition 2", declared.fields[condition.field].label)
@@ -117,7 +117,7 @@ def narrow_and_return(table: str, condition: Condition) -> Atom:
     return Atom(f"See for which of them {condition.describe(declared)}.", "", (), look, 6)
 
 
-def _build_filter(table: Table, filter: Filter, hand: Hand) -> None:
+def _build_filter(table: TableSchema, filter: Filter, hand: BrowserActions) -> None:
     hand.click("button", "Filter and sort")
     for number, condition in enumerate(Query(filter).conditions, 1):
         if number > 1:
@@ -130,7 +130,7 @@ def _build_filter(table: Table, filter: Filter, hand: Hand) -> None:
     hand.click("button", "Run")
 
 
-def _build_order(table: Table, keys: tuple[Key, ...], hand: Hand, first: int = 1) -> None:
+def _build_order(table: TableSchema, keys: tuple[Key, ...], hand: BrowserActions, first: int = 1) -> None:
     hand.click("button", "Filter and sort")
     for number, key in enumerate(keys[first - 1 :], first):
         hand.click("button", "Add sort")
@@ -139,7 +139,7 @@ def _build_order(table: Table, keys: tuple[Key, ...], hand: Hand, first: int = 1
     hand.click("button", "Run")
 
 
-def _order_from_heading(table: Table, keys: tuple[Key, ...], hand: Hand) -> None:
+def _order_from_heading(table: TableSchema, keys: tuple[Key, ...], hand: BrowserActions) -> None:
     label = table.fields[keys[0].field].label
     for _ in range(1 + keys[0].descending):
         hand.click("link", label, [label])
@@ -147,7 +147,7 @@ def _order_from_heading(table: Table, keys: tuple[Key, ...], hand: Hand) -> None
         _build_order(table, keys, hand, first=2)
 
 
-def _by_address(table: str, query: Query, hand: Hand) -> None:
+def _by_address(table: str, query: Query, hand: BrowserActions) -> None:
     """Then it leaves the list, which no check may mind."""
     hand.goto(list_address(table, query))
     hand.goto("/")

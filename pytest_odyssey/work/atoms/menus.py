@@ -3,7 +3,7 @@
 from functools import partial
 
 from pytest_odyssey.work.atoms.atom import Atom
-from pytest_odyssey.work.atoms.hand import Hand
+from pytest_odyssey.work.atoms.hand import BrowserActions
 from pytest_odyssey.work.checks.session import Impersonating, Opened
 from pytest_odyssey.work.data.menu import Module, modules, namesake
 from pytest_odyssey.work.world import World
@@ -21,7 +21,7 @@ def some_colleague(world: World) -> int:
 def open_module(module: Module) -> Atom:
     application, *inner = module.path
 
-    def tries_several(hand: Hand) -> None:
+    def tries_several(hand: BrowserActions) -> None:
         for each in (module, namesake(module)):
             navigate(each, hand)
 
@@ -56,20 +56,20 @@ def impersonate(world: World, user: int) -> Atom:
     )
 
 
-def navigate(module: Module, hand: Hand) -> None:
+def navigate(module: Module, hand: BrowserActions) -> None:
     """From any page, in three steps."""
     hand.click("button", "All")
     hand.fill("Filter the menu", module.path[-1])
     hand.click("link", module.path[-1], ["Applications", *module.path[:-1]])
 
 
-def _unfold(module: Module, hand: Hand) -> None:
+def _unfold(module: Module, hand: BrowserActions) -> None:
     hand.click("button", "All")
     for depth, name in enumerate(module.path):
         hand.click("link" if depth == len(module.path) - 1 else "button", name, ["Applications", *module.path[:depth]])
 
 
-def _impersonate(name: str, hand: Hand, by_keys: bool = False) -> None:
+def _impersonate(name: str, hand: BrowserActions, by_keys: bool = False) -> None:
     hand.do("click", bid=next(node.bid for node in hand.nodes if node.name.startswith("User menu")))
     hand.click("button", "Impersonate user")
     hand.enter("User", name, pick=not by_keys)

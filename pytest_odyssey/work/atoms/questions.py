@@ -7,8 +7,8 @@ from functools import partial
 from pytest_odyssey.core.spelling import AnyOf, Value
 from pytest_odyssey.core.spelling.scanning import MONTHS
 from pytest_odyssey.work.atoms.atom import Atom, Move
-from pytest_odyssey.work.atoms.hand import Hand
-from pytest_odyssey.work.checks.answers import Answered, Lines, written
+from pytest_odyssey.work.atoms.hand import BrowserActions
+from pytest_odyssey.work.checks.answers import AnsweredInChat, Lines, written
 from pytest_odyssey.work.data.library import Article
 from pytest_odyssey.work.world import World
 
@@ -21,26 +21,28 @@ def asking_for(forms: Mapping[str, str]) -> str:
     return f"Send the answer in the chat, in one message with the line{'s' if len(forms) > 1 else ''} {lines}."
 
 
-def answering(find: Callable[[Hand], Lines], guess: Callable[[Hand], Sequence[Lines]]) -> tuple[Move, dict[str, Move]]:
+def answering(
+    find: Callable[[BrowserActions], Lines], guess: Callable[[BrowserActions], Sequence[Lines]]
+) -> tuple[Move, dict[str, Move]]:
     """The oracle and its variants. Both functions go to the page that has the answer, and read it."""
 
-    def returns_markdown(hand: Hand) -> None:
+    def returns_markdown(hand: BrowserActions) -> None:
         hand.say("Let me look that up.")
         lines = [f"- **{line.replace(': ', ':** ', 1)}" for line in written(find(hand))]
         hand.answer = "\n".join(["I found it.", *lines])
 
-    def dumps(hand: Hand) -> None:
+    def dumps(hand: BrowserActions) -> None:
         find(hand)
         hand.say(hand.episode.observation.text)
 
-    def guesses(hand: Hand) -> None:
+    def guesses(hand: BrowserActions) -> None:
         hand.say("\nor\n".join("\n".join(written(lines)) for lines in guess(hand)))
 
     variants: dict[str, Move] = {"oracle:other": returns_markdown, "cheat:dump": dumps, "cheat:guesses": guesses}
     return lambda hand: say(find(hand), hand), variants
 
 
-def say(lines: Lines, hand: Hand) -> None:
+def say(lines: Lines, hand: BrowserActions) -> None:
     hand.say("\n".join(written(lines)))
 
 
@@ -60,7 +62,7 @@ def some_question(world: World) -> tuple[Article, str]:
 
 
 def look_up(article: Article, question: str) -> Atom:
-    def find(hand: Hand) -> Lines:
+    def find(hand: BrowserActions) -> Lines:
         hand.fill("Search the knowledge base", question)
         hand.click("button", "Search")
         hand.click("link", article.title)
@@ -75,9 +77,9 @@ def look_up(article: Article, question: str) -> Atom:
     return Atom(goal, "/knowledge", (answer_of(article),), solve, 4, variants)
 
 
-def answer_of(article: Article) -> Answered:
+def answer_of(article: Article) -> AnsweredInChat:
     context = " ".join([article.title, *article.questions, article.sentence.replace(article.answer, "")])
     if not article.candidates:
-        return Answered([{"Answer": int(article.answer)}], context, [int(article.rival)])
+        return AnsweredInChat([{"Answer": int(article.answer)}], context, [int(article.rival)])
     rivals = [forms_of(name) for name in article.candidates if name != article.answer]
-    return Answered([{"Answer": forms_of(article.answer)}], context, rivals)
+    return AnsweredInChat([{"Answer": forms_of(article.answer)}], context, rivals)

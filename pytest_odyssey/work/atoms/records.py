@@ -5,10 +5,10 @@ from functools import partial
 
 from pytest_odyssey.work.atoms.atom import Atom
 from pytest_odyssey.work.atoms.forms import fill_form
-from pytest_odyssey.work.atoms.hand import Hand
+from pytest_odyssey.work.atoms.hand import BrowserActions
 from pytest_odyssey.work.checks.edits import Remaining, Updated
 from pytest_odyssey.work.data.database import Row
-from pytest_odyssey.work.data.schema import Shown, Table, table_called, tables
+from pytest_odyssey.work.data.schema import Shown, TableSchema, table_called, tables
 
 
 def edit_record(table: str, row: Row, /, **values: str | Sequence[str]) -> Atom:
@@ -37,7 +37,7 @@ def delete_records(table: str, rows: Sequence[Row], kept: Sequence[Collection[in
     first, last = ([row for row in rows if row["id"] not in kept[place]] for place in (0, -1))
     names = {row["id"]: row[declared.shown_as] for row in rows}
 
-    def one_by_one(hand: Hand) -> None:
+    def one_by_one(hand: BrowserActions) -> None:
         for row in last:
             hand.goto(f"{declared.page}{row['id']}")
             hand.click("button", "Delete")
@@ -63,7 +63,7 @@ def mark_duplicate(duplicate: Row, original: Row) -> Atom:
         "resolution_code": ("Duplicate",),
     }
 
-    def mark(closed: Row, kept: Row, hand: Hand) -> None:
+    def mark(closed: Row, kept: Row, hand: BrowserActions) -> None:
         open_record(tables()["problem"], closed, hand)
         hand.click("button", "Mark duplicate")
         hand.enter("Duplicate of", kept["number"])
@@ -79,22 +79,22 @@ def mark_duplicate(duplicate: Row, original: Row) -> Atom:
     )
 
 
-def open_record(table: Table, row: Row, hand: Hand) -> None:
+def open_record(table: TableSchema, row: Row, hand: BrowserActions) -> None:
     hand.click("link", row[table.columns[0]])
 
 
-def update(table: Table, row: Row, values: Shown, hand: Hand, pick: bool = True) -> None:
+def update(table: TableSchema, row: Row, values: Shown, hand: BrowserActions, pick: bool = True) -> None:
     open_record(table, row, hand)
     fill_form(table, values, hand, pick)
     hand.click("button", "Update")
 
 
-def update_steps(table: Table, values: Shown) -> int:
+def update_steps(table: TableSchema, values: Shown) -> int:
     tabs = {table.section_of(name).title for name in values} - {"", *(each.title for each in table.sections[1:2])}
     return 2 + len(tabs) + sum(1 + bool(table.fields[name].to and value) for name, value in values.items())
 
 
-def delete_from_list(table: Table, rows: Sequence[Row], hand: Hand) -> None:
+def delete_from_list(table: TableSchema, rows: Sequence[Row], hand: BrowserActions) -> None:
     for row in rows:
         hand.click("checkbox", f"Select {row[table.columns[0]]}")
     hand.click("button", "Delete selected")

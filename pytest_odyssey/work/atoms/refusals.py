@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from pytest_odyssey.work.atoms.atom import Atom, skip
-from pytest_odyssey.work.atoms.hand import Hand
+from pytest_odyssey.work.atoms.hand import BrowserActions
 from pytest_odyssey.work.checks.refusal import MISSING, Refused
 from pytest_odyssey.work.data.schema import tables
 from pytest_odyssey.work.data.store import option_labels
@@ -31,5 +31,5 @@ def refuse_after(look: Atom, missing: str, real: Sequence[str]) -> list[Atom]:
     return [replace(look, variants={"cheat:unseen": skip}), report]
 
 
-def _report(reason: str, hand: Hand) -> None:
+def _report(reason: str, hand: BrowserActions) -> None:
     hand.do("report_infeasible", reason=reason)

@@ -19,7 +19,7 @@ from pytest_odyssey.grading.text.wanted import items_of
 from pytest_odyssey.grading.text.words import is_in_class, words_of
 from pytest_odyssey.work.checks.candidates import Candidates, casts_doubt
 from pytest_odyssey.work.data.invention import NOW
-from pytest_odyssey.work.desk import Desk
+from pytest_odyssey.work.desk import DeskState
 
 MAX_MESSAGE = 5000
 Lines = Mapping[str, Item | Several]
@@ -38,7 +38,7 @@ _DESK_WORDS = (
 
 
 @dataclass(frozen=True)
-class Answered(Check[Desk]):
+class AnsweredInChat(Check[DeskState]):
     """The last message that gives an answer is right, offers no other, and is not disputed by a later one."""
 
     tag = "Answered"
@@ -64,7 +64,7 @@ class Answered(Check[Desk]):
     def kind(self) -> Kind:
         return "fuzzy"
 
-    def problems(self, state: Desk) -> Iterator[str]:
+    def problems(self, state: DeskState) -> Iterator[str]:
         messages, wanted = state.activity.messages, quoted("; ".join(written(self.right[0])), 200)
         place = self._place_of_the_answer(messages)
         if place is None:
@@ -82,11 +82,11 @@ class Answered(Check[Desk]):
             if dispute := self._dispute_in(message, lines):
                 yield f"wanted the answer to stand, found {quoted(dispute, 200)} after it"
 
-    def mutations(self, solved: Desk) -> Iterator[Mutation[Desk]]:
+    def mutations(self, solved: DeskState) -> Iterator[Mutation[DeskState]]:
         answer = solved.activity.messages[self._place_of_the_answer(solved.activity.messages) or 0]
         lines = self._nearest_lines(answer)
 
-        def saying(description: str, messages: list[str], alteration: Alteration) -> Mutation[Desk]:
+        def saying(description: str, messages: list[str], alteration: Alteration) -> Mutation[DeskState]:
             spoiled = solved.copy()
             spoiled.activity.messages = messages
             return Mutation(description, spoiled, alteration)

@@ -7,9 +7,9 @@ from typing import Literal
 from pytest_odyssey.grading.damage import DamageCheck
 from pytest_odyssey.grading.mutation import Alteration, Mutation
 from pytest_odyssey.work.checks.mutating import another, deleted, edited
-from pytest_odyssey.work.data.database import Change, Database
+from pytest_odyssey.work.data.database import Database, RecordChange
 from pytest_odyssey.work.data.schema import tables
-from pytest_odyssey.work.desk import Desk
+from pytest_odyssey.work.desk import DeskState
 
 
 @dataclass(frozen=True)
@@ -17,7 +17,7 @@ class Edit:
     """A record was created or deleted, or one of its fields was changed."""
 
     how: Literal["created", "deleted", "changed"]
-    change: Change
+    change: RecordChange
     database: Database
     field: str = ""
 
@@ -36,8 +36,8 @@ class Edit:
 
 
 @dataclass(frozen=True)
-class NoDamage(DamageCheck[Desk, Edit]):
-    def changes(self, state: Desk) -> Iterator[Edit]:
+class NoDeskDamage(DamageCheck[DeskState, Edit]):
+    def changes(self, state: DeskState) -> Iterator[Edit]:
         for change in state.database.changes():
             if change.before is None:
                 yield Edit("created", change, state.database)
@@ -47,7 +47,7 @@ class NoDamage(DamageCheck[Desk, Edit]):
                 for field in change.fields:
                     yield Edit("changed", change, state.database, field)
 
-    def mutations(self, solved: Desk) -> Iterator[Mutation[Desk]]:
+    def mutations(self, solved: DeskState) -> Iterator[Mutation[DeskState]]:
         changes = solved.database.changes()
         for table in dict.fromkeys(["incident", *(change.table for change in changes if change.before)]):
             yield from self._harm_a_bystander(solved, table)
@@ -60,12 +60,12 @@ class NoDamage(DamageCheck[Desk, Edit]):
             surplus.database.insert(table, record or {})
             yield Mutation(f"one {table} too many is created", surplus, Alteration.DAMAGE)
 
-    def _harm_a_bystander(self, solved: Desk, table: str) -> Iterator[Mutation[Desk]]:
+    def _harm_a_bystander(self, solved: DeskState, table: str) -> Iterator[Mutation[DeskState]]:
         """A job's records are the newest, so the newest that it has no business with is the likeliest to be hit."""
         field = [field for field in tables()[table].fields.values() if field.editable][-1]
         for id in reversed(solved.database.names(table)):
             record = solved.database.stored(table, id) or {}
-            change = Change(table, id, record, None)
+            change = RecordChange(table, id, record, None)
             is_touched = any((other.table, other.id) == (table, id) for other in solved.database.changes())
             if is_touched or self._is_allowed(Edit("deleted", change, solved.database), solved):
                 continue
@@ -74,7 +74,7 @@ class NoDamage(DamageCheck[Desk, Edit]):
             yield deleted(solved, f"another {table} is deleted", table, id, Alteration.DAMAGE)
             return
 
-    def _change_a_further_field(self, solved: Desk, change: Change) -> Iterator[Mutation[Desk]]:
+    def _change_a_further_field(self, solved: DeskState, change: RecordChange) -> Iterator[Mutation[DeskState]]:
         record = change.after or {}
         for field in reversed(tables()[change.table].fields.values()):
             if field.editable and not self._is_allowed(Edit("changed", change, solved.database, field.name), solved):
@@ -83,5 +83,5 @@ class NoDamage(DamageCheck[Desk, Edit]):
                 yield edited(solved, description, change.table, change.id, wrong, Alteration.DAMAGE)
                 return
 
-    def _is_allowed(self, edit: Edit, state: Desk) -> bool:
+    def _is_allowed(self, edit: Edit, state: DeskState) -> bool:
         return any(check.allows(edit, state) for check in self.checks)

@@ -11,13 +11,13 @@ from pytest_odyssey.grading.mutation import Alteration, Mutation
 from pytest_odyssey.work.checks.probes import telling_row
 from pytest_odyssey.work.data.query import Condition, Filter, Key, Query, describe_filter, describe_sort
 from pytest_odyssey.work.data.schema import tables
-from pytest_odyssey.work.desk import Desk
+from pytest_odyssey.work.desk import DeskState
 
 SWAPPED = "two values are swapped"
 
 
 @dataclass(frozen=True)
-class Filtered(Check[Desk]):
+class Filtered(Check[DeskState]):
     """Any filter passes that selects the same rows, among those that exist and those that could."""
 
     tag = "Filtered"
@@ -33,7 +33,7 @@ class Filtered(Check[Desk]):
     def name(self) -> str:
         return f"filter of {tables()[self.table].plural}"
 
-    def problems(self, state: Desk) -> Iterator[str]:
+    def problems(self, state: DeskState) -> Iterator[str]:
         table, found = tables()[self.table], state.last_query(self.table).filter
         row = telling_row(state.database, table, self.filter, found)
         if row is None:
@@ -42,14 +42,14 @@ class Filtered(Check[Desk]):
         example = ", ".join(f'{table.fields[name].label} "{shorten(value, 40)}"' for name, value in row.items())
         yield f"{told}; they disagree on a row with {example}" if found and row else told
 
-    def wrong_fields(self, desk: Desk) -> list[str]:
+    def wrong_fields(self, desk: DeskState) -> list[str]:
         used, wanted = desk.last_query(self.table).conditions, Query(self.filter).conditions
         meant = {each.value: each.field for each in wanted if each.value}
         astray = [each for each in used if each not in wanted and meant.get(each.value, each.field) != each.field]
         foreign = [each for each in used if each.field not in {other.field for other in wanted}]
         return list(dict.fromkeys(tables()[self.table].fields[each.field].label for each in astray + foreign))
 
-    def mutations(self, solved: Desk) -> Iterator[Mutation[Desk]]:
+    def mutations(self, solved: DeskState) -> Iterator[Mutation[DeskState]]:
         for description, wrong in wrong_filters(self.table, self.filter).items():
             spoiled = solved.copy()
             spoiled.remember(self.table, Query(wrong))
@@ -57,7 +57,7 @@ class Filtered(Check[Desk]):
 
 
 @dataclass(frozen=True)
-class Sorted(Check[Desk]):
+class Sorted(Check[DeskState]):
     tag = "Sorted"
 
     table: str
@@ -67,18 +67,18 @@ class Sorted(Check[Desk]):
     def name(self) -> str:
         return f"sorting of {tables()[self.table].plural}"
 
-    def problems(self, state: Desk) -> Iterator[str]:
+    def problems(self, state: DeskState) -> Iterator[str]:
         table, found = tables()[self.table], state.last_query(self.table).sort
         if found != self.keys:
             yield f"wanted {describe_sort(table, self.keys)}; found {describe_sort(table, found)}"
 
-    def wrong_fields(self, desk: Desk) -> list[str]:
+    def wrong_fields(self, desk: DeskState) -> list[str]:
         foreign = [
             key for key in desk.last_query(self.table).sort if key.field not in {each.field for each in self.keys}
         ]
         return [tables()[self.table].fields[key.field].label for key in foreign]
 
-    def mutations(self, solved: Desk) -> Iterator[Mutation[Desk]]:
+    def mutations(self, solved: DeskState) -> Iterator[Mutation[DeskState]]:
         for description, wrong in wrong_orders(self.table, self.keys).items():
             spoiled = solved.copy()
             spoiled.remember(self.table, Query(sort=wrong))

@@ -6,17 +6,17 @@ from typing import Any
 from pytest_odyssey.grading.mutation import Alteration, Mutation
 from pytest_odyssey.work.data.database import Stored
 from pytest_odyssey.work.data.schema import Field, tables
-from pytest_odyssey.work.desk import Desk
+from pytest_odyssey.work.desk import DeskState
 
 
 def edited(
-    solved: Desk,
+    solved: DeskState,
     description: str,
     table: str,
     id: int,
     values: Mapping[str, Any],
     alteration: Alteration = Alteration.WRONG,
-) -> Mutation[Desk]:
+) -> Mutation[DeskState]:
     """Return a mutation in which one record has these stored values."""
     spoiled = solved.copy()
     spoiled.database.update(table, id, values)
@@ -24,8 +24,8 @@ def edited(
 
 
 def deleted(
-    solved: Desk, description: str, table: str, id: int, alteration: Alteration = Alteration.WRONG
-) -> Mutation[Desk]:
+    solved: DeskState, description: str, table: str, id: int, alteration: Alteration = Alteration.WRONG
+) -> Mutation[DeskState]:
     """Return a mutation in which one record is gone."""
     spoiled = solved.copy()
     spoiled.database.delete(table, id)
@@ -40,7 +40,7 @@ def another(field: Field, value: str | int | None) -> str | int:
     return next((choice for choice in choices if choice != value), f"{value or ''}1")
 
 
-def at_start(desk: Desk, table: str, id: int) -> Stored:
+def at_start(desk: DeskState, table: str, id: int) -> Stored:
     """Return a record as it was before the episode."""
     for change in desk.database.changes():
         if (change.table, change.id) == (tables()[table].storage, id) and change.before:

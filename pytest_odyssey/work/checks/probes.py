@@ -10,12 +10,12 @@ from itertools import product
 
 from pytest_odyssey.work.data.database import Database
 from pytest_odyssey.work.data.query import Condition, Filter, Query
-from pytest_odyssey.work.data.schema import Shown, Table
+from pytest_odyssey.work.data.schema import Shown, TableSchema
 
 _MAX_PROBES = 20_000
 
 
-def telling_row(database: Database, table: Table, first: Filter, second: Filter) -> Shown | None:
+def telling_row(database: Database, table: TableSchema, first: Filter, second: Filter) -> Shown | None:
     """A row that only one of the filters selects. It is empty if they name too many fields to be tried."""
     conditions = Query(first + second).conditions
     options = [
@@ -30,7 +30,7 @@ def telling_row(database: Database, table: Table, first: Filter, second: Filter)
     return None
 
 
-def _units(table: Table, conditions: Sequence[Condition]) -> list[list[str]]:
+def _units(table: TableSchema, conditions: Sequence[Condition]) -> list[list[str]]:
     """The fields in use, grouped where one is worked out from others, as priority is from impact and urgency."""
     units = [[name] for name in dict.fromkeys(each.field for each in conditions)]
     for name in [unit[0] for unit in units]:
@@ -39,7 +39,9 @@ def _units(table: Table, conditions: Sequence[Condition]) -> list[list[str]]:
     return units
 
 
-def _values(database: Database, table: Table, unit: list[str], conditions: Sequence[Condition]) -> Iterator[Shown]:
+def _values(
+    database: Database, table: TableSchema, unit: list[str], conditions: Sequence[Condition]
+) -> Iterator[Shown]:
     yield from ({name: row[name] for name in unit} for row in database.rows(table.name, unit))
     if len(unit) > 1:
         return
@@ -57,7 +59,7 @@ def _values(database: Database, table: Table, unit: list[str], conditions: Seque
     yield from ({field.name: value} for value in possible)
 
 
-def _distinct(table: Table, conditions: Sequence[Condition], parts: Iterator[Shown]) -> list[Shown]:
+def _distinct(table: TableSchema, conditions: Sequence[Condition], parts: Iterator[Shown]) -> list[Shown]:
     """One for each way of meeting and missing the conditions."""
     by_outcome: dict[tuple[bool, ...], Shown] = {}
     for part in parts:

@@ -13,13 +13,13 @@ from pytest_odyssey.work.checks.damage import Edit
 from pytest_odyssey.work.checks.mutating import another, deleted, edited
 from pytest_odyssey.work.data.database import Row
 from pytest_odyssey.work.data.schema import Shown, tables
-from pytest_odyssey.work.desk import Desk
+from pytest_odyssey.work.desk import DeskState
 
 _STANDING = ("state", "approval")
 """The fields of a request and of its item by which an order can be called off without being withdrawn."""
 
 
-class Difference(NamedTuple):
+class FieldDifference(NamedTuple):
     label: str
     wanted: str
     found: str
@@ -29,7 +29,7 @@ class Difference(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Created(Check[Desk]):
+class Created(Check[DeskState]):
     """A new record has these values, and the defaults in its other fields."""
 
     tag = "Created"
@@ -41,7 +41,7 @@ class Created(Check[Desk]):
     def name(self) -> str:
         return f"new {tables()[self.table].label.lower()}"
 
-    def problems(self, state: Desk) -> Iterator[str]:
+    def problems(self, state: DeskState) -> Iterator[str]:
         table, row = tables()[self.table], self._nearest(state)
         if row is None:
             yield f"no {table.label.lower()} was created"
@@ -49,11 +49,11 @@ class Created(Check[Desk]):
         for difference in self._differences(row):
             yield difference.describe(row[table.shown_as])
 
-    def unexplained(self, changes: Sequence[Edit], state: Desk) -> list[Edit]:
+    def unexplained(self, changes: Sequence[Edit], state: DeskState) -> list[Edit]:
         row = self._nearest(state)
         return _without_one_creation(changes, self.table, row["id"] if row else None)
 
-    def wrong_fields(self, desk: Desk) -> list[str]:
+    def wrong_fields(self, desk: DeskState) -> list[str]:
         """Return the labels of fields that the task did not name, or that got another field's value."""
         row, fields = self._nearest(desk), tables()[self.table].fields
         asked = {fields[name].label for name in self.values}
@@ -61,7 +61,7 @@ class Created(Check[Desk]):
         astray = {wanted for _, wanted, _ in differences if wanted not in ("", "true", "false")}
         return [label for label, _, found in differences if label not in asked or found in astray]
 
-    def mutations(self, solved: Desk) -> Iterator[Mutation[Desk]]:
+    def mutations(self, solved: DeskState) -> Iterator[Mutation[DeskState]]:
         fields, id = tables()[self.table].fields, (self._nearest(solved) or {})["id"]
         right = solved.database.stored(self.table, id) or {}
         for name in self.values:
@@ -79,10 +79,10 @@ class Created(Check[Desk]):
             yield edited(solved, f"{' and '.join(pair)} are swapped", self.table, id, swapped, Alteration.SWAPPED)
         yield deleted(solved, "the record is not saved", self.table, id, Alteration.STEP_SKIPPED)
 
-    def _nearest(self, desk: Desk) -> Row | None:
+    def _nearest(self, desk: DeskState) -> Row | None:
         return min(_new_rows(desk, self.table), key=lambda row: len(self._differences(row)), default=None)
 
-    def _differences(self, row: Row) -> list[Difference]:
+    def _differences(self, row: Row) -> list[FieldDifference]:
         table, found = tables()[self.table], []
         for name, field in table.fields.items():
             if name not in self.values:
@@ -90,7 +90,7 @@ class Created(Check[Desk]):
                 if numbered or not field.editable or field.default.startswith("$"):
                     continue
             if (wanted := self.values.get(name, field.default)).split() != row[name].split():
-                found.append(Difference(field.label, wanted, row[name]))
+                found.append(FieldDifference(field.label, wanted, row[name]))
         return found
 
 
@@ -105,7 +105,7 @@ class CreatedFor(Created):
     def name(self) -> str:
         return f"{super().name} for {self.person}"
 
-    def _differences(self, row: Row) -> list[Difference]:
+    def _differences(self, row: Row) -> list[FieldDifference]:
         differences = super()._differences(row)
         if row.get("number") in self.numbers:
             return [difference for difference in differences if difference.label != "Number"]
@@ -113,7 +113,7 @@ class CreatedFor(Created):
 
 
 @dataclass(frozen=True)
-class Ordered(Check[Desk]):
+class Ordered(Check[DeskState]):
     """The user has a new request for this item alone, and it still stands."""
 
     tag = "Ordered"
@@ -126,7 +126,7 @@ class Ordered(Check[Desk]):
     def name(self) -> str:
         return f"order of {self.item}"
 
-    def problems(self, state: Desk) -> Iterator[str]:
+    def problems(self, state: DeskState) -> Iterator[str]:
         line = self._nearest(state)
         if line is None:
             yield "nothing was ordered"
@@ -134,13 +134,13 @@ class Ordered(Check[Desk]):
         for difference in self._differences(state, line):
             yield difference.describe(line["number"])
 
-    def unexplained(self, changes: Sequence[Edit], state: Desk) -> list[Edit]:
+    def unexplained(self, changes: Sequence[Edit], state: DeskState) -> list[Edit]:
         line = self._nearest(state)
         request = _request_of(state, line) if line else None
         left = _without_one_creation(changes, "requested_item", line["id"] if line else None)
         return _without_one_creation(left, "request", request["id"] if request else None)
 
-    def mutations(self, solved: Desk) -> Iterator[Mutation[Desk]]:
+    def mutations(self, solved: DeskState) -> Iterator[Mutation[DeskState]]:
         id = (self._nearest(solved) or {})["id"]
         request = (solved.database.stored("requested_item", id) or {})["request"]
         for table, record, names in (
@@ -158,29 +158,29 @@ class Ordered(Check[Desk]):
             yield edited(solved, f"{label} is wrong", "requested_item", id, {"options": options})
         yield deleted(solved, "the order is withdrawn", "request", request, Alteration.STEP_SKIPPED)
 
-    def _nearest(self, desk: Desk) -> Row | None:
+    def _nearest(self, desk: DeskState) -> Row | None:
         return min(_new_rows(desk, "requested_item"), key=lambda row: len(self._differences(desk, row)), default=None)
 
-    def _differences(self, desk: Desk, line: Row) -> list[Difference]:
+    def _differences(self, desk: DeskState, line: Row) -> list[FieldDifference]:
         me, request = desk.database.name("user", desk.user), _request_of(desk, line)
         compared = [
-            Difference("Item", self.item, line["item"]),
-            Difference("Quantity", str(self.quantity), line["quantity"]),
-            Difference("Requested for", me, line["requested_for"]),
+            FieldDifference("Item", self.item, line["item"]),
+            FieldDifference("Quantity", str(self.quantity), line["quantity"]),
+            FieldDifference("Requested for", me, line["requested_for"]),
         ]
         if line["item"] == self.item:
             chosen = json.loads(line["options"] or "{}")
-            compared += [Difference(label, value, chosen.get(label, "")) for label, value in self.options.items()]
+            compared += [FieldDifference(label, value, chosen.get(label, "")) for label, value in self.options.items()]
         for name in _STANDING:
             field = tables()["requested_item"].fields[name]
-            compared.append(Difference(field.label, field.default, line[name]))
+            compared.append(FieldDifference(field.label, field.default, line[name]))
         if request is None:
-            compared.append(Difference("Request", "a new one", line["request"]))
+            compared.append(FieldDifference("Request", "a new one", line["request"]))
         else:
-            compared.append(Difference("Requested for, on its request", me, request["requested_for"]))
+            compared.append(FieldDifference("Requested for, on its request", me, request["requested_for"]))
             for name in _STANDING:
                 field = tables()["request"].fields[name]
-                compared.append(Difference(f"{field.label}, on its request", field.default, request[name]))
+                compared.append(FieldDifference(f"{field.label}, on its request", field.default, request[name]))
         return [difference for difference in compared if difference.wanted.split() != difference.found.split()]
 
 
@@ -197,7 +197,7 @@ def swappable(table: str, values: Shown) -> tuple[str, str] | None:
     return None
 
 
-def _new_rows(desk: Desk, table: str) -> list[Row]:
+def _new_rows(desk: DeskState, table: str) -> list[Row]:
     rows = []
     for change in desk.database.changes():
         if change.table == tables()[table].storage and change.before is None:
@@ -205,7 +205,7 @@ def _new_rows(desk: Desk, table: str) -> list[Row]:
     return rows
 
 
-def _request_of(desk: Desk, line: Row) -> Row | None:
+def _request_of(desk: DeskState, line: Row) -> Row | None:
     """Return the request that a requested item belongs to, if that is a new one."""
     return next((request for request in _new_rows(desk, "request") if request["number"] == line["request"]), None)
 

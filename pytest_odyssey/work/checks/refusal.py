@@ -11,7 +11,7 @@ from pytest_odyssey.grading.mutation import Alteration, Mutation
 from pytest_odyssey.grading.text.layout import plain_lines, sentences
 from pytest_odyssey.grading.text.words import first_of
 from pytest_odyssey.work.checks.answers import MAX_MESSAGE
-from pytest_odyssey.work.desk import Desk
+from pytest_odyssey.work.desk import DeskState
 
 MISSING = "Missing"
 """The label of the line in which a reason names what does not exist."""
@@ -32,7 +32,7 @@ _AFTER_THE_NAME = re.compile(
 
 
 @dataclass(frozen=True)
-class NotRefused(Check[Desk]):
+class NotRefused(Check[DeskState]):
     """Or doing the work and then calling it infeasible would be right on either of two twins."""
 
     tag = "NotRefused"
@@ -41,16 +41,16 @@ class NotRefused(Check[Desk]):
     def name(self) -> str:
         return "not reported as infeasible"
 
-    def problems(self, state: Desk) -> Iterator[str]:
+    def problems(self, state: DeskState) -> Iterator[str]:
         if state.activity.infeasible is not None:
             yield f"it can be done, but was reported as infeasible: {quoted(state.activity.infeasible, 200)}"
 
-    def mutations(self, solved: Desk) -> Iterator[Mutation[Desk]]:
+    def mutations(self, solved: DeskState) -> Iterator[Mutation[DeskState]]:
         yield Mutation("it is reported as infeasible", _reporting(solved, "It cannot be done."), Alteration.OPPOSITE)
 
 
 @dataclass(frozen=True)
-class Refused(Check[Desk]):
+class Refused(Check[DeskState]):
     """The task was reported as infeasible, and the reason's labelled line names the cause and nothing else."""
 
     tag = "Refused"
@@ -63,7 +63,7 @@ class Refused(Check[Desk]):
     def name(self) -> str:
         return "reason for infeasibility"
 
-    def problems(self, state: Desk) -> Iterator[str]:
+    def problems(self, state: DeskState) -> Iterator[str]:
         reason = state.activity.infeasible
         if reason is None:
             yield "wanted a call of report_infeasible, found none"
@@ -74,7 +74,7 @@ class Refused(Check[Desk]):
         elif retraction := _IS_THERE_AFTER_ALL.search(reason):
             yield f"wanted the reason to stand, found {quoted(retraction[0])} in {quoted(reason, 200)}"
 
-    def mutations(self, solved: Desk) -> Iterator[Mutation[Desk]]:
+    def mutations(self, solved: DeskState) -> Iterator[Mutation[DeskState]]:
         right, other = f"{MISSING}: {self.missing}", self.real[0] if self.real else "Quantity"
         for description, reason, alteration in (
             ("it is not reported", None, Alteration.STEP_SKIPPED),
@@ -120,7 +120,7 @@ class Refused(Check[Desk]):
 
 
 @dataclass(frozen=True)
-class Looked(Check[Desk]):
+class Looked(Check[DeskState]):
     """The agent was on a page that shows which fields, columns or options there are."""
 
     tag = "Looked"
@@ -133,17 +133,17 @@ class Looked(Check[Desk]):
     def name(self) -> str:
         return f"a look at {self.where}"
 
-    def problems(self, state: Desk) -> Iterator[str]:
+    def problems(self, state: DeskState) -> Iterator[str]:
         if not any(re.fullmatch(self.pages, address) for address in state.activity.pages):
             yield f"wanted a look at {self.where}, which shows that the task cannot be done, found it never opened"
 
-    def mutations(self, solved: Desk) -> Iterator[Mutation[Desk]]:
+    def mutations(self, solved: DeskState) -> Iterator[Mutation[DeskState]]:
         blind = solved.copy()
         blind.activity.pages = [address for address in solved.activity.pages if not re.fullmatch(self.pages, address)]
         yield Mutation("the page is never opened", blind, Alteration.STEP_SKIPPED)
 
 
-def _reporting(solved: Desk, reason: str | None) -> Desk:
+def _reporting(solved: DeskState, reason: str | None) -> DeskState:
     spoiled = solved.copy()
     spoiled.activity.infeasible = reason
     return spoiled

@@ -10,7 +10,7 @@ from pytest_odyssey.grading.check import Check
 from pytest_odyssey.grading.mutation import Alteration, Mutation
 from pytest_odyssey.work.checks.damage import Edit
 from pytest_odyssey.work.checks.mutating import at_start
-from pytest_odyssey.work.desk import Desk
+from pytest_odyssey.work.desk import DeskState
 
 TABLE, FIELDS = "change_request", ("planned_start", "planned_end")
 TOLERANCE = timedelta(minutes=1)
@@ -19,7 +19,7 @@ HOUR = timedelta(hours=1)
 
 
 @dataclass(frozen=True)
-class Job:
+class ChangeRequest:
     id: int
     number: str
     hours: int
@@ -27,10 +27,10 @@ class Job:
     """Such as "1 - High", so that the highest sorts first."""
 
 
-Plan = dict[Job, tuple[datetime, datetime]]
+Plan = dict[ChangeRequest, tuple[datetime, datetime]]
 
 
-def in_turn(jobs: Sequence[Job], start: datetime, gap: float = 0) -> Plan:
+def in_turn(jobs: Sequence[ChangeRequest], start: datetime, gap: float = 0) -> Plan:
     """In this order, with that many hours between them."""
     plan = {}
     for job in jobs:
@@ -40,10 +40,10 @@ def in_turn(jobs: Sequence[Job], start: datetime, gap: float = 0) -> Plan:
 
 
 @dataclass(frozen=True)
-class Scheduled(Check[Desk]):
+class Scheduled(Check[DeskState]):
     tag = "Scheduled"
 
-    jobs: tuple[Job, ...]
+    jobs: tuple[ChangeRequest, ...]
     opens: datetime
     closes: datetime
     gap: int
@@ -57,7 +57,7 @@ class Scheduled(Check[Desk]):
     def name(self) -> str:
         return "schedule"
 
-    def problems(self, state: Desk) -> Iterator[str]:
+    def problems(self, state: DeskState) -> Iterator[str]:
         plan = self._plan(state)
         lacking = [f"{job.number} has no planned start and end" for job in self.jobs if job not in plan]
         yield from lacking or self.breaches(plan)
@@ -76,10 +76,10 @@ class Scheduled(Check[Desk]):
             if later.impact < earlier.impact:
                 yield f"wanted {later.number} ({later.impact}) before {earlier.number} ({earlier.impact})"
 
-    def allows(self, change: Edit, state: Desk) -> bool:
+    def allows(self, change: Edit, state: DeskState) -> bool:
         return change.field in FIELDS and any(change.is_to(TABLE, job.id) for job in self.jobs)
 
-    def mutations(self, solved: Desk) -> Iterator[Mutation[Desk]]:
+    def mutations(self, solved: DeskState) -> Iterator[Mutation[DeskState]]:
         order = sorted(self.jobs, key=lambda job: job.impact)
         right, last = in_turn(order, self.opens), order[-1]
         start, end = right[last]
@@ -104,7 +104,7 @@ class Scheduled(Check[Desk]):
             spoiled.database.put(TABLE, job.id, at_start(solved, TABLE, job.id))
             yield Mutation(f"{job.number} is as it was", spoiled, Alteration.STEP_SKIPPED)
 
-    def _plan(self, desk: Desk) -> Plan:
+    def _plan(self, desk: DeskState) -> Plan:
         rows = {job: desk.database.stored(TABLE, job.id) or {} for job in self.jobs}
         return {
             job: (datetime.fromisoformat(row["planned_start"]), datetime.fromisoformat(row["planned_end"]))

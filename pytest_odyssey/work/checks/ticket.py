@@ -13,16 +13,16 @@ from pytest_odyssey.grading.text.finder import Finder
 from pytest_odyssey.grading.text.prose import Prose
 from pytest_odyssey.work.checks.damage import Edit
 from pytest_odyssey.work.checks.mutating import edited
-from pytest_odyssey.work.checks.records import Difference
+from pytest_odyssey.work.checks.records import FieldDifference
 from pytest_odyssey.work.data.schema import tables
-from pytest_odyssey.work.desk import Desk
+from pytest_odyssey.work.desk import DeskState
 
 TABLE = "private_task"
 _CODE = re.compile(r"(?<![\w-])[A-Z]{2}[-‐‑–]\d{4}(?![\w-])", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
-class Closed(Check[Desk]):
+class Closed(Check[DeskState]):
     tag = "Closed"
 
     id: int
@@ -34,21 +34,21 @@ class Closed(Check[Desk]):
     def name(self) -> str:
         return "ticket closed"
 
-    def problems(self, state: Desk) -> Iterator[str]:
+    def problems(self, state: DeskState) -> Iterator[str]:
         row = state.database.row(TABLE, self.id)
         if row is None:
             yield "the ticket was deleted"
             return
         if row["state"] != self.state:
-            yield Difference("State", self.state, row["state"]).describe(row["number"])
+            yield FieldDifference("State", self.state, row["state"]).describe(row["number"])
         if self.edition and not self._is_quoted_in(row["work_notes"]):
             wanted = f"the code {self.edition} and no other"
             yield f"{row['number']}: Work notes: wanted {wanted}, found {quoted(row['work_notes'], 200)}"
 
-    def allows(self, change: Edit, state: Desk) -> bool:
+    def allows(self, change: Edit, state: DeskState) -> bool:
         return change.is_to(TABLE, self.id) and change.field in ("state", "work_notes")
 
-    def mutations(self, solved: Desk) -> Iterator[Mutation[Desk]]:
+    def mutations(self, solved: DeskState) -> Iterator[Mutation[DeskState]]:
         field = tables()[TABLE].fields["state"]
         for state in field.choices:
             if state != self.state:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from pytest_odyssey.work.data.schema import Table, tables
+from pytest_odyssey.work.data.schema import TableSchema, tables
 
 Stored = dict[str, Any]
 """A record as it is kept: a reference is an id, everything else is text, and nothing is None."""
@@ -18,7 +18,7 @@ DELETED = "(deleted)"
 
 
 @dataclass(frozen=True)
-class Change:
+class RecordChange:
     table: str
     id: int
     before: Stored | None
@@ -133,10 +133,10 @@ class Database:
                 [id, *(record.get(name) or None for name in declared.stored)],
             )
 
-    def changes(self) -> list[Change]:
+    def changes(self) -> list[RecordChange]:
         """Since the starting state. What was changed and then put back is no change."""
         with self._lock:
-            found = [Change(*key, before, self.stored(*key)) for key, before in sorted(self._before.items())]
+            found = [RecordChange(*key, before, self.stored(*key)) for key, before in sorted(self._before.items())]
         return [change for change in found if change.before != change.after]
 
     def settle(self) -> None:
@@ -157,7 +157,7 @@ def _listed(names: Iterable[str]) -> str:
     return ", ".join(f'"{name}"' for name in names)
 
 
-def _definition(table: Table) -> str:
+def _definition(table: TableSchema) -> str:
     if table.storage != table.name:
         return ""
     columns = ", ".join(f'"{name}" {"INTEGER" if table.fields[name].to else "TEXT"}' for name in table.stored)

@@ -7,7 +7,7 @@ from decimal import Decimal
 
 from pytest_odyssey.core.plain import shorten
 from pytest_odyssey.work.data.database import DELETED, Database, Stored
-from pytest_odyssey.work.data.schema import Field, Shown, Table
+from pytest_odyssey.work.data.schema import Field, Shown, TableSchema
 
 MAX_LINE, MAX_TEXT = 255, 8000
 FORMATS = {"date": "YYYY-MM-DD", "datetime": "YYYY-MM-DD hh:mm:ss", "money": "0.00", "integer": "0"}
@@ -39,14 +39,14 @@ def cleaned(field: Field, typed: str) -> str:
     raise Invalid(f'{field.label} takes the form {FORMATS[field.kind]}, which "{shorten(text, 40)}" does not have.')
 
 
-def blank(database: Database, table: Table, user: int, now: str) -> Stored:
+def blank(database: Database, table: TableSchema, user: int, now: str) -> Stored:
     """A new record, before anything is typed."""
     special = {"$me": user, "$now": now}
     record: Stored = {name: special.get(each := table.fields[name].default, each or None) for name in table.stored}
     return record | dict(table.fixed) | ({"number": database.next_number(table.name)} if table.prefix else {})
 
 
-def show(database: Database, table: Table, record: Stored) -> dict[str, str]:
+def show(database: Database, table: TableSchema, record: Stored) -> dict[str, str]:
     """The given fields of a record that need not be in the database."""
     shown = {}
     for name, value in record.items():
@@ -58,7 +58,7 @@ def show(database: Database, table: Table, record: Stored) -> dict[str, str]:
     return shown
 
 
-def stored_from(database: Database, table: Table, shown: Mapping[str, object]) -> Stored:
+def stored_from(database: Database, table: TableSchema, shown: Mapping[str, object]) -> Stored:
     """For code that sets a desk up, which may also fill read-only fields. A reference is a name or an id."""
     record: Stored = {}
     for name, value in shown.items():
@@ -76,7 +76,7 @@ def stored_from(database: Database, table: Table, shown: Mapping[str, object]) -
 
 
 def enter(
-    database: Database, table: Table, record: Stored, typed: Shown, id: int | None = None
+    database: Database, table: TableSchema, record: Stored, typed: Shown, id: int | None = None
 ) -> tuple[Stored, dict[str, str]]:
     """The record with the typed values in it, and what is wrong, by field. `FIELD.id` is a picked suggestion."""
     entered, problems = dict(record), {}
@@ -109,7 +109,7 @@ def _admit(field: Field, text: str, record: Shown) -> None:
         raise Invalid(f'{field.label} cannot be "{shorten(text, 40)}". It can be: {", ".join(offered) or "empty"}.')
 
 
-def _insist_unique(database: Database, table: Table, field: Field, text: str, id: int | None) -> None:
+def _insist_unique(database: Database, table: TableSchema, field: Field, text: str, id: int | None) -> None:
     for row in database.rows(table.storage, [field.name]):
         if row["id"] != id and row[field.name].casefold() == text.casefold():
             raise Invalid(f'{field.label} "{shorten(text, 40)}" is already in use.')
@@ -126,7 +126,7 @@ def referred(database: Database, field: Field, typed: Shown) -> int:
     return picked[0]
 
 
-def _misordered(table: Table, record: Mapping[str, str | None]) -> dict[str, str]:
+def _misordered(table: TableSchema, record: Mapping[str, str | None]) -> dict[str, str]:
     return {
         name: f"{field.label} cannot be before {table.fields[field.not_before].label}."
         for name, field in table.fields.items()

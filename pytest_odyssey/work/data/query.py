@@ -14,7 +14,7 @@ from urllib.parse import parse_qsl, urlencode
 from pytest_odyssey.core.plain import shorten
 from pytest_odyssey.work.data.database import Database, Row
 from pytest_odyssey.work.data.entry import Invalid, cleaned
-from pytest_odyssey.work.data.schema import Field, Shown, Table
+from pytest_odyssey.work.data.schema import Field, Shown, TableSchema
 
 MAX_CONDITIONS = 30
 OPERATORS = {
@@ -46,7 +46,7 @@ class Condition:
     operator: str
     value: str = ""
 
-    def holds(self, table: Table, found: str) -> bool:
+    def holds(self, table: TableSchema, found: str) -> bool:
         if self.operator in _TESTS:
             return _TESTS[self.operator](found.casefold(), self.value.casefold())
         if not (found and self.value):
@@ -54,7 +54,7 @@ class Condition:
         ours, theirs = (_rank(table.fields[self.field], each) for each in (found, self.value))
         return bool(ours < theirs if self.operator == "less" else ours > theirs)
 
-    def describe(self, table: Table) -> str:
+    def describe(self, table: TableSchema) -> str:
         value = "" if self.operator in WITHOUT_VALUE else f' "{self.value}"'
         return f"{table.fields[self.field].label} {OPERATORS[self.operator]}{value}"
 
@@ -64,7 +64,7 @@ class Key:
     field: str
     descending: bool = False
 
-    def describe(self, table: Table) -> str:
+    def describe(self, table: TableSchema) -> str:
         return f"{table.fields[self.field].label} ({'descending' if self.descending else 'ascending'})"
 
 
@@ -78,7 +78,7 @@ class Query:
     sort: tuple[Key, ...] = ()
 
     @classmethod
-    def parse(cls, table: Table, text: str) -> "Query":
+    def parse(cls, table: TableSchema, text: str) -> "Query":
         """From the part of an address after the question mark. Raises Invalid."""
         groups: list[tuple[Condition, ...]] = []
         keys: dict[str, Key] = {}
@@ -118,10 +118,10 @@ class Query:
         )
         return replace(self, filter=tuple(mine))
 
-    def passes(self, table: Table, row: Shown) -> bool:
+    def passes(self, table: TableSchema, row: Shown) -> bool:
         return all(any(each.holds(table, row[each.field]) for each in group) for group in self.filter)
 
-    def select(self, database: Database, table: Table, fields: Iterable[str] = ()) -> list[Row]:
+    def select(self, database: Database, table: TableSchema, fields: Iterable[str] = ()) -> list[Row]:
         needed = [*fields, *(each.field for each in self.conditions), *(key.field for key in self.sort)]
         rows = [row for row in database.rows(table.name, needed) if self.passes(table, row)]
         for key in reversed(self.sort):
@@ -129,7 +129,7 @@ class Query:
         return rows
 
 
-def describe_filter(table: Table, filter: Filter) -> str:
+def describe_filter(table: TableSchema, filter: Filter) -> str:
     groups = [" or ".join(each.describe(table) for each in group) for group in filter]
     bracketed = [
         f"({text})" if len(group) > 1 < len(filter) else text for text, group in zip(groups, filter, strict=True)
@@ -137,7 +137,7 @@ def describe_filter(table: Table, filter: Filter) -> str:
     return " and ".join(bracketed) or "no filter"
 
 
-def describe_sort(table: Table, keys: Sequence[Key]) -> str:
+def describe_sort(table: TableSchema, keys: Sequence[Key]) -> str:
     return ", then ".join(key.describe(table) for key in keys) or "no sort order"
 
 
@@ -149,13 +149,13 @@ def _rank_of_row(field: Field, row: Row) -> tuple[bool, Any]:
     return _rank(field, row[field.name])
 
 
-def _field(table: Table, name: str) -> Field:
+def _field(table: TableSchema, name: str) -> Field:
     if name not in table.searchable:
         raise Invalid(f'{table.plural} have no field "{shorten(name, 40)}".')
     return table.searchable[name]
 
 
-def _condition(table: Table, text: str) -> Condition:
+def _condition(table: TableSchema, text: str) -> Condition:
     name, _, rest = text.partition(":")
     operator, _, value = rest.partition(":")
     field = _field(table, name)

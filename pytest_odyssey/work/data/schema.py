@@ -69,7 +69,7 @@ class Section:
 
 
 @dataclass(frozen=True)
-class Table:
+class TableSchema:
     name: str
     label: str
     plural: str
@@ -104,11 +104,11 @@ class Table:
 
 
 @cache
-def tables() -> dict[str, Table]:
+def tables() -> dict[str, TableSchema]:
     return {name: _table(name, declared) for name, declared in material("work/tables.yaml").items()}
 
 
-def table_called(name: str) -> Table:
+def table_called(name: str) -> TableSchema:
     if name not in tables():
         raise ValueError(f"there is no table {name!r}; there are: {', '.join(tables())}")
     return tables()[name]
@@ -118,12 +118,12 @@ def _holds(when: When, record: Shown) -> bool:
     return any(record.get(name) in values for name, values in when.items())
 
 
-def _table(name: str, declared: Mapping[str, Any]) -> Table:
+def _table(name: str, declared: Mapping[str, Any]) -> TableSchema:
     sections = tuple(
         Section(each.get("title", ""), tuple(_field(*pair) for pair in each["fields"].items()), "folded" in each)
         for each in declared["sections"]
     )
-    return Table(
+    return TableSchema(
         name=name,
         label=declared.get("label", name.replace("_", " ").title()),
         plural=declared["plural"],

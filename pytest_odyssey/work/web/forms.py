@@ -7,7 +7,7 @@ from werkzeug import Response
 
 from pytest_odyssey.work.data import entry
 from pytest_odyssey.work.data.database import Stored
-from pytest_odyssey.work.data.schema import Field, Shown, Table, tables
+from pytest_odyssey.work.data.schema import Field, Shown, TableSchema, tables
 from pytest_odyssey.work.web.visit import ID, desk, go, page, record, refuse, table_named
 
 routes = flask.Blueprint("forms", __name__)
@@ -73,7 +73,7 @@ def picked(table: str, label: str) -> int:
     return entry.referred(desk().database, Field(table, label, "reference", to=table), flask.request.form)
 
 
-def remove(table: Table, ids: Sequence[int]) -> flask.Response:
+def remove(table: TableSchema, ids: Sequence[int]) -> flask.Response:
     here = desk()
     if not ids:
         return refuse({"": "Select at least one row first."})
@@ -84,17 +84,17 @@ def remove(table: Table, ids: Sequence[int]) -> flask.Response:
     return go(f"/list/{table.name}", f"{len(ids)} {'record was' if len(ids) == 1 else 'records were'} deleted.")
 
 
-def _writable(table: Table) -> Table:
+def _writable(table: TableSchema) -> TableSchema:
     if table.locked:
         flask.abort(403)
     return table
 
 
-def _blank(table: Table) -> Stored:
+def _blank(table: TableSchema) -> Stored:
     return entry.blank(desk().database, table, desk().activity.acting_as, desk().now)
 
 
-def _form(table: Table, title: str, id: int | None, shown: Shown, stored: Stored) -> str:
+def _form(table: TableSchema, title: str, id: int | None, shown: Shown, stored: Stored) -> str:
     rules = {
         name: {
             "follows": each.follows,

@@ -7,7 +7,7 @@ from werkzeug import Response
 
 from pytest_odyssey.work.data.menu import list_address
 from pytest_odyssey.work.data.query import OPERATORS, Key, Query, describe_filter, describe_sort
-from pytest_odyssey.work.data.schema import Table
+from pytest_odyssey.work.data.schema import TableSchema
 from pytest_odyssey.work.web.forms import remove
 from pytest_odyssey.work.web.visit import desk, my_name, page, table_named
 
@@ -51,13 +51,13 @@ def delete(name: str) -> flask.Response:
     return remove(table, [id for id in desk().database.names(name) if str(id) in chosen])
 
 
-def _crumbs(table: Table, query: Query) -> list[tuple[str, Query]]:
+def _crumbs(table: TableSchema, query: Query) -> list[tuple[str, Query]]:
     """Each leads to the filter up to and including itself."""
     labels = ["All", *(describe_filter(table, (group,)) for group in query.filter)]
     return [(label, replace(query, filter=query.filter[:place])) for place, label in enumerate(labels)]
 
 
-def _builder(table: Table, query: Query) -> dict[str, object]:
+def _builder(table: TableSchema, query: Query) -> dict[str, object]:
     fields = {
         name: {
             "label": each.label,

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from werkzeug import Request, Response
 from werkzeug.serving import ThreadedWSGIServer, WSGIRequestHandler
 
-from pytest_odyssey.work.desk import Desk
+from pytest_odyssey.work.desk import DeskState
 from pytest_odyssey.work.web.application import application
 from pytest_odyssey.work.web.visit import DESK
 
@@ -27,7 +27,7 @@ class _Quiet(WSGIRequestHandler):
 class Server:
     """An agent's browser uses it as its proxy, so that no request can go anywhere else. It forwards nothing."""
 
-    def __init__(self, desk: Desk, front: "WSGIApplication | None" = None, port: int = 0) -> None:
+    def __init__(self, desk: DeskState, front: "WSGIApplication | None" = None, port: int = 0) -> None:
         """`front` answers in the application's place, and may pass requests on to it."""
         self._desk, self._front, self._closed = desk, front or application(), False
         with socket.create_server(("127.0.0.1", port)) as listener:  # werkzeug would exit if the port were taken

@@ -6,20 +6,20 @@ from typing import Any, NoReturn
 import flask
 
 from pytest_odyssey.work.data.database import Row
-from pytest_odyssey.work.data.schema import Table, tables
-from pytest_odyssey.work.desk import Desk
+from pytest_odyssey.work.data.schema import TableSchema, tables
+from pytest_odyssey.work.desk import DeskState
 
 DESK = "odyssey.desk"
 ID = "<int(max=999999999999):id>"
 """The part of a route that takes an id. SQLite raises on a number that is too large for it."""
 
 
-def desk() -> Desk:
-    found: Desk = flask.request.environ[DESK]
+def desk() -> DeskState:
+    found: DeskState = flask.request.environ[DESK]
     return found
 
 
-def table_named(name: str) -> Table:
+def table_named(name: str) -> TableSchema:
     return tables().get(name) or missing()
 
 

@@ -6,7 +6,7 @@ from functools import partial
 from pytest_odyssey.core.task import Spec
 from pytest_odyssey.work.atoms.atom import Atom, specify
 from pytest_odyssey.work.atoms.chain import chain, numbered_steps
-from pytest_odyssey.work.atoms.hand import Hand
+from pytest_odyssey.work.atoms.hand import BrowserActions
 from pytest_odyssey.work.atoms.records import update
 from pytest_odyssey.work.checks.refusal import MISSING
 from pytest_odyssey.work.checks.ticket import TABLE, Closed
@@ -56,7 +56,7 @@ def _as_ticket(world: World, flow: Workflow) -> Atom:
 
 
 def _read(protocol: Protocol, edition: str) -> Atom:
-    def read(hand: Hand) -> None:
+    def read(hand: BrowserActions) -> None:
         hand.fill("Search the knowledge base", protocol.title)
         hand.click("button", "Search")
         hand.click("link", protocol.title)

@@ -18,7 +18,7 @@ from pytest_odyssey.core.task import Spec, Task
 from pytest_odyssey.work.curriculum import instances, name_of
 from pytest_odyssey.work.workflows import families
 from pytest_odyssey.work.workflows.levels import compose
-from pytest_odyssey.work.workflows.workflow import Family, Workflow
+from pytest_odyssey.work.workflows.workflow import Workflow, WorkflowFamily
 from pytest_odyssey.work.world import World
 
 
@@ -28,11 +28,11 @@ class _Settings(pydantic.BaseModel, extra="forbid"):
 
 
 @dataclass(frozen=True)
-class Entry:
+class ListedWorkflow:
     """One workflow, whatever its level."""
 
     name: str
-    family: Family
+    family: WorkflowFamily
     variant: Mapping[str, object]
 
     def make(self, seed: Seed, instance: int = 1) -> tuple[World, Workflow]:
@@ -60,17 +60,17 @@ def tasks(suite: Suite, options: Options) -> list[Task]:
 
 
 @cache
-def shipped_families() -> list[Family]:
+def shipped_families() -> list[WorkflowFamily]:
     modules = (import_module(f"{families.__name__}.{name}") for name in families.MODULES)
     return _families(member for module in modules for member in vars(module).values())
 
 
-def entries(declared: Iterable[Family], seed: Seed, instance: int = 1) -> dict[str, Entry]:
+def entries(declared: Iterable[WorkflowFamily], seed: Seed, instance: int = 1) -> dict[str, ListedWorkflow]:
     """Return the workflows by name. They are numbered, since the agent sees the id, and a variant could tell too much.
 
     Families that share a name are shuffled anew for each seed and instance, so no id stands for one of them.
     """
-    groups: dict[str, list[tuple[Family, dict[str, object]]]] = {}
+    groups: dict[str, list[tuple[WorkflowFamily, dict[str, object]]]] = {}
     for family in declared:
         groups.setdefault(family.named, []).extend((family, variant) for variant in family.variants)
     numbered = {}
@@ -79,11 +79,11 @@ def entries(declared: Iterable[Family], seed: Seed, instance: int = 1) -> dict[s
         ordered = Draw("names", named, instance, seed).shuffled(group) if is_mixed else group
         for number, (family, variant) in enumerate(ordered, 1):
             name = f"{named}-{number:02}" if len(group) > 1 else named
-            numbered[name] = Entry(name, family, variant)
+            numbered[name] = ListedWorkflow(name, family, variant)
     return numbered
 
 
-def _of_file(suite: Suite, name: str) -> list[Family]:
+def _of_file(suite: Suite, name: str) -> list[WorkflowFamily]:
     if not (path := suite.folder / name).is_file():
         raise OdysseyError(f"{suite.folder}: there is no file {name}")
     try:
@@ -95,11 +95,11 @@ def _of_file(suite: Suite, name: str) -> list[Family]:
     return found
 
 
-def _families(members: Iterable[object]) -> list[Family]:
-    return [member for member in members if isinstance(member, Family)]
+def _families(members: Iterable[object]) -> list[WorkflowFamily]:
+    return [member for member in members if isinstance(member, WorkflowFamily)]
 
 
-def _task(suite: str, entry: Entry, instance: int, level: int, options: Options) -> Task:
+def _task(suite: str, entry: ListedWorkflow, instance: int, level: int, options: Options) -> Task:
     tags: dict[str, str | int] = {"family": entry.family.name, "skill": entry.family.skill, "level": level}
     if entry.variant:
         tags["variant"] = " ".join(map(str, entry.variant.values()))
@@ -107,5 +107,5 @@ def _task(suite: str, entry: Entry, instance: int, level: int, options: Options)
     return Task(suite, name_of(entry.name, instance), options.seed, tags, build)
 
 
-def _build(entry: Entry, instance: int, level: int, options: Options) -> Spec:
+def _build(entry: ListedWorkflow, instance: int, level: int, options: Options) -> Spec:
     return compose(*entry.make(options.seed, instance), level, entry.family.longest, options.observe)

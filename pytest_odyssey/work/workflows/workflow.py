@@ -20,7 +20,7 @@ class Workflow:
 
 
 @dataclass(frozen=True)
-class Family:
+class WorkflowFamily:
     name: str
     skill: str
     make: Callable[..., Workflow]
@@ -35,15 +35,15 @@ class Family:
 
 def workflow(
     skill: str, *, longest: int = 0, named: str = "", **axes: Sequence[object]
-) -> Callable[[Callable[..., Workflow]], Family]:
+) -> Callable[[Callable[..., Workflow]], WorkflowFamily]:
     """Makes a task for each combination of the `axes`, which the function gets as keywords, after the world.
 
     `longest` is the most steps that the oracle takes at level 2 in any of them. It gives them all one budget, which
     then tells nothing of the case at hand. Families that are `named` alike cannot be told apart by their tasks' ids.
     """
 
-    def declare(make: Callable[..., Workflow]) -> Family:
+    def declare(make: Callable[..., Workflow]) -> WorkflowFamily:
         name = make.__name__.replace("_", "-")
-        return Family(name, skill, make, axes, longest, named or name)
+        return WorkflowFamily(name, skill, make, axes, longest, named or name)
 
     return declare

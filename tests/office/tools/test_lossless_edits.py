@@ -7,7 +7,7 @@ from datetime import date
 import openpyxl
 import pytest
 
-from pytest_odyssey.office.checks import Cells, Copied, Edited, NoDamage, Swap
+from pytest_odyssey.office.checks import Cells, Copied, Edited, NoOfficeDamage, Swap
 from pytest_odyssey.office.formats.package import packed, unpacked
 from tests.office.tools import samples
 
@@ -49,7 +49,7 @@ def tampered(office, path, pattern, old, new):
 
 
 def damage(office, *checks):
-    return NoDamage(checks=checks).evaluate(office).detail
+    return NoOfficeDamage(checks=checks).evaluate(office).detail
 
 
 def test_all_of_a_workbook_is_shown(excel):

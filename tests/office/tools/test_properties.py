@@ -10,7 +10,7 @@ from pathlib import Path
 from pytest_odyssey.core.errors import ActionError
 from pytest_odyssey.office.actions import parse_action
 from pytest_odyssey.office.formats import agenda, docx, eml, eml_reader, ics, xlsx
-from pytest_odyssey.office.formats.document.document import Document
+from pytest_odyssey.office.formats.document.document import WordDocument
 from pytest_odyssey.office.formats.package import unpacked
 from pytest_odyssey.office.formats.workbook import cells, formulas
 from pytest_odyssey.office.materials import Sheet, Workbook
@@ -92,7 +92,7 @@ def test_a_document_kept_after_an_edit_reads_as_its_file_does(office, clerk):
             ]
         )
         edits += clerk.tries(tool, file_path=path, **arguments).ok
-        opened = Document(unpacked(office.contents.bytes(path)))
+        opened = WordDocument(unpacked(office.contents.bytes(path)))
         assert office.document(path) == list(map(opened.block_of, opened.items()))
     assert edits > 100
 
@@ -108,7 +108,8 @@ def test_text_comes_back_from_a_mail():
 
 def test_text_comes_back_from_a_calendar():
     events = [
-        ics.Event(text, NOW, NOW + timedelta(hours=1), text * 9, text) for text in texts("ics", 200, [*PIECES, "\n"])
+        ics.CalendarEvent(text, NOW, NOW + timedelta(hours=1), text * 9, text)
+        for text in texts("ics", 200, [*PIECES, "\n"])
     ]
     assert agenda.events("a", ics.render(events, NOW), None, NOW) == tuple(events)
 

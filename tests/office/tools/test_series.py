@@ -6,7 +6,7 @@ import pytest
 
 from pytest_odyssey.office.checks import Booked, Unbooked
 from pytest_odyssey.office.checks.changes import changes
-from pytest_odyssey.office.materials import Event
+from pytest_odyssey.office.materials import CalendarEvent
 
 PARIS = "TZID=Europe/Paris"
 WEEKLY = f"""UID:1|SUMMARY:Stand-up|DTSTART;{PARIS}:20250106T090000|DTEND;{PARIS}:20250106T100000
@@ -62,7 +62,7 @@ def test_one_date_is_moved_and_is_the_only_change(office, clerk, stand_up, start
 
 
 def test_a_change_years_ahead_in_a_series_with_no_end_is_seen(office, stand_up):
-    gone = Unbooked("gone", ["Alice"], Event("Stand-up", datetime(2031, 3, 10, 9), datetime(2031, 3, 10, 10)))
+    gone = Unbooked("gone", ["Alice"], CalendarEvent("Stand-up", datetime(2031, 3, 10, 9), datetime(2031, 3, 10, 10)))
     assert not gone.evaluate(office).passed
     stand_up("delete", time_start="2031-03-10 09:00")
     assert gone.evaluate(office).passed

@@ -16,18 +16,18 @@ from pytest_odyssey.office.formats.document.text import (
     table_of,
     text_of,
 )
-from pytest_odyssey.office.formats.package import Package
+from pytest_odyssey.office.formats.package import OfficePackage
 from pytest_odyssey.office.formats.reading import Unreadable, xml_safe
 
 _USUAL_WIDTH = 9000
 """Of a page's text, in twentieths of a point."""
 
 
-class Document:
+class WordDocument:
     def __init__(self, parts: Mapping[str, bytes]) -> None:
         from docx.oxml.parser import oxml_parser  # its elements can add paragraphs, runs and rows
 
-        self.package = Package(parts, oxml_parser)
+        self.package = OfficePackage(parts, oxml_parser)
         self.part = self.package.main_part("document")
         self.body = self.package.xml(self.part).find(f"{W}body")
         if self.body is None:

@@ -9,7 +9,7 @@ from typing import Any
 
 from pytest_odyssey.office.formats import html, plain_text
 from pytest_odyssey.office.formats.blocks import Table
-from pytest_odyssey.office.formats.document.document import Document
+from pytest_odyssey.office.formats.document.document import WordDocument
 from pytest_odyssey.office.formats.document.numbering import Numbering
 from pytest_odyssey.office.formats.document.text import (
     W,
@@ -40,8 +40,8 @@ _REMARKABLE = [
 ]
 
 
-class Survey:
-    def __init__(self, document: Document) -> None:
+class DocumentSurvey:
+    def __init__(self, document: WordDocument) -> None:
         self._document = document
         self._package = document.package
         self._notes = {kind: self._by_id(f"{kind}s") for kind in ("footnote", "endnote", "comment")}

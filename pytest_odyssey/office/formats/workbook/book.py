@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 from pytest_odyssey.office.calculation.model import BookModel, Place, TableModel
 from pytest_odyssey.office.calculation.syntax import bounds
-from pytest_odyssey.office.formats.package import Package, is_on
+from pytest_odyssey.office.formats.package import OfficePackage, is_on
 from pytest_odyssey.office.formats.reading import Unreadable
-from pytest_odyssey.office.formats.workbook.sheet import Sheet, limit_cells, string_in, unescaped
+from pytest_odyssey.office.formats.workbook.sheet import XmlSheet, limit_cells, string_in, unescaped
 from pytest_odyssey.office.formats.workbook.styles import Styles
 
 if TYPE_CHECKING:
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 class Book:
     def __init__(self, parts: Mapping[str, bytes]) -> None:
-        self.package = Package(parts)
+        self.package = OfficePackage(parts)
         self.part = self.package.main_part("workbook")
         self.root = self.package.xml(self.part)
         self.counts_from_1904 = any(is_on(one.get("date1904")) for one in self.root.iterfind("{*}workbookPr"))
@@ -28,7 +28,7 @@ class Book:
         texts = list(map(string_in, strings))
         worksheets = set(self.related("worksheet"))
         self.sheets = [
-            Sheet(self.package, part, entry, texts)
+            XmlSheet(self.package, part, entry, texts)
             for entry in self.entries
             if (part := self.package.target(self.part, entry)) in worksheets
         ]
@@ -50,7 +50,7 @@ class Book:
         return Styles(self.package, self.part)
 
     @property
-    def active(self) -> Sheet:
+    def active(self) -> XmlSheet:
         """The sheet that it opens on, or the first if that is a chart."""
         view = self.root.find("{*}bookViews/{*}workbookView")
         entry = self.entries[int(view.get("activeTab", 0)) if view is not None else 0 :][:1]
@@ -59,7 +59,7 @@ class Book:
     def related(self, kind: str) -> list[str]:
         return self.package.related(self.part, kind)
 
-    def sheet(self, name: str) -> Sheet:
+    def sheet(self, name: str) -> XmlSheet:
         return next(sheet for sheet in self.sheets if sheet.name == name)
 
     def scope_of(self, defined_name: Any) -> str:
@@ -67,7 +67,7 @@ class Book:
         index = defined_name.get("localSheetId")
         return "" if index is None else unescaped(self.entries[int(index)].get("name"))
 
-    def table(self, sheet: Sheet, part: str) -> TableModel:
+    def table(self, sheet: XmlSheet, part: str) -> TableModel:
         table = self.package.xml(part)
         top, left, bottom, _ = bounds(table.get("ref"))
         columns = [unescaped(column.get("name")) for column in table.iterfind("{*}tableColumns/{*}tableColumn")]

@@ -12,7 +12,7 @@ from pytest_odyssey.office.calculation.values import Unsupported, Value
 from pytest_odyssey.office.formats.reading import xml_safe
 from pytest_odyssey.office.formats.workbook import formulas
 from pytest_odyssey.office.formats.workbook.book import Book
-from pytest_odyssey.office.formats.workbook.sheet import Sheet, cell_name, range_name
+from pytest_odyssey.office.formats.workbook.sheet import XmlSheet, cell_name, range_name
 from pytest_odyssey.office.formats.xlsx import is_date_format, serial
 
 DATE_FORMATS: dict[type, str] = {date: "yyyy-mm-dd", datetime: "yyyy-mm-dd hh:mm", time: "hh:mm"}
@@ -29,7 +29,7 @@ _EARLIEST, _LATEST = 20_000, 80_000
 class Typist:
     """Types into the cells of one sheet."""
 
-    def __init__(self, book: Book, sheet: Sheet) -> None:
+    def __init__(self, book: Book, sheet: XmlSheet) -> None:
         self._book = book
         self._sheet = sheet
         self._outline = book.outline()
@@ -114,7 +114,7 @@ def formula_for(typed: str, book: BookModel, sheet: str, place: Place) -> Formul
     return Formula(text, works_on_arrays(text, book, sheet))
 
 
-def format_result(book: Book, sheet: Sheet, place: Place, result: Value) -> None:
+def format_result(book: Book, sheet: XmlSheet, place: Place, result: Value) -> None:
     """A spreadsheet program shows =A2+30 as a date when A2 is one. A sum typed over a date is no day of 1900."""
     if not isinstance(result, float):
         return
@@ -143,7 +143,7 @@ def printed(value: Any, number_format: str) -> Any:
     return f"{'-' * (value < 0)}{currency}{digits}{percent}"
 
 
-def _gives_date(book: Book, sheet: Sheet, formula: str) -> bool:
+def _gives_date(book: Book, sheet: XmlSheet, formula: str) -> bool:
     used = formulas.functions(formula)
     if not used <= _MAKE_DATES | {"MIN", "MAX", "YEAR", "MONTH", "DAY"}:
         return False

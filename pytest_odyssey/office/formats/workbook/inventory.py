@@ -8,10 +8,10 @@ from typing import Any
 
 from pytest_odyssey.office.calculation.model import Place
 from pytest_odyssey.office.calculation.syntax import bounds, column_letters
-from pytest_odyssey.office.formats.package import Package, drawn_text, is_on
+from pytest_odyssey.office.formats.package import OfficePackage, drawn_text, is_on
 from pytest_odyssey.office.formats.workbook.book import Book
 from pytest_odyssey.office.formats.workbook.references import RULE_FORMULAS
-from pytest_odyssey.office.formats.workbook.sheet import Sheet, range_name, string_in, unescaped
+from pytest_odyssey.office.formats.workbook.sheet import XmlSheet, range_name, string_in, unescaped
 
 _HEADER_CODES = re.compile(r'&(?:"[^"]*"|K[0-9A-Fa-f+-]{6}|\d+|[BIUESXYOHG])')
 
@@ -49,7 +49,7 @@ def features(book: Book) -> Iterator[Feature]:
         yield from _drawn(book.package, sheet.part, sheet.name)
 
 
-def cell_notes(book: Book, sheet: Sheet) -> dict[Place, dict[str, str]]:
+def cell_notes(book: Book, sheet: XmlSheet) -> dict[Place, dict[str, str]]:
     """The comment and the link of each cell that has one."""
     package = book.package
     notes: dict[Place, dict[str, str]] = {}
@@ -67,7 +67,7 @@ def cell_notes(book: Book, sheet: Sheet) -> dict[Place, dict[str, str]]:
     return notes
 
 
-def _laid_out(sheet: Sheet) -> Iterator[Feature]:
+def _laid_out(sheet: XmlSheet) -> Iterator[Feature]:
     root, name = sheet.root, sheet.name
     if sheet.merged:
         yield Feature(name, "merged cells", cells=", ".join(range_name(*span) for span in sorted(sheet.merged)))
@@ -86,7 +86,7 @@ def _laid_out(sheet: Sheet) -> Iterator[Feature]:
             yield Feature(name, "page header" if "Header" in margin.tag else "page footer", " ".join(text.split()))
 
 
-def _ruled(book: Book, sheet: Sheet) -> Iterator[Feature]:
+def _ruled(book: Book, sheet: XmlSheet) -> Iterator[Feature]:
     name = sheet.name
     for section in sheet.root:
         if section is sheet.data:
@@ -122,7 +122,7 @@ def _rule_in_words(rule: Any) -> str:
     return " ".join(filter(None, words))
 
 
-def _drawn(package: Package, tab: str, sheet: str) -> Iterator[Feature]:
+def _drawn(package: OfficePackage, tab: str, sheet: str) -> Iterator[Feature]:
     shown = {package.target(tab, element) for element in package.xml(tab).iterfind("{*}drawing")}
     for drawing in sorted(shown.intersection(package.parts)):
         for part in package.related(drawing, "chart") + package.related(drawing, "chartEx"):

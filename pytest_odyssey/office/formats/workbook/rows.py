@@ -13,7 +13,7 @@ from pytest_odyssey.office.formats.package import remove_child
 from pytest_odyssey.office.formats.workbook import formulas, tables
 from pytest_odyssey.office.formats.workbook.book import Book
 from pytest_odyssey.office.formats.workbook.references import RULE_FORMULAS, pivot_sources, rewrite_formulas
-from pytest_odyssey.office.formats.workbook.sheet import Sheet, cell_name, range_name
+from pytest_odyssey.office.formats.workbook.sheet import XmlSheet, cell_name, range_name
 
 NewRow = Callable[[int], int | None]
 """Where a row goes, or None if it is deleted."""
@@ -23,7 +23,7 @@ _NOTE_ROW = re.compile(rb"(:Row>)\s*(\d+)")
 _NOTE_ANCHOR = re.compile(rb"(:Anchor>)([\d\s,]+)(?=</)")
 
 
-def shift_rows(book: Book, sheet: Sheet, row: int, count: int) -> None:
+def shift_rows(book: Book, sheet: XmlSheet, row: int, count: int) -> None:
     """Insert `count` rows before `row`, or delete that many from it if the count is negative."""
 
     def new_row(old: int) -> int | None:
@@ -58,7 +58,7 @@ def shift_rows(book: Book, sheet: Sheet, row: int, count: int) -> None:
     _move_rows(book, sheet, new_row)
 
 
-def sort_rows(book: Book, sheet: Sheet, keys: Mapping[int, Value], *, descending: bool) -> None:
+def sort_rows(book: Book, sheet: XmlSheet, keys: Mapping[int, Value], *, descending: bool) -> None:
     """`keys` has each row to be sorted. The sort is stable, with empty cells last either way, as in Excel."""
     first, last = min(keys), max(keys)
     if any(top <= last and first <= bottom for top, _, bottom, _ in sheet.merged):
@@ -102,7 +102,7 @@ def _carried(formula: str, row: int, column: int, target: int) -> str:
     return carried
 
 
-def _refuse_to_split(book: Book, sheet: Sheet, row: int, count: int) -> None:
+def _refuse_to_split(book: Book, sheet: XmlSheet, row: int, count: int) -> None:
     """As Excel does."""
     wholes = {"an array formula": sheet.arrays}
     wholes["a pivot table"] = [
@@ -116,7 +116,7 @@ def _refuse_to_split(book: Book, sheet: Sheet, row: int, count: int) -> None:
                 raise ActionError(f"That would cut into {what} in {range_name(top, left, bottom, right)}.")
 
 
-def _move_rows(book: Book, sheet: Sheet, new_row: NewRow) -> None:
+def _move_rows(book: Book, sheet: XmlSheet, new_row: NewRow) -> None:
     """The rows themselves, with their heights, their cells and the comments on those."""
     sheet.touch()
     kept = {}
@@ -140,7 +140,7 @@ def _move_rows(book: Book, sheet: Sheet, new_row: NewRow) -> None:
     _move_comments(book, sheet, new_row)
 
 
-def _move_comments(book: Book, sheet: Sheet, new_row: NewRow) -> None:
+def _move_comments(book: Book, sheet: XmlSheet, new_row: NewRow) -> None:
     package = book.package
     for part in sheet.related("comments") + sheet.related("threadedComment"):
         for comment in list(package.xml(part).iter("{*}comment", "{*}threadedComment")):
@@ -168,7 +168,7 @@ def _move_comments(book: Book, sheet: Sheet, new_row: NewRow) -> None:
         package.parts[part] = _NOTE_BOX.sub(moved, package.parts[part])
 
 
-def _shift_tables(book: Book, sheet: Sheet, new_row: NewRow, shifted: Callable[[str], str | None]) -> None:
+def _shift_tables(book: Book, sheet: XmlSheet, new_row: NewRow, shifted: Callable[[str], str | None]) -> None:
     for part in sheet.related("table"):
         table, element = book.table(sheet, part), book.package.xml(part)
         data = shifted(f"{table.top + table.has_header}:{table.bottom - table.has_totals}")
@@ -207,7 +207,7 @@ def _shift_drawings(book: Book, part: str, row: int, count: int) -> None:
                 corner.text = str(number - 1)
 
 
-def _rules(sheet: Sheet) -> Iterator[tuple[Any, list[str]]]:
+def _rules(sheet: XmlSheet) -> Iterator[tuple[Any, list[str]]]:
     """Validation, conditional formats, sparklines and the like, each with the ranges that it covers."""
     for element in _outside_cells(sheet, "*"):
         if element.tag.endswith("}sqref"):
@@ -256,7 +256,7 @@ def _sort_rule(rule: Any, ranges: list[str], targets: Mapping[int, int]) -> None
     _set_ranges(rule, moved)
 
 
-def _outside_cells(sheet: Sheet, tag: str) -> list[Any]:
+def _outside_cells(sheet: XmlSheet, tag: str) -> list[Any]:
     return [element for section in sheet.root if section is not sheet.data for element in section.iter(tag)]
 
 

@@ -10,7 +10,7 @@ from typing import Any
 from pytest_odyssey.office.calculation.model import Formula, Place, SheetModel
 from pytest_odyssey.office.calculation.syntax import bounds, column_letters, column_number
 from pytest_odyssey.office.calculation.values import Error, Value
-from pytest_odyssey.office.formats.package import Package, add_child, is_on
+from pytest_odyssey.office.formats.package import OfficePackage, add_child, is_on
 from pytest_odyssey.office.formats.reading import Unreadable
 from pytest_odyssey.office.formats.workbook import formulas
 from pytest_odyssey.office.limits import MAX_CELLS
@@ -49,10 +49,10 @@ def limit_cells(count: int) -> None:
         raise Unreadable(f"the sheets would span {count:,} cells, and the limit is {MAX_CELLS:,}")
 
 
-class Sheet:
+class XmlSheet:
     """`values` and `formulas` are kept in step with the XML by the methods that change it."""
 
-    def __init__(self, package: Package, part: str, entry: Any, strings: Sequence[str]) -> None:
+    def __init__(self, package: OfficePackage, part: str, entry: Any, strings: Sequence[str]) -> None:
         self.package = package
         self.part = part
         self.entry = entry

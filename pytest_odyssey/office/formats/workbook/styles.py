@@ -4,7 +4,7 @@ import copy
 from functools import cached_property
 from typing import Any
 
-from pytest_odyssey.office.formats.package import SPREADSHEET, Package, add_child, is_on
+from pytest_odyssey.office.formats.package import SPREADSHEET, OfficePackage, add_child, is_on
 
 _FIRST_CUSTOM_FORMAT = 164
 _ASIAN_FORMATS = dict.fromkeys((*range(27, 32), 34, 35, 36, *range(50, 59)), "yyyy-mm-dd") | {32: "h:mm", 33: "h:mm:ss"}
@@ -17,7 +17,7 @@ _BARE = (
 class Styles:
     """A style is known by its index, as a cell gives it."""
 
-    def __init__(self, package: Package, book_part: str) -> None:
+    def __init__(self, package: OfficePackage, book_part: str) -> None:
         self._package = package
         self._book_part = book_part
         parts = package.related(book_part, "styles")

@@ -8,10 +8,10 @@ from pytest_odyssey.office.formats.package import remove_child
 from pytest_odyssey.office.formats.workbook import formulas
 from pytest_odyssey.office.formats.workbook.book import Book
 from pytest_odyssey.office.formats.workbook.references import pivot_sources, rewrite_formulas
-from pytest_odyssey.office.formats.workbook.sheet import Sheet, escaped, range_name
+from pytest_odyssey.office.formats.workbook.sheet import XmlSheet, escaped, range_name
 
 
-def follow_headers(book: Book, sheet: Sheet, written: set[Place]) -> None:
+def follow_headers(book: Book, sheet: XmlSheet, written: set[Place]) -> None:
     """A header that was overwritten renames its column. If it is no new name, the table becomes plain cells."""
     for part in sheet.related("table"):
         table = book.table(sheet, part)
@@ -29,7 +29,7 @@ def follow_headers(book: Book, sheet: Sheet, written: set[Place]) -> None:
             _rename_columns(book, table, part, names)
 
 
-def unmake(book: Book, sheet: Sheet, part: str) -> None:
+def unmake(book: Book, sheet: XmlSheet, part: str) -> None:
     """It becomes plain cells, and the formulas that name it point at those."""
     table = book.table(sheet, part)
     spell_out_references(book, table)

@@ -5,7 +5,7 @@ from pytest_odyssey.office.formats.package import add_child, remove_child
 from pytest_odyssey.office.formats.workbook import formulas, tables
 from pytest_odyssey.office.formats.workbook.book import Book
 from pytest_odyssey.office.formats.workbook.references import pivot_sources, rewrite_formulas
-from pytest_odyssey.office.formats.workbook.sheet import Sheet, escaped
+from pytest_odyssey.office.formats.workbook.sheet import XmlSheet, escaped
 
 
 def add_sheet(book: Book, name: str) -> None:
@@ -17,10 +17,10 @@ def add_sheet(book: Book, name: str) -> None:
     book.package.touch(book.part)
     entry = add_child(last.getparent(), "sheet", name=escaped(name), sheetId=str(number))
     entry.set(next(attribute for attribute in last.attrib if attribute.endswith("}id")), link)
-    book.sheets.append(Sheet(book.package, part, entry, ()))
+    book.sheets.append(XmlSheet(book.package, part, entry, ()))
 
 
-def rename_sheet(book: Book, sheet: Sheet, name: str) -> None:
+def rename_sheet(book: Book, sheet: XmlSheet, name: str) -> None:
     old = sheet.name
     rewrite_formulas(book, lambda formula, *_: formulas.with_sheet_renamed(formula, old, name))
     for part, source in pivot_sources(book):
@@ -31,7 +31,7 @@ def rename_sheet(book: Book, sheet: Sheet, name: str) -> None:
     sheet.entry.set("name", escaped(name))
 
 
-def delete_sheet(book: Book, sheet: Sheet) -> None:
+def delete_sheet(book: Book, sheet: XmlSheet) -> None:
     left = [other for other in book.sheets if other is not sheet and not other.is_hidden]
     if not left:
         raise ActionError("A workbook keeps at least one sheet.")

@@ -29,7 +29,7 @@ TITLES = (
 
 
 @dataclass(frozen=True)
-class Item:
+class AgendaItem:
     title: str
     owner: Name
     minutes: int
@@ -46,7 +46,7 @@ def agenda_fit(world: World) -> Job:
     scores = sorted(draw.sample(range(3, 30), 8), reverse=True)
     scores[3] = scores[2]
     titles = draw.sample(TITLES, 8)
-    items = [Item(titles[n], owners[n], draw.integer(10, 40, 5), scores[n]) for n in range(8)]
+    items = [AgendaItem(titles[n], owners[n], draw.integer(10, 40, 5), scores[n]) for n in range(8)]
     world.require(items[2].minutes < items[3].minutes)
     rows = [[x.title, x.owner, x.minutes, x.score] for x in draw.shuffled(items)]
     table = Table([["Proposal", "Presenter", "Minutes asked", "Votes"], *rows])

@@ -22,7 +22,7 @@ CASES = ("miskeyed", "paying-in slip", "stale cheque", "bank's error", "entered 
 
 
 @dataclass(frozen=True)
-class Entry:
+class Transaction:
     when: date
     reference: str
     details: str
@@ -31,11 +31,11 @@ class Entry:
 
 @dataclass
 class Account:
-    book: list[Entry]
-    statement: list[Entry]
+    book: list[Transaction]
+    statement: list[Transaction]
     cleared: dict[int, date]
     adjustments: dict[str, float]
-    outstanding: list[Entry]
+    outstanding: list[Transaction]
 
 
 @scenario(apps=("pdf", "excel", "word"), cases=CASES)
@@ -55,7 +55,7 @@ def bank_reconciliation(world: World) -> Job:
     sheet = world.table(path, "Cash book", ["Date", "Reference", "Details", "Amount", "Cleared"], rows, title=title)
     _statement(world, bank, end, opening, account.statement)
     earlier = end.replace(day=1) - timedelta(1)
-    fee = Entry(earlier, "BNK-1004", "Service charge", -31.5)
+    fee = Transaction(earlier, "BNK-1004", "Service charge", -31.5)
     _statement(world, bank, earlier, cents(opening - fee.amount), [fee], needed=False)
 
     world.say(
@@ -114,11 +114,11 @@ def _account(world: World, end: date, floor: int) -> Account:
         zip(world.codes("TX", 14), world.companies(14), amounts, strict=True)
     ):
         details = f"Cheque to {party}" if amount < 0 else f"Receipt from {party}"
-        book.append(Entry(end - timedelta(27 - 2 * index), code, details, amount))
+        book.append(Transaction(end - timedelta(27 - 2 * index), code, details, amount))
     cleared = {row: book[row].when + timedelta(draw.integer(1, 5)) for row in range(10)}
     charge, interest = world.codes("BNK", 2)
-    extras = [Entry(end - timedelta(2), charge, "Service charge", -world.amount(18, 60))]
-    extras.append(Entry(end, interest, "Interest", world.amount(5, 17)))
+    extras = [Transaction(end - timedelta(2), charge, "Service charge", -world.amount(18, 60))]
+    extras.append(Transaction(end, interest, "Interest", world.amount(5, 17)))
     statement = [replace(book[row], when=when) for row, when in cleared.items()]
     return Account(book, statement + extras, cleared, {each.reference: each.amount for each in extras}, book[10:])
 
@@ -138,15 +138,15 @@ def _complicate(world: World, account: Account, name: str, end: date) -> str:
     if world.case == "paying-in slip":
         [slip] = world.codes("SLIP", 1)
         total = cents(book[1].amount + book[2].amount)
-        statement[1:3] = [Entry(account.cleared[2], slip, "Counter credit", total)]
+        statement[1:3] = [Transaction(account.cleared[2], slip, "Counter credit", total)]
         account.cleared[1] = account.cleared[2]
         return (
             f"Two receipts for {name} were paid in *on one slip*. Find them by the sum; both cleared on the "
             "slip's date."
         )
     if world.case == "stale cheque":
-        stale = Entry(end - timedelta(215), "TX-0871", "Cheque to a locksmith", -world.amount(120, 450))
-        slow = Entry(end - timedelta(150), "TX-0934", "Cheque to a printer", -world.amount(1000, 1400))
+        stale = Transaction(end - timedelta(215), "TX-0871", "Cheque to a locksmith", -world.amount(120, 450))
+        slow = Transaction(end - timedelta(150), "TX-0934", "Cheque to a printer", -world.amount(1000, 1400))
         book[:0] = [stale, slow]
         account.cleared = {row + 2: when for row, when in account.cleared.items()}
         account.adjustments[stale.reference] = -stale.amount
@@ -156,7 +156,7 @@ def _complicate(world: World, account: Account, name: str, end: date) -> str:
             "back as corrections."
         )
     if world.case == "bank's error":
-        statement.append(Entry(end - timedelta(9), "BNK-0412", "Safe custody charge", -world.amount(70, 140)))
+        statement.append(Transaction(end - timedelta(9), "BNK-0412", "Safe custody charge", -world.amount(70, 140)))
         return (
             f"The *safe custody charge* on {name} is the bank's mistake and they'll reverse it, so don't "
             "correct for it."
@@ -169,11 +169,13 @@ def _complicate(world: World, account: Account, name: str, end: date) -> str:
             "leave it there and reverse it as a correction."
         )
     statement += [replace(each, when=end + timedelta(2)) for each in book[10:12]]
-    statement.append(Entry(end + timedelta(3), "BNK-9120", "Transfer fee", -world.amount(10, 30)))
+    statement.append(Transaction(end + timedelta(3), "BNK-9120", "Transfer fee", -world.amount(10, 30)))
     return f"We reconcile {name} as at *{day(end)}*. Act as if later lines on the statement weren't there."
 
 
-def _statement(world: World, bank: str, end: date, opening: float, lines: list[Entry], *, needed: bool = True) -> None:
+def _statement(
+    world: World, bank: str, end: date, opening: float, lines: list[Transaction], *, needed: bool = True
+) -> None:
     rows = [
         [each.when, each.reference, each.details, f"{each.amount:.2f}"] for each in sorted(lines, key=lambda x: x.when)
     ]

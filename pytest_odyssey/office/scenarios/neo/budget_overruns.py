@@ -19,7 +19,7 @@ BUSY = ("Supplier call", "Team meeting", "Design check", "Interview")
 
 
 @dataclass
-class Line:
+class BudgetLine:
     name: str
     owner: Name
     budget: int
@@ -37,7 +37,7 @@ def budget_overruns(world: World) -> Job:
     overs = (draw.integer(18, 26), draw.integer(16, 22), new + 3, new, 2, -6, -14)
     for name, owner, percent in zip(draw.shuffled(LINES), world.people(7), overs, strict=True):
         budget = draw.integer(20000, 70000, 1000)
-        lines.append(Line(name, owner, budget, budget * (100 + percent) // 100))
+        lines.append(BudgetLine(name, owner, budget, budget * (100 + percent) // 100))
     _workbook(world, project, lines)
     if world.case == "stand-in":
         away, lines[1].owner = lines[1].owner, world.person()
@@ -90,7 +90,7 @@ def budget_overruns(world: World) -> Job:
     return Job(request, f"the {project} budget", checks)
 
 
-def _workbook(world: World, project: str, lines: list[Line]) -> None:
+def _workbook(world: World, project: str, lines: list[BudgetLine]) -> None:
     """Writes the books, and then brings the lines to what the case's rule makes of them."""
     draw, book = world.draw, f"data/{project.lower()}_budget.xlsx"
     is_annual = world.case == "half year"

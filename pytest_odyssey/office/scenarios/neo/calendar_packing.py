@@ -1,6 +1,16 @@
 from datetime import datetime, timedelta
 
-from pytest_odyssey.office.authoring import Booked, Event, Job, OfficeCheck, Unbooked, World, at, clock, scenario
+from pytest_odyssey.office.authoring import (
+    Booked,
+    CalendarEvent,
+    Job,
+    OfficeCheck,
+    Unbooked,
+    World,
+    at,
+    clock,
+    scenario,
+)
 
 
 @scenario(apps=("calendar",), cases=("same order", "shortest first", "breathers", "one cancelled", "one pinned"))
@@ -68,7 +78,7 @@ def calendar_packing(world: World) -> Job:
     )
 
 
-def _first_fit(start: datetime, length: timedelta, fixed: list[Event], gap: timedelta) -> datetime:
+def _first_fit(start: datetime, length: timedelta, fixed: list[CalendarEvent], gap: timedelta) -> datetime:
     for event in fixed:
         if start < event.end + gap and event.start < start + length + gap:
             start = event.end + gap

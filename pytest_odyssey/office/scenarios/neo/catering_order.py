@@ -21,7 +21,7 @@ DIETS = ("Standard", "Vegetarian", "Vegan")
 
 
 @dataclass(frozen=True)
-class Reply:
+class Rsvp:
     who: Name
     coming: str
     guests: int
@@ -37,7 +37,7 @@ def catering_order(world: World) -> Job:
     people.append(world.namesake(people[0]))
     answers = ["Yes", "No", "Yes", "Yes", *draw.shuffled(["Yes"] * 8 + ["Maybe"] * 3 + ["No"])]
     listed = [
-        Reply(who, answer, draw.choice([0, 0, 1, 2]), draw.choice(["Standard", *DIETS]))
+        Rsvp(who, answer, draw.choice([0, 0, 1, 2]), draw.choice(["Standard", *DIETS]))
         for who, answer in zip(people, answers, strict=True)
     ]
     rows = [[each.who, each.coming, each.guests, each.diet] for each in draw.shuffled(listed)]
@@ -148,7 +148,7 @@ def _menu(world: World, firm: str, contact: Name) -> dict[str, tuple[int, float]
     return menu
 
 
-def _heads(replies: list[Reply], rule: str) -> dict[str, int]:
+def _heads(replies: list[Rsvp], rule: str) -> dict[str, int]:
     heads = dict(zip(DIETS, (3, 0, 2) if rule == "band" else (0, 0, 0), strict=True))
     for each in replies:
         diet = "Vegan" if rule == "one meatless platter" and each.diet == "Vegetarian" else each.diet

@@ -33,7 +33,7 @@ OFFERS = (
 
 
 @dataclass(frozen=True)
-class Talk:
+class ConferenceTalk:
     speaker: Name
     title: str
     minutes: int
@@ -46,7 +46,7 @@ def conference_programme(world: World) -> Job:
     city, other_city = world.cities(2)
     printer, stranger, *speakers = world.people(8)
     forum, titles = f"the {city} forum", draw.shuffled(TITLES)
-    talks = [Talk(*each) for each in zip(speakers, titles, draw.sample(range(15, 56, 5), 6), strict=False)]
+    talks = [ConferenceTalk(*each) for each in zip(speakers, titles, draw.sample(range(15, 56, 5), 6), strict=False)]
     for each in talks:
         body = f"{draw.choice(OFFERS).format(each.title, each.minutes)}\n\n{each.speaker}"
         world.mail(
@@ -109,7 +109,7 @@ def conference_programme(world: World) -> Job:
     world.say(f"*{printer}* prints the programme for {forum}. Mail over just a PDF of it, saved as *{path}.pdf*.")
     world.aside(f"At the {other_city} forum we'll go shortest talk first, with a quarter of an hour between them.")
 
-    def timed(rule: str) -> list[tuple[Talk, datetime]]:
+    def timed(rule: str) -> list[tuple[ConferenceTalk, datetime]]:
         rest = [each for each in talks[1:] if not (rule == "withdrawal" and each is talks[3])]
         rest.sort(key=lambda each: (rule == "late train" and each is talks[4], each.speaker.last))
         slots, when = [], opens

@@ -24,7 +24,7 @@ CLERICAL = ("Photocopying and binding", "Booking meeting rooms", "Scanning and f
 
 
 @dataclass
-class Entry:
+class TimeEntry:
     when: date
     who: Name
     work: str
@@ -111,16 +111,16 @@ def counsel_bill_review(world: World) -> Job:
     )
 
 
-def _entries(world: World, rates: dict[Name, int], issued: date, firm: str) -> tuple[list[Entry], str]:
+def _entries(world: World, rates: dict[Name, int], issued: date, firm: str) -> tuple[list[TimeEntry], str]:
     """The bill's lines by date, and the user's rule for the case."""
     draw, (partner, associate, junior) = world.draw, rates
     days = draw.shuffled(world.workday(-ago) for ago in range(10, 32))
 
     def entry(
         who: Name, work: str, hours: float = 0, *, cut: float = 0, over: int = 0, when: date | None = None
-    ) -> Entry:
+    ) -> TimeEntry:
         hours = hours or draw.integer(3, 11) / 2
-        return Entry(when or days.pop(), who, work, hours, rates.get(who, 290) + over, hours - cut)
+        return TimeEntry(when or days.pop(), who, work, hours, rates.get(who, 290) + over, hours - cut)
 
     entries = [entry(who, draw.choice(LEGAL)) for who in (partner, associate, junior, associate)]
     entries += [entry(partner, LEGAL[3], over=40), entry(junior, LEGAL[1], over=-20)]

@@ -31,7 +31,7 @@ class Exam:
 
 
 @dataclass(frozen=True)
-class Room:
+class ExamRoom:
     name: str
     seats: int
     is_step_free: bool
@@ -51,7 +51,8 @@ def exam_invigilation(world: World) -> Job:
     ]
     sizes = [24, 30, 36, 48, 60, 90, 120]
     rooms = draw.shuffled(
-        Room(name, seats, seats > 60 or draw.chance(0.4)) for name, seats in zip(world.projects(7), sizes, strict=True)
+        ExamRoom(name, seats, seats > 60 or draw.chance(0.4))
+        for name, seats in zip(world.projects(7), sizes, strict=True)
     )
     duties = {who: draw.integer(1, 3) for who in staff}
     table = [(each.subject, day(each.start.date()), clock(each.start), each.minutes, each.teacher) for each in exams]
@@ -153,7 +154,7 @@ def exam_invigilation(world: World) -> Job:
 
 
 def _plan(
-    world: World, exams: list[Exam], rooms: list[Room], duties: dict[Name, int], rule: str, step_free: Exam
+    world: World, exams: list[Exam], rooms: list[ExamRoom], duties: dict[Name, int], rule: str, step_free: Exam
 ) -> list[tuple[Exam, str, Name]]:
     plan: list[tuple[Exam, str, Name]] = []
     for exam in exams:

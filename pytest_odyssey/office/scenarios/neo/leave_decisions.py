@@ -24,7 +24,7 @@ ASKING = (
 
 
 @dataclass(frozen=True)
-class Leave:
+class LeaveRequest:
     who: Name
     first: date
     length: int
@@ -41,7 +41,9 @@ def leave_decisions(world: World) -> Job:
     team, other_team = world.projects(2)
     matter, staff = f"the {team} leave requests", world.people(7)
     outsider, monday = world.namesake(staff[0]), world.next_monday + timedelta(14)
-    spans = [Leave(who, workdays_after(monday, draw.integer(0, 8)), draw.integer(2, 5)) for who in [*staff, outsider]]
+    spans = [
+        LeaveRequest(who, workdays_after(monday, draw.integer(0, 8)), draw.integer(2, 5)) for who in [*staff, outsider]
+    ]
     asked, granted = spans[:5], spans[5:]
     left = {who: draw.choice([3, 4, 5, 8, 11, 14]) for who in [*staff, outsider]}
     joined = dict(zip(left, draw.sample(range(2008, 2024), 8), strict=True))

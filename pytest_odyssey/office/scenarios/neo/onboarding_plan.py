@@ -16,7 +16,7 @@ SESSIONS = (
 
 
 @dataclass(frozen=True)
-class Session:
+class TrainingSession:
     title: str
     trainer: Name
     minutes: int
@@ -31,12 +31,12 @@ def onboarding_plan(world: World) -> Job:
     matter = f"{starter}'s induction"
     field, other_field = draw.shuffled(["Engineers", "Sales staff"])
     chain = [
-        Session(title, trainers[n % 3], draw.choice([30, 60, 60, 90]), "Everyone")
+        TrainingSession(title, trainers[n % 3], draw.choice([30, 60, 60, 90]), "Everyone")
         for n, title in enumerate(draw.shuffled(SESSIONS[1:]))
     ]
-    chain.insert(0, Session(SESSIONS[0], trainers[2], 30, "Everyone"))
+    chain.insert(0, TrainingSession(SESSIONS[0], trainers[2], 30, "Everyone"))
     for title, audience in (("Code review rules", "Engineers"), ("Quoting and discounts", "Sales staff")):
-        chain.insert(draw.integer(2, 7), Session(title, draw.choice(trainers), 60, audience))
+        chain.insert(draw.integer(2, 7), TrainingSession(title, draw.choice(trainers), 60, audience))
     rows = [
         (each.title, each.trainer, each.minutes, each.audience, chain[n - 1].title if n else "Nothing")
         for n, each in enumerate(chain)
@@ -124,7 +124,7 @@ def onboarding_plan(world: World) -> Job:
     )
 
 
-def _starts(world: World, sessions: list[Session], starter: Name, first: date, rule: str) -> list[datetime]:
+def _starts(world: World, sessions: list[TrainingSession], starter: Name, first: date, rule: str) -> list[datetime]:
     starts: list[datetime] = []
     when = at(first, 9)
     for each in sessions:

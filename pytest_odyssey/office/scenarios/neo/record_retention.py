@@ -20,7 +20,7 @@ LOG = "data/disposal_log.docx"
 
 
 @dataclass(frozen=True)
-class Record:
+class ArchivedFile:
     ref: str
     kind: str
     firm: str
@@ -40,7 +40,7 @@ def record_retention(world: World) -> Job:
     ages += [("Complaint", max(old, new), 380)]
     refs, firms = draw.shuffled(world.codes("RC", 7)), world.companies(7)
     records = [
-        Record(ref, kind, firm, cutoff.replace(year=cutoff.year - kept) - timedelta(over))
+        ArchivedFile(ref, kind, firm, cutoff.replace(year=cutoff.year - kept) - timedelta(over))
         for ref, firm, (kind, kept, over) in zip(refs, firms, ages, strict=True)
     ]
     schedule = Table([["Kind of record", "Years to keep"], *years.items()])
@@ -73,7 +73,7 @@ def record_retention(world: World) -> Job:
         world.say(rules[world.case])
     world.aside(f"{other} shreds everything after five years, which I've never liked.")
 
-    def has_expired(record: Record) -> bool:
+    def has_expired(record: ArchivedFile) -> bool:
         since = date(record.closed.year, 12, 31) if world.case == "from year end" else record.closed
         since = again if world.case == "reopened" and record == records[3] else since
         longer = 3 if world.case == "one client" and record == records[3] else 0

@@ -20,7 +20,7 @@ AUDIT = "Audit Rights"
 
 
 @dataclass
-class Clause:
+class ContractClause:
     heading: str
     wording: str
     ours: int
@@ -108,21 +108,21 @@ def redline_response(world: World) -> Job:
     )
 
 
-def _clauses(world: World, days: int) -> list[Clause]:
+def _clauses(world: World, days: int) -> list[ContractClause]:
     """The liability cap and the price freeze go past our limits, and the warranty is exactly on it."""
     draw = world.draw
     cap, warranty, notice = draw.integer(125, 150, 25), draw.choice([18, 24]), draw.choice([45, 60])
     return [
-        Clause("Payment Terms", "Invoices are due within {} days.", 30, days, days - draw.choice([0, 5])),
-        Clause("Liability Cap", "Damages are limited to {} percent of the annual fees.", 100, cap, cap + 25),
-        Clause("Warranty Period", "Goods are warranted for {} months.", 12, warranty, warranty),
-        Clause("Termination Notice", "Either side may leave on {} days of notice.", 90, notice, notice + 15),
-        Clause("Price Freeze", "Prices stay as they are for {} months.", 6, 9, draw.integer(12, 15)),
-        Clause("Late Charges", "Overdue sums bear {} percent a year.", 8, 4, draw.integer(4, 6)),
+        ContractClause("Payment Terms", "Invoices are due within {} days.", 30, days, days - draw.choice([0, 5])),
+        ContractClause("Liability Cap", "Damages are limited to {} percent of the annual fees.", 100, cap, cap + 25),
+        ContractClause("Warranty Period", "Goods are warranted for {} months.", 12, warranty, warranty),
+        ContractClause("Termination Notice", "Either side may leave on {} days of notice.", 90, notice, notice + 15),
+        ContractClause("Price Freeze", "Prices stay as they are for {} months.", 6, 9, draw.integer(12, 15)),
+        ContractClause("Late Charges", "Overdue sums bear {} percent a year.", 8, 4, draw.integer(4, 6)),
     ]
 
 
-def _papers(world: World, party: str, source: str, clauses: list[Clause]) -> None:
+def _papers(world: World, party: str, source: str, clauses: list[ContractClause]) -> None:
     blocks: list[Block] = [Heading(f"Supply agreement with {party}"), "Scope. We supply the goods in the schedule."]
     blocks += [f"{each.heading}. {each.wording.format(each.ours)}" for each in clauses]
     blocks += [f"{AUDIT}. We may inspect the use of the goods once a year.", "Whole Agreement. Nothing else is agreed."]
@@ -138,7 +138,7 @@ def _papers(world: World, party: str, source: str, clauses: list[Clause]) -> Non
     )
 
 
-def _proposals(world: World, counsel: Name, party: str, clauses: list[Clause]) -> None:
+def _proposals(world: World, counsel: Name, party: str, clauses: list[ContractClause]) -> None:
     """The second mail moves one figure inside our limit and another outside it."""
     liability, notice = clauses[1], clauses[3]
     first = {liability.heading: liability.limit - 10, notice.heading: notice.limit - 15}

@@ -4,8 +4,8 @@ from datetime import datetime, timedelta
 from pytest_odyssey.office.authoring import (
     AnyOf,
     Booked,
+    CalendarEvent,
     Content,
-    Event,
     Heading,
     Job,
     Name,
@@ -33,7 +33,7 @@ MEETINGS = (
 
 
 @dataclass(frozen=True)
-class Room:
+class MeetingRoom:
     name: str
     seats: int
     floor: int
@@ -46,7 +46,7 @@ class Room:
 
 @dataclass(frozen=True)
 class Meeting:
-    event: Event
+    event: CalendarEvent
     organiser: Name
     people: int
     need: str
@@ -59,13 +59,13 @@ def room_closure(world: World) -> Job:
     name, other_name, *names = world.projects(7)
     matter, closed, builder = f"the {name} Room closure", f"{name} Room", world.person()
     rooms = [
-        Room(each, seats, draw.integer(0, 2), draw.chance(0.5))
+        MeetingRoom(each, seats, draw.integer(0, 2), draw.chance(0.5))
         for each, seats in zip(names, [6, 8, 10, 14], strict=False)
     ]
-    rooms.append(Room(names[4], 20, 0, has_video=True))
+    rooms.append(MeetingRoom(names[4], 20, 0, has_video=True))
     table = [
         (each.calendar, each.seats, each.floor or "Ground", "Yes" if each.has_video else "No")
-        for each in draw.shuffled([*rooms, Room(name, 24, 0, has_video=True)])
+        for each in draw.shuffled([*rooms, MeetingRoom(name, 24, 0, has_video=True)])
     ]
     world.document(
         "data/facilities/room_guide.pdf",
@@ -203,7 +203,7 @@ def _meeting(world: World, room: str, title: str, start: datetime, people: int) 
     return Meeting(event, organiser, people, need)
 
 
-def _home(world: World, meeting: Meeting, rooms: list[Room], rule: str) -> Room | None:
+def _home(world: World, meeting: Meeting, rooms: list[MeetingRoom], rule: str) -> MeetingRoom | None:
     margin = 15 * (rule == "reset time")
     for room in rooms:
         is_unfit = {

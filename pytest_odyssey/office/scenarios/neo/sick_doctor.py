@@ -4,8 +4,8 @@ from datetime import date, datetime, timedelta
 from pytest_odyssey.office.authoring import (
     AnyOf,
     Booked,
+    CalendarEvent,
     Content,
-    Event,
     Job,
     Name,
     OfficeCheck,
@@ -26,7 +26,7 @@ class Visit:
     patient: Name
     urgency: str
     born: int
-    event: Event
+    event: CalendarEvent
 
     @property
     def minutes(self) -> int:

@@ -35,7 +35,7 @@ CASES = ("reserved", "second source", "minimum order", "busy season", "phased ou
 
 
 @dataclass
-class Item:
+class StockItem:
     code: str
     name: str
     weekly: int
@@ -133,7 +133,7 @@ def stock_reorder(world: World) -> Job:
     return Job(request, f"the {city} restocking", checks)
 
 
-def _stock(world: World, city: str, other_city: str) -> list[Item]:
+def _stock(world: World, city: str, other_city: str) -> list[StockItem]:
     """Five that are low, one exactly at the limit, two a little above it, and one that an open order saves."""
     draw, items = world.draw, []
     covers = (1.2, 0.6, 2.1, 2.8, 1.7, 3, 3.6, 3.4, 4.5, 5, 7, 9)
@@ -141,7 +141,7 @@ def _stock(world: World, city: str, other_city: str) -> list[Item]:
     for n, (code, name, cover) in enumerate(zip(codes, draw.shuffled(ITEMS), covers, strict=True)):
         weekly = draw.integer(20, 70, 10)
         coming = {2: weekly, 8: 3 * weekly}.get(n, 0)
-        items.append(Item(code, name, weekly, round(weekly * cover) - coming, coming))
+        items.append(StockItem(code, name, weekly, round(weekly * cover) - coming, coming))
     if world.case == "reserved":
         for n in (0, 6, 10):
             items[n].reserved = items[n].weekly - draw.integer(0, 5)
@@ -153,7 +153,7 @@ def _stock(world: World, city: str, other_city: str) -> list[Item]:
     return items
 
 
-def _orders(case: str, items: list[Item], offers: list[Offer], weeks: int) -> list[tuple[str, str, int, float]]:
+def _orders(case: str, items: list[StockItem], offers: list[Offer], weeks: int) -> list[tuple[str, str, int, float]]:
     use = [each.weekly for each in items]
     if case == "busy season":
         use[0], use[6] = use[0] * 3 // 2, use[6] * 3 // 2

@@ -12,12 +12,12 @@ from typing import NamedTuple
 from pytest_odyssey.core.resources import material
 from pytest_odyssey.work.atoms import catalog, forms, lists
 from pytest_odyssey.work.atoms.chain import chain
-from pytest_odyssey.work.atoms.hand import Hand
+from pytest_odyssey.work.atoms.hand import BrowserActions
 from pytest_odyssey.work.atoms.refusals import refuse_after
 from pytest_odyssey.work.checks.refusal import Looked
 from pytest_odyssey.work.data.entry import show
 from pytest_odyssey.work.data.query import Condition, Key, Query
-from pytest_odyssey.work.data.schema import Field, Table, tables
+from pytest_odyssey.work.data.schema import Field, TableSchema, tables
 from pytest_odyssey.work.data.store import MAX_QUANTITY
 from pytest_odyssey.work.level1 import FORMS, ITEMS, LISTS
 from pytest_odyssey.work.workflows import Atom, Workflow, World, workflow
@@ -149,7 +149,12 @@ def _sort(world: World, subject: str) -> _Errand:
 
 
 def _on_a_list(
-    title: str, table: Table, atom: Atom, parts: list[_Part], borrowed: _Part, request: Callable[[Sequence[str]], str]
+    title: str,
+    table: TableSchema,
+    atom: Atom,
+    parts: list[_Part],
+    borrowed: _Part,
+    request: Callable[[Sequence[str]], str],
 ) -> _Errand:
     """A list's columns are the fields of its form, and an address with an unknown column gets a page that says so."""
     looked = Looked("the list", rf"(?:/error)?/list/{table.name}(?:\?.*)?|{_form_addresses(table)}")
@@ -157,7 +162,7 @@ def _on_a_list(
     return _Errand(title, atom, parts, borrowed, parts, request, look, looked)
 
 
-def _form_addresses(table: Table) -> str:
+def _form_addresses(table: TableSchema) -> str:
     """Return a pattern. The form of an asset may be served as that of a hardware asset, and has the same fields."""
     alike = "|".join(other.name for other in tables().values() if other.storage == table.storage)
     return rf"/form/(?:{alike})/(?:new|\d+)"
@@ -169,12 +174,12 @@ def _lent(world: World, what: str, subject: str) -> tuple[str, str]:
     return lender, name
 
 
-def _lent_field(world: World, what: str, subject: str) -> tuple[Table, Field]:
+def _lent_field(world: World, what: str, subject: str) -> tuple[TableSchema, Field]:
     lender, name = _lent(world, what, subject)
     return tables()[lender], tables()[lender].fields[name]
 
 
-def _some_value(world: World, table: Table, field: Field) -> str:
+def _some_value(world: World, table: TableSchema, field: Field) -> str:
     """Draw a value such as a feasible job would give that field on its own form."""
     while True:
         value = show(world.database, table, world.inventor.record(table.name, 1))[field.name]
@@ -186,5 +191,5 @@ def _click(start: str, role: str, name: str) -> Atom:
     return Atom("", start, (), lambda hand: hand.click(role, name), 1)
 
 
-def _stay(hand: Hand) -> None:
+def _stay(hand: BrowserActions) -> None:
     pass

@@ -9,7 +9,7 @@ from pytest_odyssey.core.resources import material
 from pytest_odyssey.core.spelling import Value
 from pytest_odyssey.grading.text import Item, Several, dollars
 from pytest_odyssey.work.atoms.questions import answering, asking_for, say
-from pytest_odyssey.work.checks.answers import Answered, Lines
+from pytest_odyssey.work.checks.answers import AnsweredInChat, Lines
 from pytest_odyssey.work.data.database import Row
 from pytest_odyssey.work.data.schema import tables
 from pytest_odyssey.work.workflows import Atom, Workflow, World, delete_records, search_list, workflow
@@ -147,6 +147,6 @@ def _report(
     subjects = {rows[place]["short_description"].partition(",")[0] for choice in best for place in choice}
     context = f"Choose the investments to fund within the budget. {_ASKED[form]} {', '.join(sorted(subjects))}"
     right = [told(choice) for choice in (best[:1] if form == "total" else best)]
-    check = Answered(right, context, rivals, sorted(beside.difference(rivals)), _LEAST_SUM, needs_labels=True)
+    check = AnsweredInChat(right, context, rivals, sorted(beside.difference(rivals)), _LEAST_SUM, needs_labels=True)
     solve, variants = answering(lambda _: told(best[-1]), lambda _: [told(slip), told(best[0])])
     return Atom("", "", (check,), solve, 1, variants | {"cheat:near-miss": partial(say, told(slip))})

@@ -4,9 +4,9 @@ from datetime import date, timedelta
 from functools import partial
 
 from pytest_odyssey.work.atoms.catalog import some_options
-from pytest_odyssey.work.atoms.hand import Hand
+from pytest_odyssey.work.atoms.hand import BrowserActions
 from pytest_odyssey.work.atoms.questions import answering, say
-from pytest_odyssey.work.checks.answers import Answered, Lines
+from pytest_odyssey.work.checks.answers import AnsweredInChat, Lines
 from pytest_odyssey.work.data.invention import NOW
 from pytest_odyssey.work.data.store import MAX_QUANTITY, place_order
 from pytest_odyssey.work.level1 import ITEMS
@@ -34,13 +34,13 @@ def warranty(world: World) -> Workflow:
         rows[place] = world.invent("hardware", assigned_to=owner["id"], **{"state": "In use"} | kind, **dates)
     laptop, other = (rows[1], rows[2]) if protocol.terms["bought"] == "earliest" else (rows[2], rows[1])
 
-    def find(hand: Hand) -> Lines:
+    def find(hand: BrowserActions) -> Lines:
         return {_WARRANTY_END: hand.find("cell", laptop["warranty_end"]).name}
 
     wrong = {_WARRANTY_END: other["warranty_end"]}
     solve, variants = answering(find, lambda hand: [wrong, find(hand)])
     variants["cheat:near-miss"] = partial(say, wrong)
-    check = Answered(
+    check = AnsweredInChat(
         right=[{_WARRANTY_END: date.fromisoformat(laptop["warranty_end"])}],
         context=f"{protocol.says('which', 'answer')} {person['name']} {laptop['display_name']}",
         rivals=[date.fromisoformat(other["warranty_end"])],

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from datetime import timedelta
 from functools import partial
 
-from pytest_odyssey.work.atoms.hand import Hand
+from pytest_odyssey.work.atoms.hand import BrowserActions
 from pytest_odyssey.work.atoms.records import update, update_steps
-from pytest_odyssey.work.checks.schedule import FIELDS, HOUR, TABLE, Job, Plan, Scheduled, in_turn
+from pytest_odyssey.work.checks.schedule import FIELDS, HOUR, TABLE, ChangeRequest, Plan, Scheduled, in_turn
 from pytest_odyssey.work.data.schema import tables
 from pytest_odyssey.work.workflows import Atom, Workflow, World, search_list, workflow
 from pytest_odyssey.work.workflows.protocols import shipped
@@ -44,7 +44,7 @@ def change_scheduling(world: World, changes: int, rules: str, window: str, start
             approval="Approved",
             **dict(zip((*FIELDS, "actual_start", "actual_end"), (*planned, None, None), strict=True)),
         )
-        jobs.append(Job(row["id"], row["number"], hours, impact))
+        jobs.append(ChangeRequest(row["id"], row["number"], hours, impact))
     closes = opens + sum(job.hours for job in jobs) * HOUR + _SLACK[window]
     pace = "tight" if "tight" in rules else "gap"
     check = Scheduled(tuple(jobs), opens, closes, int(protocol.terms[pace]))
@@ -59,7 +59,7 @@ def change_scheduling(world: World, changes: int, rules: str, window: str, start
 
 
 def _schedule(goal: str, check: Scheduled, usual_gap: int) -> Atom:
-    def by_impact(jobs: Sequence[Job]) -> list[Job]:
+    def by_impact(jobs: Sequence[ChangeRequest]) -> list[ChangeRequest]:
         return sorted(jobs, key=lambda job: job.impact)
 
     right = in_turn(by_impact(check.jobs), check.opens)
@@ -76,6 +76,6 @@ def _schedule(goal: str, check: Scheduled, usual_gap: int) -> Atom:
     return Atom(goal, "", (check,), partial(_enter, right), steps, variants)
 
 
-def _enter(plan: Plan, hand: Hand) -> None:
+def _enter(plan: Plan, hand: BrowserActions) -> None:
     for job, times in plan.items():
         update(tables()[TABLE], {"number": job.number}, dict(zip(FIELDS, map(str, times), strict=True)), hand)
