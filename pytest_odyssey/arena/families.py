@@ -12,7 +12,7 @@ from pytest_odyssey.arena.drafts import BadInstance, Draws, ProvedInstance
 from pytest_odyssey.arena.energy import generator as energy
 from pytest_odyssey.arena.energy.instance import EnergyInstance
 from pytest_odyssey.arena.energy.world import Energy
-from pytest_odyssey.arena.formats import ArenaInstance, ArenaLevel, problems
+from pytest_odyssey.arena.formats import ArenaInstance, ArenaLevel
 from pytest_odyssey.arena.lights import generator as lights
 from pytest_odyssey.arena.lights.instance import LightsInstance
 from pytest_odyssey.arena.lights.world import Lights
@@ -26,6 +26,7 @@ from pytest_odyssey.arena.world import ArenaWorld, Puzzle
 from pytest_odyssey.core.draw import Draw
 from pytest_odyssey.core.errors import OdysseyError
 from pytest_odyssey.core.plain import Json, storable
+from pytest_odyssey.core.validation import describe
 
 _PATIENCE = 50
 """How many times more drafts a later trial may take than the first. It cannot move on to other rules."""
@@ -105,6 +106,6 @@ def read_instance(written: object, where: str) -> Puzzle:
         puzzle = FAMILIES[name].puzzle(written)
         return replace(puzzle, written=storable(written))  # a field without effect may hold a NaN, which has no digest
     except ValidationError as error:
-        raise OdysseyError(f"{where}: {problems(error)}") from None
+        raise OdysseyError(f"{where}: {describe(error)}") from None
     except RecursionError:
         raise OdysseyError(f"{where}: its brackets are nested too deeply") from None

@@ -4,9 +4,7 @@ import difflib
 from collections.abc import Sized
 from typing import Annotated, Any, TypeVar
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
-
-from pytest_odyssey.core.plain import shorten
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
 MAX_STEPS = 20_000
 
@@ -65,15 +63,3 @@ class ArenaLevel(BaseModel):
 def require_length(field: str, values: Sized, wanted: int, per: str, *, or_more: bool = False) -> None:
     if len(values) < wanted or (len(values) > wanted and not or_more):
         raise ValueError(f"{field}: wanted {wanted} entries, one per {per}, and found {len(values)}")
-
-
-def problems(error: ValidationError) -> str:
-    """The first few mistakes, each after its field."""
-    told = []
-    for each in error.errors()[:3]:
-        field = ".".join(map(str, each["loc"]))
-        message = each["msg"].removeprefix("Value error, ")
-        found = f" (found {shorten(repr(each['input']), 40)})" if isinstance(each["input"], str | int | float) else ""
-        told.append(f"{shorten(field, 120)}: {message}{found}" if field else message)
-    more = error.error_count() - len(told)
-    return "; ".join(told) + (f"; and {more} more" if more else "")

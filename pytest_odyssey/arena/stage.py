@@ -10,7 +10,6 @@ from pydantic import ValidationError
 
 from pytest_odyssey.arena.families import FAMILIES, read_instance
 from pytest_odyssey.arena.files import InstanceFile
-from pytest_odyssey.arena.formats import problems
 from pytest_odyssey.arena.world import ArenaWorld, Puzzle
 from pytest_odyssey.core.check import CheckResult
 from pytest_odyssey.core.draw import Draw
@@ -22,6 +21,7 @@ from pytest_odyssey.core.result import Diagnosis
 from pytest_odyssey.core.step import Call, Step
 from pytest_odyssey.core.task import Spec
 from pytest_odyssey.core.tool import Tool
+from pytest_odyssey.core.validation import describe
 
 
 class Arena(Environment):
@@ -43,7 +43,7 @@ class Arena(Environment):
         try:
             level = FAMILIES[family].level.model_validate(settings)
         except ValidationError as error:
-            raise OdysseyError(f"arena.generate: {problems(error)}") from None
+            raise OdysseyError(f"arena.generate: {describe(error)}") from None
         self._choose(FAMILIES[family].generate(level, Draw("arena", family, seed)))
 
     @property

@@ -13,6 +13,7 @@ import yaml
 
 from pytest_odyssey.core.errors import OdysseyError
 from pytest_odyssey.core.plain import shorten
+from pytest_odyssey.core.validation import problem_of
 
 MAX_BYTES = 10_000_000
 MAX_VALUES = 500_000
@@ -72,15 +73,14 @@ class YamlDocument:
 
 
 def _problem(error: Any) -> str:
+    """The problem, with a hint where the cause is likely to be YAML's syntax."""
     if error["type"] in ("model_type", "model_attributes_type"):
         return "wanted fields, each as NAME: VALUE"
     known = {
-        "missing": "this field is missing",
-        "extra_forbidden": "there is no such field",
         "union_tag_not_found": "the field `type` is missing",
         "string_type": "wanted text; quote it if it holds a colon or starts with a bracket",
     }
-    return known.get(error["type"]) or str(error["msg"]).removeprefix("Value error, ")
+    return known.get(error["type"]) or problem_of(error)
 
 
 def _line(event: Any) -> int:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from pytest_odyssey.core.errors import OdysseyError
 from pytest_odyssey.core.plain import Json
+from pytest_odyssey.core.validation import describe
 
 if TYPE_CHECKING:
     import pydantic
@@ -69,8 +70,7 @@ class Suite:
         try:
             return model.model_validate(self.settings)
         except pydantic.ValidationError as error:
-            problems = "; ".join(f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.errors())
-            raise OdysseyError(f"{self.folder / SUITE_FILE}: {problems}") from None
+            raise OdysseyError(f"{self.folder / SUITE_FILE}: {describe(error)}") from None
 
 
 def is_task_file(path: Path) -> bool:

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 from pytest_odyssey.core.errors import ActionError
 from pytest_odyssey.core.observation import Observation
 from pytest_odyssey.core.plain import Json, shorten, storable
+from pytest_odyssey.core.validation import MAX_PROBLEMS, field_of, problem_of
 
 if TYPE_CHECKING:
     from pydantic import BaseModel
@@ -74,7 +75,7 @@ class Tool:
         try:
             return vars(self._model.model_validate(_without_nulls(meant)))
         except pydantic.ValidationError as error:
-            problems = "; ".join(map(_problem, error.errors()[:5]))
+            problems = "; ".join(map(_problem, error.errors()[:MAX_PROBLEMS]))
             names = [each.name + ("" if each.default is each.empty else " (optional)") for each in self._arguments]
             raise ActionError(f"{self.name}: {problems}. It takes {', '.join(names) or 'no arguments'}.") from None
 
@@ -85,12 +86,13 @@ def tool(function: Callable[..., str | Observation]) -> Tool:
 
 
 def _problem(error: "ErrorDetails") -> str:
-    where = shorten(".".join(map(str, error["loc"])), 60)
+    """One problem with a call, in the words that the agent is shown."""
+    where = shorten(field_of(error), 60)
     if error["type"] == "missing":
         return f"{where} is missing"
     if error["type"] == "extra_forbidden":
         return f"there is no argument {where}"
-    return f"{where} is wrong: {error['msg'].removeprefix('Value error, ')} (got {shorten(repr(error['input']), 60)})"
+    return f"{where} is wrong: {problem_of(error)} (got {shorten(repr(error['input']), 60)})"
 
 
 def _without_nulls(value: Any) -> Any:

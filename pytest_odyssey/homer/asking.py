@@ -8,7 +8,6 @@ from typing import TypeVar
 
 import openai
 import pydantic
-from pydantic_core import ErrorDetails
 
 from pytest_odyssey.agents.reference.settings import AgentSettings
 from pytest_odyssey.agents.wire.client import Client, Overflow
@@ -21,6 +20,7 @@ from pytest_odyssey.core.plain import Json, digest, plain, shorten, storable
 from pytest_odyssey.core.resources import shipped
 from pytest_odyssey.core.result import Price, Usage
 from pytest_odyssey.core.secrets import Secrets
+from pytest_odyssey.core.validation import describe
 from pytest_odyssey.homer.crew import Crew
 from pytest_odyssey.homer.drafts import DraftRejected
 from pytest_odyssey.homer.journal import Journal
@@ -130,7 +130,7 @@ class ModelConversation:
             try:  # some servers take the schema as a hint, and put a fence around the JSON
                 return form.model_validate_json(reply.text[max(reply.text.find("{"), 0) : reply.text.rfind("}") + 1])
             except pydantic.ValidationError as error:
-                problem = reply.flaw or "; ".join(map(_problem, error.errors()[:3]))
+                problem = reply.flaw or describe(error)
             aside = [
                 {"role": "assistant", "content": shorten(reply.text, 1000) or "..."},
                 {"role": "user", "content": prompt("malformed").format(problem=problem)},
@@ -141,7 +141,3 @@ class ModelConversation:
 @cache
 def schema_of(form: type[Form]) -> Json:
     return dict(openai.pydantic_function_tool(form)["function"]["parameters"])
-
-
-def _problem(error: ErrorDetails) -> str:
-    return f"{'.'.join(map(str, error['loc'])) or 'the reply'}: {error['msg']}"

@@ -1,14 +1,14 @@
 """What a run has paid for and decided, stored as it happens."""
 
 import json
-import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from datetime import date
 from pathlib import Path
 from typing import BinaryIO
 
 from pytest_odyssey.core.errors import OdysseyError
+from pytest_odyssey.core.locks import sole_writer
 from pytest_odyssey.core.plain import Json, plain
 from pytest_odyssey.homer.drafts import DraftOutcome
 from pytest_odyssey.runs.episodes import json_line
@@ -79,21 +79,9 @@ def open_journal(out: Path, kind: str, *, resume: bool) -> Iterator[Journal]:
         file = path.open("a+b")
     except OSError as error:
         raise OdysseyError(f"cannot write to {out}: {error.strerror}") from None
-    with file:
+    with file, sole_writer(out, path.with_name("journal.lock")):
         try:
-            _lock(file, out)
             journal = Journal(path, file, kind)
         except (OSError, ValueError, LookupError, TypeError) as error:
             raise OdysseyError(f"{path} is damaged ({error}): name another --out") from None
         yield journal
-
-
-def _lock(file: BinaryIO, out: Path) -> None:
-    if sys.platform != "win32":
-        import fcntl
-
-        with suppress(OSError):  # some cluster file systems have no locks
-            try:
-                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
-                raise OdysseyError(f"{out} is being written by a run that is still going") from None

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pytest_odyssey.core.errors import OdysseyError
+from pytest_odyssey.core.locks import one_at_a_time
 from pytest_odyssey.core.plain import Json
 from pytest_odyssey.core.resources import cache_folder
 from pytest_odyssey.memory.cache import Cache
@@ -62,9 +63,8 @@ class _Local:
         try:
             from fastembed import TextEmbedding
             from fastembed.common.model_description import ModelSource, PoolingType
-            from filelock import FileLock
         except ImportError:
-            remedy = f"pip install fastembed filelock, or pass {_FLAG} openai:MODEL"
+            remedy = f"pip install fastembed, or pass {_FLAG} openai:MODEL"
             raise OdysseyError(f"this memory needs an embedding model: {remedy}") from None
 
         self.identity: tuple[str, ...] = (name,)
@@ -83,7 +83,7 @@ class _Local:
         models = cache_folder() / "models"
         try:
             models.mkdir(parents=True, exist_ok=True)
-            with FileLock(models / "download.lock"):  # one worker downloads it, and the others wait
+            with one_at_a_time(models / "download.lock"):
                 self._model = TextEmbedding(source, cache_dir=str(models), **settings)
         except Exception as error:
             raise OdysseyError(f"{_FLAG} {name}: the model could not be downloaded or loaded: {error}") from None

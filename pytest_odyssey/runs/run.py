@@ -13,6 +13,7 @@ from pytest_odyssey.core.errors import OdysseyError
 from pytest_odyssey.core.plain import Json, as_stored, shorten
 from pytest_odyssey.core.result import FORMAT, Result
 from pytest_odyssey.core.seed import Seed, shown
+from pytest_odyssey.core.validation import describe
 from pytest_odyssey.runs.episodes import FULL_RESULT, TRACE, StoredEpisode
 from pytest_odyssey.runs.withholding import migrate_options, migrate_result, restore
 
@@ -149,8 +150,7 @@ def _results(path: Path, defaults: Json | None = None) -> dict[tuple[str, int], 
         try:
             result = _validator()(data)
         except pydantic.ValidationError as error:
-            problem = error.errors()[0]
-            raise OdysseyError(f"{where}: {'.'.join(map(str, problem['loc']))}: {problem['msg']}") from None
+            raise OdysseyError(f"{where}: {describe(error)}") from None
         if result.folder and not _is_episode_folder(result.folder):
             raise OdysseyError(f"{where}: the folder {result.folder!r} is not among the run's episodes")
         if result.key in results:

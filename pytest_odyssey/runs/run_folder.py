@@ -4,15 +4,15 @@ import json
 import os
 import re
 import shutil
-import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
 from pytest_odyssey import __version__
 from pytest_odyssey.core.errors import OdysseyError
+from pytest_odyssey.core.locks import sole_writer
 from pytest_odyssey.core.options import Options
 from pytest_odyssey.core.plain import Json, plain, storable
 from pytest_odyssey.core.result import FORMAT, Result
@@ -73,7 +73,8 @@ class RunWriter:
             if not options.resume:
                 check_is_free(folder, "name another folder, or go on with it by pytest's --odyssey-resume")
             folder.mkdir(parents=True, exist_ok=True)
-            self._lock = _lock(folder)
+            self._lock = ExitStack()
+            self._lock.enter_context(sole_writer(folder, folder / _LOCK))
             if options.resume and holds_a_run(folder):
                 self._take_over(Run.read(folder), options)
             self._awaited = {key for key, result in self.results.items() if result.outcome == "error"}
@@ -152,11 +153,10 @@ class RunWriter:
             self._flush()
             with _writing(self.folder):
                 _conclude(self.folder, self._head, list(self.results.values()), verdict)
-                (self.folder / _LOCK).unlink(missing_ok=True)
+            with suppress(OSError):  # Windows cannot remove an open file
+                (self.folder / _LOCK).unlink()
         finally:
-            if self._lock is not None:
-                os.close(self._lock)
-                self._lock = None
+            self._lock.close()
 
     def _take_over(self, run: Run, options: Options) -> None:
         self._head["started"] = run.head.get("started")
@@ -232,22 +232,6 @@ def _replace(path: Path, content: Iterable[bytes]) -> None:
         file.flush()
         os.fsync(file.fileno())
     draft.replace(path)
-
-
-def _lock(folder: Path) -> int | None:
-    """The system lets go of it when the process ends, however that comes."""
-    if sys.platform == "win32":
-        return None
-    import fcntl
-
-    descriptor = os.open(folder / _LOCK, os.O_WRONLY | os.O_CREAT, 0o666)
-    with suppress(OSError):  # some cluster file systems have no locks
-        try:
-            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            os.close(descriptor)
-            raise OdysseyError(f"{folder} is being written by a run that is still going") from None
-    return descriptor
 
 
 @contextmanager

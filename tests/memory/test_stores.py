@@ -190,7 +190,7 @@ def test_a_mistake_in_the_models_is_named(rag, monkeypatch, options, message):
 
 def test_without_the_extra_the_message_says_what_to_install(monkeypatch):
     monkeypatch.setitem(sys.modules, "fastembed", None)
-    with pytest.raises(OdysseyError, match="pip install fastembed filelock"):
+    with pytest.raises(OdysseyError, match="pip install fastembed"):
         recall("turn")
 
 

@@ -101,10 +101,10 @@ NEO_HISTORY = "3-4/chat_histories_neo/9_day_session.json"
     [
         (lambda root: (root / "3-4/testbed").rmdir(), "3-4 has no testbed/. Testbeds come from OfficeBench"),
         (lambda root: write(root / NEO_HISTORY, []), "9_day_session.json holds no session"),
-        (lambda root: write(root / NEO_HISTORY, [{"chat": {}}]), "conversation: Field required"),
+        (lambda root: write(root / NEO_HISTORY, [{"chat": {}}]), "conversation: this field is missing"),
         (lambda root: write(root / NEO_HISTORY, history({1: [None]})), "session_1_date_time its date"),
         (lambda root: write(root / NEO_HISTORY, history({1: ["2020-01-01", {}]})), "session_1, turn 1: speaker"),
-        (lambda root: add_task(root, "3-4/subtasks_neo/9.json"), "9.json: query_sentence: Field required"),
+        (lambda root: add_task(root, "3-4/subtasks_neo/9.json"), "9.json: query_sentence: this field is missing"),
     ],
 )
 def test_a_spoiled_copy_gets_one_message_that_names_the_cause(data, odyssey, spoil, message):

@@ -10,6 +10,7 @@ from pydantic import BaseModel, NonNegativeInt, PositiveInt
 from pytest_odyssey.agents.wire.settings import ModelSettings
 from pytest_odyssey.core.errors import OdysseyError
 from pytest_odyssey.core.resources import material
+from pytest_odyssey.core.validation import problem_of
 
 
 class WorldPrompts(BaseModel):
@@ -65,4 +66,4 @@ class AgentSettings(ModelSettings):
             near = difflib.get_close_matches(name, cls.model_fields, n=1)
             hint = f"did you mean {near[0]}?" if near else f"it takes {', '.join(cls.model_fields)}"
             raise OdysseyError(f"there is no --agent-arg {name}; {hint}")
-        raise OdysseyError(f"--agent-arg {name}: {problem['msg']}")
+        raise OdysseyError(f"--agent-arg {name}: {problem_of(problem)}")

@@ -5,7 +5,6 @@ import hashlib
 import io
 import os
 import socket
-import sys
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
@@ -17,8 +16,9 @@ from docker.types import LogConfig
 from docker.utils.socket import frames_iter
 
 from pytest_odyssey.core.errors import OdysseyError
+from pytest_odyssey.core.locks import one_at_a_time
 from pytest_odyssey.core.plain import shorten
-from pytest_odyssey.core.resources import shipped
+from pytest_odyssey.core.resources import cache_folder, shipped
 from pytest_odyssey.isolation.sandbox.job import USER, Running, SandboxCommand, SandboxFailed
 
 LABEL = "pytest-odyssey"
@@ -106,7 +106,7 @@ class Containers:
         recipe = path.read_text(encoding="utf-8").encode()
         image = f"pytest-odyssey-sandbox:{hashlib.sha256(recipe).hexdigest()[:12]}"
         try:
-            with _alone(path):
+            with one_at_a_time(cache_folder() / "sandbox-image.lock"):
                 if not self._has(image):
                     self._client.images.build(fileobj=io.BytesIO(recipe), tag=image, rm=True, forcerm=True)
         except _FAULTS as error:
@@ -121,18 +121,6 @@ class Containers:
             return bool(self._client.images.get(image))
         except ImageNotFound:
             return False
-
-
-@contextlib.contextmanager
-def _alone(path: Path) -> Iterator[None]:
-    """So that one worker builds while the others wait. Where files cannot be locked, each builds the same image."""
-    with path.open("rb") as file:
-        if sys.platform != "win32":
-            import fcntl
-
-            with contextlib.suppress(OSError):
-                fcntl.flock(file, fcntl.LOCK_EX)
-        yield
 
 
 def _cause(error: BaseException) -> str:

@@ -10,6 +10,7 @@ import pydantic
 
 from pytest_odyssey.core.check import CheckResult, Kind
 from pytest_odyssey.core.plain import Json
+from pytest_odyssey.core.validation import describe
 from pytest_odyssey.office.contents import Unreadable
 from pytest_odyssey.upstream.officebench import rules
 from pytest_odyssey.upstream.officebench.end_state import OriginalEndState, shown
@@ -55,8 +56,7 @@ class OriginalCheck:
         try:
             reason = rule(state, **dict(_arguments(rule).model_validate(self.args)))
         except pydantic.ValidationError as error:
-            problems = "; ".join(f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.errors()[:3])
-            return "error", f"The check's args are faulty, so nothing can pass ({problems})."
+            return "error", f"The check's args are faulty, so nothing can pass ({describe(error)})."
         except Unreadable as cause:
             return "error", str(cause)
         return ("true", "") if reason is None else ("false", reason)

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 import pydantic
 
 from pytest_odyssey.core.errors import ActionError, OdysseyError, SuiteUnavailable, WrongData
+from pytest_odyssey.core.validation import describe
 from pytest_odyssey.office.limits import MAX_FILE_BYTES
 from pytest_odyssey.office.workspace import FOLDERS, read_folder, relative
 
@@ -102,8 +103,4 @@ def validated(model: type[Model], value: object, where: Path | str) -> Model:
     try:
         return model.model_validate(value)
     except pydantic.ValidationError as error:
-        problems = (
-            f"{'.'.join(map(str, each['loc'])) or 'the file'}: {each['msg'].removeprefix('Value error, ')}"
-            for each in error.errors()[:5]
-        )
-        raise OdysseyError(f"{where}: {'; '.join(problems)}") from None
+        raise OdysseyError(f"{where}: {describe(error)}") from None
