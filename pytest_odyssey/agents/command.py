@@ -39,7 +39,7 @@ def run_command(
 ) -> str | None:
     folder = folder_of(Path(odyssey_folder), episode.task_id, episode.trial)
     config, task, usage = (folder / name for name in ("mcp.json", "task.txt", USAGE_FILE))
-    task.write_text(prompt(episode) + "\n", encoding="utf-8", errors="replace")
+    task.write_text(prompt(episode) + "\n", encoding="utf-8")
     config_seen, usage_seen = str(config), str(usage)
     if odyssey_image:
         from pytest_odyssey.agents import contained

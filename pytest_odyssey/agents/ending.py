@@ -11,7 +11,7 @@ from pytest_odyssey.agents.loading import Agent
 from pytest_odyssey.core.agent import Ending
 from pytest_odyssey.core.episode import MAX_CALL_CHARACTERS, Episode
 from pytest_odyssey.core.errors import EpisodeOver, OdysseyError
-from pytest_odyssey.core.plain import shorten, storable
+from pytest_odyssey.core.plain import shorten
 
 if TYPE_CHECKING:
     import asyncio
@@ -56,7 +56,7 @@ def as_text(answer: object) -> str | None:
     if answer is None:
         return None
     text = json.dumps(answer, default=str, ensure_ascii=False) if isinstance(answer, dict | list) else str(answer)
-    return str(storable(shorten(text, MAX_CALL_CHARACTERS)))
+    return shorten(text, MAX_CALL_CHARACTERS)
 
 
 def _ending_after(error: BaseException) -> Ending:
@@ -67,14 +67,14 @@ def _ending_after(error: BaseException) -> Ending:
     if outage and outage[0].stops_run:
         fault, cause = outage
         said = shorten(f"{type(cause).__name__}: {cause}", 500)
-        return Ending(reason="provider", detail=storable(f"{fault.value}: {said}"), stops_run=True)
+        return Ending(reason="provider", detail=f"{fault.value}: {said}", stops_run=True)
     if not outage and any(isinstance(cause, EpisodeOver) for cause in causes(error)):
         return Ending()
     own_frames = error.__traceback__
     while own_frames and own_frames.tb_next and _is_ours(own_frames.tb_frame.f_globals.get("__name__")):
         own_frames = own_frames.tb_next
     trace = "".join(traceback.format_exception(type(error), error, own_frames))[-_MAX_DETAIL_CHARACTERS:]
-    return Ending(reason="provider" if outage else "exception", detail=storable(f"{summary}\n{trace}".rstrip()))
+    return Ending(reason="provider" if outage else "exception", detail=f"{summary}\n{trace}".rstrip())
 
 
 def _is_ours(module: object) -> bool:

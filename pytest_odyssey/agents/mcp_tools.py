@@ -11,7 +11,7 @@ from pytest_odyssey.agents.wording import OVER, told
 from pytest_odyssey.core.episode import Episode, ToolSchema
 from pytest_odyssey.core.errors import EpisodeOver
 from pytest_odyssey.core.observation import Observation
-from pytest_odyssey.core.plain import Json, storable
+from pytest_odyssey.core.plain import Json
 
 NAME = "odyssey"
 
@@ -66,7 +66,7 @@ def _listed(tool: ToolSchema) -> Json:
 
 def _result(seen: Observation) -> types.CallToolResult:
     """With no structured content: given that, Claude Code drops the text and the image."""
-    content = [{"type": "text", "text": storable(seen.text)}]
+    content = [{"type": "text", "text": seen.text}]
     if seen.image:
         content.append({"type": "image", "data": base64.b64encode(seen.image).decode(), "mimeType": "image/png"})
     return types.CallToolResult.model_validate({"content": content, "isError": not seen.ok})

@@ -28,7 +28,7 @@ class PlayCommands:
         self._folder, self._name = folder, name
         self._how_to = _HOW_TO.format(id=name, task=self._episode.task_id, max_steps=self._episode.max_steps)
         self._history_file = folder / "history.txt"
-        self._history_file.write_text(self._episode.context, encoding="utf-8", errors="replace")
+        self._history_file.write_text(self._episode.context, encoding="utf-8")
         room = _SCREEN - len(self._how_to) - len(self._standing()) - 400
         self._pages = paged(self._episode.context, max(room, _SMALLEST_PAGE))
 
@@ -108,7 +108,7 @@ class PlayCommands:
         lines = [seen.text]
         if len(seen.text) > (room := _SCREEN - _SMALLEST_PAGE):
             whole = self._folder / f"step-{episode.steps}.txt"
-            whole.write_text(seen.text, encoding="utf-8", errors="replace")
+            whole.write_text(seen.text, encoding="utf-8")
             lines = [seen.text[:room], f"[cut short; all of it is in {whole}]"]
         if image := self._image():
             lines.append(f"[image: {image}]")

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from pytest_odyssey.core.episode import Briefing, Link
+from pytest_odyssey.core.plain import clean_fields
 from pytest_odyssey.core.result import Reason
 from pytest_odyssey.core.task import Spec
 
@@ -20,6 +21,9 @@ class Ending:
     """Whether the answers were out of the agent's reach. None if no code but ours played, as with the oracle."""
     output: str = ""
     """What the agent printed."""
+
+    def __post_init__(self) -> None:
+        clean_fields(self, "answer", "detail")
 
 
 class Player(Protocol):

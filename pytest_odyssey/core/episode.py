@@ -11,7 +11,7 @@ from pytest_odyssey.core.history import Session
 from pytest_odyssey.core.in_order import InOrder
 from pytest_odyssey.core.models.call import ModelCall
 from pytest_odyssey.core.observation import Observation
-from pytest_odyssey.core.plain import Json, plain, shorten
+from pytest_odyssey.core.plain import Json, clean_fields, plain, shorten
 from pytest_odyssey.core.result import MAX_USAGE, Usage
 
 MAX_CALL_CHARACTERS = 1_000_000
@@ -43,6 +43,9 @@ class Briefing:
     days: int = 1
     advice: str = ""
     kinds: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        clean_fields(self, "instruction", "context")
 
     def to_json(self) -> Json:
         # The schemas are JSON values already, and copying them would be much of a short episode's cost.

@@ -3,13 +3,16 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from pytest_odyssey.core.plain import Json
+from pytest_odyssey.core.plain import Json, clean_fields
 
 
 @dataclass(frozen=True)
 class Turn:
     speaker: str
     text: str
+
+    def __post_init__(self) -> None:
+        clean_fields(self, "speaker", "text")
 
     def __str__(self) -> str:
         return f"{self.speaker}: {self.text}"

@@ -4,7 +4,7 @@ import base64
 from dataclasses import dataclass, field
 from typing import Literal
 
-from pytest_odyssey.core.plain import Json
+from pytest_odyssey.core.plain import Json, clean_fields
 
 Code = Literal["unknown_tool", "unsendable", "unstorable"]
 """Why the harness itself refused a call. Programs read this, and leave the text to people and models."""
@@ -24,6 +24,9 @@ class Observation:
     day: int | None = None
     """In a task of many days, the number of the day that begins with this observation."""
     code: Code | None = None
+
+    def __post_init__(self) -> None:
+        clean_fields(self, "text")
 
     def __str__(self) -> str:
         return self.text

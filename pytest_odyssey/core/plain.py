@@ -85,6 +85,16 @@ def storable(value: Any) -> Any:
     return value
 
 
+def clean_fields(instance: object, *names: str) -> None:
+    """Make these fields of a frozen dataclass `storable`. Call it from `__post_init__`.
+
+    Text from outside may hold half of a Unicode character, which cannot be encoded. The types through which such text
+    enters clean it as they are made, so that no code after them needs to.
+    """
+    for name in names:
+        object.__setattr__(instance, name, storable(getattr(instance, name)))
+
+
 def digest(value: object) -> str:
     """The SHA-256 of the value as canonical JSON."""
     canonical = json.dumps(plain(value), sort_keys=True, separators=(",", ":"), allow_nan=False)

@@ -103,7 +103,7 @@ class ModelConversation:
             if cut := calls and silent_cut(calls[-1]):
                 raise InfrastructureError(cut)
             usage = sum((priced(call, self._price) for call in calls), Usage())
-            said = account.secrets.hide(storable(plain(reply)))
+            said = account.secrets.hide(plain(reply))
             account.pay({"key": key, "reply": said, "usage": plain(usage), "by_solver": self._is_solver})
         return ModelReply(**account.journal.replies[key]["reply"])
 

@@ -11,7 +11,6 @@ from pydantic import Field
 
 from pytest_odyssey.core.errors import ActionError
 from pytest_odyssey.core.history import count_tokens, transcript
-from pytest_odyssey.core.plain import storable
 from pytest_odyssey.core.recollection import Recollection
 from pytest_odyssey.core.task import Spec
 from pytest_odyssey.core.tool import tool
@@ -70,7 +69,7 @@ def matching_turns(said: Sequence[HistoryPiece], query: str) -> list[HistoryPiec
         raise ActionError("history_search: the query needs a word or a number.")
     with closing(sqlite3.connect(":memory:")) as index:
         index.execute("CREATE VIRTUAL TABLE said USING fts5(text, tokenize='porter unicode61')")
-        rows = ((number, storable(piece.text)) for number, piece in enumerate(said))
+        rows = ((number, piece.text) for number, piece in enumerate(said))
         index.executemany("INSERT INTO said (rowid, text) VALUES (?, ?)", rows)
         found = index.execute("SELECT rowid FROM said WHERE said MATCH ? ORDER BY rank, rowid DESC", [terms])
         return [said[number] for (number,) in found]

@@ -90,4 +90,4 @@ class _Writer:
             lines = [line.strip().removeprefix("- ") for line in reply.text.splitlines()]
             if not any(lines) or reply.flaw or reply.refusal:
                 raise InfrastructureError(f"there is no summary: {reply.refusal or reply.flaw or 'it is empty'}")
-        return "\n".join(filter(None, lines)).encode(errors="replace")
+        return "\n".join(filter(None, lines)).encode()

@@ -9,7 +9,6 @@ from typing import Any
 
 from pytest_odyssey.core.errors import ActionError, OdysseyError, ToolClash
 from pytest_odyssey.core.observation import Observation
-from pytest_odyssey.core.plain import storable
 from pytest_odyssey.core.tool import Tool
 from pytest_odyssey.runner.deadline import within
 
@@ -91,4 +90,4 @@ def _as_observation(returned: Any, nothing: str = "Done.") -> Observation:
         return Observation(nothing)
     if isinstance(returned, dict | list):
         returned = json.dumps(returned, default=str, ensure_ascii=False)
-    return Observation(storable(str(returned)))
+    return Observation(str(returned))

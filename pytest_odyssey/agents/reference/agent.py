@@ -115,11 +115,11 @@ class Loop:
         if move.action:
             seen = self._episode.act(move.action)
             kept = reply.text[: move.end] if self._settings.thoughts else f"<action>{move.action}</action>"
-            self._conversation.add({"role": "assistant", "content": storable(kept)}, [self._result(seen)], [])
+            self._conversation.add({"role": "assistant", "content": kept}, [self._result(seen)], [])
             return
         if not move.calls:
             self._episode.act("")  # as in the original benchmarks, an unusable reply costs its step
-            said = {"role": "assistant", "content": storable(shorten(reply.text, 1000)) or "..."}
+            said = {"role": "assistant", "content": shorten(reply.text, 1000) or "..."}
             self._conversation.add(said, [f"{self._correction(move)}\n{self._count()}"], [])
             return
         results, images = [], []

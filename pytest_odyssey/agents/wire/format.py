@@ -5,7 +5,7 @@ from typing import Any, Protocol
 
 from pytest_odyssey.agents.wire.settings import ModelSettings
 from pytest_odyssey.core.models.faults import Trouble
-from pytest_odyssey.core.plain import Json
+from pytest_odyssey.core.plain import Json, clean_fields
 
 CUT_OFF = "The reply was cut off at the token limit. Be brief."
 GARBLED = "The tool call could not be read."
@@ -22,6 +22,9 @@ class ModelReply:
     """Why it cannot be used as it is, in a sentence for the model."""
     reasoning: Json = field(default_factory=dict)
     """Fields to add to the assistant's message when it is sent again, from which its format restores the reasoning."""
+
+    def __post_init__(self) -> None:
+        clean_fields(self, "text", "calls", "refusal", "reasoning")
 
 
 class WireFormat(Protocol):

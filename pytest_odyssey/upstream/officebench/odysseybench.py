@@ -12,7 +12,7 @@ from pydantic import BaseModel, Field
 from pytest_odyssey.core.errors import InfrastructureError, OdysseyError, SuiteUnavailable
 from pytest_odyssey.core.history import Fact, Session, Turn
 from pytest_odyssey.core.options import Options
-from pytest_odyssey.core.plain import Json, storable
+from pytest_odyssey.core.plain import Json
 from pytest_odyssey.core.task import Spec, Task
 from pytest_odyssey.office.environment import instruction
 from pytest_odyssey.upstream.officebench.folders import Benchmark, read_json, require_testbeds, validated
@@ -84,7 +84,7 @@ def _session(conversation: Json, key: str, path: Path) -> Session:
     if not isinstance(date, str) or not isinstance(turns, list):
         raise OdysseyError(f"{path}: {key} must be a list of turns, and {key}_date_time its date")
     said = (validated(_Turn, turn, f"{path}: {key}, turn {number}") for number, turn in enumerate(turns, 1))
-    return Session(date, tuple(Turn(storable(turn.speaker), storable(turn.text)) for turn in said))
+    return Session(date, tuple(Turn(turn.speaker, turn.text) for turn in said))
 
 
 def _worded(memory: object) -> str:
