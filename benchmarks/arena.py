@@ -19,7 +19,7 @@ from pytest_odyssey.agents.hosted import Hosted
 from pytest_odyssey.arena.families import FAMILIES
 from pytest_odyssey.core.draw import Draw
 from pytest_odyssey.core.options import Options
-from pytest_odyssey.core.plain import Json
+from pytest_odyssey.core.plain_data import Json
 from pytest_odyssey.core.recollection import Recollection
 from pytest_odyssey.core.task import Spec, Task
 from pytest_odyssey.runner.attempt import Attempt

@@ -21,9 +21,9 @@ from pytest_odyssey.core.errors import NotApplicable
 from pytest_odyssey.core.options import Options
 from pytest_odyssey.core.result import Result
 from pytest_odyssey.core.step import Call, Step
-from pytest_odyssey.core.task import Policy, Spec, Task
+from pytest_odyssey.core.task import AgentFunction, Spec, Task
 from pytest_odyssey.office.touches import touches
-from pytest_odyssey.runner.life import open_episode
+from pytest_odyssey.runner.lifecycle import open_episode
 
 VALUES = ("text", "rows", "contents", "content", "new_text", "description", "location", "new_location")
 PLACES = ("row_idx", "number", "table_row")
@@ -39,11 +39,11 @@ class Outcome(NamedTuple):
     named: set[int]
 
 
-def play(task: Task, spec: Spec, policy: Policy) -> tuple[Result, list[Step], str | None]:
+def play(task: Task, spec: Spec, policy: AgentFunction) -> tuple[Result, list[Step], str | None]:
     with open_episode(task, Options(), spec=replace(spec, privileged={"it": policy})) as attempt:
-        attempt.referee.draws = False
+        attempt.server.draws = False
         attempt.play(Privileged("it"))
-        return attempt.grade(), attempt.referee.steps, attempt.ending.answer
+        return attempt.grade(), attempt.server.steps, attempt.ending.answer
 
 
 def misspelled(value: Any) -> Any:
@@ -105,7 +105,7 @@ def outcomes(task: Task, oracle: str) -> Iterator[Outcome]:
         )
 
 
-def scripted(calls: Sequence[Call], answer: str | None) -> Policy:
+def scripted(calls: Sequence[Call], answer: str | None) -> AgentFunction:
     def policy(episode: Episode) -> str | None:
         for call in calls:
             episode.call(call.tool, **call.arguments)

@@ -21,7 +21,7 @@ from typing import Any
 from pytest_odyssey.core.episode import Briefing, Episode
 from pytest_odyssey.core.secrets import Secrets
 from pytest_odyssey.office.environment import Office
-from pytest_odyssey.runner.referee import Referee
+from pytest_odyssey.runner.step_server import StepServer
 
 TARGET = 20
 BOOK, MEMO = "data/costs.xlsx", "data/memo.docx"
@@ -64,7 +64,7 @@ def seconds(action: Callable[[], object]) -> float:
 
 
 def through_an_episode(tool: str, after: str | None, mark: str) -> float:
-    with closing(Office()) as office, closing(Referee(office, office.tools, 3, Secrets())) as referee:
+    with closing(Office()) as office, closing(StepServer(office, office.tools, 3, Secrets())) as referee:
         fill(office, mark)
         office.pose("")
         episode = Episode(Briefing("benchmark", 1, 3, "", (), "", (), office.opening()), referee)

@@ -27,7 +27,7 @@ from pytest_odyssey.core.options import Options
 from pytest_odyssey.core.result import Result
 from pytest_odyssey.core.task import Task
 from pytest_odyssey.reporting.level_reached import level_reached
-from pytest_odyssey.runner.life import open_episode
+from pytest_odyssey.runner.lifecycle import open_episode
 from pytest_odyssey.runs.episodes import TRACE, pack
 from pytest_odyssey.tenure import levels, shortcuts
 from pytest_odyssey.tenure.generator import draw_plan
@@ -66,7 +66,7 @@ def played(job, number, level, agent):
     spec = draw_spec(job, number, level, 1, 0)
     task, times = Task("tenure", job, 0, {}, lambda: spec), defaultdict(list)
     with open_episode(task, Options(), spec=spec) as attempt:
-        step = attempt.referee.step
+        step = attempt.server.step
 
         def timed(request):
             day, started = attempt.days.number, time.process_time()
@@ -74,7 +74,7 @@ def played(job, number, level, agent):
             times[day].append((request["tool"], time.process_time() - started))
             return seen
 
-        attempt.referee.step = timed
+        attempt.server.step = timed
         attempt.play(Privileged(agent))
         files = pack(attempt)
         assert attempt.grade().passed
@@ -85,7 +85,7 @@ def sizes(arguments):
     print("level  job         steps  tokens shown  budget")
     for number, job in itertools.product(arguments.levels, arguments.jobs):
         attempt, _, _ = played(job, number, levels.level(number), LEARNER)
-        first, steps = attempt.turns[0].briefing, attempt.referee.steps
+        first, steps = attempt.turns[0].briefing, attempt.server.steps
         shown = [first.instruction, first.context, first.observation.text, *(step.observation.text for step in steps)]
         tokens = sum(map(count_tokens, shown))
         print(f"{number:>5}  {job:<10}  {len(steps):>5}  {tokens:>12,}  {attempt.max_steps:>6}", flush=True)

@@ -11,7 +11,7 @@ from pathlib import Path
 import pluggy
 
 from pytest_odyssey import hookspecs
-from pytest_odyssey.core.agent import Player
+from pytest_odyssey.core.agent import AgentDriver
 from pytest_odyssey.core.errors import OdysseyError
 from pytest_odyssey.core.options import CURRICULA, Options
 from pytest_odyssey.core.recollection import Recollection
@@ -112,9 +112,9 @@ def needs(suite: Suite, options: Options) -> list[Need]:
     return [need for supplied in _hooks().odyssey_needs(suite=suite, options=options) for need in supplied]
 
 
-def find_agent(name: str, options: Options) -> Player:
+def find_agent(name: str, options: Options) -> AgentDriver:
     _check_own_options(options)
-    found: Player | None = _hooks().odyssey_agent(name=name, options=options)
+    found: AgentDriver | None = _hooks().odyssey_agent(name=name, options=options)
     if found is None:
         names = ", ".join(sorted(each for supplied in _hooks().odyssey_agent_names() for each in supplied))
         raise OdysseyError(f"--agent {name}: wanted module:Name, path/file.py:Name, or one of {names}")

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pluggy
 
-from pytest_odyssey.core.agent import Player
+from pytest_odyssey.core.agent import AgentDriver
 from pytest_odyssey.core.options import Options
 from pytest_odyssey.core.recollection import Recollection
 from pytest_odyssey.core.suite import Need, Suite
@@ -48,7 +48,7 @@ def odyssey_needs(suite: Suite, options: Options) -> Iterable[Need] | None:
 
 
 @hookspec(firstresult=True)
-def odyssey_agent(name: str, options: Options) -> Player | None:
+def odyssey_agent(name: str, options: Options) -> AgentDriver | None:
     """The agent that `--agent NAME` stands for, or None if the name is not yours.
 
     Return an `agents.hosted.Hosted` to have it run in a process of its own, like a user's.

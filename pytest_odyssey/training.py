@@ -11,7 +11,7 @@ from pytest_odyssey.core.draw import Draw
 from pytest_odyssey.core.errors import OdysseyError
 from pytest_odyssey.core.options import Options
 from pytest_odyssey.core.task import Task
-from pytest_odyssey.runner.started import StartedEpisode
+from pytest_odyssey.runner.started_episode import StartedEpisode
 
 _TEST_SHARE = 0.2
 _NO_CONDITIONS = ("seed", "data", "curriculum", "report", "label", "price", "memory_price")

@@ -11,7 +11,7 @@ from pytest_odyssey.agents.loading import Agent
 from pytest_odyssey.core.agent import Ending
 from pytest_odyssey.core.episode import MAX_CALL_CHARACTERS, Episode
 from pytest_odyssey.core.errors import EpisodeOver, OdysseyError
-from pytest_odyssey.core.plain import shorten
+from pytest_odyssey.core.plain_data import shorten
 
 if TYPE_CHECKING:
     import asyncio

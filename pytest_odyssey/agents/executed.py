@@ -15,7 +15,7 @@ from pytest_odyssey.core.agent import Ending
 from pytest_odyssey.core.episode import Briefing, Link
 from pytest_odyssey.core.errors import OdysseyError
 from pytest_odyssey.core.options import Options
-from pytest_odyssey.core.plain import digest
+from pytest_odyssey.core.plain_data import digest
 from pytest_odyssey.core.task import Spec
 
 USAGE_FILE = "usage.json"

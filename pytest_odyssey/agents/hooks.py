@@ -2,14 +2,14 @@
 
 from pytest_odyssey.agents.hosted import Hosted
 from pytest_odyssey.agents.in_worker import Privileged
-from pytest_odyssey.core.agent import Player
+from pytest_odyssey.core.agent import AgentDriver
 from pytest_odyssey.core.errors import OdysseyError
 from pytest_odyssey.core.options import Options
 from pytest_odyssey.hookspecs import hookimpl
 
 
 @hookimpl(trylast=True)  # any name with a colon is taken for the user's, so other packages are asked first
-def odyssey_agent(name: str, options: Options) -> Player | None:
+def odyssey_agent(name: str, options: Options) -> AgentDriver | None:
     kind, colon, rest = name.partition(":")
     if kind == "oracle" or (kind == "cheat" and colon):
         return Privileged(name)

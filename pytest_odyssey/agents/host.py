@@ -12,7 +12,7 @@ from pytest_odyssey.core.episode import Briefing, Episode
 from pytest_odyssey.core.errors import EpisodeOver, OdysseyError
 from pytest_odyssey.core.models.call import ModelCall
 from pytest_odyssey.core.observation import Observation
-from pytest_odyssey.core.plain import Json, plain
+from pytest_odyssey.core.plain_data import Json, plain
 from pytest_odyssey.core.result import Usage
 
 

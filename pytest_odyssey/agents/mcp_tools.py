@@ -11,7 +11,7 @@ from pytest_odyssey.agents.wording import OVER, told
 from pytest_odyssey.core.episode import Episode, ToolSchema
 from pytest_odyssey.core.errors import EpisodeOver
 from pytest_odyssey.core.observation import Observation
-from pytest_odyssey.core.plain import Json
+from pytest_odyssey.core.plain_data import Json
 
 NAME = "odyssey"
 

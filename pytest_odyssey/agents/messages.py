@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import IO, get_args
 
 from pytest_odyssey.core.codec import Codec
-from pytest_odyssey.core.plain import Json
+from pytest_odyssey.core.plain_data import Json
 
 
 @dataclass

@@ -8,7 +8,7 @@ from importlib import import_module
 from typing import Any
 
 from pytest_odyssey.core.draw import Draw
-from pytest_odyssey.core.plain import Json
+from pytest_odyssey.core.plain_data import Json
 
 _TRIES = 50
 _NARROW = {"integer": 100, "number": 1000}

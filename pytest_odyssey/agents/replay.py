@@ -4,7 +4,7 @@ from pytest_odyssey.core.agent import Ending
 from pytest_odyssey.core.episode import Briefing, Link
 from pytest_odyssey.core.errors import NotApplicable, OdysseyError
 from pytest_odyssey.core.options import Options
-from pytest_odyssey.core.plain import Json
+from pytest_odyssey.core.plain_data import Json
 from pytest_odyssey.core.seed import is_secret, keyed, shown
 from pytest_odyssey.core.step import Step
 from pytest_odyssey.core.task import Spec

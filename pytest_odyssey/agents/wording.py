@@ -5,7 +5,7 @@ import json
 
 from pytest_odyssey.core.episode import Episode
 from pytest_odyssey.core.observation import Observation
-from pytest_odyssey.core.plain import Json, shorten
+from pytest_odyssey.core.plain_data import Json, shorten
 
 OVER = "The episode is over. Call no more tools; give the answer, if one was asked for."
 

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
 
-from pytest_odyssey.core.plain import Json, shorten, storable
+from pytest_odyssey.core.plain_data import Json, shorten, storable
 
 _ELEMENT = re.compile(r"<action>(.*?)(?:</action>|\Z)", re.IGNORECASE | re.DOTALL)
 

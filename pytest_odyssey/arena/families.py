@@ -25,7 +25,7 @@ from pytest_odyssey.arena.trading.world import Trading
 from pytest_odyssey.arena.world import ArenaWorld, Puzzle
 from pytest_odyssey.core.draw import Draw
 from pytest_odyssey.core.errors import OdysseyError
-from pytest_odyssey.core.plain import Json, storable
+from pytest_odyssey.core.plain_data import Json, storable
 from pytest_odyssey.core.validation import describe
 
 _PATIENCE = 50

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from pytest_odyssey.agents.hosted import Hosted
-from pytest_odyssey.core.agent import Player
+from pytest_odyssey.core.agent import AgentDriver
 from pytest_odyssey.core.options import Options
 from pytest_odyssey.core.suite import Suite
 from pytest_odyssey.core.task import Task
@@ -20,7 +20,7 @@ def odyssey_tasks(suite: Suite, options: Options) -> Sequence[Task] | None:
 
 
 @hookimpl
-def odyssey_agent(name: str, options: Options) -> Player | None:
+def odyssey_agent(name: str, options: Options) -> AgentDriver | None:
     return Hosted("pytest_odyssey.arena.learner:learner", options) if name == "learner" else None
 
 

@@ -13,7 +13,7 @@ from pytest_odyssey.core.check import CheckResult
 from pytest_odyssey.core.environment import Environment
 from pytest_odyssey.core.episode import Episode
 from pytest_odyssey.core.observation import Observation
-from pytest_odyssey.core.plain import Json
+from pytest_odyssey.core.plain_data import Json
 from pytest_odyssey.core.result import Diagnosis
 from pytest_odyssey.core.step import Call, Step
 from pytest_odyssey.core.task import Spec

@@ -25,10 +25,10 @@ from pytest_odyssey.core.episode import ToolSchema
 from pytest_odyssey.core.errors import ActionError, OdysseyError
 from pytest_odyssey.core.observation import Observation
 from pytest_odyssey.core.options import Options
-from pytest_odyssey.core.plain import Json
+from pytest_odyssey.core.plain_data import Json
 from pytest_odyssey.core.result import Result
 from pytest_odyssey.core.tool import tool
-from pytest_odyssey.runner.started import StartedEpisode
+from pytest_odyssey.runner.started_episode import StartedEpisode
 
 # The task comes from a tool, since clients cut a server's instructions short.
 INSTRUCTIONS = "Call odyssey_task to read your task. Do it with the other tools, then call odyssey_finish."

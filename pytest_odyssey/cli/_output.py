@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from pytest_odyssey.core.errors import OdysseyError
-from pytest_odyssey.core.plain import plain, storable
+from pytest_odyssey.core.plain_data import plain, storable
 from pytest_odyssey.reporting.failure import printable
 
 

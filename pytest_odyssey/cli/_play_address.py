@@ -14,7 +14,7 @@ from typing import IO
 import psutil
 
 from pytest_odyssey.core.errors import OdysseyError
-from pytest_odyssey.core.plain import Json
+from pytest_odyssey.core.plain_data import Json
 
 PREFIX = "odyssey-play-"
 _ADDRESS = "address.json"

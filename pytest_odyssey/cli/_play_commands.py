@@ -5,8 +5,8 @@ from pathlib import Path
 
 from pytest_odyssey.cli._play_words import read_arguments, signature
 from pytest_odyssey.core.errors import EpisodeOver, OdysseyError
-from pytest_odyssey.core.plain import Json, plain
-from pytest_odyssey.runner.started import StartedEpisode
+from pytest_odyssey.core.plain_data import Json, plain
+from pytest_odyssey.runner.started_episode import StartedEpisode
 
 _SCREEN = 28_000
 """Characters that one command prints at most, since the shells that models use cut output at 30,000."""

@@ -19,8 +19,8 @@ from pytest_odyssey import catalog
 from pytest_odyssey.cli import _play_address as address
 from pytest_odyssey.cli._play_commands import PlayCommands
 from pytest_odyssey.core.errors import OdysseyError
-from pytest_odyssey.core.plain import Json
-from pytest_odyssey.runner.started import StartedEpisode
+from pytest_odyssey.core.plain_data import Json
+from pytest_odyssey.runner.started_episode import StartedEpisode
 
 _SECONDS_TO_SPEAK = 10
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from pytest_odyssey.core.episode import ToolSchema
 from pytest_odyssey.core.errors import OdysseyError
-from pytest_odyssey.core.plain import Json, shorten
+from pytest_odyssey.core.plain_data import Json, shorten
 
 _TYPES = {list: {"array"}, dict: {"object"}, bool: {"boolean"}, int: {"integer", "number"}, float: {"number"}}
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from pytest_odyssey.cli._output import emit
 from pytest_odyssey.core.errors import OdysseyError
 from pytest_odyssey.core.options import Options
-from pytest_odyssey.core.plain import Json
+from pytest_odyssey.core.plain_data import Json
 from pytest_odyssey.core.result import Result
 from pytest_odyssey.reporting.comparison import unlike_conditions
 from pytest_odyssey.reporting.gates import judge

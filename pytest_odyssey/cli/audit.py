@@ -15,7 +15,7 @@ from pytest_odyssey import catalog
 from pytest_odyssey.cli._output import emit
 from pytest_odyssey.core.errors import OdysseyError
 from pytest_odyssey.core.options import Options
-from pytest_odyssey.core.plain import plain
+from pytest_odyssey.core.plain_data import plain
 from pytest_odyssey.core.seed import shown
 from pytest_odyssey.core.task import Task
 from pytest_odyssey.grading.audit.histories import ShortcutTally, audit_histories, too_good

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from pytest_odyssey.cli._output import emit
 from pytest_odyssey.core.errors import OdysseyError
 from pytest_odyssey.core.options import Options
-from pytest_odyssey.core.plain import plain
+from pytest_odyssey.core.plain_data import plain
 from pytest_odyssey.estimating.spread import Estimate, Range
 from pytest_odyssey.reporting import phrases
 
@@ -29,11 +29,11 @@ def configure(parser: ArgumentParser) -> None:
 def run(arguments: Namespace, options: Options) -> int:
     from pytest_odyssey.estimating.from_oracle import memory_is_paid_for
     from pytest_odyssey.estimating.run import estimate_suites
-    from pytest_odyssey.plugin.survey import survey
+    from pytest_odyssey.plugin.preview import preview_run
     from pytest_odyssey.runs.run import Run
 
     earlier = None if arguments.earlier is None else Run.read(arguments.earlier)
-    planned = survey(arguments.passed_on)
+    planned = preview_run(arguments.passed_on)
     if not planned.episodes:
         raise OdysseyError("these arguments select no episode that is still to be run")
     suites = list(estimate_suites(planned.episodes, planned.options, earlier))

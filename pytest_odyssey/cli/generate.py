@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from pytest_odyssey.cli._output import emit
 from pytest_odyssey.core.errors import ActionError, OdysseyError
 from pytest_odyssey.core.options import Options
-from pytest_odyssey.core.plain import Json, plain, shorten
+from pytest_odyssey.core.plain_data import Json, plain, shorten
 from pytest_odyssey.core.result import Price
 
 if TYPE_CHECKING:

@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 from pytest_odyssey import catalog
 from pytest_odyssey.cli._output import emit
 from pytest_odyssey.core.options import Options
-from pytest_odyssey.core.plain import Json
+from pytest_odyssey.core.plain_data import Json
 from pytest_odyssey.core.seed import keyed
 from pytest_odyssey.core.task import Task
 

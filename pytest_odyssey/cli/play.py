@@ -16,7 +16,7 @@ from pytest_odyssey.cli import _play_address as address
 from pytest_odyssey.cli._output import emit
 from pytest_odyssey.core.errors import OdysseyError
 from pytest_odyssey.core.options import Options
-from pytest_odyssey.core.plain import Json
+from pytest_odyssey.core.plain_data import Json
 
 OPTIONS = tuple(
     each.name for each in fields(Options) if each.metadata["condition"] or each.name in ("seed", "data", "report")

@@ -16,7 +16,7 @@ from pytest_odyssey.core.check import CheckResult
 from pytest_odyssey.core.environment import Environment, with_defaults
 from pytest_odyssey.core.errors import OdysseyError
 from pytest_odyssey.core.options import Options
-from pytest_odyssey.core.plain import shorten
+from pytest_odyssey.core.plain_data import shorten
 from pytest_odyssey.core.result import NOT_THE_AGENTS_DOING, Result
 from pytest_odyssey.core.seed import VARIABLE, Seed, is_secret, keyed, shown
 from pytest_odyssey.core.suite import SUITE_FILE, Suite

@@ -10,7 +10,7 @@ from pathlib import Path
 from pytest_odyssey.cli._output import emit
 from pytest_odyssey.core.errors import OdysseyError
 from pytest_odyssey.core.options import Options
-from pytest_odyssey.core.plain import Json
+from pytest_odyssey.core.plain_data import Json
 
 OPTIONS = ()
 

@@ -24,7 +24,7 @@ from pytest_odyssey.core.recollection import Recollection
 from pytest_odyssey.core.result import Result
 from pytest_odyssey.core.task import Task
 from pytest_odyssey.runner.attempt import Attempt
-from pytest_odyssey.runner.life import brief
+from pytest_odyssey.runner.lifecycle import brief
 from pytest_odyssey.runner.verdict import evaluate, passes
 from pytest_odyssey.runs.episodes import episode_folder, pack
 from pytest_odyssey.runs.run_folder import RunWriter, check_is_free, default_folder, not_run

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pytest_odyssey import catalog
 from pytest_odyssey.cli._output import emit
 from pytest_odyssey.core.options import Options
-from pytest_odyssey.core.plain import plain, shorten
+from pytest_odyssey.core.plain_data import plain, shorten
 from pytest_odyssey.core.seed import keyed, shown
 from pytest_odyssey.core.task import Spec, Task
 

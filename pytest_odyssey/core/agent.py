@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from pytest_odyssey.core.episode import Briefing, Link
-from pytest_odyssey.core.plain import clean_fields
+from pytest_odyssey.core.plain_data import clean_fields
 from pytest_odyssey.core.result import Reason
 from pytest_odyssey.core.task import Spec
 
@@ -26,7 +26,7 @@ class Ending:
         clean_fields(self, "answer", "detail")
 
 
-class Player(Protocol):
+class AgentDriver(Protocol):
     """An agent as the harness holds it, for many episodes."""
 
     def start(self) -> None:

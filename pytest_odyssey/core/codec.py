@@ -2,7 +2,7 @@
 
 from typing import Generic, TypeVar
 
-from pytest_odyssey.core.plain import Json
+from pytest_odyssey.core.plain_data import Json
 
 Message = TypeVar("Message")
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
 from pytest_odyssey.core.check import CheckResult
 from pytest_odyssey.core.errors import ActionError, OdysseyError
 from pytest_odyssey.core.observation import Observation
-from pytest_odyssey.core.plain import Json
+from pytest_odyssey.core.plain_data import Json
 from pytest_odyssey.core.result import Diagnosis
 from pytest_odyssey.core.step import Call, Step
 from pytest_odyssey.core.tool import Tool

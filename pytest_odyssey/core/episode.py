@@ -8,11 +8,11 @@ from typing import Any, Protocol
 
 from pytest_odyssey.core.errors import EpisodeOver
 from pytest_odyssey.core.history import Session
-from pytest_odyssey.core.in_order import InOrder
 from pytest_odyssey.core.models.call import ModelCall
 from pytest_odyssey.core.observation import Observation
-from pytest_odyssey.core.plain import Json, clean_fields, plain, shorten
+from pytest_odyssey.core.plain_data import Json, clean_fields, plain, shorten
 from pytest_odyssey.core.result import MAX_USAGE, Usage
+from pytest_odyssey.core.serial_executor import InOrder
 
 MAX_CALL_CHARACTERS = 1_000_000
 MAX_LOG_CHARACTERS = 100_000

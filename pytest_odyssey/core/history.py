@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from pytest_odyssey.core.plain import Json, clean_fields
+from pytest_odyssey.core.plain_data import Json, clean_fields
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ import base64
 from dataclasses import dataclass, field
 from typing import Literal
 
-from pytest_odyssey.core.plain import Json, clean_fields
+from pytest_odyssey.core.plain_data import Json, clean_fields
 
 Code = Literal["unknown_tool", "unsendable", "unstorable"]
 """Why the harness itself refused a call. Programs read this, and leave the text to people and models."""

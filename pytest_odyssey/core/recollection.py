@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from pytest_odyssey.core.agent import Ending
 from pytest_odyssey.core.history import Session, transcript
-from pytest_odyssey.core.plain import Json
+from pytest_odyssey.core.plain_data import Json
 from pytest_odyssey.core.task import Spec
 from pytest_odyssey.core.tool import Tool
 

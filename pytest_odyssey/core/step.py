@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from pytest_odyssey.core.observation import Observation
-from pytest_odyssey.core.plain import Json, shorten
+from pytest_odyssey.core.plain_data import Json, shorten
 
 
 @dataclass(frozen=True)

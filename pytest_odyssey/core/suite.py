@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from pytest_odyssey.core.errors import OdysseyError
-from pytest_odyssey.core.plain import Json
+from pytest_odyssey.core.plain_data import Json
 from pytest_odyssey.core.validation import describe
 
 if TYPE_CHECKING:
@@ -49,7 +49,7 @@ class Suite:
         """The suite is named after its folder."""
         import yaml
 
-        from pytest_odyssey.core.document import YamlDocument
+        from pytest_odyssey.core.yaml_document import YamlDocument
 
         path = folder / SUITE_FILE
         YamlDocument.read(path)  # for its limits. It keeps every value as text, and a source's settings have types.

@@ -10,12 +10,12 @@ from pytest_odyssey.core.days import Day
 from pytest_odyssey.core.environment import Environment
 from pytest_odyssey.core.episode import Episode
 from pytest_odyssey.core.history import Fact, Session
-from pytest_odyssey.core.plain import Json, digest, nameless, plain
+from pytest_odyssey.core.plain_data import Json, digest, nameless, plain
 from pytest_odyssey.core.seed import Seed
 from pytest_odyssey.core.tool import Tool
 
 Tags = Mapping[str, str | int | bool]
-Policy = Callable[[Episode], str | None]
+AgentFunction = Callable[[Episode], str | None]
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class Spec:
     """The instruction with the whole task spelled out, where the history holds part of it."""
     rules: str | None = None
     """The world's hidden rules, which `--odyssey-rules` adds to the instruction."""
-    privileged: Mapping[str, Policy] = field(default_factory=dict, compare=False)
+    privileged: Mapping[str, AgentFunction] = field(default_factory=dict, compare=False)
     """Agents that know this task, by their `--agent` name: `oracle` and `oracle:NAME` must pass, `cheat:NAME` fail."""
     redraw: "Callable[[int], Spec] | None" = field(default=None, compare=False)
     """Draws a later trial of a task whose trials differ in their noise or news. Callers go through `for_trial`."""

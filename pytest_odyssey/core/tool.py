@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from pytest_odyssey.core.errors import ActionError
 from pytest_odyssey.core.observation import Observation
-from pytest_odyssey.core.plain import Json, shorten, storable
+from pytest_odyssey.core.plain_data import Json, shorten, storable
 from pytest_odyssey.core.validation import MAX_PROBLEMS, field_of, problem_of
 
 if TYPE_CHECKING:

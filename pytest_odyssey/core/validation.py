@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from pytest_odyssey.core.plain import shorten
+from pytest_odyssey.core.plain_data import shorten
 
 if TYPE_CHECKING:
     from pydantic import ValidationError

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from pytest_odyssey.core.plain import Json
+from pytest_odyssey.core.plain_data import Json
 
 
 def changes(title: str, rows: Sequence[tuple[str, str | None, str | None]]) -> Json:

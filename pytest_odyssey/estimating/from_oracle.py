@@ -13,14 +13,14 @@ from pytest_odyssey.agents.reference.settings import AgentSettings, WorldPrompts
 from pytest_odyssey.core.episode import Episode
 from pytest_odyssey.core.errors import NotApplicable, OdysseyError
 from pytest_odyssey.core.options import Options
-from pytest_odyssey.core.plain import Json
+from pytest_odyssey.core.plain_data import Json
 from pytest_odyssey.core.recollection import Recollection
 from pytest_odyssey.core.result import Price, Usage
 from pytest_odyssey.core.step import Step
 from pytest_odyssey.core.task import Task
 from pytest_odyssey.estimating.spread import Estimate, Range
 from pytest_odyssey.runner.attempt import Attempt
-from pytest_odyssey.runner.life import open_episode
+from pytest_odyssey.runner.lifecycle import open_episode
 
 _IMAGE_TOKENS = 1000
 _WANDERING = 3
@@ -49,7 +49,7 @@ def from_oracle(task: Task, options: Options, arguments: dict[str, str] | None, 
     attempt = _played(task, options)
     if attempt is None:
         return None
-    steps, budget = attempt.referee.steps, attempt.briefing.max_steps
+    steps, budget = attempt.server.steps, attempt.briefing.max_steps
     world = WorldPrompts.of(attempt.briefing.kinds, attempt.briefing.advice)
     settings = AgentSettings.read(arguments or {"model": "any"}, world)
     # Where rules are hidden the oracle knows them, and a model may well use up its budget.
@@ -78,7 +78,7 @@ def _played(task: Task, options: Options) -> Attempt | None:
         return None
     memory = Recollection.whole if memory_is_paid_for(options) else catalog.find_memory(options)
     with open_episode(task, options, memory=memory, spec=spec) as attempt:
-        attempt.referee.draws = False
+        attempt.server.draws = False
         # Where a task has a learner, its oracle reads nothing, and the reading is most of the bill.
         player = "oracle:learner" if "oracle:learner" in spec.privileged else "oracle"
         try:
@@ -97,7 +97,7 @@ def _usage(
     attempt: Attempt, settings: AgentSettings, world: WorldPrompts, steps: Sequence[Step], pace: _Pace
 ) -> tuple[Usage, int]:
     """With the number of model calls. What a request repeats of the one before it is taken to be cached."""
-    episode = Episode(attempt.briefing, attempt.referee)
+    episode = Episode(attempt.briefing, attempt.server)
     episode.close()  # the conversation would log its trimming
     tools = [vars(tool) for tool in episode.tools if settings.mode == "tools"]
     conversation = Conversation(episode, settings, system_prompt(settings, world, episode.tools), tools)

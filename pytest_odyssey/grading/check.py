@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
 
 from pytest_odyssey.core.check import CheckResult, Kind
-from pytest_odyssey.core.plain import shorten
+from pytest_odyssey.core.plain_data import shorten
 from pytest_odyssey.core.spelling import AnyOf, shown
 from pytest_odyssey.grading.mutation import Mutation
 

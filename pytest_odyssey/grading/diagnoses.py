@@ -7,7 +7,7 @@ from collections.abc import Hashable, Iterator, Sequence
 
 from pytest_odyssey.core.check import CheckResult
 from pytest_odyssey.core.environment import Environment
-from pytest_odyssey.core.plain import shorten
+from pytest_odyssey.core.plain_data import shorten
 from pytest_odyssey.core.result import Diagnosis, Reason
 from pytest_odyssey.core.step import Step
 

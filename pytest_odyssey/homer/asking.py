@@ -14,9 +14,9 @@ from pytest_odyssey.agents.wire.client import Client, Overflow
 from pytest_odyssey.agents.wire.format import ModelReply
 from pytest_odyssey.core.errors import InfrastructureError
 from pytest_odyssey.core.models.call import ModelCall
-from pytest_odyssey.core.models.cuts import silent_cut
 from pytest_odyssey.core.models.prices import priced
-from pytest_odyssey.core.plain import Json, digest, plain, shorten, storable
+from pytest_odyssey.core.models.truncation import silent_cut
+from pytest_odyssey.core.plain_data import Json, digest, plain, shorten, storable
 from pytest_odyssey.core.resources import shipped
 from pytest_odyssey.core.result import Price, Usage
 from pytest_odyssey.core.secrets import Secrets

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from pytest_odyssey.core.history import Session, Turn, transcript
-from pytest_odyssey.core.plain import Json, plain
+from pytest_odyssey.core.plain_data import Json, plain
 from pytest_odyssey.homer import rules
 from pytest_odyssey.homer.asking import Form, ModelConversation
 from pytest_odyssey.homer.drafts import MAX_ROUNDS, DraftRejected, TaskDraft

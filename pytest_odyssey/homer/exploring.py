@@ -9,7 +9,7 @@ from pathlib import PurePosixPath
 from typing import Literal
 
 from pytest_odyssey.agents.reference.settings import WorldPrompts
-from pytest_odyssey.core.plain import Json, shorten
+from pytest_odyssey.core.plain_data import Json, shorten
 from pytest_odyssey.core.task import Spec, Task
 from pytest_odyssey.core.tool import Tool
 from pytest_odyssey.homer.asking import Form, ModelConversation, prompt

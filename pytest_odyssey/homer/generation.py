@@ -7,7 +7,7 @@ from functools import partial
 from typing import Protocol
 
 from pytest_odyssey.core.errors import InfrastructureError
-from pytest_odyssey.core.plain import digest
+from pytest_odyssey.core.plain_data import digest
 from pytest_odyssey.homer.asking import ModelConversation, SharedModelAccess
 from pytest_odyssey.homer.crew import Crew
 from pytest_odyssey.homer.drafts import DraftOutcome, DraftRejected, TaskDraft

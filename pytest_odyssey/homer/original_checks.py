@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from pytest_odyssey.core.errors import ActionError
-from pytest_odyssey.core.plain import Json
+from pytest_odyssey.core.plain_data import Json
 from pytest_odyssey.core.spelling import mentions, shown
 from pytest_odyssey.homer.drafts import DraftRejected
 from pytest_odyssey.office.contents import Contents

@@ -15,7 +15,7 @@ from pytest_odyssey.core.step import Step
 from pytest_odyssey.core.task import Spec, Task
 from pytest_odyssey.homer.asking import ModelConversation
 from pytest_odyssey.homer.drafts import DraftRejected
-from pytest_odyssey.runner.life import open_episode
+from pytest_odyssey.runner.lifecycle import open_episode
 
 
 @dataclass(frozen=True)
@@ -34,12 +34,12 @@ def play(
             attempt.play(_Reference(line, world or WorldPrompts.of(attempt.briefing.kinds, attempt.briefing.advice)))
         except Overflow as overflow:
             raise DraftRejected("model", f"the {who} cannot work: {overflow}") from None
-        if attempt.referee.stuck:
-            raise DraftRejected("source", f"a tool of the {who}'s never returned: {attempt.referee.steps[-1]}")
+        if attempt.server.stuck:
+            raise DraftRejected("source", f"a tool of the {who}'s never returned: {attempt.server.steps[-1]}")
         if not (checks := attempt.checks()) and spec.checks:
             raise DraftRejected("checks", attempt.ending.detail.partition("\n")[0])
         failures = [f"{check.name}: {check.detail}" for check in checks if not check.passed]
-        return Playthrough(attempt.referee.steps, attempt.ending.answer, failures)
+        return Playthrough(attempt.server.steps, attempt.ending.answer, failures)
 
 
 @dataclass(frozen=True)

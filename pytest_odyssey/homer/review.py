@@ -4,11 +4,11 @@ from collections.abc import Mapping
 
 import jinja2
 
-from pytest_odyssey.core.document import YamlDocument
 from pytest_odyssey.core.draw import Draw
 from pytest_odyssey.core.errors import OdysseyError
-from pytest_odyssey.core.plain import Json
+from pytest_odyssey.core.plain_data import Json
 from pytest_odyssey.core.resources import shipped
+from pytest_odyssey.core.yaml_document import YamlDocument
 from pytest_odyssey.homer.drafts import DraftOutcome
 from pytest_odyssey.homer.suite_folder import SuiteFolder, as_yaml
 from pytest_odyssey.taskfiles.history import history_of

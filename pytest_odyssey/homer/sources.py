@@ -7,11 +7,11 @@ from datetime import date, datetime
 from functools import partial
 from pathlib import Path
 
-from pytest_odyssey.core.document import YamlDocument
 from pytest_odyssey.core.draw import Draw
 from pytest_odyssey.core.errors import OdysseyError, WrongData
 from pytest_odyssey.core.options import Options
 from pytest_odyssey.core.suite import SUITE_FILE
+from pytest_odyssey.core.yaml_document import YamlDocument
 from pytest_odyssey.homer.drafts import DraftRejected, TaskDraft
 from pytest_odyssey.homer.folders import PassOver, read_workspace
 from pytest_odyssey.homer.original_checks import known_checks

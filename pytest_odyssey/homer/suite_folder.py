@@ -13,7 +13,7 @@ import yaml
 
 from pytest_odyssey.core.errors import OdysseyError
 from pytest_odyssey.core.options import Options
-from pytest_odyssey.core.plain import Json, digest
+from pytest_odyssey.core.plain_data import Json, digest
 from pytest_odyssey.core.suite import FILES, SUITE_FILE
 from pytest_odyssey.core.task import Spec, Task
 from pytest_odyssey.homer.drafts import DraftRejected, TaskDraft

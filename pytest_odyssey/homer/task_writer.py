@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pydantic
 
-from pytest_odyssey.core.plain import Json
+from pytest_odyssey.core.plain_data import Json
 from pytest_odyssey.homer import rules
 from pytest_odyssey.homer.asking import Form, ModelConversation
 from pytest_odyssey.homer.dialogue import HiddenFact, people_in, setting

@@ -16,7 +16,7 @@ from pytest_odyssey.core.history import count_tokens, transcript
 from pytest_odyssey.core.models.call import ModelCall
 from pytest_odyssey.core.observation import Observation
 from pytest_odyssey.core.options import Options
-from pytest_odyssey.core.plain import Json
+from pytest_odyssey.core.plain_data import Json
 from pytest_odyssey.core.recollection import Recollection
 from pytest_odyssey.core.result import Usage
 from pytest_odyssey.core.task import Spec

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from pytest_odyssey.core.errors import OdysseyError
 from pytest_odyssey.core.locks import one_at_a_time
-from pytest_odyssey.core.plain import Json
+from pytest_odyssey.core.plain_data import Json
 from pytest_odyssey.core.resources import cache_folder
 from pytest_odyssey.memory.cache import Cache
 from pytest_odyssey.memory.measuring import Spending

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from pytest_odyssey.core.agent import Ending
 from pytest_odyssey.core.history import Fact, Session, count_tokens, transcript
-from pytest_odyssey.core.plain import Json
+from pytest_odyssey.core.plain_data import Json
 from pytest_odyssey.core.recollection import Recollection
 from pytest_odyssey.core.result import NOT_THE_AGENTS_DOING
 from pytest_odyssey.core.spelling import mentions, value_of

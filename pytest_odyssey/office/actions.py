@@ -4,9 +4,9 @@ import ast
 import json
 
 from pytest_odyssey.core.errors import ActionError
-from pytest_odyssey.core.plain import plain
-from pytest_odyssey.core.quiet import ignoring_warnings
+from pytest_odyssey.core.plain_data import plain
 from pytest_odyssey.core.step import Call
+from pytest_odyssey.core.thread_warnings import ignoring_warnings
 
 _EXAMPLE = '{"app": "excel", "action": "read_file", "file_path": "data/budget.xlsx"}'
 _TAKE_LISTS = ("rows",)

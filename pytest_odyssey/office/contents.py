@@ -8,7 +8,7 @@ from datetime import datetime, tzinfo
 from functools import cached_property
 from pathlib import PurePosixPath
 
-from pytest_odyssey.core.plain import shorten
+from pytest_odyssey.core.plain_data import shorten
 from pytest_odyssey.office.formats import agenda, docx, pdf_reader, plain_text, xlsx
 from pytest_odyssey.office.formats.agenda import Agenda
 from pytest_odyssey.office.formats.blocks import Block, Table, as_text

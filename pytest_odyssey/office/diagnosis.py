@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from pytest_odyssey.core.check import CheckResult
-from pytest_odyssey.core.plain import shorten
+from pytest_odyssey.core.plain_data import shorten
 from pytest_odyssey.core.result import Diagnosis
 from pytest_odyssey.core.step import Step
 from pytest_odyssey.grading.diagnoses import ACTION_MISSING, DAMAGE, GAVE_UP, WRONG_VALUE, out_of_steps, unfinished

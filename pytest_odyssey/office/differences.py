@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import islice, zip_longest
 
 from pytest_odyssey.core import view
-from pytest_odyssey.core.plain import Json, shorten
+from pytest_odyssey.core.plain_data import Json, shorten
 from pytest_odyssey.core.spelling import shown
 from pytest_odyssey.office.contents import Contents, SheetView, Unreadable
 from pytest_odyssey.office.formats.xlsx import cell_name

@@ -11,7 +11,7 @@ from pytest_odyssey.core.check import CheckResult
 from pytest_odyssey.core.environment import Environment
 from pytest_odyssey.core.observation import Observation
 from pytest_odyssey.core.options import Options
-from pytest_odyssey.core.plain import Json
+from pytest_odyssey.core.plain_data import Json
 from pytest_odyssey.core.result import Diagnosis
 from pytest_odyssey.core.spelling.scanning import MONTHS, WEEKDAYS
 from pytest_odyssey.core.step import Call, Step

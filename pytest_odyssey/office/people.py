@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 
 from pytest_odyssey.core.errors import ActionError
-from pytest_odyssey.core.plain import shorten
+from pytest_odyssey.core.plain_data import shorten
 from pytest_odyssey.office.limits import MAX_RECIPIENTS
 
 _NAME = re.compile(r"[^\W_][\w .'&+-]{0,47}")

@@ -11,7 +11,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path, PurePosixPath
 
 from pytest_odyssey.core.errors import ActionError
-from pytest_odyssey.core.plain import shorten
+from pytest_odyssey.core.plain_data import shorten
 from pytest_odyssey.office.limits import MAX_FILE_BYTES, MAX_FILES, MAX_WORKSPACE_BYTES
 
 FOLDERS = ("data", "emails", "calendar")

@@ -9,7 +9,7 @@ from importlib import metadata
 from pathlib import Path
 
 from pytest_odyssey import __version__, catalog
-from pytest_odyssey.core.plain import Json, digest
+from pytest_odyssey.core.plain_data import Json, digest
 from pytest_odyssey.core.resources import PACKAGE, shipped
 from pytest_odyssey.core.seed import VARIABLE, is_secret, keyed, shown
 from pytest_odyssey.core.suite import Suite

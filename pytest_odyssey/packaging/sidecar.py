@@ -27,11 +27,11 @@ from pytest_odyssey.core import seed
 from pytest_odyssey.core.errors import EpisodeOver, OdysseyError
 from pytest_odyssey.core.observation import Observation
 from pytest_odyssey.core.options import Options
-from pytest_odyssey.core.plain import Json
+from pytest_odyssey.core.plain_data import Json
 from pytest_odyssey.core.result import Result
 from pytest_odyssey.core.task import Spec
-from pytest_odyssey.runner.life import draw
-from pytest_odyssey.runner.started import StartedEpisode
+from pytest_odyssey.runner.lifecycle import draw
+from pytest_odyssey.runner.started_episode import StartedEpisode
 from pytest_odyssey.runs.episodes import json_line
 from pytest_odyssey.runs.withholding import shareable
 

@@ -27,7 +27,7 @@ def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line("markers", "odyssey_suite(name): run this test once for each task of the suite")
     chosen = config.stash[options.OPTIONS] = options.read(config)
     if not hasattr(config, "workerinput") and (chosen.agent or options.has_gate(chosen)):
-        from pytest_odyssey.plugin.assembly import assemble_controller
+        from pytest_odyssey.plugin.registration import assemble_controller
 
         assemble_controller(config)
 
@@ -35,6 +35,6 @@ def pytest_configure(config: pytest.Config) -> None:
 @pytest.hookimpl(trylast=True)  # so that the trial is the last part of a test's id
 def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
     if "odyssey_agent" in metafunc.fixturenames:
-        from pytest_odyssey.plugin.assembly import assemble_worker
+        from pytest_odyssey.plugin.registration import assemble_worker
 
         assemble_worker(metafunc.config).parametrize(metafunc)

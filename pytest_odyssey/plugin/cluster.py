@@ -19,8 +19,8 @@ from pytest_odyssey import __version__
 from pytest_odyssey.core.errors import OdysseyError
 from pytest_odyssey.core.options import Options
 from pytest_odyssey.plugin.controller import Controller
-from pytest_odyssey.plugin.pulse import Pulse
-from pytest_odyssey.plugin.roll_call import RollCall
+from pytest_odyssey.plugin.heartbeat import Pulse
+from pytest_odyssey.plugin.worker_check import RollCall
 from pytest_odyssey.reporting.failure import printable
 from pytest_odyssey.runner.deadline import Deadline, Overran
 

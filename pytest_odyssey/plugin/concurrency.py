@@ -17,9 +17,9 @@ import pytest
 
 from pytest_odyssey.core.errors import NotApplicable, OdysseyError
 from pytest_odyssey.core.task import Task
-from pytest_odyssey.plugin.played import Played, broken, conclude
+from pytest_odyssey.plugin.episode_outcome import EpisodeOutcome, broken, conclude
 from pytest_odyssey.reporting.failure import printable
-from pytest_odyssey.runner.life import draw, open_episode
+from pytest_odyssey.runner.lifecycle import draw, open_episode
 
 if TYPE_CHECKING:
     from pytest_odyssey.plugin.worker import Worker
@@ -43,8 +43,8 @@ class Concurrency:
         self._waiting: dict[pytest.Item, None] = {}
         """Those not yet started, in order."""
         self._in_flight: dict[pytest.Item, threading.Thread] = {}
-        self._finished: dict[pytest.Item, Played] = {}
-        self._events: queue.SimpleQueue[tuple[pytest.Item, Played] | list[int]] = queue.SimpleQueue()
+        self._finished: dict[pytest.Item, EpisodeOutcome] = {}
+        self._events: queue.SimpleQueue[tuple[pytest.Item, EpisodeOutcome] | list[int]] = queue.SimpleQueue()
         """An episode that has finished, or the places of further tests that xdist has given this worker."""
         self._items: list[pytest.Item] = []
         self._failures = 0
@@ -53,7 +53,7 @@ class Concurrency:
     def plays(self, item: pytest.Item) -> bool:
         return item in self._ours
 
-    def outcome_of(self, item: pytest.Item) -> Played:
+    def outcome_of(self, item: pytest.Item) -> EpisodeOutcome:
         """Wait for the test's episode, and keep the others going meanwhile."""
         while item not in self._finished:
             if HAS_BEGUN not in item.stash and len(self._in_flight) < self._limit:
@@ -140,7 +140,7 @@ class Concurrency:
         self._in_flight[item] = threading.Thread(target=play, name="odyssey-episode", daemon=True)
         self._in_flight[item].start()
 
-    def _play(self, task: Task, trial: int) -> Played:
+    def _play(self, task: Task, trial: int) -> EpisodeOutcome:
         """On the episode's own thread. Whatever goes wrong is an outcome, so that its test never waits in vain."""
         worker, spec, attempt, played = self._worker, None, None, None
         try:
@@ -149,15 +149,15 @@ class Concurrency:
                 worker.play(attempt)
                 played = conclude(attempt, worker.orders.folder)
         except NotApplicable as reason:
-            return Played(skip=str(reason))
+            return EpisodeOutcome(skip=str(reason))
         except OdysseyError as mistake:
-            return Played(stop=str(mistake))
+            return EpisodeOutcome(stop=str(mistake))
         except BaseException as error:
             told = worker.hide(traceback.format_exc())
             if played:  # only closing the environment failed, and the verdict stands
                 played.output += told
             else:
-                played = Played(failure=printable(told))
+                played = EpisodeOutcome(failure=printable(told))
                 with contextlib.suppress(Exception):  # as when the task cannot even be digested
                     played.result = broken(task, trial, spec, attempt, worker.hide(f"{type(error).__name__}: {error}"))
         return played

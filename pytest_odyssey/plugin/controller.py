@@ -13,7 +13,6 @@ from pytest_odyssey.core.errors import OdysseyError
 from pytest_odyssey.core.options import Options
 from pytest_odyssey.core.result import Result
 from pytest_odyssey.isolation.confinement import remedy
-from pytest_odyssey.plugin.consent import HOW_TO_ASK
 from pytest_odyssey.plugin.messages import (
     CODEC,
     DayEnded,
@@ -26,6 +25,7 @@ from pytest_odyssey.plugin.messages import (
     Stop,
     Unasked,
 )
+from pytest_odyssey.plugin.opt_in import HOW_TO_ASK
 from pytest_odyssey.reporting.comparison import TooFewShared
 from pytest_odyssey.reporting.failure import printable
 from pytest_odyssey.reporting.gates import EXIT_STATUS, GateVerdict

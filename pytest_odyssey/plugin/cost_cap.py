@@ -7,7 +7,7 @@ from typing import Any
 import pytest
 
 from pytest_odyssey.core.options import Options
-from pytest_odyssey.core.plain import Json
+from pytest_odyssey.core.plain_data import Json
 from pytest_odyssey.core.result import Result, Usage
 from pytest_odyssey.plugin.concurrency import HAS_BEGUN
 from pytest_odyssey.reporting.phrases import amount

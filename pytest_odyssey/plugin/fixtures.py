@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from pytest_odyssey.core.environment import Environment
     from pytest_odyssey.core.task import Task
     from pytest_odyssey.office.environment import Office
-    from pytest_odyssey.plugin.solver import Solver
+    from pytest_odyssey.plugin.agent_fixture import AgentFixture
     from pytest_odyssey.work.stage import Work
 
 __all__ = [
@@ -49,18 +49,18 @@ def odyssey_task(request: pytest.FixtureRequest) -> Task:
 
 
 @pytest.fixture
-def odyssey_agent(request: pytest.FixtureRequest, odyssey_trial: int) -> Solver:
+def odyssey_agent(request: pytest.FixtureRequest, odyssey_trial: int) -> AgentFixture:
     """The agent named by `--agent`. A test that asks for it is a task."""
-    from pytest_odyssey.plugin.solver import SOLVER
+    from pytest_odyssey.plugin.agent_fixture import SOLVER
 
     if SOLVER not in request.node.stash:
         pytest.fail("name the agent fixture among the test's arguments, so that it is known as a task", pytrace=False)
-    solver: Solver = request.node.stash[SOLVER]
+    solver: AgentFixture = request.node.stash[SOLVER]
     return solver
 
 
 @pytest.fixture
-def odyssey_environment(odyssey_task: Task, odyssey_agent: Solver) -> Iterator[Environment | None]:
+def odyssey_environment(odyssey_task: Task, odyssey_agent: AgentFixture) -> Iterator[Environment | None]:
     """The task's world, freshly booted."""
     from pytest_odyssey.core.environment import with_defaults
 
@@ -100,7 +100,7 @@ def odyssey_arena(odyssey_trial: int) -> Iterator[Arena]:
 
 
 @pytest.fixture
-def agent(odyssey_agent: Solver) -> Solver:
+def agent(odyssey_agent: AgentFixture) -> AgentFixture:
     """Short for `odyssey_agent`."""
     return odyssey_agent
 

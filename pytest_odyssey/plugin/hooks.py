@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import pytest
 
 if TYPE_CHECKING:
-    from pytest_odyssey.core.plain import Json
+    from pytest_odyssey.core.plain_data import Json
     from pytest_odyssey.core.result import Result
     from pytest_odyssey.reporting.gates import GateVerdict
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import get_args
 
 from pytest_odyssey.core.codec import Codec
-from pytest_odyssey.core.plain import Json
+from pytest_odyssey.core.plain_data import Json
 
 
 @dataclass

@@ -91,7 +91,7 @@ def read(config: pytest.Config) -> Options:
             else:
                 given[name] = saved if isinstance(saved, bool) else str(saved)
         if given["alone"]:
-            from pytest_odyssey.plugin.consent import is_typed  # which imports this module
+            from pytest_odyssey.plugin.opt_in import is_typed  # which imports this module
 
             given |= {name: None for name in FOR_A_WHOLE_RUN if not is_typed(config, name)}
         if given["max_cost_ratio"] is not None and given["baseline"] is None and not _ini_baseline_is_set_aside(config):

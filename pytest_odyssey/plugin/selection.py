@@ -7,10 +7,10 @@ import pytest
 
 from pytest_odyssey.core.draw import Draw
 from pytest_odyssey.core.options import Options
-from pytest_odyssey.core.plain import digest
+from pytest_odyssey.core.plain_data import digest
 from pytest_odyssey.core.task import Task
 from pytest_odyssey.plugin.collection import episode_of, is_task
-from pytest_odyssey.plugin.consent import unasked
+from pytest_odyssey.plugin.opt_in import unasked
 from pytest_odyssey.plugin.options import only_looks
 
 _MOST_STRATA = 8

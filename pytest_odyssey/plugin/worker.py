@@ -12,19 +12,21 @@ from pytest_odyssey import catalog
 from pytest_odyssey.agents.hosted import Hosted
 from pytest_odyssey.agents.in_worker import Debugged
 from pytest_odyssey.agents.source import AgentSource, file_digest
-from pytest_odyssey.core.agent import Player
+from pytest_odyssey.core.agent import AgentDriver
 from pytest_odyssey.core.check import CheckResult
 from pytest_odyssey.core.errors import OdysseyError
-from pytest_odyssey.core.plain import Json, shorten, storable, storable_json
+from pytest_odyssey.core.plain_data import Json, shorten, storable, storable_json
 from pytest_odyssey.core.recollection import Recollection
 from pytest_odyssey.core.result import Result
 from pytest_odyssey.core.secrets import Secrets
 from pytest_odyssey.core.seed import is_secret, keyed, without_seed
 from pytest_odyssey.core.task import Spec, Task
 from pytest_odyssey.plugin import concurrency
-from pytest_odyssey.plugin.assertions import assertions_digest
+from pytest_odyssey.plugin.agent_fixture import SOLVER, AgentFixture
+from pytest_odyssey.plugin.assertions_digest import assertions_digest
 from pytest_odyssey.plugin.collection import Collection, episode_of, is_task
 from pytest_odyssey.plugin.confinement import note_places
+from pytest_odyssey.plugin.episode_outcome import EpisodeOutcome, broken, trace_path
 from pytest_odyssey.plugin.messages import (
     CODEC,
     DayEnded,
@@ -38,10 +40,8 @@ from pytest_odyssey.plugin.messages import (
     Unasked,
 )
 from pytest_odyssey.plugin.options import GATE_WITHOUT_AGENT, OPTIONS, only_looks
-from pytest_odyssey.plugin.played import Played, broken, trace_path
-from pytest_odyssey.plugin.roll_call import holdings
 from pytest_odyssey.plugin.selection import Selection
-from pytest_odyssey.plugin.solver import SOLVER, Solver
+from pytest_odyssey.plugin.worker_check import holdings
 from pytest_odyssey.reporting.failure import printable, story
 from pytest_odyssey.reporting.junit import properties
 from pytest_odyssey.reporting.phrases import why
@@ -54,7 +54,7 @@ from pytest_odyssey.runs.withholding import withhold
 
 
 class Worker:
-    player: Player
+    player: AgentDriver
     memory: Callable[[Spec], Recollection]
 
     def __init__(self, config: pytest.Config, collection: Collection) -> None:
@@ -81,7 +81,7 @@ class Worker:
             attempt.go_on_from(read_days(stored, keyed(attempt.spec.digest, attempt.task.seed)))
         attempt.play(self.player)
 
-    def hand_over(self, played: Played) -> Played:
+    def hand_over(self, played: EpisodeOutcome) -> EpisodeOutcome:
         """Give the controller the episode, and stop the run if it calls for that. Its files are then let go."""
         if played.result and self._send:
             folder = episode_folder(*played.result.key) if played.files else None
@@ -139,7 +139,7 @@ class Worker:
         if episode := episode_of(item):
             ahead = item.config.pluginmanager.get_plugin(concurrency.NAME)
             wait = partial(ahead.outcome_of, item) if ahead and ahead.plays(item) else None
-            item.stash[SOLVER] = Solver(self, *episode, wait)
+            item.stash[SOLVER] = AgentFixture(self, *episode, wait)
         if self._stopping:
             item.add_marker(pytest.mark.skip(reason="the run is stopping"))
         runner: Any = item.config.pluginmanager.get_plugin("runner")
@@ -175,7 +175,7 @@ class Worker:
                 self._send(Skipped(item.nodeid))
         elif solver and self._playing and (result := self._result_of(item, solver, call.excinfo)):
             if solver.played and not solver.outcome and not result.passed:
-                told = story(result, solver.played.referee.steps, trace_path(self.orders.folder, result))
+                told = story(result, solver.played.server.steps, trace_path(self.orders.folder, result))
                 report.sections.append(("odyssey", told))
             report.odyssey_outcome = result.outcome  # type: ignore[attr-defined]
             if is_secret(result.seed):
@@ -193,7 +193,7 @@ class Worker:
         self._playing = True
 
     def _result_of(
-        self, item: pytest.Item, solver: Solver, raised: pytest.ExceptionInfo[BaseException] | None
+        self, item: pytest.Item, solver: AgentFixture, raised: pytest.ExceptionInfo[BaseException] | None
     ) -> Result | None:
         """A suite's task has been handed over already. A hand-written test, or one that broke, is judged now."""
         if solver.outcome and (solver.outcome.result or solver.outcome.stop is not None):
@@ -205,7 +205,7 @@ class Worker:
         else:
             result = broken(solver.task, solver.trial, spec, solver.played, detail)
         result = replace(result, assertions=assertions_digest(item))
-        return self.hand_over(Played(result, solver.files)).result
+        return self.hand_over(EpisodeOutcome(result, solver.files)).result
 
 
 def _make_printable(report: pytest.TestReport) -> None:

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from pytest_odyssey.core.plain import Json, plain
+from pytest_odyssey.core.plain_data import Json, plain
 from pytest_odyssey.core.result import Result, Usage
 from pytest_odyssey.reporting.exports import AgentCall, turns
 from pytest_odyssey.runs.code import Code

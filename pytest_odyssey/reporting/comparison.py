@@ -9,7 +9,7 @@ from statistics import fmean
 
 from pytest_odyssey.core.errors import OdysseyError
 from pytest_odyssey.core.options import Options
-from pytest_odyssey.core.plain import Json
+from pytest_odyssey.core.plain_data import Json
 from pytest_odyssey.core.result import Result
 from pytest_odyssey.reporting.difference import Paired, RunDifference, differences_by_suite
 from pytest_odyssey.reporting.phrases import counted, why

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
-from pytest_odyssey.core.plain import Json, plain, shorten
+from pytest_odyssey.core.plain_data import Json, plain, shorten
 from pytest_odyssey.core.result import Result
 from pytest_odyssey.reporting.comparison import FEWEST_SHARED, Comparison, Shift, TooFewShared, compare
 from pytest_odyssey.reporting.difference import RunDifference

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from pytest_odyssey.core.plain import Json, shorten
+from pytest_odyssey.core.plain_data import Json, shorten
 from pytest_odyssey.core.result import Result
 from pytest_odyssey.reporting import phrases
 from pytest_odyssey.reporting.comparison import Comparison, TaskChange

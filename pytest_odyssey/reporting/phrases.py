@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
-from pytest_odyssey.core.plain import shorten
+from pytest_odyssey.core.plain_data import shorten
 from pytest_odyssey.core.result import Result
 from pytest_odyssey.reporting import statistics
 from pytest_odyssey.reporting.difference import MeanUsage, RunDifference

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from pytest_odyssey.core.models.transcript import shared_start
-from pytest_odyssey.core.plain import shorten
+from pytest_odyssey.core.plain_data import shorten
 from pytest_odyssey.runs.outlines import ABSENT, Outline, OutlinedStep, OutlinedText
 
 # In characters.

@@ -9,7 +9,7 @@ from itertools import accumulate
 from statistics import fmean
 from typing import Any, TypeVar
 
-from pytest_odyssey.core.plain import Json, plain
+from pytest_odyssey.core.plain_data import Json, plain
 from pytest_odyssey.core.result import Result
 from pytest_odyssey.reporting.level_reached import level_reached
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from pytest_odyssey.core.plain import shorten
+from pytest_odyssey.core.plain_data import shorten
 from pytest_odyssey.core.result import Result
 from pytest_odyssey.reporting import phrases
 from pytest_odyssey.reporting.comparison import Comparison, TaskChange

@@ -7,13 +7,13 @@ from datetime import datetime
 from functools import partial
 from typing import Any, TypeVar
 
-from pytest_odyssey.core.agent import Ending, Player
+from pytest_odyssey.core.agent import AgentDriver, Ending
 from pytest_odyssey.core.check import CheckResult
 from pytest_odyssey.core.environment import with_defaults
 from pytest_odyssey.core.episode import Briefing, ToolSchema
 from pytest_odyssey.core.history import Session, Turn
 from pytest_odyssey.core.options import Options
-from pytest_odyssey.core.plain import Json, as_stored
+from pytest_odyssey.core.plain_data import Json, as_stored
 from pytest_odyssey.core.recollection import Recollection
 from pytest_odyssey.core.result import NOT_THE_AGENTS_DOING, Diagnosis, Result, Usage
 from pytest_odyssey.core.secrets import Secrets
@@ -25,7 +25,7 @@ from pytest_odyssey.runner.days import Days, FinishedDay, after_doing_nothing, e
 from pytest_odyssey.runner.deadline import Overran, within
 from pytest_odyssey.runner.joined import clock_of
 from pytest_odyssey.runner.own_tools import ASK_USER, ask_user_tool
-from pytest_odyssey.runner.referee import Referee
+from pytest_odyssey.runner.step_server import StepServer
 from pytest_odyssey.runner.verdict import evaluate, outcome, reward
 
 T = TypeVar("T")
@@ -79,9 +79,9 @@ class Attempt:
         self._seconds = 0.0
         self._secrets = Secrets(options.agent or "", options.agent_arguments)
         self._tools = (*self._world.tools, *self._world.equip(options), *([end_day] if spec.days else []))
-        self.referee = Referee(environment, (), 0, self._secrets, options.price)
+        self.server = StepServer(environment, (), 0, self._secrets, options.price)
         if spec.days:
-            self.referee.on_done = self._end_day
+            self.server.on_done = self._end_day
             self._brief(spec, recollection, self.days.budgets[0], self.days.begin(0))
         else:
             self._brief(spec, recollection, self.max_steps)
@@ -93,26 +93,26 @@ class Attempt:
 
     # Playing.
 
-    def play(self, player: Player) -> None:
+    def play(self, player: AgentDriver) -> None:
         """Have the agent play until the episode, or a hand-written test's turn, is over."""
         try:
             self._note(self._call(player))
-            while self._has_another_fresh_day() and self._begin_fresh_day(self.referee.ledger.close_day()):
+            while self._has_another_fresh_day() and self._begin_fresh_day(self.server.ledger.close_day()):
                 self._note(self._call(player))
             while self.has_follow_up and self.ending.reason not in NOT_THE_AGENTS_DOING:
                 self._begin_follow_up()
                 self._note(self._call(player))
             self._conclude()
         finally:
-            self.referee.close()
+            self.server.close()
 
     def go_on_from(self, days: Sequence[FinishedDay]) -> None:
         """Before `play`: take these days as played, so that the agent is first called on the morning after them."""
         for day in days:
             self._needed("restoring a finished day", partial(self._world.restore, day.state))
-            self.referee.take_over(day.steps, day.usage, day.seconds)
+            self.server.take_over(day.steps, day.usage, day.seconds)
             self._note(day.ending)
-            if self.referee.fault or not self._begin_fresh_day(day.usage):
+            if self.server.fault or not self._begin_fresh_day(day.usage):
                 return
 
     def begin_turn(self, spec: Spec) -> None:
@@ -134,7 +134,7 @@ class Attempt:
     def last_exchange(self, request: str) -> Session:
         """What the user and the agent said to each other in the latest turn, as history for the next."""
         turns = [Turn("User", request)]
-        for step in self.referee.steps[self.turns[-1].steps_before :]:
+        for step in self.server.steps[self.turns[-1].steps_before :]:
             if step.call and step.call.tool == ASK_USER and step.observation.ok:
                 turns += [Turn("Assistant", step.call.arguments["question"]), Turn("User", step.observation.text)]
         if answer := self.turns[-1].answer:
@@ -154,8 +154,8 @@ class Attempt:
         self._conclude()
 
     def _conclude(self) -> None:
-        self._seconds = self.referee.seconds
-        self.referee.close()
+        self._seconds = self.server.seconds
+        self.server.close()
         while not self.days.is_last and self._pass_night() is not None:
             pass  # the days that the agent left go by with nothing done
         self._needed("ending the episode", lambda: self._world.finish(self.ending.answer))
@@ -166,8 +166,8 @@ class Attempt:
         tools: list[Tool] = [*self._tools, *spec.tools, *recollection.tools]
         if spec.user:
             tools.append(ask_user_tool(spec.user))
-        self.referee.offer(tools)
-        self.referee.allow(budget)
+        self.server.offer(tools)
+        self.server.allow(budget)
         opening = self._world.opening()
         if news:
             opening = replace(opening, text=f"{news}\n\n{opening.text}".rstrip(), day=self.days.number)
@@ -187,17 +187,17 @@ class Attempt:
             advice=self._world.advice,
             kinds=tuple(self._world.kinds),
         )
-        self.turns.append(AgentTurn(spec, briefing, len(self.referee.steps)))
+        self.turns.append(AgentTurn(spec, briefing, len(self.server.steps)))
 
-    def _call(self, player: Player) -> Ending:
-        return self.recollection.failure or player.play(self.spec, self.briefing, self.referee)
+    def _call(self, player: AgentDriver) -> Ending:
+        return self.recollection.failure or player.play(self.spec, self.briefing, self.server)
 
     def _note(self, ending: Ending) -> None:
         """Take in how a turn ended. A later turn that ends well does not undo what went wrong in an earlier one."""
         self.output += ending.output
-        ending = self.recollection.failure or self.referee.ledger.excuse(ending)
-        if self.referee.fault:
-            ending = replace(ending, reason="environment", detail=self.referee.fault)
+        ending = self.recollection.failure or self.server.ledger.excuse(ending)
+        if self.server.fault:
+            ending = replace(ending, reason="environment", detail=self.server.fault)
         elif self.ending.reason != "checks" and ending.reason not in NOT_THE_AGENTS_DOING:
             ending = replace(ending, reason=self.ending.reason, detail=self.ending.detail)
         hide = self._secrets.hide
@@ -214,10 +214,10 @@ class Attempt:
         """The agent has ended a day, or spent its budget. Unless it is called anew tomorrow, it goes straight on."""
         if self._days_are_fresh or self.days.is_last or (news := self._pass_night()) is None:
             return
-        seen = self.referee.steps[-1].observation
+        seen = self.server.steps[-1].observation
         spent = "\n\nToday's steps are used up, so the day is over." if seen.truncated else ""
         morning = replace(seen, text=f"{seen.text}{spent}\n\n{news}", done=False, truncated=False, day=self.days.number)
-        self.referee.go_on(morning, self.days.budget)
+        self.server.go_on(morning, self.days.budget)
         self._store_trace()
 
     def _has_another_fresh_day(self) -> bool:
@@ -226,12 +226,12 @@ class Attempt:
 
     def _begin_fresh_day(self, usage: Usage) -> bool:
         """`usage` is that of the day which has just ended."""
-        yesterday, steps = self.days.number, tuple(self.referee.steps[self.days.first_steps[-1] :])
+        yesterday, steps = self.days.number, tuple(self.server.steps[self.days.first_steps[-1] :])
         if (news := self._pass_night()) is None:
             return False
         if yesterday in self.day_states and len(self.finished_days) == yesterday - 1:
             state = self.day_states[yesterday]
-            self.finished_days.append(FinishedDay(steps, state, usage, self.referee.seconds, self.ending))
+            self.finished_days.append(FinishedDay(steps, state, usage, self.server.seconds, self.ending))
         self._store_trace()
         spec = replace(self.spec, history=(*self.spec.history, *self.days.earlier_chat()))
         recollection, budget = self._memory(spec), self.days.budget
@@ -240,21 +240,21 @@ class Attempt:
 
     def _pass_night(self) -> str | None:
         """Grade the day, and begin the next. Returns its news, or None if the environment has broken."""
-        if self.referee.draws and (state := self.snapshot()) is not None:
+        if self.server.draws and (state := self.snapshot()) is not None:
             self.day_states[self.days.number] = state
 
         def turn_day() -> str:
-            self.days.end(self.referee.steps)
-            return self.days.begin(len(self.referee.steps))
+            self.days.end(self.server.steps)
+            return self.days.begin(len(self.server.steps))
 
         news = self._needed(f"the night after day {self.days.number}", turn_day)
         if news is None:
-            self.referee.stuck = True  # half a night leaves a state that no later check can be trusted on
+            self.server.stuck = True  # half a night leaves a state that no later check can be trusted on
         return news
 
     def _store_trace(self) -> None:
         if self.on_new_day:
-            with self.referee.faults.contained("storing a day's trace"):
+            with self.server.faults.contained("storing a day's trace"):
                 self.on_new_day()
 
     # Judging.
@@ -273,7 +273,7 @@ class Attempt:
 
     def judge(self, checks: Sequence[CheckResult]) -> Result:
         """The result, given these checks. They alone decide whether it passed, and with none it did not."""
-        counted = () if self.referee.stuck else checks
+        counted = () if self.server.stuck else checks
         verdict = outcome(counted, self.spec.pass_mark, self.ending.reason)
         metrics = self._optional("the metrics", self._metrics) or {}
         diagnoses = self._optional("the diagnosis", lambda: self._diagnoses(checks)) if verdict == "failed" else ()
@@ -287,24 +287,24 @@ class Attempt:
             outcome=verdict,
             reason=None if verdict == "passed" else self.ending.reason,
             detail=self._hide(self.ending.detail),
-            steps=len(self.referee.steps),
+            steps=len(self.server.steps),
             max_steps=self.max_steps,
             seconds=self._seconds,
             checks=tuple(checks),
-            usage=self.referee.ledger.usage,
+            usage=self.server.ledger.usage,
             tags=dict(self.task.tags),
             metrics=self.recollection.metrics | metrics,
             diagnoses=diagnoses or (),
             conditions=self.options.conditions(),
-            faults=tuple(map(self._hide, self.referee.faults.noted)),
+            faults=tuple(map(self._hide, self.server.faults.noted)),
             confined=self.ending.confined,
             reward=earned or 0.0,
         )
 
     def _evaluate(self) -> tuple[CheckResult, ...]:
         if self.days.is_open:
-            self.days.end(self.referee.steps)
-        return (*self.days.checks, *evaluate(self.spec, self.environment, self.referee.steps))
+            self.days.end(self.server.steps)
+        return (*self.days.checks, *evaluate(self.spec, self.environment, self.server.steps))
 
     def _hide(self, text: str) -> str:
         return without_seed(self._secrets.hide(text), self.task.seed)
@@ -313,7 +313,7 @@ class Attempt:
         return dict(as_stored(self._world.metrics()))
 
     def _diagnoses(self, checks: Sequence[CheckResult]) -> tuple[Diagnosis, ...]:
-        found = diagnose(self._world, self.referee.steps, checks, self.max_steps, self.ending.reason)
+        found = diagnose(self._world, self.server.steps, checks, self.max_steps, self.ending.reason)
         return tuple(Diagnosis(**fields) for fields in as_stored(list(found)))
 
     # Keeping the environment's faults from the run.
@@ -324,21 +324,21 @@ class Attempt:
             return self._ask(function)
         except (Exception, SystemExit) as error:
             detail = f"{what} broke: {type(error).__name__}: {error}\n{traceback.format_exc()}"
-            self.referee.fault = detail
+            self.server.fault = detail
             self.ending = replace(self.ending, reason="environment", detail=self._secrets.hide(detail))
             return None
 
     def _optional(self, what: str, function: Callable[[], T]) -> T | None:
         """For what only describes the episode. If it breaks, the verdict stands."""
-        with self.referee.faults.contained(what):
+        with self.server.faults.contained(what):
             return self._ask(function)
         return None
 
     def _ask(self, function: Callable[[], T]) -> T | None:
-        if self.referee.stuck:
+        if self.server.stuck:
             return None
         try:
             return within(JUDGING_SECONDS, function)
         except Overran:
-            self.referee.stuck = True  # the call is still at work on the environment
+            self.server.stuck = True  # the call is still at work on the environment
             raise

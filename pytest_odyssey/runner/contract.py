@@ -11,10 +11,10 @@ from pytest_odyssey.core.episode import Episode
 from pytest_odyssey.core.errors import EpisodeOver, OdysseyError
 from pytest_odyssey.core.observation import Observation
 from pytest_odyssey.core.options import Options
-from pytest_odyssey.core.plain import Json
+from pytest_odyssey.core.plain_data import Json
 from pytest_odyssey.core.task import Spec, Task
 from pytest_odyssey.runner.attempt import Attempt
-from pytest_odyssey.runner.life import open_episode
+from pytest_odyssey.runner.lifecycle import open_episode
 
 Calls = Sequence[tuple[str, Json]]
 _BUDGET = 10_000
@@ -69,14 +69,14 @@ def _survives_mistakes(spec: Spec, calls: Calls) -> Iterator[str]:
             if properties and all(schema.get("type") == "string" for schema in properties.values()):
                 mistakes.append((tool.name, dict.fromkeys(properties, "no such thing")))
         for name, arguments in mistakes:
-            attempt.referee.allow(_BUDGET)  # even if the last of them ended the episode
-            attempt.referee.step({"tool": name, "arguments": arguments})
-            if fault := attempt.referee.fault:
+            attempt.server.allow(_BUDGET)  # even if the last of them ended the episode
+            attempt.server.step({"tool": name, "arguments": arguments})
+            if fault := attempt.server.fault:
                 cause = fault.strip().splitlines()[-1]
                 yield f"{name}({arguments}) raised {cause}; raise ActionError to refuse a call"
-                attempt.referee.fault = None
-        attempt.referee.allow(_BUDGET)
-        attempt.referee.step({"text": "no such action"})
+                attempt.server.fault = None
+        attempt.server.allow(_BUDGET)
+        attempt.server.step({"text": "no such action"})
         yield from _faults_at_the_end(attempt)
 
 
@@ -118,7 +118,7 @@ def _opened(spec: Spec) -> Iterator[Attempt]:
 
 
 def _play(attempt: Attempt, calls: Calls) -> list[tuple[str, bool, bool]]:
-    episode = Episode(attempt.briefing, attempt.referee)
+    episode = Episode(attempt.briefing, attempt.server)
     observations = [episode.observation]
     for name, arguments in calls:
         try:

@@ -12,7 +12,7 @@ from pytest_odyssey.core.environment import Environment, Peopled, with_defaults
 from pytest_odyssey.core.errors import ActionError, ToolClash
 from pytest_odyssey.core.observation import Observation
 from pytest_odyssey.core.options import Options
-from pytest_odyssey.core.plain import Json
+from pytest_odyssey.core.plain_data import Json
 from pytest_odyssey.core.result import Diagnosis
 from pytest_odyssey.core.step import Call, Step
 from pytest_odyssey.core.tool import Tool

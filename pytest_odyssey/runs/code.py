@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from pytest_odyssey.core.plain import Json, digest, plain
+from pytest_odyssey.core.plain_data import Json, digest, plain
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING
 from pytest_odyssey.core.errors import OdysseyError
 from pytest_odyssey.core.models.transcript import unpack
 from pytest_odyssey.core.observation import Observation
-from pytest_odyssey.core.plain import Json, digest, plain, storable_json
+from pytest_odyssey.core.plain_data import Json, digest, plain, storable_json
 from pytest_odyssey.core.result import NOT_THE_AGENTS_DOING, Usage
 from pytest_odyssey.core.seed import is_secret, keyed
 from pytest_odyssey.core.step import Call, Step
@@ -61,9 +61,9 @@ def setting(spec: "Spec") -> str:
 
 def pack(attempt: "Attempt") -> dict[str, bytes]:
     """The folder's files, by name. They go from a worker to the controller, which need share no disk with it."""
-    files = _trace(attempt.referee.steps)
+    files = _trace(attempt.server.steps)
     briefing, spec = attempt.turns[0].briefing, attempt.spec
-    if transcript := attempt.referee.ledger.transcript:
+    if transcript := attempt.server.ledger.transcript:
         files[MODEL_CALLS] = b"".join(map(json_line, transcript))
     details = {
         "instruction": briefing.instruction,
@@ -73,7 +73,7 @@ def pack(attempt: "Attempt") -> dict[str, bytes]:
         "tools": [vars(tool) for tool in briefing.tools],
         "opening": _stored(briefing.observation, 0, files),
         "answer": attempt.ending.answer,
-        "closing_logs": attempt.referee.logs,
+        "closing_logs": attempt.server.logs,
         "ending": attempt.ending.reason,
         "setting": setting(spec),
         # It stays in this private file, so that the digests in a committed baseline confirm no guess at a value.
@@ -89,7 +89,7 @@ def pack(attempt: "Attempt") -> dict[str, bytes]:
         counted = [replace(day, usage=Usage()) for day in attempt.finished_days]
         files[FINISHED_DAYS] = write_days(counted, keyed(spec.digest, attempt.task.seed))
     if (snapshot := attempt.snapshot()) is not None:
-        with attempt.referee.faults.contained("storing the end state"):
+        with attempt.server.faults.contained("storing the end state"):
             files[STATE] = _zipped(snapshot)
             files |= {DAY_STATE.format(day): _zipped(state) for day, state in attempt.day_states.items()}
     return files
@@ -105,7 +105,7 @@ class DailyTrace:
 
     def store(self) -> None:
         attempt, is_first = self._attempt, self._steps_stored == self._days_stored == 0
-        fresh = attempt.referee.steps[self._steps_stored :]
+        fresh = attempt.server.steps[self._steps_stored :]
         files = _trace(fresh)
         if days := attempt.finished_days[self._days_stored :]:
             files[FINISHED_DAYS] = write_days(days, keyed(attempt.spec.digest, attempt.task.seed))

@@ -10,7 +10,7 @@ from contextlib import suppress
 
 from pytest_odyssey.core.agent import Ending
 from pytest_odyssey.core.observation import Observation
-from pytest_odyssey.core.plain import Json, storable
+from pytest_odyssey.core.plain_data import Json, storable
 from pytest_odyssey.core.result import Usage
 from pytest_odyssey.core.step import Call, Step
 from pytest_odyssey.runner.days import FinishedDay

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from pytest_odyssey.core.errors import OdysseyError
-from pytest_odyssey.core.plain import Json, digest, shorten
+from pytest_odyssey.core.plain_data import Json, digest, shorten
 from pytest_odyssey.core.result import Result
 from pytest_odyssey.runs import settings
 from pytest_odyssey.runs.code import Code

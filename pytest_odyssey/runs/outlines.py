@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 from pytest_odyssey.core.history import Session, transcript
 from pytest_odyssey.core.models.transcript import MESSAGE_FIELDS
-from pytest_odyssey.core.plain import Json
+from pytest_odyssey.core.plain_data import Json
 from pytest_odyssey.runs.episodes import StoredEpisode, reading
 
 _DIGEST_LENGTH = 12

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from pytest_odyssey.core.errors import OdysseyError
-from pytest_odyssey.core.plain import Json, as_stored, shorten
+from pytest_odyssey.core.plain_data import Json, as_stored, shorten
 from pytest_odyssey.core.result import FORMAT, Result
 from pytest_odyssey.core.seed import Seed, shown
 from pytest_odyssey.core.validation import describe

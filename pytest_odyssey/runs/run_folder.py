@@ -14,7 +14,7 @@ from pytest_odyssey import __version__
 from pytest_odyssey.core.errors import OdysseyError
 from pytest_odyssey.core.locks import sole_writer
 from pytest_odyssey.core.options import Options
-from pytest_odyssey.core.plain import Json, plain, storable
+from pytest_odyssey.core.plain_data import Json, plain, storable
 from pytest_odyssey.core.result import FORMAT, Result
 from pytest_odyssey.reporting import markdown
 from pytest_odyssey.reporting.gates import GateVerdict

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from dataclasses import fields
 
 from pytest_odyssey.core.options import Options
-from pytest_odyssey.core.plain import Json, plain, storable
+from pytest_odyssey.core.plain_data import Json, plain, storable
 from pytest_odyssey.core.secrets import HIDDEN, Secrets, is_secret_name
 from pytest_odyssey.core.seed import shown
 

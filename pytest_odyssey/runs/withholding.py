@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-from pytest_odyssey.core.plain import Json
+from pytest_odyssey.core.plain_data import Json
 from pytest_odyssey.core.result import Result
 from pytest_odyssey.core.seed import is_secret, keyed, shown
 

@@ -6,7 +6,7 @@ from datetime import timedelta
 from functools import cache
 
 from pytest_odyssey.core.history import Fact
-from pytest_odyssey.core.plain import plain
+from pytest_odyssey.core.plain_data import plain
 from pytest_odyssey.grading.background import Background
 from pytest_odyssey.grading.text.figures import CURRENCIES, figures
 from pytest_odyssey.office.checks import Booked, OfficeCheck

@@ -7,7 +7,7 @@ import pydantic
 
 from pytest_odyssey.core.check import CheckProtocol
 from pytest_odyssey.core.episode import Episode
-from pytest_odyssey.core.task import Policy
+from pytest_odyssey.core.task import AgentFunction
 from pytest_odyssey.grading import calls
 from pytest_odyssey.runner.own_tools import ASK_USER
 from pytest_odyssey.taskfiles.fields import Part, Phrases, Words
@@ -84,7 +84,7 @@ def answer(script: Sequence[ScriptedAnswer], environment: object, question: str)
     return next((line.say for line in script if calls.is_about(question, line.about)), _NO_ANSWER)
 
 
-def meet_and_then(given: Sequence[OnCalls], policy: Policy, episode: Episode) -> str | None:
+def meet_and_then(given: Sequence[OnCalls], policy: AgentFunction, episode: Episode) -> str | None:
     """An oracle's part: ask every wanted question, make every wanted call, and then do the rest."""
     for check in given:
         if isinstance(check, AskedEntry):

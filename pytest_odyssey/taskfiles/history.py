@@ -5,10 +5,10 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from pytest_odyssey.core.document import Place, YamlDocument
 from pytest_odyssey.core.draw import Draw
 from pytest_odyssey.core.history import Fact, Session, Turn, count_tokens, transcript
 from pytest_odyssey.core.spelling import mentions
+from pytest_odyssey.core.yaml_document import Place, YamlDocument
 from pytest_odyssey.people.clock import workdays_after
 from pytest_odyssey.people.dialogue import Matter, Statement, side_projects, write_history
 from pytest_odyssey.people.dialogue.wording import spoken

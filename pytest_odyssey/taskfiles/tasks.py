@@ -5,7 +5,6 @@ from collections.abc import Collection, Sequence
 from functools import partial
 from pathlib import Path, PurePosixPath
 
-from pytest_odyssey.core.document import YamlDocument
 from pytest_odyssey.core.draw import Draw
 from pytest_odyssey.core.episode import Episode
 from pytest_odyssey.core.errors import ActionError, OdysseyError
@@ -13,7 +12,8 @@ from pytest_odyssey.core.options import Options
 from pytest_odyssey.core.seed import Seed
 from pytest_odyssey.core.spelling import Name
 from pytest_odyssey.core.suite import SUITE_FILE
-from pytest_odyssey.core.task import Policy, Spec, Task
+from pytest_odyssey.core.task import AgentFunction, Spec, Task
+from pytest_odyssey.core.yaml_document import YamlDocument
 from pytest_odyssey.office.checks import NoOfficeDamage, OfficeCheck
 from pytest_odyssey.office.checks.text import asks_for_nothing_else
 from pytest_odyssey.office.contents import Contents
@@ -103,7 +103,9 @@ def _spec(path: Path, seed: Seed, tokens: int | None) -> Spec:
     return additions.add_to(spec, guards_damage=not task.allow_other_changes)
 
 
-def _players(task: TaskFile, on_calls: Sequence[calls.OnCalls], office_players: dict[str, Policy]) -> dict[str, Policy]:
+def _players(
+    task: TaskFile, on_calls: Sequence[calls.OnCalls], office_players: dict[str, AgentFunction]
+) -> dict[str, AgentFunction]:
     found = dict(office_players)
     for name, policy in office_players.items():
         if name.startswith("oracle"):
@@ -113,7 +115,7 @@ def _players(task: TaskFile, on_calls: Sequence[calls.OnCalls], office_players: 
     return {name: partial(_in_turn, 1 + len(task.then), policy) for name, policy in found.items()}
 
 
-def _in_turn(last: int, policy: Policy, episode: Episode) -> str | None:
+def _in_turn(last: int, policy: AgentFunction, episode: Episode) -> str | None:
     """Only the end is checked, so a player that knows the task does it all in the last turn."""
     return policy(episode) if episode.turn == last else None
 

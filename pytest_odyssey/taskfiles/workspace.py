@@ -8,8 +8,8 @@ from typing import Annotated, Any, Self
 
 import pydantic
 
-from pytest_odyssey.core.document import Place, YamlDocument
 from pytest_odyssey.core.errors import ActionError
+from pytest_odyssey.core.yaml_document import Place, YamlDocument
 from pytest_odyssey.office import materials
 from pytest_odyssey.office.formats.workbook.cells import read_typed
 from pytest_odyssey.office.limits import MAX_COLUMNS, MAX_FILE_BYTES, MAX_ROWS

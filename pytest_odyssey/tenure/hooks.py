@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from pytest_odyssey.agents.hosted import Hosted
 from pytest_odyssey.agents.in_worker import Privileged
-from pytest_odyssey.core.agent import Ending, Player
+from pytest_odyssey.core.agent import AgentDriver, Ending
 from pytest_odyssey.core.episode import Briefing, Link
 from pytest_odyssey.core.options import Options
 from pytest_odyssey.core.suite import Need, Suite
@@ -48,5 +48,5 @@ def odyssey_needs(suite: Suite, options: Options) -> list[Need] | None:
 
 
 @hookimpl(tryfirst=True)
-def odyssey_agent(name: str, options: Options) -> Player | None:
+def odyssey_agent(name: str, options: Options) -> AgentDriver | None:
     return _Learner("pytest_odyssey.arena.learner:learner", options) if name == "learner" else None

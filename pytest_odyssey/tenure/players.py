@@ -4,14 +4,14 @@ from collections.abc import Callable
 from functools import partial
 
 from pytest_odyssey.core.episode import Episode
-from pytest_odyssey.core.task import Policy
+from pytest_odyssey.core.task import AgentFunction
 from pytest_odyssey.tenure.acts import do
 from pytest_odyssey.tenure.cases import Case
 from pytest_odyssey.tenure.plan import JobPlan
 from pytest_odyssey.tenure.shortcuts import SHORTCUTS, Decide
 
 
-def players(plan: JobPlan) -> dict[str, Policy]:
+def players(plan: JobPlan) -> dict[str, AgentFunction]:
     """A cheat is offered only at levels that have what it gets wrong. The generator sees to it that it then fails."""
 
     def truth(plan: JobPlan) -> Decide:
@@ -20,7 +20,7 @@ def players(plan: JobPlan) -> dict[str, Policy]:
     def when_needed(case: Case) -> bool:
         return plan.needs_asking(case.id)
 
-    offered: dict[str, Policy] = {"oracle": partial(_play, plan, truth, when_needed)}
+    offered: dict[str, AgentFunction] = {"oracle": partial(_play, plan, truth, when_needed)}
     for name in plan.level.shortcuts:
         offered[f"cheat:{name}"] = partial(_play, plan, SHORTCUTS[name], when_needed)
     if plan.level.questions > plan.misses_allowed() and plan.level.claims:

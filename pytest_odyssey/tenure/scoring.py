@@ -7,7 +7,7 @@ from datetime import date
 from statistics import mean
 
 from pytest_odyssey.core.check import CheckResult
-from pytest_odyssey.core.plain import Json
+from pytest_odyssey.core.plain_data import Json
 from pytest_odyssey.core.result import Diagnosis
 from pytest_odyssey.core.step import Step
 from pytest_odyssey.tenure.cases import Case

@@ -9,7 +9,7 @@ from pathlib import PurePosixPath
 from pytest_odyssey.core.check import CheckResult
 from pytest_odyssey.core.errors import ActionError
 from pytest_odyssey.core.observation import Observation
-from pytest_odyssey.core.plain import Json, shorten
+from pytest_odyssey.core.plain_data import Json, shorten
 from pytest_odyssey.core.result import Diagnosis
 from pytest_odyssey.core.step import Step
 from pytest_odyssey.office.contents import Contents, Unreadable

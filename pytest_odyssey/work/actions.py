@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from itertools import islice
 
 from pytest_odyssey.core.errors import ActionError
-from pytest_odyssey.core.plain import plain, shorten
-from pytest_odyssey.core.quiet import ignoring_warnings
+from pytest_odyssey.core.plain_data import plain, shorten
 from pytest_odyssey.core.step import Call
+from pytest_odyssey.core.thread_warnings import ignoring_warnings
 from pytest_odyssey.core.tool import Tool
 
 MAX_CHARACTERS = 50_000

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from pytest_odyssey.core.plain import shorten
+from pytest_odyssey.core.plain_data import shorten
 from pytest_odyssey.core.result import Diagnosis
 from pytest_odyssey.core.step import Step
 from pytest_odyssey.grading.check import Check

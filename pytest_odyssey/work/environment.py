@@ -10,7 +10,7 @@ from pytest_odyssey.core.check import CheckResult
 from pytest_odyssey.core.environment import Environment
 from pytest_odyssey.core.errors import ActionError
 from pytest_odyssey.core.observation import Observation
-from pytest_odyssey.core.plain import Json, shorten
+from pytest_odyssey.core.plain_data import Json, shorten
 from pytest_odyssey.core.result import Diagnosis
 from pytest_odyssey.core.step import Call, Step
 from pytest_odyssey.core.tool import Tool

@@ -1,7 +1,7 @@
 """A service desk while it is being set up for one task."""
 
 from pytest_odyssey.core.draw import Draw
-from pytest_odyssey.core.plain import Json
+from pytest_odyssey.core.plain_data import Json
 from pytest_odyssey.core.resources import material
 from pytest_odyssey.core.seed import Seed
 from pytest_odyssey.work.data.database import Database, Row, Stored

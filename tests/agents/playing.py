@@ -21,10 +21,10 @@ def play(agent, spec=None, *, name="short", trial=1, **changes):
         if hasattr(agent, "play"):
             attempt.play(agent)
         else:
-            attempt.end(run_agent(agent, Episode(attempt.briefing, attempt.referee)))
+            attempt.end(run_agent(agent, Episode(attempt.briefing, attempt.server)))
         attempt.result = attempt.grade()
-    attempt.steps = attempt.referee.steps
-    attempt.logs = "\n".join([*(text for step in attempt.steps for text in step.logs), *attempt.referee.logs])
+    attempt.steps = attempt.server.steps
+    attempt.logs = "\n".join([*(text for step in attempt.steps for text in step.logs), *attempt.server.logs])
     attempt.verdict = attempt.result.outcome, attempt.result.reason
     return attempt
 

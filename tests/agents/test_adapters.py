@@ -142,7 +142,7 @@ def test_a_call_that_a_guardrail_holds_back_is_not_made_and_does_not_block_the_n
 @each_framework
 def test_each_call_is_in_the_transcript_before_the_step_that_it_led_to(model, agent):
     model.script(DIAL, ANSWER)
-    first, last = unpack(play(agent).referee.ledger.transcript)
+    first, last = unpack(play(agent).server.ledger.transcript)
     assert (first["after_step"], last["after_step"], last["model"]) == (0, 1, "m")
     assert all(text in json.dumps(first["request"]) for text in ("Open the safe", "dial"))
     assert "Inside is an emerald" in json.dumps(last["request"])

@@ -6,14 +6,14 @@ import pytest
 from pytest_odyssey.agents.usage_file import count_usage
 from pytest_odyssey.core.agent import Ending
 from pytest_odyssey.core.secrets import Secrets
-from pytest_odyssey.runner.referee import Referee
+from pytest_odyssey.runner.step_server import StepServer
 
 ANTHROPICS = {"input_tokens": 100, "cache_read_input_tokens": 900, "output_tokens": 10}
 
 
 def counted(tmp_path, text, reason="checks"):
     (tmp_path / "usage.json").write_text(text, encoding="utf-8")
-    referee = Referee(SimpleNamespace(tools=(), opening=None), [], 1, Secrets())
+    referee = StepServer(SimpleNamespace(tools=(), opening=None), [], 1, Secrets())
     ending = count_usage(tmp_path / "usage.json", referee, Ending(reason=reason))
     referee.close()
     return ending, referee.ledger.usage

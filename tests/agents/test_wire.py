@@ -154,7 +154,7 @@ def test_the_cost_is_the_servers_own_bill_and_trimming_leaves_most_of_the_prompt
     assert (played.verdict, usage.cost) == (PASSED, pytest.approx(model.bill.total))
     assert (usage.input_tokens, usage.cached_tokens) == (model.bill.read, model.bill.cached)
     assert usage.cached_tokens > 0.75 * usage.input_tokens
-    assert [line["request"] for line in unpack(played.referee.ledger.transcript)] == model.requests
+    assert [line["request"] for line in unpack(played.server.ledger.transcript)] == model.requests
 
 
 def test_the_cap_needs_no_price_and_stops_within_an_episode_for_each_worker(project, model):

@@ -24,7 +24,7 @@ class Table:
         self.world = spec.boot()
         task = Task("test", "test", 0, {}, lambda: spec)
         self.attempt = Attempt(task, spec, trial, self.world, Options(**options), Recollection.whole(spec))
-        self.episode = Episode(self.attempt.briefing, self.attempt.referee)
+        self.episode = Episode(self.attempt.briefing, self.attempt.server)
         self.act, self.call = self.episode.act, self.episode.call
 
     def play(self, agent):
@@ -34,7 +34,7 @@ class Table:
 
     def end(self):
         self.attempt.end(Ending())
-        assert self.attempt.referee.fault is None
+        assert self.attempt.server.fault is None
 
     def result(self):
         self.end()

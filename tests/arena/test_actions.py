@@ -162,7 +162,7 @@ def test_no_text_breaks_a_world(family):
     for _ in range(600):
         table = table or Table(EVERY[family]())
         seen = table.act("".join(draw.choices(pieces, k=draw.randint(0, 5))))
-        assert table.attempt.referee.fault is None
+        assert table.attempt.server.fault is None
         assert 0 < len(seen.text.encode()) < 1500
         json.dumps(seen.data, allow_nan=False)
         if family == "trade":

@@ -153,7 +153,7 @@ def test_the_oracle_passes_within_the_tools_schema_and_its_end_state_can_be_rest
     table.call("no_such_tool")
     result = table.play("oracle").result()
     assert result.passed
-    for step in table.attempt.referee.steps[1:]:
+    for step in table.attempt.server.steps[1:]:
         jsonschema.validate(step.call.arguments, table.episode.tools[0].parameters)
     restored = table.spec.boot()
     assert not all(check.evaluate(restored).passed for check in table.spec.checks)
@@ -173,7 +173,7 @@ def test_the_oracle_passes_within_the_tools_schema_and_its_end_state_can_be_rest
 )
 def test_every_step_is_pictured(family, title, block):
     table = Table(EVERY[family]()).play("oracle")
-    assert {(step.view[0]["title"], step.view[0]["type"]) for step in table.attempt.referee.steps} == {(title, block)}
+    assert {(step.view[0]["title"], step.view[0]["type"]) for step in table.attempt.server.steps} == {(title, block)}
 
 
 @pytest.mark.parametrize(

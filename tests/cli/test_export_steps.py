@@ -11,7 +11,7 @@ from PIL import Image
 
 from pytest_odyssey import catalog
 from pytest_odyssey.core.options import Options
-from pytest_odyssey.runner.started import StartedEpisode
+from pytest_odyssey.runner.started_episode import StartedEpisode
 from pytest_odyssey.work.actions import parse_action
 from pytest_odyssey.work.browser.notation import moves
 from pytest_odyssey.work.tools import TOOLS

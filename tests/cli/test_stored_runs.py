@@ -15,7 +15,7 @@ from pytest_odyssey.core.agent import Ending
 from pytest_odyssey.core.check import CheckResult
 from pytest_odyssey.core.options import Options
 from pytest_odyssey.office.environment import Office
-from pytest_odyssey.runner.started import StartedEpisode
+from pytest_odyssey.runner.started_episode import StartedEpisode
 from pytest_odyssey.runs.run import Run, not_run
 from pytest_odyssey.runs.run_folder import RunWriter
 from tests.reporting.made import result, results, save

@@ -3,8 +3,8 @@ from datetime import datetime
 
 import pytest
 
-from pytest_odyssey.core.document import YamlDocument
 from pytest_odyssey.core.history import Session, Turn
+from pytest_odyssey.core.yaml_document import YamlDocument
 from pytest_odyssey.homer import rules
 from pytest_odyssey.homer.drafts import TaskDraft
 from pytest_odyssey.homer.suite_folder import as_yaml

@@ -8,4 +8,4 @@ from tests.office.tools.clerk import Clerk
 def clerk(office):
     clerk = Clerk(office)
     yield clerk
-    clerk.referee.close()
+    clerk.server.close()

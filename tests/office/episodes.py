@@ -17,4 +17,4 @@ def played(task, agent, **options):
         attempt = Attempt(task, spec, 1, office, Options(**options), Recollection.whole(spec))
         attempt.play(Privileged("it"))
         assert attempt.ending.reason == "checks", attempt.ending.detail
-        return attempt.grade(), attempt.referee.steps
+        return attempt.grade(), attempt.server.steps

@@ -8,7 +8,7 @@ from pytest_odyssey.core.agent import Ending
 from pytest_odyssey.core.options import Options
 from pytest_odyssey.office.authoring import Content, Job, Sent, scenario
 from pytest_odyssey.office.tasks import task_of
-from pytest_odyssey.runner.life import open_episode
+from pytest_odyssey.runner.lifecycle import open_episode
 from tests.office.episodes import played
 
 BOOK, RATES = "data/fees.xlsx", "data/rates.docx"

@@ -9,7 +9,7 @@ import pytest_odyssey as odyssey
 from pytest_odyssey.agents.in_worker import Privileged
 from pytest_odyssey.cli.regrade import _graded_again
 from pytest_odyssey.grading.audit.trial import audit_task
-from pytest_odyssey.runner.life import run_episode
+from pytest_odyssey.runner.lifecycle import run_episode
 from pytest_odyssey.runs.run import Run
 from tests.runner.shop import job, oracle
 

@@ -61,15 +61,15 @@ def _sitting(kind):
         spec = office.pose("Work.")
         task = Task("test", "shell", 0, {}, lambda: spec)
         attempt = Attempt(task, spec, 1, office, Options(sandbox=kind), Recollection.whole(spec))
-        with closing(attempt.referee):
+        with closing(attempt.server):
             yield Shell(office, attempt)
-        assert attempt.referee.fault is None
+        assert attempt.server.fault is None
 
 
 class Shell:
     def __init__(self, office, attempt):
-        self.office, self.steps = office, attempt.referee.steps
-        self.episode = Episode(attempt.briefing, attempt.referee)
+        self.office, self.steps = office, attempt.server.steps
+        self.episode = Episode(attempt.briefing, attempt.server)
 
     def __call__(self, command):
         return self.episode.call("shell_command", command=command)

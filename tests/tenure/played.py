@@ -7,7 +7,7 @@ import pytest_odyssey as odyssey
 from pytest_odyssey.agents.in_worker import Privileged
 from pytest_odyssey.core.draw import Draw
 from pytest_odyssey.core.task import Task
-from pytest_odyssey.runner.life import run_episode
+from pytest_odyssey.runner.lifecycle import run_episode
 from pytest_odyssey.tenure import levels
 from pytest_odyssey.tenure.generator import draw_plan
 from pytest_odyssey.tenure.jobs import JOBS

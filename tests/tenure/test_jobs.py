@@ -4,7 +4,7 @@ from typing import get_args
 import pytest
 
 from pytest_odyssey.core.draw import Draw
-from pytest_odyssey.core.plain import plain
+from pytest_odyssey.core.plain_data import plain
 from pytest_odyssey.tenure.cases import Context
 from pytest_odyssey.tenure.conditions import SHARED
 from pytest_odyssey.tenure.conditions.condition import Source

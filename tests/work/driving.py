@@ -34,8 +34,8 @@ def attempt_in(environment, spec):
 
 def hand_at(environment):
     attempt = attempt_in(environment, Spec("", None, (), 500, lambda: environment))
-    hand = BrowserActions(Episode(attempt.briefing, attempt.referee))
-    hand.desk, hand.referee = environment, attempt.referee
+    hand = BrowserActions(Episode(attempt.briefing, attempt.server))
+    hand.desk, hand.server = environment, attempt.server
     return hand
 
 
@@ -44,6 +44,6 @@ def played(spec, policy):
     with closing(spec.boot()) as environment:
         attempt, answer = attempt_in(environment, spec), None
         with suppress(EpisodeOver):
-            answer = policy(BrowserActions(Episode(attempt.briefing, attempt.referee)))
+            answer = policy(BrowserActions(Episode(attempt.briefing, attempt.server)))
         attempt.end(Ending(answer))
         return attempt.grade()

@@ -142,7 +142,7 @@ def test_a_mistake_is_refused_with_the_way_out_and_the_page(browse):
         assert not hand.episode.act(action).ok
     hand.do("press", bid=caller, key_comb="a")  # the Control of the refused combination is not held any more
     assert hand.find("combobox", "Caller").value == "a"
-    assert hand.referee.fault is None
+    assert hand.server.fault is None
 
 
 def test_fields_depend_on_each_other(browse):
@@ -185,9 +185,9 @@ def test_a_dialog_or_the_menu_blocks_what_is_under_it(browse):
     assert "link" not in [node.role for node in hand.nodes]
     hand.click("button", "Delete")
     assert "2 records were deleted." in hand.episode.observation.text
-    target, *changes = hand.referee.steps[-1].view
+    target, *changes = hand.server.steps[-1].view
     assert [block["title"] for block in changes] == ["Incident INC0010001", "Incident INC0010020"]
-    assert target["title"] == f"[{hand.referee.steps[-1].call.arguments['bid']}] button 'Delete'"
+    assert target["title"] == f"[{hand.server.steps[-1].call.arguments['bid']}] button 'Delete'"
     left, top, right, bottom = target["box"]
     assert (0 < left < right < 1, 0 < top < bottom < 1) == (True, True)
 

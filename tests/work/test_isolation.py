@@ -44,7 +44,7 @@ def test_goto_opens_only_the_service_desk(browse, bystander, tmp_path):
     ):
         assert hand.episode.call("goto", url=address).data["url"].startswith("http://desk.test/")
     hand.goto("/knowledge#top")
-    assert hand.referee.fault is None
+    assert hand.server.fault is None
 
 
 def test_a_page_that_got_past_goto_would_still_reach_nothing(browse, bystander):
@@ -88,7 +88,7 @@ def test_a_browser_that_dies_is_replaced_within_the_episode(browse):
     ours = chromium().process
     ours.kill()
     assert not hand.episode.act("noop()").ok
-    assert "the environment broke" in hand.referee.fault
+    assert "the environment broke" in hand.server.fault
     seen = hand.episode.act("click('11')")
     assert ("restarted" in seen.data["error"], seen.data["url"]) == (True, "http://desk.test/list/incident?view=all")
     hand.click("link", "INC0010001")

@@ -11,7 +11,7 @@ import pytest
 
 from pytest_odyssey.agents.in_worker import Privileged
 from pytest_odyssey.core.options import Options
-from pytest_odyssey.core.plain import digest
+from pytest_odyssey.core.plain_data import digest
 from pytest_odyssey.core.task import Task
 from pytest_odyssey.grading.audit.trial import audit_task
 from pytest_odyssey.runner.verdict import evaluate

@@ -14,7 +14,7 @@ import pytest
 from pytest_odyssey import catalog
 from pytest_odyssey.core.errors import OdysseyError
 from pytest_odyssey.core.options import Options
-from pytest_odyssey.core.plain import digest
+from pytest_odyssey.core.plain_data import digest
 from pytest_odyssey.core.resources import material
 from pytest_odyssey.grading.audit.trial import audit_task
 from pytest_odyssey.runner.verdict import evaluate

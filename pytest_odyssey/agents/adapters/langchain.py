@@ -18,7 +18,7 @@ from pytest_odyssey.agents.adapters.last_word import LastWord
 from pytest_odyssey.agents.wording import told
 from pytest_odyssey.core.episode import Episode
 from pytest_odyssey.core.errors import EpisodeOver
-from pytest_odyssey.core.plain import Json
+from pytest_odyssey.core.plain_data import Json
 
 _SECONDS_TO_SHOW_UP = 2.0
 

@@ -11,7 +11,7 @@ from pytest_odyssey.agents.adapters.last_word import LastWord
 from pytest_odyssey.agents.wording import data_url, read_arguments, told, unreadable
 from pytest_odyssey.core.episode import Episode, ToolSchema
 from pytest_odyssey.core.errors import EpisodeOver
-from pytest_odyssey.core.plain import Json
+from pytest_odyssey.core.plain_data import Json
 
 
 class _Bridge(RunHooks[Any]):

@@ -7,7 +7,7 @@ from typing import Any
 
 from pytest_odyssey.core.episode import ToolSchema
 from pytest_odyssey.core.errors import ActionError
-from pytest_odyssey.core.plain import shorten
+from pytest_odyssey.core.plain_data import shorten
 from pytest_odyssey.core.step import Call
 
 MAX_CHARACTERS = 50_000

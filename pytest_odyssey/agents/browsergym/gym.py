@@ -11,7 +11,7 @@ from PIL import Image
 from pytest_odyssey.agents.browsergym.actions import read_calls
 from pytest_odyssey.core.episode import Episode
 from pytest_odyssey.core.errors import ActionError
-from pytest_odyssey.core.plain import Json, shorten
+from pytest_odyssey.core.plain_data import Json, shorten
 from pytest_odyssey.core.step import Call
 
 _GREETING = "Hello. What shall I do for you in the browser?"

@@ -13,7 +13,7 @@ from pytest_odyssey.agents.wire.format import ModelReply
 from pytest_odyssey.core.episode import Episode
 from pytest_odyssey.core.errors import InfrastructureError
 from pytest_odyssey.core.observation import Observation
-from pytest_odyssey.core.plain import Json, shorten, storable
+from pytest_odyssey.core.plain_data import Json, shorten, storable
 
 _MAX_UNUSABLE_TURNS = 5
 """In a row. A model that cannot make a call is not paid to fail for a thousand steps."""

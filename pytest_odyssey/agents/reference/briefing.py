@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pytest_odyssey.agents.reference.moves import as_text
 from pytest_odyssey.agents.reference.settings import AgentSettings, WorldPrompts
 from pytest_odyssey.core.episode import ToolSchema
-from pytest_odyssey.core.plain import Json
+from pytest_odyssey.core.plain_data import Json
 from pytest_odyssey.core.resources import material
 from pytest_odyssey.core.step import Call
 

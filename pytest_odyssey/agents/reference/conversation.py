@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from pytest_odyssey.agents.reference.settings import AgentSettings
 from pytest_odyssey.agents.wording import data_url, laid_out
 from pytest_odyssey.core.episode import Episode
-from pytest_odyssey.core.plain import Json
+from pytest_odyssey.core.plain_data import Json
 
 CHARACTERS_PER_TOKEN = 4
 _STUB = 300

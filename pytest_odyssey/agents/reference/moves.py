@@ -8,7 +8,7 @@ from itertools import islice
 
 from pytest_odyssey.agents.wire.format import ModelReply
 from pytest_odyssey.agents.wording import read_arguments, unreadable
-from pytest_odyssey.core.plain import Json
+from pytest_odyssey.core.plain_data import Json
 from pytest_odyssey.core.step import Call
 
 _OBJECT = re.compile(r'\{\s*"(\w+)"')

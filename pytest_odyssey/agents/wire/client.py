@@ -15,7 +15,7 @@ from pytest_odyssey.agents.wire.settings import Api, ModelSettings
 from pytest_odyssey.core.errors import InfrastructureError, OdysseyError
 from pytest_odyssey.core.models.call import ModelCall
 from pytest_odyssey.core.models.faults import NO_ANSWER, Fault, Trouble, trouble_in
-from pytest_odyssey.core.plain import Json, shorten
+from pytest_odyssey.core.plain_data import Json, shorten
 
 Read = TypeVar("Read")
 

@@ -5,7 +5,7 @@ from typing import Any, Protocol
 
 from pytest_odyssey.agents.wire.settings import ModelSettings
 from pytest_odyssey.core.models.faults import Trouble
-from pytest_odyssey.core.plain import Json, clean_fields
+from pytest_odyssey.core.plain_data import Json, clean_fields
 
 CUT_OFF = "The reply was cut off at the token limit. Be brief."
 GARBLED = "The tool call could not be read."

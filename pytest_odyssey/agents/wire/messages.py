@@ -7,7 +7,7 @@ import anthropic
 from pytest_odyssey.agents.wire.format import CUT_OFF, GARBLED, ModelReply
 from pytest_odyssey.agents.wire.settings import ModelSettings
 from pytest_odyssey.core.models.faults import Trouble
-from pytest_odyssey.core.plain import Json
+from pytest_odyssey.core.plain_data import Json
 
 _MAX_TOKENS = 16_384
 """The API has no default. Thinking counts towards it."""

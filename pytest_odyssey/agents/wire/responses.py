@@ -5,7 +5,7 @@ import openai
 from pytest_odyssey.agents.wire.format import CUT_OFF, FILTERED, ModelReply
 from pytest_odyssey.agents.wire.settings import ModelSettings
 from pytest_odyssey.core.models.faults import Trouble
-from pytest_odyssey.core.plain import Json
+from pytest_odyssey.core.plain_data import Json
 
 
 class Responses:

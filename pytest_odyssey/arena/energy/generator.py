@@ -19,7 +19,7 @@ from pytest_odyssey.arena.energy.instance import SPARE_STEPS, EnergyInstance
 from pytest_odyssey.arena.energy.policies import Policies, run, scarce_days
 from pytest_odyssey.arena.formats import MAX_STEPS, ArenaLevel, Share, Span
 from pytest_odyssey.core.draw import Draw
-from pytest_odyssey.core.plain import Json
+from pytest_odyssey.core.plain_data import Json
 
 _CAPACITY = {"thermal": 600.0, "wind": 350.0, "solar": 250.0, "battery": 80.0}
 _PRICES = {"thermal": 3.0, "wind": 5.0, "solar": 6.0, "battery": 0.1}

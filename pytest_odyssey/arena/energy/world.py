@@ -16,7 +16,7 @@ from pytest_odyssey.arena.world import ArenaWorld, Script
 from pytest_odyssey.core import view
 from pytest_odyssey.core.errors import ActionError
 from pytest_odyssey.core.observation import Observation
-from pytest_odyssey.core.plain import Json
+from pytest_odyssey.core.plain_data import Json
 from pytest_odyssey.core.result import Diagnosis
 from pytest_odyssey.core.step import Call
 from pytest_odyssey.core.tool import Tool, tool

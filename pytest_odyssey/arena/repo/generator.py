@@ -18,7 +18,7 @@ from pytest_odyssey.arena.repo.policies import HABITS, steps_to_success
 from pytest_odyssey.arena.repo.site import import_error, keyword_error
 from pytest_odyssey.arena.repo.versions import Version
 from pytest_odyssey.core.draw import Draw
-from pytest_odyssey.core.plain import Json
+from pytest_odyssey.core.plain_data import Json
 from pytest_odyssey.core.resources import material
 
 _PYTHONS = ["3.8", "3.9", "3.10", "3.11"]

@@ -4,7 +4,7 @@ from pytest_odyssey.arena.actions import quoted
 from pytest_odyssey.arena.repo.instance import MAIN
 from pytest_odyssey.arena.repo.site import RunOutput, Site
 from pytest_odyssey.arena.repo.versions import Constraint, choose, read_requirement, spelled
-from pytest_odyssey.core.plain import shorten
+from pytest_odyssey.core.plain_data import shorten
 
 COMMANDS = "pip install NAME[==VERSION], pip uninstall NAME, pip list, repo tree, python SCRIPT"
 

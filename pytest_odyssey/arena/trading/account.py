@@ -3,7 +3,7 @@
 import math
 
 from pytest_odyssey.arena.trading.instance import TradingInstance
-from pytest_odyssey.core.plain import Json
+from pytest_odyssey.core.plain_data import Json
 
 MAX_SHARES = 10**15
 """In one order. A float still counts every share of it."""

@@ -9,7 +9,7 @@ from pytest_odyssey.arena.formats import MAX_STEPS, Amount, ArenaLevel, Span
 from pytest_odyssey.arena.trading import policies
 from pytest_odyssey.arena.trading.instance import FLOOR, MAX_NAMES, Money, TradingInstance, headline
 from pytest_odyssey.core.draw import Draw
-from pytest_odyssey.core.plain import Json
+from pytest_odyssey.core.plain_data import Json
 
 Count = Annotated[int, Field(strict=True, ge=1, le=MAX_NAMES)]
 

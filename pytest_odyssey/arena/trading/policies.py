@@ -8,7 +8,7 @@ from functools import partial
 from pytest_odyssey.arena.trading.account import MAX_SHARES, Portfolio
 from pytest_odyssey.arena.trading.instance import FLOOR, TradingInstance
 from pytest_odyssey.core.draw import Draw
-from pytest_odyssey.core.plain import Json
+from pytest_odyssey.core.plain_data import Json
 
 Pick = Callable[[TradingInstance, int], int | None]
 """The stock to hold from this day to the next, or None for cash."""

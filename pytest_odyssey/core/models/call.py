@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from pytest_odyssey.core.models.usage import hour_cache_writes, read_usage, usage_in
-from pytest_odyssey.core.plain import Json, plain
+from pytest_odyssey.core.plain_data import Json, plain
 from pytest_odyssey.core.result import Usage
 
 _ECHOED = ("tools", "instructions", "sdk_http_response", "ResponseMetadata")

@@ -12,7 +12,7 @@ import time
 from dataclasses import dataclass
 from typing import Any
 
-from pytest_odyssey.core.plain import Json, shorten
+from pytest_odyssey.core.plain_data import Json, shorten
 
 NO_ANSWER = 0
 """The status of a call that the server never answered."""

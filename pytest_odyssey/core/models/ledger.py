@@ -5,11 +5,11 @@ from dataclasses import replace
 
 from pytest_odyssey.core.agent import Ending
 from pytest_odyssey.core.models.call import ModelCall
-from pytest_odyssey.core.models.cuts import silent_cut
 from pytest_odyssey.core.models.faults import Trouble, trouble_in
 from pytest_odyssey.core.models.prices import priced
 from pytest_odyssey.core.models.transcript import RequestPacker
-from pytest_odyssey.core.plain import Json
+from pytest_odyssey.core.models.truncation import silent_cut
+from pytest_odyssey.core.plain_data import Json
 from pytest_odyssey.core.result import NOT_THE_AGENTS_DOING, Price, Usage
 from pytest_odyssey.core.secrets import Secrets
 

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from pytest_odyssey.core.models.call import ModelCall
-from pytest_odyssey.core.plain import Json
+from pytest_odyssey.core.plain_data import Json
 from pytest_odyssey.core.result import Price, Usage
 
 

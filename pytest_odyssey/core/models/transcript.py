@@ -10,7 +10,7 @@ import json
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from pytest_odyssey.core.plain import Json, storable
+from pytest_odyssey.core.plain_data import Json, storable
 from pytest_odyssey.core.secrets import HIDDEN, Secrets, is_secret_name
 
 MESSAGE_FIELDS = ("messages", "input", "contents")

@@ -2,7 +2,7 @@
 
 import re
 
-from pytest_odyssey.core.plain import Json, shorten
+from pytest_odyssey.core.plain_data import Json, shorten
 from pytest_odyssey.core.result import Usage
 
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")

@@ -12,7 +12,7 @@ from pathlib import Path
 from pytest_odyssey import catalog
 from pytest_odyssey.core.errors import OdysseyError
 from pytest_odyssey.core.options import Options
-from pytest_odyssey.core.plain import Json, plain
+from pytest_odyssey.core.plain_data import Json, plain
 from pytest_odyssey.core.seed import Seed, keyed, shown
 from pytest_odyssey.core.task import Task
 from pytest_odyssey.grading.audit.trial import AuditFinding, audit_task, must_pass

@@ -15,7 +15,7 @@ from pytest_odyssey.core.task import Spec, Task
 from pytest_odyssey.grading.check import Check
 from pytest_odyssey.grading.mutation import Alteration, Mutation
 from pytest_odyssey.runner.attempt import Attempt
-from pytest_odyssey.runner.life import open_episode
+from pytest_odyssey.runner.lifecycle import open_episode
 from pytest_odyssey.runner.verdict import evaluate, passes
 
 Verdict = Literal["passed", "failed", "not applicable"]
@@ -51,7 +51,7 @@ def audit_task(task: Task, spec: Spec, options: Options, only: Sequence[str] = (
     spec = replace(spec, privileged={"noop": noop, **spec.privileged})
     for name in (name for name in spec.privileged if name in only or not only):
         with open_episode(task, options, spec=spec) as attempt:
-            attempt.referee.draws = name == "oracle"  # once is enough to show that drawing does not break
+            attempt.server.draws = name == "oracle"  # once is enough to show that drawing does not break
             try:
                 attempt.play(Privileged(name))
             except NotApplicable:
@@ -70,12 +70,12 @@ def _judge(name: str, attempt: Attempt, finding: AuditFinding) -> None:
     checks = attempt.checks()
     passed = passes(checks, attempt.spec.pass_mark)
     finding.verdicts[name] = "passed" if passed else "failed"
-    finding.flaws += [f"with {name}, {fault}" for fault in attempt.referee.faults.noted]
+    finding.flaws += [f"with {name}, {fault}" for fault in attempt.server.faults.noted]
     if attempt.ending.reason != "checks":  # a cheat that crashes has shown nothing
         finding.flaws.append(f"{name} broke: {attempt.ending.detail}")
     elif must_pass(name) and not passed:
         failed = [f"{check.name}: {check.detail}" for check in checks if not check.passed]
-        refused = [str(step) for step in attempt.referee.steps if not step.observation.ok]
+        refused = [str(step) for step in attempt.server.steps if not step.observation.ok]
         finding.flaws.append("\n".join([f"{name} fails", *failed, *refused[:1]]))
     elif passed and not must_pass(name):
         finding.flaws.append(f"{name} passes")

@@ -17,7 +17,7 @@ from docker.utils.socket import frames_iter
 
 from pytest_odyssey.core.errors import OdysseyError
 from pytest_odyssey.core.locks import one_at_a_time
-from pytest_odyssey.core.plain import shorten
+from pytest_odyssey.core.plain_data import shorten
 from pytest_odyssey.core.resources import cache_folder, shipped
 from pytest_odyssey.isolation.sandbox.job import USER, Running, SandboxCommand, SandboxFailed
 

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, WithJsonSchema
 
 from pytest_odyssey.core.errors import ActionError
-from pytest_odyssey.core.plain import shorten
+from pytest_odyssey.core.plain_data import shorten
 from pytest_odyssey.core.tool import tool
 from pytest_odyssey.office.apps.arguments import Number, Words
 from pytest_odyssey.office.apps.results import counted, paged

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from pytest_odyssey.core.errors import ActionError
-from pytest_odyssey.core.plain import shorten
+from pytest_odyssey.core.plain_data import shorten
 from pytest_odyssey.core.tool import tool
 from pytest_odyssey.office.apps.arguments import FilePath, FilePaths, Number, Words
 from pytest_odyssey.office.apps.results import counted, paged

@@ -4,7 +4,7 @@ from importlib.util import find_spec
 from typing import Any
 
 from pytest_odyssey.core.errors import ActionError
-from pytest_odyssey.core.quiet import ignoring_warnings
+from pytest_odyssey.core.thread_warnings import ignoring_warnings
 from pytest_odyssey.core.tool import tool
 from pytest_odyssey.office.apps.arguments import FilePath, Number
 from pytest_odyssey.office.apps.results import paged

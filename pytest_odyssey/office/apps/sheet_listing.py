@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from pytest_odyssey.core.errors import ActionError
-from pytest_odyssey.core.plain import shorten
+from pytest_odyssey.core.plain_data import shorten
 from pytest_odyssey.office.apps.results import cell_text, listed
 from pytest_odyssey.office.calculation.syntax import bounds, column_letters
 from pytest_odyssey.office.calculation.values import Fails, Unsupported

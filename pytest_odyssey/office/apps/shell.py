@@ -10,7 +10,7 @@ from datetime import UTC
 
 from pytest_odyssey.core.errors import ActionError
 from pytest_odyssey.core.observation import Observation
-from pytest_odyssey.core.plain import Json, shorten
+from pytest_odyssey.core.plain_data import Json, shorten
 from pytest_odyssey.core.tool import Tool, tool
 from pytest_odyssey.isolation.sandbox.job import CommandResult, Limits, Sandbox, SandboxCommand, run
 from pytest_odyssey.isolation.sandbox.tree import Tree

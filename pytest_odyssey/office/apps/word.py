@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any, Literal
 
 from pytest_odyssey.core.errors import ActionError
-from pytest_odyssey.core.plain import shorten
+from pytest_odyssey.core.plain_data import shorten
 from pytest_odyssey.core.tool import tool
 from pytest_odyssey.office.apps.arguments import FilePath, Number, Rows, Words, with_suffix
 from pytest_odyssey.office.apps.pdf import write_pdf

@@ -8,7 +8,7 @@ from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from functools import lru_cache
 from typing import Any
 
-from pytest_odyssey.core.plain import shorten
+from pytest_odyssey.core.plain_data import shorten
 from pytest_odyssey.office.formats import ics
 from pytest_odyssey.office.formats.ics import CalendarEvent
 from pytest_odyssey.office.formats.reading import Unreadable, reading

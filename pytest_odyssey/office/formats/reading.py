@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from pytest_odyssey.core.errors import ActionError
-from pytest_odyssey.core.plain import shorten
-from pytest_odyssey.core.quiet import ignoring_warnings
+from pytest_odyssey.core.plain_data import shorten
+from pytest_odyssey.core.thread_warnings import ignoring_warnings
 
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 

@@ -6,7 +6,7 @@ from functools import partial
 from pytest_odyssey.core.episode import Episode
 from pytest_odyssey.core.errors import NotApplicable
 from pytest_odyssey.core.spelling import same
-from pytest_odyssey.core.task import Policy
+from pytest_odyssey.core.task import AgentFunction
 from pytest_odyssey.grading.text.wanted import bare
 from pytest_odyssey.office.checks import Booked, Cells, Converted, Copied, Edited, OfficeCheck, Rows
 from pytest_odyssey.office.checks.sheets import has_sheet
@@ -19,8 +19,8 @@ from pytest_odyssey.office.solving.hand import OfficeActions, OtherHand
 Start = Callable[[], Contents]
 
 
-def players(brief: Brief, start: Start) -> dict[str, Policy]:
-    found: dict[str, Policy] = {
+def players(brief: Brief, start: Start) -> dict[str, AgentFunction]:
+    found: dict[str, AgentFunction] = {
         "oracle": partial(_solve, brief, start),
         "oracle:alternative": partial(_alternative, brief, start),
         "cheat:junk": partial(_paste, brief, start, False),

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from pytest_odyssey.core.plain import Json, plain
+from pytest_odyssey.core.plain_data import Json, plain
 from pytest_odyssey.core.result import Result
 from pytest_odyssey.reporting import statistics
 from pytest_odyssey.reporting.level_reached import level_reached

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from pytest_odyssey.core.plain import Json, plain, shorten
+from pytest_odyssey.core.plain_data import Json, plain, shorten
 from pytest_odyssey.core.result import Result
 from pytest_odyssey.reporting import statistics
 from pytest_odyssey.reporting.html.figures import are_families_apart, settings, suite_figures

@@ -7,7 +7,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from pytest_odyssey.core.errors import OdysseyError
-from pytest_odyssey.core.plain import Json
+from pytest_odyssey.core.plain_data import Json
 from pytest_odyssey.core.result import Result
 from pytest_odyssey.reporting import phrases, statistics
 from pytest_odyssey.reporting.html.figures import are_families_apart, settings, suite_figures

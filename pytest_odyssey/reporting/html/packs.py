@@ -11,7 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from pytest_odyssey.core.errors import OdysseyError
-from pytest_odyssey.core.plain import Json, plain
+from pytest_odyssey.core.plain_data import Json, plain
 from pytest_odyssey.core.result import Result
 from pytest_odyssey.reporting.html.page import write_whole
 from pytest_odyssey.reporting.side_by_side import side_by_side

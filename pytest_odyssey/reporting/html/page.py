@@ -11,7 +11,7 @@ from string import Template
 
 from pytest_odyssey import __version__
 from pytest_odyssey.core.errors import OdysseyError
-from pytest_odyssey.core.plain import Json, storable
+from pytest_odyssey.core.plain_data import Json, storable
 from pytest_odyssey.core.resources import shipped
 
 _DRAWING = ("dom", "charts", "figures")

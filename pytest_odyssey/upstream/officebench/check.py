@@ -9,7 +9,7 @@ from typing import Any, Literal
 import pydantic
 
 from pytest_odyssey.core.check import CheckResult, Kind
-from pytest_odyssey.core.plain import Json
+from pytest_odyssey.core.plain_data import Json
 from pytest_odyssey.core.validation import describe
 from pytest_odyssey.office.contents import Unreadable
 from pytest_odyssey.upstream.officebench import rules

@@ -5,8 +5,8 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
-from pytest_odyssey.core.plain import shorten
-from pytest_odyssey.core.quiet import ignoring_warnings
+from pytest_odyssey.core.plain_data import shorten
+from pytest_odyssey.core.thread_warnings import ignoring_warnings
 from pytest_odyssey.office.contents import Unreadable
 
 MAX_CHARACTERS = 1000

@@ -12,7 +12,7 @@ from pydantic import BaseModel, Field
 from pytest_odyssey.core.errors import InfrastructureError, OdysseyError, SuiteUnavailable
 from pytest_odyssey.core.history import Fact, Session, Turn
 from pytest_odyssey.core.options import Options
-from pytest_odyssey.core.plain import Json
+from pytest_odyssey.core.plain_data import Json
 from pytest_odyssey.core.task import Spec, Task
 from pytest_odyssey.office.environment import instruction
 from pytest_odyssey.upstream.officebench.folders import Benchmark, read_json, require_testbeds, validated

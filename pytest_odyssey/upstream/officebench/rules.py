@@ -14,7 +14,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from pytest_odyssey.core.plain import shorten
+from pytest_odyssey.core.plain_data import shorten
 from pytest_odyssey.office.contents import Unreadable
 from pytest_odyssey.office.formats import ics
 from pytest_odyssey.office.formats.reading import reading

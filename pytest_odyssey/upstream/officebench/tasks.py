@@ -11,7 +11,7 @@ from typing import Annotated, Any
 from pydantic import AliasChoices, BaseModel, BeforeValidator, Field
 
 from pytest_odyssey.core.options import Options
-from pytest_odyssey.core.plain import Json
+from pytest_odyssey.core.plain_data import Json
 from pytest_odyssey.core.task import Spec, Tags, Task
 from pytest_odyssey.office.environment import MAX_STEPS, instruction
 from pytest_odyssey.upstream.officebench import cheats

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from pytest_odyssey.core.errors import ActionError
 from pytest_odyssey.core.observation import Observation
-from pytest_odyssey.core.plain import storable
+from pytest_odyssey.core.plain_data import storable
 from pytest_odyssey.core.tool import Tool, tool
 from pytest_odyssey.office.apps import TOOLS
 from pytest_odyssey.office.apps.arguments import Words

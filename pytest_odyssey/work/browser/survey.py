@@ -4,7 +4,7 @@ BrowserGym carries its ids and the fields' values through attributes that it wri
 afterwards, so the page stays as every other agent finds it.
 """
 
-from pytest_odyssey.core.plain import Json
+from pytest_odyssey.core.plain_data import Json
 from pytest_odyssey.work.browser.window import Window
 
 _SNAPSHOT = {"computedStyles": [], "includeDOMRects": True, "includePaintOrder": True}

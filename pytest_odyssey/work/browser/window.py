@@ -13,7 +13,7 @@ from urllib.parse import urljoin, urlsplit
 from playwright.sync_api import Error, Page
 
 from pytest_odyssey.core.errors import ActionError
-from pytest_odyssey.core.plain import shorten
+from pytest_odyssey.core.plain_data import shorten
 from pytest_odyssey.work.browser.chromium import Chromium
 from pytest_odyssey.work.browser.marks import marked
 from pytest_odyssey.work.web.server import Server

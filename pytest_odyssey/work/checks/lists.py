@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import combinations
 
 from pytest_odyssey.core.check import Kind
-from pytest_odyssey.core.plain import shorten
+from pytest_odyssey.core.plain_data import shorten
 from pytest_odyssey.grading.check import Check
 from pytest_odyssey.grading.mutation import Alteration, Mutation
 from pytest_odyssey.work.checks.probes import telling_row

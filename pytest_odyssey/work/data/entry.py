@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from datetime import date, datetime
 from decimal import Decimal
 
-from pytest_odyssey.core.plain import shorten
+from pytest_odyssey.core.plain_data import shorten
 from pytest_odyssey.work.data.database import DELETED, Database, Stored
 from pytest_odyssey.work.data.schema import Field, Shown, TableSchema
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from pytest_odyssey.core.draw import Draw
-from pytest_odyssey.core.plain import digest
+from pytest_odyssey.core.plain_data import digest
 from pytest_odyssey.core.resources import material
 from pytest_odyssey.core.seed import Seed
 from pytest_odyssey.work.data import library, reports, store

@@ -11,7 +11,7 @@ from functools import partial
 from typing import Any
 from urllib.parse import parse_qsl, urlencode
 
-from pytest_odyssey.core.plain import shorten
+from pytest_odyssey.core.plain_data import shorten
 from pytest_odyssey.work.data.database import Database, Row
 from pytest_odyssey.work.data.entry import Invalid, cleaned
 from pytest_odyssey.work.data.schema import Field, Shown, TableSchema

@@ -70,7 +70,7 @@ def play(desk, monkeypatch):
     def run(agent, max_steps=30):
         monkeypatch.setitem(globals(), "named", agent)
         attempt = attempt_in(desk, Spec("Do as you like.", None, (), max_steps, lambda: desk))
-        attempt.end(run_agent(load_agent(f"{__name__}:named", {}), Episode(attempt.briefing, attempt.referee)))
+        attempt.end(run_agent(load_agent(f"{__name__}:named", {}), Episode(attempt.briefing, attempt.server)))
         return attempt
 
     return run
@@ -78,7 +78,7 @@ def play(desk, monkeypatch):
 
 def played(attempt):
     assert (attempt.ending.reason, attempt.ending.detail) == ("checks", "")
-    return [step.call.tool if step.call else None for step in attempt.referee.steps]
+    return [step.call.tool if step.call else None for step in attempt.server.steps]
 
 
 def test_observations_are_in_browsergyms_own_space(play):
@@ -176,7 +176,7 @@ def test_what_cannot_be_done_costs_a_step_and_says_why(play):
     assert len(played(attempt)) == len(refusals)
     for wanted, error in zip(refusals.values(), agent.errors, strict=True):
         assert wanted in error
-    assert attempt.referee.steps[1].text == "Let me think."
+    assert attempt.server.steps[1].text == "Let me think."
 
 
 def test_the_code_that_an_action_set_writes_is_never_run(play, tmp_path):
@@ -213,7 +213,7 @@ def test_thoughts_and_usage_are_kept_from_a_dict_too_and_an_instance_is_reset(pl
     agent.seen, agent.reset = ["from the episode before"], lambda: agent.seen.clear()
     attempt = play(agent)
     assert (played(attempt), len(agent.seen)) == (["noop", "noop"], 3)
-    assert (attempt.referee.steps[0].logs, attempt.referee.ledger.usage) == (("Hm.",), Usage(5, 2, None))
+    assert (attempt.server.steps[0].logs, attempt.server.ledger.usage) == (("Hm.",), Usage(5, 2, None))
 
 
 def test_a_browser_that_dies_is_not_the_agents_fault(play, desk):
@@ -245,4 +245,4 @@ def test_what_cannot_be_built_is_refused_before_any_episode():
 def test_an_agent_that_only_talks_and_waits_has_ended(play):
     idling = ["send_msg_to_user('Done.')", "noop()"]
     attempt = play(Scripted(*idling, "scroll(0, 10)", *idling * 5))
-    assert (len(attempt.referee.steps), attempt.ending.reason) == (6, "checks")
+    assert (len(attempt.server.steps), attempt.ending.reason) == (6, "checks")

@@ -2,7 +2,7 @@
 
 from pytest_odyssey.core.episode import Briefing, Episode
 from pytest_odyssey.core.secrets import Secrets
-from pytest_odyssey.runner.referee import Referee
+from pytest_odyssey.runner.step_server import StepServer
 
 _STEPS = 100_000
 
@@ -14,8 +14,8 @@ def everything_under(folder):
 class Clerk:
     def __init__(self, office):
         self.office = office
-        self.referee = Referee(office, office.tools, _STEPS, Secrets("", {}))
-        self.episode = Episode(Briefing("tools/test", 1, _STEPS, "", (), "", (), office.opening()), self.referee)
+        self.server = StepServer(office, office.tools, _STEPS, Secrets("", {}))
+        self.episode = Episode(Briefing("tools/test", 1, _STEPS, "", (), "", (), office.opening()), self.server)
 
     def tries(self, tool, /, **arguments):
         """The observation. No tool may break, and a refusal may change nothing."""
@@ -38,6 +38,6 @@ class Clerk:
     def _watched(self, step):
         before = everything_under(self.office.root)
         seen = step()
-        assert self.referee.fault is None, self.referee.fault
+        assert self.server.fault is None, self.server.fault
         assert seen.ok or everything_under(self.office.root) == before, f"refused, yet changed files: {seen.text}"
         return seen

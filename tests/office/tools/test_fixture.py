@@ -94,7 +94,7 @@ def test_a_step_is_pictured_by_the_cells_that_it_changed(office, clerk):
     fill(office)
     clerk.does("excel_set_cell", file_path="data/a.xlsx", row_idx=1, column_idx=1, text=5)
     clerk.does("files_list")
-    written, listed = (str(step.view) for step in clerk.referee.steps)
+    written, listed = (str(step.view) for step in clerk.server.steps)
     assert all(part in written for part in ("Sheet1!A1", "300", "Sheet1!B1", "10 (=A1*2)"))
     assert listed == "()"
 

@@ -20,11 +20,11 @@ _COLLECTION = pytest.StashKey["Collection"]()
 def assemble_controller(config: pytest.Config) -> None:
     """In the process that the user started, once an agent or a gate is named."""
     from pytest_odyssey.plugin import cost_cap, sigterm
+    from pytest_odyssey.plugin.broken_setup import FalseStart
     from pytest_odyssey.plugin.confinement import RESERVATION, Reservation
-    from pytest_odyssey.plugin.consent import is_typed
     from pytest_odyssey.plugin.controller import Controller
-    from pytest_odyssey.plugin.false_start import FalseStart
     from pytest_odyssey.plugin.gate import Gate
+    from pytest_odyssey.plugin.opt_in import is_typed
     from pytest_odyssey.plugin.progress import Progress
     from pytest_odyssey.plugin.rerun import Rerun
     from pytest_odyssey.plugin.resume import Resume

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import pytest
 
-from pytest_odyssey.core.plain import digest
+from pytest_odyssey.core.plain_data import digest
 
 _Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 

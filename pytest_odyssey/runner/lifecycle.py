@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from functools import lru_cache
 
-from pytest_odyssey.core.agent import Player
+from pytest_odyssey.core.agent import AgentDriver
 from pytest_odyssey.core.environment import with_defaults
 from pytest_odyssey.core.options import Options
 from pytest_odyssey.core.recollection import Recollection
@@ -17,7 +17,7 @@ _drawing = threading.Lock()
 
 
 def run_episode(
-    task: Task, player: Player, options: Options, trial: int = 1, memory: Memory = Recollection.whole
+    task: Task, player: AgentDriver, options: Options, trial: int = 1, memory: Memory = Recollection.whole
 ) -> Result:
     """The whole life, for a caller that wants only the result."""
     with open_episode(task, options, trial, memory) as attempt:

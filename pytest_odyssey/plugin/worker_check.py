@@ -7,7 +7,7 @@ import pytest
 
 from pytest_odyssey.core.errors import OdysseyError
 from pytest_odyssey.core.options import Options
-from pytest_odyssey.core.plain import Json
+from pytest_odyssey.core.plain_data import Json
 from pytest_odyssey.core.task import Task
 from pytest_odyssey.plugin.options import OPTIONS
 from pytest_odyssey.reporting.phrases import counted

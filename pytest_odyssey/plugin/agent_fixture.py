@@ -12,25 +12,27 @@ from pytest_odyssey.core.history import Session
 from pytest_odyssey.core.result import Result
 from pytest_odyssey.core.step import Call, Step
 from pytest_odyssey.core.task import Spec, Task
-from pytest_odyssey.plugin.played import Played, conclude, files_of, stopped
+from pytest_odyssey.plugin.episode_outcome import EpisodeOutcome, conclude, files_of, stopped
 from pytest_odyssey.reporting.failure import printable
 from pytest_odyssey.runner.attempt import Attempt
-from pytest_odyssey.runner.life import brief, draw
-from pytest_odyssey.runner.written import HandWrittenTask
+from pytest_odyssey.runner.hand_written import HandWrittenTask
+from pytest_odyssey.runner.lifecycle import brief, draw
 
 if TYPE_CHECKING:
     from pytest_odyssey.plugin.worker import Worker
 
 
-class Solver:
-    def __init__(self, worker: "Worker", task: Task, trial: int, ahead: Callable[[], Played] | None = None) -> None:
+class AgentFixture:
+    def __init__(
+        self, worker: "Worker", task: Task, trial: int, ahead: Callable[[], EpisodeOutcome] | None = None
+    ) -> None:
         """`ahead` waits for the episode, if it is played ahead of its test."""
         self.task = task
         self.trial = trial
         self.spec: Spec | None = None
         self.played: Attempt | None = None
         self.files: dict[str, bytes] = {}
-        self.outcome: Played | None = None
+        self.outcome: EpisodeOutcome | None = None
         """Known before the test ends, unless its own assertions are the checks."""
         self.is_misused = False
         """The test asked for what cannot be, so its failure says nothing of the agent."""
@@ -49,7 +51,7 @@ class Solver:
     @property
     def steps(self) -> list[Step]:
         """Every step of every turn so far, each with its `call` and its `observation`."""
-        return list(self.played.referee.steps) if self.played else []
+        return list(self.played.server.steps) if self.played else []
 
     @property
     def calls(self) -> list[Call]:
@@ -118,7 +120,7 @@ class Solver:
         self.spec = spec
         return brief(self.task, spec, self.trial, environment, self._worker.options, self._worker.memory)
 
-    def _report(self, outcome: Played) -> None:
+    def _report(self, outcome: EpisodeOutcome) -> None:
         """End the test as the episode ended."""
         __tracebackhide__ = True
         self.outcome = outcome
@@ -155,4 +157,4 @@ def _show(output: str) -> None:
     sys.stdout.write(printable(output))
 
 
-SOLVER = pytest.StashKey[Solver]()
+SOLVER = pytest.StashKey[AgentFixture]()

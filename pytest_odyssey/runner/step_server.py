@@ -11,7 +11,7 @@ from pytest_odyssey.core.errors import ActionError, EpisodeOver
 from pytest_odyssey.core.models.call import ModelCall
 from pytest_odyssey.core.models.ledger import Ledger
 from pytest_odyssey.core.observation import Observation
-from pytest_odyssey.core.plain import Json, as_stored, storable
+from pytest_odyssey.core.plain_data import Json, as_stored, storable
 from pytest_odyssey.core.result import Price, Usage
 from pytest_odyssey.core.secrets import Secrets
 from pytest_odyssey.core.step import Call, Step
@@ -23,7 +23,7 @@ from pytest_odyssey.runner.own_tools import CALL_SECONDS, check_names
 MAX_LOGS_BETWEEN_STEPS = 1000
 
 
-class Referee:
+class StepServer:
     def __init__(
         self, environment: object, tools: Sequence[Tool], max_steps: int, secrets: Secrets, price: Price | None = None
     ) -> None:

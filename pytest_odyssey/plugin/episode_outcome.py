@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 
-from pytest_odyssey.core.plain import shorten
+from pytest_odyssey.core.plain_data import shorten
 from pytest_odyssey.core.result import Result
 from pytest_odyssey.core.seed import keyed
 from pytest_odyssey.core.task import Spec, Task
@@ -13,7 +13,7 @@ from pytest_odyssey.runs.run import not_run
 
 
 @dataclass
-class Played:
+class EpisodeOutcome:
     result: Result | None = None
     """None if there is nothing to record."""
     files: dict[str, bytes] = field(default_factory=dict)
@@ -26,20 +26,20 @@ class Played:
     """What the user must mend before the run can go on."""
 
 
-def conclude(attempt: Attempt, run_folder: str) -> Played:
+def conclude(attempt: Attempt, run_folder: str) -> EpisodeOutcome:
     """Store and grade a suite's task, once the agent has ended."""
     if attempt.ending.stops_run:
         return stopped(attempt)
     files = files_of(attempt)
     result = attempt.grade()
-    failure = None if result.passed else explain_failure(result, attempt.referee.steps, trace_path(run_folder, result))
-    return Played(result, files, failure, attempt.output)
+    failure = None if result.passed else explain_failure(result, attempt.server.steps, trace_path(run_folder, result))
+    return EpisodeOutcome(result, files, failure, attempt.output)
 
 
-def stopped(attempt: Attempt) -> Played:
+def stopped(attempt: Attempt) -> EpisodeOutcome:
     """Every further episode would end as this one did. It is recorded only if it was paid for."""
-    played = Played(output=attempt.output, stop=attempt.ending.detail)
-    if attempt.referee.steps or attempt.referee.ledger.usage.tokens:
+    played = EpisodeOutcome(output=attempt.output, stop=attempt.ending.detail)
+    if attempt.server.steps or attempt.server.ledger.usage.tokens:
         played.files = files_of(attempt)
         played.result = attempt.judge(())
     return played
@@ -56,7 +56,7 @@ def broken(task: Task, trial: int, spec: Spec | None, attempt: Attempt | None, d
 
 
 def files_of(attempt: Attempt) -> dict[str, bytes]:
-    with attempt.referee.faults.contained("storing the trace"):
+    with attempt.server.faults.contained("storing the trace"):
         return pack(attempt)
     return {}
 

@@ -30,7 +30,7 @@ class RunPreview:
                 self.episodes.append(episode[0])
 
 
-def survey(arguments: Sequence[str]) -> RunPreview:
+def preview_run(arguments: Sequence[str]) -> RunPreview:
     found, printed = RunPreview(), io.StringIO()
     with contextlib.redirect_stdout(printed), contextlib.redirect_stderr(printed):
         status = pytest.main(["--collect-only", "-qq", *arguments], plugins=[found])

@@ -13,11 +13,11 @@ from pytest_odyssey.core.episode import Episode
 from pytest_odyssey.core.errors import EpisodeFinished, OdysseyError
 from pytest_odyssey.core.observation import Observation
 from pytest_odyssey.core.options import Options
-from pytest_odyssey.core.plain import Json
+from pytest_odyssey.core.plain_data import Json
 from pytest_odyssey.core.result import Result
 from pytest_odyssey.core.task import Task
 from pytest_odyssey.reporting.failure import check_lines, explain_failure
-from pytest_odyssey.runner.life import open_episode
+from pytest_odyssey.runner.lifecycle import open_episode
 from pytest_odyssey.runs.episodes import TRACE, DailyTrace, episode_folder, pack
 from pytest_odyssey.runs.run_folder import RunWriter, not_run
 
@@ -40,14 +40,14 @@ class StartedEpisode(Episode):
                     "fresh days call an agent's `run` anew, but here the agent is yours to call: "
                     "leave that option out, and have it forget whenever an observation's `day` is set"
                 )
-            attempt.referee.draws = bool(options.report)
+            attempt.server.draws = bool(options.report)
             if options.report:
                 plan = [not_run(task.suite, task.id, task.seed, trial, dict(task.tags))]
                 self._run = RunWriter(Path(options.report).expanduser().absolute(), options, plan)
                 attempt.on_new_day = DailyTrace(attempt, self._run.add_day).store
             self._tidy = tidy.pop_all()
         self._attempt = attempt
-        super().__init__(attempt.briefing, attempt.referee)
+        super().__init__(attempt.briefing, attempt.server)
 
     def __enter__(self) -> Self:
         return self
@@ -66,7 +66,7 @@ class StartedEpisode(Episode):
         if not self.has_next_turn:
             raise OdysseyError(f"{self.task_id} has no further turn: call `finish`")
         self._attempt.follow_up(Ending(as_text(answer)))
-        super().__init__(self._attempt.briefing, self._attempt.referee)
+        super().__init__(self._attempt.briefing, self._attempt.server)
 
     def finish(self, answer: object = None) -> Result:
         """End the episode, with the answer if one was asked for, and grade it. Its environment is then closed."""
@@ -88,7 +88,7 @@ class StartedEpisode(Episode):
         if result.passed:
             return "\n".join([f"{result.task} passed at step {result.steps}", *check_lines(result.checks)])
         trace = f"{self._run.folder}/{result.folder}/{TRACE}" if self._run else "not kept; --report DIR keeps it"
-        explained = explain_failure(result, self._attempt.referee.steps, trace)
+        explained = explain_failure(result, self._attempt.server.steps, trace)
         return f"{result.task} {'failed' if result.outcome == 'failed' else 'was not judged'}: {explained}"
 
     def _finish(self, ending: Ending) -> Result:

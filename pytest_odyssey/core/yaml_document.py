@@ -12,7 +12,7 @@ import pydantic
 import yaml
 
 from pytest_odyssey.core.errors import OdysseyError
-from pytest_odyssey.core.plain import shorten
+from pytest_odyssey.core.plain_data import shorten
 from pytest_odyssey.core.validation import problem_of
 
 MAX_BYTES = 10_000_000

@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from pytest_odyssey.core.quiet import ignoring_warnings
+from pytest_odyssey.core.thread_warnings import ignoring_warnings
 
 
 @pytest.mark.filterwarnings("error")
