@@ -27,7 +27,7 @@ def odyssey_agent(name: str, options: Options) -> AgentDriver | None:
             arguments["vision"] = "true"
         return Hosted("pytest_odyssey.agents.reference:ReferenceAgent", options, arguments)
     if kind == "exec":
-        from pytest_odyssey.agents.executed import Executed
+        from pytest_odyssey.agents.exec_agent.driver import Executed
 
         return Executed(rest, options)
     if kind == "replay":

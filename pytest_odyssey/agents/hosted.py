@@ -11,8 +11,8 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from pytest_odyssey.agents import forking, messages
-from pytest_odyssey.agents.process import AgentProcess, agents_environment
+from pytest_odyssey.agents.process import fork_server, messages
+from pytest_odyssey.agents.process.handle import AgentProcess, agents_environment
 from pytest_odyssey.core.agent import Ending
 from pytest_odyssey.core.episode import Briefing, Link
 from pytest_odyssey.core.errors import EpisodeOver, OdysseyError
@@ -162,7 +162,7 @@ class Hosted:
         return process
 
     def _warm_up(self) -> None:
-        ours, theirs = forking.line()
+        ours, theirs = fork_server.line()
         with theirs:
             self._warm_host = self._spawn(theirs), ours
 

@@ -3,7 +3,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from pytest_odyssey.agents.usage_file import count_usage
+from pytest_odyssey.agents.exec_agent.usage_file import count_usage
 from pytest_odyssey.core.agent import Ending
 from pytest_odyssey.core.secrets import Secrets
 from pytest_odyssey.runner.step_server import StepServer

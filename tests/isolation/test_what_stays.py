@@ -9,7 +9,6 @@ from pathlib import Path
 
 import pytest
 
-from pytest_odyssey.agents import process
 from pytest_odyssey.agents.hosted import Hosted
 from pytest_odyssey.core.options import Options
 from pytest_odyssey.isolation import macos
@@ -135,11 +134,9 @@ def test_on_macos_a_path_is_a_parameter_and_never_a_rule(monkeypatch):
 
 def test_where_orphans_are_not_adopted_as_on_macos_no_program_outlives_the_timeout(project, monkeypatch):
     """The keeper is made to do without Linux's subreaper. One program keeps its session, and one its variables."""
-    keeper = "from pytest_odyssey.agents import keeper; keeper._ADOPTS_ORPHANS = False; keeper.main()"
+    keeper = "from pytest_odyssey.agents.process import supervisor as s; s._ADOPTS_ORPHANS = False; s.main()"
     popen = subprocess.Popen
-    monkeypatch.setattr(
-        process.subprocess, "Popen", lambda words, **how: popen([words[0], "-c", keeper, *words[4:]], **how)
-    )
+    monkeypatch.setattr(subprocess, "Popen", lambda words, **how: popen([words[0], "-c", keeper, *words[4:]], **how))
     monkeypatch.setenv("ODYSSEY_CONFINE", "0")
     project.write(
         "mine.py",

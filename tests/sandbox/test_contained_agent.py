@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 import pytest_odyssey
-from pytest_odyssey.agents.contained import named_files
+from pytest_odyssey.agents.exec_agent.container import named_files
 from pytest_odyssey.catalog import find_agent
 from pytest_odyssey.core.errors import OdysseyError
 from pytest_odyssey.core.options import Options

@@ -9,8 +9,8 @@ import tempfile
 from dataclasses import replace
 from pathlib import Path
 
+from pytest_odyssey.agents.exec_agent.usage_file import count_usage
 from pytest_odyssey.agents.hosted import Hosted
-from pytest_odyssey.agents.usage_file import count_usage
 from pytest_odyssey.core.agent import Ending
 from pytest_odyssey.core.episode import Briefing, Link
 from pytest_odyssey.core.errors import OdysseyError
@@ -31,11 +31,11 @@ class Executed:
         self._scratch = tempfile.TemporaryDirectory(prefix="odyssey-exec-", ignore_cleanup_errors=True)
         arguments = {"odyssey_words": json.dumps(words), "odyssey_folder": self._scratch.name}
         arguments["odyssey_image"] = self._image or ""
-        self._hosted = Hosted("pytest_odyssey.agents.command:run_command", options, arguments)
+        self._hosted = Hosted("pytest_odyssey.agents.exec_agent.run_command:run_command", options, arguments)
 
     def start(self) -> None:
         if self._image:
-            from pytest_odyssey.agents.contained import check
+            from pytest_odyssey.agents.exec_agent.container import check
 
             check(self._image, self._words)
         self._hosted.start()

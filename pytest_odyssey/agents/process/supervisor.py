@@ -38,7 +38,7 @@ def main() -> None:
     plan = json.loads(sys.stdin.buffer.readline())
     launcher = confine(plan) if plan else None
     adopt_orphans()
-    command = [sys.executable, "-P", "-u", "-m", "pytest_odyssey.agents.host"]
+    command = [sys.executable, "-P", "-u", "-m", "pytest_odyssey.agents.process.episode_loop"]
     if launcher is not None:
         command = [*launcher, *command, "confined"]
     host = subprocess.Popen(command, stdin=from_worker, stdout=1, stderr=2, pass_fds=handed_on)

@@ -4,10 +4,10 @@ import faulthandler
 import os
 import sys
 
-from pytest_odyssey.agents import messages
 from pytest_odyssey.agents.ending import run_agent
 from pytest_odyssey.agents.loading import Agent, load_agent
-from pytest_odyssey.agents.messages import Lines
+from pytest_odyssey.agents.process import messages
+from pytest_odyssey.agents.process.messages import Lines
 from pytest_odyssey.core.episode import Briefing, Episode
 from pytest_odyssey.core.errors import EpisodeOver, OdysseyError
 from pytest_odyssey.core.models.call import ModelCall
@@ -67,7 +67,7 @@ def _take_standard_streams() -> _WorkerLink:
 
 def _fork_hosts(order: messages.Load, worker: Lines) -> Agent:
     """Returns in each new host."""
-    from pytest_odyssey.agents.warm_host import UnforkableError, WarmHost
+    from pytest_odyssey.agents.process.preloading import UnforkableError, WarmHost
 
     try:
         warm = WarmHost(order)

@@ -14,8 +14,8 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple, Self
 
-from pytest_odyssey.agents.forking import Forked
-from pytest_odyssey.agents.messages import Lines
+from pytest_odyssey.agents.process.fork_server import Forked
+from pytest_odyssey.agents.process.messages import Lines
 from pytest_odyssey.core.secrets import environment_variables
 from pytest_odyssey.core.seed import VARIABLE, Seed, gives_away
 from pytest_odyssey.isolation.confinement import ConfinementPlan
@@ -68,7 +68,14 @@ class AgentProcess:
         """The way that works on every system. With a plan, the host is confined if the system allows it."""
         process = cls(
             lambda ends: subprocess.Popen(
-                [sys.executable, "-P", "-m", "pytest_odyssey.agents.keeper", ends.output, *map(str, handed_on)],
+                [
+                    sys.executable,
+                    "-P",
+                    "-m",
+                    "pytest_odyssey.agents.process.supervisor",
+                    ends.output,
+                    *map(str, handed_on),
+                ],
                 stdin=ends.lifeline,
                 stdout=ends.to_worker,
                 stderr=ends.from_worker,

@@ -15,9 +15,9 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from pytest_odyssey.agents import forking, keeper
 from pytest_odyssey.agents.loading import Agent, load_agent
-from pytest_odyssey.agents.messages import Load
+from pytest_odyssey.agents.process import fork_server, supervisor
+from pytest_odyssey.agents.process.messages import Load
 
 _GENERATORS = {"random.Random", "numpy.random._generator.Generator", "numpy.random.mtrand.RandomState"}
 
@@ -34,7 +34,7 @@ class WarmHost:
         self._requests.set_inheritable(False)
         random.random()  # the first draw renews the whole state, and the next 300 only move a pointer
         unseeded, descriptors = random.getstate()[1][:-1], _descriptors()
-        atexit.register(forking.leave)  # before the agent's import, so that it runs after the agent's exit functions
+        atexit.register(fork_server.leave)  # before the agent's import, to run after its exit functions
         try:
             sys.addaudithook(self._audit)
             self.agent: Agent = load_agent(order.target, order.arguments)
@@ -48,16 +48,16 @@ class WarmHost:
     def fork(self) -> None:
         """Returns in a new host, with the standard streams of one that a keeper has started."""
         printed = Path("/proc/self/fd/2").read_bytes()
-        lifeline, to_worker, from_worker, output = forking.serve(self._requests)
+        lifeline, to_worker, from_worker, output = fork_server.serve(self._requests)
         os.setsid()
-        keeper.adopt_orphans()
+        supervisor.adopt_orphans()
         os.dup2(output, 2)
         if host := os.fork():
             for descriptor, number in ((lifeline, 0), (output, 1)):
                 os.dup2(descriptor, number)
             os.close(to_worker)
             os.close(from_worker)
-            os._exit(keeper.keep(host))
+            os._exit(supervisor.keep(host))
         os.dup2(from_worker, 0)
         os.dup2(to_worker, 1)
         for descriptor in (lifeline, to_worker, from_worker, output):

@@ -14,10 +14,10 @@ from pathlib import Path
 from typing import IO
 
 from pytest_odyssey.agents.blame import printed_fault
-from pytest_odyssey.agents.executed import USAGE_FILE, folder_of
+from pytest_odyssey.agents.exec_agent.driver import USAGE_FILE, folder_of
+from pytest_odyssey.agents.exec_agent.start_folder import start_folder
 from pytest_odyssey.agents.mcp_http import Loopback
 from pytest_odyssey.agents.mcp_tools import NAME, EpisodeTools, server_for
-from pytest_odyssey.agents.start_folder import start_folder
 from pytest_odyssey.agents.wording import prompt
 from pytest_odyssey.core.episode import MAX_CALL_CHARACTERS, Episode
 from pytest_odyssey.core.errors import InfrastructureError, OdysseyError
@@ -42,9 +42,9 @@ def run_command(
     task.write_text(prompt(episode) + "\n", encoding="utf-8")
     config_seen, usage_seen = str(config), str(usage)
     if odyssey_image:
-        from pytest_odyssey.agents import contained
+        from pytest_odyssey.agents.exec_agent import container
 
-        config_seen, usage_seen = contained.CONFIG, contained.USAGE
+        config_seen, usage_seen = container.CONFIG, container.USAGE
     with _loopback().serving(server_for(EpisodeTools(episode))) as url:
         config.write_text(json.dumps({"mcpServers": {NAME: {"type": "http", "url": url}}}))
 
@@ -55,7 +55,7 @@ def run_command(
         variables = {name: filled(value) for name, value in variables.items()}
         variables |= {"ODYSSEY_MCP_URL": url, "ODYSSEY_MCP_CONFIG": config_seen, "ODYSSEY_USAGE_FILE": usage_seen}
         if odyssey_image:
-            status, errors, printed = contained.run_contained(
+            status, errors, printed = container.run_contained(
                 odyssey_image, words, _unproxied(variables), task=task, config=config, usage=usage
             )
         else:
