@@ -157,6 +157,8 @@ def _results(path: Path, defaults: Json | None = None) -> dict[tuple[str, int], 
             raise OdysseyError(
                 f"{where} is a second result for {result.task}, trial {result.trial}: `odyssey merge` joins runs"
             )
+        if isinstance(data, dict) and "reward" not in data:  # version 0.1.0 stored none
+            result = replace(result, reward=float(result.passed))
         results[result.key] = migrate_result(result)
     return results
 

@@ -43,8 +43,6 @@ def restore(result: Result, full: Result) -> Result:
 
 def migrate_result(result: Result) -> Result:
     """Version 0.1.0 stored a secret seed, and plain digests. This gives what a run of that seed stores now."""
-    if result.passed and not result.reward:  # nor did it store a reward
-        result = replace(result, reward=1.0)
     if shown(result.seed) == result.seed:
         return result
     return replace(result, seed=shown(result.seed), digest=result.digest and keyed(result.digest, result.seed))

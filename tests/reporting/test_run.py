@@ -31,6 +31,18 @@ def test_a_file_reads_the_same_however_it_was_saved(tmp_path, resave):
     assert list(Run.read(path).results) == results("PFE")
 
 
+@pytest.mark.parametrize(
+    ("end", "stored", "wanted"),
+    [("P", {"reward": 0.0}, 0), ("P", {"reward": 0.5}, 0.5), ("P", {}, 1), ("F", {}, 0)],
+)
+def test_a_stored_reward_is_kept_and_a_missing_one_is_the_score(tmp_path, end, stored, wanted):
+    line = result(end=end).to_json()
+    del line["reward"]
+    path = tmp_path / "baseline.jsonl"
+    path.write_text(json.dumps(line | stored))
+    assert Run.read(path).results[0].reward == wanted
+
+
 def test_a_file_that_is_cut_anywhere_gives_its_whole_lines(tmp_path):
     path = save(tmp_path / "results.jsonl", results("PFP"))
     whole = path.read_bytes()
