@@ -22,7 +22,7 @@ from pytest_odyssey.core.options import Options
 from pytest_odyssey.core.result import Result
 from pytest_odyssey.core.step import Call, Step
 from pytest_odyssey.core.task import AgentFunction, Spec, Task
-from pytest_odyssey.office.touches import touches
+from pytest_odyssey.office.accesses import accesses
 from pytest_odyssey.runner.lifecycle import open_episode
 
 VALUES = ("text", "rows", "contents", "content", "new_text", "description", "location", "new_location")
@@ -85,7 +85,7 @@ def outcomes(task: Task, oracle: str) -> Iterator[Outcome]:
     spec = task.build()
     _, steps, answer = play(task, spec, spec.privileged[oracle])
     calls = [step.call for step in steps if step.call]
-    writing = [step.number for step in steps if any(touch.writes for touch in touches(step))]
+    writing = [step.number for step in steps if any(access.writes for access in accesses(step))]
     planted = [(number, *slip) for number in writing for slip in slips(calls[number - 1])]
     stray = Call("files_delete", {"file_path": sorted(spec.world.files)[0]}) if spec.world.files else None
     if stray and writing:

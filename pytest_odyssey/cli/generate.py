@@ -170,7 +170,7 @@ def _up_to_100(text: str) -> int:
 
 
 def _person(text: str) -> str:
-    from pytest_odyssey.office.people import resolve
+    from pytest_odyssey.office.name_resolution import resolve
 
     try:
         return resolve(" ".join(text.split()), ())

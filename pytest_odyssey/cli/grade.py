@@ -53,8 +53,8 @@ def run(arguments: Namespace, options: Options) -> int:
 
 def _apply_guards(folder: Path, start: Mapping[str, bytes]) -> None:
     """Refuse what the office's shell would not take back from a command, since any program may have made the folder."""
+    from pytest_odyssey.office.file_screening import screen_files
     from pytest_odyssey.office.limits import MAX_FILE_BYTES
-    from pytest_odyssey.office.rehearsal import rehearse
     from pytest_odyssey.office.workspace import is_plain, read_folder
 
     files, folders = read_folder(folder)
@@ -65,4 +65,4 @@ def _apply_guards(folder: Path, start: Mapping[str, bytes]) -> None:
     for path, content in changed.items():
         if len(content) > MAX_FILE_BYTES:
             raise ActionError(f"{path} is larger than the limit of {MAX_FILE_BYTES:,} bytes")
-    rehearse(changed)
+    screen_files(changed)

@@ -11,8 +11,8 @@ from pytest_odyssey.homer.dialogue import for_reading, own_dialogue, write_dialo
 from pytest_odyssey.homer.drafts import DraftRejected, TaskDraft
 from pytest_odyssey.homer.playing import Playthrough, play
 from pytest_odyssey.homer.suite_folder import SuiteFolder
+from pytest_odyssey.office.accesses import accesses
 from pytest_odyssey.office.environment import instruction
-from pytest_odyssey.office.touches import touches
 
 
 class Vote(Form):
@@ -71,7 +71,7 @@ class Trial:
             raise DraftRejected("solver", "it fails from the full task", *tried.failures)
         made = [step.call for step in tried.steps if step.call and step.observation.ok]
         calls = [{"tool": x.tool, "arguments": {k: v for k, v in x.arguments.items() if v is not None}} for x in made]
-        read = (touch.place for step in tried.steps for touch in touches(step) if not touch.writes)
+        read = (access.place for step in tried.steps for access in accesses(step) if not access.writes)
         reads = [path for path in dict.fromkeys(read) if path in draft.files]
         self.evidence.append("The solver passes from the full task, and its calls are the oracle.")
         # All that it looked at is not all that must be read, so a file counts only if there was no other.

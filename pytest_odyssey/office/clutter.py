@@ -5,13 +5,13 @@ from pytest_odyssey.office.authoring.world import World
 from pytest_odyssey.office.materials import Heading
 from pytest_odyssey.people.blanks import Blanks
 from pytest_odyssey.people.clock import at
-from pytest_odyssey.people.names import Strangers
+from pytest_odyssey.people.names import NameSupply
 
 
 def add_clutter(world: World, *, events: bool) -> None:
     """Leave out `events` where the job reads or writes calendars, since they would change who is free."""
     draw, bank = world.draw.fork("clutter"), material("office/clutter.yaml")
-    strangers = Strangers(draw, world.names)
+    strangers = NameSupply(draw, world.names)
     for each in draw.sample(bank["files"], draw.integer(3, 4)):
         blanks, path = Blanks(draw, strangers, world.today), f"data/{each['path']}"
         if path in world.files:

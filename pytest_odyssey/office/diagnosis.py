@@ -10,12 +10,12 @@ from pytest_odyssey.core.plain_data import shorten
 from pytest_odyssey.core.result import Diagnosis
 from pytest_odyssey.core.step import Step
 from pytest_odyssey.grading.diagnoses import ACTION_MISSING, DAMAGE, GAVE_UP, WRONG_VALUE, out_of_steps, unfinished
-from pytest_odyssey.office.blame import damaging_step, only_writing_step, wrong_step
+from pytest_odyssey.office.accesses import ANSWER, CALENDAR, MAIL, Access, accesses, places, ran_command
 from pytest_odyssey.office.checks import Answered, Booked, NoOfficeDamage, OfficeCheck, Sent, Unbooked
 from pytest_odyssey.office.checks.changes import EndState, WorkspaceChange
-from pytest_odyssey.office.differences import changed_paths
+from pytest_odyssey.office.faulty_steps import damaging_step, only_writing_step, wrong_step
+from pytest_odyssey.office.step_view import changed_paths
 from pytest_odyssey.office.timeline import Timeline
-from pytest_odyssey.office.touches import ANSWER, CALENDAR, MAIL, Touch, places, ran_command, touches
 
 _SUFFIXES = {"excel": ".xlsx", "word": ".docx", "pdf": ".pdf"}
 
@@ -42,7 +42,7 @@ def diagnose(
     if results and all(result.passed for result in results):
         return []
     failed = [check for check in expectation.checks if not check.evaluate(office).passed]
-    touched = [touch for step in steps for touch in touches(step)]
+    touched = [touch for step in steps for touch in accesses(step)]
     written = {touch.place for touch in touched if touch.writes}
     written |= {place for path in changed_paths(office.start, office.contents) for place in places(path)}
     written |= {ANSWER} if office.answer else set()
@@ -110,7 +110,7 @@ def _wrong_work(
             yield Diagnosis(WRONG_VALUE, blamed[index], shorten(problem, 300), _kind(_target(check)))
 
 
-def _unread(expectation: Expectation, touched: Sequence[Touch], first_wrong: int | None) -> Iterator[Diagnosis]:
+def _unread(expectation: Expectation, touched: Sequence[Access], first_wrong: int | None) -> Iterator[Diagnosis]:
     for source in expectation.sources:
         read = next((touch.step for touch in touched if touch.place == source and not touch.writes), None)
         if read is None:
@@ -127,13 +127,13 @@ def _damage(office: EndState, expectation: Expectation, timeline: Timeline) -> I
         yield Diagnosis(DAMAGE, damaging_step(changes, timeline), changes[0].detail, _kind(place))
 
 
-def _wrong_tools(steps: Sequence[Step], touched: Sequence[Touch]) -> Iterator[Diagnosis]:
+def _wrong_tools(steps: Sequence[Step], touched: Sequence[Access]) -> Iterator[Diagnosis]:
     """One app's tool on another app's file, which no later step then reached with the right one."""
     for step in steps:
         if step.observation.ok or step.call is None:
             continue
         app = step.call.tool.partition("_")[0]
-        for touch in touches(step, refused=True)[:1]:
+        for touch in accesses(step, refused=True)[:1]:
             suffix = PurePosixPath(touch.place).suffix.lower()
             is_foreign = suffix in _SUFFIXES.values() and suffix != _SUFFIXES.get(app, suffix)
             is_foreign |= suffix in _SUFFIXES.values() and step.call.tool in ("files_write", "files_read")

@@ -18,12 +18,10 @@ from pytest_odyssey.core.step import Call, Step
 from pytest_odyssey.core.task import Spec
 from pytest_odyssey.core.tool import Tool
 from pytest_odyssey.grading.background import Background
-from pytest_odyssey.office.actions import parse_action
+from pytest_odyssey.office.action_parsing import parse_action
 from pytest_odyssey.office.apps import TOOLS
 from pytest_odyssey.office.contents import Contents, Message, SheetView
-from pytest_odyssey.office.desk import ToolContext
 from pytest_odyssey.office.diagnosis import Expectation, diagnose
-from pytest_odyssey.office.differences import changed_paths, pictured
 from pytest_odyssey.office.formats import eml, ics
 from pytest_odyssey.office.materials import (
     Block,
@@ -38,6 +36,8 @@ from pytest_odyssey.office.materials import (
     Text,
     Workbook,
 )
+from pytest_odyssey.office.step_view import changed_paths, pictured
+from pytest_odyssey.office.tool_context import ToolContext
 from pytest_odyssey.office.workspace import read_folder, relative
 
 ANSWER_FILE = "data/answer.txt"

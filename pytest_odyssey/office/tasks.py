@@ -15,6 +15,7 @@ from pytest_odyssey.core.seed import Seed
 from pytest_odyssey.core.suite import Suite
 from pytest_odyssey.core.task import Spec, Tags, Task
 from pytest_odyssey.grading.background import Background
+from pytest_odyssey.office.accesses import CALENDAR, MAIL
 from pytest_odyssey.office.authoring.scenario import DrawnScenario, Job, Scenario
 from pytest_odyssey.office.authoring.world import World
 from pytest_odyssey.office.checks import NoOfficeDamage
@@ -23,12 +24,11 @@ from pytest_odyssey.office.checks.text import all_text, asks_for_nothing_else
 from pytest_odyssey.office.clutter import add_clutter
 from pytest_odyssey.office.contents import Contents
 from pytest_odyssey.office.diagnosis import Expectation
+from pytest_odyssey.office.distractors import Drawn, Rivals
 from pytest_odyssey.office.environment import MAX_STEPS, Office, instruction
 from pytest_odyssey.office.materials import Layout
-from pytest_odyssey.office.rivals import Drawn, Rivals
 from pytest_odyssey.office.solving.clerk import Brief
 from pytest_odyssey.office.solving.players import players
-from pytest_odyssey.office.touches import CALENDAR, MAIL
 from pytest_odyssey.people.dialogue import History, choose, write_history
 from pytest_odyssey.people.dialogue.wording import spoken
 

@@ -11,12 +11,12 @@ from typing import NamedTuple, TypeVar
 
 from pytest_odyssey.core.errors import ActionError
 from pytest_odyssey.core.step import Step
+from pytest_odyssey.office.accesses import accesses, ran_command
 from pytest_odyssey.office.apps import TOOLS
 from pytest_odyssey.office.checks.changes import EndState
 from pytest_odyssey.office.checks.mutant import Mutant
 from pytest_odyssey.office.contents import Unreadable
-from pytest_odyssey.office.desk import ToolContext
-from pytest_odyssey.office.touches import ran_command, touches
+from pytest_odyssey.office.tool_context import ToolContext
 
 T = TypeVar("T")
 
@@ -58,7 +58,7 @@ class Timeline:
             desk.workspace.reset(start.files, [])
             desk.start = start
             for step in self.steps:
-                written = {touch.place for touch in touches(step) if touch.writes}
+                written = {touch.place for touch in accesses(step) if touch.writes}
                 with suppress(ActionError):
                     if ran_command(step):
                         self._stand_in_for_command(desk, step, written)
@@ -70,10 +70,10 @@ class Timeline:
     def _stand_in_for_command(self, desk: ToolContext, step: Step, named: set[str]) -> None:
         """A command is not run again. A file that no other step wrote is known all the same: it is as at the end."""
         others = [other for other in self.steps if other is not step]
-        shared = {touch.place for other in others for touch in touches(other) if touch.writes}
+        shared = {touch.place for other in others for touch in accesses(other) if touch.writes}
         start, end = self.end.start.files, self.end.contents.files
         # A command's result names only its first few files, so those that no step names go to the one that wrote most.
-        busiest = max(filter(ran_command, reversed(self.steps)), key=lambda other: len(touches(other)))
+        busiest = max(filter(ran_command, reversed(self.steps)), key=lambda other: len(accesses(other)))
         paths = {*start, *end} if step is busiest else named
         desk.write({path: end.get(path) for path in paths - shared if start.get(path) != end.get(path)})
 

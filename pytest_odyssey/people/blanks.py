@@ -5,13 +5,13 @@ from datetime import date, time, timedelta
 from pytest_odyssey.core.draw import Draw
 from pytest_odyssey.people.clock import clock, day
 from pytest_odyssey.people.money import money
-from pytest_odyssey.people.names import Strangers
+from pytest_odyssey.people.names import NameSupply
 
 
 class Blanks(dict[str, str]):
     """For `str.format_map`. A blank keeps its value, and a digit after its name makes another: {person}, {person2}."""
 
-    def __init__(self, draw: Draw, strangers: Strangers, today: date) -> None:
+    def __init__(self, draw: Draw, strangers: NameSupply, today: date) -> None:
         self._draw = draw
         self._strangers = strangers
         self._today = today

@@ -13,7 +13,7 @@ def name_banks() -> Mapping[str, Sequence[str]]:
     return banks
 
 
-class Strangers:
+class NameSupply:
     """A supply of names. None is in `taken`, and none comes again until its bank is used up."""
 
     def __init__(self, draw: Draw, taken: Collection[str]) -> None:

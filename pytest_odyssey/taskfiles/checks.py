@@ -16,7 +16,7 @@ from pytest_odyssey.grading.text.figures import figures
 from pytest_odyssey.office import checks
 from pytest_odyssey.office.contents import Contents
 from pytest_odyssey.office.materials import CalendarEvent
-from pytest_odyssey.office.people import resolve
+from pytest_odyssey.office.name_resolution import resolve
 from pytest_odyssey.taskfiles.fields import (
     FilePath,
     Minutes,

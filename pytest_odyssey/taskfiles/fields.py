@@ -9,7 +9,7 @@ from pydantic import AfterValidator, BeforeValidator, WithJsonSchema
 
 from pytest_odyssey.core.errors import ActionError
 from pytest_odyssey.office.formats.reading import xml_safe
-from pytest_odyssey.office.people import resolve
+from pytest_odyssey.office.name_resolution import resolve
 from pytest_odyssey.office.workspace import relative
 
 _MOMENT = re.compile(r"([12]\d{3})-(\d\d?)-(\d\d?)(?:[ T](\d\d?):(\d\d)(?::(\d\d))?)?")

@@ -12,7 +12,7 @@ from pytest_odyssey.core.yaml_document import Place, YamlDocument
 from pytest_odyssey.people.clock import workdays_after
 from pytest_odyssey.people.dialogue import Matter, Statement, side_projects, write_history
 from pytest_odyssey.people.dialogue.wording import spoken
-from pytest_odyssey.people.names import Strangers
+from pytest_odyssey.people.names import NameSupply
 from pytest_odyssey.taskfiles.model import Revision, TaskFile
 
 History = tuple[tuple[Session, ...], tuple[Fact, ...]]
@@ -27,7 +27,7 @@ def history_of(
         days = [workdays_after(task.now.date(), ago) for ago in range(-5, 0)]
         taken = set(re.findall(r"[A-Z][a-z]+", f"{document.data} {people}"))
         topic = task.topic if "topic" in task.model_fields_set else ""
-        others = side_projects(f"{topic} {task.request}", days[-1], Strangers(draw, taken), draw.fork("others"))
+        others = side_projects(f"{topic} {task.request}", days[-1], NameSupply(draw, taken), draw.fork("others"))
         job, user = Matter(topic, statements, verbatim=True), task.user.partition(" ")[0]
         history = write_history(job, others, user=user, days=days, tokens=tokens, draw=draw, taken=taken)
         return history.sessions, history.facts

@@ -7,7 +7,7 @@ from pytest_odyssey import catalog
 from pytest_odyssey.agents.in_worker import Privileged
 from pytest_odyssey.core.options import Options
 from pytest_odyssey.core.recollection import Recollection
-from pytest_odyssey.office import rehearsal
+from pytest_odyssey.office import file_screening
 from pytest_odyssey.office.limits import MAX_FILE_BYTES, MAX_FILES
 from pytest_odyssey.runner.attempt import Attempt
 from tests.sandbox import nasty
@@ -90,7 +90,7 @@ def test_one_of_our_own_tasks_is_graded_from_the_folder_that_its_oracle_leaves(o
 
 
 def test_a_file_that_takes_too_much_to_open_is_refused_before_any_check_opens_it(grade, tmp_path, monkeypatch):
-    monkeypatch.setattr(rehearsal, "MEMORY_BYTES", 250_000_000)
+    monkeypatch.setattr(file_screening, "MEMORY_BYTES", 250_000_000)
     write(tmp_path / "end/data/forms.pdf", nasty.files(tmp_path)["forms.pdf"])
     status, _, errors = grade()
     assert status == 2

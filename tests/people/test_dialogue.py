@@ -13,7 +13,7 @@ from pytest_odyssey.people.dialogue import Matter, Statement, roles, side_projec
 from pytest_odyssey.people.dialogue.figures import figure_in
 from pytest_odyssey.people.dialogue.referring import refer_back, with_articles_mended
 from pytest_odyssey.people.dialogue.wording import spoken
-from pytest_odyssey.people.names import Strangers, name_banks
+from pytest_odyssey.people.names import NameSupply, name_banks
 
 WEDNESDAY = date(2025, 3, 12)
 WEEK = [date(2025, 3, day) for day in range(10, 15)]
@@ -32,7 +32,7 @@ SEEDS = range(150)
 @cache
 def history(seed, verbatim=False):
     draw, taken = Draw(seed), {"Olga", "Novak", "Ines", "Oslo"}
-    others = side_projects("the gala", WEEK[-1], Strangers(draw, taken), draw.fork("others"))
+    others = side_projects("the gala", WEEK[-1], NameSupply(draw, taken), draw.fork("others"))
     job = Matter("the Oslo gala", STATEMENTS, "Oslo", verbatim=verbatim)
     return write_history(job, others, user="Ines", days=WEEK, tokens=1500, draw=draw)
 
@@ -173,7 +173,7 @@ def test_a_verbatim_matter_is_said_once_by_the_user_as_it_is_written():
 def test_a_side_project_fits_the_role_and_its_figure_changes_by_a_sensible_amount():
     fields = {template["topic"].split("} ")[1]: template["field"] for template in material("people/matters.yaml")}
     assert set(fields.values()) <= {field for role in roles() for field in role.fields}
-    projects = side_projects("", WEDNESDAY, Strangers(Draw(), ()), Draw(), ["premises"])
+    projects = side_projects("", WEDNESDAY, NameSupply(Draw(), ()), Draw(), ["premises"])
     changes = []
     for _, matter in zip(range(200), projects, strict=False):
         assert fields[matter.topic.split(" ", 2)[2]] == "premises"

@@ -11,7 +11,7 @@ import pytest
 
 from pytest_odyssey.core.errors import ActionError
 from pytest_odyssey.isolation.sandbox import job, tree
-from pytest_odyssey.office import rehearsal
+from pytest_odyssey.office import file_screening
 from pytest_odyssey.office.apps.files import files_write
 from pytest_odyssey.office.checks import NoOfficeDamage
 from pytest_odyssey.office.workspace import is_plain
@@ -99,14 +99,16 @@ def mailed(content):
     ("name", "path", "wrap"), [("forms.pdf", "data/renamed.txt", bytes), ("merged-quietly.xlsx", "data/a.eml", mailed)]
 )
 def test_a_file_that_would_hang_its_reader_is_not_kept(light_shell, tmp_path, monkeypatch, name, path, wrap):
-    monkeypatch.setattr(rehearsal, "MEMORY_BYTES" if wrap is bytes else "SECONDS", 250_000_000 if wrap is bytes else 2)
+    monkeypatch.setattr(
+        file_screening, "MEMORY_BYTES" if wrap is bytes else "SECONDS", 250_000_000 if wrap is bytes else 2
+    )
     seen = light_shell(writing({path: wrap(nasty.files(tmp_path)[name])}))
     assert f"None of the command's changes were kept. Opening {path} went past the limit" in seen.text
     assert light_shell.office.changed() == []
 
 
 def test_nor_is_one_that_was_typed_as_text(light_shell, tmp_path, monkeypatch):
-    monkeypatch.setattr(rehearsal, "MEMORY_BYTES", 250_000_000)
+    monkeypatch.setattr(file_screening, "MEMORY_BYTES", 250_000_000)
     monkeypatch.setattr(
         nasty, "_stream", lambda keys, data: b"<<%b/Length %d>>\nstream\n%b\nendstream" % (keys, len(data), data)
     )

@@ -9,12 +9,12 @@ from pytest_odyssey.core.plain_data import shorten
 from pytest_odyssey.core.tool import tool
 from pytest_odyssey.office.apps.arguments import Number, Words
 from pytest_odyssey.office.apps.results import counted, paged
-from pytest_odyssey.office.desk import ToolContext
 from pytest_odyssey.office.formats import agenda_edit, ics
 from pytest_odyssey.office.formats.agenda import YEAR, Agenda, Showing, zone_name
 from pytest_odyssey.office.formats.ics import CalendarEvent
 from pytest_odyssey.office.formats.reading import xml_safe
-from pytest_odyssey.office.people import resolve
+from pytest_odyssey.office.name_resolution import resolve
+from pytest_odyssey.office.tool_context import ToolContext
 
 _MOMENT = re.compile(r"([12]\d{3})-(\d\d?)-(\d\d?)(?:[ T](\d\d?):(\d\d)(?::(\d\d))?(?P<zone>Z|\+00:00)?)?")
 

@@ -10,10 +10,10 @@ from pytest_odyssey.core.tool import tool
 from pytest_odyssey.office.apps.arguments import FilePath, FilePaths, Number, Words
 from pytest_odyssey.office.apps.results import counted, paged
 from pytest_odyssey.office.contents import Message, Unreadable, read_mail
-from pytest_odyssey.office.desk import ToolContext
 from pytest_odyssey.office.formats import eml
 from pytest_odyssey.office.limits import MAX_FILE_BYTES, MAX_RECIPIENTS
-from pytest_odyssey.office.people import resolve, resolve_all
+from pytest_odyssey.office.name_resolution import resolve, resolve_all
+from pytest_odyssey.office.tool_context import ToolContext
 from pytest_odyssey.office.workspace import relative
 
 People = str | list[str]

@@ -12,7 +12,6 @@ from pytest_odyssey.office.apps.pdf import write_pdf
 from pytest_odyssey.office.apps.results import counted, paged
 from pytest_odyssey.office.apps.sheet_edit import editing
 from pytest_odyssey.office.contents import SheetView
-from pytest_odyssey.office.desk import ToolContext
 from pytest_odyssey.office.formats import xlsx
 from pytest_odyssey.office.formats.blocks import Block, Heading, Table
 from pytest_odyssey.office.formats.reading import xml_safe
@@ -20,6 +19,7 @@ from pytest_odyssey.office.formats.workbook import cells, tabs
 from pytest_odyssey.office.formats.workbook.rows import shift_rows, sort_rows
 from pytest_odyssey.office.limits import MAX_ROWS
 from pytest_odyssey.office.materials import Sheet, Workbook
+from pytest_odyssey.office.tool_context import ToolContext
 
 _NOT_PRINTED = ("chart", "diagram", "picture", "shape", "sparkline", "page header", "page footer")
 SheetName = Annotated[Words, AfterValidator(lambda name: name or None)] | None

@@ -4,9 +4,9 @@ from pytest_odyssey.core.errors import ActionError
 from pytest_odyssey.core.tool import tool
 from pytest_odyssey.office.apps.arguments import FilePath, Number, Words
 from pytest_odyssey.office.apps.results import counted, paged
-from pytest_odyssey.office.desk import ToolContext
+from pytest_odyssey.office.file_screening import screen_files
 from pytest_odyssey.office.formats import plain_text
-from pytest_odyssey.office.rehearsal import rehearse
+from pytest_odyssey.office.tool_context import ToolContext
 
 _MADE_BY = {
     ".xlsx": "excel_create_new_file",
@@ -54,7 +54,7 @@ def files_write(desk: ToolContext, file_path: FilePath, contents: Words, append:
         raise ActionError(f"{file_path} would not open if it were plain text. Use {better}.")
     earlier = desk.contents.bytes(file_path) if append and file_path in desk.contents.files else b""
     written = {file_path: plain_text.appended(earlier, contents)}
-    rehearse(written)  # a PDF can be typed as text, and then renamed
+    screen_files(written)  # a PDF can be typed as text, and then renamed
     desk.write_files(written)
     return f"Wrote {file_path}."
 

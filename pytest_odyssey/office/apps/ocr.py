@@ -8,8 +8,8 @@ from pytest_odyssey.core.thread_warnings import ignoring_warnings
 from pytest_odyssey.core.tool import tool
 from pytest_odyssey.office.apps.arguments import FilePath, Number
 from pytest_odyssey.office.apps.results import paged
-from pytest_odyssey.office.desk import ToolContext
 from pytest_odyssey.office.formats.reading import Unreadable, reading
+from pytest_odyssey.office.tool_context import ToolContext
 
 INSTALL = "pip install rapidocr onnxruntime"
 _MAX_PIXELS = 40_000_000

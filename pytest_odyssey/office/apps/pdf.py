@@ -5,9 +5,9 @@ from pytest_odyssey.core.errors import ActionError
 from pytest_odyssey.core.tool import tool
 from pytest_odyssey.office.apps.arguments import FilePath, Number, with_suffix
 from pytest_odyssey.office.apps.results import listed, paged
-from pytest_odyssey.office.desk import ToolContext
 from pytest_odyssey.office.formats import docx, pdf, pdf_reader
 from pytest_odyssey.office.formats.blocks import Block, as_text
+from pytest_odyssey.office.tool_context import ToolContext
 
 _FOR_A_SCAN = "For a scan, use pdf_convert_to_image and then ocr_recognize_file."
 _NO_TEXT = f"It has no text layer. {_FOR_A_SCAN}"

@@ -9,12 +9,12 @@ from pytest_odyssey.core.errors import ActionError
 from pytest_odyssey.office.apps.results import cell_text, listed
 from pytest_odyssey.office.calculation.model import Place
 from pytest_odyssey.office.contents import Contents, named_sheet
-from pytest_odyssey.office.desk import ToolContext
 from pytest_odyssey.office.formats import xlsx
 from pytest_odyssey.office.formats.reading import changing, reading
 from pytest_odyssey.office.formats.workbook import cells, tables
 from pytest_odyssey.office.formats.xlsx import cell_name
 from pytest_odyssey.office.limits import MAX_COLUMNS, MAX_ROWS
+from pytest_odyssey.office.tool_context import ToolContext
 
 _VALUES_REPORTED = 20
 

@@ -15,9 +15,9 @@ from pytest_odyssey.core.tool import Tool, tool
 from pytest_odyssey.isolation.sandbox.job import CommandResult, Limits, Sandbox, SandboxCommand, run
 from pytest_odyssey.isolation.sandbox.tree import Tree
 from pytest_odyssey.office.apps.arguments import Words
-from pytest_odyssey.office.desk import ToolContext
+from pytest_odyssey.office.file_screening import screen_files
 from pytest_odyssey.office.limits import MAX_FILE_BYTES, PAGE_CHARACTERS
-from pytest_odyssey.office.rehearsal import rehearse
+from pytest_odyssey.office.tool_context import ToolContext
 from pytest_odyssey.office.workspace import FOLDERS, FULL, is_plain, read_folder
 
 LIMITS = Limits()
@@ -87,7 +87,7 @@ class _Shell:
         dropped = {*left.others, *left.files, *left.folders}.difference(files, folders)
         changed = sorted(path for path in {*files, *before.files} if files.get(path) != before.files.get(path))
         if changed or set(folders) != set(before.folders):
-            rehearse({path: files[path] for path in changed if 0 < len(files.get(path, b"")) <= MAX_FILE_BYTES})
+            screen_files({path: files[path] for path in changed if 0 < len(files.get(path, b"")) <= MAX_FILE_BYTES})
             desk.replace(files, folders)
         self._executable = left.executable
         return changed, sorted(path for path in dropped if posixpath.dirname(path) not in dropped)

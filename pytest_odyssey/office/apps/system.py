@@ -4,7 +4,7 @@ from pydantic import BeforeValidator
 
 from pytest_odyssey.core.observation import Observation
 from pytest_odyssey.core.tool import tool
-from pytest_odyssey.office.desk import ToolContext
+from pytest_odyssey.office.tool_context import ToolContext
 
 
 def _as_answer(value: Any) -> str:

@@ -9,7 +9,6 @@ from pytest_odyssey.core.tool import tool
 from pytest_odyssey.office.apps.arguments import FilePath, Number, Rows, Words, with_suffix
 from pytest_odyssey.office.apps.pdf import write_pdf
 from pytest_odyssey.office.apps.results import counted, paged
-from pytest_odyssey.office.desk import ToolContext
 from pytest_odyssey.office.formats import docx
 from pytest_odyssey.office.formats.blocks import Block, Heading, Table, as_text
 from pytest_odyssey.office.formats.document.document import WordDocument
@@ -17,6 +16,7 @@ from pytest_odyssey.office.formats.document.numbering import BULLET
 from pytest_odyssey.office.formats.document.survey import OBJECT, PICTURE
 from pytest_odyssey.office.formats.document.text import W, rows_of
 from pytest_odyssey.office.formats.reading import changing
+from pytest_odyssey.office.tool_context import ToolContext
 
 _STYLES = {"heading1": "Heading 1", "heading2": "Heading 2", "heading3": "Heading 3", "bullet": "List Bullet"}
 _MAX_AT_ONCE = 5000

@@ -11,8 +11,8 @@ from typing import Literal, Protocol
 
 from pytest_odyssey.grading.background import Background
 from pytest_odyssey.grading.check import quoted
-from pytest_odyssey.office.comparison import differences
 from pytest_odyssey.office.contents import Contents, Message, Unreadable, mailbox_of
+from pytest_odyssey.office.file_differences import differences
 from pytest_odyssey.office.materials import CalendarEvent
 
 

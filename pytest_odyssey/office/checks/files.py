@@ -8,7 +8,7 @@ from pytest_odyssey.grading.mutation import Mutation
 from pytest_odyssey.office.checks.changes import EndState, WorkspaceChange
 from pytest_odyssey.office.checks.check import OfficeCheck
 from pytest_odyssey.office.checks.mutant import Mutant, Mutations
-from pytest_odyssey.office.comparison import differences
+from pytest_odyssey.office.file_differences import differences
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from pytest_odyssey.core.draw import Draw
-from pytest_odyssey.people.dialogue.changes import Remark
+from pytest_odyssey.people.dialogue.planning import Remark
 from pytest_odyssey.people.dialogue.voice import Voice
 from pytest_odyssey.people.dialogue.wording import asks_for_a_form
 

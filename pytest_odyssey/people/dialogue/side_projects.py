@@ -9,14 +9,14 @@ from pytest_odyssey.core.resources import material
 from pytest_odyssey.people.blanks import Blanks
 from pytest_odyssey.people.dialogue.matter import Matter, stems
 from pytest_odyssey.people.dialogue.wording import Statement
-from pytest_odyssey.people.names import Strangers
+from pytest_odyssey.people.names import NameSupply
 
 _MAX_CHANGE = 0.3
 """A figure that is revised stays within this share of what it was."""
 
 
 def side_projects(
-    job: str, today: date, strangers: Strangers, draw: Draw, fields: Collection[str] = ()
+    job: str, today: date, strangers: NameSupply, draw: Draw, fields: Collection[str] = ()
 ) -> Iterator[Matter]:
     """Without end, and from these fields of work if any are given.
 
@@ -40,7 +40,7 @@ def side_projects(
 
 
 class _SensibleBlanks(Blanks):
-    def __init__(self, draw: Draw, strangers: Strangers, today: date, ranges: Mapping[str, Sequence[str]]) -> None:
+    def __init__(self, draw: Draw, strangers: NameSupply, today: date, ranges: Mapping[str, Sequence[str]]) -> None:
         super().__init__(draw, strangers, today)
         self._ranges = ranges
         self._first: dict[str, int] = {}

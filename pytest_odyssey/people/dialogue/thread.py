@@ -8,8 +8,8 @@ from itertools import groupby
 
 from pytest_odyssey.core.draw import Draw
 from pytest_odyssey.core.history import Turn
-from pytest_odyssey.people.dialogue.changes import Remark
 from pytest_odyssey.people.dialogue.matter import Matter
+from pytest_odyssey.people.dialogue.planning import Remark
 from pytest_odyssey.people.dialogue.referring import refer_back
 from pytest_odyssey.people.dialogue.replies import as_an_order, question_before, reply_to
 from pytest_odyssey.people.dialogue.voice import ASSISTANT, Voice

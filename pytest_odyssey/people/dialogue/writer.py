@@ -8,8 +8,8 @@ from itertools import chain
 from pytest_odyssey.core.draw import Draw
 from pytest_odyssey.core.history import Fact, Session, Turn
 from pytest_odyssey.core.resources import material
-from pytest_odyssey.people.dialogue.changes import RemarkPlan, plan
 from pytest_odyssey.people.dialogue.matter import Matter
+from pytest_odyssey.people.dialogue.planning import RemarkPlan, plan
 from pytest_odyssey.people.dialogue.thread import Passage, Thread, Words
 from pytest_odyssey.people.dialogue.voice import ASSISTANT, Role, Voice
 

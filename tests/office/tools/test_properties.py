@@ -8,13 +8,13 @@ from decimal import Decimal
 from pathlib import Path
 
 from pytest_odyssey.core.errors import ActionError
-from pytest_odyssey.office.actions import parse_action
+from pytest_odyssey.office.action_parsing import parse_action
 from pytest_odyssey.office.formats import agenda, docx, eml, eml_reader, ics, xlsx
 from pytest_odyssey.office.formats.document.document import WordDocument
 from pytest_odyssey.office.formats.package import unpacked
 from pytest_odyssey.office.formats.workbook import cells, formulas
 from pytest_odyssey.office.materials import Sheet, Workbook
-from pytest_odyssey.office.people import resolve_all
+from pytest_odyssey.office.name_resolution import resolve_all
 from pytest_odyssey.office.workspace import relative
 from tests.office.tools import samples
 

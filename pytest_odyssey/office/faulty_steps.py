@@ -14,6 +14,7 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from pytest_odyssey.core.spelling import AnyOf, same
+from pytest_odyssey.office.accesses import accesses
 from pytest_odyssey.office.checks import (
     Absent,
     Answered,
@@ -33,7 +34,6 @@ from pytest_odyssey.office.checks.mutant import Mutant
 from pytest_odyssey.office.checks.sheets import has_sheet
 from pytest_odyssey.office.contents import Unreadable
 from pytest_odyssey.office.timeline import Timeline
-from pytest_odyssey.office.touches import touches
 
 Suspects = Iterator[int | None]
 
@@ -215,7 +215,7 @@ def _text(check: Written | Edited, timeline: Timeline) -> Suspects:
 def _draft_of(path: str, timeline: Timeline) -> str:
     """A PDF is made from another file, and that is where a mistake in it was written."""
     for step in reversed(timeline.steps):
-        touched = touches(step)
+        touched = accesses(step)
         if step.call and "convert" in step.call.tool and [touch.place for touch in touched[1:]] == [path]:
             return touched[0].place
     return path

@@ -14,17 +14,17 @@ _READING_VERBS = ("read", "list", "search", "recognize")
 
 
 @dataclass(frozen=True)
-class Touch:
+class Access:
     step: int
     place: str
     """A path, or MAIL or CALENDAR."""
     writes: bool
 
 
-def touches(step: Step, *, refused: bool = False) -> list[Touch]:
+def accesses(step: Step, *, refused: bool = False) -> list[Access]:
     """With `refused`, what a step that failed had meant to touch."""
     if ran_command(step):  # even one that failed may have written; what it read is not known
-        return [Touch(step.number, place, True) for path in step.observation.data["changed"] for place in places(path)]
+        return [Access(step.number, place, True) for path in step.observation.data["changed"] for place in places(path)]
     if step.call is None or not (step.observation.ok or refused):
         return []
     app, _, action = step.call.tool.partition("_")
@@ -39,7 +39,7 @@ def touches(step: Step, *, refused: bool = False) -> list[Touch]:
         found = [(path, verb not in _READING_VERBS) for path in paths.values()]
     if app in ("email", "calendar"):
         found.append((MAIL if app == "email" else CALENDAR, verb not in (*_READING_VERBS, "save")))
-    return [Touch(step.number, place, writes) for place, writes in found]
+    return [Access(step.number, place, writes) for place, writes in found]
 
 
 def ran_command(step: Step) -> bool:

@@ -24,7 +24,7 @@ _WALL_SECONDS = 50
 _PAST_A_LIMIT = 3
 
 
-def rehearse(files: Mapping[str, bytes]) -> None:
+def screen_files(files: Mapping[str, bytes]) -> None:
     """Raises ActionError, naming the file that cannot be opened within the limits."""
     suspects = [(path, content) for path, content in files.items() if _readers(path, content)]
     if not suspects:

@@ -14,7 +14,7 @@ from pytest_odyssey.office.authoring.world import World
 from pytest_odyssey.office.checks import Booked
 from pytest_odyssey.people.dialogue import Matter, Role, roles, side_projects
 from pytest_odyssey.people.dialogue.matter import stems
-from pytest_odyssey.people.names import Strangers, name_banks
+from pytest_odyssey.people.names import NameSupply, name_banks
 
 _CHANCE_OF_A_TWIN = 0.4
 _CHANCE_OF_A_NEIGHBOUR = 0.75
@@ -63,7 +63,7 @@ class Rivals:
         self._own = own
         self._scenarios = scenarios
         self._draw = draw
-        self._strangers = Strangers(draw, set(own.world.names))
+        self._strangers = NameSupply(draw, set(own.world.names))
         self.role: Role = draw.choice([role for role in roles() if _notes(own.scenario).fields[0] in role.fields])
         # A scenario is a rival as often as it is a task, or being a rare one would give the job away.
         self._everything = [scenario for scenario in scenarios for _ in range(scenario.tasks)]
@@ -137,7 +137,7 @@ class Rivals:
 class _Sketch(World):
     """A world that is drawn only for what is said in it. Nobody does its job, so that need not be a good task."""
 
-    def __init__(self, draw: Draw, case: str, today: date, strangers: Strangers) -> None:
+    def __init__(self, draw: Draw, case: str, today: date, strangers: NameSupply) -> None:
         self._strangers = strangers
         super().__init__(draw, case, today=today)
 
@@ -149,7 +149,7 @@ class _Sketch(World):
         return self.names[-1]
 
 
-def _sketch(scenario: Scenario, today: date, strangers: Strangers, draw: Draw) -> Drawn:
+def _sketch(scenario: Scenario, today: date, strangers: NameSupply, draw: Draw) -> Drawn:
     world = _Sketch(draw, draw.choice(scenario.cases), today, strangers)
     return Drawn(scenario, world, scenario.function(world))
 
@@ -178,7 +178,7 @@ def _may_share_a_name(one: Scenario, scenarios: tuple[Scenario, ...]) -> set[str
 def _named_for(scenario: Scenario) -> str:
     """The kind of name that the scenario's topics have."""
     draw = Draw(scenario.name)
-    return _kind_of(_sketch(scenario, date(2025, 3, 3), Strangers(draw, ()), draw).name)
+    return _kind_of(_sketch(scenario, date(2025, 3, 3), NameSupply(draw, ()), draw).name)
 
 
 def _kind_of(name: str) -> str:

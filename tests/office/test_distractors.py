@@ -8,7 +8,7 @@ import pytest
 from pytest_odyssey.core.draw import Draw
 from pytest_odyssey.core.history import count_tokens, transcript
 from pytest_odyssey.core.resources import material
-from pytest_odyssey.office.rivals import Drawn, Rivals
+from pytest_odyssey.office.distractors import Drawn, Rivals
 from pytest_odyssey.office.scenarios.neo.calendar_packing import calendar_packing
 from pytest_odyssey.office.scenarios.neo.travel_refund import travel_refund
 from pytest_odyssey.office.tasks import scenarios, task_of
