@@ -1,1 +1,1 @@
-"""Names, the clock and the dialogue writer, which every environment may use."""
+"""Invents the people in a task: their names, their working days, and the chat that they had with the assistant."""

@@ -1,4 +1,11 @@
-"""The dialogue writer, which spreads what a job needs over days of chat about other things."""
+"""Writes a task's chat history, in which the facts that the job needs are spread among talk of other things.
+
+The input is one `Matter` for the job and a supply of others. Each matter goes through three stages:
+
+1. `planning` turns its statements into remarks, adds changes of mind, and gives each remark a day.
+2. `thread` words the remarks as turns of the user and the assistant, with phrases from a `voice`.
+3. `writer` interleaves the threads of all the matters, and records where each of the job's facts was said.
+"""
 
 from pytest_odyssey.people.dialogue.matter import Matter
 from pytest_odyssey.people.dialogue.side_projects import side_projects

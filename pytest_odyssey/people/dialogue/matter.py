@@ -1,4 +1,4 @@
-"""A piece of work that the user talks about: the job that will be asked for, or any other."""
+"""Describes one subject of conversation in a chat history."""
 
 import re
 from collections.abc import Sequence
@@ -6,20 +6,27 @@ from dataclasses import dataclass
 
 from pytest_odyssey.people.dialogue.wording import Statement
 
+_BLANK = re.compile(r"\{\w+\}")  # {company}
+_LONG_WORD = re.compile(r"[a-z]{4,}")
+_STEM_LETTERS = 5
+
 
 @dataclass(frozen=True)
 class Matter:
+    """A matter is a piece of work that the user talks about: the job that the task asks for, or a distractor."""
+
     topic: str
-    """What it is called in full, such as "the Lisbon trip". If this is empty, only its statements say what it is."""
+    """Its full name, such as "the Lisbon trip". If this is empty, the user makes the statements without naming it."""
     statements: Sequence[Statement]
     name: str = ""
-    """The proper name in the topic, which later turns may leave out."""
+    """The proper name within the topic, such as "Lisbon". Later turns may leave it out."""
     opening: Sequence[str] = ()
-    """How the user first brings up `{topic}`, and the reply. Without it, the user's voice supplies the words."""
+    """The user's first words about `{topic}`, and the assistant's reply. If empty, stock phrases are used."""
     verbatim: bool = False
-    """The user says each statement as it is written, and the writer adds no change of mind."""
+    """If true, the user says each statement exactly as it is written, and no change of mind is added."""
 
 
 def stems(text: str) -> set[str]:
-    """The starts of the longer words. Two topics that share one could be taken for each other."""
-    return {word[:5] for word in re.findall(r"[a-z]{4,}", re.sub(r"\{\w+\}", "", text.lower()))}
+    """Return the first letters of each longer word. Two topics that share a stem could be mistaken for each other."""
+    without_blanks = _BLANK.sub("", text.lower())
+    return {word[:_STEM_LETTERS] for word in _LONG_WORD.findall(without_blanks)}

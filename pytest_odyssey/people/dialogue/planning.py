@@ -1,6 +1,7 @@
-"""Plans what is said of a matter, and on which day: its statements, and changes of mind that come to nothing new.
+"""Plans what is said about a matter, and on which day.
 
-However many changes are added, what holds at the end is what the matter's statements say.
+The matter's statements become remarks, and random changes of mind are added among them. Every added change is undone or
+corrected later, so what holds at the end is always what the matter's statements say.
 """
 
 import re
@@ -11,191 +12,284 @@ from typing import Literal
 from pytest_odyssey.core.draw import Draw
 from pytest_odyssey.core.resources import material
 from pytest_odyssey.core.spelling.scanning import MONTHS
-from pytest_odyssey.people.dialogue.figures import MisheardFigure, figure_in
+from pytest_odyssey.people.dialogue.figures import FigurePair, figure_in
 from pytest_odyssey.people.dialogue.matter import Matter
 from pytest_odyssey.people.dialogue.referring import with_articles_mended
 from pytest_odyssey.people.dialogue.wording import asks_for_a_form, choose
 
 _MIN_DAYS_WITH_FACTS = 3
 _CHANCE_OF_NO_REVISION = 0.3
-_ADDED_CHANGES = (0, 0, 1, 1, 2)
-_STARTS_WRONG = ("corrected", "followed", "misheard")
-_STARTS_RIGHT = ("restored", "not followed", "turned down", "doubted")
+_NUMBERS_OF_CHANGES = (0, 0, 1, 1, 2)
+"""The number of changes of mind to add to a matter is drawn from these."""
+
+# The kinds of change of mind. `fixtures/people/chat.yaml` has the words for them.
+_STARTS_WRONG = (
+    "corrected",  # The user gives a wrong figure, and later corrects it.
+    "followed",  # The user gives a wrong figure, makes the right one depend on a colleague, and then confirms it.
+    "misheard",  # The assistant recalls a wrong figure, and the user corrects it at once.
+)
+_STARTS_RIGHT = (
+    "restored",  # The user changes the figure, and later goes back to it.
+    "not followed",  # The user makes another figure depend on a colleague, and nothing comes of it.
+    "turned down",  # The user reports having refused another figure.
+    "doubted",  # The assistant suggests another figure, and the user declines.
+)
+_WITHDRAWN = "withdrawn"  # The user adds a wish, and later takes it back.
+
 _MONTH = re.compile("|".join(month.title() for month in MONTHS))
+_NUMBER = re.compile(r"\d[\d,.]*")
+_AM_OR_PM = re.compile(r"\b[ap]m\b")
+_CAPITALISED_WORD = re.compile(r"\b[A-Z][a-z]+")
+_ONE_STARRED_VALUE = re.compile(r"(?P<before>[^*]*)\*(?P<value>[^*]*)\*(?P<after>[^*]*)")
 
 
 @dataclass(eq=False)
 class Remark:
-    """One thing that is said. Its text holds a statement's marks, but no choice of wording."""
+    """A remark is one thing to be said on a given day. Its text has a statement's markup, apart from `[a|b]`."""
 
     text: str
     role: Literal["needed", "superseded", "aside", "passing"]
-    """A passing remark is no fact of its own, though a fact may need it."""
-    news: Literal["", "change", "pending", "dropped", "unchanged"] = ""
-    """What it does to the things said before, which the assistant's reply shows."""
+    """As for a `Statement`. A passing remark is not a fact itself, though a fact may depend on it."""
+    effect: Literal["", "change", "pending", "dropped", "unchanged"] = ""
+    """What it does to an earlier remark, if anything. The assistant's reply is chosen to match."""
     after: "Remark | None" = None
-    gap: int = 1
-    """The fewest days between that remark and this one."""
+    """The remark that must be said before this one."""
+    min_gap: int = 1
+    """The fewest days between `after` and this remark."""
     needs: list["Remark"] = field(default_factory=list)
+    """The other remarks without which a reader cannot understand this one."""
     meaning: str = ""
-    """What it comes to, together with the remarks that it needs."""
-    misheard: MisheardFigure | None = None
-    """The assistant says it with the wrong figure, and the user puts that right."""
-    doubted: MisheardFigure | None = None
-    """The assistant proposes the wrong figure, and the user turns it down."""
+    """What this remark and its `needs` say when taken together."""
+    misheard: FigurePair | None = None
+    """If set, the assistant says the remark with the wrong figure, and the user corrects it."""
+    doubted: FigurePair | None = None
+    """If set, the assistant answers by suggesting the wrong figure, and the user declines."""
     day: int = 0
+    """The index of the day on which it is said."""
 
 
 @dataclass(frozen=True)
 class RemarkPlan:
+    """A plan lists everything that will be said about one matter."""
+
     remarks: Sequence[Remark]
-    """In the order in which they are said."""
+    """The remarks, in the order in which they are said."""
     is_revised: bool
-    """Whether the matter's own superseded statements are said. If not, the user gave the final value at once."""
+    """Whether the matter's superseded statements are said. If not, the user gives the final values from the start."""
 
 
-def plan(matter: Matter, days: int, colleagues: Sequence[str], draw: Draw) -> RemarkPlan:
-    remarks = _own_remarks(matter, draw)
+def plan_remarks(matter: Matter, days: int, colleagues: Sequence[str], draw: Draw) -> RemarkPlan:
+    """Plan the talk about a matter over this number of days. Changes of mind may mention the `colleagues`."""
+    remarks = _remarks_of_statements(matter, draw)
     is_revised = True
     if not matter.verbatim:
-        if draw.chance(_CHANCE_OF_NO_REVISION) and (direct := _without_revisions(remarks)):
-            remarks, is_revised = direct, False
-        kinds = draw.sample([*_STARTS_WRONG, *_STARTS_RIGHT, "withdrawn"], draw.choice(_ADDED_CHANGES))
-        changed: list[Remark] = []
-        # Each change has a colleague of its own, so that news of one cannot be taken for news of another.
-        for kind, colleague in zip(kinds, draw.shuffled(colleagues), strict=False):
-            remarks += _change(kind, matter.topic, colleague, remarks, changed, draw)
-    _spread(remarks, days, draw)
-    # An aside is of another matter, so it ends the day's talk: after it, "that trip" would be unclear.
-    return RemarkPlan(sorted(remarks, key=lambda remark: (remark.day, remark.role == "aside")), is_revised)
+        if draw.chance(_CHANCE_OF_NO_REVISION):
+            unrevised = _without_revisions(remarks)
+            if unrevised is not None:
+                remarks = unrevised
+                is_revised = False
+        _ChangesOfMind(remarks, matter.topic, draw).add_some(colleagues)
+    _assign_days(remarks, days, draw)
+    # An aside is about something else, so it comes last in its day: after it, "that trip" would be unclear.
+    remarks.sort(key=lambda remark: (remark.day, remark.role == "aside"))
+    return RemarkPlan(remarks, is_revised)
 
 
-def _own_remarks(matter: Matter, draw: Draw) -> list[Remark]:
+def _remarks_of_statements(matter: Matter, draw: Draw) -> list[Remark]:
+    """Make a remark of each statement, and link each revision to the remark that it revises."""
     remarks = []
     for statement in matter.statements:
         text = choose(statement.text, draw)
-        remarks.append(Remark(text if matter.verbatim else with_articles_mended(text), statement.role))
+        if not matter.verbatim:
+            text = with_articles_mended(text)
+        remarks.append(Remark(text, statement.role))
+
     for statement, remark in zip(matter.statements, remarks, strict=True):
         if statement.follows is None:
             continue
         earlier = remarks[statement.follows]
-        remark.after, remark.news = earlier, "change"
-        if earlier.text.count("*") > remark.text.count("*") and not matter.verbatim:
-            # It changes only one of the earlier values, and the others still hold.
-            remark.needs, remark.meaning = [earlier], f"{earlier.text} Later: {remark.text}"
+        remark.after = earlier
+        remark.effect = "change"
+        revises_only_some_values = remark.text.count("*") < earlier.text.count("*")
+        if revises_only_some_values and not matter.verbatim:
+            remark.needs = [earlier]
+            remark.meaning = f"{earlier.text} Later: {remark.text}"
     return remarks
 
 
-def _without_revisions(remarks: Sequence[Remark]) -> list[Remark]:
-    """The remarks with each final value put in the place of the first. Empty unless that is sure to mean the same."""
-    restated = {}
-    for remark in remarks:
-        if remark.after is None:
+def _without_revisions(remarks: Sequence[Remark]) -> list[Remark] | None:
+    """Drop each revision, and put its value into the remark that it revised.
+
+    Return None if there is no revision, or if the result might not mean the same.
+    """
+    restated: dict[Remark, Remark] = {}
+    for revision in remarks:
+        if revision.after is None:
             continue
-        first, then = remark.after.text.split("*"), remark.text.split("*")
-        if len(first) != 3 or len(then) != 3 or not _is_like(first[1], then[1]) or first[1].split()[0] in first[2]:
-            return []
-        restated[remark.after] = Remark("*".join([first[0], then[1], first[2]]), "needed")
+        text = _with_value_of(revision.after.text, revision.text)
+        if text is None:
+            return None
+        restated[revision.after] = Remark(text, "needed")
     if not restated:
-        return []
+        return None
     return [restated.get(remark, remark) for remark in remarks if remark.after is None]
 
 
-def _is_like(old: str, new: str) -> bool:
-    """Whether two values differ, and in nothing but a number, a month or a name."""
+def _with_value_of(original: str, revision: str) -> str | None:
+    """Return the original text with the revision's starred value in place of its own, or None if that is unsafe."""
+    old = _ONE_STARRED_VALUE.fullmatch(original)
+    new = _ONE_STARRED_VALUE.fullmatch(revision)
+    if not old or not new:
+        return None
+    if old["value"] == new["value"] or _shape(old["value"]) != _shape(new["value"]):
+        return None
+    # The rest of the sentence may mention the old value again, as in "*Ann Lee* runs it, so ask Ann".
+    first_word = old["value"].split()[0]
+    if first_word in old["after"]:
+        return None
+    return f"{old['before']}*{new['value']}*{old['after']}"
 
-    def shape(value: str) -> str:
-        value = re.sub(r"\d[\d,.]*", "9", _MONTH.sub("month", value))
-        return re.sub(r"\b[A-Z][a-z]+", "Name", re.sub(r"\b[ap]m\b", "am", value))
 
-    return old != new and shape(old) == shape(new)
+def _shape(value: str) -> str:
+    """Mask the months, numbers and names in a value, so that "3 March at 2 pm" and "12 May at 9 am" compare equal."""
+    value = _MONTH.sub("month", value)
+    value = _NUMBER.sub("9", value)
+    value = _AM_OR_PM.sub("am", value)
+    return _CAPITALISED_WORD.sub("Name", value)
 
 
-def _change(
-    kind: str, topic: str, colleague: str, remarks: Sequence[Remark], changed: list[Remark], draw: Draw
-) -> list[Remark]:
-    """Work one change of mind into the remarks, and give those that it adds. No remark is changed twice."""
+class _ChangesOfMind:
+    """This class adds changes of mind to a list of remarks, in place. It changes no remark twice."""
 
-    def lines(figure: MisheardFigure | None = None) -> list[str]:
-        figures = {"figure": figure.right, "other": figure.wrong} if figure else {}
-        texts = draw.choice(material("people/chat.yaml")[kind])
-        return [text.format(topic=topic, who=colleague, **figures) for text in texts]
+    def __init__(self, remarks: list[Remark], topic: str, draw: Draw) -> None:
+        self._remarks = remarks
+        self._topic = topic
+        self._draw = draw
+        self._changed: list[Remark] = []
 
-    if kind == "withdrawn":
-        wish, withdrawal = lines()
-        wished = Remark(wish, "superseded", after=remarks[0], gap=0)
-        return [wished, Remark(withdrawal, "passing", "dropped", after=wished)]
+    def add_some(self, colleagues: Sequence[str]) -> None:
+        count = self._draw.choice(_NUMBERS_OF_CHANGES)
+        kinds = self._draw.sample([*_STARTS_WRONG, *_STARTS_RIGHT, _WITHDRAWN], count)
+        # Each change mentions a different colleague, so that news of one cannot be taken for news of another.
+        for kind, colleague in zip(kinds, self._draw.shuffled(colleagues), strict=False):
+            if kind == _WITHDRAWN:
+                self._add_withdrawn_wish(colleague)
+            else:
+                self._change_a_figure(kind, colleague)
 
-    found = _open_to_change(kind, remarks, changed, draw)
-    if found is None:
-        return []
-    remark, figure = found
-    changed.append(remark)
-    match kind:
-        case "misheard":
+    def _add_withdrawn_wish(self, colleague: str) -> None:
+        wish_text, withdrawal_text = self._draw_lines(_WITHDRAWN, colleague)
+        wish = Remark(wish_text, "superseded", after=self._remarks[0], min_gap=0)
+        self._remarks += [wish, Remark(withdrawal_text, "passing", effect="dropped", after=wish)]
+
+    def _change_a_figure(self, kind: str, colleague: str) -> None:
+        target = self._pick_figure(kind)
+        if target is None:
+            return
+        remark, figure = target
+        self._changed.append(remark)
+        if kind == "misheard":
             remark.misheard = figure
-            return []
-        case "doubted":
+            return
+        if kind == "doubted":
             remark.doubted = figure
-            return []
-        case "turned down":
-            return [Remark(lines(figure)[0], "passing", "unchanged", after=remark)]
-        case "restored" | "not followed":
-            detour, undoing = lines(figure)
-            taken = Remark(detour, "superseded", "change" if kind == "restored" else "pending", after=remark, gap=0)
-            return [taken, Remark(undoing, "passing", "dropped" if kind == "restored" else "unchanged", after=taken)]
+            return
 
-    correction, *outcome = lines(figure)
-    right = Remark(correction, "needed", "change", after=remark, needs=[remark], meaning=remark.text)
-    changed.append(right)
-    remark.text, remark.role = remark.text.replace(figure.right, figure.wrong), "superseded"
-    if not outcome:
-        return [right]
-    right.news, right.gap = "pending", 0
-    right.needs.append(Remark(outcome[0], "passing", "change", after=right))
-    return [right, right.needs[-1]]
+        lines = self._draw_lines(kind, colleague, figure=figure.right, other=figure.wrong)
+        match kind:
+            case "turned down":
+                self._remarks.append(Remark(lines[0], "passing", effect="unchanged", after=remark))
+            case "restored":
+                change = Remark(lines[0], "superseded", effect="change", after=remark, min_gap=0)
+                self._remarks += [change, Remark(lines[1], "passing", effect="dropped", after=change)]
+            case "not followed":
+                condition = Remark(lines[0], "superseded", effect="pending", after=remark, min_gap=0)
+                self._remarks += [condition, Remark(lines[1], "passing", effect="unchanged", after=condition)]
+            case "corrected":
+                self._make_wrong_and_correct(remark, figure, lines[0])
+            case "followed":
+                condition = self._make_wrong_and_correct(remark, figure, lines[0])
+                condition.effect = "pending"
+                condition.min_gap = 0
+                confirmation = Remark(lines[1], "passing", effect="change", after=condition)
+                condition.needs.append(confirmation)
+                self._remarks.append(confirmation)
+
+    def _make_wrong_and_correct(self, remark: Remark, figure: FigurePair, correction_text: str) -> Remark:
+        """Put the wrong figure into the remark. Add and return a later remark that gives the right one."""
+        correction = Remark(correction_text, "needed", "change", after=remark, needs=[remark], meaning=remark.text)
+        remark.text = remark.text.replace(figure.right, figure.wrong)
+        remark.role = "superseded"
+        self._remarks.append(correction)
+        self._changed.append(correction)
+        return correction
+
+    def _pick_figure(self, kind: str) -> tuple[Remark, FigurePair] | None:
+        """Pick a needed remark whose figure can take this kind of change. Return None if there is none."""
+        texts = [remark.text for remark in self._remarks]
+        for remark in self._changed:
+            earlier_figure = remark.misheard or remark.doubted
+            if earlier_figure:
+                texts.append(earlier_figure.wrong)
+        everything = " ".join(texts)
+
+        for remark in self._draw.shuffled(self._remarks):
+            if remark.role != "needed" or remark in self._changed or asks_for_a_form(remark.text):
+                continue
+            # A revision may say that its figure went up or down, and a wrong figure could contradict that.
+            if remark.after and kind in _STARTS_WRONG:
+                continue
+            figure = figure_in(remark.text, everything, self._draw)
+            if figure:
+                return remark, figure
+        return None
+
+    def _draw_lines(self, kind: str, colleague: str, **figures: str) -> list[str]:
+        templates = self._draw.choice(material("people/chat.yaml")[kind])
+        return [template.format(topic=self._topic, who=colleague, **figures) for template in templates]
 
 
-def _open_to_change(
-    kind: str, remarks: Sequence[Remark], changed: Sequence[Remark], draw: Draw
-) -> tuple[Remark, MisheardFigure] | None:
-    said = [remark.text for remark in remarks]
-    said += [figure.wrong for remark in changed if (figure := remark.misheard or remark.doubted)]
-    for remark in draw.shuffled(remarks):
-        if remark.role != "needed" or remark in changed or asks_for_a_form(remark.text):
-            continue
-        # A revision may say which way its figure went, which a wrong figure could belie.
-        if remark.after and kind in _STARTS_WRONG:
-            continue
-        if figure := figure_in(remark.text, " ".join(said), draw):
-            return remark, figure
-    return None
+def _assign_days(remarks: Sequence[Remark], days: int, draw: Draw) -> None:
+    """Set each remark's day, drawing again until the needed remarks fall on enough different days."""
+    latest_days = _latest_days(remarks, days)
+    needed = [remark for remark in remarks if remark.role == "needed"]
+    min_days = min(_MIN_DAYS_WITH_FACTS, len(needed), days - 1)
+    while True:
+        _draw_days(remarks, latest_days, days, draw)
+        if len({remark.day for remark in needed}) >= min_days:
+            return
 
 
-def _spread(remarks: Sequence[Remark], days: int, draw: Draw) -> None:
-    """Give each remark a day. They mostly keep their order, and the needed ones fall on several days."""
-    latest = dict.fromkeys(remarks, days - 1)
+def _latest_days(remarks: Sequence[Remark], days: int) -> dict[Remark, int]:
+    """Return the last day on which each remark can be said and still leave time for those that must follow it."""
+    latest_days = dict.fromkeys(remarks, days - 1)
     for remark in reversed(remarks):
         if remark.after:
-            latest[remark.after] = min(latest[remark.after], latest[remark] - remark.gap)
-    if min(latest.values(), default=0) < 0:
+            latest_days[remark.after] = min(latest_days[remark.after], latest_days[remark] - remark.min_gap)
+    if any(day < 0 for day in latest_days.values()):
         raise ValueError(f"its changes need more than {days} days")
-    free = [remark for remark in remarks if remark.after is None]
-    needed = [remark for remark in remarks if remark.role == "needed"]
-    wanted = min(_MIN_DAYS_WITH_FACTS, len(needed), days - 1)
-    while True:
-        usual = sorted(draw.sample(range(days), min(days, _MIN_DAYS_WITH_FACTS)))
-        # More is said when a matter is new.
-        for remark, day in zip(free, sorted(draw.choice([usual[0], *usual]) for _ in free), strict=True):
-            remark.day = min(day, latest[remark])
-        for remark in remarks:
-            if remark.after:
-                possible = range(remark.after.day + remark.gap, latest[remark] + 1)
-                remark.day = draw.choice([day for day in usual if day in possible] or possible)
-        # An aside makes sense only beside the matter that it resembles.
-        spoken_on = sorted({remark.day for remark in remarks if remark.role != "aside"})
-        for remark in free:
-            if remark.role == "aside" and spoken_on:
-                remark.day = draw.choice(spoken_on)
-        if len({remark.day for remark in needed}) >= wanted:
-            return
+    return latest_days
+
+
+def _draw_days(remarks: Sequence[Remark], latest_days: dict[Remark, int], days: int, draw: Draw) -> None:
+    """Make one attempt at giving each remark a day. The remarks mostly keep their order, and gather on a few days."""
+    main_days = sorted(draw.sample(range(days), min(days, _MIN_DAYS_WITH_FACTS)))
+
+    # The first day counts twice, because more is said when a matter is new.
+    weighted_days = [main_days[0], *main_days]
+    independent = [remark for remark in remarks if remark.after is None]
+    drawn_days = sorted(draw.choice(weighted_days) for _ in independent)
+    for remark, day in zip(independent, drawn_days, strict=True):
+        remark.day = min(day, latest_days[remark])
+
+    for remark in remarks:
+        if remark.after:
+            possible_days = range(remark.after.day + remark.min_gap, latest_days[remark] + 1)
+            preferred_days = [day for day in main_days if day in possible_days]
+            remark.day = draw.choice(preferred_days or possible_days)
+
+    # An aside makes sense only on a day when the matter that it resembles comes up.
+    days_in_use = sorted({remark.day for remark in remarks if remark.role != "aside"})
+    for remark in independent:
+        if remark.role == "aside" and days_in_use:
+            remark.day = draw.choice(days_in_use)

@@ -1,4 +1,4 @@
-"""Who the user is, and the phrases that they and the assistant use. The job gets the same ones as any other matter."""
+"""Supplies the user's role and the stock phrases of a chat, from the YAML files in `fixtures/people/`."""
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
@@ -15,52 +15,76 @@ _CLOSE_COLLEAGUES = 3
 
 @dataclass(frozen=True)
 class Role:
+    """A role is the user's position at work. It decides which kinds of distractor suit their history."""
+
     fields: Sequence[str]
-    """The kinds of work that come this person's way."""
+    """The fields of work that this person deals with, such as "money" or "travel"."""
     says: Sequence[str]
-    """How they introduce themselves, and the reply."""
+    """How the user introduces themselves, and the assistant's reply."""
 
 
 def roles() -> list[Role]:
     return [Role(**role) for role in material("people/roles.yaml")]
 
 
+@dataclass(frozen=True)
+class Nickname:
+    """A nickname is another name for a matter, taken from a colleague who has to do with it."""
+
+    introduction: str
+    """The sentence that ties the matter to the colleague."""
+    topic: str
+    """What the matter can be called from then on."""
+
+
 class Voice:
+    """A voice hands out the stock phrases for one history, in one randomly chosen manner such as brisk or formal.
+
+    The job and the distractors share one voice, so that no phrase marks the job out.
+    """
+
     def __init__(self, user: str, taken: Collection[str], draw: Draw) -> None:
-        chat = material("people/chat.yaml")
+        """`taken` holds names that the task already uses, and that no colleague should therefore have."""
+        common_phrases = material("people/chat.yaml")
         self.user = user
         self.manner = draw.choice(list(material("people/voices.yaml").values()))
+        """The user's own phrases, by kind."""
         self._draw = draw
-        self._banks = chat | self.manner
-        self._decks: dict[tuple[str, str], list[Any]] = {}
-        free = [name for name in chat["colleagues"] if name not in taken]
-        people = draw.shuffled(free if len(free) > 2 * _CLOSE_COLLEAGUES else chat["colleagues"])
-        self.colleagues = people[:_CLOSE_COLLEAGUES]
-        """Those who propose and check things, in any matter."""
-        self._namesakes: Iterator[str] = cycle(people[_CLOSE_COLLEAGUES:])
-        self._reserved = ""
+        self._phrases = common_phrases | self.manner
+        self._unused: dict[tuple[str, str], list[Any]] = {}
 
-    def phrase(self, kind: str, about: str = "", **blanks: str) -> str:
-        return choose(self._dealt(kind, about), self._draw).format(**blanks)
+        names = [name for name in common_phrases["colleagues"] if name not in taken]
+        if len(names) <= 2 * _CLOSE_COLLEAGUES:  # too few would be left for nicknames
+            names = common_phrases["colleagues"]
+        names = draw.shuffled(names)
+        self.colleagues = names[:_CLOSE_COLLEAGUES]
+        """The people whom a change of mind may mention, in any matter."""
+        self._names_for_nicknames: Iterator[str] = cycle(names[_CLOSE_COLLEAGUES:])
+        self._name_in_job_nickname = ""
+
+    def phrase(self, kind: str, subkind: str = "", **blanks: str) -> str:
+        """Return the next phrase of a kind, with its blanks filled. `kind` and `subkind` are keys in the YAML files."""
+        template = self._next_entry(kind, subkind)
+        return choose(template, self._draw).format(**blanks)
 
     def exchange(self, kind: str) -> list[str]:
-        """Lines that are said by turns."""
-        return list(self._dealt(kind, ""))
+        """Return the next entry of a kind whose entries are several lines, which the two speakers say in turn."""
+        return list(self._next_entry(kind))
 
-    def nickname(self, *, is_for_the_job: bool) -> tuple[str, str]:
-        """A remark that ties a matter to a colleague, and what it can be called from then on.
-
-        A long history runs out of colleagues and uses them again, but never the job's.
-        """
-        who = next(name for name in self._namesakes if name != self._reserved)
+    def nickname(self, *, is_for_the_job: bool) -> Nickname:
+        """Invent a nickname for a matter. A long history uses a colleague's name again, but never that of the job's."""
+        colleague = next(self._names_for_nicknames)
+        while colleague == self._name_in_job_nickname:
+            colleague = next(self._names_for_nicknames)
         if is_for_the_job:
-            self._reserved = who
-        remark, nickname = self._draw.choice(self._banks["nicknames"])
-        return remark.format(who=who), nickname.format(who=who)
+            self._name_in_job_nickname = colleague
+        introduction, topic = self._draw.choice(self._phrases["nicknames"])
+        return Nickname(introduction.format(who=colleague), topic.format(who=colleague))
 
-    def _dealt(self, kind: str, about: str) -> Any:
-        """A bank is dealt like a deck of cards, so that no entry comes again until all have come."""
-        deck = self._decks.setdefault((kind, about), [])
-        if not deck:
-            deck += self._draw.shuffled(self._banks[kind][about] if about else self._banks[kind])
-        return deck.pop()
+    def _next_entry(self, kind: str, subkind: str = "") -> Any:
+        """Take the entries of a kind in a random order, and repeat none until all have been used."""
+        unused = self._unused.setdefault((kind, subkind), [])
+        if not unused:
+            entries = self._phrases[kind][subkind] if subkind else self._phrases[kind]
+            unused.extend(self._draw.shuffled(entries))
+        return unused.pop()
