@@ -24,7 +24,7 @@ from tests.arena.instances import EVERY, lights, repo
 from tests.arena.table import Table, tasks
 
 ROOT = Path(__file__).parents[2]
-DIGESTS = ["eb2ce161d348", "3d3cae441a39", "eb1042fc468a", "a310cf6fd146"]
+DIGESTS = ["5596ae8d5e31", "fb9bedd09a6c", "854e1b2fb2f4", "7d12e07a50c2"]
 
 
 @cache

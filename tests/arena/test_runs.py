@@ -101,7 +101,7 @@ def test_the_reference_agent_keeps_a_window_of_recent_turns(project, model, mode
     own_suite(project, {"grid": energy(days=60)})
     as_text = 'Steady. <action>{"thermal": 50, "solar": 50}</action>'
     model.script(call("dispatch", thermal=50, solar=50) if mode == "tools" else as_text)
-    project.run("openai:m", "mine", f"--agent-arg=mode={mode}").assert_outcomes(passed=1)
+    project.run("openai:m", "mine", f"--agent-arg=mode={mode}", "--agent-arg=slack=0").assert_outcomes(passed=1)
     last = json.dumps(model.requests[-1]["messages"])
     assert [day for day in range(60) if f"Day {day} put out" in last] == list(range(19, 59))
 

@@ -122,7 +122,8 @@ def test_unreadable_files_are_named_and_passed_over(generate, studio, folder, tm
     (folder / "link.txt").symlink_to(tmp_path / "outside.txt")
     (folder / "loop").symlink_to(folder)
     os.mkfifo(folder / "pipe")
-    contents = {"torn.xlsx": b"PK\3\4", "torn.pdf": b"%PDF", "torn.PNG": b"x", "old.doc": b"\xd0\xcf", "a\\b.txt": b"x"}
+    old_word = bytes.fromhex("d0cf11e0a1b11ae1") + bytes(504)
+    contents = {"torn.xlsx": b"PK\3\4", "torn.pdf": b"%PDF", "torn.PNG": b"x", "old.doc": old_word, "a\\b.txt": b"x"}
     for name, content in (contents | {"locked.txt": b"x", ".env": b"KEY=1", "~$open.xlsx": b"x"}).items():
         (folder / name).write_bytes(content)
     with (folder / "huge.txt").open("wb") as file:
