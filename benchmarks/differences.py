@@ -13,7 +13,7 @@ from statistics import fmean
 
 import numpy as np
 
-from pytest_odyssey.reporting.difference import PassRateChange, interval
+from pytest_odyssey.reporting.difference import PassRateChange, bonett_price_interval
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,9 @@ def all_hold(shape: Shape, agent: tuple[float, ...], broken: float, runs: int) -
     for _ in range(runs):
         suites = simulate(draw, shape, agent, broken)
         groups = [suites] if len(suites) == 1 else [suites, *([tasks] for tasks in suites)]
-        held += all(low <= truth <= high for low, high in (interval(group, len(suites)) for group in groups))
+        held += all(
+            low <= truth <= high for low, high in (bonett_price_interval(group, len(suites)) for group in groups)
+        )
     return held / runs
 
 

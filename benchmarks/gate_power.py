@@ -12,8 +12,8 @@ import sys
 
 import numpy as np
 
-from pytest_odyssey.reporting.significance import Pair, level_for, p_values
-from pytest_odyssey.reporting.statistics import interval
+from pytest_odyssey.reporting.pass_rates import korn_graubard_interval
+from pytest_odyssey.reporting.significance import Pair, adjusted_p_values, significance_level
 
 DROPS = (0, 5, 10, 20, 30)
 SIZES = (
@@ -42,7 +42,7 @@ def failure_rate(suites: tuple[int, ...], trials: int, drop: int, runs: int) -> 
     failures = 0
     for _ in range(runs):
         pairs = [simulate(draw, tasks, trials, 0 if index else drop) for index, tasks in enumerate(suites)]
-        failures += min(p_values(pairs)) <= level_for(len(suites))
+        failures += min(adjusted_p_values(pairs)) <= significance_level(len(suites))
     return failures / runs
 
 
@@ -50,7 +50,7 @@ def coverage(clusters: int, size: int, rate: float, correlation: float, runs: in
     draw = np.random.default_rng([clusters, size, round(100 * rate), round(100 * correlation)])
     weight = 1 / correlation - 1
     passes = draw.binomial(size, draw.beta(rate * weight, (1 - rate) * weight, (runs, clusters)))
-    found = (interval([(passed, size) for passed in run]) for run in passes.tolist())
+    found = (korn_graubard_interval([(passed, size) for passed in run]) for run in passes.tolist())
     return sum(low <= rate <= high for low, high in found) / runs
 
 

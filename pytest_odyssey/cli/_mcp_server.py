@@ -1,4 +1,7 @@
-"""`odyssey mcp`: one episode as an MCP server, for a client that has been told nothing else."""
+"""Serves one episode over MCP for `odyssey mcp`, to a client that has been told nothing else.
+
+Two tools are added to the task's own: one gives the task, and one ends it.
+"""
 
 import asyncio
 import contextlib
@@ -20,7 +23,7 @@ from pytest_odyssey.agents.mcp_http import Loopback
 from pytest_odyssey.agents.mcp_tools import EpisodeTools, server_for
 from pytest_odyssey.agents.wording import OVER, prompt
 from pytest_odyssey.cli._output import emit
-from pytest_odyssey.cli._play_commands import paged
+from pytest_odyssey.cli._play_commands import split_into_pages
 from pytest_odyssey.core.episode import ToolSchema
 from pytest_odyssey.core.errors import ActionError, OdysseyError
 from pytest_odyssey.core.observation import Observation
@@ -32,111 +35,133 @@ from pytest_odyssey.runner.started_episode import StartedEpisode
 
 # The task comes from a tool, since clients cut a server's instructions short.
 INSTRUCTIONS = "Call odyssey_task to read your task. Do it with the other tools, then call odyssey_finish."
-_PAGE = 60_000
-"""Characters. Clients cut a tool's result too, some at 25,000 tokens."""
-_SECONDS_TO_SAY_GOODBYE = 2
+_OVER_FOR_MCP = "The episode is over. odyssey_finish takes the answer and gives the verdict."
+_PAGE_CHARACTERS = 60_000
+"""Clients cut a tool's result short too, some at 25,000 tokens."""
+_SECONDS_TO_DELIVER_VERDICT = 2
+_POLL_SECONDS = 0.2
+_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
 
 @tool
-def odyssey_task(served: "Served", page: int = 1) -> Observation:
+def odyssey_task(served: "ServedEpisode", page: int = 1) -> Observation:
     """Read your task, with the conversations that came before it. Call this first. It costs no step."""
-    if not 1 <= page <= len(served.pages):
-        raise ActionError(f"The pages are 1 to {len(served.pages)}.")
-    more = f"\n\n[Page {page} of {len(served.pages)}. The task is on the last: ask for page={page + 1}.]"
-    return Observation(served.pages[page - 1] + more * (page < len(served.pages)), image=served.image)
+    page_count = len(served.pages)
+    if not 1 <= page <= page_count:
+        raise ActionError(f"The pages are 1 to {page_count}.")
+    text = served.pages[page - 1]
+    if page < page_count:
+        text += f"\n\n[Page {page} of {page_count}. The task is on the last: ask for page={page + 1}.]"
+    return Observation(text, image=served.opening_image)
 
 
 @tool
-def odyssey_finish(served: "Served", answer: str | float = "") -> str:
+def odyssey_finish(served: "ServedEpisode", answer: str | float = "") -> str:
     """End the task, with the answer if one was asked for, and see the verdict. No call can follow."""
     return served.end_turn(str(answer) or None)
 
 
-_OWN = {each.name: each for each in (odyssey_task, odyssey_finish)}
+_ADDED_TOOLS = {odyssey_task.name: odyssey_task, odyssey_finish.name: odyssey_finish}
 
 
-class Served(EpisodeTools):
+class ServedEpisode(EpisodeTools):
+    """This offers an episode's tools to an MCP client, together with `odyssey_task` and `odyssey_finish`."""
+
     def __init__(self, episode: StartedEpisode) -> None:
         super().__init__(episode)
-        self.schemas += [ToolSchema(each.name, each.description, each.parameters) for each in _OWN.values()]
-        self.pages, self.image = paged(prompt(self.episode), _PAGE), self.episode.observation.image
+        for added in _ADDED_TOOLS.values():
+            self.schemas.append(ToolSchema(added.name, added.description, added.parameters))
+        self.pages = split_into_pages(prompt(self.episode), _PAGE_CHARACTERS)
+        self.opening_image = self.episode.observation.image
         self.finished = threading.Event()
-        self._started = episode
+        self._started_episode = episode
         self._verdict: tuple[Result, str] | None = None
-        self._grading = threading.RLock()
+        self._grading_lock = threading.RLock()
 
     async def call(self, name: str, arguments: Json) -> Observation:
-        if name not in _OWN:
-            seen = await super().call(name, arguments)
-            text = seen.text.replace(
-                OVER, "The episode is over. odyssey_finish takes the answer and gives the verdict."
-            )
-            return Observation(text, seen.ok, image=seen.image)
+        if name not in _ADDED_TOOLS:
+            observation = await super().call(name, arguments)
+            return Observation(observation.text.replace(OVER, _OVER_FOR_MCP), observation.ok, image=observation.image)
         try:
-            return await asyncio.to_thread(_OWN[name], self, arguments)
+            return await asyncio.to_thread(_ADDED_TOOLS[name], self, arguments)
         except ActionError as refusal:
             return Observation(str(refusal), ok=False)
 
     def end_turn(self, answer: str | None) -> str:
-        """The verdict, or the user's next request if there is one."""
-        with self._grading:
-            if self._verdict or not self._started.has_next_turn:
-                return self.finish(answer)[1]
-            self._started.next_turn(answer)
-            self.pages = paged(prompt(self.episode), _PAGE)
+        """Take the client's answer. Return the user's next request if there is one, and otherwise the verdict."""
+        with self._grading_lock:
+            if self._verdict or not self._started_episode.has_next_turn:
+                _, explanation = self.finish(answer)
+                return explanation
+            self._started_episode.next_turn(answer)
+            self.pages = split_into_pages(prompt(self.episode), _PAGE_CHARACTERS)
             return f"The task goes on. Do this too, then call odyssey_finish again.\n\n{self.episode.instruction}"
 
     def finish(self, answer: str | None = None) -> tuple[Result, str]:
-        """The first verdict stands, so that seeing it is no way to a better one."""
-        with self._grading:
-            self._verdict = self._verdict or (self._started.finish(answer), self._started.explain())
+        """Grade the episode, and return the result with its explanation.
+
+        The first verdict stands, so that seeing it is no way to a better one.
+        """
+        with self._grading_lock:
+            if self._verdict is None:
+                result = self._started_episode.finish(answer)
+                self._verdict = (result, self._started_episode.explain())
             self.finished.set()
             return self._verdict
 
 
 def serve(arguments: Namespace, options: Options) -> int:
-    loopback = None
-    if arguments.http or arguments.port:
-        try:
-            loopback = Loopback(arguments.port)
-        except OSError as error:
-            raise OdysseyError(f"--port {arguments.port}: {os.strerror(error.errno or 0)}") from None
+    """Serve the episode until the client finishes or leaves, and return the exit status."""
+    loopback = _listen(arguments.port) if arguments.http or arguments.port else None
+    # Without HTTP the protocol runs on standard output, so nothing else may be printed there.
+    verdict_stream = sys.stdout if loopback else sys.stderr
     with contextlib.redirect_stdout(sys.stderr):
         episode = StartedEpisode(catalog.find_task(arguments.task, options), replace(options, agent="mcp"))
-    served = Served(episode)
+    served = ServedEpisode(episode)
     server = server_for(served, INSTRUCTIONS)
-    stopping = (signal.SIGINT, signal.SIGTERM)
 
-    def conclude() -> int:
-        """However the client leaves, the episode is graded as it stands."""
-        for number in stopping:
+    def grade_and_report() -> int:
+        for number in _STOP_SIGNALS:
             signal.signal(number, signal.SIG_IGN)
         with contextlib.closing(episode):
-            result, verdict = served.finish()
-        with contextlib.redirect_stdout(sys.stdout if loopback else sys.stderr), contextlib.suppress(BrokenPipeError):
-            emit(arguments, result.to_json(), [verdict])
+            result, explanation = served.finish()
+        with contextlib.redirect_stdout(verdict_stream), contextlib.suppress(BrokenPipeError):
+            emit(arguments, result.to_json(), [explanation])
             sys.stdout.flush()
         return 0 if result.passed else 1
 
-    def leave(*_: object) -> NoReturn:
-        os._exit(conclude())  # the SDK's thread that reads standard input would hold up an ordinary exit
+    def on_stop_signal(*_: object) -> NoReturn:
+        os._exit(grade_and_report())  # the SDK's thread that reads standard input would hold up an ordinary exit
 
-    for number in stopping:
-        signal.signal(number, leave)
+    for number in _STOP_SIGNALS:
+        signal.signal(number, on_stop_signal)
     try:
         if loopback:
-            with loopback.serving(server) as url:
-                print(json.dumps({"url": url}) if arguments.json else url, flush=True)
-                while not served.finished.wait(0.2):  # a signal that another thread takes would not end the wait
-                    pass
-                time.sleep(_SECONDS_TO_SAY_GOODBYE)
+            _serve_over_http(server, served, loopback, as_json=arguments.json)
         else:
-            asyncio.run(_on_standard_streams(server))
+            asyncio.run(_serve_over_standard_streams(server))
     finally:
-        status = conclude()
+        # However the client leaves, the episode is graded as it stands.
+        status = grade_and_report()
     return status
 
 
-async def _on_standard_streams(server: Server[Any]) -> None:
-    async with stdio_server() as (reading, writing):
-        await server.run(reading, writing, server.create_initialization_options())
+def _listen(port: int) -> Loopback:
+    try:
+        return Loopback(port)
+    except OSError as error:
+        raise OdysseyError(f"--port {port}: {os.strerror(error.errno or 0)}") from None
+
+
+def _serve_over_http(server: Server[Any], served: ServedEpisode, loopback: Loopback, *, as_json: bool) -> None:
+    with loopback.serving(server) as url:
+        print(json.dumps({"url": url}) if as_json else url, flush=True)
+        # A signal that another thread takes would not end a wait that has no timeout.
+        while not served.finished.wait(_POLL_SECONDS):
+            pass
+        time.sleep(_SECONDS_TO_DELIVER_VERDICT)
+
+
+async def _serve_over_standard_streams(server: Server[Any]) -> None:
+    async with stdio_server() as (read_stream, write_stream):
+        await server.run(read_stream, write_stream, server.create_initialization_options())

@@ -1,4 +1,4 @@
-"""A command's result: printed for a program or for a person, or written to a new folder."""
+"""Delivers a command's result: printed for a person or for a program, or written to a new folder."""
 
 import json
 import shutil
@@ -13,21 +13,23 @@ from pytest_odyssey.reporting.failure import printable
 
 
 def emit(arguments: Namespace, data: object, lines: Iterable[str]) -> None:
-    # In JSON, the escapes that `printable` makes stand for the same text.
-    print(printable(json.dumps(storable(plain(data)), indent=2) if arguments.json else "\n".join(lines)))
+    """Print `data` as JSON if --json was given, and otherwise print the lines."""
+    text = json.dumps(storable(plain(data)), indent=2) if arguments.json else "\n".join(lines)
+    # This is safe for JSON too, where the escapes that `printable` makes stand for the same text.
+    print(printable(text))
 
 
 @contextmanager
 def new_folder(folder: Path) -> Iterator[None]:
-    """It must be absent or empty, and is left so if the writing fails."""
+    """Create the folder for the block to write into. It must be absent or empty, and is left so if the block fails."""
     try:
-        was_there = folder.is_dir() and not any(folder.iterdir())
-        folder.mkdir(parents=True, exist_ok=was_there)
+        was_empty_folder = folder.is_dir() and not any(folder.iterdir())
+        folder.mkdir(parents=True, exist_ok=was_empty_folder)
         try:
             yield
         except BaseException:
             shutil.rmtree(folder)
-            if was_there:
+            if was_empty_folder:
                 folder.mkdir()
             raise
     except OSError as error:

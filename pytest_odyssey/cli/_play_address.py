@@ -1,4 +1,8 @@
-"""Where the process that holds a played episode is found: a private folder, named after the episode's id."""
+"""Lets an `odyssey play ID ...` command find and talk to the server process that holds its episode.
+
+The server keeps a private temporary folder, named after the episode's id. A file in it gives the port to connect to,
+and the token that a request must carry. A request and its reply are each one line of JSON.
+"""
 
 import contextlib
 import json
@@ -8,6 +12,7 @@ import shutil
 import socket
 import tempfile
 import time
+from io import BufferedIOBase
 from pathlib import Path
 from typing import IO
 
@@ -17,68 +22,86 @@ from pytest_odyssey.core.errors import OdysseyError
 from pytest_odyssey.core.plain_data import Json
 
 PREFIX = "odyssey-play-"
-_ADDRESS = "address.json"
+_ADDRESS_FILE = "address.json"
 _SECONDS_TO_START = 600
+
+Stream = IO[bytes] | BufferedIOBase
 
 
 def new_folder() -> Path:
+    """Create the folder of a new episode. Its name is `PREFIX` and the episode's id."""
     while True:
+        folder = Path(tempfile.gettempdir(), PREFIX + secrets.token_hex(3))
         with contextlib.suppress(FileExistsError):
-            folder = Path(tempfile.gettempdir(), PREFIX + secrets.token_hex(3))
             folder.mkdir(mode=0o700)
             return folder
 
 
 def announce(folder: Path, listener: socket.socket) -> str:
-    """Returns the token that a request must carry."""
+    """Write this server's address into the folder, and return the token that a request must carry."""
     token = secrets.token_hex(16)
-    address = {"pid": os.getpid(), "port": listener.getsockname()[1], "token": token}
-    (folder / "draft").write_text(json.dumps(address))
-    (folder / "draft").replace(folder / _ADDRESS)
+    _, port = listener.getsockname()
+    draft = folder / "draft"  # so that no command reads half an address
+    draft.write_text(json.dumps({"pid": os.getpid(), "port": port, "token": token}))
+    draft.replace(folder / _ADDRESS_FILE)
     return token
 
 
-def sweep() -> None:
-    """Remove the folders of episodes whose process was killed before it could."""
+def remove_abandoned_folders() -> None:
+    """Remove the folders of servers that were killed before they could do so."""
     for folder in Path(tempfile.gettempdir()).glob(f"{PREFIX}*"):
         with contextlib.suppress(OSError):
-            has_started = (folder / _ADDRESS).exists() or time.time() - folder.stat().st_mtime > _SECONDS_TO_START
-            if has_started and not _address(folder):
+            age = time.time() - folder.stat().st_mtime
+            is_starting = not (folder / _ADDRESS_FILE).exists() and age <= _SECONDS_TO_START
+            if not is_starting and not _live_address(folder):
                 shutil.rmtree(folder)
 
 
-def ask(episode: str, request: Json) -> Json:
+def ask(episode_id: str, request: Json) -> Json:
+    """Send a request to the episode's server and return its reply. Raises OdysseyError if there is no such server."""
     reply = None
-    if episode.isalnum() and (address := _address(Path(tempfile.gettempdir(), PREFIX + episode))):
-        with (
-            contextlib.suppress(OSError),
-            socket.create_connection(("127.0.0.1", address["port"])) as connection,
-            connection.makefile("rwb") as stream,
-        ):
-            send(stream, request | {"token": address["token"]})  # type: ignore[arg-type]
-            reply = receive(stream)  # type: ignore[arg-type]
+    if episode_id.isalnum():  # anything else could lead to another folder
+        address = _live_address(Path(tempfile.gettempdir(), PREFIX + episode_id))
+        if address:
+            reply = _exchange(address, request)
     if reply is None:
         raise OdysseyError(
-            f"there is no episode {episode!r}: it may have finished, or been left idle for too long. "
+            f"there is no episode {episode_id!r}: it may have finished, or been left idle for too long. "
             "`odyssey play SUITE/NAME` starts one"
         )
     return reply
 
 
-def send(stream: IO[bytes], message: Json) -> None:
+def _exchange(address: Json, request: Json) -> Json | None:
+    try:
+        with (
+            socket.create_connection(("127.0.0.1", address["port"])) as connection,
+            connection.makefile("rwb") as stream,
+        ):
+            send(stream, request | {"token": address["token"]})
+            return receive(stream)
+    except OSError:
+        return None
+
+
+def send(stream: Stream, message: Json) -> None:
     stream.write(json.dumps(message).encode() + b"\n")
     stream.flush()
 
 
-def receive(stream: IO[bytes]) -> Json | None:
+def receive(stream: Stream) -> Json | None:
+    """Read one message. None if the other side closed the stream before it had sent a whole one."""
     line = stream.readline()
     return json.loads(line) if line.endswith(b"\n") else None
 
 
-def _address(folder: Path) -> Json | None:
-    """None unless its process is alive. The command line tells it from another that has come by the same pid."""
+def _live_address(folder: Path) -> Json | None:
+    """Return the address in the folder, or None unless its server is still running."""
     try:
-        address: Json = json.loads((folder / _ADDRESS).read_bytes())
-        return address if any(word.endswith(folder.name) for word in psutil.Process(address["pid"]).cmdline()) else None
+        address: Json = json.loads((folder / _ADDRESS_FILE).read_bytes())
+        command_line = psutil.Process(address["pid"]).cmdline()
     except (OSError, psutil.Error):
         return None
+    # Another process may have been given the same pid since.
+    is_our_server = any(word.endswith(folder.name) for word in command_line)
+    return address if is_our_server else None

@@ -1,16 +1,21 @@
-"""What each `odyssey play ID ...` does and prints. Until the finish it reads the episode alone, as an agent would."""
+"""Carries out each `odyssey play ID ...` command, and words its reply.
+
+Until the finish it reads only what the episode shows, so a player learns no more than an agent would.
+"""
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from pytest_odyssey.cli._play_words import read_arguments, signature
+from pytest_odyssey.cli._play_arguments import read_arguments, signature
 from pytest_odyssey.core.errors import EpisodeOver, OdysseyError
 from pytest_odyssey.core.plain_data import Json, plain
 from pytest_odyssey.runner.started_episode import StartedEpisode
 
-_SCREEN = 28_000
-"""Characters that one command prints at most, since the shells that models use cut output at 30,000."""
+# These three count characters.
+_MAX_OUTPUT = 28_000
+"""One command prints no more than this, since the shells that models use cut output at 30,000."""
 _SMALLEST_PAGE = 8_000
+_ROOM_FOR_HEADINGS = 400
 
 _HOW_TO = """\
 Episode {id}: {task}, at most {max_steps} steps. Only a call costs a step.
@@ -22,130 +27,187 @@ Episode {id}: {task}, at most {max_steps} steps. Only a call costs a step.
 
 
 class PlayCommands:
-    def __init__(self, episode: StartedEpisode, folder: Path, name: str) -> None:
+    """This answers the commands for one episode. It writes images, and texts too long to print, into `folder`."""
+
+    def __init__(self, episode: StartedEpisode, folder: Path, episode_id: str) -> None:
         self.over = False
+        """Whether the player has finished or quit."""
         self._episode = episode
-        self._folder, self._name = folder, name
-        self._how_to = _HOW_TO.format(id=name, task=self._episode.task_id, max_steps=self._episode.max_steps)
+        self._folder = folder
+        self._id = episode_id
+        self._how_to = _HOW_TO.format(id=episode_id, task=episode.task_id, max_steps=episode.max_steps)
         self._history_file = folder / "history.txt"
-        self._history_file.write_text(self._episode.context, encoding="utf-8")
-        room = _SCREEN - len(self._how_to) - len(self._standing()) - 400
-        self._pages = paged(self._episode.context, max(room, _SMALLEST_PAGE))
+        self._history_file.write_text(episode.context, encoding="utf-8")
+        # The first page of the history is printed together with the rest of the opening.
+        room = _MAX_OUTPUT - len(self._how_to) - len(self._status_text()) - _ROOM_FOR_HEADINGS
+        self._pages = split_into_pages(episode.context, max(room, _SMALLEST_PAGE))
 
     def opening(self) -> Json:
-        first_page = [self._page(1)] if self._pages else []
-        more = [f"The history goes on: odyssey play {self._name} history 2"] if len(self._pages) > 1 else []
-        return _reply("\n\n".join([self._how_to, *first_page, self._standing(), *more]), self._all())
+        """Return the reply to the command that started the episode."""
+        sections = [self._how_to]
+        if self._pages:
+            sections.append(self._page_text(1))
+        sections.append(self._status_text())
+        if len(self._pages) > 1:
+            sections.append(self._next_page_hint(2))
+        return _reply("\n\n".join(sections), self._status_data())
 
     def run(self, words: Sequence[str], piped: str) -> Json:
-        name, *rest = words or ["status"]
+        """Return the reply to the words after the episode's id. `piped` is the command's standard input."""
+        command, *rest = words or ["status"]
         text = piped.removesuffix("\n") if rest == ["-"] else " ".join(rest)
-        commands: dict[str, Callable[[], Json]] = {
-            "tools": lambda: self._tools(rest),
-            "history": lambda: self._history(text or "1"),
-            "status": lambda: _reply(f"{self._how_to}\n\n{self._standing()}", self._all()),
-            "act": lambda: self._stepped(lambda: self._episode.act(text)),
-            "call": lambda: self._call(rest, piped),
-            "finish": lambda: self._finish(text),
-            "quit": self._quit,
-        }
-        return commands[name]() if name in commands else self._call(words, piped)
+        match command:
+            case "tools":
+                return self._tools(rest)
+            case "history":
+                return self._history(text or "1")
+            case "status":
+                return _reply(f"{self._how_to}\n\n{self._status_text()}", self._status_data())
+            case "act":
+                return self._step(lambda: self._episode.act(text))
+            case "call":
+                return self._call(rest, piped)
+            case "finish":
+                return self._finish(text)
+            case "quit":
+                return self._quit()
+            case _:  # any other word names a tool
+                return self._call(words, piped)
 
-    def _tools(self, wanted: Sequence[str]) -> Json:
-        tools = [each for each in self._episode.tools if not wanted or any(part in each.name for part in wanted)]
+    def _tools(self, name_parts: Sequence[str]) -> Json:
+        tools = list(self._episode.tools)
+        if name_parts:
+            tools = [tool for tool in tools if _holds_any(tool.name, name_parts)]
         if not tools:
-            raise OdysseyError(f"no tool's name holds {' or '.join(wanted)}; {self._tool_names()}")
-        lines = [f"{signature(each)}\n    {each.description}" for each in tools]
-        return _reply("\n".join(lines), tools)
+            raise OdysseyError(f"no tool's name holds {' or '.join(name_parts)}; {self._tool_names()}")
+        descriptions = [f"{signature(tool)}\n    {tool.description}" for tool in tools]
+        return _reply("\n".join(descriptions), tools)
 
-    def _history(self, number: str) -> Json:
-        if not self._pages:
+    def _history(self, typed_page: str) -> Json:
+        page_count = len(self._pages)
+        if not page_count:
             return _reply("This episode shows no history.", {"page": 1, "pages": 0, "text": ""})
-        if number not in map(str, range(1, len(self._pages) + 1)):
-            raise OdysseyError(f"history {number}: wanted a page from 1 to {len(self._pages)}")
-        page = int(number)
-        more = f"\n\nThe history goes on: odyssey play {self._name} history {page + 1}" * (page < len(self._pages))
-        return _reply(self._page(page) + more, {"page": page, "pages": len(self._pages), "text": self._pages[page - 1]})
+        if typed_page not in [str(page) for page in range(1, page_count + 1)]:
+            raise OdysseyError(f"history {typed_page}: wanted a page from 1 to {page_count}")
+        page = int(typed_page)
+        text = self._page_text(page)
+        if page < page_count:
+            text += f"\n\n{self._next_page_hint(page + 1)}"
+        return _reply(text, {"page": page, "pages": page_count, "text": self._pages[page - 1]})
 
     def _call(self, words: Sequence[str], piped: str) -> Json:
         if not words:
             raise OdysseyError(f"call: wanted a tool's name; {self._tool_names()}")
-        schema = next((each.parameters for each in self._episode.tools if each.name == words[0]), {})
-        arguments = read_arguments(words[1:], piped, schema)
-        return self._stepped(lambda: self._episode.call(words[0], **arguments))
+        name, *argument_words = words
+        schemas = {tool.name: tool.parameters for tool in self._episode.tools}
+        arguments = read_arguments(argument_words, piped, schemas.get(name, {}))
+        return self._step(lambda: self._episode.call(name, **arguments))
 
-    def _stepped(self, step: Callable[[], object]) -> Json:
+    def _step(self, take_step: Callable[[], object]) -> Json:
         try:
-            step()
+            take_step()
         except EpisodeOver:
-            raise OdysseyError(self._ended()) from None
-        return _reply(self._seen(), self._observation(), self._episode.observation.ok)
+            raise OdysseyError(self._how_to_finish()) from None
+        return _reply(self._observation_text(), self._observation_data(), ok=self._episode.observation.ok)
 
     def _finish(self, answer: str) -> Json:
         if self._episode.has_next_turn:
             self._episode.next_turn(answer or None)
-            return _reply(f"The user has a further request.\n\n{self._standing()}", self._all())
+            return _reply(f"The user has a further request.\n\n{self._status_text()}", self._status_data())
         self.over = True
         result = self._episode.finish(answer or None)
-        return _reply(self._episode.explain(), result.to_json(), result.passed)
+        return _reply(self._episode.explain(), result.to_json(), ok=result.passed)
 
     def _quit(self) -> Json:
         self.over = True
-        return _reply(f"Episode {self._name} is given up.", {"episode": self._name})
+        return _reply(f"Episode {self._id} is given up.", {"episode": self._id})
 
-    def _page(self, number: int) -> str:
-        heading = f"History, page {number} of {len(self._pages)} (all of it is in {self._history_file})"
-        return f"== {heading}\n{self._pages[number - 1]}"
+    def _page_text(self, page: int) -> str:
+        heading = f"History, page {page} of {len(self._pages)} (all of it is in {self._history_file})"
+        return f"== {heading}\n{self._pages[page - 1]}"
 
-    def _standing(self) -> str:
-        return f"== Instruction\n{self._episode.instruction}\n\n== Observation\n{self._seen()}\n\n{self._tool_names()}"
+    def _next_page_hint(self, page: int) -> str:
+        return f"The history goes on: odyssey play {self._id} history {page}"
+
+    def _how_to_finish(self) -> str:
+        return f"no more calls can be made: `odyssey play {self._id} finish [ANSWER]` gives the verdict"
 
     def _tool_names(self) -> str:
-        return "Tools: " + " ".join(each.name for each in self._episode.tools)
+        return "Tools: " + " ".join(tool.name for tool in self._episode.tools)
 
-    def _seen(self) -> str:
-        episode, seen = self._episode, self._episode.observation
-        lines = [seen.text]
-        if len(seen.text) > (room := _SCREEN - _SMALLEST_PAGE):
-            whole = self._folder / f"step-{episode.steps}.txt"
-            whole.write_text(seen.text, encoding="utf-8")
-            lines = [seen.text[:room], f"[cut short; all of it is in {whole}]"]
-        if image := self._image():
+    def _status_text(self) -> str:
+        sections = [
+            f"== Instruction\n{self._episode.instruction}",
+            f"== Observation\n{self._observation_text()}",
+            self._tool_names(),
+        ]
+        return "\n\n".join(sections)
+
+    def _status_data(self) -> Json:
+        episode = self._episode
+        return {
+            "episode": self._id,
+            "task_id": episode.task_id,
+            "max_steps": episode.max_steps,
+            "instruction": episode.instruction,
+            "context": episode.context,
+            "tools": episode.tools,
+            "observation": self._observation_data(),
+        }
+
+    def _observation_text(self) -> str:
+        episode = self._episode
+        observation = episode.observation
+        limit = _MAX_OUTPUT - _SMALLEST_PAGE
+        lines = [observation.text[:limit]]
+        if len(observation.text) > limit:
+            path = self._folder / f"step-{episode.steps}.txt"
+            path.write_text(observation.text, encoding="utf-8")
+            lines.append(f"[cut short; all of it is in {path}]")
+        if image := self._save_image():
             lines.append(f"[image: {image}]")
-        day = f"day {episode.day} of {episode.days}, " if episode.days > 1 else ""
-        lines.append(f"[{day}step {episode.steps} of {episode.max_steps}{'' if seen.ok else ', refused'}]")
-        return "\n".join([*lines, f"[{self._ended()}]"] if seen.done else lines)
 
-    def _ended(self) -> str:
-        return f"no more calls can be made: `odyssey play {self._name} finish [ANSWER]` gives the verdict"
+        progress = f"step {episode.steps} of {episode.max_steps}"
+        if episode.days > 1:
+            progress = f"day {episode.day} of {episode.days}, {progress}"
+        if not observation.ok:
+            progress += ", refused"
+        lines.append(f"[{progress}]")
+        if observation.done:
+            lines.append(f"[{self._how_to_finish()}]")
+        return "\n".join(lines)
 
-    def _image(self) -> Path | None:
+    def _observation_data(self) -> Json:
+        return vars(self._episode.observation) | {"image": self._save_image(), "step": self._episode.steps}
+
+    def _save_image(self) -> Path | None:
+        """Write the latest observation's image to a file and return its path, if there is an image."""
         if self._episode.observation.image is None:
             return None
         path = self._folder / f"step-{self._episode.steps}.png"
         path.write_bytes(self._episode.observation.image)
         return path
 
-    def _observation(self) -> Json:
-        return vars(self._episode.observation) | {"image": self._image(), "step": self._episode.steps}
 
-    def _all(self) -> Json:
-        names = ("task_id", "max_steps", "instruction", "context", "tools")
-        told = {name: getattr(self._episode, name) for name in names}
-        return {"episode": self._name, **told, "observation": self._observation()}
-
-
-def _reply(text: str, data: object, ok: bool = True) -> Json:
+def _reply(text: str, data: object, *, ok: bool = True) -> Json:
+    """Return what the command prints, what it prints with --json, and its exit status."""
     return {"text": text, "data": plain(data), "status": 0 if ok else 1}
 
 
-def paged(text: str, size: int) -> list[str]:
-    """Cut between lines, unless one is longer than a page."""
-    pages, start = [], 0
+def _holds_any(name: str, parts: Sequence[str]) -> bool:
+    return any(part in name for part in parts)
+
+
+def split_into_pages(text: str, size: int) -> list[str]:
+    """Cut the text into pages of at most `size` characters. A cut falls between lines, unless a line is too long."""
+    pages = []
+    start = 0
     while start < len(text):
         end = start + size
         if end < len(text):
-            end = text.rfind("\n", start + 1, end) + 1 or end
+            last_newline = text.rfind("\n", start + 1, end)
+            if last_newline != -1:
+                end = last_newline + 1
         pages.append(text[start:end].rstrip("\n"))
         start = end
     return pages

@@ -15,16 +15,20 @@ from pytest_odyssey import catalog
 from pytest_odyssey.cli._output import emit
 from pytest_odyssey.core.errors import OdysseyError
 from pytest_odyssey.core.options import Options
-from pytest_odyssey.core.plain_data import plain
+from pytest_odyssey.core.plain_data import Json, plain
 from pytest_odyssey.core.seed import shown
+from pytest_odyssey.core.suite import Suite
 from pytest_odyssey.core.task import Task
 from pytest_odyssey.grading.audit.histories import ShortcutTally, audit_histories, too_good
 from pytest_odyssey.grading.audit.sweep import sweep, totals
 from pytest_odyssey.grading.audit.trial import AuditFinding
 from pytest_odyssey.reporting.phrases import counted
 
-_SHORTCUTS = "shortcuts"
 OPTIONS = ("seed", "data", "history_tokens", "report", "resume")
+
+_SHORTCUTS = "shortcuts"
+"""In --only, this asks whether a cheap way of skimming the histories finds their facts. It is not an agent's name."""
+_MAX_SEEDS = 1000
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -45,80 +49,137 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace, options: Options) -> int:
-    from rich.console import Console
-    from rich.progress import track
-
-    folder = Path(arguments.suite)
-    if folder.is_dir() and not any(folder.glob("*.y*ml")) and folder.name not in catalog.installed_suites():
-        raise OdysseyError(f"{folder} has no YAML file; hand-written tests have no oracle, and cannot be audited")
-    suite = catalog.find_suite(arguments.suite)
+    suite = _find_suite(arguments.suite)
     seeds = arguments.seeds or [options.seed]
-    tasks = [task for seed in seeds for task in _chosen(catalog.tasks(suite, replace(options, seed=seed)), arguments)]
+    tasks = []
+    for seed in seeds:
+        tasks += _select(catalog.tasks(suite, replace(options, seed=seed)), arguments)
     if not tasks:
         raise OdysseyError(f"no task of {suite.name} is selected")
-    console = Console(stderr=True)
+
     agents = [name for name in arguments.only if name != _SHORTCUTS]
-    is_whole = not (arguments.only or arguments.part or arguments.one_per_family)
-    # Other suites are not held to this unless they ask: a task file's facts are the same on every seed.
-    wants_shortcuts = _SHORTCUTS in arguments.only or (is_whole and suite.source == "office")
-    swept = tasks if agents or not arguments.only else []
-    coming = sweep(arguments.suite, swept, options, arguments.jobs, agents)
-    findings = list(track(coming, "Auditing", len(swept), console=console, disable=not console.is_terminal))
-    if unknown := set(agents) - {agent for finding in findings for agent in finding.verdicts}:
-        raise OdysseyError(f"--only {min(unknown)}: none of these tasks has such an agent")
-    flaws = [{"task": each.task, "seed": each.seed, "flaw": flaw} for each in findings for flaw in each.flaws]
-    counts = {"tasks": len(findings), "mutations": sum(finding.mutations for finding in findings)}
-    warnings = [{"task": x.task, "seed": x.seed, "warning": warning} for x in findings for warning in x.warnings]
-    tables = {"warnings": warnings, "agents": totals(findings), "kinds": _kinds(findings)}
-    lines = list(_lines(findings)) if swept else []
-    if wants_shortcuts:
+    only_shortcuts = bool(arguments.only) and not agents
+    findings = _play_agents([] if only_shortcuts else tasks, agents, arguments, options)
+    lines = [] if only_shortcuts else list(_finding_lines(findings))
+    flaws, warnings = _flaws_and_warnings(findings)
+    report: Json = {
+        "suite": suite.name,
+        "tasks": len(findings),
+        "mutations": sum(finding.mutations for finding in findings),
+        "warnings": warnings,
+        "agents": totals(findings),
+        "kinds": _count_mutation_kinds(findings),
+    }
+
+    if _wants_shortcuts(suite, arguments):
         tallies = audit_histories(suite, tasks, options)
-        tables["shortcuts"] = plain(tallies)
+        report["shortcuts"] = plain(tallies)
         flaws += [{"task": suite.name, "seed": shown(seeds[0]), "flaw": flaw} for flaw in too_good(tallies)]
         lines += _shortcut_lines(tallies)
-    emit(arguments, {"suite": suite.name, **counts, **tables, "flaws": flaws}, lines)
+    report["flaws"] = flaws
+    emit(arguments, report, lines)
     return 1 if flaws else 0
 
 
 def _seeds(text: str) -> range:
-    found = re.fullmatch(r"(\d+)-(\d+)", text)
-    if not found or not 0 <= int(found[2]) - int(found[1]) < 1000:
-        raise ArgumentTypeError("wanted a range of at most 1000 seeds, such as 0-9")
-    return range(int(found[1]), int(found[2]) + 1)
+    match = re.fullmatch(r"(?P<first>\d+)-(?P<last>\d+)", text)
+    if match:
+        first = int(match["first"])
+        last = int(match["last"])
+        if first <= last < first + _MAX_SEEDS:
+            return range(first, last + 1)
+    raise ArgumentTypeError(f"wanted a range of at most {_MAX_SEEDS} seeds, such as 0-9")
 
 
-def _chosen(tasks: Sequence[Task], arguments: Namespace) -> list[Task]:
-    chosen = [task for task in tasks if arguments.part in task.name]
-    if arguments.one_per_family:
-        return list({task.tags.get("family", task.name): task for task in reversed(chosen)}.values())[::-1]
-    return chosen
+def _find_suite(name: str) -> Suite:
+    folder = Path(name)
+    if folder.is_dir() and not any(folder.glob("*.y*ml")) and folder.name not in catalog.installed_suites():
+        raise OdysseyError(f"{folder} has no YAML file; hand-written tests have no oracle, and cannot be audited")
+    return catalog.find_suite(name)
 
 
-def _kinds(findings: Sequence[AuditFinding]) -> dict[str, int]:
-    """How many mutations of each kind were tried, the commonest first."""
+def _select(tasks: Sequence[Task], arguments: Namespace) -> list[Task]:
+    matching = [task for task in tasks if arguments.part in task.name]
+    if not arguments.one_per_family:
+        return matching
+    first_by_family: dict[object, Task] = {}
+    for task in matching:
+        first_by_family.setdefault(task.tags.get("family", task.name), task)
+    return list(first_by_family.values())
+
+
+def _wants_shortcuts(suite: Suite, arguments: Namespace) -> bool:
+    if _SHORTCUTS in arguments.only:
+        return True
+    # Other suites are not held to this unless they ask: a task file's facts are the same on every seed.
+    is_whole_audit = not (arguments.only or arguments.part or arguments.one_per_family)
+    return is_whole_audit and suite.source == "office"
+
+
+def _play_agents(tasks: list[Task], agents: list[str], arguments: Namespace, options: Options) -> list[AuditFinding]:
+    """Audit the tasks under a progress bar, with the named agents or else with all."""
+    from rich.console import Console
+    from rich.progress import track
+
+    console = Console(stderr=True)
+    incoming = sweep(arguments.suite, tasks, options, arguments.jobs, agents)
+    findings = list(track(incoming, "Auditing", total=len(tasks), console=console, disable=not console.is_terminal))
+
+    never_played = set(agents)
+    for finding in findings:
+        never_played.difference_update(finding.verdicts)
+    if never_played:
+        raise OdysseyError(f"--only {min(never_played)}: none of these tasks has such an agent")
+    return findings
+
+
+def _flaws_and_warnings(findings: Sequence[AuditFinding]) -> tuple[list[Json], list[Json]]:
+    flaws: list[Json] = []
+    warnings: list[Json] = []
+    for finding in findings:
+        where = {"task": finding.task, "seed": finding.seed}
+        flaws += [{**where, "flaw": flaw} for flaw in finding.flaws]
+        warnings += [{**where, "warning": warning} for warning in finding.warnings]
+    return flaws, warnings
+
+
+def _count_mutation_kinds(findings: Sequence[AuditFinding]) -> dict[str, int]:
+    """Count the mutations of each kind that were tried, the commonest first."""
     tried: Counter[str] = Counter()
     for finding in findings:
         tried.update(finding.kinds)
     return dict(tried.most_common())
 
 
-def _shortcut_lines(tallies: dict[str, ShortcutTally]) -> Iterator[str]:
-    yield f"{'in a tenth of the history':<30}{'facts kept':>18}{'tasks with every fact':>24}"
-    for name, tally in tallies.items():
-        yield f"{name:<30}{f'{tally.kept} of {tally.facts}':>18}{f'{tally.complete} of {tally.tasks}':>24}"
-    yield from list(too_good(tallies)) or ["No shortcut does the work of understanding the histories."]
-
-
-def _lines(findings: Sequence[AuditFinding]) -> Iterator[str]:
+def _finding_lines(findings: Sequence[AuditFinding]) -> Iterator[str]:
     for finding in findings:
-        for flaw in [*finding.flaws, *(f"warning: {warning}" for warning in finding.warnings)]:
-            yield f"{finding.task} (seed {finding.seed}): " + flaw.strip().replace("\n", "\n    ")
+        warnings = [f"warning: {warning}" for warning in finding.warnings]
+        for message in (*finding.flaws, *warnings):
+            indented = message.strip().replace("\n", "\n    ")
+            yield f"{finding.task} (seed {finding.seed}): {indented}"
+
     yield f"{'agent':<24}{'attempted':>10}{'passed':>8}{'not applicable':>16}"
     for agent, row in totals(findings).items():
         yield f"{agent:<24}{row['attempted']:>10}{row['passed']:>8}{row['not_applicable']:>16}"
-    if kinds := _kinds(findings):
+
+    if kinds := _count_mutation_kinds(findings):
         yield f"{'mutation':<50}{'tried':>8}"
-        yield from (f"{kind:<50}{count:>8}" for kind, count in kinds.items())
-    flawed, mutations = sum(bool(each.flaws) for each in findings), sum(each.mutations for each in findings)
-    verdict = f"flaws in {counted(flawed, 'task')}" if flawed else "no flaw"
+        for kind, count in kinds.items():
+            yield f"{kind:<50}{count:>8}"
+
+    flawed = [finding for finding in findings if finding.flaws]
+    mutations = sum(finding.mutations for finding in findings)
+    verdict = f"flaws in {counted(len(flawed), 'task')}" if flawed else "no flaw"
     yield f"{counted(len(findings), 'task')} and {counted(mutations, 'mutation')} tried: {verdict}"
+
+
+def _shortcut_lines(tallies: dict[str, ShortcutTally]) -> Iterator[str]:
+    yield f"{'in a tenth of the history':<30}{'facts kept':>18}{'tasks with every fact':>24}"
+    for name, tally in tallies.items():
+        facts = f"{tally.kept} of {tally.facts}"
+        tasks = f"{tally.complete} of {tally.tasks}"
+        yield f"{name:<30}{facts:>18}{tasks:>24}"
+    flaws = list(too_good(tallies))
+    yield from flaws
+    if not flaws:
+        yield "No shortcut does the work of understanding the histories."

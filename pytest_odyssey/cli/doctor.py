@@ -6,7 +6,7 @@ The exit status is 1 if a suite that you named cannot run.
 import subprocess
 import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from pytest_odyssey import catalog
 from pytest_odyssey.cli._output import emit
@@ -22,27 +22,50 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace, options: Options) -> int:
-    suites = map(catalog.find_suite, arguments.suites or catalog.installed_suites())
-    needs = {suite.name: catalog.needs(suite, options) for suite in suites}
-    remedy = None if _confines() else confinement.remedy()
-    ready = {name: all(need.optional for need in lacking) for name, lacking in needs.items()}
-    confining = {"confined": remedy is None, "confinement_remedy": remedy}
-    rows = [{"suite": name, "ready": ready[name], "missing": lacking} | confining for name, lacking in needs.items()]
-    lines = [line for name in needs for line in _lines(name, ready[name], needs[name])]
+    missing_by_suite = {}
+    for name in arguments.suites or catalog.installed_suites():
+        suite = catalog.find_suite(name)
+        missing_by_suite[suite.name] = catalog.needs(suite, options)
+    remedy = None if _can_confine() else confinement.remedy()
+
+    rows = []
+    lines: list[str] = []
+    for name, missing in missing_by_suite.items():
+        row = {
+            "suite": name,
+            "ready": _is_ready(missing),
+            "missing": missing,
+            "confined": remedy is None,
+            "confinement_remedy": remedy,
+        }
+        rows.append(row)
+        lines += _suite_lines(name, missing)
     if remedy:
         lines += ["", "An agent is not confined here, so it could read the answers.", f"  {remedy}"]
     else:
         lines += ["", "An agent is confined here: the answers are out of its reach."]
     emit(arguments, rows, lines)
-    return 1 if arguments.suites and not all(ready.values()) else 0
+
+    all_are_ready = all(row["ready"] for row in rows)
+    return 1 if arguments.suites and not all_are_ready else 0
 
 
-def _confines() -> bool:
-    trial = [sys.executable, "-P", "-m", confinement.__name__]
-    return confinement.is_wanted() and subprocess.run(trial, capture_output=True, check=False).returncode == 0
+def _can_confine() -> bool:
+    """Try confinement out. A process cannot undo it, so another process does the trying."""
+    if not confinement.is_wanted():
+        return False
+    probe = subprocess.run([sys.executable, "-P", "-m", confinement.__name__], capture_output=True, check=False)
+    return probe.returncode == 0
 
 
-def _lines(suite: str, ready: bool, needs: list[Need]) -> Iterator[str]:
-    yield f"{suite:<16} {'ready' if ready else 'not ready'}"
-    for need in needs:
-        yield f"  {'optional' if need.optional else 'missing'}: {need.what}\n    {need.remedy}"
+def _is_ready(missing: Sequence[Need]) -> bool:
+    return all(need.optional for need in missing)
+
+
+def _suite_lines(suite: str, missing: Sequence[Need]) -> Iterator[str]:
+    state = "ready" if _is_ready(missing) else "not ready"
+    yield f"{suite:<16} {state}"
+    for need in missing:
+        kind = "optional" if need.optional else "missing"
+        yield f"  {kind}: {need.what}"
+        yield f"    {need.remedy}"

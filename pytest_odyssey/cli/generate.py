@@ -16,144 +16,209 @@ from pytest_odyssey.core.plain_data import Json, plain, shorten
 from pytest_odyssey.core.result import Price
 
 if TYPE_CHECKING:
-    from pytest_odyssey.homer.asking import Model
+    from pytest_odyssey.homer.asking import Model, SharedModelAccess
+    from pytest_odyssey.homer.folders import PassOver
     from pytest_odyssey.homer.generation import Generation
+    from pytest_odyssey.homer.sources import SourceFile
 
 OPTIONS = ("agent_arg", "price", "max_cost", "resume")
+
 _DEFAULT_COUNT = 5
+_EXIT_UNFINISHED = 3
+_NARROWEST_TASK_COLUMN = 8
+_MAX_REASON_CHARACTERS = 300
 
 
 def configure(parser: ArgumentParser) -> None:
-    add = parser.add_argument
-    add("kind", choices=("plus", "neo"), help="plus hides tasks in dialogues; neo also invents the tasks")
-    add("--from", dest="source", required=True, metavar="PATH", help="YAML tasks, OfficeBench's, or (neo) any folder")
-    add("--out", metavar="DIR", help="the new suite's folder (default: task_suites/generated_KIND)")
-    add("--model", metavar="MODEL", help="openai:MODEL or anthropic:MODEL; --agent-arg gives its settings")
-    add("--solver", metavar="MODEL", help="another model for the solver")
-    add("--solver-price", metavar="IN,OUT", help="its prices per million input and output tokens")
-    add("-k", dest="part", default="", metavar="TEXT", help="only the sources with this in their name")
-    add("--count", type=_up_to_100, metavar="N", help=f"neo: tasks to try per folder (default: {_DEFAULT_COUNT})")
-    add("--user", type=_person, metavar="NAME", help="neo: whose assistant the agent is")
-    add("--now", type=_moment, metavar="TIME", help="neo: when the tasks are set (default: today at 09:00)")
-    add("-n", "--jobs", type=_up_to_100, default=4, metavar="N", help="tasks in work at once (default: 4)")
+    parser.add_argument(
+        "kind", choices=("plus", "neo"), help="plus hides tasks in dialogues; neo also invents the tasks"
+    )
+    parser.add_argument(
+        "--from", dest="source", required=True, metavar="PATH", help="YAML tasks, OfficeBench's, or (neo) any folder"
+    )
+    parser.add_argument("--out", metavar="DIR", help="the new suite's folder (default: task_suites/generated_KIND)")
+    parser.add_argument(
+        "--model", metavar="MODEL", help="openai:MODEL or anthropic:MODEL; --agent-arg gives its settings"
+    )
+    parser.add_argument("--solver", metavar="MODEL", help="another model for the solver")
+    parser.add_argument("--solver-price", metavar="IN,OUT", help="its prices per million input and output tokens")
+    parser.add_argument("-k", dest="part", default="", metavar="TEXT", help="only the sources with this in their name")
+    parser.add_argument(
+        "--count", type=_up_to_100, metavar="N", help=f"neo: tasks to try per folder (default: {_DEFAULT_COUNT})"
+    )
+    parser.add_argument("--user", type=_person, metavar="NAME", help="neo: whose assistant the agent is")
+    parser.add_argument(
+        "--now", type=_moment, metavar="TIME", help="neo: when the tasks are set (default: today at 09:00)"
+    )
+    parser.add_argument(
+        "-n", "--jobs", type=_up_to_100, default=4, metavar="N", help="tasks in work at once (default: 4)"
+    )
 
 
 def run(arguments: Namespace, options: Options) -> int:
+    source, out = _read_paths(arguments)
+    if arguments.kind == "plus" and (arguments.count or arguments.user or arguments.now):
+        raise OdysseyError("--count, --user and --now are for neo: plus takes them from its tasks")
+    summary = _generate(source, out, arguments, options)
+    emit(arguments, summary, _summary_lines(summary))
+    if summary["unfinished"]:
+        return _EXIT_UNFINISHED
+    return 0 if summary["written"] else 1
+
+
+def _generate(source: Path, out: Path, arguments: Namespace, options: Options) -> Json:
+    """Write the suite and its review page, and return a summary of what became of each task."""
     from pytest_odyssey.core.secrets import Secrets
-    from pytest_odyssey.homer import sources
     from pytest_odyssey.homer.asking import SharedModelAccess
     from pytest_odyssey.homer.crew import Crew
     from pytest_odyssey.homer.generation import Generation
-    from pytest_odyssey.homer.journal import open_journal, started
+    from pytest_odyssey.homer.journal import open_journal
     from pytest_odyssey.homer.progress import Display
     from pytest_odyssey.homer.review import write_review
     from pytest_odyssey.homer.suite_folder import SuiteFolder, scratch
 
-    source, out = _places(arguments)
-    models, secrets = _models(arguments, options), Secrets("", options.agent_arguments)
-    display, passed_over = Display(), dict[str, str]()
+    models = _writer_and_solver(arguments, options)
+    secrets = Secrets("", options.agent_arguments)
+    display = Display()
+    passed_over: dict[str, str] = {}
 
-    def pass_over(path: Path, why: str) -> None:
+    def pass_over(path: Path, reason: str) -> None:
         if str(path) not in passed_over:
-            passed_over[str(path)] = why
-            display.tell(f"Passed over {path}: {why}")
+            passed_over[str(path)] = reason
+            display.tell(f"Passed over {path}: {reason}")
 
-    if arguments.kind == "plus":
-        found = sources.atomic_tasks(source, pass_over)
-    else:
-        today = datetime.combine(started(out), time(9))
-        found = sources.worlds(source, arguments.user, arguments.now, today, pass_over)
-    if not (found := [each for each in found if arguments.part in each.name]):
-        raise OdysseyError(f"-k {arguments.part} selects nothing in {source}")
-    with open_journal(out, arguments.kind, resume=options.resume) as journal, scratch() as bench:
+    sources = _find_sources(source, out, arguments, pass_over)
+    with open_journal(out, arguments.kind, resume=options.resume) as journal, scratch() as scratch_folder:
         crew = Crew(arguments.jobs, display.tell)
-        display.account = SharedModelAccess(*models, options.max_cost, secrets, journal, crew) if models else None
-        generation = Generation(SuiteFolder(out), bench, journal, crew, display.account, display)
+        model_access = None
+        if models:
+            writer, solver = models
+            model_access = SharedModelAccess(writer, solver, options.max_cost, secrets, journal, crew)
+        display.account = model_access
+        generation = Generation(SuiteFolder(out), scratch_folder, journal, crew, model_access, display)
         try:
             with display.bar:
                 if arguments.kind == "plus":
-                    generation.plus(found)
+                    generation.plus(sources)
                 else:
-                    generation.neo(found, arguments.count or _DEFAULT_COUNT)
+                    generation.neo(sources, arguments.count or _DEFAULT_COUNT)
         except OdysseyError as error:  # a server may quote the key that it refuses
             raise OdysseyError(secrets.hide(str(error))) from None
         finally:
-            summary = secrets.hide(_summary(generation, passed_over))
+            # The review is written however the work ended, since what was done has been paid for.
+            summary: Json = secrets.hide(_summarise(generation, passed_over))
             write_review(generation.out, journal.outcomes, summary)
-    emit(arguments, summary, _lines(summary))
-    return 3 if summary["unfinished"] else 0 if summary["written"] else 1
+    return summary
 
 
-def _places(arguments: Namespace) -> tuple[Path, Path]:
-    if not arguments.source.strip() or not (arguments.out is None or arguments.out.strip()):
+def _read_paths(arguments: Namespace) -> tuple[Path, Path]:
+    """Return the paths of --from and --out, once they are checked."""
+    if any(path is not None and not path.strip() for path in (arguments.source, arguments.out)):
         raise OdysseyError("--from and --out each want a path; is a variable unset?")
     source = Path(arguments.source).expanduser()
     out = Path(arguments.out or f"task_suites/generated_{arguments.kind}").expanduser()
     try:
-        next(source.iterdir(), None) if source.is_dir() else source.stat()
+        # Each of these raises if the source is missing or cannot be read.
+        source.stat()
+        if source.is_dir():
+            list(source.iterdir())
     except OSError as error:
         raise OdysseyError(f"--from {source}: {error.strerror}") from None
     if out.resolve().is_relative_to(source.resolve()):
         raise OdysseyError(f"{out} is inside {source}, which is never changed: name another folder with --out")
-    if arguments.kind == "plus" and (arguments.count or arguments.user or arguments.now):
-        raise OdysseyError("--count, --user and --now are for neo: plus takes them from its tasks")
     return source, out
 
 
-def _models(arguments: Namespace, options: Options) -> "tuple[Model, Model] | None":
-    """The one that writes, and the one that solves."""
+def _find_sources(source: Path, out: Path, arguments: Namespace, pass_over: "PassOver") -> "list[SourceFile]":
+    from pytest_odyssey.homer import sources
+    from pytest_odyssey.homer.journal import started
+
+    if arguments.kind == "plus":
+        candidates = sources.atomic_tasks(source, pass_over)
+    else:
+        # A resumed generation keeps the day on which it began.
+        default_now = datetime.combine(started(out), time(hour=9))
+        candidates = sources.worlds(source, arguments.user, arguments.now, default_now, pass_over)
+    selected = [candidate for candidate in candidates if arguments.part in candidate.name]
+    if not selected:
+        raise OdysseyError(f"-k {arguments.part} selects nothing in {source}")
+    return selected
+
+
+def _writer_and_solver(arguments: Namespace, options: Options) -> "tuple[Model, Model] | None":
+    """Return the model that writes the tasks and the one that tries them. None if `plus` is to do without."""
+    if arguments.model is None:
+        if arguments.kind == "neo":
+            raise OdysseyError("neo needs --model, such as gpt-6.2-sol")
+        if arguments.solver is not None:
+            raise OdysseyError("--solver needs --model, such as gpt-6.2-sol")
+        return None
+    writer = _prepare_model(arguments.model, options.price, options)
+    solver_price = Options.read({"price": arguments.solver_price}, lambda _: "--solver-price").price
+    if arguments.solver is not None:
+        return writer, _prepare_model(arguments.solver, solver_price, options)
+    if solver_price:
+        raise OdysseyError("--solver-price needs --solver")
+    return writer, writer
+
+
+def _prepare_model(name: str, price: Price | None, options: Options) -> "Model":
     from pytest_odyssey.agents.reference.settings import AgentSettings
     from pytest_odyssey.agents.wire.client import prepare
     from pytest_odyssey.agents.wire.settings import model_arguments
     from pytest_odyssey.homer.asking import Model
 
-    def model(name: str, price: Price | None) -> Model:
-        settings = AgentSettings.read(options.agent_arguments | model_arguments(name))
-        prepare(settings)
-        return Model(settings, price)
-
-    if arguments.model is None:
-        if arguments.kind == "neo" or arguments.solver is not None:
-            raise OdysseyError(f"{'neo' if arguments.kind == 'neo' else '--solver'} needs --model, such as gpt-6.2-sol")
-        return None
-    writer = model(arguments.model, options.price)
-    price = Options.read({"price": arguments.solver_price}, lambda _: "--solver-price").price
-    if arguments.solver is None:
-        if price:
-            raise OdysseyError("--solver-price needs --solver")
-        return writer, writer
-    return writer, model(arguments.solver, price)
+    settings = AgentSettings.read(options.agent_arguments | model_arguments(name))
+    prepare(settings)
+    return Model(settings, price)
 
 
-def _summary(generation: "Generation", passed_over: dict[str, str]) -> Json:
+def _summarise(generation: "Generation", passed_over: dict[str, str]) -> Json:
     from pytest_odyssey.homer.progress import bill
     from pytest_odyssey.homer.review import PAGE
 
-    out, account = generation.out, generation.account
-    outcomes = [outcome for _, outcome in sorted(generation.journal.outcomes.items())]
-    unfinished = {name: why for name, why in generation.unfinished.items() if not generation.is_written(name)}
-    rejected = [each for each in outcomes if each.stage and each.name not in unfinished]
-    usage = account and plain(account.spent) | {"replies": account.replies}
+    unfinished = {name: reason for name, reason in generation.unfinished.items() if not generation.is_written(name)}
+    written = []
+    rejected = []
+    for _, outcome in sorted(generation.journal.outcomes.items()):
+        # An outcome's stage is the one that rejected the task.
+        if outcome.stage and outcome.name not in unfinished:
+            rejected.append({"task": outcome.name, "stage": outcome.stage, "reason": outcome.reason})
+        elif not outcome.stage and generation.out.file_of(outcome.name).exists():
+            written.append(outcome.name)
     return {
-        "suite": str(out.path),
-        "review": str(out.path / PAGE),
-        "written": [each.name for each in outcomes if not each.stage and out.file_of(each.name).exists()],
-        "rejected": [{"task": each.name, "stage": each.stage, "reason": each.reason} for each in rejected],
-        "unfinished": [{"task": name, "reason": why} for name, why in unfinished.items()],
+        "suite": str(generation.out.path),
+        "review": str(generation.out.path / PAGE),
+        "written": written,
+        "rejected": rejected,
+        "unfinished": [{"task": name, "reason": reason} for name, reason in unfinished.items()],
         "stopped": generation.crew.why_stopped,
-        "passed_over": [{"path": path, "reason": why} for path, why in passed_over.items()],
-        "usage": usage | {"cost": None} if usage and account and not account.is_priced else usage,
-        "bill": bill(account),
+        "passed_over": [{"path": path, "reason": reason} for path, reason in passed_over.items()],
+        "usage": _usage(generation.account),
+        "bill": bill(generation.account),
     }
 
 
-def _lines(summary: Json) -> Iterator[str]:
-    rows = [*summary["rejected"], *({"stage": "unfinished", **each} for each in summary["unfinished"])]
-    width = max([8, *(len(row["task"]) for row in rows)]) + 2
+def _usage(model_access: "SharedModelAccess | None") -> Json | None:
+    if model_access is None:
+        return None
+    usage: Json = plain(model_access.spent)
+    usage["replies"] = model_access.replies
+    if not model_access.is_priced:
+        usage["cost"] = None
+    return usage
+
+
+def _summary_lines(summary: Json) -> Iterator[str]:
+    rows = summary["rejected"] + [{"stage": "unfinished", **row} for row in summary["unfinished"]]
     if rows:
-        yield f"{'task':<{width}}{'stage':<12}reason"
-    for row in rows:
-        yield f"{row['task']:<{width}}{row['stage']:<12}{shorten('; '.join(row['reason'].splitlines()), 300)}"
+        longest_name = max(len(row["task"]) for row in rows)
+        width = max(_NARROWEST_TASK_COLUMN, longest_name)
+        yield f"{'task':<{width}}  {'stage':<12}reason"
+        for row in rows:
+            reason = shorten("; ".join(row["reason"].splitlines()), _MAX_REASON_CHARACTERS)
+            yield f"{row['task']:<{width}}  {row['stage']:<12}{reason}"
+
     counts = ", ".join(f"{len(summary[name])} {name}" for name in ("written", "rejected", "unfinished"))
     yield f"{counts}; {summary['bill']}"
     if summary["unfinished"]:

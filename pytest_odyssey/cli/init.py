@@ -19,10 +19,19 @@ from pytest_odyssey.core.resources import shipped
 OPTIONS = ()
 
 _WORKFLOW = ".github/workflows/odyssey.yml"
-# No password, token or query, and nothing that YAML or a workflow's expression would read.
-_SHAREABLE = re.compile(r"(git\+)?(https://|ssh://(git@)?)[\w.-]+(:\d+)?/[\w./~%+-]+(@[0-9a-f]+)?", re.ASCII)
 
-_STUB = """import pytest
+# A URL that may be committed: it has no password, token or query, and nothing that YAML or a workflow would act on.
+_SHAREABLE_URL = re.compile(
+    r"""
+    (git\+)? (https:// | ssh://(git@)?)
+    [\w.-]+ (:\d+)?      # the host and the port
+    /[\w./~%+-]+         # the path
+    (@[0-9a-f]+)?        # the commit
+    """,
+    re.VERBOSE | re.ASCII,
+)
+
+_TEST_MODULE = """import pytest
 
 
 @pytest.mark.odyssey_suite("{suite}")
@@ -36,22 +45,36 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace, options: Options) -> int:
-    source = _source()
-    files = _files(source)
-    if not (arguments.folder / "reports").exists():  # a folder of that name that is already there is not ours to ignore
+    project = arguments.folder
+    install_url = _install_url()
+    files = _starter_files(install_url)
+    if not (project / "reports").exists():  # a folder of that name that is already there is not ours to ignore
         files["reports/.gitignore"] = "*\n"
-    setup_cfg = mended_setup_cfg(arguments.folder, files["agent.py"])
-    written = [name for name, text in files.items() if _create(arguments.folder / name, text)]
-    lines = [f"{'wrote' if name in written else 'kept '} {name}" for name in files]
-    kept = [name for name in files if name not in written]
+    # This looks at the project's top level, so it comes before anything is added there.
+    setup_cfg = mended_setup_cfg(project, starter_agent=files["agent.py"])
+
+    written = []
+    kept = []
+    lines = []
+    for name, text in files.items():
+        path = project / name
+        if path.exists() or path.is_symlink():
+            kept.append(name)
+            lines.append(f"kept  {name}")
+        else:
+            _create(path, text)
+            written.append(name)
+            lines.append(f"wrote {name}")
+
     if setup_cfg:
         try:
-            (arguments.folder / SETUP_CFG).write_text(setup_cfg, "utf-8")
+            (project / SETUP_CFG).write_text(setup_cfg, "utf-8")
         except OSError as error:
             raise OdysseyError(f"cannot write {error.filename}: {error.strerror}") from None
         written.append(SETUP_CFG)
         lines.append(f"added your packages' names to {SETUP_CFG}, so that `pip install` still finds them")
-    if _WORKFLOW in written and not source:
+
+    if _WORKFLOW in written and not install_url:
         lines.append(
             "\nFor CI, set the repository variable ODYSSEY_SOURCE to a URL that pip can install pytest-odyssey from."
         )
@@ -60,36 +83,40 @@ def run(arguments: Namespace, options: Options) -> int:
     return 0
 
 
-def _source() -> str:
-    """The URL that this copy was installed from, if CI could use it too. The package is not on PyPI."""
+def _install_url() -> str:
+    """Return the URL that this copy was installed from, or "" if CI could not use it. The package is not on PyPI."""
     try:
+        # pip records the origin of an installation in this file (PEP 610).
         origin = json.loads(metadata.distribution("pytest-odyssey").read_text("direct_url.json") or "{}")
     except metadata.PackageNotFoundError:
         return ""
-    url, checkout = origin.get("url", ""), origin.get("vcs_info")
-    source = f"{checkout['vcs']}+{url}@{checkout['commit_id']}" if checkout else url
-    return source if _SHAREABLE.fullmatch(source) and "subdirectory" not in origin else ""
+    url: str = origin.get("url", "")
+    if checkout := origin.get("vcs_info"):
+        url = f"{checkout['vcs']}+{url}@{checkout['commit_id']}"
+    if "subdirectory" in origin or not _SHAREABLE_URL.fullmatch(url):
+        return ""
+    return url
 
 
-def _files(source: str) -> dict[str, str]:
+def _starter_files(install_url: str) -> dict[str, str]:
+    """Return the text of each file to add, by its path in the project."""
     starter = shipped("fixtures") / "starter"
+    workflow = (starter / "workflow.yml").read_text("utf-8")
     files = {
         "agent.py": (starter / "agent.py").read_text("utf-8"),
-        _WORKFLOW: (starter / "workflow.yml").read_text("utf-8").replace("|| ''", f"|| '{source}'"),
+        # The URL becomes the fallback for the repository variable ODYSSEY_SOURCE.
+        _WORKFLOW: workflow.replace("|| ''", f"|| '{install_url}'"),
     }
     for suite in catalog.installed_suites():
-        name = re.sub(r"\W", "_", suite)
-        files[f"task_suites/{suite}/test_{name}.py"] = _STUB.format(suite=suite, name=name)
+        identifier = re.sub(r"\W", "_", suite)
+        files[f"task_suites/{suite}/test_{identifier}.py"] = _TEST_MODULE.format(suite=suite, name=identifier)
     return files
 
 
-def _create(path: Path, text: str) -> bool:
-    if path.exists() or path.is_symlink():
-        return False
+def _create(path: Path, text: str) -> None:
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         with path.open("x", encoding="utf-8") as file:
             file.write(text)
     except OSError as error:
         raise OdysseyError(f"cannot write {path}: {error.strerror} ({error.filename})") from None
-    return True

@@ -18,17 +18,28 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace, options: Options) -> int:
     if arguments.suite is None:
-        suites = [catalog.find_suite(name) for name in catalog.installed_suites()]
-        described = [{"suite": suite.name, "description": suite.description} for suite in suites]
-        emit(arguments, described, (f"{suite.name:<16} {suite.description}" for suite in suites))
-        return 0
-    tasks = catalog.tasks(catalog.find_suite(arguments.suite), options)
-    # A digest takes the whole specification, so they are worked out only for those who asked for JSON.
-    rows = [_row(task) for task in tasks if arguments.json]
-    width = max((len(task.id) for task in tasks), default=0)
-    lines = (f"{task.id:<{width}}  " + " ".join(f"{key}={value}" for key, value in task.tags.items()) for task in tasks)
-    emit(arguments, rows, lines)
+        _list_suites(arguments)
+    else:
+        _list_tasks(arguments, options)
     return 0
+
+
+def _list_suites(arguments: Namespace) -> None:
+    suites = [catalog.find_suite(name) for name in catalog.installed_suites()]
+    rows = [{"suite": suite.name, "description": suite.description} for suite in suites]
+    emit(arguments, rows, [f"{suite.name:<16} {suite.description}" for suite in suites])
+
+
+def _list_tasks(arguments: Namespace, options: Options) -> None:
+    tasks = catalog.tasks(catalog.find_suite(arguments.suite), options)
+    # A digest needs the whole task built, so the rows are made only if JSON was asked for.
+    rows = [_row(task) for task in tasks] if arguments.json else []
+    width = max((len(task.id) for task in tasks), default=0)
+    lines = []
+    for task in tasks:
+        tags = " ".join(f"{name}={value}" for name, value in task.tags.items())
+        lines.append(f"{task.id:<{width}}  {tags}")
+    emit(arguments, rows, lines)
 
 
 def _row(task: Task) -> Json:

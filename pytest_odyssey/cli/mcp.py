@@ -12,6 +12,8 @@ from pytest_odyssey.core.options import Options
 
 OPTIONS = play.OPTIONS
 
+_HIGHEST_PORT = 65535
+
 
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("task", metavar="TASK", help="SUITE/NAME")
@@ -22,8 +24,9 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace, options: Options) -> int:
-    if not 0 <= arguments.port <= 65535:
-        raise OdysseyError(f"--port {arguments.port}: wanted a number from 1 to 65535")
+    if not 0 <= arguments.port <= _HIGHEST_PORT:
+        raise OdysseyError(f"--port {arguments.port}: wanted a number from 1 to {_HIGHEST_PORT}")
+
     from pytest_odyssey.cli._mcp_server import serve
 
     return serve(arguments, options)

@@ -5,17 +5,19 @@ With a gate, the exit status is 0 if it holds, 1 if it fails and 3 if it is unde
 """
 
 from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
 from pathlib import Path
 
 from pytest_odyssey.cli._output import emit
 from pytest_odyssey.core.errors import OdysseyError
 from pytest_odyssey.core.options import Options
+from pytest_odyssey.core.result import Result
 from pytest_odyssey.reporting.changes import explained
-from pytest_odyssey.reporting.comparison import check_conditions, conditions_of
-from pytest_odyssey.reporting.gates import EXIT_STATUS, judge
-from pytest_odyssey.reporting.statistics import summarise
+from pytest_odyssey.reporting.comparability import check_conditions, conditions_of
+from pytest_odyssey.reporting.gates import EXIT_STATUS, GateVerdict, judge
+from pytest_odyssey.reporting.summary import summarise
 from pytest_odyssey.reporting.terminal import summary_lines, verdict_lines
-from pytest_odyssey.runs.baseline import BaselineEntry, Entries
+from pytest_odyssey.runs.baseline import BaselineEntry, EntryReader
 from pytest_odyssey.runs.code import Code, caution
 from pytest_odyssey.runs.merging import merge
 from pytest_odyssey.runs.run import Run
@@ -34,30 +36,40 @@ def run(arguments: Namespace, options: Options) -> int:
     parts = [Run.read(path) for path in arguments.runs]
     head, episodes = merge(parts, allow_changes=options.allow_changes)
     results = sorted((result for result, _ in episodes), key=lambda result: result.key)
-    baseline = Run.read(options.baseline) if options.baseline else None
-    if baseline:
-        check_conditions(baseline, conditions_of(results))
-    sources = {result.key: (result, source) for result, source in episodes}
-
-    def entry_of(key: tuple[str, int]) -> BaselineEntry:
-        result, source = sources[key]
-        return Entries(source).of(result)
-
-    verdict = None
-    if baseline or options.fail_under is not None:
-        verdict = judge(results, options.fail_under, baseline, max_cost_ratio=options.max_cost_ratio)
-        verdict = explained(verdict, baseline, entry_of)
+    verdict = _apply_gates(results, episodes, options)
     folder = Path(options.report).expanduser() if options.report else default_folder(Options(agent=head["agent"]))
     write_run(folder, head, episodes, verdict)
 
     unfinished = {str(part.path): part.unfinished for part in parts if part.unfinished}
-    lines = [
-        *summary_lines(results),
-        *(f"{path} was cut short: {count:,} of its episodes did not run." for path, count in unfinished.items()),
-        *filter(None, [caution(Code.stored(head))]),
-        f"Report: {folder / INDEX}",
-        *(["", *verdict_lines(verdict)] if verdict else []),
-    ]
+    lines = summary_lines(results)
+    for path, count in unfinished.items():
+        lines.append(f"{path} was cut short: {count:,} of its episodes did not run.")
+    if mixed_code := caution(Code.stored(head)):
+        lines.append(mixed_code)
+    lines.append(f"Report: {folder / INDEX}")
+    if verdict:
+        lines += ["", *verdict_lines(verdict)]
+
     gate = verdict.to_json() if verdict else None
     emit(arguments, {"folder": folder, "summary": summarise(results), "unfinished": unfinished, "gate": gate}, lines)
     return EXIT_STATUS[verdict.status] if verdict else 0
+
+
+def _apply_gates(
+    results: Sequence[Result], episodes: Sequence[tuple[Result, Run]], options: Options
+) -> GateVerdict | None:
+    """Judge the merged results, or return None if no gate is set. `episodes` says which part has each trace."""
+    baseline = None
+    if options.baseline:
+        baseline = Run.read(options.baseline)
+        check_conditions(baseline, conditions_of(results))
+    elif options.fail_under is None:
+        return None
+    episodes_by_key = {result.key: (result, part) for result, part in episodes}
+
+    def entry_of(key: tuple[str, int]) -> BaselineEntry:
+        result, part = episodes_by_key[key]
+        return EntryReader(part).entry(result)
+
+    verdict = judge(results, options.fail_under, baseline, max_cost_ratio=options.max_cost_ratio)
+    return explained(verdict, baseline, entry_of)

@@ -10,6 +10,8 @@ from pytest_odyssey.cli._output import emit, new_folder
 from pytest_odyssey.core.errors import OdysseyError
 from pytest_odyssey.core.options import Options
 from pytest_odyssey.core.seed import VARIABLE, is_secret
+from pytest_odyssey.core.suite import Suite
+from pytest_odyssey.core.task import Task
 from pytest_odyssey.reporting.phrases import counted
 
 OPTIONS = ("seed",)
@@ -31,23 +33,40 @@ def run(arguments: Namespace, options: Options) -> int:
     suite = catalog.find_suite(arguments.suite)
     if suite.reads_data:
         raise OdysseyError(f"{suite.name} is made from an original benchmark's data, which is not ours to package")
-    tasks = list(catalog.tasks(suite, options))
-    for pattern in arguments.task or ():
-        if not any(fnmatchcase(task.name, pattern) for task in tasks):
-            raise OdysseyError(f"{suite.name} has no task {pattern!r}; `odyssey list {arguments.suite}` shows them")
-    tasks = [task for task in tasks if any(fnmatchcase(task.name, pattern) for pattern in arguments.task or ["*"])]
+    tasks = _select_tasks(suite, arguments, options)
     folder = (arguments.output or Path("harbor", suite.name)).expanduser()
-    sources = [suite.folder, *(file.parent for file in suite.task_files)]
-    if any(folder.resolve().is_relative_to(source.resolve()) for source in sources):
-        raise OdysseyError(f"{folder} lies in the suite, which is copied into the package: name another folder with -o")
+    _check_is_outside(suite, folder)
     with new_folder(folder):
         image = harbor.write(folder, suite, tasks, arguments.image)
+
+    build_command = shlex.join(["docker", "build", "-t", image, str(folder / harbor.WORLD)])
+    run_command = shlex.join(["harbor", "run", "-p", str(folder), "-a", "oracle"])
     lines = [
         f"Wrote {counted(len(tasks), 'task')} to {folder}. Build the sidecar's image once, and then run them:",
-        f"  {shlex.join(['docker', 'build', '-t', image, str(folder / harbor.WORLD)])}",
-        f"  {shlex.join(['harbor', 'run', '-p', str(folder), '-a', 'oracle'])}",
+        f"  {build_command}",
+        f"  {run_command}",
     ]
     if is_secret(options.seed):
         lines.append(f"The package does not hold the seed, so set {VARIABLE} wherever Harbor runs.")
     emit(arguments, {"folder": folder, "format": arguments.format, "tasks": len(tasks), "image": image}, lines)
     return 0
+
+
+def _select_tasks(suite: Suite, arguments: Namespace, options: Options) -> list[Task]:
+    """Return the tasks that --task selects, or all of them. A pattern that matches nothing is a mistake."""
+    tasks = list(catalog.tasks(suite, options))
+    if not arguments.task:
+        return tasks
+    selected_names: set[str] = set()
+    for pattern in arguments.task:
+        matching_names = {task.name for task in tasks if fnmatchcase(task.name, pattern)}
+        if not matching_names:
+            raise OdysseyError(f"{suite.name} has no task {pattern!r}; `odyssey list {arguments.suite}` shows them")
+        selected_names |= matching_names
+    return [task for task in tasks if task.name in selected_names]
+
+
+def _check_is_outside(suite: Suite, folder: Path) -> None:
+    suite_folders = [suite.folder] + [file.parent for file in suite.task_files]
+    if any(folder.resolve().is_relative_to(source.resolve()) for source in suite_folders):
+        raise OdysseyError(f"{folder} lies in the suite, which is copied into the package: name another folder with -o")

@@ -4,19 +4,20 @@ It links to each run's own index.html, and writes that for a run that was killed
 """
 
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from pytest_odyssey.cli._output import emit
 from pytest_odyssey.core.errors import OdysseyError
 from pytest_odyssey.core.options import Options
 from pytest_odyssey.core.plain_data import Json
+from pytest_odyssey.reporting.phrases import percent_range
+from pytest_odyssey.runs.run import Run
 
 OPTIONS = ()
 
 _PAGE = "leaderboard.html"
-_BYSTANDERS = (".md", ".html")
-_FIELDS = (
+_PRINTED_FIELDS = (
     "rank",
     "label",
     "path",
@@ -30,6 +31,7 @@ _FIELDS = (
     "interval",
     "cost_per_episode",
 )
+"""The fields of a row that --json prints. The page has many more, for its charts."""
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -39,49 +41,61 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace, options: Options) -> int:
     from pytest_odyssey.reporting.html.leaderboard import write_leaderboard
-    from pytest_odyssey.runs.run import Run
 
-    # `reports/*` also names a README, and the leaderboard made before.
-    named = [each for each in arguments.runs if not (each.endswith(_BYSTANDERS) and Path(each).is_file())]
-    runs = list({each.path.resolve(): each for each in map(Run.read, named or arguments.runs)}.values())
-    if not any(each.results for each in runs):
+    runs = _read_runs(arguments.runs)
+    if not any(stored.results for stored in runs):
         raise OdysseyError(f"{runs[0].path} holds no episode")
     page = Path(arguments.output).expanduser()
     if page.is_dir() or arguments.output.endswith("/"):
         page /= _PAGE
     standings = write_leaderboard(runs, page)
-    overall = [{name: row[name] for name in _FIELDS if name in row} for row in standings["overall"]]
-    suites = [
-        {
-            "suite": suite["name"],
-            "cautions": suite["cautions"],
-            "runs": [{name: each[name] for name in _FIELDS} for each in suite["runs"]],
-        }
-        for suite in standings["suites"]
-    ]
-    empty = [f"{each.path} holds no episode, and is left out." for each in runs if not each.results]
-    lines = [
-        *(line for suite in suites for line in _lines(suite)),
-        *_overall_lines(overall),
-        *empty,
-        f"Leaderboard: {page}",
-    ]
+
+    suites = []
+    lines: list[str] = []
+    for suite in standings["suites"]:
+        rows = [_printed_fields(row) for row in suite["runs"]]
+        suites.append({"suite": suite["name"], "cautions": suite["cautions"], "runs": rows})
+        lines += _suite_lines(suite)
+    overall = [_printed_fields(row) for row in standings["overall"]]
+    if overall:
+        lines.append("in all, with suites weighing alike")
+        lines += [_rank_line(row) for row in overall]
+    lines += [f"{stored.path} holds no episode, and is left out." for stored in runs if not stored.results]
+    lines.append(f"Leaderboard: {page}")
     emit(arguments, {"page": page, "suites": suites, "overall": overall}, lines)
     return 0
 
 
-def _lines(suite: Json) -> Iterator[str]:
-    yield suite["suite"]
+def _read_runs(paths: Sequence[str]) -> list[Run]:
+    """Read each run once, however often it is named."""
+    # `reports/*` also names a README, and the leaderboard that was made before.
+    run_paths = [path for path in paths if not _is_document(path)]
+    runs_by_location = {}
+    for path in run_paths or paths:  # if only documents were named, reading one gives the error
+        stored = Run.read(path)
+        runs_by_location[stored.path.resolve()] = stored
+    return list(runs_by_location.values())
+
+
+def _is_document(path: str) -> bool:
+    return path.endswith((".md", ".html")) and Path(path).is_file()
+
+
+def _printed_fields(row: Json) -> Json:
+    return {name: row[name] for name in _PRINTED_FIELDS if name in row}
+
+
+def _suite_lines(suite: Json) -> Iterator[str]:
+    yield suite["name"]
     for row in suite["runs"]:
-        cost = "" if row["cost_per_episode"] is None else f", {row['cost_per_episode']:.4g} an episode"
-        yield f"{_place(row)}: {row['passed']} of {row['episodes']}{cost}"
-    yield from (f"     {caution}" for caution in suite["cautions"])
+        line = f"{_rank_line(row)}: {row['passed']} of {row['episodes']}"
+        if row["cost_per_episode"] is not None:
+            line += f", {row['cost_per_episode']:.4g} an episode"
+        yield line
+    for caution in suite["cautions"]:
+        yield f"     {caution}"
 
 
-def _overall_lines(rows: list[Json]) -> list[str]:
-    return ["in all, with suites weighing alike", *map(_place, rows)] if rows else []
-
-
-def _place(row: Json) -> str:
-    low, high = row["interval"]
-    return f"{row['rank']:>3}. {row['pass_rate']:6.1%} {f'({low:.1%} to {high:.1%})':<17} {row['label']}"
+def _rank_line(row: Json) -> str:
+    interval = f"({percent_range(row['interval'])})"
+    return f"{row['rank']:>3}. {row['pass_rate']:6.1%} {interval:<17} {row['label']}"

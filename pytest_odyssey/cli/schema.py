@@ -9,7 +9,7 @@ OPTIONS = ()
 
 
 def configure(parser: ArgumentParser) -> None:
-    pass
+    """This command takes no arguments of its own."""
 
 
 def run(arguments: Namespace, options: Options) -> int:

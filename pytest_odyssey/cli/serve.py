@@ -27,11 +27,16 @@ from pytest_odyssey.runner.attempt import Attempt
 from pytest_odyssey.runner.lifecycle import brief
 from pytest_odyssey.runner.verdict import evaluate, passes
 from pytest_odyssey.runs.episodes import episode_folder, pack
-from pytest_odyssey.runs.run_folder import RunWriter, check_is_free, default_folder, not_run
+from pytest_odyssey.runs.run import not_run
+from pytest_odyssey.runs.run_folder import RunWriter, check_is_free, default_folder
 
 OPTIONS = ("seed", "report")
+
 _STOP_SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGBREAK")
 """A terminal that is closed sends SIGHUP, or on Windows SIGBREAK."""
+_POLL_SECONDS = 0.1
+_TRIAL = 1
+_OUTCOME_IN_WORDS = {"passed": "solved", "failed": "not solved", "error": "never opened"}
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -41,102 +46,120 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace, options: Options) -> int:
-    import webbrowser
-
     from pytest_odyssey.work.web.console import Console
     from pytest_odyssey.work.web.server import Server
 
     options = replace(options, agent="human")
-    exam = _Exam(catalog.find_task(arguments.task, options), options)
-    console = Console(exam)
+    episode = _HumanEpisode(catalog.find_task(arguments.task, options), options)
+    console = Console(episode)
     try:
-        server = Server(exam.desk, console, arguments.port)
+        server = Server(episode.desk, console, arguments.port)
     except (OSError, OverflowError) as error:
         raise OdysseyError(f"--port {arguments.port}: {error}") from None
-    with contextlib.closing(server), _noting_signals() as signals:
-        exam.open_run()
+
+    with contextlib.closing(server), _collecting_stop_signals() as stop_signals:
+        episode.open_run_folder()
         address = f"{server.address}/?key={server.key}"
         print(f"Open {address}\nThe clock starts then. Ctrl-C ends the task as it stands.", file=sys.stderr, flush=True)
         if arguments.open:
-            # A browser that runs in the terminal returns only when it is closed.
-            threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
-        while not signals and not console.over.wait(0.1):
-            pass
+            _open_in_browser(address)
+        while not stop_signals and not console.over.is_set():
+            console.over.wait(_POLL_SECONDS)
         console.close()
-        result = exam.end(Ending(reason="timeout", detail="the episode was left unfinished"))
-    outcome = {"passed": "solved", "failed": "not solved", "error": "never opened"}[result.outcome]
-    told = {"task": result.task, "solved": result.passed, "seconds": result.seconds, "run": exam.folder}
+        # If the person ended the task in the console, this just returns that result.
+        result = episode.end(Ending(reason="timeout", detail="the episode was left unfinished"))
+
+    outcome = _OUTCOME_IN_WORDS[result.outcome]
+    message = f"{result.task}: {outcome}, after {result.seconds:.0f} s. The run is in {episode.folder}"
+    data = {"task": result.task, "solved": result.passed, "seconds": result.seconds, "run": episode.folder}
     with contextlib.suppress(OSError):  # the terminal may be gone
-        emit(arguments, told, [f"{result.task}: {outcome}, after {result.seconds:.0f} s. The run is in {exam.folder}"])
+        emit(arguments, data, [message])
     return 0 if result.passed else 1
 
 
+def _open_in_browser(address: str) -> None:
+    import webbrowser
+
+    # This needs a thread, since for a browser that runs in the terminal the call returns only when it is closed.
+    threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
+
+
 @contextlib.contextmanager
-def _noting_signals() -> Iterator[list[int]]:
+def _collecting_stop_signals() -> Iterator[list[int]]:
     """Collect the signals that ask us to stop. They raise nothing, so a second one cannot cut the recording short."""
     received: list[int] = []
-    with contextlib.ExitStack() as handlers:
+    with contextlib.ExitStack() as cleanup:
         for name in _STOP_SIGNALS:
             number = getattr(signal, name, None)
             if number is None or signal.getsignal(number) == signal.SIG_IGN:  # as under nohup
                 continue
-            earlier = signal.signal(number, lambda caught, frame: received.append(caught))
-            handlers.callback(signal.signal, number, earlier)
+            previous_handler = signal.signal(number, lambda caught, frame: received.append(caught))
+            cleanup.callback(signal.signal, number, previous_handler)
         yield received
 
 
-class _Exam:
-    """One person's attempt, from the first opening of the console to its line in the run folder."""
+class _HumanEpisode:
+    """This is one person's episode, from the first opening of the console to its line in the run folder.
+
+    The console calls `begin`, `validate`, `refuse` and `give_up`, which its `Examiner` protocol describes.
+    """
 
     def __init__(self, task: Task, options: Options) -> None:
         from pytest_odyssey.work.environment import OwnBrowser, Workstation
 
-        self._task, self._spec, self._options = task, task.build(), options
+        self._task = task
+        self._spec = task.build()
+        self._options = options
         with contextlib.closing(self._spec.boot()) as booted:
             if not isinstance(booted, Workstation):
                 raise OdysseyError(f"{task.id} is no service desk task; `odyssey play {task.id}` plays it in a shell")
             self.desk = OwnBrowser(booted, booted.address)
         self.folder = Path(options.report or default_folder(options)).expanduser().absolute()
         check_is_free(self.folder)
+        self.answer = ""
+        """The text in the console's answer box."""
+        self._result_if_unopened = not_run(task.suite, task.id, task.seed, _TRIAL, dict(task.tags))
         self._attempt: Attempt | None = None
         self._result: Result | None = None
-        self.answer = ""
 
-    def open_run(self) -> None:
-        task = self._task
-        self._unopened = not_run(task.suite, task.id, task.seed, 1, dict(task.tags))
-        self._run = RunWriter(self.folder, self._options, [self._unopened])
+    def open_run_folder(self) -> None:
+        """Start writing the run. This waits until the server is up, so that a port in use leaves no folder behind."""
+        self._writer = RunWriter(self.folder, self._options, plan=[self._result_if_unopened])
 
     def begin(self) -> tuple[str, str]:
         if self._attempt is None:
-            self._attempt = brief(self._task, self._spec, 1, self.desk, self._options, Recollection.whole)
-        pages = [page for page in self.desk.activity.pages if not page.startswith("/error")]
-        return self._spec.instruction, pages[-1] if pages else self.desk.address  # reloading must not undo a filter
+            self._attempt = brief(self._task, self._spec, _TRIAL, self.desk, self._options, Recollection.whole)
+        # Go back to the latest page, so that reloading the console does not undo a filter.
+        visited = [page for page in self.desk.activity.pages if not page.startswith("/error")]
+        page = visited[-1] if visited else self.desk.address
+        return self._spec.instruction, page
 
     def validate(self) -> bool:
         self.desk.validations += 1
-        trial = self.desk.copy()  # an answer that was only tried must not count later
-        trial.activity.messages = [self.answer] if self.answer.strip() else []
-        if not passes(evaluate(self._spec, trial), self._spec.pass_mark):
+        # Check a copy, since an answer that was only tried must not count later.
+        desk_copy = self.desk.copy()
+        desk_copy.activity.messages = [self.answer] if self.answer.strip() else []
+        if not passes(evaluate(self._spec, desk_copy), self._spec.pass_mark):
             return False
         return self.end(Ending()).passed
 
     def refuse(self) -> bool:
         self.desk.report_infeasible(self.answer)
-        self.answer = ""  # it was the reason, and no answer
+        self.answer = ""  # the text was the reason, and not an answer
         return self.end(Ending()).passed
 
     def give_up(self) -> bool:
         return self.end(Ending(detail="given up")).passed
 
     def end(self, ending: Ending) -> Result:
-        """Grade and record the attempt. What is in the box is what an agent returns. Only the first call counts."""
-        if self._result is None:
-            result = self._unopened
-            if self._attempt:
-                self._attempt.end(replace(ending, answer=self.answer.strip() or None))
-                result = replace(self._attempt.grade(), folder=episode_folder(self._task.id, 1))
-                self._run.add(result, pack(self._attempt))
-            self._run.finish()
-            self._result = result
-        return self._result
+        """Grade and store the episode, with the text in the box as its answer. Only the first call counts."""
+        if self._result is not None:
+            return self._result
+        result = self._result_if_unopened
+        if self._attempt:
+            self._attempt.end(replace(ending, answer=self.answer.strip() or None))
+            result = replace(self._attempt.grade(), folder=episode_folder(self._task.id, _TRIAL))
+            self._writer.add(result, pack(self._attempt))
+        self._writer.finish()
+        self._result = result
+        return result

@@ -7,11 +7,13 @@ from collections.abc import Iterator
 from pytest_odyssey import catalog
 from pytest_odyssey.cli._output import emit
 from pytest_odyssey.core.options import Options
-from pytest_odyssey.core.plain_data import plain, shorten
+from pytest_odyssey.core.plain_data import Json, plain, shorten
 from pytest_odyssey.core.seed import keyed, shown
 from pytest_odyssey.core.task import Spec, Task
 
 OPTIONS = ("seed", "data")
+
+_MAX_CHECK_CHARACTERS = 600
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -30,8 +32,17 @@ def run(arguments: Namespace, options: Options) -> int:
     if arguments.world:
         print(json.dumps(plain(spec.world), indent=2))
         return 0
-    identity = {"task": task.id, "seed": shown(task.seed), "tags": task.tags, "digest": keyed(spec.digest, task.seed)}
-    emit(arguments, identity | {"history": [], "facts": []} | spec.to_json(), _lines(task, spec))
+    data = {
+        "task": task.id,
+        "seed": shown(task.seed),
+        "tags": task.tags,
+        "digest": keyed(spec.digest, task.seed),
+        # These two are printed even for a task whose specification leaves them out.
+        "history": [],
+        "facts": [],
+        **spec.to_json(),
+    }
+    emit(arguments, data, _task_lines(task, spec))
     return 0
 
 
@@ -41,27 +52,52 @@ def _trial(text: str) -> int:
     return int(text)
 
 
-def _lines(task: Task, spec: Spec) -> Iterator[str]:
-    tags = " ".join(f"{key}={value}" for key, value in task.tags.items())
+def _task_lines(task: Task, spec: Spec) -> Iterator[str]:
+    tags = " ".join(f"{name}={value}" for name, value in task.tags.items())
     yield f"{task.id}  seed={shown(task.seed)} max_steps={spec.max_steps} {tags}"
     yield f"digest {keyed(spec.digest, task.seed)}"
-    marks = {(need.session, need.turn): "+" for fact in spec.facts if not fact.superseded for need in fact.needs}
-    marks |= {(fact.session, fact.turn): "x" for fact in spec.facts if fact.superseded}
-    marks |= {(fact.session, fact.turn): "*" for fact in spec.facts if not fact.superseded}
     if spec.history:
-        yield "\nHistory (* holds a needed fact, x a superseded one, + what a fact needs to be understood)"
-    for day, session in enumerate(spec.history):
-        yield f"\n  {session.date}"
-        yield from (f"{marks.get((day, index), ' ')} {turn}" for index, turn in enumerate(session.turns))
+        yield from _history_lines(spec)
     yield f"\nInstruction\n{spec.instruction}"
     if spec.rules:
         yield f"\nHidden rules\n{spec.rules}"
     if spec.facts:
         yield "\nHidden facts"
-        yield from (f"{'x' if fact.superseded else '*'} {fact.meaning or fact.text}" for fact in spec.facts)
+        for fact in spec.facts:
+            mark = "x" if fact.superseded else "*"
+            yield f"{mark} {fact.meaning or fact.text}"
     yield "\nChecks"
     for check in spec.to_json()["checks"]:
-        kind = check.pop("type")
-        given = {key: value for key, value in check.items() if value not in (None, [], {}, "")}
-        yield f"  {kind} {shorten(json.dumps(given, ensure_ascii=False), 600)}"
+        yield f"  {_describe_check(check)}"
     yield "\nAdd --world for the starting state, as JSON."
+
+
+def _history_lines(spec: Spec) -> Iterator[str]:
+    marks = _turn_marks(spec)
+    yield "\nHistory (* holds a needed fact, x a superseded one, + what a fact needs to be understood)"
+    for session_index, session in enumerate(spec.history):
+        yield f"\n  {session.date}"
+        for turn_index, turn in enumerate(session.turns):
+            mark = marks.get((session_index, turn_index), " ")
+            yield f"{mark} {turn}"
+
+
+def _turn_marks(spec: Spec) -> dict[tuple[int | None, int | None], str]:
+    """Return the mark of each (session, turn) that has one. Where several apply, * beats x, and x beats +."""
+    needed = [fact for fact in spec.facts if not fact.superseded]
+    superseded = [fact for fact in spec.facts if fact.superseded]
+    marks: dict[tuple[int | None, int | None], str] = {}
+    for fact in needed:
+        for need in fact.needs:
+            marks[need.session, need.turn] = "+"
+    for fact in superseded:
+        marks[fact.session, fact.turn] = "x"
+    for fact in needed:
+        marks[fact.session, fact.turn] = "*"
+    return marks
+
+
+def _describe_check(check: Json) -> str:
+    """Return the check's type, and those of its fields that are not empty."""
+    fields = {name: value for name, value in check.items() if name != "type" and value not in (None, [], {}, "")}
+    return f"{check['type']} {shorten(json.dumps(fields, ensure_ascii=False), _MAX_CHECK_CHARACTERS)}"

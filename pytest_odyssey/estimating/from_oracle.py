@@ -1,4 +1,8 @@
-"""An estimate from a task's oracle: the prompts that the reference agent would send on the oracle's way through it."""
+"""Estimates what an episode will take by playing the task's oracle, which needs no model.
+
+It builds the requests that the reference agent would send if it made the oracle's steps, and counts their tokens. The
+low figure assumes an efficient model, and the high figure a wordy one that needs more steps.
+"""
 
 import json
 from collections.abc import Sequence
@@ -18,115 +22,150 @@ from pytest_odyssey.core.recollection import Recollection
 from pytest_odyssey.core.result import Price, Usage
 from pytest_odyssey.core.step import Step
 from pytest_odyssey.core.task import Task
-from pytest_odyssey.estimating.spread import Estimate, Range
+from pytest_odyssey.estimating.estimate import Estimate, Range
 from pytest_odyssey.runner.attempt import Attempt
 from pytest_odyssey.runner.lifecycle import open_episode
 
-_IMAGE_TOKENS = 1000
-_WANDERING = 3
-"""A model that has to look around makes this many steps for each of the oracle's."""
+_TOKENS_PER_IMAGE = 1000
+_STEPS_PER_ORACLE_STEP = 3
+"""A model that has to look around makes this many steps for each of the oracle's, and `_EXTRA_STEPS` more."""
+_EXTRA_STEPS = 2
 
 
 @dataclass(frozen=True)
-class _Pace:
-    """What is assumed of the model at one end of the range."""
+class _ModelProfile:
+    """This is what is assumed of the model at one end of the range."""
 
     steps_per_call: int
     characters_per_token: float
-    output_per_call: int
+    output_tokens_per_call: int
     seconds_per_call: float
 
 
-_BRISK = _Pace(steps_per_call=3, characters_per_token=5, output_per_call=50, seconds_per_call=1)
-_SLOW = _Pace(steps_per_call=1, characters_per_token=3, output_per_call=1500, seconds_per_call=20)
+_EFFICIENT = _ModelProfile(steps_per_call=3, characters_per_token=5, output_tokens_per_call=50, seconds_per_call=1)
+_WORDY = _ModelProfile(steps_per_call=1, characters_per_token=3, output_tokens_per_call=1500, seconds_per_call=20)
 
 
 def from_oracle(task: Task, options: Options, arguments: dict[str, str] | None, price: Price | None) -> Estimate | None:
-    """`arguments` are the reference agent's. Another agent may not use the cache, so its high figure does without.
+    """Estimate one episode of the task. None if it has no oracle, as a hand-written test has not.
 
-    None if the task has no oracle, as a hand-written test has not.
+    `arguments` are those of the reference agent, or None if the agent is another.
     """
-    attempt = _played(task, options)
+    attempt = _play_oracle(task, options)
     if attempt is None:
         return None
-    steps, budget = attempt.server.steps, attempt.briefing.max_steps
-    world = WorldPrompts.of(attempt.briefing.kinds, attempt.briefing.advice)
-    settings = AgentSettings.read(arguments or {"model": "any"}, world)
-    # Where rules are hidden the oracle knows them, and a model may well use up its budget.
-    most = min(len(steps) * _WANDERING + 2, budget) if world.takes_answer else budget
-    longest = list(islice(cycle(steps), most))
-    low, few_calls = _usage(attempt, settings, world, steps, _BRISK)
-    high, many_calls = _usage(attempt, settings, world, longest, _SLOW)
-    if arguments is None:
+    briefing = attempt.briefing
+    prompts = WorldPrompts.of(briefing.kinds, briefing.advice)
+    settings = AgentSettings.read(arguments or {"model": "any"}, prompts)
+
+    oracle_steps = attempt.server.steps
+    if prompts.takes_answer:
+        most_steps = min(len(oracle_steps) * _STEPS_PER_ORACLE_STEP + _EXTRA_STEPS, briefing.max_steps)
+    else:
+        most_steps = briefing.max_steps  # the oracle knows the hidden rules, but a model may use up its budget
+    repeated_steps = list(islice(cycle(oracle_steps), most_steps))
+
+    low, fewest_calls = _simulate_calls(attempt, settings, prompts, oracle_steps, _EFFICIENT)
+    high, most_calls = _simulate_calls(attempt, settings, prompts, repeated_steps, _WORDY)
+    if arguments is None:  # another agent may not use the provider's cache
         high = Usage(high.input_tokens, high.output_tokens)
-    cost = Range(low.priced(price).cost or 0, high.priced(price).cost or 0) if price else None
-    acting = steps[-1].seconds if steps else 0.0
-    fastest = acting + few_calls * _BRISK.seconds_per_call
-    slowest = acting * most / max(len(steps), 1) + many_calls * _SLOW.seconds_per_call
-    timeout = options.agent_timeout * attempt.briefing.days
-    seconds = Range(min(fastest, timeout), min(slowest, timeout))
-    tokens = Range(low.input_tokens, high.input_tokens), Range(low.output_tokens, high.output_tokens)
-    return Estimate(1, *tokens, cost, seconds)
+
+    oracle_seconds = oracle_steps[-1].seconds if oracle_steps else 0.0
+    fastest = oracle_seconds + fewest_calls * _EFFICIENT.seconds_per_call
+    slowest = oracle_seconds * most_steps / max(len(oracle_steps), 1) + most_calls * _WORDY.seconds_per_call
+    timeout = options.agent_timeout * briefing.days
+    return Estimate(
+        episodes=1,
+        input_tokens=Range(low.input_tokens, high.input_tokens),
+        output_tokens=Range(low.output_tokens, high.output_tokens),
+        cost=Range(low.priced(price).cost or 0, high.priced(price).cost or 0) if price else None,
+        seconds=Range(min(fastest, timeout), min(slowest, timeout)),
+    )
 
 
-def _played(task: Task, options: Options) -> Attempt | None:
+def memory_is_paid_for(options: Options) -> bool:
+    """Say whether recalling may call a model, which an estimate must not do."""
+    # A name with a colon is a model, as in openai:MODEL, or the user's own code, as in module:Memory.
+    return any(":" in name for name in (options.memory, options.embedder, options.summarizer))
+
+
+def _play_oracle(task: Task, options: Options) -> Attempt | None:
     try:
         spec = task.build()
     except OdysseyError:  # a hand-written test has no specification until it runs
         return None
     if "oracle" not in spec.privileged:
         return None
+    # Where a task has a learner, its plain oracle reads nothing, and the reading is most of the bill.
+    oracle = "oracle:learner" if "oracle:learner" in spec.privileged else "oracle"
     memory = Recollection.whole if memory_is_paid_for(options) else catalog.find_memory(options)
     with open_episode(task, options, memory=memory, spec=spec) as attempt:
         attempt.server.draws = False
-        # Where a task has a learner, its oracle reads nothing, and the reading is most of the bill.
-        player = "oracle:learner" if "oracle:learner" in spec.privileged else "oracle"
         try:
-            attempt.play(Privileged(player))
+            attempt.play(Privileged(oracle))
         except NotApplicable:
             return None
     return attempt
 
 
-def memory_is_paid_for(options: Options) -> bool:
-    """Whether recalling may call a model, which an estimate must not do. The user's own memory may."""
-    return any(":" in name for name in (options.memory, options.embedder, options.summarizer))
-
-
-def _usage(
-    attempt: Attempt, settings: AgentSettings, world: WorldPrompts, steps: Sequence[Step], pace: _Pace
+def _simulate_calls(
+    attempt: Attempt, settings: AgentSettings, prompts: WorldPrompts, steps: Sequence[Step], model: _ModelProfile
 ) -> tuple[Usage, int]:
-    """With the number of model calls. What a request repeats of the one before it is taken to be cached."""
+    """Return the usage and the number of the model calls with which the reference agent would make these steps."""
     episode = Episode(attempt.briefing, attempt.server)
-    episode.close()  # the conversation would log its trimming
-    tools = [vars(tool) for tool in episode.tools if settings.mode == "tools"]
-    conversation = Conversation(episode, settings, system_prompt(settings, world, episode.tools), tools)
-    turns = [steps[start : start + pace.steps_per_call] for start in range(0, len(steps), pace.steps_per_call)]
-    total = Usage()
-    before: list[Json] = []
-    sizes: list[int] = []
-    for turn in [[], *turns]:
-        if turn:
-            said = {"role": "assistant", "tool_calls": [_as_call(step) for step in turn]}
-            images = [step.observation.image for step in turn if step.observation.image]
-            conversation.add(said, [step.observation.text for step in turn], images)
-        parts = [{"content": json.dumps(tools)}, *conversation.request()["messages"]]
-        kept = 0
-        while kept < min(len(parts), len(before)) and parts[kept] == before[kept]:
-            kept += 1
-        sizes[kept:] = [_tokens(part, pace) for part in parts[kept:]]
-        before = parts
-        total += Usage(sum(sizes), pace.output_per_call, None, sum(sizes[:kept]), sum(sizes[kept:]))
-    return total, len(turns) + 1
+    episode.close()  # or the conversation would log to it whenever it trims itself
+    tools = [vars(tool) for tool in episode.tools] if settings.mode == "tools" else []
+    conversation = Conversation(episode, settings, system_prompt(settings, prompts, episode.tools), tools)
+    tools_message = {"content": json.dumps(tools)}
+
+    meter = _UsageMeter(model)
+    meter.add_call([tools_message, *conversation.request()["messages"]])
+    for start in range(0, len(steps), model.steps_per_call):
+        batch = steps[start : start + model.steps_per_call]
+        reply = {"role": "assistant", "tool_calls": [_as_tool_call(step) for step in batch]}
+        texts = [step.observation.text for step in batch]
+        images = [step.observation.image for step in batch if step.observation.image]
+        conversation.add(reply, texts, images)
+        meter.add_call([tools_message, *conversation.request()["messages"]])
+    return meter.usage, meter.calls
 
 
-def _as_call(step: Step) -> Json:
+def _as_tool_call(step: Step) -> Json:
     return {"id": f"call_{step.number}", "function": vars(step.call) if step.call else step.text}
 
 
-def _tokens(message: Json, pace: _Pace) -> int:
-    content = message.get("content") or json.dumps(message.get("tool_calls"))
-    if isinstance(content, str):
-        return round(len(content) / pace.characters_per_token)
-    text, *images = content
-    return round(len(text["text"]) / pace.characters_per_token) + _IMAGE_TOKENS * len(images)
+class _UsageMeter:
+    """This adds up the tokens of successive requests. What a request repeats of the last one counts as cached."""
+
+    def __init__(self, model: _ModelProfile) -> None:
+        self.usage = Usage()
+        self.calls = 0
+        self._model = model
+        self._last_messages: Sequence[Json] = []
+        self._last_token_counts: list[int] = []
+
+    def add_call(self, messages: Sequence[Json]) -> None:
+        repeated = 0
+        for message, last_message in zip(messages, self._last_messages, strict=False):
+            if message != last_message:
+                break
+            repeated += 1
+        cached_counts = self._last_token_counts[:repeated]
+        new_counts = [self._count_tokens(message) for message in messages[repeated:]]
+
+        self.calls += 1
+        self.usage += Usage(
+            input_tokens=sum(cached_counts) + sum(new_counts),
+            output_tokens=self._model.output_tokens_per_call,
+            cached_tokens=sum(cached_counts),
+            cache_write_tokens=sum(new_counts),
+        )
+        self._last_messages = messages
+        self._last_token_counts = cached_counts + new_counts
+
+    def _count_tokens(self, message: Json) -> int:
+        content = message.get("content") or json.dumps(message.get("tool_calls"))
+        if isinstance(content, str):
+            return round(len(content) / self._model.characters_per_token)
+        text_part, *image_parts = content
+        return round(len(text_part["text"]) / self._model.characters_per_token) + _TOKENS_PER_IMAGE * len(image_parts)

@@ -1,4 +1,4 @@
-"""An estimate from what an earlier run's episodes took."""
+"""Estimates what episodes will take from what those of an earlier run took."""
 
 import math
 import statistics
@@ -6,19 +6,28 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from pytest_odyssey.core.result import Price, Result
-from pytest_odyssey.estimating.spread import Estimate, Range
+from pytest_odyssey.estimating.estimate import Estimate, Range
 
-_LEAST_MARGIN = 0.1
+_ALPHA = 0.05
+_SMALLEST_SAMPLE = 3
+_MIN_RELATIVE_MARGIN = 0.1
 """Episodes that all took the same do not show that the next will."""
 
 
-def is_telling(result: Result) -> bool:
-    """An error was cut short, and the usage of an episode that was run again is that of all its attempts."""
-    return result.outcome != "error" and result.attempts == 1 and bool(result.usage.tokens or result.usage.cost)
+def is_representative(result: Result) -> bool:
+    """Say whether the result records the usage of one whole episode.
+
+    An error was cut short, and the usage of an episode that was run again is that of all its attempts.
+    """
+    has_usage = bool(result.usage.tokens or result.usage.cost)
+    return has_usage and result.outcome != "error" and result.attempts == 1
 
 
 def from_results(results: Sequence[Result], episodes: int, price: Price | None, *, same_model: bool) -> Estimate:
-    """With a `price`, the tokens are priced afresh. Otherwise the recorded cost counts, if it was this model's."""
+    """Estimate the totals of so many more episodes like these.
+
+    With a `price`, the tokens are priced afresh. Otherwise the recorded cost counts, if it was the same model's.
+    """
     costs = []
     for result in results:
         usage = result.usage
@@ -27,21 +36,27 @@ def from_results(results: Sequence[Result], episodes: int, price: Price | None, 
         if usage.cost is not None:
             costs.append(usage.cost)
     return Estimate(
-        episodes,
-        _total([result.usage.input_tokens for result in results], episodes),
-        _total([result.usage.output_tokens for result in results], episodes),
-        _total(costs, episodes) if len(costs) == len(results) else None,
-        _total([result.seconds for result in results], episodes),
+        episodes=episodes,
+        input_tokens=_prediction_interval([result.usage.input_tokens for result in results], episodes),
+        output_tokens=_prediction_interval([result.usage.output_tokens for result in results], episodes),
+        cost=_prediction_interval(costs, episodes) if len(costs) == len(results) else None,
+        seconds=_prediction_interval([result.seconds for result in results], episodes),
     )
 
 
-def _total(observed: Sequence[float], episodes: int) -> Range:
-    """The 95% prediction interval for the sum of that many more; from one or two, half to double their mean."""
+def _prediction_interval(sample: Sequence[float], m: int) -> Range:
+    """Return Student's 95% prediction interval for the sum of m future observations, from a sample of n."""
     from scipy.stats import t
 
-    expected, count = statistics.fmean(observed) * episodes, len(observed)
-    if count < 3:
-        return Range(expected / 2, expected * 2)
-    error = statistics.stdev(observed) * math.sqrt(episodes + episodes**2 / count)
-    margin = max(float(t.ppf(0.975, count - 1)) * error, expected * _LEAST_MARGIN)
-    return Range(max(expected - margin, min(observed) * episodes / 2), expected + margin)
+    n = len(sample)
+    expected_sum = statistics.fmean(sample) * m
+    if n < _SMALLEST_SAMPLE:  # too few to estimate a variance from
+        return Range(expected_sum / 2, expected_sum * 2)
+
+    # The m observations add a variance of m * s^2, and the uncertainty of the sample mean adds m^2 * s^2 / n.
+    standard_error = statistics.stdev(sample) * math.sqrt(m + m**2 / n)
+    t_critical = float(t.ppf(1 - _ALPHA / 2, df=n - 1))
+    margin = max(t_critical * standard_error, expected_sum * _MIN_RELATIVE_MARGIN)
+    # Usage is skewed, so a symmetric interval could reach below zero.
+    floor = min(sample) * m / 2
+    return Range(max(expected_sum - margin, floor), expected_sum + margin)

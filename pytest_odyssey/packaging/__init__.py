@@ -1,1 +1,1 @@
-"""Our tasks in other harnesses' formats."""
+"""This package writes our tasks in the formats of other harnesses, and serves them there."""

@@ -26,7 +26,7 @@ from pytest_odyssey.plugin.messages import (
     Unasked,
 )
 from pytest_odyssey.plugin.opt_in import HOW_TO_ASK
-from pytest_odyssey.reporting.comparison import TooFewShared
+from pytest_odyssey.reporting.comparability import TooFewShared
 from pytest_odyssey.reporting.failure import printable
 from pytest_odyssey.reporting.gates import EXIT_STATUS, GateVerdict
 from pytest_odyssey.reporting.phrases import counted

@@ -10,10 +10,10 @@ from pytest_odyssey.core.options import Options
 from pytest_odyssey.core.result import Result
 from pytest_odyssey.plugin.controller import Controller
 from pytest_odyssey.reporting.changes import entries_of, explained
-from pytest_odyssey.reporting.comparison import check_conditions, shared_tasks
+from pytest_odyssey.reporting.comparability import check_conditions, shared_tasks
 from pytest_odyssey.reporting.gates import EXIT_STATUS, GateFinding, GateVerdict, judge
+from pytest_odyssey.reporting.grouping import by_suite, by_task
 from pytest_odyssey.reporting.phrases import counted
-from pytest_odyssey.reporting.statistics import by_suite, by_task
 from pytest_odyssey.runs.run import Run
 
 _OURS_TO_SET = (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED, pytest.ExitCode.NO_TESTS_COLLECTED)

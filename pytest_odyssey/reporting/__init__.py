@@ -1,1 +1,9 @@
-"""What is made from a run: statistics, gates and pages. It knows no environment."""
+"""This package turns a run's results into statistics, gate verdicts, summaries, pages and exports.
+
+It knows no environment.
+
+- One run's statistics are in `pass_rates`, `level_reached`, `metrics`, `effort` and `causes`; `summary` gathers them.
+- Two runs are compared in `comparison`, with the tests of `significance` and the intervals of `difference`.
+- `gates` gives the verdict, which `terminal`, `markdown` and `html` show.
+- `atif`, `chat_examples`, `step_examples`, `csv_table` and `junit` write other programs' formats.
+"""

@@ -1,4 +1,4 @@
-"""For each task that did worse or better than in the baseline, an episode of both runs side by side."""
+"""Explains a gate's verdict: for each task that did worse or better, it sets an episode beside the baseline's."""
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -8,49 +8,63 @@ from pytest_odyssey.core.errors import OdysseyError
 from pytest_odyssey.core.result import Result
 from pytest_odyssey.reporting.comparison import TaskChange
 from pytest_odyssey.reporting.gates import GateVerdict
+from pytest_odyssey.reporting.grouping import by_task
 from pytest_odyssey.reporting.side_by_side import SideBySide, side_by_side
-from pytest_odyssey.reporting.statistics import by_task
-from pytest_odyssey.runs.baseline import BaselineEntry, Entries
+from pytest_odyssey.runs.baseline import BaselineEntry, EntryReader
 from pytest_odyssey.runs.run import Run
 
+EntryLookup = Callable[[tuple[str, int]], BaselineEntry]
+"""A function that gives a run's result and outline for a (task, trial)."""
 
-def explained(
-    verdict: GateVerdict, baseline: Run | None, entry_of: Callable[[tuple[str, int]], BaselineEntry]
-) -> GateVerdict:
-    """The verdict with the baseline's origin, and with where each changed task parts from it.
 
-    `entry_of` gives the judged run's episode of a task and trial.
+def explained(verdict: GateVerdict, baseline: Run | None, entry_of: EntryLookup) -> GateVerdict:
+    """Add to the verdict where the baseline came from, and where each changed task first differs from it.
+
+    `entry_of` looks up the episodes of the run that was judged.
     """
-    if not (verdict.comparison and baseline):
+    comparison = verdict.comparison
+    if comparison is None or baseline is None:
         return verdict
-    earlier, trials_before = Entries(baseline), by_task(baseline.results)
-    sides: dict[tuple[str, int], SideBySide] = {}
+    baseline_entries = EntryReader(baseline)
+    baseline_trials = by_task(baseline.results)
 
-    def with_parting(change: TaskChange) -> TaskChange:
-        key = change.task, change.trial
+    sides: dict[tuple[str, int], SideBySide] = {}
+    for change in (*comparison.worse, *comparison.better):
+        key = (change.task, change.trial)
         with suppress(OdysseyError):  # a damaged trace must not cost a run its verdict
             after = entry_of(key)
-            before = earlier.of(counterpart(after.result, trials_before[change.task]))
+            before = baseline_entries.entry(counterpart(after.result, baseline_trials[change.task]))
             if before.outline and after.outline:
                 sides[key] = side_by_side(before.outline, after.outline, "the baseline")
-                return replace(change, parting=sides[key].calls.summary)
-        return change
 
-    comparison = verdict.comparison
-    worse, better = tuple(map(with_parting, comparison.worse)), tuple(map(with_parting, comparison.better))
-    with suppress(OdysseyError):
-        comparison = replace(comparison, baseline_sources=tuple(earlier.sources()))
-    return replace(verdict, comparison=replace(comparison, worse=worse, better=better), sides=sides)
+    def with_divergence(change: TaskChange) -> TaskChange:
+        episodes = sides.get((change.task, change.trial))
+        return replace(change, parting=episodes.calls.summary) if episodes else change
 
-
-def entries_of(run: Run) -> Callable[[tuple[str, int]], BaselineEntry]:
-    entries, results = Entries(run), {result.key: result for result in run.results}
-    return lambda key: entries.of(results[key])
-
-
-def counterpart(result: Result, others: Sequence[Result]) -> Result:
-    """The episode that shows the most beside this one: one with the other verdict, and if possible the same trial."""
-    return min(
-        others,
-        key=lambda other: (other.outcome == "error", other.passed == result.passed, other.trial != result.trial),
+    comparison = replace(
+        comparison,
+        worse=tuple(with_divergence(change) for change in comparison.worse),
+        better=tuple(with_divergence(change) for change in comparison.better),
     )
+    with suppress(OdysseyError):
+        comparison = replace(comparison, baseline_sources=tuple(baseline_entries.sources()))
+    return replace(verdict, comparison=comparison, sides=sides)
+
+
+def entries_of(run: Run) -> EntryLookup:
+    """Return the lookup that `explained` needs, for a stored run."""
+    reader = EntryReader(run)
+    results = {result.key: result for result in run.results}
+    return lambda key: reader.entry(results[key])
+
+
+def counterpart(result: Result, candidates: Sequence[Result]) -> Result:
+    """Choose the episode that is the most instructive beside this one.
+
+    In order of importance, it is not an error, it has the other verdict, and it is of the same trial.
+    """
+
+    def drawbacks(candidate: Result) -> tuple[bool, bool, bool]:
+        return candidate.outcome == "error", candidate.passed == result.passed, candidate.trial != result.trial
+
+    return min(candidates, key=drawbacks)

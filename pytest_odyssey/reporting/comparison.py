@@ -1,39 +1,26 @@
-"""A run set against its baseline, task by task."""
+"""Compares a run with its baseline, task by task, on the tasks that they share."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, fields
-from itertools import product
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from statistics import fmean
 
-from pytest_odyssey.core.errors import OdysseyError
-from pytest_odyssey.core.options import Options
-from pytest_odyssey.core.plain_data import Json
 from pytest_odyssey.core.result import Result
-from pytest_odyssey.reporting.difference import Paired, RunDifference, differences_by_suite
-from pytest_odyssey.reporting.phrases import counted, why
-from pytest_odyssey.reporting.significance import Pair, detectable_drop, p_values
-from pytest_odyssey.reporting.statistics import by_suite, by_task
+from pytest_odyssey.reporting.comparability import shared_tasks
+from pytest_odyssey.reporting.difference import PairedTrials, RunDifference, differences_by_suite
+from pytest_odyssey.reporting.grouping import by_task
+from pytest_odyssey.reporting.pass_rates import count_passed
+from pytest_odyssey.reporting.phrases import why
+from pytest_odyssey.reporting.significance import Pair, adjusted_p_values, detectable_drop
 from pytest_odyssey.runs.run import Run
-from pytest_odyssey.runs.settings import differences
 from pytest_odyssey.runs.withholding import shareable
-
-FEWEST_SHARED = 5
-"""Were four tasks all to break, chance would still explain it one time in sixteen."""
-
-_HOW_TO_RENEW = (
-    "To renew it, run the agent that you want to be measured against with no baseline, and give that run to "
-    "`odyssey accept`. If only checks have changed, `odyssey regrade` on its run folder makes such a run at no cost"
-)
-
-
-class TooFewShared(OdysseyError):
-    """The gate cannot be decided."""
 
 
 @dataclass(frozen=True)
 class TaskChange:
+    """This describes a task that did worse or better than in the baseline."""
+
     task: str
     passed_before: int
     trials_before: int
@@ -44,14 +31,19 @@ class TaskChange:
     trial: int
     """The first that shows the change: one that did not pass if the task did worse, and otherwise one that did."""
     parting: str = ""
-    """Where that episode's calls part from the baseline's, if both were kept."""
+    """Where that episode's calls first differ from the baseline's, if both traces were kept."""
+
+    @property
+    def rate_change(self) -> float:
+        return self.passed / self.trials - self.passed_before / self.trials_before
 
 
 @dataclass(frozen=True)
 class Shift:
-    """How the pass rate moved on the tasks that both runs have, with equal digests."""
+    """This says how the pass rate moved on some of the shared tasks, and how significant a drop is."""
 
     shared: int
+    """The number of tasks."""
     episodes: int
     errors: int
     baseline_pass_rate: float
@@ -62,153 +54,136 @@ class Shift:
 
 @dataclass(frozen=True)
 class Comparison(Shift):
-    """The shift over all suites together, and its parts."""
+    """This is the shift over all suites together, with its parts."""
 
     suites: dict[str, Shift]
     left_out: int
-    """The run's tasks that are not shared."""
+    """How many of the run's tasks are not shared."""
     detectable_drop: float | None
     worse: tuple[TaskChange, ...]
+    """The largest change comes first, as in `better`."""
     better: tuple[TaskChange, ...]
     baseline: str
-    """Its path."""
+    """The baseline's path."""
     overall: RunDifference | None
     """None if no shared task was run."""
     differences: dict[str, RunDifference]
+    """The difference in each suite."""
     unchecked: int
-    """Hand-written tests that are taken as unchanged, since the baseline is too old to record their assertions."""
+    """How many hand-written tests are taken as unchanged, since the baseline is too old to record their assertions."""
     baseline_sources: tuple[str, ...] = ()
-    """The agents and runs that its episodes came from."""
-
-
-def check_conditions(baseline: Run, conditions: Iterable[Json], way_out: str = "") -> None:
-    if unlike := _unlike(conditions_of(baseline.results), conditions):
-        raise OdysseyError(
-            f"the baseline {baseline.path} was made under other conditions: {unlike}. Give both runs the same options"
-            f"{way_out or ', or accept a run under the new ones with `odyssey accept --replace`'}"
-        )
-
-
-def unlike_conditions(there: Sequence[Result], here: Sequence[Result]) -> str:
-    """Says how they differ. Empty if they do not."""
-    return _unlike(conditions_of(there), conditions_of(here))
-
-
-def _unlike(there: Iterable[Json], here: Iterable[Json]) -> str:
-    defaults = {option.name: option.default for option in fields(Options) if option.metadata["condition"]}
-    named = (differences(defaults | one, defaults | other) for one, other in product(there, here))
-    return next(filter(None, named), "")
-
-
-def conditions_of(results: Sequence[Result]) -> list[Json]:
-    """Each that occurs: one, unless files were joined by hand. An error may have none on record."""
-    return list({str(each.conditions): each.conditions for each in results if each.outcome != "error"}.values())
-
-
-def shared_tasks(baseline: Run, results: Sequence[Result]) -> dict[str, list[Result]]:
-    """The baseline's judged episodes of each task that the run has too. Raises TooFewShared."""
-    before = by_task(result for result in baseline.results if result.outcome != "error")
-    now = by_task(results)
-    named = [task for task in now if task in before]
-    shared = {task: before[task] for task in named if _is_same_task(before[task], now[task])}
-    if len(shared) < max(FEWEST_SHARED, len(now) / 2):
-        raise TooFewShared(
-            f"the baseline {baseline.path} shares too few tasks with this run: {len(shared)} of {len(now)}, where a "
-            f"comparison needs half, and at least {FEWEST_SHARED}{_why_unshared(before, now, len(named) - len(shared))}"
-            f". {_HOW_TO_RENEW if len(now) >= FEWEST_SHARED else 'Select more tasks'}"
-        )
-    # A large suite that is unchanged must not vouch for another of which little is left to compare.
-    for suite, group in by_suite(results).items():
-        known = by_task(group).keys() & before.keys()
-        changed = len(known - shared.keys())
-        if changed > len(known) / 2:
-            raise TooFewShared(
-                f"the baseline {baseline.path} is out of date for {suite}: {changed} of the "
-                f"{counted(len(known), 'task')} that both runs have of it changed since. {_HOW_TO_RENEW}"
-            )
-    return shared
-
-
-def _is_same_task(before: Sequence[Result], now: Sequence[Result]) -> bool:
-    """A task that never got as far as a digest is given the benefit of the doubt, so that its errors count."""
-    if len({result.assertions for result in (*before, *now)} - {None}) > 1:
-        return False
-    digests = {result.digest for result in now} - {None}
-    return digests == {result.digest for result in before} if digests else before[0].seed == now[0].seed
-
-
-def _why_unshared(before: Mapping[str, list[Result]], now: Mapping[str, list[Result]], changed: int) -> str:
-    causes = []
-    if absent := sum(task not in before for task in now):
-        causes.append(f"it has no verdict on {counted(absent, 'task')}")
-    if changed:
-        same_seed = {each[0].seed for each in before.values()} == {each[0].seed for each in now.values()}
-        cause = "the tasks have changed since" if same_seed else "it was made with another seed"
-        causes.append(f"{counted(changed, 'digest')} differ{'s' * (changed == 1)}: {cause}")
-    return f" ({'; '.join(causes)})" if causes else ""
+    """The agents and runs that the baseline's episodes came from."""
 
 
 def compare(baseline: Run, results: Sequence[Result]) -> Comparison:
-    """The run's errors count as failures. The baseline's are left out, or they would lower the bar."""
-    before, now = shared_tasks(baseline, results), by_task(results)
-    pairs = {
-        task: Pair(_count(trials, "passed"), len(trials), _count(now[task], "passed"), len(now[task]))
-        for task, trials in before.items()
-    }
-    errors = {task: _count(now[task], "error") for task in pairs}
-    hopeful = {task: pair._replace(passed=pair.passed + errors[task]) for task, pair in pairs.items()}
-    suites = {suite: list(by_task(group)) for suite, group in by_suite(now[task][0] for task in pairs).items()}
-    chances = p_values([[pairs[task] for task in tasks] for tasks in suites.values()])
-    hopeful_chances = p_values([[hopeful[task] for task in tasks] for tasks in suites.values()])
-    whole, *parts = [
-        Shift(
-            shared=len(tasks),
-            episodes=sum(pairs[task].trials for task in tasks),
-            errors=sum(errors[task] for task in tasks),
-            baseline_pass_rate=fmean(pairs[task].passed_before / pairs[task].trials_before for task in tasks),
-            pass_rate=fmean(pairs[task].passed / pairs[task].trials for task in tasks),
-            p_value=chance,
-            p_value_if_errors_passed=hopeful_chance,
-        )
-        for tasks, chance, hopeful_chance in zip([list(pairs), *suites.values()], chances, hopeful_chances, strict=True)
-    ]
-    played = {task: Paired(trials, _played(now[task])) for task, trials in before.items() if _played(now[task])}
-    changes = sorted(map(_change, played.values()), key=lambda change: (-abs(_size(change)), change.task))
-    overall, by_name = differences_by_suite(played.values())
+    """Compare the results with the baseline. Raises TooFewShared if they have too little in common.
+
+    The run's errors count as failures. The baseline's are left out, or they would lower the bar.
+    """
+    trials_now = by_task(results)
+    shared = shared_tasks(baseline, results)
+    tasks = [PairedTrials(trials_before, trials_now[name]) for name, trials_before in shared.items()]
+    whole, shifts_by_suite = _shifts(tasks)
+
+    played = _without_unplayed(tasks)
+    changes = [_task_change(task) for task in played]
+    changes.sort(key=lambda change: (-abs(change.rate_change), change.task))
+    overall, differences = differences_by_suite(played)
     return Comparison(
         **vars(whole),
-        suites=dict(zip(suites, parts, strict=True)),
-        left_out=len(now) - len(pairs),
-        detectable_drop=detectable_drop(list(pairs.values()), len(suites)),
-        worse=tuple(change for change in changes if _size(change) < 0),
-        better=tuple(change for change in changes if _size(change) > 0),
-        baseline=_as_typed(baseline.path),
+        suites=shifts_by_suite,
+        left_out=len(trials_now) - len(tasks),
+        detectable_drop=detectable_drop([_pair(task) for task in tasks], len(shifts_by_suite)),
+        worse=tuple(change for change in changes if change.rate_change < 0),
+        better=tuple(change for change in changes if change.rate_change > 0),
+        baseline=_relative_if_inside_cwd(baseline.path),
         overall=overall,
-        differences=by_name,
-        unchecked=sum(bool(now[task][0].assertions and not trials[0].assertions) for task, trials in before.items()),
+        differences=differences,
+        unchecked=sum(_has_unrecorded_assertions(task) for task in tasks),
     )
 
 
-def _played(trials: Sequence[Result]) -> list[Result]:
-    """An episode that never ran leaves the gate undecided, but is no sign that its task got worse."""
-    return [result for result in trials if result.reason != "not_run"]
+def _shifts(tasks: Sequence[PairedTrials]) -> tuple[Shift, dict[str, Shift]]:
+    """Test for a drop in all tasks together, and in each suite."""
+    suites = _group_by_suite(tasks)
+    pairs = []
+    pairs_if_errors_passed = []
+    for suite_tasks in suites.values():
+        pairs.append([_pair(task) for task in suite_tasks])
+        pairs_if_errors_passed.append([_pair_if_errors_passed(task) for task in suite_tasks])
+    p_value, *suite_p_values = adjusted_p_values(pairs)
+    best_case_p_value, *best_case_suite_p_values = adjusted_p_values(pairs_if_errors_passed)
+
+    shifts = {}
+    for index, (suite, suite_tasks) in enumerate(suites.items()):
+        shifts[suite] = _shift(suite_tasks, suite_p_values[index], best_case_suite_p_values[index])
+    return _shift(tasks, p_value, best_case_p_value), shifts
 
 
-def _change(task: Paired) -> TaskChange:
-    pair = Pair(_count(task.before, "passed"), len(task.before), _count(task.after, "passed"), len(task.after))
-    telling = min(task.after, key=lambda result: (result.passed != (pair.change > 0), result.outcome == "error"))
-    missed = next((result for result in (telling, *task.after) if not result.passed), None)
-    return TaskChange(telling.task, *pair, why(shareable(missed)) if missed else "", telling.trial)
+def _group_by_suite(tasks: Sequence[PairedTrials]) -> Mapping[str, Sequence[PairedTrials]]:
+    suites: dict[str, list[PairedTrials]] = {}
+    for task in tasks:
+        suites.setdefault(task.after[0].suite, []).append(task)
+    return dict(sorted(suites.items()))
 
 
-def _size(change: TaskChange) -> float:
-    return change.passed / change.trials - change.passed_before / change.trials_before
+def _shift(tasks: Sequence[PairedTrials], p_value: float, p_value_if_errors_passed: float) -> Shift:
+    pairs = [_pair(task) for task in tasks]
+    return Shift(
+        shared=len(tasks),
+        episodes=sum(pair.trials for pair in pairs),
+        errors=sum(_count_errors(task.after) for task in tasks),
+        baseline_pass_rate=fmean(pair.rate_before for pair in pairs),
+        pass_rate=fmean(pair.rate for pair in pairs),
+        p_value=p_value,
+        p_value_if_errors_passed=p_value_if_errors_passed,
+    )
 
 
-def _as_typed(path: Path) -> str:
-    """A path from the ini file has been made absolute, which says more about the machine than about the baseline."""
+def _pair(task: PairedTrials) -> Pair:
+    return Pair(count_passed(task.before), len(task.before), count_passed(task.after), len(task.after))
+
+
+def _pair_if_errors_passed(task: PairedTrials) -> Pair:
+    pair = _pair(task)
+    return pair._replace(passed=pair.passed + _count_errors(task.after))
+
+
+def _count_errors(results: Sequence[Result]) -> int:
+    return sum(result.outcome == "error" for result in results)
+
+
+def _without_unplayed(tasks: Sequence[PairedTrials]) -> list[PairedTrials]:
+    """Drop the episodes that never ran. They leave the gate undecided, but are no sign that a task got worse."""
+    played_tasks = []
+    for task in tasks:
+        played = [result for result in task.after if result.reason != "not_run"]
+        if played:
+            played_tasks.append(PairedTrials(task.before, played))
+    return played_tasks
+
+
+def _task_change(task: PairedTrials) -> TaskChange:
+    pair = _pair(task)
+    improved = pair.change > 0
+    # The example is a trial that went the way of the change, and if possible not an error. False sorts first.
+    example = min(task.after, key=lambda result: (result.passed != improved, result.outcome == "error"))
+    misses = [result for result in (example, *task.after) if not result.passed]
+    return TaskChange(
+        task=example.task,
+        passed_before=pair.passed_before,
+        trials_before=pair.trials_before,
+        passed=pair.passed,
+        trials=pair.trials,
+        why=why(shareable(misses[0])) if misses else "",
+        trial=example.trial,
+    )
+
+
+def _has_unrecorded_assertions(task: PairedTrials) -> bool:
+    return bool(task.after[0].assertions) and not task.before[0].assertions
+
+
+def _relative_if_inside_cwd(path: Path) -> str:
+    # A path from the ini file has been made absolute, which says more about the machine than about the baseline.
     return os.path.relpath(path) if path.is_relative_to(Path.cwd()) else str(path)
-
-
-def _count(results: Sequence[Result], outcome: str) -> int:
-    return sum(result.outcome == outcome for result in results)

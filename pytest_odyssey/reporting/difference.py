@@ -1,4 +1,4 @@
-"""Whether a run is better or worse than another, by how much, and at what cost."""
+"""Estimates by how much a run is better or worse than another, and how its cost, tokens and steps compare."""
 
 import math
 from collections import defaultdict
@@ -8,23 +8,29 @@ from statistics import NormalDist, fmean
 from typing import Literal, NamedTuple
 
 from pytest_odyssey.core.result import Result
-from pytest_odyssey.reporting.statistics import FAMILIES_TO_CLUSTER, cost_per_episode, known_cost
+from pytest_odyssey.reporting.effort import cost_per_episode, known_cost
+from pytest_odyssey.reporting.grouping import family_of
+from pytest_odyssey.reporting.pass_rates import FAMILIES_TO_CLUSTER
 
-Call = Literal["better", "worse", "cannot tell"]
+Direction = Literal["better", "worse", "cannot tell"]
+Trials = Sequence[Result]
 
-_LEVEL = 0.04
-"""Under the 5% that we promise, since the normal curve only approximates the sum of a few tasks."""
+_ALPHA = 0.04
+"""The intervals promise 95%. This is under 5%, since the normal distribution only approximates a sum of few tasks."""
+
+_PASSES = ("passed",)
+_PASSES_AND_ERRORS = ("passed", "error")
 
 
-class Paired(NamedTuple):
-    """One task's episodes in both runs."""
+class PairedTrials(NamedTuple):
+    """This holds one task's episodes in both runs."""
 
-    before: Sequence[Result]
-    after: Sequence[Result]
+    before: Trials
+    after: Trials
 
 
 class PassRateChange(NamedTuple):
-    """How one task's pass rate changed."""
+    """This says how one task's pass rate changed."""
 
     change: float
     family: str
@@ -32,7 +38,7 @@ class PassRateChange(NamedTuple):
 
 @dataclass(frozen=True)
 class MeanUsage:
-    """A mean for one episode. None where it is not known for every episode."""
+    """This holds what an episode used on average in each run. A figure is None unless every episode has it."""
 
     before: float | None
     after: float | None
@@ -41,55 +47,73 @@ class MeanUsage:
 
 @dataclass(frozen=True)
 class RunDifference:
-    verdict: Call
+    """This compares two runs on the tasks that both have."""
+
+    verdict: Direction
     tasks: int
     before: float
+    """The pass rate of the earlier run."""
     after: float
     change: float
     interval: tuple[float, float]
+    """The 95% confidence interval of `change`."""
     cost: MeanUsage
     tokens: MeanUsage
     steps: MeanUsage
 
 
-def differences_by_suite(tasks: Iterable[Paired]) -> tuple[RunDifference | None, dict[str, RunDifference]]:
-    """The difference in all, where suites weigh alike, and that of each suite."""
+def differences_by_suite(tasks: Iterable[PairedTrials]) -> tuple[RunDifference | None, dict[str, RunDifference]]:
+    """Return the overall difference, in which suites weigh alike, and that of each suite."""
     suites = defaultdict(list)
     for task in tasks:
         suites[task.after[0].suite].append(task)
-    by_suite = {name: _difference([suites[name]], len(suites)) for name in sorted(suites)}
-    return _difference(list(suites.values()), len(suites)) if suites else None, by_suite
+    if not suites:
+        return None, {}
+    overall = _difference(list(suites.values()), len(suites))
+    per_suite = {name: _difference([suites[name]], len(suites)) for name in sorted(suites)}
+    return overall, per_suite
 
 
-def interval(suites: Sequence[Sequence[PassRateChange]], suites_in_run: int) -> tuple[float, float]:
-    """For the mean over these suites of their tasks' mean change.
+def bonett_price_interval(suites: Sequence[Sequence[PassRateChange]], suites_in_run: int) -> tuple[float, float]:
+    """Return the confidence interval for the mean, over these suites, of their tasks' mean change.
 
-    A run of several suites has an interval for each and one in all. They share the level out, so that all hold at once.
+    It is a Wald interval for paired data, with Bonett and Price's adjustment for small samples. A run of several suites
+    has an interval for each and one overall, so alpha gets the Bonferroni correction, and they all hold at once.
     """
-    intervals = 1 if suites_in_run == 1 else suites_in_run + 1
-    estimates = [_estimate(tasks, padding=1 / len(suites)) for tasks in suites]
+    n_intervals = 1 if suites_in_run == 1 else suites_in_run + 1
+    alpha = _ALPHA / n_intervals
+    z = NormalDist().inv_cdf(1 - alpha / 2)
+
+    estimates = [_adjusted_mean_and_variance(tasks, pseudocount=1 / len(suites)) for tasks in suites]
     centre = fmean(mean for mean, _ in estimates)
-    error = math.sqrt(sum(variance for _, variance in estimates)) / len(suites)
-    margin = NormalDist().inv_cdf(1 - _LEVEL / intervals / 2) * error
+    standard_error = math.sqrt(sum(variance for _, variance in estimates)) / len(suites)
+    margin = z * standard_error
     return max(-1.0, centre - margin), min(1.0, centre + margin)
 
 
-def _estimate(tasks: Sequence[PassRateChange], padding: float) -> tuple[float, float]:
-    """The mean change and its variance, with one imagined cluster of tasks that broke and one that was mended.
+def _adjusted_mean_and_variance(tasks: Sequence[PassRateChange], pseudocount: float) -> tuple[float, float]:
+    """Return the mean change, and the cluster-robust variance of that mean.
 
-    Those two are Bonett and Price's remedy for small samples: without them, a few tasks that did not move would prove
-    that none can. `padding` is the weight of each.
+    Two pseudo-observations are added, each of weight `pseudocount`: a cluster that changed by +1 and one by -1. Without
+    them, a few tasks that did not move would prove that none can.
     """
     clusters = _clusters(tasks)
-    usual_size, count = len(tasks) / len(clusters), len(clusters) + 2 * padding
-    mean = sum(task.change for task in tasks) / usual_size / count
-    squares = sum(((sum(changes) - mean * len(changes)) / usual_size) ** 2 for changes in clusters)
-    squares += padding * ((1 - mean) ** 2 + (1 + mean) ** 2)
-    return mean, squares / (count - 1) / count
+    mean_cluster_size = len(tasks) / len(clusters)
+    n = len(clusters) + 2 * pseudocount
+    mean = sum(task.change for task in tasks) / mean_cluster_size / n
+
+    residuals = [(sum(changes) - mean * len(changes)) / mean_cluster_size for changes in clusters]
+    sum_of_squares = sum(residual**2 for residual in residuals)
+    sum_of_squares += pseudocount * ((1 - mean) ** 2 + (-1 - mean) ** 2)
+    sample_variance = sum_of_squares / (n - 1)
+    return mean, sample_variance / n
 
 
 def _clusters(tasks: Sequence[PassRateChange]) -> list[list[float]]:
-    """A change to an agent tends to mend or break a whole family. Too few families give no variance to go by."""
+    """Group the changes by family, since a change to an agent tends to mend or break a whole family.
+
+    With too few families to estimate a variance from, each task is a cluster of its own.
+    """
     families = defaultdict(list)
     for task in tasks:
         families[task.family].append(task.change)
@@ -98,57 +122,90 @@ def _clusters(tasks: Sequence[PassRateChange]) -> list[list[float]]:
     return [[task.change] for task in tasks]
 
 
-def _difference(suites: Sequence[Sequence[Paired]], suites_in_run: int) -> RunDifference:
-    """The interval runs from its low end with every error a failure, to its high end with every error a pass."""
-    low, _ = interval([_moves(tasks, ("passed",)) for tasks in suites], suites_in_run)
-    _, high = interval([_moves(tasks, ("passed", "error")) for tasks in suites], suites_in_run)
-    before = fmean(fmean(_share(task.before, ("passed",)) for task in tasks) for tasks in suites)
-    after = fmean(fmean(_share(task.after, ("passed",)) for task in tasks) for tasks in suites)
-    every_task = [task for tasks in suites for task in tasks]
+def _difference(suites: Sequence[Sequence[PairedTrials]], suites_in_run: int) -> RunDifference:
+    # An error might have gone either way: it counts as a failure for the lower bound, and as a pass for the upper.
+    lower, _ = bonett_price_interval([_changes(tasks, _PASSES) for tasks in suites], suites_in_run)
+    _, upper = bonett_price_interval([_changes(tasks, _PASSES_AND_ERRORS) for tasks in suites], suites_in_run)
+
+    suite_rates_before = []
+    suite_rates_after = []
+    all_tasks: list[PairedTrials] = []
+    for tasks in suites:
+        suite_rates_before.append(fmean(_proportion(task.before, _PASSES) for task in tasks))
+        suite_rates_after.append(fmean(_proportion(task.after, _PASSES) for task in tasks))
+        all_tasks += tasks
+    before = fmean(suite_rates_before)
+    after = fmean(suite_rates_after)
     return RunDifference(
-        verdict="better" if low > 0 else "worse" if high < 0 else "cannot tell",
-        tasks=len(every_task),
+        verdict=_direction(lower, upper),
+        tasks=len(all_tasks),
         before=before,
         after=after,
         change=after - before,
-        interval=(low, high),
-        cost=_spent(every_task, _cost),
-        tokens=_spent(every_task, _tokens),
-        steps=_spent(every_task, _steps),
+        interval=(lower, upper),
+        cost=_mean_usage(all_tasks, _mean_cost),
+        tokens=_mean_usage(all_tasks, _mean_tokens),
+        steps=_mean_usage(all_tasks, _mean_steps),
     )
 
 
-def _moves(tasks: Sequence[Paired], outcomes: Sequence[str]) -> list[PassRateChange]:
-    moves = []
+def _direction(lower: float, upper: float) -> Direction:
+    if lower > 0:
+        return "better"
+    if upper < 0:
+        return "worse"
+    return "cannot tell"
+
+
+def _changes(tasks: Sequence[PairedTrials], successes: Sequence[str]) -> list[PassRateChange]:
+    """Return each task's change in pass rate, if the outcomes in `successes` count as passes."""
+    changes = []
     for before, after in tasks:
-        family = str(after[0].tags.get("family", after[0].task))
-        moves.append(PassRateChange(_share(after, outcomes) - _share(before, outcomes), family))
-    return moves
+        change = _proportion(after, successes) - _proportion(before, successes)
+        changes.append(PassRateChange(change, family_of(after[0])))
+    return changes
 
 
-def _share(trials: Sequence[Result], outcomes: Sequence[str]) -> float:
+def _proportion(trials: Trials, outcomes: Sequence[str]) -> float:
     return fmean(result.outcome in outcomes for result in trials)
 
 
-def _spent(tasks: Sequence[Paired], per_episode: Callable[[Sequence[Sequence[Result]]], float | None]) -> MeanUsage:
-    """An episode that an error cut short would look cheap, so errors are left out."""
-    judged = [Paired(before, [result for result in after if result.outcome != "error"]) for before, after in tasks]
-    judged = [task for task in judged if task.after]
-    if not judged:
-        return MeanUsage(None, None, None)
-    before, after = per_episode([task.before for task in judged]), per_episode([task.after for task in judged])
-    return MeanUsage(before, after, after / before if before and after is not None else None)
+def _mean_usage(tasks: Sequence[PairedTrials], mean_of: Callable[[Sequence[Trials]], float | None]) -> MeanUsage:
+    """Apply `mean_of` to both runs. Errors are left out, since an episode that was cut short would look cheap."""
+    trials_before = []
+    trials_after = []
+    for task in tasks:
+        judged = [result for result in task.after if result.outcome != "error"]
+        if judged:
+            trials_before.append(task.before)
+            trials_after.append(judged)
+    if not trials_after:
+        return MeanUsage(before=None, after=None, ratio=None)
+
+    before = mean_of(trials_before)
+    after = mean_of(trials_after)
+    if not before or after is None:
+        return MeanUsage(before, after, ratio=None)
+    return MeanUsage(before, after, ratio=after / before)
 
 
-def _cost(tasks: Sequence[Sequence[Result]]) -> float | None:
-    if cost_per_episode([result for trials in tasks for result in trials]) is None:
+def _mean_cost(tasks: Sequence[Trials]) -> float | None:
+    results: list[Result] = []
+    for trials in tasks:
+        results += trials
+    if cost_per_episode(results) is None:
         return None
-    return fmean(fmean(map(known_cost, trials)) for trials in tasks)
+    return _mean_of_task_means(tasks, known_cost)
 
 
-def _tokens(tasks: Sequence[Sequence[Result]]) -> float:
-    return fmean(fmean(result.usage.tokens for result in trials) for trials in tasks)
+def _mean_tokens(tasks: Sequence[Trials]) -> float:
+    return _mean_of_task_means(tasks, lambda result: result.usage.tokens)
 
 
-def _steps(tasks: Sequence[Sequence[Result]]) -> float:
-    return fmean(fmean(result.steps for result in trials) for trials in tasks)
+def _mean_steps(tasks: Sequence[Trials]) -> float:
+    return _mean_of_task_means(tasks, lambda result: result.steps)
+
+
+def _mean_of_task_means(tasks: Sequence[Trials], measure: Callable[[Result], float]) -> float:
+    task_means = [fmean(map(measure, trials)) for trials in tasks]
+    return fmean(task_means)

@@ -1,15 +1,21 @@
-"""JUnit XML: the properties that pytest's own gets, and a whole file for a run that was resumed or merged."""
+"""Writes JUnit XML: the properties that are added to pytest's own file, and a whole file for a stored run."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from pytest_odyssey.core.result import Result
+from pytest_odyssey.reporting.causes import diagnosis_labels
 from pytest_odyssey.reporting.failure import check_lines, printable
+from pytest_odyssey.reporting.grouping import by_suite
 from pytest_odyssey.reporting.phrases import why
-from pytest_odyssey.reporting.statistics import by_suite
+
+if TYPE_CHECKING:
+    from xml.etree.ElementTree import Element
 
 
 def properties(result: Result) -> list[tuple[str, str]]:
-    own = {
+    """Return the (name, value) properties of an episode's test case: its figures, its tags and its diagnoses."""
+    figures = {
         "task": result.task,
         "trial": result.trial,
         "outcome": result.outcome,
@@ -17,35 +23,53 @@ def properties(result: Result) -> list[tuple[str, str]]:
         "steps": result.steps,
         "cost": result.usage.cost,
     }
-    tags = [(f"tag_{name}" if name in (*own, "diagnosis") else name, value) for name, value in result.tags.items()]
-    diagnoses = [("diagnosis", label) for label in dict.fromkeys(found.label for found in result.diagnoses)]
-    return [(_legal(name), _legal(value)) for name, value in [*own.items(), *tags, *diagnoses] if value is not None]
+    pairs = list(figures.items())
+    for tag, value in result.tags.items():
+        is_taken = tag in figures or tag == "diagnosis"
+        pairs.append((f"tag_{tag}" if is_taken else tag, value))
+    pairs += [("diagnosis", label) for label in diagnosis_labels(result)]
+    return [(_xml_text(name), _xml_text(value)) for name, value in pairs if value is not None]
 
 
 def document(results: Sequence[Result]) -> str:
+    """Return a whole JUnit file. Pytest's own covers one session, and so only part of a resumed or merged run."""
     from xml.etree.ElementTree import Element, SubElement, tostring
 
     root = Element("testsuites")
-    for name, group in by_suite(results).items():
+    for suite, group in by_suite(results).items():
         outcomes = [result.outcome for result in group]
-        counts = {"tests": len(group), "failures": outcomes.count("failed"), "errors": outcomes.count("error")}
-        suite = SubElement(root, "testsuite", {key: str(count) for key, count in counts.items()}, name=_legal(name))
-        several_trials = any(result.trial > 1 for result in group)
+        suite_element = SubElement(
+            root,
+            "testsuite",
+            tests=str(len(group)),
+            failures=str(outcomes.count("failed")),
+            errors=str(outcomes.count("error")),
+            name=_xml_text(suite),
+        )
+        has_several_trials = any(result.trial > 1 for result in group)
         for result in group:
-            title = result.task.partition("/")[2] + (f"-trial{result.trial}" if several_trials else "")
-            case = SubElement(
-                suite, "testcase", classname=_legal(name), name=_legal(title), time=f"{result.seconds:.3f}"
-            )
-            listed = SubElement(case, "properties")
-            for key, value in properties(result):
-                SubElement(listed, "property", name=key, value=value)
-            if not result.passed:
-                kind = "failure" if result.outcome == "failed" else "error"
-                fault = SubElement(case, kind, message=_legal(why(result)), type=str(result.reason))
-                fault.text = _legal("\n".join([*check_lines(result.checks), result.detail]))
+            _, _, name = result.task.partition("/")
+            if has_several_trials:
+                name += f"-trial{result.trial}"
+            _add_test_case(suite_element, name, result)
     return f'<?xml version="1.0" encoding="utf-8"?>\n{tostring(root, encoding="unicode")}\n'
 
 
-def _legal(value: object) -> str:
-    """Without the characters that XML cannot hold."""
+def _add_test_case(suite_element: "Element", name: str, result: Result) -> None:
+    from xml.etree.ElementTree import SubElement
+
+    case = SubElement(
+        suite_element, "testcase", classname=_xml_text(result.suite), name=_xml_text(name), time=f"{result.seconds:.3f}"
+    )
+    properties_element = SubElement(case, "properties")
+    for property_name, value in properties(result):
+        SubElement(properties_element, "property", name=property_name, value=value)
+    if not result.passed:
+        kind = "failure" if result.outcome == "failed" else "error"
+        problem = SubElement(case, kind, message=_xml_text(why(result)), type=str(result.reason))
+        problem.text = _xml_text("\n".join([*check_lines(result.checks), result.detail]))
+
+
+def _xml_text(value: object) -> str:
+    """Return the value as text, with the characters that XML cannot hold written as escapes."""
     return printable(str(value)).replace("\ufffe", "\\ufffe").replace("\uffff", "\\uffff")

@@ -1,111 +1,179 @@
-"""`summary.md`: a run in a size and a form that suit a pull request."""
+"""Writes `summary.md`, which tells of a run in a size and a form that suit a pull request."""
 
 import re
 from collections.abc import Iterator, Sequence
 
 from pytest_odyssey.core.plain_data import Json, shorten
 from pytest_odyssey.core.result import Result
-from pytest_odyssey.reporting import phrases
+from pytest_odyssey.reporting import phrases, suite_text
 from pytest_odyssey.reporting.comparison import Comparison, TaskChange
 from pytest_odyssey.reporting.failure import printable
 from pytest_odyssey.reporting.gates import FEW_EPISODES, GateVerdict
-from pytest_odyssey.reporting.statistics import OutcomeCounts, by_suite, by_task, overall, tally
-from pytest_odyssey.runs.code import Code, caution
+from pytest_odyssey.reporting.grouping import by_suite, by_task
+from pytest_odyssey.reporting.pass_rates import OutcomeCounts, count_passed, overall, tally
+from pytest_odyssey.runs.code import COMMIT_DIGITS_SHOWN, Code, caution
 from pytest_odyssey.runs.withholding import shareable
 
-_MOST_LISTED = 20
+_MOST_ITEMS_LISTED = 20
+_MAX_CODE_CHARACTERS = 200
+_MAX_TEXT_CHARACTERS = 600
+
+# A character that Markdown or GitHub would act on. An @ mentions somebody, unless it is inside a word, as in pass@3.
+_MARKUP = re.compile(r"[\\`*_\[\]<>|&~#$!]|(?<!\w)@")
 
 
 def summary(head: Json, results: Sequence[Result], verdict: GateVerdict | None) -> str:
-    """`head` is the run's `run.json`."""
-    results = list(map(shareable, results))
-    passed = f"{sum(result.passed for result in results):,} of {phrases.counted(len(results), 'episode')} passed"
-    lines = [f"## pytest-odyssey: {verdict.headline.lower() if verdict else passed}", ""]
-    code = Code.stored(head)
-    if agent := head.get("agent"):
-        label = head.get("options", {}).get("label")
-        version = f", labelled {_code(str(label))}" if label else ""
-        if code and code.commit:
-            version += f", at commit {_code(str(code.commit)[:10])}"
-        lines += [f"Agent: {_code(agent)}{version}", ""]
-    if mixed := caution(code):
-        lines += [mixed, ""]
-    if unconfined := phrases.not_confined(results):
-        lines += [f"{unconfined} `odyssey doctor` says what the machine lacks.", ""]
-    if verdict:
-        lines += [*(f"- **{each.status.title()}.** {_text(each.text)}" for each in verdict.findings), ""]
-    elif 0 < len(results) < FEW_EPISODES:
-        lines += [f"{phrases.catch_little(len(results))}: read the interval, and not the rate alone.", ""]
+    """Return the text of `summary.md`. `head` is the content of the run's `run.json`."""
+    results = [shareable(result) for result in results]
     suites = by_suite(results)
-    if suites:
-        lines += ["| | Pass rate | 95% interval | Passed | Errors |", "|:--|--:|--:|--:|--:|"]
+
+    lines = []
+    for paragraph in _opening_paragraphs(head, results, verdict):
+        lines += [paragraph, ""]
+    if verdict:
+        lines += [f"- **{finding.status.title()}.** {_escape(finding.text)}" for finding in verdict.findings]
+        lines.append("")
+    elif 0 < len(results) < FEW_EPISODES:
+        lines += [f"{phrases.small_sample_warning(len(results))}: read the interval, and not the rate alone.", ""]
+
+    lines += _pass_rate_table(results)
     for suite, group in suites.items():
-        lines.append(_row(f"**{_text(suite)}**", tally(group)))
-        lines += [_row(f"&emsp;{_text(label)}", part) for label, part in phrases.breakdowns(group)]
-    if (whole := overall(results)) and whole.suites > 1:
-        lines.append(f"| **In all**, suites weighing alike | {whole.pass_rate:.1%} | {phrases.span(whole)} | | |")
-    for suite, group in suites.items():
-        if reached := phrases.level(group):
-            lines += ["", f"**{_text(suite)}.** {reached}"]
+        if level := suite_text.level_line(group):
+            lines += ["", f"**{_escape(suite)}.** {level}"]
+
     if verdict and verdict.comparison:
-        lines += _differences(verdict.comparison)
-        lines += _section("Worse than the baseline", [_change(each) for each in verdict.comparison.worse])
-        lines += _section("Better than the baseline", [_change(each) for each in verdict.comparison.better])
+        comparison = verdict.comparison
+        lines += _difference_table(comparison)
+        lines += _section("Worse than the baseline", [_describe_change(change) for change in comparison.worse])
+        lines += _section("Better than the baseline", [_describe_change(change) for change in comparison.better])
     else:
-        failed = by_task(result for result in results if not result.passed and result.reason != "not_run")
-        lines += _section(
-            "Did not pass", [f"{_code(task)}: {_code(phrases.why(each[0]))}" for task, each in failed.items()]
-        )
+        lines += _section("Did not pass", _failed_tasks(results))
+
     for suite, group in suites.items():
-        lines += _section(_text(suite), list(_figures(group)))
+        lines += _section(_escape(suite), _suite_figures(group))
     return "\n".join(lines).rstrip() + "\n"
 
 
-def _row(label: str, counts: OutcomeCounts) -> str:
-    cells = (label, f"{counts.pass_rate:.1%}", phrases.span(counts), f"{counts.passed} of {counts.episodes}")
-    return f"| {' | '.join(cells)} | {counts.errors} |"
+def _opening_paragraphs(head: Json, results: Sequence[Result], verdict: GateVerdict | None) -> Iterator[str]:
+    if verdict:
+        yield f"## pytest-odyssey: {verdict.headline.lower()}"
+    else:
+        yield f"## pytest-odyssey: {count_passed(results):,} of {phrases.counted(len(results), 'episode')} passed"
+
+    if head.get("agent"):
+        yield _describe_agent(head)
+    if mixed_code := caution(Code.stored(head)):
+        yield mixed_code
+    if unconfined := phrases.confinement_warning(results):
+        yield f"{unconfined} `odyssey doctor` says what the machine lacks."
 
 
-def _differences(found: Comparison) -> list[str]:
-    if not found.overall:
+def _describe_agent(head: Json) -> str:
+    text = f"Agent: {_code_span(head['agent'])}"
+    if label := head.get("options", {}).get("label"):
+        text += f", labelled {_code_span(str(label))}"
+    code = Code.stored(head)
+    if code and code.commit:
+        text += f", at commit {_code_span(str(code.commit)[:COMMIT_DIGITS_SHOWN])}"
+    return text
+
+
+def _pass_rate_table(results: Sequence[Result]) -> list[str]:
+    whole = overall(results)
+    if whole is None:
         return []
-    rows = [(_text(suite), part) for suite, part in found.differences.items()]
-    if len(rows) > 1:
-        rows.append(("**In all**", found.overall))
-    lines = ["", f"### Against {_code(phrases.baseline_named(found.baseline, found.baseline_sources))}", ""]
-    lines += ["| | Verdict | Before | Now | Points | 95% interval | |", "|:--|:--|--:|--:|--:|--:|:--|"]
-    for name, part in rows:
-        cells = [name, part.verdict, f"{part.before:.1%}", f"{part.after:.1%}", phrases.points(part.change)]
-        lines.append(f"| {' | '.join(cells)} | {phrases.span_of_change(part)} | {phrases.spending(part) or ''} |")
+    lines = ["| | Pass rate | 95% interval | Passed | Errors |", "|:--|--:|--:|--:|--:|"]
+    for suite, group in by_suite(results).items():
+        lines.append(_pass_rate_row(f"**{_escape(suite)}**", tally(group)))
+        for label, counts in suite_text.breakdown_rows(group):
+            lines.append(_pass_rate_row(f"&emsp;{_escape(label)}", counts))
+    if whole.suites > 1:
+        interval = phrases.percent_range(whole.interval)
+        lines.append(f"| **In all**, suites weighing alike | {whole.pass_rate:.1%} | {interval} | | |")
     return lines
 
 
-def _change(change: TaskChange) -> str:
-    counts = f"{change.passed_before}/{change.trials_before} → {change.passed}/{change.trials}"
-    line = f"{_code(change.task)} {counts}" + (f": {_code(change.why)}" if change.why else "")
-    return f"{line} {_code(change.parting)}" if change.parting else line
+def _pass_rate_row(label: str, counts: OutcomeCounts) -> str:
+    interval = phrases.percent_range(counts.interval)
+    return f"| {label} | {counts.pass_rate:.1%} | {interval} | {counts.passed} of {counts.episodes} | {counts.errors} |"
 
 
-def _figures(results: Sequence[Result]) -> Iterator[str]:
-    yield from map(_text, phrases.trials(results))
-    yield from filter(None, (phrases.effort(results), phrases.endings(results)))
-    for cause in phrases.causes(results):
-        subjects = f" ({_text(phrases.subjects(cause))})" if cause.subjects else ""
-        yield f"{phrases.counted(cause.episodes, 'failure')}: {_text(cause.label)}{subjects}"
-    yield from (f"{_text(name)}: {_text(text)}" for name, text in phrases.metrics(results))
+def _difference_table(comparison: Comparison) -> list[str]:
+    if not comparison.overall:
+        return []
+    rows = [(_escape(suite), difference) for suite, difference in comparison.differences.items()]
+    if len(rows) > 1:
+        rows.append(("**In all**", comparison.overall))
+
+    baseline = phrases.describe_baseline(comparison.baseline, comparison.baseline_sources)
+    lines = ["", f"### Against {_code_span(baseline)}", ""]
+    lines += ["| | Verdict | Before | Now | Points | 95% interval | |", "|:--|:--|--:|--:|--:|--:|:--|"]
+    for label, difference in rows:
+        cells = [
+            label,
+            difference.verdict,
+            f"{difference.before:.1%}",
+            f"{difference.after:.1%}",
+            phrases.points(difference.change),
+            phrases.points_range(difference.interval),
+            phrases.usage_changes(difference) or "",
+        ]
+        lines.append(f"| {' | '.join(cells)} |")
+    return lines
+
+
+def _describe_change(change: TaskChange) -> str:
+    text = f"{_code_span(change.task)} {change.passed_before}/{change.trials_before} → {change.passed}/{change.trials}"
+    if change.why:
+        text += f": {_code_span(change.why)}"
+    if change.parting:
+        text += f" {_code_span(change.parting)}"
+    return text
+
+
+def _failed_tasks(results: Sequence[Result]) -> list[str]:
+    misses = [result for result in results if not result.passed and result.reason != "not_run"]
+    return [f"{_code_span(task)}: {_code_span(phrases.why(trials[0]))}" for task, trials in by_task(misses).items()]
+
+
+def _suite_figures(results: Sequence[Result]) -> list[str]:
+    items = [_escape(line) for line in suite_text.at_k_lines(results)]
+    if effort := suite_text.effort_line(results):
+        items.append(effort)
+    if reasons := suite_text.reasons_line(results):
+        items.append(reasons)
+    for cause in suite_text.failure_causes(results):
+        items.append(f"{phrases.counted(cause.episodes, 'failure')}: {_escape(suite_text.describe_cause(cause))}")
+    for name, value in suite_text.metric_rows(results):
+        items.append(f"{_escape(name)}: {_escape(value)}")
+    return items
 
 
 def _section(title: str, items: Sequence[str]) -> list[str]:
-    more = [f"- and {len(items) - _MOST_LISTED:,} more"] if len(items) > _MOST_LISTED else []
-    return ["", f"### {title}", "", *(f"- {item}" for item in items[:_MOST_LISTED]), *more] if items else []
+    """Return a heading and a bulleted list, or nothing if there is no item."""
+    if not items:
+        return []
+    lines = ["", f"### {title}", ""]
+    lines += [f"- {item}" for item in items[:_MOST_ITEMS_LISTED]]
+    if len(items) > _MOST_ITEMS_LISTED:
+        lines.append(f"- and {len(items) - _MOST_ITEMS_LISTED:,} more")
+    return lines
 
 
-def _code(text: str) -> str:
-    """For what an agent may have written. Only in a code span does GitHub make no link, and mention nobody."""
-    text = shorten(printable(" ".join(text.split())), 200)
-    fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
-    return f"{fence} {text} {fence}" if "`" in text or not text else f"`{text}`"
+def _code_span(text: str) -> str:
+    """Quote text that an agent may have written. Only in a code span does GitHub make no link, and mention nobody."""
+    text = _one_line(text, _MAX_CODE_CHARACTERS)
+    if text and "`" not in text:
+        return f"`{text}`"
+    # The fence must be longer than any run of backticks inside it.
+    longest_run = max((len(run) for run in re.findall("`+", text)), default=0)
+    fence = "`" * (longest_run + 1)
+    return f"{fence} {text} {fence}"
 
 
-def _text(text: str) -> str:
-    return re.sub(r"[\\`*_\[\]<>|&~#$!]|(?<!\w)@", r"\\\g<0>", shorten(printable(" ".join(text.split())), 600))
+def _escape(text: str) -> str:
+    return _MARKUP.sub(lambda match: "\\" + match.group(), _one_line(text, _MAX_TEXT_CHARACTERS))
+
+
+def _one_line(text: str, limit: int) -> str:
+    return shorten(printable(" ".join(text.split())), limit)

@@ -1,148 +1,195 @@
-"""Two episodes of one task: where they first part, in their calls and in what they were sent."""
+"""Sets two episodes of one task side by side, and finds where they first differ.
+
+It looks in three places: the calls that the agent made, what the harness showed it, and what it sent to its model.
+"""
 
 import difflib
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import zip_longest
 from typing import NamedTuple
 
 from pytest_odyssey.core.models.transcript import shared_start
 from pytest_odyssey.core.plain_data import shorten
 from pytest_odyssey.runs.outlines import ABSENT, Outline, OutlinedStep, OutlinedText
 
-# In characters.
-_BEFORE_A_DIFFERENCE, _EXCERPT, _CALL_SHOWN = 60, 300, 600
+_CHARACTERS_BEFORE_A_DIFFERENCE = 60
+_EXCERPT_CHARACTERS = 300
+_ARGUMENT_CHARACTERS_SHOWN = 600
 
 
 @dataclass(frozen=True)
-class Parting:
-    """A sentence that holds no value, and then the two texts around the first character in which they differ."""
+class Divergence:
+    """This says where two episodes first differ in one respect, or that they do not."""
 
     summary: str
+    """A sentence that quotes no value of the task, so it may be posted."""
     step: int | None = None
-    """In the later episode. One more than its last step stands for its end."""
+    """The step of the later episode. One more than its last step stands for its end."""
     before: str | None = None
+    """The earlier episode's text around the first character that differs. `after` is the later episode's."""
     after: str | None = None
 
 
-class Row(NamedTuple):
-    """A step of each episode, or of just one. A step is its number and its call."""
+class NumberedCall(NamedTuple):
+    """This is a call as it is shown, with the number of its step."""
 
-    before: tuple[int, str] | None
-    after: tuple[int, str] | None
+    step: int
+    text: str
+
+
+class AlignedCalls(NamedTuple):
+    """This is one row of the two columns. It holds a call of each episode, or of just one."""
+
+    before: NumberedCall | None
+    after: NumberedCall | None
     same: bool
 
 
 @dataclass(frozen=True)
 class SideBySide:
+    """This compares two episodes. It is stored as JSON, which `fixtures/report/beside.js` draws."""
+
     other: str
     """What the earlier episode is called, such as "the baseline"."""
-    calls: Parting
-    shown: Parting | None
-    """In what the harness gave the agent, while the calls were still the same."""
-    sent: Parting | None
-    """In the requests to the model. None unless both episodes recorded some."""
-    rows: list[Row]
+    calls: Divergence
+    shown: Divergence | None
+    """The first difference in what the harness gave the agent, while the calls were still the same."""
+    sent: Divergence | None
+    """The first difference in the requests to the model. None unless both episodes recorded some."""
+    rows: list[AlignedCalls]
 
     @property
-    def partings(self) -> list[Parting]:
-        return [parting for parting in (self.calls, self.shown, self.sent) if parting]
+    def divergences(self) -> list[Divergence]:
+        return [divergence for divergence in (self.calls, self.shown, self.sent) if divergence]
+
+    @property
+    def equal_steps_at_start(self) -> int:
+        for index, row in enumerate(self.rows):
+            if not row.same:
+                return index
+        return len(self.rows)
 
 
 def side_by_side(before: Outline, after: Outline, other: str) -> SideBySide:
-    if not (before.answer.digest and after.answer.digest):
-        # Without digests only the tools' names can be compared.
-        before, after = (outline.mapped(lambda piece: piece._replace(digest="")) for outline in (before, after))
-    shared = shared_start(_calls(before), _calls(after))
+    """Compare two episodes. `other` is what the sentences call the earlier one."""
+    if not (before.has_digests and after.has_digests):
+        # Only the tools' names can be compared, so the digests of one side must not count as a difference.
+        before = before.without_digests()
+        after = after.without_digests()
+    equal_steps = shared_start(_call_keys(before), _call_keys(after))
     return SideBySide(
-        other,
-        _first_other_call(before, after, shared, other),
-        _first_other_input(before, after, shared),
-        _first_other_request(before, after),
-        list(_rows(before, after, shared)),
+        other=other,
+        calls=_first_different_call(before, after, equal_steps, other),
+        shown=_first_different_input(before, after, equal_steps),
+        sent=_first_different_request(before, after),
+        rows=list(_align(before, after, equal_steps)),
     )
 
 
-def _calls(outline: Outline) -> list[str]:
-    return [f"{move.tool} {move.arguments.digest}" for move in outline.moves]
+def _call_keys(outline: Outline) -> list[str]:
+    """Return a text for each step, which is equal for equal calls."""
+    return [f"{step.tool} {step.arguments.digest}" for step in outline.moves]
 
 
-def _first_other_call(before: Outline, after: Outline, shared: int, other: str) -> Parting:
-    step = shared + 1
-    old, new = (outline.moves[shared] if shared < len(outline.moves) else None for outline in (before, after))
+def _first_different_call(before: Outline, after: Outline, equal_steps: int, other: str) -> Divergence:
+    step = equal_steps + 1
+    old = before.moves[equal_steps] if equal_steps < len(before.moves) else None
+    new = after.moves[equal_steps] if equal_steps < len(after.moves) else None
     if old and new and old.tool == new.tool:
         summary = f"The calls part at step {step}, in the arguments of {new.tool}."
-        return _parting(summary, step, old.arguments, new.arguments)
+        return _with_excerpts(summary, step, old.arguments, new.arguments)
     if old or new:
-        did = f"this episode called {new.tool}" if new else "this episode ended"
-        instead = f"{other} called {old.tool}" if old else f"{other} had ended"
-        return Parting(f"The calls part at step {step}: {did}, where {instead}.", step)
+        this_did = f"this episode called {new.tool}" if new else "this episode ended"
+        other_did = f"{other} called {old.tool}" if old else f"{other} had ended"
+        return Divergence(f"The calls part at step {step}: {this_did}, where {other_did}.", step)
     if before.answer.digest != after.answer.digest:
-        return _parting("The calls are the same, and the answers differ.", step, before.answer, after.answer)
-    if not after.answer.digest:
-        return Parting("The same tools were called. One run is too old for their arguments to be compared.")
-    return Parting("The calls and the answer are the same.")
+        return _with_excerpts("The calls are the same, and the answers differ.", step, before.answer, after.answer)
+    if not after.has_digests:
+        return Divergence("The same tools were called. One run is too old for their arguments to be compared.")
+    return Divergence("The calls and the answer are the same.")
 
 
-def _first_other_input(before: Outline, after: Outline, shared: int) -> Parting | None:
+def _first_different_input(before: Outline, after: Outline, equal_steps: int) -> Divergence | None:
     for place, new in after.briefing.items():
         old = before.briefing.get(place, new)
         if old.digest != new.digest:
-            return _parting(f"The briefings differ in {place}.", 0, old, new)
-    for step, (earlier, later) in enumerate(zip(before.moves[:shared], after.moves, strict=False), 1):
-        if earlier.result.digest != later.result.digest:
-            return _parting(f"Step {step} is the same call with another result.", step, earlier.result, later.result)
+            return _with_excerpts(f"The briefings differ in {place}.", step=0, old=old, new=new)
+    for index in range(equal_steps):
+        old = before.moves[index].result
+        new = after.moves[index].result
+        if old.digest != new.digest:
+            step = index + 1
+            return _with_excerpts(f"Step {step} is the same call with another result.", step, old, new)
     return None
 
 
-def _first_other_request(before: Outline, after: Outline) -> Parting | None:
-    if not (before.requests and after.requests and after.answer.digest):
+def _first_different_request(before: Outline, after: Outline) -> Divergence | None:
+    if not (before.requests and after.requests and after.has_digests):
         return None
-    agreed: dict[str, OutlinedText] = {}
+    # A request lists only the parts that changed. The others are as they last were, which was the same on both sides.
+    common_parts: dict[str, OutlinedText] = {}
     for number, (earlier, later) in enumerate(zip(before.requests, after.requests, strict=False), 1):
         for place in later.changes | earlier.changes:
-            unchanged = agreed.get(place, ABSENT)
-            old, new = earlier.changes.get(place, unchanged), later.changes.get(place, unchanged)
+            unchanged = common_parts.get(place, ABSENT)
+            old = earlier.changes.get(place, unchanged)
+            new = later.changes.get(place, unchanged)
             if old.digest != new.digest:
                 summary = f"What the model was sent parts in request {number}, at {shorten(place, 40)}."
-                return _parting(summary, later.after_step + 1, old, new)
-        agreed |= later.changes
-    compared = min(len(before.requests), len(after.requests))
+                return _with_excerpts(summary, later.after_step + 1, old, new)
+        common_parts |= later.changes
+
     if len(before.requests) == len(after.requests) and before.has_all_requests and after.has_all_requests:
-        return Parting("The model was sent the same in every request.")
-    return Parting(f"The model was sent the same up to request {compared}, the last that both episodes have on record.")
+        return Divergence("The model was sent the same in every request.")
+    compared = min(len(before.requests), len(after.requests))
+    return Divergence(
+        f"The model was sent the same up to request {compared}, the last that both episodes have on record."
+    )
 
 
-def _parting(summary: str, step: int, old: OutlinedText, new: OutlinedText) -> Parting:
-    shared = shared_start(old.text, new.text)
-    is_out_of_sight = any(shared == len(piece.text) and not piece.whole for piece in (old, new))
-    if is_out_of_sight and shared:
-        return Parting(f"{summary} The difference lies past the {shared:,} characters that were kept.", step)
-    start = max(0, shared - _BEFORE_A_DIFFERENCE)
-    return Parting(summary, step, _excerpt(old, start), _excerpt(new, start))
+def _with_excerpts(summary: str, step: int, old: OutlinedText, new: OutlinedText) -> Divergence:
+    """Return a divergence that quotes both texts around their first difference, if enough of them was kept."""
+    equal_characters = shared_start(old.text, new.text)
+    is_past_the_cut = any(equal_characters == len(side.text) and not side.whole for side in (old, new))
+    if is_past_the_cut and equal_characters:
+        remark = f"The difference lies past the {equal_characters:,} characters that were kept."
+        return Divergence(f"{summary} {remark}", step)
+    start = max(0, equal_characters - _CHARACTERS_BEFORE_A_DIFFERENCE)
+    return Divergence(summary, step, _excerpt(old, start), _excerpt(new, start))
 
 
-def _excerpt(piece: OutlinedText, start: int) -> str | None:
-    if not piece.text:
-        return "(nothing)" if piece.whole else None
-    end = start + _EXCERPT
-    return ("..." if start else "") + piece.text[start:end] + ("" if piece.whole and end >= len(piece.text) else "...")
+def _excerpt(outlined: OutlinedText, start: int) -> str | None:
+    if not outlined.text:
+        return "(nothing)" if outlined.whole else None
+    end = start + _EXCERPT_CHARACTERS
+    excerpt = outlined.text[start:end]
+    if start > 0:
+        excerpt = "..." + excerpt
+    if end < len(outlined.text) or not outlined.whole:
+        excerpt += "..."
+    return excerpt
 
 
-def _rows(before: Outline, after: Outline, shared: int) -> Iterator[Row]:
-    """After the episodes part, calls that both made stand level again."""
+def _align(before: Outline, after: Outline, equal_steps: int) -> Iterator[AlignedCalls]:
+    """Pair the calls up as a diff does, so that a call which both episodes made later stands in one row."""
+    old_calls = _numbered_calls(before)
+    new_calls = _numbered_calls(after)
+    for index in range(equal_steps):
+        yield AlignedCalls(old_calls[index], new_calls[index], same=True)
 
-    def step(outline: Outline, index: int, end: int) -> tuple[int, str] | None:
-        return (index + 1, _call(outline.moves[index])) if index < end else None
-
-    for index in range(shared):
-        yield Row(step(before, index, shared), step(after, index, shared), True)
-    matcher = difflib.SequenceMatcher(None, _calls(before)[shared:], _calls(after)[shared:])
-    for kind, *bounds in matcher.get_opcodes():
-        old, old_end, new, new_end = (shared + bound for bound in bounds)
-        for offset in range(max(old_end - old, new_end - new)):
-            yield Row(step(before, old + offset, old_end), step(after, new + offset, new_end), kind == "equal")
+    old_rest = old_calls[equal_steps:]
+    new_rest = new_calls[equal_steps:]
+    matcher = difflib.SequenceMatcher(a=_call_keys(before)[equal_steps:], b=_call_keys(after)[equal_steps:])
+    for operation, old_start, old_end, new_start, new_end in matcher.get_opcodes():
+        for old, new in zip_longest(old_rest[old_start:old_end], new_rest[new_start:new_end]):
+            yield AlignedCalls(old, new, same=operation == "equal")
 
 
-def _call(move: OutlinedStep) -> str:
-    arguments = move.arguments.cut(_CALL_SHOWN)
-    return f"{move.tool}({arguments.text}{'' if arguments.whole else '...'})"
+def _numbered_calls(outline: Outline) -> list[NumberedCall]:
+    return [NumberedCall(number, _describe_call(step)) for number, step in enumerate(outline.moves, 1)]
+
+
+def _describe_call(step: OutlinedStep) -> str:
+    arguments = step.arguments.cut(_ARGUMENT_CHARACTERS_SHOWN)
+    ellipsis = "" if arguments.whole else "..."
+    return f"{step.tool}({arguments.text}{ellipsis})"

@@ -19,7 +19,8 @@ from pytest_odyssey.core.task import Task
 from pytest_odyssey.reporting.failure import check_lines, explain_failure
 from pytest_odyssey.runner.lifecycle import open_episode
 from pytest_odyssey.runs.episodes import TRACE, DailyTrace, episode_folder, pack
-from pytest_odyssey.runs.run_folder import RunWriter, not_run
+from pytest_odyssey.runs.run import not_run
+from pytest_odyssey.runs.run_folder import RunWriter
 
 
 class StartedEpisode(Episode):

@@ -1,4 +1,8 @@
-"""An accepted baseline: a `results.jsonl` whose lines also say where they came from, and outline their episodes."""
+"""Reads and writes an accepted baseline, the file that later runs are compared with.
+
+It is a `results.jsonl` whose lines also say which run they came from, and hold an outline of their episode. The
+outlines are abridged, so that the file is small enough to commit.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -10,10 +14,10 @@ from typing import TYPE_CHECKING
 from pytest_odyssey.core.errors import OdysseyError
 from pytest_odyssey.core.result import Result
 from pytest_odyssey.core.seed import is_secret
-from pytest_odyssey.runs.code import Code
+from pytest_odyssey.runs.code import COMMIT_DIGITS_SHOWN, Code
 from pytest_odyssey.runs.episodes import json_line
-from pytest_odyssey.runs.outlines import Outline, OutlinedStep, OutlinedText, Request, outline
-from pytest_odyssey.runs.run import Run, records
+from pytest_odyssey.runs.outlines import Outline, OutlinedRequest, OutlinedStep, OutlinedText, outline
+from pytest_odyssey.runs.run import Run, read_json_lines
 from pytest_odyssey.runs.withholding import shareable
 
 if TYPE_CHECKING:
@@ -21,94 +25,109 @@ if TYPE_CHECKING:
 
 DEFAULT_NAME = "odyssey-baseline.jsonl"
 
-# In characters.
-_ARGUMENTS_KEPT, _PROMPT_KEPT, _SHARED_KEPT = 200, 400, 50_000
+_ARGUMENT_CHARACTERS_KEPT = 200
+_PROMPT_CHARACTERS_KEPT = 400
+_LONGEST_SHARED_TEXT = 50_000
 _REQUEST_PARTS_KEPT = 100
 
 
 @dataclass(frozen=True)
 class BaselineEntry:
+    """This is one episode, as a baseline holds it."""
+
     result: Result
     source: str | None
     """The agent and the run that it came from, in words."""
     outline: Outline | None
+    """None if its trace was not kept."""
 
 
-class Entries:
-    """A run's results with their outlines, whether it is a folder, an accepted baseline or a bare results.jsonl."""
+class EntryReader:
+    """This reads a run's episodes as entries, from a run folder, an accepted baseline or a bare results.jsonl."""
 
     def __init__(self, run: Run) -> None:
-        self.run = run
+        self._run = run
 
-    def of(self, result: Result) -> BaselineEntry:
-        """Raises OdysseyError if the episode's files are damaged."""
-        if self.run.folder is None:
-            return self._accepted[result.key]
-        episode = self.run.episode(result)
-        return BaselineEntry(
-            result, _source(self.run), outline(episode, secret=is_secret(result.seed)) if episode else None
-        )
+    def entry(self, result: Result) -> BaselineEntry:
+        """Return the entry for one of the run's results. Raises OdysseyError if the episode's files are damaged."""
+        if self._run.folder is None:
+            return self._entries_in_file[result.key]
+        episode = self._run.episode(result)
+        outlined = outline(episode, secret=is_secret(result.seed)) if episode else None
+        return BaselineEntry(result, _describe_source(self._run), outlined)
 
     def sources(self) -> list[str]:
-        found = [_source(self.run)] if self.run.folder else [entry.source for entry in self._accepted.values()]
-        return list(dict.fromkeys(filter(None, found)))
+        """Return the distinct runs that the entries came from, in words."""
+        if self._run.folder:
+            sources = [_describe_source(self._run)]
+        else:
+            sources = [entry.source for entry in self._entries_in_file.values()]
+        return [source for source in dict.fromkeys(sources) if source]
 
     @cached_property
-    def _accepted(self) -> dict[tuple[str, int], BaselineEntry]:
-        results = {result.key: result for result in self.run.results}
-        entries = {}
-        texts: dict[str, OutlinedText] = {}
-        for where, line in records(self.run.path):
+    def _entries_in_file(self) -> dict[tuple[str, int], BaselineEntry]:
+        results = {result.key: result for result in self._run.results}
+        entries = []
+        for where, line in read_json_lines(self._run.path):
             assert isinstance(line, dict), "the run has been read, so each line is a result"
-            result, source = results[line["task"], int(line["trial"])], line.get("source")
-            stored = _read_outline(line.get("outline"), where)
-            if stored:
-                texts |= {piece.digest: piece for piece in _opening_pieces(stored) if piece.text and piece.whole}
-            entries[result.key] = BaselineEntry(result, source if isinstance(source, str) else None, stored)
-        for key, entry in entries.items():  # a text that many episodes share stands only in the first
-            if entry.outline:
-                entries[key] = replace(
-                    entry, outline=entry.outline.mapped(lambda piece: texts.get(piece.digest, piece))
-                )
-        return entries
+            source = line.get("source")
+            entry = BaselineEntry(
+                result=results[line["task"], int(line["trial"])],
+                source=source if isinstance(source, str) else None,
+                outline=_outline_from_json(line.get("outline"), where),
+            )
+            entries.append(entry)
+        return {entry.result.key: entry for entry in _with_shared_texts_restored(entries)}
 
 
-def _source(run: Run) -> str | None:
+def _describe_source(run: Run) -> str | None:
     if not run.agent:
         return None
-    code, label = Code.stored(run.head), run.options.get("label")
     parts = [run.agent]
-    if label:
+    if label := run.options.get("label"):
         parts.append(f"labelled {label}")
+    code = Code.stored(run.head)
     if code and code.commit:
-        parts.append(f"at commit {code.commit:.10}")
-    return ", ".join([*parts, f"run {run.name}"])
+        parts.append(f"at commit {code.commit[:COMMIT_DIGITS_SHOWN]}")
+    parts.append(f"run {run.name}")
+    return ", ".join(parts)
 
 
-def _read_outline(stored: object, where: str) -> Outline | None:
-    import pydantic
+def _with_shared_texts_restored(entries: Sequence[BaselineEntry]) -> Iterator[BaselineEntry]:
+    """Give every entry the texts that the file holds only in the first entry that has them."""
+    whole_texts: dict[str, OutlinedText] = {}
+    for entry in entries:
+        for opening in _opening_texts(entry):
+            if opening.text and opening.whole:
+                whole_texts[opening.digest] = opening
+    for entry in entries:
+        if entry.outline:
+            restored = entry.outline.map_texts(lambda text: whole_texts.get(text.digest, text))
+            yield replace(entry, outline=restored)
+        else:
+            yield entry
 
-    try:
-        return None if stored is None else _adapter().validate_python(stored)
-    except pydantic.ValidationError:
-        raise OdysseyError(f"{where}: its outline is damaged. `odyssey accept --replace` writes it afresh") from None
 
-
-@cache
-def _adapter() -> "TypeAdapter[Outline]":
-    import pydantic
-
-    return pydantic.TypeAdapter(Outline)
+def _opening_texts(entry: BaselineEntry) -> list[OutlinedText]:
+    """Return what the agent, and its model, were given before the first step."""
+    if entry.outline is None:
+        return []
+    texts = list(entry.outline.briefing.values())
+    if entry.outline.requests:
+        texts += entry.outline.requests[0].changes.values()
+    return texts
 
 
 def write_baseline(path: Path, entries: Iterable[BaselineEntry]) -> None:
-    """A reader finds the old file or the new one, never half."""
-    path = path.resolve()  # a link stays a link
+    """Write the baseline so that a reader finds the old file or the new one, and never half."""
+    in_order = sorted(entries, key=lambda entry: entry.result.key)
+    content = b"".join(_lines(in_order))
+    path = path.resolve()  # so that a symbolic link stays a link
     draft = path.with_name(f".{path.name}.new")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
-            draft.write_bytes(b"".join(_lines(sorted(entries, key=lambda entry: entry.result.key))))
+            draft.write_bytes(content)
             draft.replace(path)
         finally:
             draft.unlink(missing_ok=True)
@@ -117,73 +136,104 @@ def write_baseline(path: Path, entries: Iterable[BaselineEntry]) -> None:
 
 
 def _lines(entries: Sequence[BaselineEntry]) -> Iterator[bytes]:
-    prompts = _Prompts(entries)
+    abridger = _Abridger(entries)
     for entry in entries:
-        line = replace(shareable(entry.result), folder=None).to_json() | {"source": entry.source}
+        line = replace(shareable(entry.result), folder=None).to_json()
+        line["source"] = entry.source
         if entry.outline:
-            kept = entry.outline.without_text() if is_secret(entry.result.seed) else entry.outline
-            line["outline"] = _stored(_abridged(kept, prompts))
+            outlined = entry.outline.without_text() if is_secret(entry.result.seed) else entry.outline
+            line["outline"] = _outline_to_json(abridger.abridge(outlined))
         yield json_line(line)
 
 
-def _opening_pieces(outlined: Outline) -> list[OutlinedText]:
-    """What the agent, and its model, were given before the first step."""
-    first_request = outlined.requests[0].changes if outlined.requests else {}
-    return [*outlined.briefing.values(), *first_request.values()]
+class _Abridger:
+    """This cuts the outlines of one baseline down.
 
-
-class _Prompts:
-    """Keeps a text whole if several tasks share it, as they do a system prompt, but writes it only once."""
+    A text that several tasks open with, such as a system prompt, is kept whole, but only where it first occurs.
+    """
 
     def __init__(self, entries: Iterable[BaselineEntry]) -> None:
-        self._tasks: dict[str, set[str]] = defaultdict(set)
-        self._written: set[str] = set()
+        self._tasks_by_digest: dict[str, set[str]] = defaultdict(set)
+        self._digests_kept_whole: set[str] = set()
         for entry in entries:
-            for piece in _opening_pieces(entry.outline) if entry.outline else ():
-                self._tasks[piece.digest].add(entry.result.task)
+            for text in _opening_texts(entry):
+                self._tasks_by_digest[text.digest].add(entry.result.task)
 
-    def abridge(self, pieces: dict[str, OutlinedText], length: int) -> dict[str, OutlinedText]:
-        return {place: self._abridge(piece, length) for place, piece in pieces.items()}
+    def abridge(self, outlined: Outline) -> Outline:
+        briefing = {place: self._abridge_opening(text, length=0) for place, text in outlined.briefing.items()}
+        requests = self._abridge_requests(outlined.requests)
+        steps = [
+            OutlinedStep(step.tool, step.arguments.cut(_ARGUMENT_CHARACTERS_KEPT), step.result.digest_only())
+            for step in outlined.moves
+        ]
+        return Outline(
+            briefing=briefing,
+            moves=steps,
+            answer=outlined.answer.cut(_ARGUMENT_CHARACTERS_KEPT),
+            requests=requests,
+            has_all_requests=outlined.has_all_requests and len(requests) == len(outlined.requests),
+        )
 
-    def _abridge(self, piece: OutlinedText, length: int) -> OutlinedText:
-        if piece.digest in self._written:
-            return piece.cut(0)
-        if len(self._tasks[piece.digest]) > 1 and piece.whole and len(piece.text) <= _SHARED_KEPT:
-            self._written.add(piece.digest)
-            return piece
-        return piece.cut(length)
-
-
-def _abridged(outlined: Outline, prompts: _Prompts) -> Outline:
-    briefing = prompts.abridge(outlined.briefing, 0)
-    requests: list[Request] = []
-    room = _REQUEST_PARTS_KEPT
-    for after_step, changes in outlined.requests:
-        room -= len(changes)
+    def _abridge_requests(self, requests: Sequence[OutlinedRequest]) -> list[OutlinedRequest]:
+        """Keep some text of the first request, and the digests of as many later ones as there is room for."""
         if not requests:
-            requests.append(Request(after_step, prompts.abridge(changes, _PROMPT_KEPT)))
-        elif room >= 0:
-            requests.append(Request(after_step, {place: piece.cut(0) for place, piece in changes.items()}))
-    moves = [
-        OutlinedStep(tool, arguments.cut(_ARGUMENTS_KEPT), result.cut(0)) for tool, arguments, result in outlined.moves
-    ]
-    has_all_requests = outlined.has_all_requests and len(requests) == len(outlined.requests)
-    return Outline(briefing, moves, outlined.answer.cut(_ARGUMENTS_KEPT), requests, has_all_requests)
+            return []
+        first, *later = requests
+        changes = {place: self._abridge_opening(text, _PROMPT_CHARACTERS_KEPT) for place, text in first.changes.items()}
+        kept = [OutlinedRequest(first.after_step, changes)]
+
+        parts_so_far = len(first.changes)
+        for request in later:
+            parts_so_far += len(request.changes)
+            if parts_so_far > _REQUEST_PARTS_KEPT:
+                break
+            changes = {place: text.digest_only() for place, text in request.changes.items()}
+            kept.append(OutlinedRequest(request.after_step, changes))
+        return kept
+
+    def _abridge_opening(self, opening: OutlinedText, length: int) -> OutlinedText:
+        if opening.digest in self._digests_kept_whole:
+            return opening.digest_only()
+        is_shared = len(self._tasks_by_digest[opening.digest]) > 1
+        if is_shared and opening.whole and len(opening.text) <= _LONGEST_SHARED_TEXT:
+            self._digests_kept_whole.add(opening.digest)
+            return opening
+        return opening.cut(length)
 
 
-def _stored(outlined: Outline) -> object:
-    """A piece that is no more than its digest is written without its other two fields."""
-
-    def short(piece: OutlinedText) -> Sequence[object]:
-        return piece if piece.text or piece.whole else piece[:1]
-
-    def by_place(pieces: dict[str, OutlinedText]) -> dict[str, object]:
-        return {place: short(piece) for place, piece in pieces.items()}
-
+def _outline_to_json(outlined: Outline) -> object:
     return {
-        "briefing": by_place(outlined.briefing),
-        "moves": [(tool, short(arguments), short(result)) for tool, arguments, result in outlined.moves],
-        "answer": short(outlined.answer),
-        "requests": [(after_step, by_place(changes)) for after_step, changes in outlined.requests],
+        "briefing": _texts_to_json(outlined.briefing),
+        "moves": [(step.tool, _text_to_json(step.arguments), _text_to_json(step.result)) for step in outlined.moves],
+        "answer": _text_to_json(outlined.answer),
+        "requests": [(request.after_step, _texts_to_json(request.changes)) for request in outlined.requests],
         "has_all_requests": outlined.has_all_requests,
     }
+
+
+def _texts_to_json(texts: dict[str, OutlinedText]) -> dict[str, object]:
+    return {place: _text_to_json(text) for place, text in texts.items()}
+
+
+def _text_to_json(outlined: OutlinedText) -> list[object]:
+    if outlined.text or outlined.whole:
+        return list(outlined)
+    return [outlined.digest]  # the other two fields are at their defaults
+
+
+def _outline_from_json(stored: object, where: str) -> Outline | None:
+    import pydantic
+
+    if stored is None:
+        return None
+    try:
+        return _outline_adapter().validate_python(stored)
+    except pydantic.ValidationError:
+        raise OdysseyError(f"{where}: its outline is damaged. `odyssey accept --replace` writes it afresh") from None
+
+
+@cache
+def _outline_adapter() -> "TypeAdapter[Outline]":
+    import pydantic
+
+    return pydantic.TypeAdapter(Outline)

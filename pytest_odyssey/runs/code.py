@@ -1,24 +1,29 @@
-"""The user's code behind a run, as `run.json` records it. One score must not mix two versions of it unnoticed."""
+"""Records which version of the user's code played a run, so that one score does not mix two versions unnoticed."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from pytest_odyssey.core.plain_data import Json, digest, plain
 
+COMMIT_DIGITS_SHOWN = 10
+_FILES_NAMED = 3
+
 
 @dataclass(frozen=True)
 class Code:
+    """This identifies the user's code. `run.json` stores it under `code`."""
+
     commit: str | None = None
     files: dict[str, str] = field(default_factory=dict)
     """The digest of each file of the agent, and of the user's memory."""
     tests: dict[str, str] = field(default_factory=dict)
-    """The same for hand-written tests, whose assertions no task's digest covers."""
+    """The digest of each file of hand-written tests, whose assertions no task's digest covers."""
     mixed: bool = False
-    """Some of the run's episodes were played with other code, which the user allowed."""
+    """Whether some of the run's episodes were played with other code, which the user allowed."""
 
     @classmethod
     def stored(cls, head: Json) -> "Code | None":
-        """None if the run is from before its code was recorded."""
+        """Read the record from the content of `run.json`. None if the run is too old to have one."""
         match head.get("code"):
             case {"commit": commit, "files": dict(files), "tests": dict(tests), "mixed": bool(mixed)}:
                 return cls(commit, files, tests, mixed)
@@ -32,28 +37,39 @@ class Code:
         return {"digest": self.digest, **plain(self)}
 
     def change_to(self, other: "Code") -> str | None:
-        """Says what differs, if anything does. A commit that changes none of the files is no difference."""
-        files = [name for name in self.files | other.files if self.files.get(name) != other.files.get(name)]
-        if files:
-            commits = f"; commit {self.commit:.10} there and {other.commit:.10} here" if self._moved_to(other) else ""
-            return f"the agent's code differs ({_listed(files)}{commits})"
-        tests = [name for name in self.tests.keys() & other.tests.keys() if self.tests[name] != other.tests[name]]
-        return f"a hand-written test differs ({_listed(tests)})" if tests else None
+        """Say what differs in `other`, or return None. A commit that changes none of the files is no difference."""
+        all_files = self.files.keys() | other.files.keys()
+        changed_files = [name for name in all_files if self.files.get(name) != other.files.get(name)]
+        if changed_files:
+            return f"the agent's code differs ({_name_a_few(changed_files)}{self._describe_commits(other)})"
 
-    def joined(self, other: "Code") -> "Code":
-        """The record of a run that has episodes of both. `other` is the later."""
-        mixed = self.mixed or other.mixed or self.change_to(other) is not None
-        return replace(other, tests=self.tests | other.tests, mixed=mixed)
+        # A test that only one side has was just not selected by the other.
+        shared_tests = self.tests.keys() & other.tests.keys()
+        changed_tests = [name for name in shared_tests if self.tests[name] != other.tests[name]]
+        if changed_tests:
+            return f"a hand-written test differs ({_name_a_few(changed_tests)})"
+        return None
 
-    def _moved_to(self, other: "Code") -> bool:
-        return bool(self.commit and other.commit and self.commit != other.commit)
+    def joined(self, later: "Code") -> "Code":
+        """Return the record of a run that has episodes of both versions."""
+        mixed = self.mixed or later.mixed or self.change_to(later) is not None
+        return replace(later, tests=self.tests | later.tests, mixed=mixed)
+
+    def _describe_commits(self, other: "Code") -> str:
+        if not self.commit or not other.commit or self.commit == other.commit:
+            return ""
+        return f"; commit {self.commit[:COMMIT_DIGITS_SHOWN]} there and {other.commit[:COMMIT_DIGITS_SHOWN]} here"
 
 
 def caution(code: Code | None) -> str | None:
-    """For wherever the run's score is shown."""
-    return "This score mixes episodes from more than one version of the code." if code and code.mixed else None
+    """Return the warning to show beside the run's score, if the score mixes versions."""
+    if code and code.mixed:
+        return "This score mixes episodes from more than one version of the code."
+    return None
 
 
-def _listed(names: Sequence[str]) -> str:
-    shown = sorted(names)[:3]
-    return ", ".join(shown) + (f" and {len(names) - len(shown):,} more" if len(names) > len(shown) else "")
+def _name_a_few(names: Sequence[str]) -> str:
+    text = ", ".join(sorted(names)[:_FILES_NAMED])
+    if len(names) > _FILES_NAMED:
+        text += f" and {len(names) - _FILES_NAMED:,} more"
+    return text

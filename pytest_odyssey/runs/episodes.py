@@ -1,4 +1,4 @@
-"""One episode's folder: its trace, what the agent was told, and what is needed to grade it again."""
+"""Writes and reads the folder of one episode: its trace, what the agent was told, and the state to grade again."""
 
 import hashlib
 import io
@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from pytest_odyssey.core.errors import OdysseyError
+from pytest_odyssey.core.history import Session, transcript
 from pytest_odyssey.core.models.transcript import unpack
 from pytest_odyssey.core.observation import Observation
 from pytest_odyssey.core.plain_data import Json, digest, plain, storable_json
@@ -25,28 +26,38 @@ if TYPE_CHECKING:
     from pytest_odyssey.core.task import Spec
     from pytest_odyssey.runner.attempt import AgentTurn, Attempt
 
-TRACE, DETAILS, STATE = "trace.jsonl", "episode.json", "state.zip"
-MODEL_CALLS = "model_calls.jsonl"
-BESIDE_BASELINE = "beside_baseline.json"
-"""Of an episode that did worse or better than the baseline's: the two side by side."""
+TRACE = "trace.jsonl"
+"""A line for each step."""
+DETAILS = "episode.json"
+"""What the agent was told, and what it answered."""
+STATE = "state.zip"
+"""The environment's end state."""
 DAY_STATE = "state-day-{}.zip"
 """In a task of many days, the state on each evening but the last, by the day's number."""
+MODEL_CALLS = "model_calls.jsonl"
+"""The requests that the agent sent to its model, if it reports them."""
+BESIDE_BASELINE = "beside_baseline.json"
+"""If the episode did worse or better than the baseline's, the two side by side."""
 FULL_RESULT = "result.json"
-"""Under a secret seed: the result with all that its line in results.jsonl withholds."""
+"""Under a secret seed, the result with all that its line in results.jsonl withholds."""
+
+# Up to 80 characters in lower case, with no punctuation at either end, such as "travel-refund-1" or "payables@3".
+_PORTABLE_NAME = re.compile(r"[a-z0-9_]([a-z0-9_@.-]{0,78}[a-z0-9_])?")
 
 
 def episode_folder(task: str, trial: int) -> str:
-    """Relative to the run folder."""
+    """Return the path of an episode's folder, relative to the run folder."""
     suite, _, name = task.partition("/")
     return f"episodes/{file_name(suite)}/{file_name(name)}/{trial}"
 
 
 def file_name(text: str) -> str:
-    """A name that any file system takes, and that differs for different texts even where case is ignored."""
-    if re.fullmatch(r"[a-z0-9_]([\w@.-]{0,78}[a-z0-9_])?", text, re.ASCII) and text == text.lower():
+    """Return a name that any file system takes, and that differs for different texts even where case is ignored."""
+    if _PORTABLE_NAME.fullmatch(text):
         return text
-    mark = hashlib.sha256(text.encode(errors="replace")).hexdigest()[:8]
-    return f"{re.sub(r'[^A-Za-z0-9_]+', '-', text).strip('-')[:60]}-{mark}".lstrip("-")
+    slug = re.sub(r"[^A-Za-z0-9_]+", "-", text).strip("-")[:60]
+    short_hash = hashlib.sha256(text.encode(errors="replace")).hexdigest()[:8]
+    return f"{slug}-{short_hash}" if slug else short_hash
 
 
 def json_line(value: Json) -> bytes:
@@ -54,24 +65,94 @@ def json_line(value: Json) -> bytes:
 
 
 def setting(spec: "Spec") -> str:
-    """A digest of what an agent is set to do, without the checks. While it is the same, a regrade is fair."""
+    """Return a digest of what an agent is set to do, without the checks. While it is the same, a regrade is fair."""
     days = [replace(day, checks=()) for day in spec.days]
     return digest([spec.instruction, spec.world, spec.history, *days, *spec.follow_ups])
 
 
 def pack(attempt: "Attempt") -> dict[str, bytes]:
-    """The folder's files, by name. They go from a worker to the controller, which need share no disk with it."""
-    files = _trace(attempt.server.steps)
-    briefing, spec = attempt.turns[0].briefing, attempt.spec
-    if transcript := attempt.server.ledger.transcript:
-        files[MODEL_CALLS] = b"".join(map(json_line, transcript))
+    """Return the files of a finished episode's folder, by name.
+
+    They are not written here, since they go from a worker to the controller, which need share no disk with it.
+    """
+    files = _trace_files(attempt.server.steps)
+    if model_calls := attempt.server.ledger.transcript:
+        files[MODEL_CALLS] = b"".join(json_line(call) for call in model_calls)
+    files |= _details_files(attempt)
+
+    if attempt.finished_days and attempt.ending.reason in NOT_THE_AGENTS_DOING:
+        # A resumed run goes on from these days. Their usage is in the error's own result, and must not count twice.
+        days = [replace(day, usage=Usage()) for day in attempt.finished_days]
+        files[FINISHED_DAYS] = write_days(days, keyed(attempt.spec.digest, attempt.task.seed))
+
+    snapshot = attempt.snapshot()
+    if snapshot is not None:
+        with attempt.server.faults.contained("storing the end state"):
+            files[STATE] = _zip(snapshot)
+            files |= {DAY_STATE.format(day): _zip(state) for day, state in attempt.day_states.items()}
+    return files
+
+
+class DailyTrace:
+    """This stores each day's steps once the day is over, so that a long episode can be watched and is not lost.
+
+    `add_day` is given the episode's folder, the bytes to append to each file, and whether they are the first.
+    """
+
+    def __init__(self, attempt: "Attempt", add_day: Callable[[str, dict[str, bytes], bool], None]) -> None:
+        self._attempt = attempt
+        self._add_day = add_day
+        self._steps_stored = 0
+        self._days_stored = 0
+
+    def store(self) -> None:
+        """Hand over the steps and the finished days that are new since the last call."""
+        attempt = self._attempt
+        new_steps = attempt.server.steps[self._steps_stored :]
+        new_days = attempt.finished_days[self._days_stored :]
+        files = _trace_files(new_steps)
+        if new_days:
+            files[FINISHED_DAYS] = write_days(new_days, keyed(attempt.spec.digest, attempt.task.seed))
+
+        is_first = self._steps_stored == 0 and self._days_stored == 0
+        self._add_day(episode_folder(attempt.task.id, attempt.trial), files, is_first)
+        self._steps_stored += len(new_steps)
+        self._days_stored += len(new_days)
+
+
+def _trace_files(steps: Sequence[Step]) -> dict[str, bytes]:
+    """Return the trace of these steps, and their images."""
+    files: dict[str, bytes] = {}
+    lines = []
+    for step in steps:
+        line = {
+            "step": step.number,
+            "tool": step.call.tool if step.call else None,
+            "arguments": step.call.arguments if step.call else {},
+            "text": step.text,
+            "observation": _store_observation(step.observation, step.number, files),
+            "seconds": step.seconds,
+            "logs": step.logs,
+            "view": step.view,
+        }
+        lines.append(json_line(line))
+    files[TRACE] = b"".join(lines)
+    return files
+
+
+def _details_files(attempt: "Attempt") -> dict[str, bytes]:
+    """Return `episode.json`, and the opening image if there is one."""
+    files: dict[str, bytes] = {}
+    briefing = attempt.turns[0].briefing
+    spec = attempt.spec
+    saw_whole_history = spec.history and briefing.history == spec.history
     details = {
         "instruction": briefing.instruction,
         "history": plain(spec.history),
         "facts": plain(spec.facts),
-        "context": None if spec.history and briefing.history == spec.history else briefing.context,
+        "context": None if saw_whole_history else briefing.context,  # see `context_of`
         "tools": [vars(tool) for tool in briefing.tools],
-        "opening": _stored(briefing.observation, 0, files),
+        "opening": _store_observation(briefing.observation, 0, files),
         "answer": attempt.ending.answer,
         "closing_logs": attempt.server.logs,
         "ending": attempt.ending.reason,
@@ -82,135 +163,113 @@ def pack(attempt: "Attempt") -> dict[str, bytes]:
     if spec.days:
         details["days"] = attempt.days.first_steps
     if len(attempt.turns) > 1:
-        details["turns"] = [_stored_turn(turn) for turn in attempt.turns]
+        details["turns"] = [_turn_to_json(turn) for turn in attempt.turns]
     files[DETAILS] = json_line(details)
-    if attempt.finished_days and attempt.ending.reason in NOT_THE_AGENTS_DOING:
-        # The error's own result has their usage, and a later attempt's is added to that.
-        counted = [replace(day, usage=Usage()) for day in attempt.finished_days]
-        files[FINISHED_DAYS] = write_days(counted, keyed(spec.digest, attempt.task.seed))
-    if (snapshot := attempt.snapshot()) is not None:
-        with attempt.server.faults.contained("storing the end state"):
-            files[STATE] = _zipped(snapshot)
-            files |= {DAY_STATE.format(day): _zipped(state) for day, state in attempt.day_states.items()}
     return files
 
 
-class DailyTrace:
-    """Hands over each day's steps once the day is over, so that a long episode can be watched and is not lost."""
-
-    def __init__(self, attempt: "Attempt", add_day: Callable[[str, dict[str, bytes], bool], None]) -> None:
-        self._attempt = attempt
-        self._add_day = add_day
-        self._steps_stored = self._days_stored = 0
-
-    def store(self) -> None:
-        attempt, is_first = self._attempt, self._steps_stored == self._days_stored == 0
-        fresh = attempt.server.steps[self._steps_stored :]
-        files = _trace(fresh)
-        if days := attempt.finished_days[self._days_stored :]:
-            files[FINISHED_DAYS] = write_days(days, keyed(attempt.spec.digest, attempt.task.seed))
-        self._add_day(episode_folder(attempt.task.id, attempt.trial), files, is_first)
-        self._steps_stored += len(fresh)
-        self._days_stored += len(days)
-
-
-def _trace(steps: Sequence[Step]) -> dict[str, bytes]:
-    """The lines for these steps, and their images."""
-    files: dict[str, bytes] = {}
-    lines = []
-    for step in steps:
-        call = step.call
-        action = {"tool": call.tool if call else None, "arguments": call.arguments if call else {}, "text": step.text}
-        notes = {"seconds": step.seconds, "logs": step.logs, "view": step.view}
-        seen = _stored(step.observation, step.number, files)
-        lines.append(json_line({"step": step.number} | action | {"observation": seen} | notes))
-    return files | {TRACE: b"".join(lines)}
-
-
-def _stored(observation: Observation, number: int, files: dict[str, bytes]) -> Json:
-    """The observation as the trace has it. Its image is added to `files`, and named."""
+def _store_observation(observation: Observation, step: int, files: dict[str, bytes]) -> Json:
+    """Return the observation as JSON. Its image is added to `files`, and the file's name takes its place."""
     if observation.image is None:
         return observation.to_json()
-    name = f"step-{number}.png"
+    name = f"step-{step}.png"
     files[name] = observation.image
     return replace(observation, image=None).to_json() | {"image": name}
 
 
-def _stored_turn(turn: "AgentTurn") -> Json:
-    briefing = turn.briefing
-    told = {"instruction": briefing.instruction, "opening": briefing.observation.text}
-    return {"after_step": turn.steps_before} | told | {"answer": turn.answer}
+def _turn_to_json(turn: "AgentTurn") -> Json:
+    return {
+        "after_step": turn.steps_before,
+        "instruction": turn.briefing.instruction,
+        "opening": turn.briefing.observation.text,
+        "answer": turn.answer,
+    }
 
 
-def _zipped(snapshot: dict[str, bytes]) -> bytes:
-    """In an archive, a `conftest.py` that an agent wrote cannot be run by the user's next `pytest`."""
+def _zip(snapshot: dict[str, bytes]) -> bytes:
+    # In an archive, a `conftest.py` that an agent wrote cannot be run by the user's next `pytest`.
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
         for name, content in sorted(snapshot.items()):
-            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED, 1)
+            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED, compresslevel=zlib.Z_BEST_SPEED)
     return buffer.getvalue()
 
 
 @dataclass(frozen=True)
 class StoredEpisode:
+    """This reads the files in an episode's folder. Use it inside `reading`, which reports any damage."""
+
     folder: Path
 
     def details(self) -> Json:
-        """`context` is None where it was the whole history."""
+        """Return the content of `episode.json`."""
         details: Json = json.loads((self.folder / DETAILS).read_bytes())
         return details
 
     def lines(self) -> list[Json]:
-        return [json.loads(line) for line in (self.folder / TRACE).read_bytes().splitlines()]
-
-    def model_calls(self) -> list[Json]:
-        """Each with its whole request. None are kept of an agent that reports none."""
-        path = self.folder / MODEL_CALLS
-        return list(unpack(map(json.loads, path.read_bytes().splitlines()))) if path.exists() else []
+        """Return the trace as it is stored, with one JSON object for each step."""
+        return self._read_json_lines(TRACE)
 
     def steps(self) -> list[Step]:
-        """The trace, without its images."""
-        return [
-            Step(
-                number=line["step"],
-                call=None if line["tool"] is None else Call(line["tool"], line["arguments"]),
-                observation=Observation.from_json(_migrated(line) | {"image": None}),
-                text=line["text"],
-                seconds=line["seconds"],
-                logs=tuple(line["logs"]),
-                view=tuple(line["view"]),
-            )
-            for line in self.lines()
-        ]
+        """Return the trace as `Step` objects, without its images."""
+        return [_step_from_line(line) for line in self.lines()]
+
+    def model_calls(self) -> list[Json]:
+        """Return the calls that the agent reported, each with its whole request."""
+        if not (self.folder / MODEL_CALLS).exists():
+            return []
+        return list(unpack(self._read_json_lines(MODEL_CALLS)))
 
     def snapshot(self, day: int | None = None) -> dict[str, bytes]:
-        """The end state, or that of an earlier day's evening."""
-        with zipfile.ZipFile(self.folder / (STATE if day is None else DAY_STATE.format(day))) as archive:
+        """Return the end state, or the state on the evening of an earlier day."""
+        archive_name = STATE if day is None else DAY_STATE.format(day)
+        with zipfile.ZipFile(self.folder / archive_name) as archive:
             return {name: archive.read(name) for name in archive.namelist()}
 
-
-def _migrated(line: Json) -> Json:
-    """A line's observation. Version 0.1.0 stored no code for a refusal, so there its wording has to tell."""
-    seen: Json = line["observation"]
-    if seen["ok"] or "code" in seen:
-        return seen
-    said = seen["text"].partition("\n")[0]
-    if said.startswith(f"There is no tool {line['tool']!r}"):
-        return seen | {"code": "unknown_tool"}
-    if said.startswith("The call was not made: "):
-        return seen | {
-            "code": "unsendable",
-            "data": seen["data"] | {"cause": said.partition(": ")[2].removesuffix(".")},
-        }
-    if said.startswith(f"{line['tool']}: an argument holds NaN"):
-        return seen | {"code": "unstorable"}
-    return seen
+    def _read_json_lines(self, name: str) -> list[Json]:
+        return [json.loads(line) for line in (self.folder / name).read_bytes().splitlines()]
 
 
 @contextmanager
 def reading(episode: StoredEpisode) -> Iterator[None]:
-    """Name the episode if its files are missing or damaged."""
+    """Turn what a missing or damaged file raises into an OdysseyError that names the episode."""
     try:
         yield
     except (OSError, ValueError, LookupError, TypeError, zipfile.BadZipFile, zlib.error) as error:
         raise OdysseyError(f"{episode.folder} is damaged: {type(error).__name__}: {error}") from None
+
+
+def context_of(details: Json) -> str:
+    """Return the context that the agent was given. Where that was the whole history, it is not stored twice."""
+    context: str | None = details["context"]
+    if context is None:
+        return transcript(Session.from_json(session) for session in details["history"])
+    return context
+
+
+def _step_from_line(line: Json) -> Step:
+    observation = _with_refusal_code(line["observation"], line["tool"])
+    return Step(
+        number=line["step"],
+        call=None if line["tool"] is None else Call(line["tool"], line["arguments"]),
+        observation=Observation.from_json(observation | {"image": None}),
+        text=line["text"],
+        seconds=line["seconds"],
+        logs=tuple(line["logs"]),
+        view=tuple(line["view"]),
+    )
+
+
+def _with_refusal_code(observation: Json, tool: str | None) -> Json:
+    """Add the code that version 0.1.0 did not store for a refused call. There, only the wording can tell it."""
+    if observation["ok"] or "code" in observation:
+        return observation
+    message, _, _ = observation["text"].partition("\n")
+    if message.startswith(f"There is no tool {tool!r}"):
+        return observation | {"code": "unknown_tool"}
+    if message.startswith("The call was not made: "):
+        cause = message.removeprefix("The call was not made: ").removesuffix(".")
+        return observation | {"code": "unsendable", "data": observation["data"] | {"cause": cause}}
+    if message.startswith(f"{tool}: an argument holds NaN"):
+        return observation | {"code": "unstorable"}
+    return observation

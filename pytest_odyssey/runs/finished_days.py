@@ -1,6 +1,7 @@
-"""`days.jsonl`: the finished days of an episode under fresh days, kept until it has a verdict, for resuming.
+"""Writes and reads `days.jsonl`, from which an episode of many days is resumed.
 
-A line holds all of one day, so a run that is killed while writing loses only that day.
+If the agent starts afresh each day, a finished day need not be played again. The file keeps those days until the
+episode has a verdict. A line holds all of one day, so a run that is killed while writing loses only that day.
 """
 
 import base64
@@ -19,34 +20,57 @@ FINISHED_DAYS = "days.jsonl"
 
 
 def write_days(days: Sequence[FinishedDay], digest: str) -> bytes:
+    """Return the lines for these days. `digest` identifies the version of their task."""
     lines = []
     for day in days:
-        state = {name: base64.b64encode(content).decode() for name, content in day.state.items()}
-        line = {"digest": digest, "steps": list(map(_stored_step, day.steps)), "state": state}
-        figures = {"usage": vars(day.usage), "seconds": day.seconds, "ending": vars(day.ending)}
-        lines.append(json.dumps(storable(line | figures)).encode() + b"\n")
+        line = {
+            "digest": digest,
+            "steps": [_step_to_json(step) for step in day.steps],
+            "state": {name: base64.b64encode(content).decode() for name, content in day.state.items()},
+            "usage": vars(day.usage),
+            "seconds": day.seconds,
+            "ending": vars(day.ending),
+        }
+        lines.append(json.dumps(storable(line)).encode() + b"\n")
     return b"".join(lines)
 
 
 def read_days(content: bytes, digest: str) -> list[FinishedDay]:
-    """The days up to the first that is torn, or is of another version of the task. The rest are played again."""
+    """Return the days before the first that is torn, or is of another version of the task."""
     days = []
     with suppress(ValueError, LookupError, TypeError, AttributeError):
-        for line in map(json.loads, content.splitlines()):
+        for text in content.splitlines():
+            line = json.loads(text)
             if line["digest"] != digest:
                 break
-            state = {name: base64.b64decode(text) for name, text in line["state"].items()}
-            steps = tuple(map(_step, line["steps"]))
-            days.append(FinishedDay(steps, state, Usage(**line["usage"]), line["seconds"], Ending(**line["ending"])))
+            days.append(_day_from_json(line))
     return days
 
 
-def _stored_step(step: Step) -> Json:
-    return vars(step) | {"call": step.call and vars(step.call), "observation": step.observation.to_json()}
+def _day_from_json(line: Json) -> FinishedDay:
+    return FinishedDay(
+        steps=tuple(_step_from_json(step) for step in line["steps"]),
+        state={name: base64.b64decode(text) for name, text in line["state"].items()},
+        usage=Usage(**line["usage"]),
+        seconds=line["seconds"],
+        ending=Ending(**line["ending"]),
+    )
 
 
-def _step(stored: Json) -> Step:
-    call = stored["call"] and Call(**stored["call"])
-    parts: Json = {"call": call, "observation": Observation.from_json(stored["observation"])}
-    parts |= {"logs": tuple(stored["logs"]), "view": tuple(stored["view"])}
-    return Step(**stored | parts)
+def _step_to_json(step: Step) -> Json:
+    return {
+        **vars(step),
+        "call": vars(step.call) if step.call else None,
+        "observation": step.observation.to_json(),
+    }
+
+
+def _step_from_json(stored: Json) -> Step:
+    fields: Json = {
+        **stored,
+        "call": Call(**stored["call"]) if stored["call"] else None,
+        "observation": Observation.from_json(stored["observation"]),
+        "logs": tuple(stored["logs"]),
+        "view": tuple(stored["view"]),
+    }
+    return Step(**fields)

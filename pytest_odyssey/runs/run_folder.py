@@ -1,9 +1,10 @@
-"""Writing a run folder, so that whenever the writer is killed, what is on disk tells the truth."""
+"""Writes a run folder, in such an order that whenever the writer is killed, what is on disk tells the truth."""
 
 import json
 import os
 import re
 import shutil
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
@@ -18,37 +19,53 @@ from pytest_odyssey.core.plain_data import Json, plain, storable
 from pytest_odyssey.core.result import FORMAT, Result
 from pytest_odyssey.reporting import markdown
 from pytest_odyssey.reporting.gates import GateVerdict
-from pytest_odyssey.reporting.statistics import overall, summarise
+from pytest_odyssey.reporting.pass_rates import overall
+from pytest_odyssey.reporting.summary import summarise
 from pytest_odyssey.runs import settings
 from pytest_odyssey.runs.code import Code
 from pytest_odyssey.runs.episodes import BESIDE_BASELINE, FULL_RESULT, json_line
 from pytest_odyssey.runs.finished_days import FINISHED_DAYS
-from pytest_odyssey.runs.run import PLAN, RESULTS, RUN, Run, not_run
-from pytest_odyssey.runs.withholding import is_to_be_withheld, withhold
+from pytest_odyssey.runs.run import PLAN, RESULTS, RUN, Run
+from pytest_odyssey.runs.withholding import is_to_be_withheld, shareable, withhold
 
-__all__ = ["RunWriter", "default_folder", "not_run", "write_run"]
+SUMMARY = "summary.md"
+INDEX = "index.html"
+_LOCK = ".lock"
 
-SUMMARY, INDEX, _LOCK = "summary.md", "index.html", ".lock"
+Files = Mapping[str, bytes]
+"""The content of an episode's files, by name."""
 
 
 def default_folder(options: Options) -> Path:
+    """Return the folder for a run that starts now, such as `reports/20260131-093000-123-agent-Agent`."""
+    now = datetime.now()
+    milliseconds = now.microsecond // 1000
     agent = settings.stored(options)["agent"] or ""
-    started = datetime.now().strftime("%Y%m%d-%H%M%S-%f")[:-3]
-    return Path("reports", f"{started}-{re.sub(r'[^A-Za-z0-9_]+', '-', agent)[:40].strip('-')}")
+    slug = re.sub(r"[^A-Za-z0-9_]+", "-", agent)[:40].strip("-")
+    return Path("reports", f"{now:%Y%m%d-%H%M%S}-{milliseconds:03}-{slug}")
 
 
 def holds_a_run(folder: Path) -> bool:
-    """`run.json` is written last, so a run that was killed as it began is not one."""
+    """Say whether a run is stored in the folder. One that was killed before it wrote `run.json` does not count."""
+    results = folder / RESULTS
     with _writing(folder):
-        return (folder / RUN).exists() or ((folder / RESULTS).exists() and (folder / RESULTS).stat().st_size > 0)
+        return (folder / RUN).exists() or (results.exists() and results.stat().st_size > 0)
 
 
 def check_is_free(folder: Path, way_out: str = "name another folder with --report") -> None:
+    """Raise OdysseyError if the folder holds a run. `way_out` ends the message."""
     if holds_a_run(folder):
         raise OdysseyError(f"{folder} already holds a run: {way_out}")
 
 
 class RunWriter:
+    """This writes a run as its episodes finish, and holds the folder's lock until `finish`.
+
+    `plan` holds a `not_run` result for each selected episode. `selection` is a digest of the selected tasks, and is the
+    same in all of a run's shards. With `options.resume` the folder's results are kept, and the caller must have checked
+    that they are of this run.
+    """
+
     def __init__(
         self,
         folder: Path,
@@ -57,18 +74,19 @@ class RunWriter:
         selection: str | None = None,
         code: Code | None = None,
     ) -> None:
-        """`plan` holds a `not_run` result for each selected episode. `selection` is the same in all of a run's shards.
-
-        With `options.resume`, the folder's results are kept. The caller has seen to it that they are of this run.
-        """
         self.folder = folder
         self.results = {result.key: result for result in plan}
-        self._held: dict[str, list[tuple[Result, Mapping[str, bytes]]]] = {}
-        """By task: episodes that are not written yet, since a later trial's agent could read them."""
         self._trials = options.trials
-        described = settings.stored(options)
-        self._head = {"agent": described["agent"], "options": described, "selection": selection, "started": _now()}
-        self._head["code"] = code.to_json() if code else None
+        self._held_back: dict[str, list[tuple[Result, Files]]] = defaultdict(list)
+        """By task, the episodes that are not written yet, since a later trial's agent could read them."""
+        stored_options = settings.stored(options)
+        self._head = {
+            "agent": stored_options["agent"],
+            "options": stored_options,
+            "selection": selection,
+            "started": _now(),
+            "code": code.to_json() if code else None,
+        }
         with _writing(folder):
             if not options.resume:
                 check_is_free(folder, "name another folder, or go on with it by pytest's --odyssey-resume")
@@ -76,108 +94,136 @@ class RunWriter:
             self._lock = ExitStack()
             self._lock.enter_context(sole_writer(folder, folder / _LOCK))
             if options.resume and holds_a_run(folder):
-                self._take_over(Run.read(folder), options)
+                self._resume(Run.read(folder), options)
+            # Whatever has no verdict is to be played: what never ran, and what ended in an error.
             self._awaited = {key for key, result in self.results.items() if result.outcome == "error"}
-            # An error's line moves to the plan first, so that it is never in neither, and never here twice.
-            _replace(folder / PLAN, map(_plan_line, self.results.values()))
-            _write_results(folder, (result for key, result in self.results.items() if key not in self._awaited))
-            _write_head(folder, self._head | {"finished": None, "summary": {}})
-            for stale in (SUMMARY, INDEX):
-                (folder / stale).unlink(missing_ok=True)
+            self._write_start()
+
+    def _resume(self, run: Run, options: Options) -> None:
+        self._head["started"] = run.head.get("started")
+        for result in run.results:
+            priced = replace(result, usage=result.usage.priced(options.price))
+            self.results[result.key] = _set_secrets_aside(self.folder, priced)
+
+    def _write_start(self) -> None:
+        # An error's line moves to the plan first, so that it is always in one file, and never twice in the results.
+        _write_plan(self.folder, self.results.values())
+        _write_results(self.folder, self._settled_results())
+        _write_head(self.folder, self._head | {"finished": None, "summary": {}})
+        for stale in (SUMMARY, INDEX):
+            (self.folder / stale).unlink(missing_ok=True)
+
+    def _settled_results(self) -> list[Result]:
+        return [result for result in self.results.values() if not self.awaits(result.key)]
 
     def awaits(self, key: tuple[str, int]) -> bool:
+        """Say whether the episode of this (task, trial) has yet to be added."""
         return key in self._awaited
 
-    def add(self, result: Result, files: Mapping[str, bytes]) -> None:
-        """The line comes last, so an episode that has one is whole. After Ctrl-C, the same call may be made again."""
+    def add(self, result: Result, files: Files) -> None:
+        """Store a finished episode. A repeated call does nothing, so one that Ctrl-C cut short may be made again."""
         if not self.awaits(result.key):
             return
         earlier = self.results[result.key]
         result = replace(result, attempts=earlier.attempts + 1, usage=earlier.usage + result.usage)
-        if earlier.folder:
-            shutil.rmtree(self.folder / earlier.folder, ignore_errors=True)
-        others = [(result.task, trial) for trial in range(1, self._trials + 1) if trial != result.trial]
-        if result.confined is False and any(map(self.awaits, others)):
-            if result.folder:  # the days of its trace that are there already
-                shutil.rmtree(self.folder / result.folder, ignore_errors=True)
-            self._held.setdefault(result.task, []).append((result, files))
-            self.results[result.key] = withhold(result) if is_to_be_withheld(result) else result
-            self._awaited.remove(result.key)
+        self._remove_episode_folder(earlier.folder)
+
+        if result.confined is False and self._awaits_another_trial(result):
+            self._hold_back(result, files)
             return
-        for episode in [*self._held.pop(result.task, ()), (result, files)]:
-            self._write(*episode)
+        for held_result, held_files in self._held_back.pop(result.task, ()):
+            self._write_episode(held_result, held_files)
+        self._write_episode(result, files)
 
-    def add_day(self, folder: str, files: Mapping[str, bytes], is_first: bool) -> None:
-        """Append to the files of an episode that is still being played. It may be called from any thread."""
-        with _writing(self.folder):
-            if is_first:  # an earlier attempt may have left some
-                shutil.rmtree(self.folder / folder, ignore_errors=True)
-            (self.folder / folder).mkdir(parents=True, exist_ok=True)
-            for name, content in files.items():
-                with (self.folder / folder / name).open("ab") as file:
-                    file.write(content)
+    def _awaits_another_trial(self, result: Result) -> bool:
+        other_trials = [trial for trial in range(1, self._trials + 1) if trial != result.trial]
+        return any(self.awaits((result.task, trial)) for trial in other_trials)
 
-    def _write(self, result: Result, files: Mapping[str, bytes]) -> None:
+    def _hold_back(self, result: Result, files: Files) -> None:
+        """Keep the episode off the disk, where an unconfined agent could read its answers in a later trial."""
+        self._remove_episode_folder(result.folder)  # `add_day` may have stored part of the trace
+        self._held_back[result.task].append((result, files))
+        self.results[result.key] = shareable(result)
+        self._awaited.remove(result.key)
+
+    def _remove_episode_folder(self, relative_path: str | None) -> None:
+        if relative_path:
+            shutil.rmtree(self.folder / relative_path, ignore_errors=True)
+
+    def _write_episode(self, result: Result, files: Files) -> None:
         with _writing(self.folder):
             if result.folder:
-                (self.folder / result.folder).mkdir(parents=True, exist_ok=True)
-                (self.folder / result.folder / FINISHED_DAYS).unlink(missing_ok=True)
+                episode_path = self.folder / result.folder
+                episode_path.mkdir(parents=True, exist_ok=True)
+                (episode_path / FINISHED_DAYS).unlink(missing_ok=True)
                 for name, content in files.items():
-                    (self.folder / result.folder / name).write_bytes(content)
-            result = self.results[result.key] = _shareable(self.folder, result)
+                    (episode_path / name).write_bytes(content)
+            result = _set_secrets_aside(self.folder, result)
+            self.results[result.key] = result
             self._awaited.discard(result.key)
+            # The line comes last, so an episode that has one is whole.
             with (self.folder / RESULTS).open("ab") as file:
                 file.write(json_line(result.to_json()))
 
-    def amend(self, results: Sequence[Result]) -> None:
-        """Change the verdicts of episodes that were added."""
-        self._flush()
-        self.results |= {result.key: result for result in results}
-        with _writing(self.folder):
-            _write_results(self.folder, (result for key, result in self.results.items() if not self.awaits(key)))
+    def _write_all_held_back(self) -> None:
+        while self._held_back:
+            _, episodes = self._held_back.popitem()
+            for result, files in episodes:
+                self._write_episode(result, files)
 
-    def _flush(self) -> None:
-        """The run is ending, so write what was held back."""
-        while self._held:
-            for episode in self._held.popitem()[1]:
-                self._write(*episode)
+    def add_day(self, folder: str, files: Files, is_first: bool) -> None:
+        """Append to the files of an episode that is still being played. It may be called from any thread."""
+        episode_path = self.folder / folder
+        with _writing(self.folder):
+            if is_first:  # an earlier attempt may have left files there
+                self._remove_episode_folder(folder)
+            episode_path.mkdir(parents=True, exist_ok=True)
+            for name, content in files.items():
+                with (episode_path / name).open("ab") as file:
+                    file.write(content)
+
+    def amend(self, results: Sequence[Result]) -> None:
+        """Replace the results of episodes that were added. Call it only once no more will be played."""
+        self._write_all_held_back()
+        for result in results:
+            self.results[result.key] = result
+        with _writing(self.folder):
+            _write_results(self.folder, self._settled_results())
 
     def drop(self, key: tuple[str, int]) -> None:
-        """The test was skipped, so it is no episode."""
+        """Take an episode out of the plan, because its test was skipped."""
         if self.awaits(key):
             self._awaited.remove(key)
             del self.results[key]
 
     def finish(self, verdict: GateVerdict | None = None) -> None:
+        """Write the statistics and the reports, and release the folder."""
         try:
-            self._flush()
+            self._write_all_held_back()
             with _writing(self.folder):
-                _conclude(self.folder, self._head, list(self.results.values()), verdict)
+                _write_finished_run(self.folder, self._head, list(self.results.values()), verdict)
             with suppress(OSError):  # Windows cannot remove an open file
                 (self.folder / _LOCK).unlink()
         finally:
             self._lock.close()
 
-    def _take_over(self, run: Run, options: Options) -> None:
-        self._head["started"] = run.head.get("started")
-        for result in run.results:
-            priced = replace(result, usage=result.usage.priced(options.price))
-            self.results[result.key] = _shareable(self.folder, priced)
-
 
 def write_run(folder: Path, head: Json, episodes: Sequence[tuple[Result, Run]], verdict: GateVerdict | None) -> None:
-    """A new run made of stored ones: each result, with the run that has its files."""
+    """Write a new run that is made of stored episodes. Each result comes with the run that has its files."""
     check_is_free(folder)
     with _writing(folder):
         folder.mkdir(parents=True, exist_ok=True)
+        results = []
         for result, source in episodes:
-            if result.folder and (episode := source.episode(result)):
+            episode = source.episode(result)
+            if episode and result.folder:
                 shutil.copytree(episode.folder, folder / result.folder, dirs_exist_ok=True)
-        _conclude(folder, head, [_shareable(folder, result) for result, _ in episodes], verdict)
+            results.append(_set_secrets_aside(folder, result))
+        _write_finished_run(folder, head, results, verdict)
 
 
-def _shareable(folder: Path, result: Result) -> Result:
-    """What may stand outside the episode's folder. Under a secret seed the whole result is written inside it."""
+def _set_secrets_aside(folder: Path, result: Result) -> Result:
+    """Return what may stand outside the episode's folder. Under a secret seed, write the whole result inside it."""
     if not is_to_be_withheld(result):
         return result
     if result.folder and (folder / result.folder).is_dir():
@@ -185,47 +231,58 @@ def _shareable(folder: Path, result: Result) -> Result:
     return withhold(result)
 
 
-def _conclude(folder: Path, head: Json, results: Sequence[Result], verdict: GateVerdict | None) -> None:
+def _write_finished_run(folder: Path, head: Json, results: Sequence[Result], verdict: GateVerdict | None) -> None:
     from pytest_odyssey.reporting.html import write_index
 
     results = sorted(results, key=lambda result: result.key)
     _write_results(folder, results)
-    _replace(folder / PLAN, map(_plan_line, results))
-    gate = verdict.to_json() if verdict else None
-    figures = {"overall": plain(overall(results)), "summary": summarise(results), "gate": gate}
-    _write_head(folder, head | {"finished": _now()} | figures)
-    _write_sides(folder, results, verdict)
-    _replace(folder / SUMMARY, [markdown.summary(head, results, verdict).encode()])
+    _write_plan(folder, results)
+    conclusion = {
+        "finished": _now(),
+        "overall": plain(overall(results)),
+        "summary": summarise(results),
+        "gate": verdict.to_json() if verdict else None,
+    }
+    _write_head(folder, head | conclusion)
+    _write_comparisons(folder, results, verdict)
+    _replace_file(folder / SUMMARY, [markdown.summary(head, results, verdict).encode()])
     write_index(folder)
 
 
-def _write_sides(folder: Path, results: Sequence[Result], verdict: GateVerdict | None) -> None:
-    """They are stored, since the baseline may have been renewed by the time that the page is written again."""
+def _write_comparisons(folder: Path, results: Sequence[Result], verdict: GateVerdict | None) -> None:
+    """Store each changed episode beside the baseline's, which may have been renewed when the page is next written."""
     for result in results:
-        if result.folder and (folder / result.folder).is_dir():
-            path = folder / result.folder / BESIDE_BASELINE
-            if verdict and result.key in verdict.sides:
-                path.write_bytes(json_line(plain(verdict.sides[result.key])))
-            else:
-                path.unlink(missing_ok=True)  # a run that was resumed or merged may have had another baseline
+        if not result.folder or not (folder / result.folder).is_dir():
+            continue
+        path = folder / result.folder / BESIDE_BASELINE
+        if verdict and result.key in verdict.sides:
+            path.write_bytes(json_line(plain(verdict.sides[result.key])))
+        else:
+            path.unlink(missing_ok=True)  # a run that was resumed or merged may have had another baseline
+
+
+def _write_plan(folder: Path, results: Iterable[Result]) -> None:
+    _replace_file(folder / PLAN, (_plan_line(result) for result in results))
 
 
 def _plan_line(result: Result) -> bytes:
     if result.outcome == "error" and result.attempts:
+        # An error keeps its reason and its cost here, until another attempt replaces it.
         return json_line(result.to_json())
-    return json_line({key: getattr(result, key) for key in ("suite", "task", "seed", "trial", "tags")})
+    return json_line({name: getattr(result, name) for name in ("suite", "task", "seed", "trial", "tags")})
 
 
 def _write_results(folder: Path, results: Iterable[Result]) -> None:
-    _replace(folder / RESULTS, (json_line(result.to_json()) for result in results))
+    _replace_file(folder / RESULTS, (json_line(result.to_json()) for result in results))
 
 
 def _write_head(folder: Path, head: Json) -> None:
-    whole = {"format": FORMAT, "version": __version__} | head
-    _replace(folder / RUN, [json.dumps(storable(whole), indent=2).encode(), b"\n"])
+    versioned = {"format": FORMAT, "version": __version__} | head
+    _replace_file(folder / RUN, [json.dumps(storable(versioned), indent=2).encode(), b"\n"])
 
 
-def _replace(path: Path, content: Iterable[bytes]) -> None:
+def _replace_file(path: Path, content: Iterable[bytes]) -> None:
+    """Write the file so that even after a power cut it has the old content or the new, and never half."""
     draft = path.with_name(f".{path.name}.new")
     with draft.open("wb") as file:
         file.writelines(content)
@@ -236,6 +293,7 @@ def _replace(path: Path, content: Iterable[bytes]) -> None:
 
 @contextmanager
 def _writing(folder: Path) -> Iterator[None]:
+    """Turn an OSError into an OdysseyError that names the run folder."""
     try:
         yield
     except OSError as error:

@@ -1,4 +1,4 @@
-"""A run's options as they are stored, and how two runs differ in them."""
+"""Converts a run's options to and from the form that `run.json` stores, and says how two runs differ in them."""
 
 import json
 from collections.abc import Collection
@@ -9,49 +9,64 @@ from pytest_odyssey.core.plain_data import Json, plain, storable
 from pytest_odyssey.core.secrets import HIDDEN, Secrets, is_secret_name
 from pytest_odyssey.core.seed import shown
 
-# They change no episode. The data's place is among them: whether it is the same data, the digests tell.
-_GATES = ("fail_under", "baseline", "max_cost_ratio")
-_INCIDENTAL = ("report", "resume", "max_cost", "data", "allow_changes", "alone", "concurrency", *_GATES)
+# These change no episode, so the parts of one run may differ in them.
+_INCIDENTAL = (
+    "report",
+    "resume",
+    "max_cost",
+    "data",  # only where the data is: the digests tell whether it is the same data
+    "allow_changes",
+    "alone",
+    "concurrency",
+    "fail_under",
+    "baseline",
+    "max_cost_ratio",
+)
 
 
 def stored(options: Options) -> Json:
-    """Without keys, tokens and a secret seed."""
-    arguments = {key: HIDDEN if is_secret_name(key) else value for key, value in options.agent_arg}
+    """Return the options as JSON values, without keys, tokens or a secret seed."""
+    values = plain(options)
+    values["agent_arg"] = {name: HIDDEN if is_secret_name(name) else value for name, value in options.agent_arg}
     secrets = Secrets(options.agent or "", options.agent_arguments)
-    described: Json = storable(secrets.hide(plain(options) | {"agent_arg": arguments}))
-    described["seed"] = shown(options.seed)
-    return described
+    stored_options: Json = storable(secrets.hide(values))
+    stored_options["seed"] = shown(options.seed)
+    return stored_options
 
 
-def essential(described: Json, but: Collection[str] = ()) -> Json:
-    """What must be equal throughout one run. An option that is newer than the run was at its default."""
-    defaults = plain(Options()) | {"agent_arg": {}}
-    return {name: value for name, value in (defaults | described).items() if name not in (*_INCIDENTAL, *but)}
+def essential(stored_options: Json, but: Collection[str] = ()) -> Json:
+    """Return the options that must be equal throughout one run, leaving out those in `but`."""
+    # An option that is newer than the run was at its default.
+    values = plain(Options()) | {"agent_arg": {}} | stored_options
+    return {name: value for name, value in values.items() if name not in _INCIDENTAL and name not in but}
 
 
-def restored(described: Json) -> Options:
-    """Enough of the options to make the run's tasks again, but for a secret seed, of which this has the mark."""
-    known = {each.name for each in fields(Options)}
-    scalars = {name: value for name, value in described.items() if name in known and _is_scalar(value)}
-    return Options(**scalars, option=tuple(map(tuple, described.get("option", ()))))
-
-
-def _is_scalar(value: object) -> bool:
-    return isinstance(value, str | int | float)
+def restored(stored_options: Json) -> Options:
+    """Return enough of the options to build the run's tasks again. Of a secret seed, they have only its mark."""
+    values: Json = {}
+    for option in fields(Options):
+        value = stored_options.get(option.name)
+        if isinstance(value, str | int | float):
+            values[option.name] = value
+    suite_options = tuple(tuple(pair) for pair in stored_options.get("option", ()))
+    return Options(**values, option=suite_options)
 
 
 def differences(there: Json, here: Json) -> str:
-    """Empty if there are none."""
-    return "; ".join(
-        f"{name.replace('_', '-')} is {_shown(there.get(name))} there and {_shown(here.get(name))} here"
-        for name in there | here
-        if there.get(name) != here.get(name)
-    )
+    """Say how two sets of stored options differ, as in "seed is 0 there and 1 here". Empty if they do not."""
+    clauses = []
+    for name in there | here:
+        if there.get(name) != here.get(name):
+            flag = name.replace("_", "-")
+            clauses.append(f"{flag} is {_describe(there.get(name))} there and {_describe(here.get(name))} here")
+    return "; ".join(clauses)
 
 
-def _shown(value: object) -> str:
+def _describe(value: object) -> str:
     if value is None or value == {}:
         return "not set"
     if isinstance(value, bool):
         return "on" if value else "off"
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    if isinstance(value, str):
+        return value
+    return json.dumps(value, ensure_ascii=False)

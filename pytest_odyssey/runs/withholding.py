@@ -1,7 +1,9 @@
-"""Under a secret seed, what a run's shareable files say of an episode: which checks failed, but no value."""
+"""Keeps a secret seed, and the answers of its tasks, out of the files that a user may commit or post.
+
+Under a secret seed those files say which checks failed, but give no value. The rest stays in the episode's folder.
+"""
 
 from dataclasses import replace
-from typing import Any
 
 from pytest_odyssey.core.plain_data import Json
 from pytest_odyssey.core.result import Result
@@ -9,8 +11,8 @@ from pytest_odyssey.core.seed import is_secret, keyed, shown
 
 WITHHELD = "withheld, since the seed is secret"
 
-_QUOTES_NO_TASK = ("timeout", "crash", "provider", "worker", "not_run")
-"""The reasons whose first line is the harness's or a provider's. An agent's exception can quote anything."""
+_REASONS_THAT_QUOTE_NO_TASK = ("timeout", "crash", "provider", "worker", "not_run")
+"""Their detail opens with a line of the harness's or a provider's. An agent's exception could quote anything."""
 
 
 def is_to_be_withheld(result: Result) -> bool:
@@ -18,36 +20,56 @@ def is_to_be_withheld(result: Result) -> bool:
 
 
 def shareable(result: Result) -> Result:
-    """For whatever may be committed or posted. A run of version 0.1.0 stored everything, whatever its seed."""
+    """Return the result as it may be committed or posted.
+
+    A stored result needs this too, since version 0.1.0 stored everything, whatever its seed.
+    """
     return withhold(result) if is_to_be_withheld(result) else result
 
 
 def withhold(result: Result) -> Result:
-    """A check goes by its id, since its name can hold a wanted file, person or record."""
+    """Return the result without any text that could hold a wanted value."""
     checks = []
     for number, check in enumerate(result.checks, 1):
-        checks.append(replace(check, name=check.id or f"check {number}", detail="" if check.passed else WITHHELD))
-    detail = result.detail.partition("\n")[0]
-    if detail and result.reason not in _QUOTES_NO_TASK:
+        name = check.id or f"check {number}"  # its own name can hold a wanted file, person or record
+        checks.append(replace(check, name=name, detail="" if check.passed else WITHHELD))
+
+    detail, _, _ = result.detail.partition("\n")
+    if detail and result.reason not in _REASONS_THAT_QUOTE_NO_TASK:
         detail = WITHHELD
-    diagnoses = tuple(replace(diagnosis, detail="") for diagnosis in result.diagnoses)
-    faults = tuple(WITHHELD for _ in result.faults)
-    return replace(result, checks=tuple(checks), diagnoses=diagnoses, detail=detail, faults=faults, withheld=True)
+    return replace(
+        result,
+        checks=tuple(checks),
+        diagnoses=tuple(replace(diagnosis, detail="") for diagnosis in result.diagnoses),
+        detail=detail,
+        faults=tuple(WITHHELD for _ in result.faults),
+        withheld=True,
+    )
 
 
 def restore(result: Result, full: Result) -> Result:
-    """Undo `withhold`. All else is the line's, which may have been priced or amended since."""
-    told = replace(result, checks=full.checks, diagnoses=full.diagnoses, detail=full.detail, faults=full.faults)
-    return replace(told, withheld=False)
+    """Undo `withhold` with the texts of `full`. The other fields stay, since they may have been amended since."""
+    return replace(
+        result,
+        checks=full.checks,
+        diagnoses=full.diagnoses,
+        detail=full.detail,
+        faults=full.faults,
+        withheld=False,
+    )
 
 
-def migrate_result(result: Result) -> Result:
-    """Version 0.1.0 stored a secret seed, and plain digests. This gives what a run of that seed stores now."""
+def hide_seed_in_result(result: Result) -> Result:
+    """Give a result of version 0.1.0, which stored a secret seed and a plain digest, the form that a run stores now."""
     if shown(result.seed) == result.seed:
         return result
-    return replace(result, seed=shown(result.seed), digest=result.digest and keyed(result.digest, result.seed))
+    digest = keyed(result.digest, result.seed) if result.digest else result.digest
+    return replace(result, seed=shown(result.seed), digest=digest)
 
 
-def migrate_options(options: Json) -> Json:
-    seed: Any = options.get("seed")
-    return options | {"seed": shown(seed)} if isinstance(seed, int) else options
+def hide_seed_in_options(options: Json) -> Json:
+    """Replace a secret seed with its mark, in options that version 0.1.0 stored."""
+    seed = options.get("seed")
+    if isinstance(seed, int):
+        return options | {"seed": shown(seed)}
+    return options

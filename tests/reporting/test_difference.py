@@ -5,9 +5,9 @@ import pytest
 
 from pytest_odyssey.core.result import Usage
 from pytest_odyssey.reporting import markdown
-from pytest_odyssey.reporting.difference import PassRateChange, interval
+from pytest_odyssey.reporting.difference import PassRateChange, bonett_price_interval
 from pytest_odyssey.reporting.gates import judge
-from pytest_odyssey.reporting.statistics import overall
+from pytest_odyssey.reporting.pass_rates import overall
 from pytest_odyssey.reporting.terminal import summary_lines, verdict_lines
 from tests.reporting.made import results, run
 
@@ -99,6 +99,6 @@ def test_all_of_a_runs_intervals_hold_the_true_difference_19_times_in_20(sizes, 
 
     for _ in range(600):
         suites = [list(map(task, range(size))) for size in sizes]
-        found = [interval(group, len(suites)) for group in (suites, *([tasks] for tasks in suites))]
+        found = [bonett_price_interval(group, len(suites)) for group in (suites, *([tasks] for tasks in suites))]
         held += all(low <= -broken / 2 <= high for low, high in found)
     assert held / 600 >= 0.95

@@ -3,8 +3,9 @@ import random
 
 import pytest
 
-from pytest_odyssey.reporting import markdown, statistics, terminal
+from pytest_odyssey.reporting import markdown, terminal
 from pytest_odyssey.reporting.level_reached import level_reached
+from pytest_odyssey.reporting.summary import summarise
 from tests.reporting import pages
 from tests.reporting.made import result
 from tests.reporting.pages import in_browser, stored
@@ -52,7 +53,7 @@ def test_an_error_counts_as_not_passing():
 def test_without_two_whole_levels_there_is_none(levels):
     results = [result(f"t{number}", tags={"level": level}) for number, level in enumerate(levels)]
     assert level_reached(results) is None
-    assert "level_reached" not in statistics.summarise(results)["desk"]
+    assert "level_reached" not in summarise(results)["desk"]
 
 
 def test_the_interval_holds_the_truth_when_jobs_differ():
@@ -72,7 +73,7 @@ def test_every_summary_gives_the_level():
     results = ladder("PPPP", "PPPF", "PPFF", "PFFF", "FFFF")
     assert any(line.startswith("  Level reached: 3.0 (95% interval: ") for line in terminal.summary_lines(results))
     assert "**desk.** Level reached: 3.0" in markdown.summary({}, results, None)
-    assert statistics.summarise(results)["desk"]["level_reached"]["level"] == 3
+    assert summarise(results)["desk"]["level_reached"]["level"] == 3
 
 
 def test_a_split_metric_is_pooled_label_by_label():

@@ -6,17 +6,22 @@ import numpy as np
 import pytest
 from scipy.stats import binomtest, permutation_test
 
-from pytest_odyssey.reporting.significance import LEVEL, Pair, detectable_drop, level_for, p_value, p_values
+from pytest_odyssey.reporting.significance import ALPHA, Pair, adjusted_p_values, detectable_drop, significance_level
 
 
 def paired(before, after, trials_before=1, trials=1):
     return [Pair(int(old), trials_before, int(new), trials) for old, new in zip(before, after, strict=True)]
 
 
+def p_value(pairs):
+    """Return the p-value of a run of one suite."""
+    return adjusted_p_values([pairs])[0]
+
+
 def alarms(draw, before, after, trials_before=1, trials=1, runs=1000):
     """How often the test finds a drop between agents that pass each task with these chances."""
     rounds = ((draw.binomial(trials_before, before), draw.binomial(trials, after)) for _ in range(runs))
-    return np.mean([p_value(paired(old, new, trials_before, trials)) <= LEVEL for old, new in rounds])
+    return np.mean([p_value(paired(old, new, trials_before, trials)) <= ALPHA for old, new in rounds])
 
 
 def test_it_agrees_with_trying_every_sign():
@@ -55,7 +60,7 @@ def test_the_drop_that_is_said_to_be_detectable_is(tasks):
     drop = detectable_drop(seen)
     noise = (flips + 0.5) / (tasks + 1)
     runs = np.random.default_rng(5).multinomial(tasks, [noise + drop, noise, 1 - 2 * noise - drop], 1000)
-    caught = [p_value([Pair(1, 1, 0, 1)] * down + [Pair(0, 1, 1, 1)] * up) <= LEVEL for down, up, _ in runs]
+    caught = [p_value([Pair(1, 1, 0, 1)] * down + [Pair(0, 1, 1, 1)] * up) <= ALPHA for down, up, _ in runs]
     assert np.mean(caught) == pytest.approx(0.8, abs=0.04)
 
 
@@ -69,7 +74,7 @@ def test_over_every_way_that_tasks_can_flip_at_most_one_in_twenty_raises_any_ala
     for falls in itertools.product(*(range(size + 1) for size in sizes)):
         counts = list(zip(sizes, falls, strict=True))
         suites = [[Pair(1, 1, 0, 1)] * fell + [Pair(0, 1, 1, 1)] * (size - fell) for size, fell in counts]
-        if min(p_values(suites)) <= level_for(len(suites)):
+        if min(adjusted_p_values(suites)) <= significance_level(len(suites)):
             alarms += math.prod(math.comb(size, fell) for size, fell in counts)
     assert 0 < alarms / 2 ** sum(sizes) <= 0.05
 
@@ -82,4 +87,4 @@ def test_an_unchanged_agent_seldom_raises_an_alarm_in_any_of_many_suites():
         return Pair(sum(draw.random() < chance for _ in range(3)), 3, int(draw.random() < chance), 1)
 
     runs = [[[task() for _ in range(size)] for size in (40, 20, 20, 10, 5)] for _ in range(600)]
-    assert sum(min(p_values(suites)) <= level_for(len(suites)) for suites in runs) / len(runs) <= 0.05
+    assert sum(min(adjusted_p_values(suites)) <= significance_level(len(suites)) for suites in runs) / len(runs) <= 0.05

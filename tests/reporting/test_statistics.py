@@ -3,8 +3,10 @@ import pytest
 from scipy.stats import binomtest
 
 from pytest_odyssey.core.result import Diagnosis, Usage
-from pytest_odyssey.reporting import statistics
-from pytest_odyssey.reporting.statistics import Cause, Mean, MeanCurve, Pooled, interval, tally
+from pytest_odyssey.reporting.causes import Cause, count_causes, count_unlabelled
+from pytest_odyssey.reporting.effort import total_effort
+from pytest_odyssey.reporting.metrics import Mean, MeanCurve, Pooled, aggregate_metrics, solved_by_step
+from pytest_odyssey.reporting.pass_rates import at_k, breakdown, korn_graubard_interval, tally
 from tests.reporting.made import result, results
 
 
@@ -33,12 +35,12 @@ def test_intervals_cover_the_truth(clusters, size, alikeness):
     for truth in (0.1, 0.3, 0.5, 0.7, 0.9):
         weight = 1 / alikeness - 1
         passes = draw.binomial(size, draw.beta(truth * weight, (1 - truth) * weight, (1000, clusters)))
-        found = [interval([(passed, size) for passed in run]) for run in passes.tolist()]
+        found = [korn_graubard_interval([(passed, size) for passed in run]) for run in passes.tolist()]
         assert np.mean([low <= truth <= high for low, high in found]) >= 0.93
 
 
 def test_one_pass_does_not_lower_the_upper_end():
-    assert interval([(1, 5)] + [(0, 5)] * 59)[1] > interval([(0, 5)] * 60)[1]
+    assert korn_graubard_interval([(1, 5)] + [(0, 5)] * 59)[1] > korn_graubard_interval([(0, 5)] * 60)[1]
 
 
 def test_errors_count_against_the_rate():
@@ -48,8 +50,8 @@ def test_errors_count_against_the_rate():
 
 def test_trials_are_added_up_in_three_ways():
     made = results("PPP PFF FFF PPE")
-    assert vars(statistics.at_k(made)) == {"k": 3, "average": 0.5, "any": 0.75, "all": 0.25}
-    two = statistics.at_k(made, 2)
+    assert vars(at_k(made)) == {"k": 3, "average": 0.5, "any": 0.75, "all": 0.25}
+    two = at_k(made, 2)
     assert (two.any, two.all) == pytest.approx(((1 + 2 / 3 + 0 + 1) / 4, (1 + 1 / 3) / 4))
 
 
@@ -60,7 +62,7 @@ def test_a_breakdown_has_numbers_in_order_and_leaves_the_untagged_out():
         result("c", tags={"apps": "x"}),
         result(),
     ]
-    found = [(value, counts.passed) for value, counts in statistics.breakdown(made, "apps").items()]
+    found = [(value, counts.passed) for value, counts in breakdown(made, "apps").items()]
     assert found == [("2", 0), ("10", 1), ("x", 1)]
 
 
@@ -71,18 +73,18 @@ def test_metrics_are_added_up_by_their_shape():
         result("b", metrics={"profit": -3, "model": "small", "lit": {"by_step": [[3, 3]]}, "odd": {"by_step": [1]}}),
         result("c", metrics={"profit": "nan", "recall": {"part": None, "whole": 1}, "none": {"part": 0, "whole": 0}}),
     ]
-    assert statistics.metrics(made) == {
+    assert aggregate_metrics(made) == {
         "lit": MeanCurve(3, [(2, 1), (3, 2), (4, 3)]),
         "none": Pooled(1, 0, 0, None),
         "profit": Mean(3, mean=1, best=1),
         "recall": Pooled(2, 1, 4, 0.25),
     }
-    assert statistics.metrics(made[:2])["profit"] == Mean(2, mean=3, best=5)
+    assert aggregate_metrics(made[:2])["profit"] == Mean(2, mean=3, best=5)
 
 
 def test_the_solved_curve_counts_every_episode():
     made = [result(steps=3), result(steps=7), result(end="F", steps=1), result(end="N")]
-    assert statistics.solved_by_step(made) == [(3, 0.25), (7, 0.5)]
+    assert solved_by_step(made) == [(3, 0.25), (7, 0.5)]
 
 
 def test_an_episode_counts_once_under_each_cause():
@@ -92,10 +94,10 @@ def test_an_episode_counts_once_under_each_cause():
         result(end="F", diagnoses=unread[:1]),
         result(end="F"),
     ]
-    assert statistics.causes(made) == [Cause("never read", 2, {"xlsx": 2, "pdf": 1}), Cause("loop", 1, {})]
-    assert statistics.unlabelled(made) == 1
+    assert count_causes(made) == [Cause("never read", 2, {"xlsx": 2, "pdf": 1}), Cause("loop", 1, {})]
+    assert count_unlabelled(made) == 1
 
 
 def test_a_cost_that_is_partly_unknown_says_so():
-    used = statistics.effort([result(usage=Usage(5, 1, 0.5)), result(usage=Usage(7, 2)), result(end="N")])
+    used = total_effort([result(usage=Usage(5, 1, 0.5)), result(usage=Usage(7, 2)), result(end="N")])
     assert (used.episodes, used.input_tokens, used.output_tokens, used.cost, used.unpriced) == (2, 12, 3, 0.5, 1)

@@ -7,7 +7,8 @@ from markdown_it import MarkdownIt
 
 from pytest_odyssey.core.check import CheckResult
 from pytest_odyssey.core.result import Diagnosis, Usage
-from pytest_odyssey.reporting import exports, junit, markdown
+from pytest_odyssey.reporting import junit, markdown
+from pytest_odyssey.reporting.csv_table import csv_table
 from pytest_odyssey.reporting.gates import judge
 from pytest_odyssey.reporting.terminal import summary_lines, verdict_lines
 from tests.reporting.made import result, results, run
@@ -99,7 +100,7 @@ def test_text_stays_text_in_markdown(text, baseline):
 def test_text_stays_text_in_xml_and_csv(text):
     [suite] = ElementTree.fromstring(junit.document(spoken(text)))
     assert (suite.get("failures"), len(suite.findall("testcase/failure"))) == ("6", 6)
-    rows = list(csv.reader(io.StringIO(exports.table(spoken(text)))))
+    rows = list(csv.reader(io.StringIO(csv_table(spoken(text)))))
     assert (len(rows), len({len(row) for row in rows})) == (7, 1)
     assert not [cell for row in rows for cell in row if cell.lstrip().startswith(tuple("=+-@"))]
 

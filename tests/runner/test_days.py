@@ -7,7 +7,7 @@ import pytest
 
 import pytest_odyssey as odyssey
 from pytest_odyssey.agents.in_worker import Privileged
-from pytest_odyssey.cli.regrade import _graded_again
+from pytest_odyssey.cli._regrading import regrade
 from pytest_odyssey.grading.audit.trial import audit_task
 from pytest_odyssey.runner.lifecycle import run_episode
 from pytest_odyssey.runs.run import Run
@@ -106,7 +106,7 @@ def test_the_trace_is_on_disk_each_evening_and_the_days_can_be_graded_again(tmp_
         note(episode, 30)
         result = episode.finish()
     run = Run.read(tmp_path)
-    again = _graded_again(replace(run.results[0], checks=(), reward=0), run.episode(run.results[0]), job())
+    again = regrade(replace(run.results[0], checks=(), reward=0), run.episode(run.results[0]), job())
     assert (again.checks, again.reward) == (result.checks, pytest.approx(2 / 3))
 
 

@@ -1,6 +1,6 @@
-"""Pages that work from a file, with no network: a run's report, and a leaderboard of several.
+"""This package writes the pages that work from a file, with no network: a run's report, and a leaderboard of runs.
 
-This package works the figures out. The scripts in `fixtures/report/` draw them.
+It computes the figures, and the scripts in `fixtures/report/` draw them.
 """
 
 from pytest_odyssey.reporting.html.index import write_index

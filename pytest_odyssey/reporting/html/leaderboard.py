@@ -1,53 +1,73 @@
-"""Several runs side by side, suite by suite."""
+"""Writes the leaderboard, a page that ranks several runs suite by suite."""
 
 import os
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Any, NamedTuple
 from urllib.parse import quote
 
 from pytest_odyssey.core.errors import OdysseyError
 from pytest_odyssey.core.plain_data import Json
 from pytest_odyssey.core.result import Result
-from pytest_odyssey.reporting import phrases, statistics
-from pytest_odyssey.reporting.html.figures import are_families_apart, settings, suite_figures
+from pytest_odyssey.reporting.effort import cost_per_episode
+from pytest_odyssey.reporting.grouping import by_suite
+from pytest_odyssey.reporting.html.figures import are_families_apart, describe_settings, suite_figures
 from pytest_odyssey.reporting.html.index import INDEX, write_index
 from pytest_odyssey.reporting.html.page import is_page, rate_line, write_page
+from pytest_odyssey.reporting.pass_rates import overall
+from pytest_odyssey.reporting.phrases import confinement_warning
 from pytest_odyssey.runs.code import Code
 from pytest_odyssey.runs.run import RESULTS, Run
 
+_BEYOND_ORDER = {"below": 0, None: 1, "above": 2}
+"""At one level, "above 8" beats "8.0", and "1.0" beats "below 1"."""
+
+
+class _Entrant(NamedTuple):
+    """This is one run on the leaderboard."""
+
+    run: Run
+    identity: Json
+    """The fields that each of its rows starts with."""
+    results_by_suite: dict[str, list[Result]]
+
 
 def write_leaderboard(runs: Sequence[Run], path: Path) -> Json:
-    """Gives the standings: `overall`, and for each of the `suites` its name, cautions and runs from the best down."""
+    """Write the page, and return the standings that it shows.
+
+    They hold `overall`, and for each of the `suites` its name, its cautions and its runs from the best down.
+    """
+    _check_may_overwrite(path)
+    entrants = []
+    suite_names: set[str] = set()
+    for run, label in zip(runs, _labels(runs), strict=True):
+        entrant = _Entrant(run, _identity(run, label, path), by_suite(run.results))
+        entrants.append(entrant)
+        suite_names.update(entrant.results_by_suite)
+
+    suites = [_suite_standings(name, entrants) for name in sorted(suite_names)]
+    standings = {
+        "labels": [entrant.identity["label"] for entrant in entrants],
+        "suites": suites,
+        "overall": _overall_standings(entrants, len(suites)),
+    }
+    fallback_lines = []
+    for suite in suites:
+        fallback_lines += [rate_line(f"{suite['name']}, {row['label']}", row) for row in suite["runs"]]
+    write_page(path, "leaderboard", "Leaderboard", fallback_lines, standings)
+    return standings
+
+
+def _check_may_overwrite(path: Path) -> None:
     try:
         if path.exists() and not is_page(path, "leaderboard"):
             raise OdysseyError(f"{path} exists and is no leaderboard: name another file with --output")
     except OSError as error:
         raise OdysseyError(f"{path} cannot be written: {error.strerror}") from None
-    heads = [_head(run, label, path) for run, label in zip(runs, _labels(runs), strict=True)]
-    by_suite = [statistics.by_suite(run.results) for run in runs]
-    suites = [
-        _suite(
-            name,
-            [(head, run, each[name]) for head, run, each in zip(heads, runs, by_suite, strict=True) if name in each],
-        )
-        for name in sorted({name for each in by_suite for name in each})
-    ]
-    lines = (
-        rate_line(f"{suite['name']}, {each['label']}", each["passed"], each["episodes"], each["interval"])
-        for suite in suites
-        for each in suite["runs"]
-    )
-    standings = {
-        "labels": [head["label"] for head in heads],
-        "suites": suites,
-        "overall": _overall(heads, runs, suites),
-    }
-    write_page(path, "leaderboard", "Leaderboard", lines, standings)
-    return standings
 
 
-def _head(run: Run, label: str, page: Path) -> Json:
+def _identity(run: Run, label: str, page: Path) -> Json:
     code = Code.stored(run.head)
     return {
         "label": label,
@@ -55,94 +75,140 @@ def _head(run: Run, label: str, page: Path) -> Json:
         "agent": run.agent,
         "started": run.head.get("started"),
         "commit": code.commit if code else None,
-        "settings": settings(run),
-        "link": _link(run, page),
+        "settings": describe_settings(run),
+        "link": _link_to_report(run, page),
     }
 
 
-def _overall(heads: Sequence[Json], runs: Sequence[Run], suites: Sequence[Json]) -> list[Json]:
-    """The runs that have every suite, if there are several. A mean over other suites would be another figure."""
-    rows: list[Json] = []
-    for head, run in zip(heads, runs, strict=True):
-        figure = statistics.overall(run.results)
-        if figure and figure.suites == len(suites) > 1:
-            rows.append(head | {"pass_rate": figure.pass_rate, "interval": figure.interval})
-    for row in rows:
-        row["rank"] = 1 + sum(other["pass_rate"] > row["pass_rate"] for other in rows)
-    return sorted(rows, key=lambda row: row["rank"])
-
-
 def _labels(runs: Sequence[Run]) -> list[str]:
-    """The shortest description that tells each run from the others."""
-    names = [run.agent or run.name for run in runs]
-    labels = names
-    for longer in (
-        [" ".join([name, *_distinctive(run, runs)]) for name, run in zip(names, runs, strict=True)],
-        [f"{run.agent} ({run.name})" if run.agent else str(run.path) for run in runs],
-        [f"{name} ({run.path})" for name, run in zip(names, runs, strict=True)],
-    ):
+    """Return the shortest description of each run that tells it from the others."""
+    candidates = [_label_candidates(run, runs) for run in runs]
+    # Each round offers one longer label for every run, and a run takes it only if its present one is ambiguous.
+    shortest, *longer_rounds = zip(*candidates, strict=True)
+    labels = list(shortest)
+    for longer_labels in longer_rounds:
         uses = Counter(labels)
-        labels = [other if uses[label] > 1 else label for label, other in zip(labels, longer, strict=True)]
+        for index, longer_label in enumerate(longer_labels):
+            if uses[labels[index]] > 1:
+                labels[index] = longer_label
     return labels
 
 
-def _distinctive(run: Run, runs: Sequence[Run]) -> list[str]:
-    alike = [settings(other) for other in runs if other.agent == run.agent]
-    return [setting for setting in settings(run) if not all(setting in other for other in alike)]
+def _label_candidates(run: Run, runs: Sequence[Run]) -> list[str]:
+    name = run.agent or run.name
+    return [
+        name,
+        " ".join([name, *_distinctive_settings(run, runs)]),
+        f"{run.agent} ({run.name})" if run.agent else str(run.path),
+        f"{name} ({run.path})",
+    ]
 
 
-def _link(run: Run, page: Path) -> str | None:
-    """To the run's own report, which is written now if the run was killed before it could write it."""
+def _distinctive_settings(run: Run, runs: Sequence[Run]) -> list[str]:
+    """Return the run's settings, without those that all runs of its agent have."""
+    common = set(describe_settings(run))
+    for other in runs:
+        if other.agent == run.agent:
+            common &= set(describe_settings(other))
+    return [setting for setting in describe_settings(run) if setting not in common]
+
+
+def _link_to_report(run: Run, page: Path) -> str | None:
+    """Return the relative URL of the run's own report, which is written now if the run was killed before it could."""
     if run.folder is None:
         return None
     index = run.folder / INDEX
     try:
-        if not index.exists() or (
-            index.stat().st_mtime < (run.folder / RESULTS).stat().st_mtime and is_page(index, "report")
-        ):
+        if _needs_writing(index, run.folder / RESULTS):
             write_index(run.folder)
-        return quote(os.fsencode(Path(os.path.relpath(index.resolve(), page.resolve().parent)).as_posix()))
+        relative_path = Path(os.path.relpath(index.resolve(), page.resolve().parent))
+        return quote(os.fsencode(relative_path.as_posix()))
     except (OdysseyError, OSError, ValueError):  # a folder that is read-only, or on another drive
         return None
 
 
-def _suite(name: str, entries: Sequence[tuple[Json, Run, Sequence[Result]]]) -> Json:
-    apart = are_families_apart([result for _, _, results in entries for result in results])
-    rows = [head | suite_figures(results, families_apart=apart) for head, _, results in entries]
-    for row, (_, _, results) in zip(rows, entries, strict=True):
-        row["cost_per_episode"] = statistics.cost_per_episode(results)
-        row["rank"] = 1 + sum(_merit(other, rows) > _merit(row, rows) for other in rows)
-    cautions = _cautions([run for _, run, _ in entries], [results for _, _, results in entries])
-    cautions += [
-        f"{row['label']} was cut short: {row['unfinished']} of its episodes never ran, and count as not passed."
-        for row in rows
-        if row["unfinished"]
-    ]
-    for head, _, results in entries:
-        if caution := phrases.not_confined(results):
-            cautions.append(f"{head['label']}: {caution}")
-    return {"name": name, "cautions": cautions, "runs": sorted(rows, key=lambda row: row["rank"])}
+def _needs_writing(index: Path, results: Path) -> bool:
+    if not index.exists():
+        return True
+    is_stale = index.stat().st_mtime < results.stat().st_mtime
+    return is_stale and is_page(index, "report")
 
 
-def _merit(row: Json, rows: Sequence[Json]) -> tuple[float, int, float]:
-    """The level reached, if every run has one, and then the pass rate."""
-    if not all(other["level_reached"] for other in rows):
-        return 0, 0, row["pass_rate"]
-    reached = row["level_reached"]
-    return reached["level"], ["below", None, "above"].index(reached["beyond"]), row["pass_rate"]
+def _overall_standings(entrants: Sequence[_Entrant], suite_count: int) -> list[Json]:
+    """Rank the runs that have every suite, if there are several. A mean over other suites would be another figure."""
+    if suite_count < 2:
+        return []
+    rows = []
+    for entrant in entrants:
+        score = overall(entrant.run.results)
+        if score and score.suites == suite_count:
+            rows.append(entrant.identity | {"pass_rate": score.pass_rate, "interval": score.interval})
+    return _ranked(rows, [row["pass_rate"] for row in rows])
 
 
-def _cautions(runs: Sequence[Run], results: Sequence[Sequence[Result]]) -> list[str]:
-    cautions = []
-    tasks = [{result.task for result in each} for each in results]
-    shared, every = set.intersection(*tasks), set.union(*tasks)
-    if shared != every:
-        cautions.append(f"These runs did not have the same tasks: {len(shared)} of {len(every)} are in all of them.")
-    versions = {(result.task, result.digest) for each in results for result in each if result.digest}
-    if changed := sum(count > 1 for count in Counter(task for task, _ in versions).values()):
-        cautions.append(f"{changed} of the tasks differ between runs, as with another seed, history length or version.")
-    conditions = [run.conditions for run in runs]
-    names = sorted({name for each in conditions for name in each})
-    if unlike := [name for name in names if any(each.get(name) != conditions[0].get(name) for each in conditions)]:
-        cautions.append(f"These runs were made under different conditions: {', '.join(unlike)}.")
-    return cautions
+def _suite_standings(suite: str, all_entrants: Sequence[_Entrant]) -> Json:
+    entrants = [entrant for entrant in all_entrants if suite in entrant.results_by_suite]
+    all_results = []
+    for entrant in entrants:
+        all_results += entrant.results_by_suite[suite]
+    families_apart = are_families_apart(all_results)
+
+    rows = []
+    for entrant in entrants:
+        results = entrant.results_by_suite[suite]
+        row = entrant.identity | suite_figures(results, families_apart=families_apart)
+        row["cost_per_episode"] = cost_per_episode(results)
+        rows.append(row)
+
+    cautions = list(_comparability_cautions(suite, entrants, all_results))
+    for row in rows:
+        if row["unfinished"]:
+            unfinished = f"{row['unfinished']} of its episodes never ran, and count as not passed"
+            cautions.append(f"{row['label']} was cut short: {unfinished}.")
+    for entrant in entrants:
+        if warning := confinement_warning(entrant.results_by_suite[suite]):
+            cautions.append(f"{entrant.identity['label']}: {warning}")
+    return {"name": suite, "cautions": cautions, "runs": _ranked(rows, _suite_scores(rows))}
+
+
+def _suite_scores(rows: Sequence[Json]) -> list[Any]:
+    """Return what the runs are ranked by: the level reached if every run has one, and then the pass rate."""
+    if not all(row["level_reached"] for row in rows):
+        return [row["pass_rate"] for row in rows]
+    scores = []
+    for row in rows:
+        reached = row["level_reached"]
+        scores.append((reached["level"], _BEYOND_ORDER[reached["beyond"]], row["pass_rate"]))
+    return scores
+
+
+def _ranked(rows: Sequence[Json], scores: Sequence[Any]) -> list[Json]:
+    """Return the rows from the highest score down, each with its `rank`. Equal scores share a rank, as in 1, 1, 3."""
+    ranked = []
+    for row, score in zip(rows, scores, strict=True):
+        better_runs = sum(other > score for other in scores)
+        ranked.append(row | {"rank": better_runs + 1})
+    return sorted(ranked, key=lambda row: row["rank"])
+
+
+def _comparability_cautions(suite: str, entrants: Sequence[_Entrant], all_results: Sequence[Result]) -> Iterator[str]:
+    """Yield a sentence for each way in which the runs did not face the same test."""
+    all_tasks = {result.task for result in all_results}
+    shared_tasks = set(all_tasks)
+    for entrant in entrants:
+        shared_tasks &= {result.task for result in entrant.results_by_suite[suite]}
+    if shared_tasks != all_tasks:
+        yield f"These runs did not have the same tasks: {len(shared_tasks)} of {len(all_tasks)} are in all of them."
+
+    versions = {(result.task, result.digest) for result in all_results if result.digest}
+    versions_per_task = Counter(task for task, _ in versions)
+    changed = sum(count > 1 for count in versions_per_task.values())
+    if changed:
+        yield f"{changed} of the tasks differ between runs, as with another seed, history length or version."
+
+    first, *others = [entrant.run.conditions for entrant in entrants]
+    differing: set[str] = set()
+    for conditions in others:
+        differing.update(name for name in first | conditions if first.get(name) != conditions.get(name))
+    if differing:
+        yield f"These runs were made under different conditions: {', '.join(sorted(differing))}."

@@ -1,11 +1,11 @@
-"""Putting a page together from its data, its style and its scripts."""
+"""Assembles one self-contained HTML file from a page's data, its style and its scripts."""
 
 import base64
 import hashlib
 import html
 import json
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from pathlib import Path
 from string import Template
 
@@ -13,49 +13,48 @@ from pytest_odyssey import __version__
 from pytest_odyssey.core.errors import OdysseyError
 from pytest_odyssey.core.plain_data import Json, storable
 from pytest_odyssey.core.resources import shipped
+from pytest_odyssey.reporting.phrases import percent_range
 
-_DRAWING = ("dom", "charts", "figures")
-_SCRIPTS = {
-    "report": (
-        *_DRAWING,
-        "blocks",
-        "history",
-        "transcript",
-        "steps",
-        "beside",
-        "player",
-        "episodes",
-        "gate",
-        "overview",
-    ),
-    "leaderboard": (*_DRAWING, "timeline", "leaderboard"),
+_COMMON_SCRIPTS = ("dom", "charts", "figures")
+_SCRIPTS_BY_KIND = {
+    "report": ("blocks", "history", "transcript", "steps", "beside", "player", "episodes", "gate", "overview"),
+    "leaderboard": ("timeline", "leaderboard"),
 }
+_MARKER_WITHIN_BYTES = 500
 
 
-def write_page(path: Path, kind: str, title: str, lines: Iterable[str], data: Json) -> None:
-    """`lines` are what a viewer that runs no scripts shows."""
-    script = "\n".join(['"use strict";', *(_source(f"{name}.js") for name in _SCRIPTS[kind])])
-    page = Template(_source("page.html")).substitute(
+def write_page(path: Path, kind: str, title: str, fallback_lines: Iterable[str], data: Json) -> None:
+    """Write a page of the kind "report" or "leaderboard". A viewer that runs no scripts shows `fallback_lines`."""
+    sources = [_read_asset(f"{name}.js") for name in _COMMON_SCRIPTS + _SCRIPTS_BY_KIND[kind]]
+    script = "\n".join(['"use strict";', *sources])
+    # The page's Content-Security-Policy lets only the script with this hash run.
+    script_hash = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
+
+    data_json = json.dumps(storable(data | {"version": __version__}), separators=(",", ":"))
+    # With no < in it, nothing that an agent wrote can end the element that holds the data.
+    data_json = data_json.replace("<", "\\u003c")
+
+    page = Template(_read_asset("page.html")).substitute(
         kind=kind,
         title=html.escape(title),
-        lines="".join(f"<li>{html.escape(line)}</li>" for line in lines),
-        style=_source("style.css"),
-        # With no < in it, nothing that an agent wrote can end the element that holds it.
-        data=json.dumps(storable(data | {"version": __version__}), separators=(",", ":")).replace("<", "\\u003c"),
+        lines="".join(f"<li>{html.escape(line)}</li>" for line in fallback_lines),
+        style=_read_asset("style.css"),
+        data=data_json,
         script=script,
-        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        script_hash=script_hash,
     )
-    write_whole(path, page)
+    write_atomically(path, page)
 
 
 def is_page(path: Path, kind: str) -> bool:
-    """Whether we wrote it, so that nothing is lost by writing it again."""
+    """Say whether `write_page` wrote this file, so that nothing is lost by writing it again."""
+    marker = f'content="pytest-odyssey {kind}"'.encode()
     with path.open("rb") as file:
-        return f'content="pytest-odyssey {kind}"'.encode() in file.read(500)
+        return marker in file.read(_MARKER_WITHIN_BYTES)
 
 
-def write_whole(path: Path, text: str) -> None:
-    """A reader finds the old file or the new one, never half."""
+def write_atomically(path: Path, text: str) -> None:
+    """Write the file so that a reader finds the old content or the new, and never half."""
     draft = path.with_name(f".{path.name}.{os.getpid()}.new")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -68,10 +67,12 @@ def write_whole(path: Path, text: str) -> None:
         raise OdysseyError(f"{path} cannot be written: {error.strerror}") from None
 
 
-def rate_line(name: str, passed: int, episodes: int, interval: Sequence[float]) -> str:
-    low, high = interval
-    return f"{name}: {passed / episodes:.1%} ({low:.1%} to {high:.1%}), {passed} of {episodes} passed"
+def rate_line(name: str, figures: Json) -> str:
+    """Return a fallback line that gives the pass rate among a suite's figures."""
+    passed = figures["passed"]
+    episodes = figures["episodes"]
+    return f"{name}: {passed / episodes:.1%} ({percent_range(figures['interval'])}), {passed} of {episodes} passed"
 
 
-def _source(name: str) -> str:
+def _read_asset(name: str) -> str:
     return (shipped("fixtures") / "report" / name).read_text(encoding="utf-8")
