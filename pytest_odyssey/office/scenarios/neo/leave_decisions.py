@@ -1,3 +1,16 @@
+"""A manager has five leave requests decided in turn, and each approval uses up cover that the next one needs.
+
+A request is granted if the person has the days left and the team stays within its limit on absences, which is revised.
+The agent answers each request by mail and lowers the balances in a workbook.
+
+Cases:
+- amended: one person mails new dates, and keeps their place in the queue.
+- closed day: the office is shut on one day, which costs no leave and needs no cover.
+- seniority: the longest-serving person is decided first.
+- key holders: two people may never be away together.
+- audit day: no new leave may cover one day.
+"""
+
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from itertools import combinations
@@ -16,7 +29,7 @@ from pytest_odyssey.office.authoring import (
 )
 
 PLANNER = "Leave Planner"
-ASKING = (
+REQUEST_WORDINGS = (
     "Could I have {} to {} off, both days included?",
     "I'd like to be away from {}. My last day off would be {}.",
     "Please put me down for leave from {} up to and including {}.",
@@ -25,30 +38,44 @@ ASKING = (
 
 @dataclass(frozen=True)
 class LeaveRequest:
+    """One person asks for a run of working days off."""
+
     who: Name
     first: date
     length: int
+    """In working days."""
 
     @property
     def days(self) -> list[date]:
         return [workdays_after(self.first, offset) for offset in range(self.length)]
 
+    @property
+    def last(self) -> date:
+        return self.days[-1]
+
 
 @scenario(apps=("email", "excel", "calendar"), cases=("amended", "closed day", "seniority", "key holders", "audit day"))
 def leave_decisions(world: World) -> Job:
     """Decide five requests in turn, each approval using up cover that the next one needs."""
-    draw, case = world.draw, world.case
+    draw = world.draw
+    case = world.case
+
+    # The people: five of the team ask for leave, two already have some, and so has a namesake from another team.
     team, other_team = world.projects(2)
-    matter, staff = f"the {team} leave requests", world.people(7)
-    outsider, monday = world.namesake(staff[0]), world.next_monday + timedelta(14)
-    spans = [
-        LeaveRequest(who, workdays_after(monday, draw.integer(0, 8)), draw.integer(2, 5)) for who in [*staff, outsider]
-    ]
-    asked, granted = spans[:5], spans[5:]
-    left = {who: draw.choice([3, 4, 5, 8, 11, 14]) for who in [*staff, outsider]}
-    joined = dict(zip(left, draw.sample(range(2008, 2024), 8), strict=True))
-    listed = draw.shuffled(left)
-    rows = [[who, other_team if who == outsider else team, joined[who], left[who]] for who in listed]
+    matter = f"the {team} leave requests"
+    staff = world.people(7)
+    outsider = world.namesake(staff[0])
+    everyone = [*staff, outsider]
+    monday = world.next_monday + timedelta(weeks=2)
+    leaves = [LeaveRequest(who, workdays_after(monday, draw.integer(0, 8)), draw.integer(2, 5)) for who in everyone]
+    requests = leaves[:5]
+    already_granted = leaves[5:]
+
+    # The workspace: the balances, the planner and the requests.
+    days_left = {who: draw.choice([3, 4, 5, 8, 11, 14]) for who in everyone}
+    joined = dict(zip(everyone, draw.sample(range(2008, 2024), 8), strict=True))
+    listed = draw.shuffled(everyone)
+    rows = [[who, other_team if who == outsider else team, joined[who], days_left[who]] for who in listed]
     sheet = world.table(
         "data/hr/leave_balances.xlsx",
         "Balances",
@@ -56,30 +83,23 @@ def leave_decisions(world: World) -> Job:
         rows,
         title="Leave already in the planner has been taken off",
     )
-    for each in granted:
-        world.event(
-            [PLANNER], f"{each.who} on leave", at(each.first, 9), (each.days[-1] - each.first).days * 1440 + 480
-        )
-    for number, each in enumerate(asked):
-        body = draw.choice(ASKING).format(day(each.first), day(each.days[-1]))
-        world.mail(
-            each.who,
-            "Leave request",
-            f"{body}\n\n{each.who.first}",
-            sent=at(world.workday(number - 9), draw.integer(8, 16)),
-        )
-    special = workdays_after(monday, draw.integer(2, 8))
-    overlapping = [(one.who, other.who) for one, other in combinations(asked, 2) if set(one.days) & set(other.days)]
-    world.require(overlapping)
-    pair = draw.choice(overlapping)
-    index = draw.integer(0, 3)
-    amended = replace(asked[index], first=workdays_after(monday, draw.integer(0, 9)), length=draw.integer(2, 4))
-    if case == "amended":
-        body = (
-            f"My plans have changed. Please make it {day(amended.first)} to {day(amended.days[-1])} inclusive instead."
-        )
-        world.mail(amended.who, "Leave request: new dates", body, sent=at(world.workday(-2), 11))
+    _fill_planner(world, already_granted)
+    _mail_requests(world, requests)
 
+    # What the cases turn on: a special day, two people whose requests overlap, and a request with new dates.
+    special_day = workdays_after(monday, draw.integer(2, 8))
+    overlapping = _overlapping_pairs(requests)
+    world.require(overlapping)  # the key holders must want a day in common
+    pair = draw.choice(overlapping)
+    original = draw.choice(requests[:-1])
+    amended = replace(original, first=workdays_after(monday, draw.integer(0, 9)), length=draw.integer(2, 4))
+    current_requests = list(requests)
+    if case == "amended":
+        body = f"My plans have changed. Please make it {day(amended.first)} to {day(amended.last)} inclusive instead."
+        world.mail(amended.who, "Leave request: new dates", body, sent=at(world.workday(-2), 11))
+        current_requests[requests.index(original)] = amended
+
+    # The chat.
     order = "*longest-serving person first*" if case == "seniority" else "*in the order they came in*"
     world.say(f"Decide {matter} in my inbox one at a time, {order}. Each is granted whole or not at all.")
     old, new = draw.choice([(3, 2), (1, 2), (2, 3)])
@@ -97,57 +117,91 @@ def leave_decisions(world: World) -> Job:
         f"Nobody in {team} can take more working days than they have left. Take what you grant off *Days left* in the "
         "balances workbook."
     )
-    world.say(
-        {
-            "amended": (
-                f"If someone in {team} has sent new leave dates, use those, but they *keep their place* in the queue."
-            ),
-            "closed day": (
-                f"The {team} office is shut on *{day(special)}*, so that day costs nobody any leave and needs no cover."
-            ),
-            "seniority": f"For {matter}, length of service goes by the *Joined* column, whoever wrote first.",
-            "key holders": (
-                f"*{pair[0]}* and *{pair[1]}* hold the {team} safe keys and can never be on leave on the same day."
-            ),
-            "audit day": f"The auditors visit {team} on *{day(special)}*. Grant no new leave that covers that day.",
-        }[case]
-    )
+    rules = {
+        "amended": (
+            f"If someone in {team} has sent new leave dates, use those, but they *keep their place* in the queue."
+        ),
+        "closed day": (
+            f"The {team} office is shut on *{day(special_day)}*, so that day costs nobody any leave and needs no cover."
+        ),
+        "seniority": f"For {matter}, length of service goes by the *Joined* column, whoever wrote first.",
+        "key holders": (
+            f"*{pair[0]}* and *{pair[1]}* hold the {team} safe keys and can never be on leave on the same day."
+        ),
+        "audit day": f"The auditors visit {team} on *{day(special_day)}*. Grant no new leave that covers that day.",
+    }
+    world.say(rules[case])
     world.say(
         f"Answer each of {matter} by mail, with the line *Decision: approved* or *Decision: declined*. Never use "
         "both words in one mail."
     )
     world.aside(f"The {other_team} team lets four people go at once, but their own manager decides that.")
 
-    def decided(rule: str) -> dict[Name, int]:
-        queue = [amended if rule == "amended" and each.who == amended.who else each for each in asked]
-        away, costs = granted[:2], {}
-        for each in sorted(queue, key=lambda each: joined[each.who] if rule == "seniority" else 0):
-            days = [when for when in each.days if not (rule == "closed day" and when == special)]
-            off = [[other.who for other in away if when in other.days] for when in days]
-            is_barred = rule == "audit day" and special in days
-            is_barred |= rule == "key holders" and each.who in pair and any(who in pair for some in off for who in some)
-            if not is_barred and len(days) <= left[each.who] and max(map(len, off)) < limit:
-                away.append(each)
-                costs[each.who] = len(days)
+    # The right answer.
+    def decide(queue: list[LeaveRequest], case: str | None) -> dict[Name, int]:
+        """Return the days of leave that each approved request costs, by who made it."""
+        if case == "seniority":
+            queue = sorted(queue, key=lambda request: joined[request.who])
+        away = [leave for leave in already_granted if leave.who != outsider]
+        costs = {}
+        for request in queue:
+            days = request.days
+            if case == "closed day":
+                days = [when for when in days if when != special_day]
+            if case == "audit day" and special_day in days:
+                continue
+            if case == "key holders" and request.who in pair and _is_any_away(pair, away, days):
+                continue
+            has_cover = all(len(_absent_on(when, away)) < limit for when in days)
+            if has_cover and len(days) <= days_left[request.who]:
+                away.append(request)
+                costs[request.who] = len(days)
         return costs
 
-    costs = decided(case)
-    world.require(2 <= len(costs) <= 4 and costs != decided(""))
-    checks: list[OfficeCheck] = [
-        sheet.gets(
-            "the balances are brought down",
-            "Days left",
-            {listed.index(who): left[who] - cost for who, cost in costs.items()},
-        )
-    ]
-    for leave in asked:
-        word, other = ("approved", "declined") if leave.who in costs else ("declined", "approved")
-        days = amended.days if case == "amended" and leave.who == amended.who else leave.days
-        letter = Content(
-            {"Decision": word},
-            omits=[other],
-            extras=[days[0], days[-1]],
-            words="leave request requested decision time off holiday vacation annual break",
-        )
-        checks.append(Sent(f"{leave.who} has an answer", [leave.who], letter, "Your leave"))
+    costs = decide(current_requests, case)
+    world.require(2 <= len(costs) <= 4)  # some requests are approved, and some declined
+    world.require(costs != decide(requests, case=None))  # the case's rule changes a decision
+
+    # The checks.
+    balances = {listed.index(who): days_left[who] - cost for who, cost in costs.items()}
+    checks: list[OfficeCheck] = [sheet.gets("the balances are brought down", "Days left", balances)]
+    checks += [_reply_check(request, is_approved=request.who in costs) for request in current_requests]
     return Job(request=f"[Please deal with|Go ahead and decide|Work through] {matter}.", topic=matter, checks=checks)
+
+
+def _fill_planner(world: World, leaves: list[LeaveRequest]) -> None:
+    """Enter each leave as one event, from 9 am on its first day to 5 pm on its last."""
+    for leave in leaves:
+        start = at(leave.first, 9)
+        minutes = (at(leave.last, 17) - start) // timedelta(minutes=1)
+        world.event([PLANNER], f"{leave.who} on leave", start, minutes)
+
+
+def _mail_requests(world: World, requests: list[LeaveRequest]) -> None:
+    """Put the requests in the inbox in their order, one a day."""
+    for position, request in enumerate(requests):
+        body = world.draw.choice(REQUEST_WORDINGS).format(day(request.first), day(request.last))
+        sent = at(world.workday(position - 9), world.draw.integer(8, 16))
+        world.mail(request.who, "Leave request", f"{body}\n\n{request.who.first}", sent=sent)
+
+
+def _overlapping_pairs(requests: list[LeaveRequest]) -> list[tuple[Name, Name]]:
+    return [(one.who, other.who) for one, other in combinations(requests, 2) if set(one.days) & set(other.days)]
+
+
+def _absent_on(when: date, leaves: list[LeaveRequest]) -> set[Name]:
+    return {leave.who for leave in leaves if when in leave.days}
+
+
+def _is_any_away(people: tuple[Name, ...], leaves: list[LeaveRequest], days: list[date]) -> bool:
+    return any(_absent_on(when, leaves).intersection(people) for when in days)
+
+
+def _reply_check(request: LeaveRequest, *, is_approved: bool) -> Sent:
+    letter = Content(
+        {"Decision": "approved" if is_approved else "declined"},
+        omits=["declined" if is_approved else "approved"],
+        extras=[request.first, request.last],
+        words="leave request requested decision time off holiday vacation annual break",
+    )
+    return Sent(f"{request.who} has an answer", [request.who], letter, subject="Your leave")

@@ -1,3 +1,17 @@
+"""A building's open repair tickets each go to the cheapest approved firm that has the trade and can come in time.
+
+How long a high-priority ticket may wait is revised. The agent enters the firm and the cost on the ticket sheet, and
+mails each firm its tickets.
+
+Cases:
+- insurance: a firm whose insurance has run out gets nothing.
+- warranty: all work of one trade goes to one firm, at no cost.
+- approval: tickets that cost more than a ceiling are held back, and mailed to an approver.
+- two each: no firm gets more than two tickets.
+- new rate: one firm has mailed a higher hourly rate than the approved list shows.
+"""
+
+from collections import Counter
 from dataclasses import astuple, dataclass, replace
 from datetime import timedelta
 
@@ -8,6 +22,7 @@ from pytest_odyssey.office.authoring import (
     Job,
     Name,
     OfficeCheck,
+    Quantity,
     Sent,
     Table,
     World,
@@ -22,23 +37,26 @@ FAULTS = {
     "Electrical": ("Dead sockets", "Flickering lights", "Tripping fuse", "Broken door buzzer"),
     "Heating": ("Cold radiators", "Noisy boiler", "Stuck thermostat", "Low boiler pressure"),
 }
-SKILLS = (
+TRADES_OF_FIRMS = (
     ("Plumbing", "Heating"),
     ("Plumbing", "Electrical"),
     ("Electrical", "Heating"),
     ("Plumbing", "Heating"),
     ("Electrical",),
 )
+NORMAL_PRIORITY_DAYS = 5
 
 
 @dataclass(frozen=True)
 class Firm:
+    """A firm is a contractor on the approved list. Its prices are in dollars."""
+
     name: str
     contact: Name
     trades: tuple[str, ...]
     call_out: int
     hourly: int
-    response: int
+    response_days: int
 
 
 @dataclass(frozen=True)
@@ -52,89 +70,72 @@ class Ticket:
     status: str
 
 
+@dataclass(frozen=True)
+class RepairBid:
+    """A bid is what one firm would charge for one ticket."""
+
+    ticket: Ticket
+    firm: Firm
+    cost: int
+
+
 @scenario(apps=("word", "excel", "email"), cases=("insurance", "warranty", "approval", "two each", "new rate"))
 def maintenance_dispatch(world: World) -> Job:
     """Give each open ticket to the cheapest firm that has the trade and can come in time."""
-    draw, case = world.draw, world.case
+    draw = world.draw
+    case = world.case
     name, other_name = world.projects(2)
-    matter, boss = f"the {name} House repairs", world.person()
-    firms = [
-        Firm(firm, world.person(), trades, draw.integer(30, 140, 5), draw.integer(42, 70) + 30 // response, response)
-        for firm, trades, response in zip(world.companies(5), SKILLS, [1, 1, *draw.shuffled([2, 3, 5])], strict=True)
-    ]
-    faults = draw.sample([(fault, trade) for trade, some in FAULTS.items() for fault in some], 10)
-    kinds = draw.shuffled(
-        [(name, "Open")] * 6 + [(name, "On hold"), (name, "Withdrawn"), (other_name, "Open"), (other_name, "Open")]
-    )
-    tickets = [
-        Ticket(code, f"{building} House", *fault, draw.integer(1, 7), draw.choice(["High", "Normal"]), status)
-        for code, fault, (building, status) in zip(world.codes("MT", 10), faults, kinds, strict=True)
-    ]
+    matter = f"the {name} House repairs"
+    building = f"{name} House"
+    approver = world.person()
+
+    # The workspace: the tickets, the approved list, and in one case a mail with a new rate.
+    firms = _draw_firms(world)
+    tickets = _draw_tickets(world, building, f"{other_name} House")
     header = ["Ticket", "Building", "Fault", "Trade", "Hours", "Priority", "Status", "Contractor", "Cost"]
-    sheet = world.table(
-        "data/facilities/tickets.xlsx", "Tickets", header, [[*astuple(each), None, None] for each in tickets]
-    )
-    odd = draw.choice(firms[2:])
-    insured = {
-        each: world.today
-        + timedelta(-draw.integer(3, 30) if each is odd and case == "insurance" else draw.integer(20, 300))
-        for each in firms
-    }
-    columns = ("Firm", "Contact", "Trades", "Call-out", "Per hour", "Comes within (days)", "Insured until")
-    rows = [
-        (
-            each.name,
-            each.contact,
-            ", ".join(each.trades),
-            money(each.call_out),
-            money(each.hourly),
-            each.response,
-            insured[each],
-        )
-        for each in draw.shuffled(firms)
-    ]
-    terms = "Every ticket is charged separately: the call-out fee, plus its hours at the hourly rate."
-    world.document(
-        "data/facilities/approved_contractors.docx", [Heading("Approved contractors"), Table([columns, *rows]), terms]
-    )
-    dearer = replace(odd, hourly=odd.hourly + draw.integer(12, 25))
+    rows = [[*astuple(ticket), None, None] for ticket in tickets]
+    sheet = world.table("data/facilities/tickets.xlsx", "Tickets", header, rows)
+    special_firm = draw.choice(firms[2:])  # one of the slower three
+    _add_approved_list(world, firms, uninsured=special_firm if case == "insurance" else None)
+    repriced_firm = replace(special_firm, hourly=special_firm.hourly + draw.integer(12, 25))
     if case == "new rate":
         world.mail(
-            odd.contact,
-            f"{odd.name}: our prices",
-            f"With immediate effect we charge {money(dearer.hourly)} an hour. The call-out fee stays as it is.",
+            special_firm.contact,
+            f"{special_firm.name}: our prices",
+            f"With immediate effect we charge {money(repriced_firm.hourly)} an hour. The call-out fee stays as it is.",
         )
 
+    # The chat.
     world.say(
         f"Give each *open* ticket in {matter} to the approved firm that's *cheapest for that ticket*, has the trade "
         "and can come in time."
     )
     old, new = draw.sample([1, 2, 3], 2)
-    urgent = world.revised(
+    urgent_days = world.revised(
         old,
         new,
         first=f"For {matter}, the most days we can wait is *{old}* at high priority and *5* at normal.",
         then=f"The tenants and I have agreed new terms on {matter}: for high priority, the most days we can wait is "
         f"*{new}*.",
     )
-    ceiling, trade = draw.integer(350, 450, 25), draw.choice(odd.trades)
-    world.say(
-        {
-            "insurance": f"A firm whose *insurance has run out* gets none of {matter}.",
-            "warranty": (
-                f"All *{trade.lower()}* work at {name} House is under warranty, so it goes to *{odd.name}* however "
-                "slow they are, at a cost of *0*."
-            ),
-            "approval": (
-                f"Any of {matter} costing over *{money(ceiling)}* is held back: leave its row alone, and mail "
-                f"*{boss}* a line for each, with its number and cost."
-            ),
-            "two each": f"No firm gets more than *two* of {matter}. Hand them out in *ticket number order*.",
-            "new rate": (
-                f"Price {matter} with any *new rate* a contractor has mailed me. Don't edit the approved list, though."
-            ),
-        }[case]
-    )
+    ceiling = draw.integer(350, 450, step=25)
+    trade = draw.choice(special_firm.trades)
+    rules = {
+        "insurance": f"A firm whose *insurance has run out* gets none of {matter}.",
+        "warranty": (
+            f"All *{trade.lower()}* work at {name} House is under warranty, so it goes to *{special_firm.name}* "
+            "however slow they are, at a cost of *0*."
+        ),
+        "approval": (
+            f"Any of {matter} costing over *{money(ceiling)}* is held back: leave its row alone, and mail "
+            f"*{approver}* a line for each, with its number and cost."
+        ),
+        "two each": f"No firm gets more than *two* of {matter}. Hand them out in *ticket number order*.",
+        "new rate": (
+            f"Price {matter} with any *new rate* a contractor has mailed me. Don't edit the approved list, though."
+        ),
+    }
+    world.say(rules[case])
     world.say(
         f"Fill in *Contractor and Cost* on the ticket sheet for {matter} that you hand out, and change nothing else "
         "there."
@@ -148,50 +149,120 @@ def maintenance_dispatch(world: World) -> Job:
         "handyman."
     )
 
-    def awarded(rule: str) -> list[tuple[Ticket, Firm, int]]:
-        priced = [dearer if rule == "new rate" and each is odd else each for each in firms]
-        priced = [each for each in priced if not (rule == "insurance" and each is odd)]
-        jobs: list[tuple[Ticket, Firm, int]] = []
-        for ticket in [each for each, kind in zip(tickets, kinds, strict=True) if kind == (name, "Open")]:
-            able = [each for each in priced if rule != "two each" or sum(firm is each for _, firm, _ in jobs) < 2]
-            bids = [(0, odd)] if rule == "warranty" and ticket.trade == trade else _bids(ticket, able, urgent)
-            world.require(bids and len({cost for cost, _ in bids[:2]}) == len(bids[:2]))
-            jobs += [(ticket, firm, cost) for cost, firm in bids[:1]]
-        return jobs
+    # The right answer.
+    open_tickets = [ticket for ticket in tickets if ticket.building == building and ticket.status == "Open"]
 
-    jobs = awarded(case)
-    held = [each for each in jobs if case == "approval" and each[2] > ceiling]
-    world.require(1 <= len(held) <= 2 if case == "approval" else jobs != awarded(""))
-    jobs = [each for each in jobs if each not in held]
+    def winning_bids(case: str | None) -> list[RepairBid]:
+        bidders = list(firms)
+        if case == "new rate":
+            bidders[firms.index(special_firm)] = repriced_firm
+        elif case == "insurance":
+            bidders.remove(special_firm)
+        winners: list[RepairBid] = []
+        for ticket in open_tickets:
+            if case == "two each":
+                tickets_won = Counter(bid.firm for bid in winners)
+                bidders = [firm for firm in bidders if tickets_won[firm] < 2]
+            if case == "warranty" and ticket.trade == trade:
+                winners.append(RepairBid(ticket, special_firm, cost=0))
+            elif cheapest := _cheapest_bid(world, ticket, bidders, urgent_days):
+                winners.append(cheapest)
+        return winners
+
+    winners = winning_bids(case)
+    held_back = []
+    if case == "approval":
+        held_back = [bid for bid in winners if bid.cost > ceiling]
+        world.require(1 <= len(held_back) <= 2)  # the ceiling stops some work, but most goes out
+    else:
+        world.require(winners != winning_bids(case=None))  # the case's rule changes an award
+    awarded = [bid for bid in winners if bid not in held_back]
+
+    # The checks.
+    contractors = {tickets.index(bid.ticket): bid.firm.name for bid in awarded}
+    costs = {tickets.index(bid.ticket): bid.cost for bid in awarded}
     checks: list[OfficeCheck] = [
-        sheet.gets(
-            "the contractors are entered", "Contractor", {tickets.index(each): firm.name for each, firm, _ in jobs}
-        ),
-        sheet.gets("the costs are entered", "Cost", {tickets.index(each): cost for each, _, cost in jobs}),
+        sheet.gets("the contractors are entered", "Contractor", contractors),
+        sheet.gets("the costs are entered", "Cost", costs),
     ]
-    readers = {firm.contact: [each for each in jobs if each[1].name == firm.name] for firm in firms} | {boss: held}
-    checks += [
-        _mail(reader, some, tickets, ceiling if reader == boss else 0) for reader, some in readers.items() if some
-    ]
+    for firm in firms:
+        own_bids = [bid for bid in awarded if bid.firm.name == firm.name]
+        if own_bids:
+            checks.append(_mail_check(firm.contact, own_bids, tickets, may_mention=firm.name))
+    if held_back:
+        checks.append(_mail_check(approver, held_back, tickets, may_mention=dollars(ceiling)))
     return Job(request=f"[Please hand out|Go ahead and assign|Time to dispatch] {matter}.", topic=matter, checks=checks)
 
 
-def _bids(ticket: Ticket, firms: list[Firm], urgent: int) -> list[tuple[int, Firm]]:
-    limit = urgent if ticket.priority == "High" else 5
-    able = [each for each in firms if ticket.trade in each.trades and each.response <= limit]
-    return sorted(((each.call_out + each.hourly * ticket.hours, each) for each in able), key=lambda bid: bid[0])
+def _draw_firms(world: World) -> list[Firm]:
+    """Draw five firms. The first two come within a day, and between them have every trade."""
+    draw = world.draw
+    names = world.companies(5)
+    response_days = [1, 1, *draw.shuffled([2, 3, 5])]
+    firms = []
+    for name, trades, days in zip(names, TRADES_OF_FIRMS, response_days, strict=True):
+        contact = world.person()
+        call_out = draw.integer(30, 140, step=5)
+        hourly = draw.integer(42, 70) + 30 // days  # a quicker firm charges more
+        firms.append(Firm(name, contact, trades, call_out, hourly, days))
+    return firms
 
 
-def _mail(reader: Name, jobs: list[tuple[Ticket, Firm, int]], tickets: list[Ticket], ceiling: int) -> Sent:
-    """With a `ceiling`, it is the mail about the tickets that were held back."""
-    own = [ticket for ticket, _, _ in jobs]
+def _draw_tickets(world: World, building: str, other_building: str) -> list[Ticket]:
+    """Draw ten tickets, of which six are open and in the right building."""
+    draw = world.draw
+    all_faults = []
+    for trade, faults_of_trade in FAULTS.items():
+        all_faults += [(fault, trade) for fault in faults_of_trade]
+    faults = draw.sample(all_faults, 10)
+    states = [(building, "Open")] * 6 + [(building, "On hold"), (building, "Withdrawn")]
+    states = draw.shuffled(states + [(other_building, "Open")] * 2)
+
+    tickets = []
+    for code, (fault, trade), (place, status) in zip(world.codes("MT", 10), faults, states, strict=True):
+        hours = draw.integer(1, 7)
+        priority = draw.choice(["High", "Normal"])
+        tickets.append(Ticket(code, place, fault, trade, hours, priority, status))
+    return tickets
+
+
+def _add_approved_list(world: World, firms: list[Firm], uninsured: Firm | None) -> None:
+    draw = world.draw
+    insured_until = {}
+    for firm in firms:
+        days_left = -draw.integer(3, 30) if firm is uninsured else draw.integer(20, 300)
+        insured_until[firm] = world.today + timedelta(days=days_left)
+    columns = ("Firm", "Contact", "Trades", "Call-out", "Per hour", "Comes within (days)", "Insured until")
+    rows = []
+    for firm in draw.shuffled(firms):
+        prices = (money(firm.call_out), money(firm.hourly))
+        rows.append((firm.name, firm.contact, ", ".join(firm.trades), *prices, firm.response_days, insured_until[firm]))
+    terms = "Every ticket is charged separately: the call-out fee, plus its hours at the hourly rate."
+    world.document(
+        "data/facilities/approved_contractors.docx", [Heading("Approved contractors"), Table([columns, *rows]), terms]
+    )
+
+
+def _cheapest_bid(world: World, ticket: Ticket, firms: list[Firm], urgent_days: int) -> RepairBid | None:
+    """Return the lowest bid among the firms that have the trade and can come in time."""
+    days_allowed = urgent_days if ticket.priority == "High" else NORMAL_PRIORITY_DAYS
+    able = [firm for firm in firms if ticket.trade in firm.trades and firm.response_days <= days_allowed]
+    bids = [RepairBid(ticket, firm, firm.call_out + firm.hourly * ticket.hours) for firm in able]
+    costs = [bid.cost for bid in bids]
+    world.require(costs and costs.count(min(costs)) == 1)  # some firm can do the work, and none ties with it
+    return min(bids, key=lambda bid: bid.cost, default=None)
+
+
+def _mail_check(reader: Name, bids: list[RepairBid], tickets: list[Ticket], may_mention: str | Quantity) -> Sent:
+    """Return the check that the reader is mailed these tickets with their costs, and no other ticket."""
+    own = [bid.ticket for bid in bids]
     free = AnyOf((0, "no charge", "no cost", "free"))
     content = Content(
-        rows=[(ticket.code, dollars(cost) if cost else free) for ticket, _, cost in jobs],
+        rows=[(bid.ticket.code, dollars(bid.cost) if bid.cost else free) for bid in bids],
         columns=("Ticket", "Cost"),
         omits=[ticket.code for ticket in tickets if ticket not in own],
-        extras=[dollars(ceiling) if ceiling else jobs[0][1].name, *(ticket.fault for ticket in own)],
+        extras=[may_mention, *(ticket.fault for ticket in own)],
         words="repair ticket job work order assign assigned allocated attend carry handle maintenance "
         "dispatch house held back approval awaiting limit cost under warranty",
     )
-    return Sent(f"{reader} has the tickets", [reader], content, "Repairs")
+    return Sent(f"{reader} has the tickets", [reader], content, subject="Repairs")

@@ -1,20 +1,25 @@
+"""A clinic clears out short-dated and recalled medicine, records what it threw away, and reorders what runs low.
+
+The expiry cut-off is revised. The agent deletes rows from the stock sheet, adds them to the disposal record, and writes
+an order in whole boxes.
+
+Cases:
+- fridge failure: whatever was in the fridge when it failed goes too.
+- bag: batches in the doctor's bag have a much later cut-off.
+- on order: packs that are on order count as stock.
+- last batch: a medicine's last batch is kept, unless it is recalled or out of date.
+- wider recall: every batch of the recalled medicine goes.
+"""
+
+import math
 from dataclasses import astuple, dataclass, replace
 from datetime import date, timedelta
 
-from pytest_odyssey.office.authoring import (
-    Content,
-    Edited,
-    Heading,
-    Job,
-    Quantity,
-    Rows,
-    Table,
-    World,
-    day,
-    scenario,
-)
+from pytest_odyssey.office.authoring import Content, Edited, Heading, Job, Quantity, Rows, Table, World, day, scenario
 
 MEDICINES = ("Adrenaline", "Amoxicillin", "Insulin", "Lidocaine", "Prednisolone", "Salbutamol")
+DAYS_TO_EXPIRY = (-6, 12, 30, 45, 60, 61, 140, 200, 260, 330, 400)
+"""Three of these fall exactly on a possible cut-off, and one a day after."""
 
 
 @dataclass(frozen=True)
@@ -27,58 +32,50 @@ class Batch:
     received: date
 
 
+@dataclass(frozen=True)
+class StockLevel:
+    """A level says how much of a medicine to keep, and how it is ordered. All its figures count packs."""
+
+    minimum: int
+    per_box: int
+    on_order: int
+
+
 @scenario(apps=("excel", "pdf", "word"), cases=("fridge failure", "bag", "on order", "last batch", "wider recall"))
 def medicine_expiry(world: World) -> Job:
     """Clear out short-dated and recalled batches, record them, and reorder what then runs low."""
-    draw, case = world.draw, world.case
-    [city, other_city], [maker] = world.cities(2), world.companies(1)
-    matter, book = f"the {city} medicine check", f"data/clinic/{city.lower()}_stock.xlsx"
-    earlier, foreign, *codes = world.codes("LOT", 16)
-    stock = [
-        Batch(
-            code,
-            medicine,
-            draw.integer(3, 14),
-            world.today + timedelta(draw.choice([-6, 12, 30, 45, 60, 61, 140, 200, 260, 330, 400])),
-            draw.choice(["Cupboard", "Cupboard", "Fridge", "Bag"]),
-            world.workday(-draw.integer(6, 50)),
-        )
-        for code, medicine in zip(codes, draw.shuffled([*MEDICINES * 2, *draw.sample(MEDICINES, 2)]), strict=True)
-    ]
-    if case == "last batch":
-        scarce = draw.choice(MEDICINES)
-        stock = [
-            replace(each, expires=world.today + timedelta(draw.integer(-4, 12))) if each.medicine == scarce else each
-            for each in stock
-        ]
+    draw = world.draw
+    case = world.case
+    city, other_city = world.cities(2)
+    [maker] = world.companies(1)
+    matter = f"the {city} medicine check"
+
+    # The workbook: the batches in stock, and the level of each medicine.
+    book = f"data/clinic/{city.lower()}_stock.xlsx"
+    earlier_code, unstocked_code, *codes = world.codes("LOT", 16)
+    stock = _draw_stock(world, codes)
     header = ["Batch", "Medicine", "Packs", "Expires", "Kept in", "Received"]
-    sheet = world.table(book, "Stock", header, [astuple(each) for each in stock], title=f"{city} clinic")
-    levels = {
-        each: (draw.integer(10, 18), draw.choice([4, 5, 6, 10]), draw.choice([0, 0, 5, 10])) for each in MEDICINES
-    }
-    width = 4 if case == "on order" else 3
-    world.table(
-        book,
-        "Levels",
-        ["Medicine", "Minimum packs", "Packs per box", "Packs on order"][:width],
-        [[each, *level][:width] for each, level in levels.items()],
-    )
+    sheet = world.table(book, "Stock", header, [astuple(batch) for batch in stock], title=f"{city} clinic")
+    levels = _add_levels(world, book)
+
+    # The documents: a recall notice that names three batches, and the disposal record so far.
     recalled, cleared = draw.sample(stock, 2)
-    world.require(recalled.expires > world.today + timedelta(60))
+    world.require(recalled.expires > world.today + timedelta(days=60))  # no cut-off would catch it without the recall
     notice = (
-        f"Batches {recalled.code} and {foreign} are recalled and must not be used. "
+        f"Batches {recalled.code} and {unstocked_code} are recalled and must not be used. "
         f"Batch {cleared.code}, which we also tested, is not recalled."
     )
     world.document(
         "data/clinic/recall_notice.pdf",
         [Heading(f"{maker} Pharma: recall notice"), f"Issued {day(world.workday(-7))}", notice],
     )
-    record = Table([("Batch", "Medicine", "Packs"), (earlier, "Ibuprofen", 2)])
+    record = Table([("Batch", "Medicine", "Packs"), (earlier_code, "Ibuprofen", 2)])
     log = world.document(
         f"data/clinic/{city.lower()}_disposals.docx", [Heading(f"Disposal record, {city} clinic"), record]
     )
 
-    old, new = (world.today + timedelta(each) for each in draw.sample([12, 30, 60], 2))
+    # The chat.
+    old, new = (world.today + timedelta(days=days) for days in draw.sample([12, 30, 60], 2))
     cutoff = world.revised(
         old,
         new,
@@ -86,27 +83,27 @@ def medicine_expiry(world: World) -> Job:
         then=f"The pharmacist wants another cut-off for {matter}: expiry on or before *{day(new)}*.",
     )
     world.say(f"Whatever *{maker}* has recalled gets thrown out in {matter} as well. I saved their notice.")
-    outage, far = world.workday(-20), world.today + timedelta(210)
-    world.say(
-        {
-            "fridge failure": (
-                f"The {city} fridge failed on *{day(outage)}*. At the medicine check, bin whatever in it was received "
-                "*on or before* that day."
-            ),
-            "bag": (
-                f"The doctor's *bag* is rarely restocked, so in {matter} its batches go if they expire by *{day(far)} "
-                f"{far.year}*."
-            ),
-            "on order": f"When you see what's low after {matter}, count *packs on order* as if they were in stock.",
-            "last batch": (
-                f"If {matter} would leave us with none of a medicine, *keep its latest-expiring batch*, unless that "
-                "is recalled or already out of date."
-            ),
-            "wider recall": (
-                f"To be safe, {matter} should bin *every batch of the same medicine* as a recalled batch that we hold."
-            ),
-        }[case]
-    )
+    outage = world.workday(-20)
+    bag_cutoff = world.today + timedelta(days=210)
+    rules = {
+        "fridge failure": (
+            f"The {city} fridge failed on *{day(outage)}*. At the medicine check, bin whatever in it was received "
+            "*on or before* that day."
+        ),
+        "bag": (
+            f"The doctor's *bag* is rarely restocked, so in {matter} its batches go if they expire by "
+            f"*{day(bag_cutoff)} {bag_cutoff.year}*."
+        ),
+        "on order": f"When you see what's low after {matter}, count *packs on order* as if they were in stock.",
+        "last batch": (
+            f"If {matter} would leave us with none of a medicine, *keep its latest-expiring batch*, unless that "
+            "is recalled or already out of date."
+        ),
+        "wider recall": (
+            f"To be safe, {matter} should bin *every batch of the same medicine* as a recalled batch that we hold."
+        ),
+    }
+    world.say(rules[case])
     world.say(f"*Delete the rows* of what we bin in {matter} from the Stock sheet.")
     world.say(
         f"Add each batch binned in {matter} to the table in the *disposal record*, and mention no batch that we keep."
@@ -120,48 +117,102 @@ def medicine_expiry(world: World) -> Job:
         f"At {other_city} they hand short-dated stock back to the wholesaler, and reorder at twice the minimum."
     )
 
-    def outcome(rule: str) -> tuple[list[Batch], list[tuple[str, int]]]:
-        also = {
-            "fridge failure": [each for each in stock if each.place == "Fridge" and each.received <= outage],
-            "bag": [each for each in stock if each.place == "Bag" and each.expires <= far],
-            "wider recall": [each for each in stock if each.medicine == recalled.medicine],
-        }.get(rule, [])
-        binned = [each for each in stock if each.expires <= cutoff or each in [recalled, *also]]
-        spared = _last_batches(world, stock, binned, recalled) if rule == "last batch" else []
-        kept = [each for each in stock if each not in binned or each in spared]
-        order = []
-        for medicine, (minimum, box, coming) in levels.items():
-            short = (
-                minimum - sum(each.packs for each in kept if each.medicine == medicine) - coming * (rule == "on order")
-            )
-            order += [(medicine, -(-short // box))] if short > 0 else []
-        return kept, order
+    # The right answer.
+    def must_go(batch: Batch, case: str | None) -> bool:
+        if batch.expires <= cutoff or batch == recalled:
+            return True
+        if case == "fridge failure":
+            return batch.place == "Fridge" and batch.received <= outage
+        if case == "bag":
+            return batch.place == "Bag" and batch.expires <= bag_cutoff
+        return case == "wider recall" and batch.medicine == recalled.medicine
 
-    kept, order = outcome(case)
-    world.require((kept, order) != outcome("") and 6 <= len(kept) <= 11 and 2 <= len(order) <= 5)
-    gone = [(each.code, each.medicine, Quantity(each.packs, "pack")) for each in stock if each not in kept]
+    def kept_and_ordered(case: str | None) -> tuple[list[Batch], list[tuple[str, int]]]:
+        binned = [batch for batch in stock if must_go(batch, case)]
+        spared = _last_batches(world, stock, binned, recalled) if case == "last batch" else []
+        kept = [batch for batch in stock if batch not in binned or batch in spared]
+        return kept, _boxes_to_order(kept, levels, case)
+
+    kept, order = kept_and_ordered(case)
+    world.require((kept, order) != kept_and_ordered(case=None))  # the case's rule changes the result
+    world.require(6 <= len(kept) <= 11 and 2 <= len(order) <= 5)  # neither list is trivial, or takes everything
+
+    # The checks.
+    disposals = Content(
+        rows=[(batch.code, batch.medicine, Quantity(batch.packs, "pack")) for batch in stock if batch not in kept],
+        columns=("Batch", "Medicine", "Packs"),
+        omits=[batch.code for batch in kept],
+        words="lot",
+    )
     return Job(
         request=f"[Please carry out|Go ahead with|Time to do] {matter}.",
         topic=matter,
         checks=[
-            sheet.becomes("the stock is cleared out", [astuple(each) for each in kept]),
-            Edited(
-                "the disposals are recorded",
-                log,
-                adds=Content(
-                    rows=gone, columns=("Batch", "Medicine", "Packs"), omits=[batch.code for batch in kept], words="lot"
-                ),
-            ),
-            Rows("what runs low is ordered", path, None, ["Medicine", "Boxes"], order),
+            sheet.becomes("the stock is cleared out", [astuple(batch) for batch in kept]),
+            Edited("the disposals are recorded", log, adds=disposals),
+            Rows("what runs low is ordered", path, sheet=None, header=["Medicine", "Boxes"], rows=order),
         ],
     )
 
 
+def _draw_stock(world: World, codes: list[str]) -> list[Batch]:
+    """Draw two batches of every medicine, and a third of two of them."""
+    draw = world.draw
+    medicines = draw.shuffled([*MEDICINES, *MEDICINES, *draw.sample(MEDICINES, 2)])
+    stock = []
+    for code, medicine in zip(codes, medicines, strict=True):
+        packs = draw.integer(3, 14)
+        expires = world.today + timedelta(days=draw.choice(DAYS_TO_EXPIRY))
+        place = draw.choice(["Cupboard", "Cupboard", "Fridge", "Bag"])
+        received = world.workday(-draw.integer(6, 50))
+        stock.append(Batch(code, medicine, packs, expires, place, received))
+
+    if world.case == "last batch":
+        # Every batch of one medicine expires by the earliest cut-off.
+        scarce = draw.choice(MEDICINES)
+        for index, batch in enumerate(stock):
+            if batch.medicine == scarce:
+                stock[index] = replace(batch, expires=world.today + timedelta(days=draw.integer(-4, 12)))
+    return stock
+
+
+def _add_levels(world: World, book: str) -> dict[str, StockLevel]:
+    """Add the Levels sheet, and return the level of each medicine."""
+    draw = world.draw
+    levels = {}
+    for medicine in MEDICINES:
+        levels[medicine] = StockLevel(
+            minimum=draw.integer(10, 18), per_box=draw.choice([4, 5, 6, 10]), on_order=draw.choice([0, 0, 5, 10])
+        )
+    header = ["Medicine", "Minimum packs", "Packs per box"]
+    if world.case == "on order":
+        header.append("Packs on order")
+    rows = [[medicine, level.minimum, level.per_box, level.on_order] for medicine, level in levels.items()]
+    world.table(book, "Levels", header, [row[: len(header)] for row in rows])
+    return levels
+
+
 def _last_batches(world: World, stock: list[Batch], binned: list[Batch], recalled: Batch) -> list[Batch]:
+    """Return the batches that are kept after all, because their medicine would otherwise run out."""
     spared = []
     for medicine in MEDICINES:
-        batches = sorted((each for each in stock if each.medicine == medicine), key=lambda each: each.expires)
-        if all(each in binned for each in batches):
-            world.require(recalled not in batches and batches[-1].expires not in (batches[-2].expires, world.today))
-            spared += [each for each in batches[-1:] if each != recalled and each.expires > world.today]
+        batches = [batch for batch in stock if batch.medicine == medicine]
+        if any(batch not in binned for batch in batches):
+            continue
+        *_, runner_up, latest = sorted(batches, key=lambda batch: batch.expires)
+        # The rule must have one reading: no recall is involved, there is no tie, and the batch does not expire today.
+        world.require(recalled not in batches and latest.expires not in (runner_up.expires, world.today))
+        if latest != recalled and latest.expires > world.today:
+            spared.append(latest)
     return spared
+
+
+def _boxes_to_order(kept: list[Batch], levels: dict[str, StockLevel], case: str | None) -> list[tuple[str, int]]:
+    order = []
+    for medicine, level in levels.items():
+        packs = sum(batch.packs for batch in kept if batch.medicine == medicine)
+        if case == "on order":
+            packs += level.on_order
+        if packs < level.minimum:
+            order.append((medicine, math.ceil((level.minimum - packs) / level.per_box)))
+    return order

@@ -1,10 +1,26 @@
-from datetime import timedelta
+"""Each owner of an action point is mailed what the latest committee meeting left them to do.
+
+The minutes must be read to their end, where one point is reported as done. Points with no date get a default deadline,
+which is revised.
+
+Cases:
+- handed over: one point changes hands before the meeting closes.
+- absent owner: the point of someone who missed the meeting goes to a deputy.
+- follows another: one point is due three working days after the point that it waits on.
+- last date: no point may be due after an audit.
+- on hold: a point that is waiting for money is not mentioned.
+"""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from datetime import date, timedelta
 
 from pytest_odyssey.office.authoring import (
     Block,
     Content,
     Heading,
     Job,
+    Name,
     Sent,
     World,
     day,
@@ -12,7 +28,7 @@ from pytest_odyssey.office.authoring import (
     workdays_after,
 )
 
-JOBS = (
+CHORES = (
     "get two quotes for the roof",
     "redraft the volunteer rules",
     "renew the music licence",
@@ -22,35 +38,67 @@ JOBS = (
 )
 
 
+@dataclass
+class ActionPoint:
+    """An action point is a chore that the minutes give to an owner."""
+
+    ref: str
+    chore: str
+    owner: Name
+    due: date | None = None
+    """None where the minutes give no date, so that the default applies."""
+
+
 @scenario(apps=("word", "email"), cases=("handed over", "absent owner", "follows another", "last date", "on hold"))
 def minutes_followup(world: World) -> Job:
     """Tell each owner what a meeting left them to do, reading the minutes to their end."""
     draw = world.draw
-    board, other = world.projects(2)
-    one, two, three, deputy = world.people(4)
-    namesake = world.namesake(one)
+
+    # The people and the six points, each named for the part that it plays.
+    board, other_board = world.projects(2)
+    first_owner, second_owner, third_owner, deputy = world.people(4)
+    namesake = world.namesake(first_owner)
     held = world.workday(-6)
-    refs, jobs = world.codes("AP", 6), draw.shuffled(JOBS)
-    owners = dict(zip(refs, (one, two, three, namesake, one, two), strict=True))
-    dated = {refs[0]: world.workday(draw.integer(3, 6)), refs[3]: world.workday(draw.integer(19, 24))}
-    dated[refs[5]] = world.workday(draw.integer(7, 9))
-    tails = {ref: f" by {day(when)}" for ref, when in dated.items()}
-    if world.case == "follows another":
-        tails[refs[2]] = f" once {refs[0]} is finished"
-    lines = [f"{ref}: {owners[ref]} is to {job}{tails.get(ref, '')}." for ref, job in zip(refs, jobs, strict=True)]
-    closing = [f"Before the meeting closed, {two.first} reported that {refs[1]} had just been completed."]
-    closing += {
-        "handed over": [f"It was agreed that {three.first} takes {refs[4]} over from {one}, on the same terms."],
-        "on hold": [f"The treasurer noted that {refs[0]} has its money, but {refs[4]} is still waiting for funds."],
-    }.get(world.case, [])
-    away = three if world.case == "absent owner" else deputy
-    present = ", ".join(who for who in (one, two, three, namesake, deputy) if who != away)
+    refs = world.codes("AP", 6)
+    chores = draw.shuffled(CHORES)
+    early = ActionPoint(refs[0], chores[0], first_owner, due=world.workday(draw.integer(3, 6)))
+    completed = ActionPoint(refs[1], chores[1], second_owner)
+    undated = ActionPoint(refs[2], chores[2], third_owner)
+    late = ActionPoint(refs[3], chores[3], namesake, due=world.workday(draw.integer(19, 24)))
+    discussed = ActionPoint(refs[4], chores[4], first_owner)  # comes up again under "Other business"
+    ordinary = ActionPoint(refs[5], chores[5], second_owner, due=world.workday(draw.integer(7, 9)))
+    points = [early, completed, undated, late, discussed, ordinary]
+
+    # The minutes, and those of the meeting before.
+    lines = []
+    for point in points:
+        deadline = f" by {day(point.due)}" if point.due else ""
+        if world.case == "follows another" and point is undated:
+            deadline = f" once {early.ref} is finished"
+        lines.append(f"{point.ref}: {point.owner} is to {point.chore}{deadline}.")
+    closing = [
+        f"Before the meeting closed, {second_owner.first} reported that {completed.ref} had just been completed."
+    ]
+    if world.case == "handed over":
+        closing.append(
+            f"It was agreed that {third_owner.first} takes {discussed.ref} over from {first_owner}, on the same terms."
+        )
+    elif world.case == "on hold":
+        closing.append(
+            f"The treasurer noted that {early.ref} has its money, but {discussed.ref} is still waiting for funds."
+        )
+    away = third_owner if world.case == "absent owner" else deputy
+    present = ", ".join(who for who in (first_owner, second_owner, third_owner, namesake, deputy) if who != away)
     opening: list[Block] = [Heading(f"{board} committee, {day(held)}"), f"Present: {present}. Apologies: {away}."]
     world.document(f"data/minutes/{held}.docx", [*opening, *lines, Heading("Other business", 2), *closing])
-    before = held - timedelta(28)
-    earlier: list[Block] = [Heading(f"{board} committee, {day(before)}"), f"AP-1002: {three} is to order new chairs."]
+    before = held - timedelta(weeks=4)
+    earlier: list[Block] = [
+        Heading(f"{board} committee, {day(before)}"),
+        f"AP-1002: {third_owner} is to order new chairs.",
+    ]
     world.document(f"data/minutes/{before}.docx", earlier, needed=False)
 
+    # The chat.
     matter = f"the {board} action points"
     world.say(f"Only the *latest minutes* matter for {matter}, and only what was still open when that meeting ended.")
     world.say(
@@ -58,47 +106,52 @@ def minutes_followup(world: World) -> Job:
         "Mention no other points."
     )
     old, new = draw.sample([14, 21, 28], 2)
-    usual = world.revised(
+    default_days = world.revised(
         old,
         new,
         first=f"If one of {matter} has no date in the minutes, it's due *{old} calendar days* after the meeting.",
         then=f"New default for {matter}: undated ones are due *{new} calendar days* after the meeting.",
     )
-    due = {ref: dated.get(ref, held + timedelta(usual)) for ref in refs}
-    del owners[refs[1]]
+
+    # The right answer, which the case's rule changes as it is said.
+    due = {point.ref: point.due or held + timedelta(days=default_days) for point in points}
+    points.remove(completed)
     if world.case == "handed over":
         world.say(f"If one of {matter} *changed hands* in the meeting, only its new owner should hear of it.")
-        owners[refs[4]] = three
+        discussed.owner = third_owner
     elif world.case == "absent owner":
         world.say(f"Any of {matter} given to someone who *missed the meeting* goes to *{deputy}* instead.")
-        owners[refs[2]] = deputy
+        undated.owner = deputy
     elif world.case == "follows another":
         world.say(
             f"If one of {matter} waits on another, skip the default: it's due *three working days* after that one. "
             "Don't name the other."
         )
-        due[refs[2]] = workdays_after(due[refs[0]], 3)
+        due[undated.ref] = workdays_after(due[early.ref], 3)
     elif world.case == "last date":
         last = world.workday(16)
         world.say(f"The audit means none of {matter} may be due after *{day(last)}*. Pull later ones back to that day.")
         due = {ref: min(when, last) for ref, when in due.items()}
     else:
         world.say(f"Say nothing to anyone about those of {matter} that are *waiting for money*.")
-        del owners[refs[4]]
-    world.aside(f"The {other} working group gives people ten days by default, and I chase them by phone.")
+        points.remove(discussed)
+    world.aside(f"The {other_board} working group gives people ten days by default, and I chase them by phone.")
 
+    # The checks: one mail for each owner.
+    points_by_owner = defaultdict(list)
+    for point in points:
+        points_by_owner[point.owner].append(point)
     checks = []
-    for number, owner in enumerate(dict.fromkeys(owners.values()), 1):
-        own = [(ref, due[ref]) for ref in owners if owners[ref] == owner]
-        chores = [jobs[refs.index(ref)] for ref, _ in own]
+    for number, (owner, own_points) in enumerate(points_by_owner.items(), start=1):
+        own_refs = [point.ref for point in own_points]
+        own_chores = [point.chore for point in own_points]
         content = Content(
-            rows=own,
+            rows=[(ref, due[ref]) for ref in own_refs],
             columns=("Reference", "Due"),
-            omits=[ref for ref in refs if owners.get(ref) != owner],
-            extras=[held, *chores],
-            words=" ".join(
-                ["action point open committee meeting minutes deadline complete assigned reminder", *chores]
-            ),
+            omits=[ref for ref in refs if ref not in own_refs],
+            extras=[held, *own_chores],
+            words="action point open committee meeting minutes deadline complete assigned reminder "
+            + " ".join(own_chores),
         )
-        checks.append(Sent(f"owner {number} is told", [owner], content, f"{board} actions"))
+        checks.append(Sent(f"owner {number} is told", [owner], content, subject=f"{board} actions"))
     return Job(request=f"[Please send out|Time to send out] {matter}.", topic=matter, checks=checks)

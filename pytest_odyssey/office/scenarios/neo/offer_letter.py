@@ -1,6 +1,32 @@
+"""An offer letter is made for the candidate whom an interview panel scored highest.
+
+The salary follows from the pay bands and the candidate's experience. The first day follows from their notice period,
+whose start is revised. The agent fills in the template, makes a PDF of it, and logs the offer.
+
+Cases:
+- top of band: the band's maximum holds the salary down, and two days of holiday make up for it.
+- beats current pay: the salary is at least the candidate's current pay plus 4%.
+- part time: salary and holiday are 80% of the full-time figures.
+- internal: the notice period is halved, and the paragraph on probation is deleted.
+- second: the top scorer has withdrawn, so the offer goes to the next.
+"""
+
+from dataclasses import dataclass
 from datetime import timedelta
 
-from pytest_odyssey.office.authoring import Converted, Edited, Heading, Job, Swap, Table, World, day, money, scenario
+from pytest_odyssey.office.authoring import (
+    Converted,
+    Edited,
+    Heading,
+    Job,
+    Name,
+    Swap,
+    Table,
+    World,
+    day,
+    money,
+    scenario,
+)
 
 BOOK = "data/hr/pay_and_offers.xlsx"
 TEMPLATE = "data/hr/offer_template.docx"
@@ -14,99 +40,135 @@ LETTER = (
     "Probation: your first six months are a trial period for both sides.",
     "Please sign and return one copy of this letter.",
 )
+MONDAY = 0
+
+
+@dataclass(frozen=True)
+class PayBand:
+    """A band gives the yearly pay, in dollars, and the days of holiday of one grade."""
+
+    minimum: int
+    step: int
+    maximum: int
+    holiday: int
+
+
+@dataclass(frozen=True)
+class Interviewee:
+    """An interviewee is a candidate, as the panel's report describes them."""
+
+    name: Name
+    score: int
+    grade: str
+    years_of_experience: int
+    current_pay: int
+    notice_weeks: int
+    home: str
 
 
 @scenario(apps=("excel", "word", "pdf"), cases=("top of band", "beats current pay", "part time", "internal", "second"))
 def offer_letter(world: World) -> Job:
     """Work out a salary and a first day from the bands and the panel's report, and make the letter."""
-    draw, case = world.draw, world.case
-    [team, other_team], [city, *elsewhere] = world.projects(2), world.cities(3)
+    draw = world.draw
+    case = world.case
+    team, other_team = world.projects(2)
+    city, *elsewhere = world.cities(3)
     offer = f"the {team} offer"
+
+    # The four candidates, and the bands on which their current pay is based.
     people = world.people(3)
     people = draw.shuffled([*people, world.namesake(people[0])])
     scores = draw.sample(range(61, 96), 4)
     grades = [draw.choice(GRADES[:3]) for _ in people]
-    years = [draw.integer(4, 9) + 6 * (case == "top of band") for _ in people]
-    base, step = draw.integer(40000, 46000, 500), draw.integer(900, 1400, 50)
-    bands = {
-        name: (base + 9000 * n, step + 150 * n, base + 9000 * n + 13000, 25 + 5 * (n // 2))
-        for n, name in enumerate(GRADES)
-    }
-    pay = [bands[grade][0] + draw.integer(1000, 9000, 100) for grade in grades]
+    extra_years = 6 if case == "top of band" else 0
+    years = [draw.integer(4, 9) + extra_years for _ in people]
+    bands = _draw_bands(world)
+    pay = [bands[grade].minimum + draw.integer(1000, 9000, step=100) for grade in grades]
     notice = [draw.choice([2, 4, 6, 8]) for _ in people]
     homes = [draw.choice([city, city, *elsewhere]) for _ in people]
+    candidates = [Interviewee(*facts) for facts in zip(people, scores, grades, years, pay, notice, homes, strict=True)]
+
+    # The files: the panel's report, the pay workbook, and the template. Old bands and an old template mislead.
     columns = ("Candidate", "Score", "Grade", "Years of experience", "Current pay", "Notice (weeks)", "Lives in")
     report = Table([columns, *zip(people, scores, grades, years, map(money, pay), notice, homes, strict=True)])
     world.document(
         f"data/hr/{team.lower()}_panel_report.pdf", [Heading(f"Panel report: {team} team, {city} office"), report]
     )
-    header = ["Grade", "Minimum", "Step", "Maximum", "Holiday days"]
-    before = [[name, low - 1500, rise - 50, high - 1500, days] for name, (low, rise, high, days) in bands.items()]
-    world.table(BOOK, "Bands 2024", header, before, title="Pay bands until December 2024", needed=False)
-    world.table(
-        BOOK, "Bands 2025", header, [[name, *band] for name, band in bands.items()], title="Pay bands from January 2025"
-    )
-    made = [
-        (who, draw.integer(50000, 70000, 100), world.next_monday - timedelta(7 * n))
-        for n, who in enumerate(world.people(2), 2)
-    ]
-    log = world.table(BOOK, "Offers", ["Name", "Salary", "Start date"], made)
+    _add_band_sheets(world, bands)
+    earlier_offers = []
+    for weeks_ago, who in enumerate(world.people(2), start=2):
+        earlier_offers.append(
+            (who, draw.integer(50000, 70000, step=100), world.next_monday - timedelta(weeks=weeks_ago))
+        )
+    log = world.table(BOOK, "Offers", ["Name", "Salary", "Start date"], earlier_offers)
     world.document(TEMPLATE, LETTER)
     world.document(
         "data/hr/offer_template_2023.docx", [*LETTER[:3], "Your first day will be [START DATE]."], needed=False
     )
 
-    free = draw.integer(1, 3)
+    # The chat: who gets the offer, and on what terms.
+    unpaid_years = draw.integer(1, 3)
     world.say(f"The {team} offer goes to the panel's *top scorer*, at the grade in their report.")
     world.say(
-        f"Salary for {offer}: the band minimum plus one step per year of experience beyond year *{free}*, but "
+        f"Salary for {offer}: the band minimum plus one step per year of experience beyond year *{unpaid_years}*, but "
         "never above the band maximum."
     )
-    old, new = world.workday(draw.integer(1, 3)), world.workday(draw.integer(6, 9))
-    handed_in = world.revised(
+    old = world.workday(draw.integer(1, 3))
+    new = world.workday(draw.integer(6, 9))
+    notice_from = world.revised(
         old,
         new,
         first=f"On {offer}, count the notice period from *<{old}>*. The first day is the first Monday after it ends.",
         then=f"References are slow for {offer}, so the notice period will run from *{day(new)}* instead.",
     )
-    world.require(0 not in (old.weekday(), new.weekday()))
-    ranking = sorted(range(4), key=lambda n: -scores[n])
-    pick = ranking[case == "second"]
-    low, rise, high, holiday = bands[grades[pick]]
-    salary = min(high, low + rise * (years[pick] - free))
-    drops = ["Relocation:"] if homes[pick] == city else []
+    # If the notice ended on a Monday, "the first Monday after" could be read in two ways.
+    world.require(MONDAY not in (old.weekday(), new.weekday()))
+
+    # The right answer under the ordinary rules.
+    best, runner_up, *_ = sorted(candidates, key=lambda candidate: candidate.score, reverse=True)
+    chosen = runner_up if case == "second" else best
+    band = bands[chosen.grade]
+    uncapped_salary = band.minimum + band.step * (chosen.years_of_experience - unpaid_years)
+    salary = min(band.maximum, uncapped_salary)
+    holiday = band.holiday
+    notice_weeks = chosen.notice_weeks
+    drops = ["Relocation:"] if chosen.home == city else []
+
+    # The case's rule, and what it changes.
     if case == "top of band":
         world.say(
             f"If the band maximum holds down the salary in {offer}, make up for it with *2 extra days* of holiday."
         )
-        world.require(low + rise * (years[pick] - free) > high)
+        world.require(uncapped_salary > band.maximum)  # or the rule would not apply
         holiday += 2
     elif case == "beats current pay":
         world.say(
             f"Should the steps give less than the candidate's current pay plus *4%*, make that the salary in {offer}."
         )
-        world.require(salary < pay[pick] * 104 // 100 < high)
-        salary = max(salary, pay[pick] * 104 // 100)
+        raised_pay = chosen.current_pay * 104 // 100
+        world.require(salary < raised_pay < band.maximum)  # the rule applies, and does not clash with the maximum
+        salary = max(salary, raised_pay)
     elif case == "part time":
         world.say(
             f"It's a four-day week in {offer}: work out full-time salary and holiday, then put down *80%* of each."
         )
-        salary, holiday = salary * 4 // 5, holiday * 4 // 5
+        salary = salary * 80 // 100
+        holiday = holiday * 80 // 100
     elif case == "internal":
         world.say(
             f"Everyone up for {offer} already works for us, so *halve the notice period* and delete the *probation* "
             "paragraph."
         )
         drops.append("Probation:")
-        notice[pick] //= 2
+        notice_weeks //= 2
     else:
         world.say(
-            f"*{people[ranking[0]]}* has taken another job. If that's who was due {offer}, it passes to the next best "
-            "score."
+            f"*{best.name}* has taken another job. If that's who was due {offer}, it passes to the next best score."
         )
-    ends = handed_in + timedelta(weeks=notice[pick])
-    start = ends + timedelta(7 - ends.weekday())
+    notice_ends = notice_from + timedelta(weeks=notice_weeks)
+    start = notice_ends + timedelta(days=7 - notice_ends.weekday())  # the Monday after
 
+    # The rest of the chat: what to make.
     path = f"data/hr/offer_{team.lower()}"
     world.say(f"Fill in {TEMPLATE} for {offer} and save it as *{path}.docx*, with a PDF of the same name next to it.")
     world.say(
@@ -114,20 +176,51 @@ def offer_letter(world: World) -> Job:
         "rewording, please."
     )
     world.say(f"Once it's written, add {offer} to the *Offers sheet* of the pay workbook.")
+    other_salary = bands[GRADES[0]].minimum + 4000
     world.aside(
-        f"The {other_team} hire was promised {money(base + 4000)} and a parking space, but that letter went out "
+        f"The {other_team} hire was promised {money(other_salary)} and a parking space, but that letter went out "
         "already."
     )
     world.aside(f"For the {other_team} contract we count every year of experience, since it's a secondment.")
 
-    swaps = [Swap("[FULL NAME]", people[pick]), Swap("[GRADE]", grades[pick]), Swap("[SALARY]", float(salary))]
-    swaps += [Swap("[START DATE]", start), Swap("[HOLIDAY]", holiday)]
+    # The checks.
+    swaps = [
+        Swap("[FULL NAME]", chosen.name),
+        Swap("[GRADE]", chosen.grade),
+        Swap("[SALARY]", float(salary)),
+        Swap("[START DATE]", start),
+        Swap("[HOLIDAY]", holiday),
+    ]
     return Job(
         request=f"[Please draw up|Go ahead and prepare|Time to write] {offer}.",
         topic=offer,
         checks=[
             Edited("the letter is filled in", f"{path}.docx", swaps, drops, template=TEMPLATE),
-            Converted("the letter has a PDF", f"{path}.pdf", f"{path}.docx"),
-            log.becomes("the offer is logged", [*made, (people[pick], salary, start)]),
+            Converted("the letter has a PDF", f"{path}.pdf", source=f"{path}.docx"),
+            log.becomes("the offer is logged", [*earlier_offers, (chosen.name, salary, start)]),
         ],
     )
+
+
+def _draw_bands(world: World) -> dict[str, PayBand]:
+    """Draw the band of each grade. The upper two grades have more holiday."""
+    lowest_minimum = world.draw.integer(40000, 46000, step=500)
+    lowest_step = world.draw.integer(900, 1400, step=50)
+    bands = {}
+    for rank, grade in enumerate(GRADES):
+        minimum = lowest_minimum + 9000 * rank
+        holiday = 25 if rank < 2 else 30
+        bands[grade] = PayBand(minimum, step=lowest_step + 150 * rank, maximum=minimum + 13000, holiday=holiday)
+    return bands
+
+
+def _add_band_sheets(world: World, bands: dict[str, PayBand]) -> None:
+    """Add last year's bands, which are a little lower, and the current ones."""
+    header = ["Grade", "Minimum", "Step", "Maximum", "Holiday days"]
+    old_rows = []
+    rows = []
+    for grade, band in bands.items():
+        old_rows.append([grade, band.minimum - 1500, band.step - 50, band.maximum - 1500, band.holiday])
+        rows.append([grade, band.minimum, band.step, band.maximum, band.holiday])
+    world.table(BOOK, "Bands 2024", header, old_rows, title="Pay bands until December 2024", needed=False)
+    world.table(BOOK, "Bands 2025", header, rows, title="Pay bands from January 2025")

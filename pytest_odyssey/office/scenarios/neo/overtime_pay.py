@@ -1,26 +1,54 @@
+"""A depot crew's overtime pay is worked out from one week of timesheets.
+
+The timesheets also have lines from the week before, lines that were resubmitted, and a namesake from another depot.
+The multiple of the hourly rate that overtime earns is revised.
+
+Cases:
+- daily: overtime is whatever goes past 8 hours on a weekday.
+- weekly: overtime is whatever goes past 42 hours in the week.
+- saturday double: as "daily", and every Saturday hour is paid double.
+- unpaid break: as "daily", after half an hour is taken off each long day.
+- hours cap: as "daily", but at most 5 hours are paid.
+"""
+
 from datetime import timedelta
 
 from pytest_odyssey.office.authoring import Job, World, cents, day, money, scenario
 
 BOOK = "data/timesheets.xlsx"
+DAILY_HOURS = 8
+WEEKLY_HOURS = 42
+LONG_DAY_HOURS = 9
+CAP_HOURS = 5
 
 
 @scenario(apps=("excel",), cases=("daily", "weekly", "saturday double", "unpaid break", "hours cap"))
 def overtime_pay(world: World) -> Job:
     """Work out a crew's overtime from a week of timesheets, some of which were resubmitted."""
     draw = world.draw
+
+    # The people, and the hours that each was on site each day, in halves.
     site, other_site = world.cities(2)
     crew = world.people(4)
     outsider = world.namesake(crew[0])
-    days = [world.next_monday - timedelta(21 - offset) for offset in range(6)]
+    monday = world.next_monday - timedelta(weeks=3)
+    weekdays = [monday + timedelta(days=offset) for offset in range(5)]
+    saturday = monday + timedelta(days=5)
     rates = {who: draw.integer(18, 34) for who in (*crew, outsider)}
-    hours = {(who, when): draw.integer(13, 22) / 2 for when in days[:5] for who in rates}
+    hours = {}
+    for when in weekdays:
+        for who in rates:
+            hours[who, when] = draw.integer(13, 22) / 2
     if world.case == "saturday double":
-        hours |= {(who, days[5]): draw.integer(6, 11) / 2 for who in draw.sample(crew, 2)}
-    rows: list[list[object]] = [[when, who, worked, None] for (who, when), worked in hours.items()]
-    rows[:0] = [[days[4] - timedelta(7), who, draw.integer(18, 22) / 2, None] for who in crew[:2]]
+        for who in draw.sample(crew, 2):
+            hours[who, saturday] = draw.integer(6, 11) / 2
+
+    # The workbook. Its timesheet opens with two lines of the Friday before, and ends with two resubmitted ones.
+    friday_before = monday - timedelta(days=3)
+    rows: list[list[object]] = [[friday_before, who, draw.integer(18, 22) / 2, None] for who in crew[:2]]
+    rows += [[when, who, worked, None] for (who, when), worked in hours.items()]
     for who in draw.sample(crew, 2):
-        when = draw.choice(days[:5])
+        when = draw.choice(weekdays)
         hours[who, when] += draw.choice([1, 1.5])
         rows.append([when, who, hours[who, when], "Resubmitted: replaces the earlier line for this day"])
     staff = draw.shuffled(rates)
@@ -28,8 +56,9 @@ def overtime_pay(world: World) -> Job:
     pay = world.table(BOOK, "Staff", ["Name", "Depot", "Hourly rate", "Overtime pay"], listed, title="Depot payroll")
     world.table(BOOK, "Hours", ["Date", "Name", "Hours on site", "Note"], rows)
 
+    # The chat.
     matter = f"the {site} overtime"
-    world.say(f"The {site} overtime run covers only the week that began on Monday *{day(days[0])}*.")
+    world.say(f"The {site} overtime run covers only the week that began on Monday *{day(monday)}*.")
     old, new = draw.sample([1.25, 1.5, 1.75], 2)
     factor = world.revised(
         old,
@@ -53,22 +82,31 @@ def overtime_pay(world: World) -> Job:
     )
     world.aside(f"{other_site} pays a flat {money(draw.integer(30, 45))} an hour for overtime, from next year.")
 
-    def extra(who: str) -> float:
-        week = [worked for (name, when), worked in hours.items() if name == who and when != days[5]]
-        if world.case == "weekly":
-            return max(0, sum(week) - 42)
-        pause = 0.5 if world.case == "unpaid break" else 0
-        return sum(max(0, worked - (pause if worked >= 9 else 0) - 8) for worked in week)
+    # The right answer.
+    overtime = {who: _overtime_hours([hours[who, when] for when in weekdays], world.case) for who in crew}
+    world.require(min(overtime.values()) > 0)  # everyone has some, so that a blank and a zero cannot be confused
+    if world.case == "hours cap":
+        world.require(min(overtime.values()) < CAP_HOURS < max(overtime.values()))  # the cap hits some, but not all
+        overtime = {who: min(worked, CAP_HOURS) for who, worked in overtime.items()}
+    due = {}
+    for who in crew:
+        paid_hours = overtime[who] * factor + 2 * hours.get((who, saturday), 0)
+        due[staff.index(who)] = cents(rates[who] * paid_hours)
 
-    world.require(all(extra(who) for who in crew))
-    limit = 5 if world.case == "hours cap" else 99
-    world.require(limit == 99 or min(map(extra, crew)) < limit < max(map(extra, crew)))
-    due = {
-        staff.index(who): cents(rates[who] * (min(extra(who), limit) * factor + 2 * hours.get((who, days[5]), 0)))
-        for who in crew
-    }
     return Job(
         request=f"[Can you work out|Could you do] {matter} [now|for payroll]?",
         topic=matter,
         checks=[pay.gets("the overtime pay is entered", "Overtime pay", due)],
     )
+
+
+def _overtime_hours(daily_hours: list[float], case: str) -> float:
+    """Return the overtime in one person's hours from Monday to Friday."""
+    if case == "weekly":
+        return max(0, sum(daily_hours) - WEEKLY_HOURS)
+    overtime = 0.0
+    for worked in daily_hours:
+        if case == "unpaid break" and worked >= LONG_DAY_HOURS:
+            worked -= 0.5
+        overtime += max(0, worked - DAILY_HOURS)
+    return overtime

@@ -1,5 +1,18 @@
+"""A review is booked for everyone in one office whose probation ends in the coming round.
+
+The last day of the round is revised. Each review is held on the day that probation ends, or on the closest earlier day
+on which the manager is free. The agent also lists the round in a document.
+
+Cases:
+- sickness: more than five sick days add a week to a probation.
+- agency time: weeks as an agency temp come off it.
+- new manager: a successor has taken over one manager's people.
+- resigned: one person has resigned, and is left out.
+- extended: one person's probation has two more weeks.
+"""
+
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 
 from pytest_odyssey.office.authoring import (
     Booked,
@@ -17,48 +30,60 @@ from pytest_odyssey.office.authoring import (
 )
 
 BOOK = "data/hr/new_staff.xlsx"
-WEEKS = {"Permanent": 26, "Fixed-term": 13}
+PROBATION_WEEKS = {"Permanent": 26, "Fixed-term": 13}
+REVIEW_MINUTES = 30
 
 
 @dataclass(frozen=True)
 class Hire:
+    """A hire is a member of staff who is on probation."""
+
     name: Name
     office: str
     manager: Name
     contract: str
     started: date
-    temped: int
+    agency_weeks: int
     absences: list[tuple[str, int]]
+    """The reason for each, and its length in days."""
+
+
+@dataclass(frozen=True, order=True)
+class ProbationReview:
+    """A review is owed to an employee by the day on which their probation ends."""
+
+    ends: date
+    employee: Name
+    manager: Name
 
 
 @scenario(apps=("excel", "calendar", "word"), cases=("sickness", "agency time", "new manager", "resigned", "extended"))
 def probation_reviews(world: World) -> Job:
     """Find whose probation is about to end, and book each review on the last day that the manager can make."""
-    draw, case = world.draw, world.case
+    draw = world.draw
+    case = world.case
     city, other_city = world.cities(2)
-    matter, (successor, *managers) = f"the {city} probation reviews", world.people(4)
-    opens, hour = world.next_monday + timedelta(14), draw.choice([10, 11, 14])
-    offsets = draw.sample(range(-4, 22), 11)
-    hires = [
-        _hire(world, other_city if n > 8 else city, managers[n % 3], workdays_after(opens, offset))
-        for n, offset in enumerate(offsets)
-    ]
-    special, listed = draw.choice(hires[:9]), sorted(hires, key=lambda each: each.started)
-    rows = [[each.name, each.office, each.manager, each.contract, each.started, each.temped] for each in listed]
-    world.table(
-        BOOK,
-        "Staff",
-        ["Name", "Office", "Manager", "Contract", "Started", "Weeks as agency temp"],
-        rows,
-        title="Staff on probation",
-    )
-    absences = draw.shuffled([each.name, *absence] for each in hires for absence in each.absences)
-    world.table(BOOK, "Absences", ["Name", "Reason", "Days"], absences, needed=case == "sickness")
-    for manager in [*managers, successor] if case == "new manager" else managers:
-        for offset in draw.sample(range(18), 7):
-            start = at(workdays_after(opens, offset), hour) + timedelta(minutes=draw.choice([-60, -30, 0, 0, 30]))
-            world.event([manager], draw.choice(["Forecast call", "Site visit", "Steering group"]), start, 60)
+    matter = f"the {city} probation reviews"
+    successor, *managers = world.people(4)
+    opens = world.next_monday + timedelta(weeks=2)
+    hour = draw.choice([10, 11, 14])
 
+    # The staff: nine in this office and two in another, whose probations end in and around the round.
+    hires = []
+    for index, offset in enumerate(draw.sample(range(-4, 22), 11)):
+        office = city if index < 9 else other_city
+        hires.append(_draw_hire(world, office, managers[index % len(managers)], ends=workdays_after(opens, offset)))
+    own_hires = [hire for hire in hires if hire.office == city]
+    special = draw.choice(own_hires)
+
+    # The workspace: the workbook, and the managers' calendars.
+    _add_workbook(world, hires)
+    for manager in managers:
+        _fill_calendar(world, manager, opens, hour)
+    if case == "new manager":
+        _fill_calendar(world, successor, opens, hour)
+
+    # The chat.
     world.say(
         f"In {city}, probation ends *26 weeks* after the start date for permanent staff and *13 weeks* after for "
         "fixed-term, on the same weekday."
@@ -71,25 +96,24 @@ def probation_reviews(world: World) -> Job:
         f"*{day(old)}*, both included.",
         then=f"Change the cut-off for {matter}: the last end date we include is *{day(new)}*.",
     )
-    world.say(
-        {
-            "sickness": (
-                f"Anyone in {city} with *more than 5* sick days in all has *one week* added to their probation. Other "
-                "absences don't count."
-            ),
-            "agency time": (
-                f"Weeks that someone worked in {city} as an *agency temp* come off the length of their probation."
-            ),
-            "new manager": (
-                f"*{successor}* has taken over *{managers[0]}*'s people in {city}, reviews included. The staff list "
-                "doesn't show it yet."
-            ),
-            "resigned": f"*{special.name}* has resigned, so leave them out of everything to do with {matter}.",
-            "extended": (
-                f"We agreed to add *two weeks* to *{special.name}*'s probation in {city}. It isn't in the workbook."
-            ),
-        }[case]
-    )
+    rules = {
+        "sickness": (
+            f"Anyone in {city} with *more than 5* sick days in all has *one week* added to their probation. Other "
+            "absences don't count."
+        ),
+        "agency time": (
+            f"Weeks that someone worked in {city} as an *agency temp* come off the length of their probation."
+        ),
+        "new manager": (
+            f"*{successor}* has taken over *{managers[0]}*'s people in {city}, reviews included. The staff list "
+            "doesn't show it yet."
+        ),
+        "resigned": f"*{special.name}* has resigned, so leave them out of everything to do with {matter}.",
+        "extended": (
+            f"We agreed to add *two weeks* to *{special.name}*'s probation in {city}. It isn't in the workbook."
+        ),
+    }
+    world.say(rules[case])
     world.say(
         f"Hold {matter} at *{clock(at(opens, hour))}* for *30 minutes* on the day probation ends or, if the manager "
         "is busy then, the closest earlier weekday that's free at that time."
@@ -102,29 +126,37 @@ def probation_reviews(world: World) -> Job:
     )
     world.aside(f"{other_city} is trying out a 20-week probation next year, with hour-long reviews.")
 
-    def due(rule: str) -> list[tuple[date, Name, Name]]:
-        kept = [each for each in hires[:9] if not (rule == "resigned" and each is special)]
-        boss = {managers[0]: successor} if rule == "new manager" else {}
-        ends = [(_end(each, rule, special), each.name, boss.get(each.manager, each.manager)) for each in kept]
-        return sorted(each for each in ends if opens <= each[0] <= closes)
+    # The right answer.
+    def reviews_due(case: str | None) -> list[ProbationReview]:
+        reviews = []
+        for hire in own_hires:
+            if case == "resigned" and hire is special:
+                continue
+            manager = successor if case == "new manager" and hire.manager == managers[0] else hire.manager
+            ends = _probation_end(hire, case, is_special=hire is special)
+            if opens <= ends <= closes:
+                reviews.append(ProbationReview(ends, hire.name, manager))
+        return sorted(reviews)
 
-    reviews = due(case)
-    world.require(3 <= len(reviews) <= 5 and reviews != due("") and len({each[0] for each in reviews}) == len(reviews))
+    reviews = reviews_due(case)
+    world.require(3 <= len(reviews) <= 5)  # the round takes some of the office, but not all
+    world.require(reviews != reviews_due(case=None))  # the case's rule changes the round
+    world.require(len({review.ends for review in reviews}) == len(reviews))  # no tie leaves the list's order open
+    starts = {review: _latest_free_start(world, review, hour) for review in reviews}
+    slots = {(review.manager, start) for review, start in starts.items()}
+    world.require(len(slots) == len(reviews))  # no two reviews compete for one slot
+    world.require(any(start.date() != review.ends for review, start in starts.items()))  # the calendars matter
+
+    # The checks.
     checks: list[OfficeCheck] = []
-    held = []
-    for end, name, manager in reviews:
-        when = end
-        while not world.is_free([manager], at(when, hour), 30):
-            when = workdays_after(when, -1)
-        held.append((manager, when))
-        checks.append(Booked(f"{name}'s review is booked", [manager], name, at(when, hour), 30, exclusive=True))
-    world.require(len(set(held)) == len(held) and [each[1] for each in held] != [each[0] for each in reviews])
-    others = [each.name for each in hires if each.name not in [name for _, name, _ in reviews]]
-    ends = [(name, end) for end, name, _ in reviews]
+    for review, start in starts.items():
+        name = f"{review.employee}'s review is booked"
+        checks.append(Booked(name, [review.manager], review.employee, start, REVIEW_MINUTES, exclusive=True))
+    reviewed = [review.employee for review in reviews]
     memo = Content(
-        rows=ends,
+        rows=[(review.employee, review.ends) for review in reviews],
         columns=("Name", "Ends"),
-        omits=others,
+        omits=[hire.name for hire in hires if hire.name not in reviewed],
         ordered=True,
         words="probation review end ending soonest first employee staff office round period",
     )
@@ -135,22 +167,52 @@ def probation_reviews(world: World) -> Job:
     )
 
 
-def _hire(world: World, office: str, manager: Name, ends: date) -> Hire:
+def _draw_hire(world: World, office: str, manager: Name, ends: date) -> Hire:
+    """Draw someone whose probation, under the ordinary rules, ends on the given day."""
     draw = world.draw
-    contract = draw.choice(list(WEEKS))
+    contract = draw.choice(list(PROBATION_WEEKS))
     absences = [(draw.choice(["Sick", "Sick", "Holiday"]), draw.integer(2, 5)) for _ in range(draw.integer(0, 3))]
-    return Hire(
-        world.person(),
-        office,
-        manager,
-        contract,
-        ends - timedelta(weeks=WEEKS[contract]),
-        draw.choice([0, 0, 0, 1, 2]),
-        absences,
+    started = ends - timedelta(weeks=PROBATION_WEEKS[contract])
+    name = world.person()
+    agency_weeks = draw.choice([0, 0, 0, 1, 2])
+    return Hire(name, office, manager, contract, started, agency_weeks, absences)
+
+
+def _add_workbook(world: World, hires: list[Hire]) -> None:
+    listed = sorted(hires, key=lambda hire: hire.started)
+    header = ["Name", "Office", "Manager", "Contract", "Started", "Weeks as agency temp"]
+    rows = [[hire.name, hire.office, hire.manager, hire.contract, hire.started, hire.agency_weeks] for hire in listed]
+    world.table(BOOK, "Staff", header, rows, title="Staff on probation")
+    absences = []
+    for hire in hires:
+        absences += [[hire.name, reason, days] for reason, days in hire.absences]
+    world.table(
+        BOOK, "Absences", ["Name", "Reason", "Days"], world.draw.shuffled(absences), needed=world.case == "sickness"
     )
 
 
-def _end(hire: Hire, rule: str, extended: Hire) -> date:
-    sick = sum(days for reason, days in hire.absences if reason == "Sick")
-    extra = {"sickness": int(sick > 5), "agency time": -hire.temped, "extended": 2 * (hire is extended)}
-    return hire.started + timedelta(weeks=WEEKS[hire.contract] + extra.get(rule, 0))
+def _fill_calendar(world: World, manager: Name, opens: date, hour: int) -> None:
+    """Give the manager seven appointments at about the hour of the reviews. Only some are in the way."""
+    draw = world.draw
+    for offset in draw.sample(range(18), 7):
+        start = at(workdays_after(opens, offset), hour) + timedelta(minutes=draw.choice([-60, -30, 0, 0, 30]))
+        world.event([manager], draw.choice(["Forecast call", "Site visit", "Steering group"]), start, minutes=60)
+
+
+def _probation_end(hire: Hire, case: str | None, *, is_special: bool) -> date:
+    weeks = PROBATION_WEEKS[hire.contract]
+    sick_days = sum(days for reason, days in hire.absences if reason == "Sick")
+    if case == "sickness" and sick_days > 5:
+        weeks += 1
+    elif case == "agency time":
+        weeks -= hire.agency_weeks
+    elif case == "extended" and is_special:
+        weeks += 2
+    return hire.started + timedelta(weeks=weeks)
+
+
+def _latest_free_start(world: World, review: ProbationReview, hour: int) -> datetime:
+    when = review.ends
+    while not world.is_free([review.manager], at(when, hour), REVIEW_MINUTES):
+        when = workdays_after(when, -1)
+    return at(when, hour)

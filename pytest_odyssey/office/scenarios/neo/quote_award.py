@@ -1,3 +1,16 @@
+"""An order is placed with the supplier whose quote is lowest, and the other bidders are turned down.
+
+The quotes are PDFs attached to mails, and one supplier has quoted twice. The quantity is revised. The agent fills in
+the purchase order, mails its PDF to the winner, and tells the losers nothing of who won.
+
+In every case, a rule sets aside the quote that looks cheapest:
+- lead time: it takes too long to deliver.
+- warranty: its warranty is too short.
+- expired: it runs out a day too soon.
+- incumbent: the known supplier wins if its total is within 3% of the lowest.
+- euros: it is in euros, and dearer once converted.
+"""
+
 from dataclasses import dataclass, replace
 from datetime import date
 
@@ -20,6 +33,7 @@ from pytest_odyssey.office.authoring import (
     day,
     dollars,
     scenario,
+    workdays_after,
 )
 
 TEMPLATE = "data/templates/purchase_order.docx"
@@ -31,22 +45,29 @@ FORM = (
     "Total in dollars, with delivery: [Total]",
     "Our standard terms of purchase apply.",
 )
+MAX_LEAD_WEEKS = 5
+MIN_WARRANTY_MONTHS = 36
+DOLLARS_PER_EURO = 1.12
 
 
 @dataclass(frozen=True)
 class Quote:
+    """A quote is a supplier's terms for any quantity of the goods."""
+
     number: str
     supplier: str
     contact: Name
-    price: float
-    delivery: int
-    valid: date
-    weeks: int
-    warranty: int
+    unit_price: float
+    delivery_charge: int
+    valid_until: date
+    lead_weeks: int
+    warranty_months: int = 48
     in_euros: bool = False
 
     def total(self, units: int) -> float:
-        return cents((units * self.price + self.delivery) * (1.12 if self.in_euros else 1))
+        """Return the cost of an order in dollars, with delivery."""
+        exchange_rate = DOLLARS_PER_EURO if self.in_euros else 1
+        return cents((units * self.unit_price + self.delivery_charge) * exchange_rate)
 
 
 @scenario(apps=("email", "pdf", "word"), cases=("lead time", "warranty", "expired", "incumbent", "euros"))
@@ -55,12 +76,28 @@ def quote_award(world: World) -> Job:
     draw = world.draw
     city, other_city = world.cities(2)
     goods = draw.choice(["desks", "lockers", "monitors", "chairs"])
-    matter, path = f"the {city} {goods}", f"data/orders/{city.lower()}_order.docx"
-    old, new = draw.integer(30, 40), draw.integer(44, 60)
-    quotes = _quotes(world, matter)
+    matter = f"the {city} {goods}"
+    path = f"data/orders/{city.lower()}_order.docx"
+    old = draw.integer(30, 40)
+    new = draw.integer(44, 60)
+    funds_released = world.workday(4)
+
+    # The workspace: the quotes in the inbox, the template, and an old template.
+    base_price = draw.integer(190, 280)
+    superseded_number, *numbers = world.codes("QT", 5)
+    quotes = _draw_quotes(world, numbers, base_price, funds_released)
+    _, winner, dearer, _ = quotes
+    # One supplier first sent another price, which would have changed the result.
+    requoted, difference = draw.choice([(winner, 18), (dearer, -17)])
+    superseded = replace(requoted, number=superseded_number, unit_price=requoted.unit_price + difference)
+    ages = draw.sample(range(2, 8), len(quotes))
+    _mail_quote(world, matter, superseded, days_ago=9)
+    for quote, days_ago in zip(quotes, ages, strict=True):
+        _mail_quote(world, matter, quote, days_ago=days_ago)
     world.document(TEMPLATE, FORM)
     world.document("data/templates/purchase_order_2022.docx", [*FORM[:2], "Amount: [Amount]"], needed=False)
 
+    # The chat.
     units = world.revised(
         old,
         new,
@@ -68,17 +105,19 @@ def quote_award(world: World) -> Job:
         then=f"Another team is moving in, so {matter} go up to *{new}* in all.",
     )
     world.say(f"Award {matter} on the *lowest total with delivery*, going by each supplier's most recent quote.")
-    world.say(
-        {
-            "lead time": f"Anyone who needs more than *5 weeks* to deliver {matter} is out, however cheap.",
-            "warranty": f"I won't consider a quote for {matter} with less than *three years* of warranty.",
-            "expired": f"A quote for {matter} is no use unless it's still valid on *<{world.workday(4)}>*, "
-            "when the money is released.",
-            "incumbent": f"We know *{quotes[1].supplier}*, so they get {matter} anyway if their total is within *3%* "
-            "of the lowest.",
-            "euros": f"If anyone quotes for {matter} in euros, convert everything at *1.12* dollars to the euro.",
-        }[world.case]
-    )
+    rules = {
+        "lead time": f"Anyone who needs more than *5 weeks* to deliver {matter} is out, however cheap.",
+        "warranty": f"I won't consider a quote for {matter} with less than *three years* of warranty.",
+        "expired": (
+            f"A quote for {matter} is no use unless it's still valid on *<{funds_released}>*, "
+            "when the money is released."
+        ),
+        "incumbent": (
+            f"We know *{winner.supplier}*, so they get {matter} anyway if their total is within *3%* of the lowest."
+        ),
+        "euros": f"If anyone quotes for {matter} in euros, convert everything at *1.12* dollars to the euro.",
+    }
+    world.say(rules[world.case])
     world.say(f"For {matter}, fill in *{TEMPLATE}* and save it as *{path}*, with a PDF of the same name beside it.")
     world.say(
         f"Whoever sent the winning quote for {matter} gets *just the PDF* of the order, with the line *Total: "
@@ -91,17 +130,24 @@ def quote_award(world: World) -> Job:
     )
     world.aside(f"For the {other_city} whiteboards just take whoever is quickest. We need {old - 12} of them.")
 
-    fit = [x for x in quotes if {"lead time": x.weeks <= 5, "warranty": x.warranty >= 36}.get(world.case, True)]
-    fit = [each for each in fit if world.case != "expired" or each.valid >= world.workday(4)]
-    best, second, *_ = sorted(fit, key=lambda each: each.total(units))
-    world.require(second.total(units) - best.total(units) > 10)
-    if world.case == "incumbent" and quotes[1].total(units) <= 1.03 * best.total(units):
-        world.require(best != quotes[1])
-        best = quotes[1]
-    world.require(best == quotes[1])
-    total, pdf = best.total(units), path.replace(".docx", ".pdf")
-    swaps = [Swap("[Supplier]", best.supplier), Swap("[Quote number]", best.number)]
-    swaps += [Swap("[Quantity]", units), Swap("[Total]", total)]
+    # The right answer.
+    eligible = [quote for quote in quotes if _is_eligible(quote, world.case, funds_released)]
+    best, runner_up, *_ = sorted(eligible, key=lambda quote: quote.total(units))
+    world.require(runner_up.total(units) - best.total(units) > 10)  # no near tie
+    if world.case == "incumbent" and winner.total(units) <= 1.03 * best.total(units):
+        world.require(best != winner)  # the known supplier must owe its win to the rule
+        best = winner
+    world.require(best == winner)  # the quote that was drawn to win does win
+
+    # The checks.
+    total = best.total(units)
+    pdf = path.replace(".docx", ".pdf")
+    swaps = [
+        Swap("[Supplier]", best.supplier),
+        Swap("[Quote number]", best.number),
+        Swap("[Quantity]", units),
+        Swap("[Total]", total),
+    ]
     letter = Content(
         {"Total": dollars(total)},
         extras=[best.supplier, best.number, Quantity(units, "")],
@@ -110,51 +156,69 @@ def quote_award(world: World) -> Job:
     checks: list[OfficeCheck] = [
         Edited("the order is filled in", path, swaps, template=TEMPLATE),
         Converted("the order is a PDF too", pdf, path),
-        Sent("the winner gets the order", [best.contact], letter, "Purchase order", attachments=[pdf]),
+        Sent("the winner gets the order", [best.contact], letter, subject="Purchase order", attachments=[pdf]),
     ]
-    for each in quotes:
-        if each != best:
+    for quote in quotes:
+        if quote != best:
             regret = Content(
-                {"Quote": each.number, "Decision": "declined"},
+                {"Quote": quote.number, "Decision": "declined"},
                 omits=[best.supplier, total],
-                extras=[each.supplier],
+                extras=[quote.supplier],
                 words="quote quotation bid outcome decision occasion time submit supplier proceed",
             )
-            checks.append(Sent(f"{each.supplier} is turned down", [each.contact], regret, "Your quote"))
-    return Job(f"The quotes for {matter} are all in. [Please place|Go ahead and place] the order.", matter, checks)
+            checks.append(Sent(f"{quote.supplier} is turned down", [quote.contact], regret, subject="Your quote"))
+    request = f"The quotes for {matter} are all in. [Please place|Go ahead and place] the order."
+    return Job(request=request, topic=matter, checks=checks)
 
 
-def _quotes(world: World, matter: str) -> list[Quote]:
-    """The latest of each supplier: one that only looks best, the best, a dearer one, and one with dear delivery."""
-    draw, base = world.draw, world.draw.integer(190, 280)
-    first, *numbers = world.codes("QT", 5)
+def _draw_quotes(world: World, numbers: list[str], base_price: int, funds_released: date) -> list[Quote]:
+    """Draw each supplier's latest quote: a decoy, the winner, a dearer one, and one with dear delivery."""
+    draw = world.draw
     quotes = []
     parties = zip(draw.shuffled(numbers), world.companies(4), world.people(4), (0, 4, 11, -6), strict=True)
     for number, supplier, contact, markup in parties:
-        delivery = draw.integer(900, 1100, 25) if markup < 0 else draw.integer(120, 200, 10)
-        price, valid = base + markup + draw.choice([0, 0.25, 0.5]), world.workday(draw.integer(8, 20))
-        quotes.append(Quote(number, supplier, contact, price, delivery, valid, draw.integer(2, 4), 48))
-    quotes[1] = replace(quotes[1], weeks=5, warranty=36, valid=world.workday(4))
-    quotes[0] = {
-        "lead time": replace(quotes[0], weeks=6),
-        "warranty": replace(quotes[0], warranty=30),
-        "expired": replace(quotes[0], valid=world.workday(3)),
-        "euros": replace(quotes[0], price=base - 9, in_euros=True),
-    }.get(world.case, quotes[0])
-    which, change = draw.choice([(1, 18), (2, -17)])
-    withdrawn = replace(quotes[which], number=first, price=quotes[which].price + change)
-    for each, ago in [(withdrawn, 9), *zip(quotes, draw.sample(range(2, 8), 4), strict=True)]:
-        sign = "EUR " if each.in_euros else "$"
-        terms = [
-            ["Item", "Terms"],
-            ["Price per unit", f"{sign}{each.price:.2f}"],
-            ["Delivery, per order", f"{sign}{each.delivery:,}"],
-            ["Lead time", f"{each.weeks} weeks"],
-            ["Warranty", f"{each.warranty} months"],
-            ["Valid up to and including", day(each.valid)],
-        ]
-        sheet = Pdf([Heading(f"{each.supplier}: quote {each.number}"), f"For {matter}, any quantity.", Table(terms)])
-        body = f"Please find our quote attached.\n\n{each.contact}\n{each.supplier}"
-        sent = at(world.workday(-ago), draw.integer(9, 16))
-        world.mail(each.contact, f"Quote for {matter}", body, sent=sent, attachments={f"{each.number}.pdf": sheet})
-    return quotes
+        delivery = draw.integer(900, 1100, step=25) if markup < 0 else draw.integer(120, 200, step=10)
+        unit_price = base_price + markup + draw.choice([0, 0.25, 0.5])
+        valid_until = world.workday(draw.integer(8, 20))
+        quotes.append(
+            Quote(number, supplier, contact, unit_price, delivery, valid_until, lead_weeks=draw.integer(2, 4))
+        )
+
+    # The winner only just meets every condition, and the decoy only just fails the case's.
+    decoy, winner, *others = quotes
+    winner = replace(winner, lead_weeks=MAX_LEAD_WEEKS, warranty_months=MIN_WARRANTY_MONTHS, valid_until=funds_released)
+    if world.case == "lead time":
+        decoy = replace(decoy, lead_weeks=MAX_LEAD_WEEKS + 1)
+    elif world.case == "warranty":
+        decoy = replace(decoy, warranty_months=MIN_WARRANTY_MONTHS - 6)
+    elif world.case == "expired":
+        decoy = replace(decoy, valid_until=workdays_after(funds_released, -1))
+    elif world.case == "euros":
+        decoy = replace(decoy, unit_price=base_price - 9, in_euros=True)
+    return [decoy, winner, *others]
+
+
+def _mail_quote(world: World, matter: str, quote: Quote, *, days_ago: int) -> None:
+    currency = "EUR " if quote.in_euros else "$"
+    terms = [
+        ["Item", "Terms"],
+        ["Price per unit", f"{currency}{quote.unit_price:.2f}"],
+        ["Delivery, per order", f"{currency}{quote.delivery_charge:,}"],
+        ["Lead time", f"{quote.lead_weeks} weeks"],
+        ["Warranty", f"{quote.warranty_months} months"],
+        ["Valid up to and including", day(quote.valid_until)],
+    ]
+    pdf = Pdf([Heading(f"{quote.supplier}: quote {quote.number}"), f"For {matter}, any quantity.", Table(terms)])
+    body = f"Please find our quote attached.\n\n{quote.contact}\n{quote.supplier}"
+    sent = at(world.workday(-days_ago), world.draw.integer(9, 16))
+    world.mail(quote.contact, f"Quote for {matter}", body, sent=sent, attachments={f"{quote.number}.pdf": pdf})
+
+
+def _is_eligible(quote: Quote, case: str, funds_released: date) -> bool:
+    if case == "lead time":
+        return quote.lead_weeks <= MAX_LEAD_WEEKS
+    if case == "warranty":
+        return quote.warranty_months >= MIN_WARRANTY_MONTHS
+    if case == "expired":
+        return quote.valid_until >= funds_released
+    return True

@@ -1,3 +1,16 @@
+"""The other side's changes to a contract are accepted where they are within our limits, and refused where not.
+
+Their lawyer sent the changes in one mail and corrected two in another. The limits stand in a playbook, apart from the
+one on payment terms, which the user gives and revises. The agent edits a copy of the draft and mails it as a PDF.
+
+Cases:
+- counter: a refused figure is replaced by our own limit.
+- trade: they cannot have both longer to pay and a longer warranty.
+- strike out: their request to delete the audit clause is granted.
+- waiver: a director mails new limits for two clauses, one of which is now wide enough.
+- three at most: only the first three acceptable changes are made.
+"""
+
 from dataclasses import dataclass
 
 from pytest_odyssey.office.authoring import (
@@ -21,14 +34,21 @@ AUDIT = "Audit Rights"
 
 @dataclass
 class ContractClause:
+    """A clause has one figure, which the other side wants changed."""
+
     heading: str
     wording: str
+    """The clause's text, with {} for the figure."""
+    unit: str
     ours: int
+    """The figure in our draft."""
     limit: int
+    """The furthest that we will go, which may be above or below `ours`."""
     asked: int
+    """The figure that they want in the end."""
 
     @property
-    def is_within(self) -> bool:
+    def is_within_limit(self) -> bool:
         return abs(self.asked - self.ours) <= abs(self.limit - self.ours)
 
 
@@ -36,19 +56,28 @@ class ContractClause:
 def redline_response(world: World) -> Job:
     """Take into a contract those of the other side's changes that are within our limits, and answer them."""
     draw = world.draw
-    party, other = world.companies(2)
+    party, other_party = world.companies(2)
     counsel, director = world.people(2)
-    old, new = draw.choice([40, 45]), draw.choice([60, 75])
-    clauses = _clauses(world, new)
-    payment, liability, warranty, _, freeze, _ = clauses
-    source, path = (f"data/contracts/{party.lower()}_v{version}.docx" for version in (2, 3))
-    _papers(world, party, source, clauses)
-    _proposals(world, counsel, party, clauses)
+    old = draw.choice([40, 45])
+    new = draw.choice([60, 75])
+
+    # The workspace: the drafts, the playbook, and the mails.
+    clauses = _draw_clauses(world, payment_limit=new)
+    payment, liability, warranty, notice, freeze, _ = clauses
+    source = f"data/contracts/{party.lower()}_v2.docx"
+    path = f"data/contracts/{party.lower()}_v3.docx"
+    _add_drafts(world, party, source, clauses)
+    _add_playbook(world, [clause for clause in clauses if clause is not payment])
+    _mail_changes(world, counsel, party, clauses, liability, notice)
     if world.case == "waiver":
-        body = f"For {party} I can live with a liability cap of up to {liability.asked + 10} percent. "
-        body += f"On the price freeze I could go to {freeze.asked - 1} months, no further."
+        liability.limit = liability.asked + 10
+        body = (
+            f"For {party} I can live with a liability cap of up to {liability.limit} percent. "
+            f"On the price freeze I could go to {freeze.asked - 1} months, no further."
+        )
         world.mail(director, f"{party} exceptions", body, sent=at(world.workday(-2), 16))
 
+    # The chat.
     world.say(
         f"Accept the changes that {party}'s lawyer wants if they're *within our playbook*, limits included. "
         "Refuse the others."
@@ -59,36 +88,46 @@ def redline_response(world: World) -> Job:
         first=f"The playbook says nothing on payment terms. For {party} I'd go up to *{old} days*.",
         then=f"Treasury is more relaxed than I thought: {party} can have up to *{new} days* to pay.",
     )
-    world.say(
-        {
-            "counter": f"Where we refuse a figure from {party}, put *our own limit* in the contract as a "
-            "counter-offer.",
-            "trade": f"{party} can't have both a longer warranty and longer to pay. If both pass, refuse "
-            "the *warranty*.",
-            "strike out": f"If {party} want the audit clause gone, *let them have that*. Just delete the paragraph.",
-            "waiver": f"Any limit that *{director}* mails me for {party} takes the place of the playbook's.",
-            "three at most": f"Give {party} *three changes at most*: the first three acceptable ones in the "
-            "contract's order. The rest are refused.",
-        }[world.case]
-    )
+    rules = {
+        "counter": (f"Where we refuse a figure from {party}, put *our own limit* in the contract as a counter-offer."),
+        "trade": (f"{party} can't have both a longer warranty and longer to pay. If both pass, refuse the *warranty*."),
+        "strike out": f"If {party} want the audit clause gone, *let them have that*. Just delete the paragraph.",
+        "waiver": f"Any limit that *{director}* mails me for {party} takes the place of the playbook's.",
+        "three at most": (
+            f"Give {party} *three changes at most*: the first three acceptable ones in the "
+            "contract's order. The rest are refused."
+        ),
+    }
+    world.say(rules[world.case])
     world.say(f"Work on a copy of the latest {party} draft, saved as *{path}*. Clean text, with no notes or markup.")
     world.say(f"{party}'s lawyer should get the new version *as a PDF only*, saved next to it under the same name.")
     world.say(
         f"In the mail to {party}, put the line *Refused: HEADINGS* with the clauses where we refuse, and mention no "
         "other clause."
     )
-    world.aside(f"With {other} we sign their paper as it stands. It's too small to argue over.")
+    world.aside(f"With {other_party} we sign their paper as it stands. It's too small to argue over.")
 
-    if world.case == "waiver":
-        liability.limit = liability.asked + 10
-    accepted = [each for each in clauses if each.is_within]
+    # The right answer.
+    accepted = [clause for clause in clauses if clause.is_within_limit]
     if world.case == "trade" and payment in accepted:
         accepted.remove(warranty)
-    accepted = accepted[:3] if world.case == "three at most" else accepted
-    figures = [(x, x.asked if x in accepted else x.limit) for x in clauses if x in accepted or world.case == "counter"]
-    swaps = [Swap(str(each.ours), figure, each.wording.format(each.ours)) for each, figure in figures]
-    drops = [AUDIT] if world.case == "strike out" else []
-    refused = [each.heading for each in clauses if each not in accepted] + [AUDIT] * (not drops)
+    elif world.case == "three at most":
+        accepted = accepted[:3]
+    swaps = []
+    for clause in clauses:
+        sentence = clause.wording.format(clause.ours)
+        if clause in accepted:
+            swaps.append(Swap(str(clause.ours), clause.asked, within=sentence))
+        elif world.case == "counter":
+            swaps.append(Swap(str(clause.ours), clause.limit, within=sentence))
+    refused = [clause.heading for clause in clauses if clause not in accepted]
+    drops = []
+    if world.case == "strike out":
+        drops.append(AUDIT)
+    else:
+        refused.append(AUDIT)
+
+    # The checks.
     answer = Content(
         {"Refused": Several(refused)},
         omits=[*(clause.heading for clause in accepted), *drops],
@@ -103,49 +142,89 @@ def redline_response(world: World) -> Job:
         checks=[
             Edited("the contract is revised", path, swaps, drops, template=source),
             Converted("it is a PDF too", pdf, path),
-            Sent("their lawyer is answered", [counsel], answer, f"{party} agreement", attachments=[pdf]),
+            Sent("their lawyer is answered", [counsel], answer, subject=f"{party} agreement", attachments=[pdf]),
         ],
     )
 
 
-def _clauses(world: World, days: int) -> list[ContractClause]:
-    """The liability cap and the price freeze go past our limits, and the warranty is exactly on it."""
+def _draw_clauses(world: World, payment_limit: int) -> list[ContractClause]:
+    """Draw the six clauses. The liability cap and the price freeze go past our limits, and the warranty is on it."""
     draw = world.draw
-    cap, warranty, notice = draw.integer(125, 150, 25), draw.choice([18, 24]), draw.choice([45, 60])
+    cap = draw.integer(125, 150, step=25)
+    warranty = draw.choice([18, 24])
+    notice = draw.choice([45, 60])
+    days_to_pay = payment_limit - draw.choice([0, 5])
+    freeze = draw.integer(12, 15)
+    interest = draw.integer(4, 6)
     return [
-        ContractClause("Payment Terms", "Invoices are due within {} days.", 30, days, days - draw.choice([0, 5])),
-        ContractClause("Liability Cap", "Damages are limited to {} percent of the annual fees.", 100, cap, cap + 25),
-        ContractClause("Warranty Period", "Goods are warranted for {} months.", 12, warranty, warranty),
-        ContractClause("Termination Notice", "Either side may leave on {} days of notice.", 90, notice, notice + 15),
-        ContractClause("Price Freeze", "Prices stay as they are for {} months.", 6, 9, draw.integer(12, 15)),
-        ContractClause("Late Charges", "Overdue sums bear {} percent a year.", 8, 4, draw.integer(4, 6)),
+        ContractClause(
+            "Payment Terms", "Invoices are due within {} days.", "days", ours=30, limit=payment_limit, asked=days_to_pay
+        ),
+        ContractClause(
+            "Liability Cap",
+            "Damages are limited to {} percent of the annual fees.",
+            "percent",
+            ours=100,
+            limit=cap,
+            asked=cap + 25,
+        ),
+        ContractClause(
+            "Warranty Period", "Goods are warranted for {} months.", "months", ours=12, limit=warranty, asked=warranty
+        ),
+        ContractClause(
+            "Termination Notice",
+            "Either side may leave on {} days of notice.",
+            "days",
+            ours=90,
+            limit=notice,
+            asked=notice + 15,
+        ),
+        ContractClause(
+            "Price Freeze", "Prices stay as they are for {} months.", "months", ours=6, limit=9, asked=freeze
+        ),
+        ContractClause(
+            "Late Charges", "Overdue sums bear {} percent a year.", "percent", ours=8, limit=4, asked=interest
+        ),
     ]
 
 
-def _papers(world: World, party: str, source: str, clauses: list[ContractClause]) -> None:
+def _add_drafts(world: World, party: str, source: str, clauses: list[ContractClause]) -> None:
+    """Add the latest draft, and an earlier one that lacks the later clauses."""
     blocks: list[Block] = [Heading(f"Supply agreement with {party}"), "Scope. We supply the goods in the schedule."]
-    blocks += [f"{each.heading}. {each.wording.format(each.ours)}" for each in clauses]
+    blocks += [f"{clause.heading}. {clause.wording.format(clause.ours)}" for clause in clauses]
     blocks += [f"{AUDIT}. We may inspect the use of the goods once a year.", "Whole Agreement. Nothing else is agreed."]
     world.document(source, blocks)
     world.document(source.replace("_v2", "_v1"), [*blocks[:5], blocks[-1]], needed=False)
-    units = ("percent", "months", "days", "months", "percent")
-    limits = [
-        f"{each.heading}: {'at most' if each.limit > each.ours else 'at least'} {each.limit} {unit}."
-        for each, unit in zip(clauses[1:], units, strict=True)
-    ]
-    world.document(
-        "data/contracts/playbook.pdf", [Heading("Negotiation playbook"), *limits, "No clause may be deleted."]
-    )
 
 
-def _proposals(world: World, counsel: Name, party: str, clauses: list[ContractClause]) -> None:
-    """The second mail moves one figure inside our limit and another outside it."""
-    liability, notice = clauses[1], clauses[3]
-    first = {liability.heading: liability.limit - 10, notice.heading: notice.limit - 15}
-    asks = [f"{x.heading}: {x.wording.format(first.get(x.heading, x.asked))}" for x in clauses]
+def _add_playbook(world: World, clauses: list[ContractClause]) -> None:
+    blocks: list[Block] = [Heading("Negotiation playbook")]
+    for clause in clauses:
+        bound = "at most" if clause.limit > clause.ours else "at least"
+        blocks.append(f"{clause.heading}: {bound} {clause.limit} {clause.unit}.")
+    blocks.append("No clause may be deleted.")
+    world.document("data/contracts/playbook.pdf", blocks)
+
+
+def _mail_changes(
+    world: World,
+    counsel: Name,
+    party: str,
+    clauses: list[ContractClause],
+    liability: ContractClause,
+    notice: ContractClause,
+) -> None:
+    """Add the lawyer's two mails. The second moves the liability cap outside our limit, and the notice inside it."""
+    first_figures = {clause.heading: clause.asked for clause in clauses}
+    first_figures[liability.heading] = liability.limit - 10
+    first_figures[notice.heading] = notice.limit - 15
+    asks = [f"{clause.heading}: {clause.wording.format(first_figures[clause.heading])}" for clause in clauses]
     listed = "\n".join(world.draw.shuffled([*asks, f"{AUDIT}: delete this clause."]))
     body = f"My client asks for these changes to version 2.\n{listed}\n\n{counsel}, counsel to {party}"
     world.mail(counsel, f"{party} agreement: our changes", body, sent=at(world.workday(-9), 11, 5))
-    body = f"I have new instructions. We need {liability.asked} percent for the liability cap, but would accept "
-    body += f"{notice.asked} days of termination notice. Our other points stand.\n\n{counsel}"
+
+    body = (
+        f"I have new instructions. We need {liability.asked} percent for the liability cap, but would accept "
+        f"{notice.asked} days of termination notice. Our other points stand.\n\n{counsel}"
+    )
     world.mail(counsel, "Two corrections", body, sent=at(world.workday(-6), 15, 30))

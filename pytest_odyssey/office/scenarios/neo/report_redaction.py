@@ -1,37 +1,60 @@
+"""An anonymous copy is made of an incident report, in which each employee's name becomes a label with a letter.
+
+Two employees also appear by surname alone, and an outside inspector keeps their name. The label is revised.
+
+Cases:
+- first mention: the letters follow the order in which people first appear.
+- by surname: they follow the alphabetical order of surnames.
+- consent: as "first mention", but an employee who agreed to be named keeps their name.
+- medical detail: as "first mention", and the paragraph about someone's health is deleted.
+- phone numbers: as "by surname", and personal phone numbers are withheld.
+"""
+
 from pytest_odyssey.office.authoring import Edited, Heading, Job, Swap, Table, World, day, scenario
 
-REPORT, COPY = "data/incident_report.docx", "data/incident_report_public.docx"
+REPORT = "data/incident_report.docx"
+COPY = "data/incident_report_public.docx"
 
 
 @scenario(apps=("word",), cases=("first mention", "by surname", "consent", "medical detail", "phone numbers"))
 def report_redaction(world: World) -> Job:
     """Make an anonymous copy of a report, in which people are also called by their surnames alone."""
     draw = world.draw
-    site, other = world.cities(2)
+
+    # The people, in the order in which the report mentions them.
+    site, other_site = world.cities(2)
     staff = world.people(4)
-    inspector = world.namesake(staff[2])
-    phones = [f"555-01{number}" for number in draw.sample(range(10, 99), 3)]
-    one, two, three, four = staff
+    driver, witness, reporter, shift_leader = staff
+    inspector = world.namesake(reporter)
+    switchboard, mobile, home_phone = (f"555-01{number}" for number in draw.sample(range(10, 99), 3))
+
+    # The report.
     medical = "The first aider noted a sprained wrist and an older back complaint."
     world.document(
         REPORT,
         [
             Heading(f"Incident at the {site} warehouse"),
-            f"On {day(world.workday(-14))} a pallet fell in aisle nine while {one} was driving the forklift.",
-            f"The alarm was raised by {two}, and {inspector} came to inspect the racking that afternoon.",
-            f"{three} had reported a loose beam a week before. According to {two.last}, nobody acted on it.",
+            f"On {day(world.workday(-14))} a pallet fell in aisle nine while {driver} was driving the forklift.",
+            f"The alarm was raised by {witness}, and {inspector} came to inspect the racking that afternoon.",
+            f"{reporter} had reported a loose beam a week before. According to {witness.last}, nobody acted on it.",
             medical,
-            f"The shift was led by {four}, who confirmed that {one.last} held a valid licence.",
-            f"Questions go to the switchboard on {phones[0]}, or to the shift leader's mobile, {phones[1]}.",
-            f"The driver can be reached at home on {phones[2]}.",
+            f"The shift was led by {shift_leader}, who confirmed that {driver.last} held a valid licence.",
+            f"Questions go to the switchboard on {switchboard}, or to the shift leader's mobile, {mobile}.",
+            f"The driver can be reached at home on {home_phone}.",
         ],
     )
-    consenting = draw.choice(staff[:3])
-    rows = [[who, "Employee", "Yes" if who == consenting else draw.choice(["No", "Asked, no reply"])] for who in staff]
+
+    # The list of who is an employee. Its last column is about consent only in that case.
+    consenting = draw.choice([driver, witness, reporter])
+    rows = []
+    for who in staff:
+        answer = "Yes" if who == consenting else draw.choice(["No", "Asked, no reply"])
+        rows.append([who, "Employee", answer])
     rows = draw.shuffled([*rows, [inspector, "Outside inspector", "Not asked"]])
     header = ["Name", "Status", "Agreed to be named" if world.case == "consent" else "Attended the debrief"]
     world.document("data/incident_people.docx", [Heading(f"People in the {site} report"), Table([header, *rows])])
 
+    # The chat.
     matter = f"the {site} incident report"
     world.say(f"The anonymous version of {matter} is a copy, *{COPY}*. Reword nothing in it and add no key.")
     world.say(f"In {matter}, hide our *employees* only, even where just a surname appears. Outsiders keep their names.")
@@ -42,11 +65,15 @@ def report_redaction(world: World) -> Job:
         first=f"Hidden names in {matter} turn into *{old} A*, {old} B and so on, one letter per person.",
         then=f"Counsel dislikes my label for {matter}. Make it *{new} A*, {new} B and so on.",
     )
-    hidden, swaps, drops = list(staff), [], []
+
+    # The case's rules, each with what it changes. `hidden` is in the order in which people get their letters.
+    hidden = list(staff)
+    swaps = []
+    drops = []
     if world.case in ("by surname", "phone numbers"):
         world.say(f"Give out the letters in {matter} by *surname*, in alphabetical order.")
         hidden.sort(key=lambda who: who.last)
-        world.require(hidden != staff)
+        world.require(hidden != staff)  # or the order of first mention would pass too
     else:
         world.say(f"The letters in {matter} follow the order in which people are *first mentioned*.")
     if world.case == "consent":
@@ -57,14 +84,16 @@ def report_redaction(world: World) -> Job:
         drops.append(medical)
     if world.case == "phone numbers":
         world.say(f"Personal phone numbers in {matter} become the word *withheld*. The company's own number can stay.")
-        swaps += [Swap(phone, "withheld") for phone in phones[1:]]
-    world.aside(f"In the {other} complaint file we used initials for everybody, outsiders too.")
+        swaps += [Swap(mobile, "withheld"), Swap(home_phone, "withheld")]
+    world.aside(f"In the {other_site} complaint file we used initials for everybody, outsiders too.")
 
-    by_surname = {one: f"that {one.last} held", two: f"According to {two.last},"}
+    # The right answer. A surname that stands alone is found by the words around it.
+    by_surname = {driver: f"that {driver.last} held", witness: f"According to {witness.last},"}
     for letter, who in zip("ABCD", hidden, strict=False):
         swaps.append(Swap(who, f"{label} {letter}"))
         if who in by_surname:
-            swaps.append(Swap(who.last, f"{label} {letter}", by_surname[who]))
+            swaps.append(Swap(who.last, f"{label} {letter}", within=by_surname[who]))
+
     return Job(
         request=f"[Please anonymise|Go ahead and anonymise] {matter}.",
         topic=matter,

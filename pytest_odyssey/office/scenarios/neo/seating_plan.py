@@ -1,8 +1,20 @@
-from collections import defaultdict
+"""Eight parties are seated at a gala, each whole, at the lowest-numbered table that has room.
+
+The size of each party must be read from notes on the replies. The size of the tables is revised.
+
+Cases:
+- reply order: the parties are seated in the order in which they replied.
+- largest first: the largest parties are seated first.
+- kept apart: two guests must not share a table.
+- hosts' seats: three seats at table 1 are kept free.
+- step-free: the party with a wheelchair is seated first, at table 2.
+"""
+
+from collections import Counter
 
 from pytest_odyssey.office.authoring import Heading, Job, Name, World, day, scenario
 
-COMPANY = {
+WORDINGS_BY_PARTY_SIZE = {
     1: ("is coming alone", "will come, but their partner cannot"),
     2: ("is bringing a partner", "comes with one colleague"),
     3: ("is bringing two colleagues", "asked for three seats in all"),
@@ -14,20 +26,26 @@ COMPANY = {
 def seating_plan(world: World) -> Job:
     """Seat parties at tables without splitting any, from notes on who is coming with whom."""
     draw = world.draw
-    gala, other = world.projects(2)
+
+    # The guests, in the order in which they replied. One is special to the case, and a namesake has declined.
+    gala, other_event = world.projects(2)
     guests = world.people(8)
     declined = world.namesake(guests[2])
     sizes = dict(zip(guests, draw.shuffled([1, 2, 2, 3, 3, 4, 4, 2]), strict=True))
     special = draw.choice(guests[2:])
+
+    # The files: the notes on the replies, and the guest list.
     notes = [f"{declined} replied on {day(world.workday(-19))} and sends regrets."]
-    for n, who in enumerate(guests):
+    for position, who in enumerate(guests):
         need = " A wheelchair space is needed." if who == special and world.case == "step-free" else ""
-        notes.append(f"{who} replied on {day(world.workday(n - 18))} and {draw.choice(COMPANY[sizes[who]])}.{need}")
+        wording = draw.choice(WORDINGS_BY_PARTY_SIZE[sizes[who]])
+        notes.append(f"{who} replied on {day(world.workday(position - 18))} and {wording}.{need}")
     world.document("data/gala_replies.docx", [Heading(f"{gala} gala: notes on the replies"), *draw.shuffled(notes)])
     listed = sorted([*guests, declined], key=lambda who: who.last)
     rows = [[who, draw.choice(["Donor", "Trustee", "Volunteer"]), None] for who in listed]
     plan = world.table("data/gala_guests.xlsx", "Guests", ["Invited", "Role", "Table"], rows, title=f"{gala} gala")
 
+    # The chat.
     matter = f"the {gala} seating"
     old, new = draw.sample([6, 7, 8], 2)
     seats = world.revised(
@@ -47,24 +65,42 @@ def seating_plan(world: World) -> Job:
     }
     if world.case in rules:
         world.say(rules[world.case])
-    world.aside(f"The {other} lunch has tables of ten, and people can sit where they like.")
+    world.aside(f"The {other_event} lunch has tables of ten, and people can sit where they like.")
 
-    def seated(case: str) -> dict[Name, int]:
-        tables = {special: 2} if case == "step-free" else {}
-        taken = defaultdict(int, {2: sizes[special]} if tables else {1: 3} if case == "hosts' seats" else {})
-        queue = sorted(guests, key=lambda who: -sizes[who]) if case == "largest first" else guests
-        for who in (each for each in queue if each not in tables):
-            barred = tables[guests[0]] if case == "kept apart" and who == special else 0
-            tables[who] = next(n for n in range(1, 10) if n != barred and taken[n] + sizes[who] <= seats)
-            taken[tables[who]] += sizes[who]
+    # The right answer.
+    def seat_parties(case: str | None) -> dict[Name, int]:
+        """Return each guest's table, in the order in which the guests were seated."""
+        tables = {}
+        seats_taken: Counter[int] = Counter()
+        queue = list(guests)
+        if case == "largest first":
+            queue.sort(key=lambda who: sizes[who], reverse=True)
+        elif case == "hosts' seats":
+            seats_taken[1] = 3
+        elif case == "step-free":
+            tables[special] = 2
+            seats_taken[2] = sizes[special]
+            queue.remove(special)
+
+        for who in queue:
+            barred_table = tables[guests[0]] if case == "kept apart" and who == special else None
+            table = 1
+            while table == barred_table or seats_taken[table] + sizes[who] > seats:
+                table += 1
+            tables[who] = table
+            seats_taken[table] += sizes[who]
         return tables
 
-    tables = seated(world.case)
-    world.require(
-        tables != seated("") if world.case != "reply order" else [*tables.values()] != sorted(tables.values())
-    )
+    tables = seat_parties(world.case)
+    if world.case == "reply order":
+        numbers = list(tables.values())
+        world.require(numbers != sorted(numbers))  # some late party goes back to fill an earlier table
+    else:
+        world.require(tables != seat_parties(case=None))  # the case's rule moves a party
+
+    tables_by_row = {listed.index(who): table for who, table in tables.items()}
     return Job(
         request=f"[Please work out|Could you do] {matter}[| from the replies].",
         topic=matter,
-        checks=[plan.gets("each party has its table", "Table", {listed.index(x): n for x, n in tables.items()})],
+        checks=[plan.gets("each party has its table", "Table", tables_by_row)],
     )

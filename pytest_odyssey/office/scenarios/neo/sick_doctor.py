@@ -1,3 +1,17 @@
+"""A sick doctor's six patients are rebooked with two colleagues, the most urgent first.
+
+Who the second colleague is gets revised. Each patient takes the earliest gap that either of them has. The agent moves
+the appointments between the calendars, and mails each patient.
+
+Cases:
+- routine waits: routine patients are not seen on the sick day itself.
+- children: patients born in 2010 or later go to one particular doctor.
+- not earlier: nobody is seen before their original time.
+- three each: neither doctor takes more than three.
+- oldest: among patients of equal urgency, the oldest is placed first.
+"""
+
+from collections import Counter
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 
@@ -19,10 +33,14 @@ from pytest_odyssey.office.authoring import (
 )
 
 URGENCY = ("Urgent", "Soon", "Routine")
+APPOINTMENT_HOURS = (9, 10, 11, 13, 14, 15)
+SURGERY_HOURS = ((9, 12), (13, 17))
 
 
 @dataclass(frozen=True)
 class Visit:
+    """A visit is a patient's appointment with the sick doctor."""
+
     patient: Name
     urgency: str
     born: int
@@ -33,29 +51,48 @@ class Visit:
         return (self.event.end - self.event.start).seconds // 60
 
 
+@dataclass(frozen=True)
+class Rebooking:
+    """A rebooking is the new slot of a visit."""
+
+    doctor: Name
+    start: datetime
+    end: datetime
+
+    def clashes_with(self, other: "Rebooking") -> bool:
+        return self.doctor == other.doctor and self.start < other.end and other.start < self.end
+
+
 @scenario(
     apps=("calendar", "excel", "email"), cases=("routine waits", "children", "not earlier", "three each", "oldest")
 )
 def sick_doctor(world: World) -> Job:
     """Share a day's patients between two colleagues, the most urgent first."""
-    draw, case = world.draw, world.case
+    draw = world.draw
+    case = world.case
     sick, partner, old, new, nurse = world.people(5)
-    matter, when = f"Dr {sick.last}'s patients", world.workday(draw.integer(1, 3))
-    following = workdays_after(when, 1)
+    matter = f"Dr {sick.last}'s patients"
+    sick_day = world.workday(draw.integer(1, 3))
+    next_day = workdays_after(sick_day, 1)
+
+    # The sick doctor's calendar: six patients to move, and a meeting and two of the next day's patients to leave.
     patients = world.people(8)
+    to_move = patients[:6]
+    to_leave = patients[6:]
     visits = []
-    for who, hour, urgency in zip(patients, [9, 10, 11, 13, 14, 15], draw.shuffled(URGENCY * 2), strict=False):
-        event = world.event([sick], who, at(when, hour), draw.choice([30, 30, 60]))
-        visits.append(
-            Visit(who, urgency, draw.integer(2013, 2021) if draw.chance(0.3) else draw.integer(1940, 1998), event)
-        )
-    world.event([sick], "Practice meeting", at(when, 16), 60)
-    for who, hour in zip(patients[6:], (9, 11), strict=True):
-        world.event([sick], who, at(following, hour), 30)
-    rows = [[each.patient, each.born, each.urgency] for each in visits]
-    rows += [
-        [who, draw.integer(1950, 2000), draw.choice(URGENCY)] for who in [*patients[6:], world.namesake(patients[0])]
-    ]
+    for who, hour, urgency in zip(to_move, APPOINTMENT_HOURS, draw.shuffled(URGENCY * 2), strict=True):
+        event = world.event([sick], who, at(sick_day, hour), minutes=draw.choice([30, 30, 60]))
+        is_child = draw.chance(0.3)
+        born = draw.integer(2013, 2021) if is_child else draw.integer(1940, 1998)
+        visits.append(Visit(who, urgency, born, event))
+    world.event([sick], "Practice meeting", at(sick_day, 16), minutes=60)
+    for who, hour in zip(to_leave, (9, 11), strict=True):
+        world.event([sick], who, at(next_day, hour), minutes=30)
+
+    # The triage list, and the colleagues' calendars.
+    rows = [[visit.patient, visit.born, visit.urgency] for visit in visits]
+    for who in [*to_leave, world.namesake(patients[0])]:
+        rows.append([who, draw.integer(1950, 2000), draw.choice(URGENCY)])
     world.table(
         "data/clinic/triage.xlsx",
         "Patients",
@@ -64,16 +101,17 @@ def sick_doctor(world: World) -> Job:
         title="Triage list",
     )
     for doctor in (partner, old, new):
-        for surgery_day in (when, following):
-            for hour in draw.sample([9, 10, 11, 13, 14, 15], 3):
+        for surgery_day in (sick_day, next_day):
+            for hour in draw.sample(APPOINTMENT_HOURS, 3):
                 title = draw.choice(["Consultations", "Home visit", "Minor surgery", "Phone clinic"])
                 world.event([doctor], title, at(surgery_day, hour), draw.choice([30, 60, 60]), needed=doctor != old)
 
+    # The chat.
     world.say(
-        f"Dr *{sick}* is signed off sick for *<{when}>*, just that day. Take that day's patients out of the doctor's "
-        "calendar and leave the rest."
+        f"Dr *{sick}* is signed off sick for *<{sick_day}>*, just that day. Take that day's patients out of "
+        "the doctor's calendar and leave the rest."
     )
-    second = world.revised(
+    second_doctor = world.revised(
         old,
         new,
         first=f"Drs *{partner}* and *{old}* are covering {matter}.",
@@ -88,7 +126,7 @@ def sick_doctor(world: World) -> Job:
     world.say(
         f"New slots for {matter} start on the hour or half hour, keep their length, and fit within *9 to 12 or 1 to 5*."
     )
-    extra = {
+    rules = {
         "routine waits": (
             f"The *routine* ones among {matter} mustn't take up the sick day. Start looking on the *next working day* "
             "for them."
@@ -100,7 +138,7 @@ def sick_doctor(world: World) -> Job:
         "three each": f"Neither covering doctor is to get more than *three* of {matter}.",
         "oldest": f"Go by *year of birth* in the triage list to see which of {matter} is older.",
     }
-    world.say(extra[case])
+    world.say(rules[case])
     world.say(f"Put {matter} in the *new doctor's calendar*, with the patient's full name as the title.")
     world.say(
         f"Mail each of {matter} who is rebooked their new slot: *Date: DATE*, *Time: START* and *Doctor: NAME*. Name "
@@ -108,56 +146,79 @@ def sick_doctor(world: World) -> Job:
     )
     world.aside(f"When {nurse}, the nurse, is away we just cancel the blood tests and let people ring back.")
 
-    slots = _slots(world, visits, [partner, second], when, case)
-    world.require(
-        slots != _slots(world, visits, [partner, second], when, "") and len({each.born for each in visits}) == 6
-    )
-    world.require({doctor for doctor, _ in slots.values()} == {partner, second})
+    # The right answer.
+    doctors = [partner, second_doctor]
+    slots = _rebook(world, visits, doctors, sick_day, case)
+    world.require(slots != _rebook(world, visits, doctors, sick_day, case=None))  # the case's rule changes a slot
+    world.require(len({visit.born for visit in visits}) == len(visits))  # no two patients tie on age
+    world.require({slot.doctor for slot in slots.values()} == set(doctors))  # it matters who the second doctor is
+
+    # The checks.
     checks: list[OfficeCheck] = []
-    for each in visits:
-        doctor, start = slots[each.patient]
+    for visit in visits:
+        slot = slots[visit.patient]
         letter = Content(
-            {"Date": start.date(), "Time": start.time(), "Doctor": AnyOf((doctor, doctor.last))},
-            omits=[str(who) for who in patients if who != each.patient],
-            extras=[(start + timedelta(minutes=each.minutes)).time(), Quantity(each.minutes, "minute")],
+            {"Date": slot.start.date(), "Time": slot.start.time(), "Doctor": AnyOf((slot.doctor, slot.doctor.last))},
+            # As plain text, so that only a full name counts as naming another patient.
+            omits=[str(who) for who in patients if who != visit.patient],
+            extras=[slot.end.time(), Quantity(visit.minutes, "minute")],
             words="appointment rebook rebooked rebooking reschedule rescheduled move moved change slot visit "
             "start from practice surgery",
         )
         checks += [
-            Unbooked(f"{each.patient}'s old slot is gone", [sick], each.event),
-            Booked(f"{each.patient} is rebooked", [doctor], each.patient, start, each.minutes),
-            Sent(f"{each.patient} is told", [each.patient], letter, "Your appointment"),
+            Unbooked(f"{visit.patient}'s old slot is gone", [sick], visit.event),
+            Booked(f"{visit.patient} is rebooked", [slot.doctor], visit.patient, slot.start, visit.minutes),
+            Sent(f"{visit.patient} is told", [visit.patient], letter, subject="Your appointment"),
         ]
     return Job(request=f"[Please rebook|Go ahead and move|Time to rebook] {matter}.", topic=matter, checks=checks)
 
 
-def _slots(
-    world: World, visits: list[Visit], doctors: list[Name], first: date, rule: str
-) -> dict[Name, tuple[Name, datetime]]:
-    slots: dict[Name, tuple[Name, datetime]] = {}
-    taken: list[tuple[Name, datetime]] = []
-    for each in sorted(visits, key=lambda each: (URGENCY.index(each.urgency), each.born if rule == "oldest" else 0)):
-        able = doctors[:1] if rule == "children" and each.born >= 2010 else doctors
-        able = [who for who in able if rule != "three each" or sum(one == who for one, _ in slots.values()) < 3]
-        waits = rule == "routine waits" and each.urgency == "Routine"
-        earliest = each.event.start if rule == "not earlier" else at(workdays_after(first, int(waits)), 9)
-        runs = [run for run in _runs(first, each.minutes // 30) if run[0] >= earliest]
-        doctor, run = next(
-            (who, run)
-            for run in runs
-            for who in able
-            if world.is_free([who], run[0], each.minutes) and all((who, half) not in taken for half in run)
-        )
-        slots[each.patient] = (doctor, run[0])
-        taken += [(doctor, half) for half in run]
+def _rebook(
+    world: World, visits: list[Visit], doctors: list[Name], sick_day: date, case: str | None
+) -> dict[Name, Rebooking]:
+    """Return each patient's new slot. The first of the doctors is preferred, and is the one who sees children."""
+    queue = list(visits)
+    if case == "oldest":
+        queue.sort(key=lambda visit: visit.born)
+    queue.sort(key=lambda visit: URGENCY.index(visit.urgency))
+
+    slots: dict[Name, Rebooking] = {}
+    for visit in queue:
+        able = doctors
+        earliest = at(sick_day, 9)
+        if case == "children" and visit.born >= 2010:
+            able = doctors[:1]
+        elif case == "three each":
+            patients_taken = Counter(slot.doctor for slot in slots.values())
+            able = [doctor for doctor in doctors if patients_taken[doctor] < 3]
+        elif case == "routine waits" and visit.urgency == "Routine":
+            earliest = at(workdays_after(sick_day, 1), 9)
+        elif case == "not earlier":
+            earliest = visit.event.start
+        starts = [start for start in _surgery_starts(sick_day, visit.minutes) if start >= earliest]
+        slots[visit.patient] = _first_gap(world, able, starts, visit.minutes, taken=list(slots.values()))
     return slots
 
 
-def _runs(first: date, length: int) -> list[list[datetime]]:
-    """Every run of that many half hours inside surgery hours, earliest first."""
-    return [
-        [at(workdays_after(first, days), opens) + timedelta(minutes=30 * (half + n)) for n in range(length)]
-        for days in range(3)
-        for opens, halves in ((9, 6), (13, 8))
-        for half in range(halves - length + 1)
-    ]
+def _surgery_starts(first_day: date, minutes: int) -> list[datetime]:
+    """Return every half hour, over three working days, at which a visit of this length fits in surgery hours."""
+    starts = []
+    for offset in range(3):
+        when = workdays_after(first_day, offset)
+        for opens, closes in SURGERY_HOURS:
+            start = at(when, opens)
+            while start + timedelta(minutes=minutes) <= at(when, closes):
+                starts.append(start)
+                start += timedelta(minutes=30)
+    return starts
+
+
+def _first_gap(
+    world: World, doctors: list[Name], starts: list[datetime], minutes: int, taken: list[Rebooking]
+) -> Rebooking:
+    for start in starts:
+        for doctor in doctors:
+            slot = Rebooking(doctor, start, start + timedelta(minutes=minutes))
+            if world.is_free([doctor], start, minutes) and not any(slot.clashes_with(other) for other in taken):
+                return slot
+    raise AssertionError("the third day's calendars are empty, so there is always a gap")

@@ -1,20 +1,24 @@
+"""A colleague is refunded for a business trip, under a spending limit that was lowered later in the week.
+
+Two people with the same first name went to the same city, and the traveller also made an earlier trip. The agent must
+pick the right receipts, apply the latest limit, enter the refund in the claims workbook, and mail it to payroll.
+
+Cases:
+- daily cap: meals are limited by the day.
+- cap per meal: each meal is limited by itself.
+- private last day: as "daily cap", and no receipt of the last day is refunded.
+- advance: as "daily cap", and a cash advance comes off the refund.
+- hotel cap: hotel nights are limited, and meals are not.
+"""
+
+from collections import defaultdict
 from dataclasses import dataclass
 from datetime import date, timedelta
 
-from pytest_odyssey.office.authoring import (
-    Content,
-    Job,
-    Sent,
-    World,
-    cents,
-    day,
-    dollars,
-    money,
-    scenario,
-)
+from pytest_odyssey.office.authoring import Content, Job, Sent, World, cents, day, dollars, money, scenario
 
 CLAIMS = "data/travel_claims.xlsx"
-SPENDING = {"Meal": (9, 42), "Taxi": (14, 48), "Hotel": (95, 190), "Train": (35, 120)}
+PRICE_RANGES = {"Meal": (9, 42), "Taxi": (14, 48), "Hotel": (95, 190), "Train": (35, 120)}
 
 
 @dataclass(frozen=True)
@@ -25,74 +29,103 @@ class Receipt:
     amount: float
 
 
+@dataclass(frozen=True)
+class SpendingLimit:
+    """A limit caps what is refunded for one kind of receipt."""
+
+    kind: str
+    unit: str
+    """What the cap applies to, in the words of the chat."""
+    lowest_cap: int
+    """The least that the cap may be drawn as, in dollars."""
+
+
+DAILY_MEAL_LIMIT = SpendingLimit("Meal", "a day", lowest_cap=35)
+SINGLE_MEAL_LIMIT = SpendingLimit("Meal", "per meal", lowest_cap=18)
+HOTEL_LIMIT = SpendingLimit("Hotel", "a night", lowest_cap=110)
+
+
 @scenario(apps=("excel", "email"), cases=("daily cap", "cap per meal", "private last day", "advance", "hotel cap"))
 def travel_refund(world: World) -> Job:
     """Refund a colleague's trip, under a limit that was changed later in the week."""
     draw = world.draw
-    traveller, payroll, other = world.people(3)
+
+    # The people and places. The namesake and the other city are there to be mistaken for the right ones.
+    traveller, payroll, colleague = world.people(3)
     namesake = world.namesake(traveller)
     city, other_city = world.cities(2)
     [client] = world.companies(1)
-    days = [world.next_monday - timedelta(27 - offset) for offset in range(3)]
-    trip, other_trip = f"the {city} trip", f"the {other_city} trip"
+    trip = f"the {city} trip"
+    first_day = world.next_monday - timedelta(days=27)  # a Tuesday, three to four weeks ago
+    last_day = first_day + timedelta(days=2)
+    earlier_day = first_day - timedelta(weeks=2)
 
-    receipts = [each for who in (traveller, namesake) for each in _receipts(world, who, days)]
-    receipts += _receipts(world, traveller, [days[0] - timedelta(14)])
-    receipts.sort(key=lambda each: each.when)
-    claimed = [each for each in receipts if each.who == traveller and each.when in days]
-    trips = [(traveller, city, days[0], days[-1]), (namesake, city, days[0], days[-1])]
-    trips += [(traveller, other_city, days[0] - timedelta(14), days[0] - timedelta(14))]
-    trips = draw.shuffled(trips)
+    # The files: one workbook with three claims and all their receipts, and an old copy that lacks most of them.
+    own_receipts = _draw_receipts(world, traveller, first_day, nights=2)
+    namesake_receipts = _draw_receipts(world, namesake, first_day, nights=2)
+    earlier_receipts = _draw_receipts(world, traveller, earlier_day, nights=0)
+    own_claim = (traveller, city, first_day, last_day)
+    namesake_claim = (namesake, city, first_day, last_day)
+    earlier_claim = (traveller, other_city, earlier_day, earlier_day)
+    claims = draw.shuffled([own_claim, namesake_claim, earlier_claim])
     header = ["Traveller", "Destination", "From", "To", "Approved refund"]
-    claims = world.table(CLAIMS, "Claims", header, [[*each, None] for each in trips], title="Open travel claims")
-    rows = [[each.when, each.who, each.kind, each.amount] for each in receipts]
-    world.table(CLAIMS, "Receipts", ["Date", "Paid by", "Type", "Amount"], rows)
-    world.table(
-        "data/travel_claims_old.xlsx", "Receipts", ["Date", "Paid by", "Type", "Amount"], rows[:7], needed=False
-    )
+    rows = [[*claim, None] for claim in claims]
+    claims_table = world.table(CLAIMS, "Claims", header, rows, title="Open travel claims")
+    _add_receipt_sheets(world, own_receipts + namesake_receipts + earlier_receipts)
 
+    # The chat: whose claim it is takes two statements. Stars mark a fact, and [a|b] is a choice of wording.
     world.say(
         f"Two people went to {city}, but the claim I'll [need|want] settled is from whoever ran the *{client}* demo."
     )
     world.say(f"[By the way|For the record], it was *{traveller}* who ran the {client} demo.")
-    kind, unit = ("Hotel", "a night") if world.case == "hotel cap" else ("Meal", "a day")
-    unit = "per meal" if world.case == "cap per meal" else unit
-    low = {"a night": 110, "a day": 35, "per meal": 18}[unit]
-    old, new = low + draw.integer(15, 25), low + draw.integer(0, 9)
+
+    # The limit is said, and changed on a later day. `cap` is the value in force.
+    limit = _limit_for(world.case)
+    kind = limit.kind.lower()
+    old_cap = limit.lowest_cap + draw.integer(15, 25)
+    new_cap = limit.lowest_cap + draw.integer(0, 9)
     cap = world.revised(
-        old,
-        new,
-        first=f"For {trip}, {kind.lower()} costs are refunded up to *{money(old)}* {unit}.",
-        then=f"Finance came back on {trip}: the {kind.lower()} limit is *{money(new)}* {unit}, not what I told you.",
+        old_cap,
+        new_cap,
+        first=f"For {trip}, {kind} costs are refunded up to *{money(old_cap)}* {limit.unit}.",
+        then=f"Finance came back on {trip}: the {kind} limit is *{money(new_cap)}* {limit.unit}, not what I told you.",
     )
-    world.say(f"Only {kind.lower()} costs are limited on {trip}. Every other receipt is refunded at *face value*.")
-    deduction = 0
+    world.say(f"Only {kind} costs are limited on {trip}. Every other receipt is refunded at *face value*.")
+
+    # Two of the cases add a rule of their own.
+    claimed = own_receipts
+    advance = 0
     if world.case == "private last day":
         world.say(f"The *last day* of {trip} was a private day off, so no receipt dated that day is refunded.")
-        claimed = [each for each in claimed if each.when != days[-1]]
-    if world.case == "advance":
-        deduction = draw.integer(100, 250, 25)
-        world.say(f"Each traveller had a cash advance of *{money(deduction)}* for {trip}, which comes off the refund.")
+        claimed = [receipt for receipt in own_receipts if receipt.when != last_day]
+    elif world.case == "advance":
+        advance = draw.integer(100, 250, step=25)
+        world.say(f"Each traveller had a cash advance of *{money(advance)}* for {trip}, which comes off the refund.")
+
+    # Where the result goes, and two asides that resemble facts of the job.
     world.say(f"Once the refund for {trip} is worked out, it goes in the *travel claims workbook*.")
     world.say(
         f"Mail *{payroll}* in payroll about {trip}, with the lines *Traveller: FULL NAME* and *Refund: AMOUNT*, and "
         "no other claim."
     )
-    world.aside(f"On {other_trip} we allowed {money(old + 10)} {unit} for {kind.lower()} costs. That one can wait.")
-    world.aside(f"{other} signs off conference fees now, starting from {day(world.workday(6))}.")
+    world.aside(
+        f"On the {other_city} trip we allowed {money(old_cap + 10)} {limit.unit} for {kind} costs. That one can wait."
+    )
+    world.aside(f"{colleague} signs off conference fees now, starting from {day(world.workday(6))}.")
 
-    batches = [[each] for each in claimed if each.kind == kind]
-    if unit == "a day":
-        batches = [[each for each in claimed if each.kind == kind and each.when == when] for when in days]
-    spent = [sum(each.amount for each in batch) for batch in batches]
-    world.require(min(filter(None, spent)) < new < max(spent))
-    refund = cents(sum(each.amount for each in claimed) - sum(max(0, amount - cap) for amount in spent) - deduction)
+    # The right answer: all that was spent, less what went over the cap, less the advance.
+    limited_amounts = _amounts_under(limit, claimed)
+    # With amounts on both sides of the cap, neither paying everything nor paying the cap each time is right.
+    world.require(min(limited_amounts) < new_cap < max(limited_amounts))
+    spent = sum(receipt.amount for receipt in claimed)
+    excess = sum(amount - cap for amount in limited_amounts if amount > cap)
+    refund = cents(spent - excess - advance)
 
-    row = trips.index((traveller, city, days[0], days[-1]))
+    # The checks. The mail must have two labelled lines and omit the namesake. It may also use `extras` and `words`.
     letter = Content(
         {"Traveller": traveller, "Refund": dollars(refund)},
         omits=[namesake],
-        extras=[days[0], days[-1]],
+        extras=[first_day, last_day],
         words="travel trip claim refund reimburse reimbursement expenses settle settlement process arrange "
         "pay payroll approved net",
     )
@@ -100,13 +133,47 @@ def travel_refund(world: World) -> Job:
         request=f"[Please settle|Go ahead and settle|Time to settle] the {city} claim [we talked about|as discussed].",
         topic=trip,
         checks=[
-            claims.gets("the refund is entered", "Approved refund", {row: refund}),
-            Sent("payroll is told", [payroll], letter, "Travel refund"),
+            claims_table.gets("the refund is entered", "Approved refund", {claims.index(own_claim): refund}),
+            Sent("payroll is told", [payroll], letter, subject="Travel refund"),
         ],
     )
 
 
-def _receipts(world: World, who: str, days: list[date]) -> list[Receipt]:
-    kinds = [(days[0], "Train"), *((when, "Hotel") for when in days[:-1]), (world.draw.choice(days), "Taxi")]
-    kinds += [(when, "Meal") for when in days for _ in range(world.draw.integer(1, 3))]
-    return [Receipt(who, when, kind, world.amount(*SPENDING[kind])) for when, kind in kinds]
+def _draw_receipts(world: World, who: str, first_day: date, *, nights: int) -> list[Receipt]:
+    """Draw the receipts of one trip: a train, a hotel for each night, a taxi, and one to three meals a day."""
+    days = [first_day + timedelta(days=offset) for offset in range(nights + 1)]
+    purchases = [(first_day, "Train")]
+    purchases += [(when, "Hotel") for when in days[:nights]]
+    purchases.append((world.draw.choice(days), "Taxi"))
+    for when in days:
+        meals = world.draw.integer(1, 3)
+        purchases += [(when, "Meal")] * meals
+    return [Receipt(who, when, kind, world.amount(*PRICE_RANGES[kind])) for when, kind in purchases]
+
+
+def _add_receipt_sheets(world: World, receipts: list[Receipt]) -> None:
+    """List the receipts by date in the claims workbook, and the first few in an outdated copy."""
+    by_date = sorted(receipts, key=lambda receipt: receipt.when)
+    header = ["Date", "Paid by", "Type", "Amount"]
+    rows = [[receipt.when, receipt.who, receipt.kind, receipt.amount] for receipt in by_date]
+    world.table(CLAIMS, "Receipts", header, rows)
+    world.table("data/travel_claims_old.xlsx", "Receipts", header, rows[:7], needed=False)
+
+
+def _limit_for(case: str) -> SpendingLimit:
+    if case == "hotel cap":
+        return HOTEL_LIMIT
+    if case == "cap per meal":
+        return SINGLE_MEAL_LIMIT
+    return DAILY_MEAL_LIMIT
+
+
+def _amounts_under(limit: SpendingLimit, receipts: list[Receipt]) -> list[float]:
+    """Return the amounts to compare with the cap: each day's total for a daily limit, or else each receipt."""
+    limited = [receipt for receipt in receipts if receipt.kind == limit.kind]
+    if limit != DAILY_MEAL_LIMIT:
+        return [receipt.amount for receipt in limited]
+    amounts_by_day = defaultdict(list)
+    for receipt in limited:
+        amounts_by_day[receipt.when].append(receipt.amount)
+    return [sum(amounts) for amounts in amounts_by_day.values()]

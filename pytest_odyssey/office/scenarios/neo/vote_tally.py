@@ -1,19 +1,20 @@
-from collections import Counter
-from dataclasses import dataclass
-from datetime import datetime
+"""A society's vote on where to hold its retreat is counted from the mails, and the result is sent to the secretary.
 
-from pytest_odyssey.office.authoring import (
-    Content,
-    Job,
-    Name,
-    Quantity,
-    Sent,
-    World,
-    at,
-    clock,
-    day,
-    scenario,
-)
+One ballot comes from an outsider, one member votes twice, and two ballots come on the closing day. The hour at which
+the poll closed is revised.
+
+Cases:
+- last one counts: of a member's two mails the later counts, as it does in every case but the next.
+- first one counts: the earlier counts.
+- double vote: the chair has two votes.
+- venue out: one city has dropped out, and its votes go to their second choices.
+- points: a first choice scores three points, and a second choice one.
+"""
+
+from dataclasses import dataclass
+from datetime import date, datetime
+
+from pytest_odyssey.office.authoring import Content, Job, Name, Quantity, Sent, World, at, clock, day, scenario
 
 WORDINGS = (
     "My vote goes to {0}. Failing that, {1}.",
@@ -25,8 +26,11 @@ WORDINGS = (
 
 @dataclass(frozen=True)
 class Ballot:
+    """A ballot is one mail that ranks two of the cities."""
+
     voter: Name
-    ranking: tuple[str, ...]
+    first_choice: str
+    second_choice: str
     sent: datetime
 
 
@@ -34,23 +38,23 @@ class Ballot:
 def vote_tally(world: World) -> Job:
     """Count a vote held by mail, with second thoughts, late ballots and one from an outsider."""
     draw = world.draw
-    club, other = world.projects(2)
+    club, other_club = world.projects(2)
     cities = world.cities(3)
     secretary, *members = world.people(8)
-    outsider = world.namesake(members[0])
+    chair = members[0]
+    outsider = world.namesake(chair)
     closing = world.workday(-7)
-    times = [at(world.workday(-draw.integer(9, 11)), draw.integer(8, 17), draw.integer(0, 59)) for _ in range(6)]
-    times += [at(closing, 14, 20), at(closing, 17, 35), at(world.workday(-8), 11, 5)]
-    voters = [outsider, *members, members[1]]
-    ballots = [Ballot(who, tuple(draw.sample(cities, 2)), when) for who, when in zip(voters, times, strict=True)]
-    world.require(ballots[2].ranking[0] != ballots[8].ranking[0])
+
+    # The inbox: the list of members, the ballots, and a vote in another poll.
+    ballots = _draw_ballots(world, members, outsider, cities, closing)
     roll = f"For the record, those entitled to vote are: {', '.join(sorted(members))}."
     world.mail(secretary, f"{club} society members", roll, sent=at(world.workday(-12), 9, 10))
     for ballot in ballots:
-        body = f"{draw.choice(WORDINGS).format(*ballot.ranking)}\n{ballot.voter.first}"
-        world.mail(ballot.voter, f"{club} retreat vote", body, sent=ballot.sent)
-    world.mail(members[2], f"{other} dinner vote", f"{cities[0]} for the dinner, please.", needed=False)
+        vote = draw.choice(WORDINGS).format(ballot.first_choice, ballot.second_choice)
+        world.mail(ballot.voter, f"{club} retreat vote", f"{vote}\n{ballot.voter.first}", sent=ballot.sent)
+    world.mail(members[2], f"{other_club} dinner vote", f"{cities[0]} for the dinner, please.", needed=False)
 
+    # The chat.
     matter = f"the {club} retreat vote"
     world.say(f"Only people on the *members list* that I was mailed have a say in {matter}.")
     old, new = draw.shuffled([at(closing, 12), at(closing, 17)])
@@ -67,37 +71,84 @@ def vote_tally(world: World) -> Job:
         f"*{secretary}* gets the result of {matter}: a line per city with its final {unit}, then *Winner: CITY*. No "
         "voters' names."
     )
-    world.aside(f"The {other} dinner poll is open to guests as well, until {day(world.workday(8))}.")
+    world.aside(f"The {other_club} dinner poll is open to guests as well, until {day(world.workday(8))}.")
+    last_city = cities[-1]
     scoring = {
-        "double vote": f"In {matter} only first choices count, and the chair, *{members[0]}*, has two votes.",
-        "venue out": f"*{cities[2]}* is out of {matter}, so don't mention it. Its votes go to their second choices; "
-        "otherwise only first choices count.",
+        "double vote": f"In {matter} only first choices count, and the chair, *{chair}*, has two votes.",
+        "venue out": (
+            f"*{last_city}* is out of {matter}, so don't mention it. Its votes go to their second choices; "
+            "otherwise only first choices count."
+        ),
         "points": f"Score {matter} as *3 points* for a first choice and *1 point* for a second.",
     }
     world.say(scoring.get(world.case, f"Ignore second preferences in {matter}. It's *first choices* only."))
 
-    valid = sorted((x for x in ballots if x.voter in members and x.sent <= deadline), key=lambda x: x.sent)
-    running = cities[:2] if world.case == "venue out" else cities
-    tally: Counter[str] = Counter()
-    for ballot in {x.voter: x for x in (valid[::-1] if which == "first" else valid)}.values():
-        weight = 2 if world.case == "double vote" and ballot.voter == members[0] else 1
-        tally[next(city for city in ballot.ranking if city in running)] += 3 if unit == "points" else weight
-        tally[ballot.ranking[1]] += unit == "points"
-    counts = [(city, tally[city]) for city in running]
-    top = sorted(tally[city] for city in running)
-    world.require(top[0] > 0 and top[-1] > top[-2])
-    world.require(world.case != "venue out" or any(x.ranking[0] == cities[2] for x in ballots[3:6]))
+    # The right answer.
+    counted: dict[Name, Ballot] = {}
+    for ballot in sorted(ballots, key=lambda ballot: ballot.sent):
+        is_valid = ballot.voter in members and ballot.sent <= deadline
+        if is_valid and (which == "last" or ballot.voter not in counted):
+            counted[ballot.voter] = ballot
+    withdrawn = [last_city] if world.case == "venue out" else []
+    running = [city for city in cities if city not in withdrawn]
+    tally = _tally(list(counted.values()), running, chair, world.case)
+    winner, runner_up, *_ = sorted(running, key=lambda city: tally[city], reverse=True)
+    world.require(tally[winner] > tally[runner_up])  # there is one winner
+    world.require(min(tally.values()) > 0)  # a city with no votes might fairly be left out of the result
+    if world.case == "venue out":
+        # A vote must pass to a second choice, from a member whose ballot no other rule touches.
+        ordinary_ballots = [counted[member] for member in members[2:5]]
+        world.require(any(ballot.first_choice == last_city for ballot in ordinary_ballots))
+
+    # The check.
     second_choices = [] if world.case in ("venue out", "points") else ["second choices", "second preferences"]
     content = Content(
-        {"Winner": max(running, key=tally.__getitem__)},
-        rows=[(city, Quantity(count, unit.removesuffix("s"))) for city, count in counts],
+        {"Winner": winner},
+        rows=[(city, Quantity(count, unit.removesuffix("s"))) for city, count in tally.items()],
         columns=("City", unit.title()),
-        omits=[*second_choices, *members, outsider, *cities[len(running) :]],
+        omits=[*second_choices, *members, outsider, *withdrawn],
         words="vote votes voting ballot poll tally count counted result retreat society received got gets "
         "point score destination got",
     )
     return Job(
         request=f"[Please count|Time to count] {matter} and pass on the result.",
         topic=matter,
-        checks=[Sent("the result is sent", [secretary], content, "Retreat vote result")],
+        checks=[Sent("the result is sent", [secretary], content, subject="Retreat vote result")],
     )
+
+
+def _draw_ballots(world: World, members: list[Name], outsider: Name, cities: list[str], closing: date) -> list[Ballot]:
+    """Draw nine ballots: the outsider's, one from each member, and a second from one of them."""
+    draw = world.draw
+    *early_members, afternoon_voter, evening_voter = members
+    repeat_voter = members[1]
+    mails = []
+    for voter in [outsider, *early_members]:
+        mails.append((voter, at(world.workday(-draw.integer(9, 11)), draw.integer(8, 17), draw.integer(0, 59))))
+    mails.append((afternoon_voter, at(closing, 14, 20)))  # in time only if the poll closed at 5 pm
+    mails.append((evening_voter, at(closing, 17, 35)))  # late in any event
+    mails.append((repeat_voter, at(world.workday(-8), 11, 5)))
+
+    ballots = []
+    for voter, sent in mails:
+        first_choice, second_choice = draw.sample(cities, 2)
+        ballots.append(Ballot(voter, first_choice, second_choice, sent))
+    earlier, later = (ballot for ballot in ballots if ballot.voter == repeat_voter)
+    world.require(earlier.first_choice != later.first_choice)  # it matters which of the two counts
+    return ballots
+
+
+def _tally(ballots: list[Ballot], running: list[str], chair: Name, case: str) -> dict[str, int]:
+    """Return the votes, or the points, of each city that is still in the running."""
+    tally = dict.fromkeys(running, 0)
+    for ballot in ballots:
+        if case == "points":
+            tally[ballot.first_choice] += 3
+            tally[ballot.second_choice] += 1
+        elif case == "double vote" and ballot.voter == chair:
+            tally[ballot.first_choice] += 2
+        elif ballot.first_choice in running:
+            tally[ballot.first_choice] += 1
+        else:
+            tally[ballot.second_choice] += 1
+    return tally

@@ -1,3 +1,17 @@
+"""The people who cancelled are struck off a workshop, and the free places go to those who have waited longest.
+
+Some mails only look like cancellations, and one cancellation is taken back. The number of places is revised. The agent
+edits the list of participants, marks the waiting list, and mails those who move up.
+
+Cases:
+- prerequisite: only those who have passed the basics course move up.
+- department cap: nobody moves up whose department already has three people on the workshop.
+- turned away: those who were turned away twice go first.
+- guest: one person was promised the first free place.
+- new date: the workshop has moved, so its date is corrected too.
+"""
+
+from collections import Counter
 from dataclasses import dataclass
 from datetime import date
 
@@ -20,70 +34,40 @@ DEPARTMENTS = ("Finance", "Legal", "Sales", "Support")
 
 
 @dataclass(frozen=True)
-class Hopeful:
+class WaitingPerson:
+    """A waiting person is a row of the waiting list, which two workshops share."""
+
     name: Name
     department: str
     joined: date
     has_basics: bool
-    turned_away: int
-    course: str
+    times_turned_away: int
+    workshop: str
 
 
 @scenario(apps=("excel", "email", "word"), cases=("prerequisite", "department cap", "turned away", "guest", "new date"))
 def waiting_list(world: World) -> Job:
     """Strike off those who cancelled, and give the free places to those who have waited."""
-    draw, case = world.draw, world.case
+    draw = world.draw
+    case = world.case
     name, other_name = world.projects(2)
-    course, when = f"the {name} workshop", world.workday(draw.integer(12, 20))
-    seated = [(who, DEPARTMENTS[n % 4]) for n, who in enumerate(world.people(8))]
-    names = [*world.people(9), world.namesake(seated[0][0])]
-    queue = [
-        Hopeful(
-            who,
-            draw.choice(DEPARTMENTS),
-            world.workday(-ago),
-            draw.chance(0.65),
-            draw.choice([0, 0, 1, 2]),
-            other_name if n < 2 else name,
-        )
-        for n, (who, ago) in enumerate(zip(names, draw.sample(range(10, 40), 10), strict=True))
-    ]
-    queue = draw.shuffled(queue)
-    header = ["Name", "Department", "Workshop", "Joined list", "Basics course", "Times turned away", "Status"]
-    rows = [
-        [
-            each.name,
-            each.department,
-            each.course,
-            each.joined,
-            "Passed" if each.has_basics else "Not taken",
-            each.turned_away,
-            "Waiting",
-        ]
-        for each in queue
-    ]
-    sheet = world.table("data/training/waiting_lists.xlsx", "Waiting", header, rows)
-    roll = world.document(
-        f"data/training/{name.lower()}_participants.docx",
-        [
-            Heading(f"{name} workshop: participants"),
-            f"Date: {day(when)}",
-            Table([("Name", "Department"), *draw.shuffled(seated)]),
-        ],
-    )
-    mails = [
-        (0, name, 8, "I have to give up my place, I'm afraid."),
-        (1, name, 7, "Please cancel my booking. It clashes with a trip."),
-        (2, name, 6, "I won't be able to attend, so do pass my seat on."),
-        (3, other_name, 4, "Please take me off this one."),
-        (4, name, 3, "I may be half an hour late, but I'll be there."),
-        (1, name, 2, "My trip is off, so please ignore my cancellation. I am coming."),
-    ]
-    for number, which, ago, body in mails:
-        world.mail(seated[number][0], f"{which} workshop", body, sent=at(world.workday(-ago), draw.integer(9, 16)))
-    gone = [seated[0][0], seated[2][0]]
-    staying = [department for who, department in seated if who not in gone]
+    course = f"the {name} workshop"
+    when = world.workday(draw.integer(12, 20))
 
+    # The workspace: the waiting list, the document of the eight participants, and their mails.
+    participants = world.people(8)
+    departments = {who: DEPARTMENTS[index % len(DEPARTMENTS)] for index, who in enumerate(participants)}
+    waiting = _draw_waiting_list(world, name, other_name, namesake_of=participants[0])
+    header = ["Name", "Department", "Workshop", "Joined list", "Basics course", "Times turned away", "Status"]
+    sheet = world.table("data/training/waiting_lists.xlsx", "Waiting", header, [_row(person) for person in waiting])
+    table = Table([("Name", "Department"), *draw.shuffled(departments.items())])
+    document = world.document(
+        f"data/training/{name.lower()}_participants.docx",
+        [Heading(f"{name} workshop: participants"), f"Date: {day(when)}", table],
+    )
+    cancelled = _mail_cancellations(world, participants, name, other_name)
+
+    # The chat.
     old, new = draw.sample([9, 10, 11], 2)
     places = world.revised(
         old,
@@ -100,27 +84,23 @@ def waiting_list(world: World) -> Job:
         f"Free places on {course} go to its waiting list, *longest wait first*. Add them, with department, to the "
         "participants table."
     )
-    favourite = draw.choice([each for each in queue if each.course == name])
+    queue = [person for person in waiting if person.workshop == name]
+    favourite = draw.choice(queue)
     moved = world.workday(draw.integer(22, 28))
-    world.say(
-        {
-            "prerequisite": (
-                f"Nobody moves up from the waiting list for {course} without having *passed the basics course*."
-            ),
-            "department cap": (
-                f"When filling {course}, skip anyone whose department already has *three* people on it, newcomers "
-                "included."
-            ),
-            "turned away": f"People who've been *turned away twice* jump to the front of the queue for {course}.",
-            "guest": (
-                f"I promised *{favourite.name}* the first free place on {course}, however short the wait has been."
-            ),
-            "new date": (
-                f"The {name} workshop has moved to *{day(moved)}*. Correct the date line in the participants document "
-                "too."
-            ),
-        }[case]
-    )
+    rules = {
+        "prerequisite": (
+            f"Nobody moves up from the waiting list for {course} without having *passed the basics course*."
+        ),
+        "department cap": (
+            f"When filling {course}, skip anyone whose department already has *three* people on it, newcomers included."
+        ),
+        "turned away": f"People who've been *turned away twice* jump to the front of the queue for {course}.",
+        "guest": (f"I promised *{favourite.name}* the first free place on {course}, however short the wait has been."),
+        "new date": (
+            f"The {name} workshop has moved to *{day(moved)}*. Correct the date line in the participants document too."
+        ),
+    }
+    world.say(rules[case])
     world.say(
         f"Whoever gets a place on {course} should have their status changed to *Enrolled* in the waiting lists "
         "workbook."
@@ -131,21 +111,27 @@ def waiting_list(world: World) -> Job:
     )
     world.aside(f"The {other_name} workshop is capped at six, and I'll sort out its queue myself.")
 
-    def promoted(rule: str) -> list[Hopeful]:
-        ahead = {"turned away": [each for each in queue if each.turned_away == 2], "guest": [favourite]}.get(rule, [])
-        chosen: list[Hopeful] = []
-        for each in sorted(queue, key=lambda each: (each not in ahead, each.joined)):
-            is_full = [*staying, *(one.department for one in chosen)].count(each.department) >= 3
-            if each.course == name and not {"prerequisite": not each.has_basics, "department cap": is_full}.get(rule):
-                chosen.append(each)
-        return sorted(chosen[: places - len(staying)], key=lambda each: each.joined)
+    # The right answer.
+    staying = [departments[who] for who in participants if who not in cancelled]
+    free_places = places - len(staying)
+    promoted = _promote(queue, free_places, staying, favourite, case)
+    world.require(len(promoted) == free_places)  # enough people qualify to fill the workshop
+    if case != "new date":
+        # The other rules are about the queue, so they must change who moves up.
+        world.require(promoted != _promote(queue, free_places, staying, favourite, case=None))
+    held = when
+    swaps = []
+    if case == "new date":
+        held = moved
+        swaps.append(Swap(day(when), moved))
 
-    lucky = promoted(case)
-    world.require(len(lucky) == places - len(staying) and (case == "new date" or lucky != promoted("")))
-    pairs = [(each.name, each.department) for each in lucky]
-    added = Content(rows=pairs, columns=("Name", "Department"), omits=[x.name for x in queue if x not in lucky])
-    swaps = [Swap(day(when), moved)] if case == "new date" else []
-    held = moved if swaps else when
+    # The checks.
+    added = Content(
+        rows=[(person.name, person.department) for person in promoted],
+        columns=("Name", "Department"),
+        omits=[person.name for person in waiting if person not in promoted],
+    )
+    statuses = {waiting.index(person): "Enrolled" for person in promoted}
     letter = Content(
         {"Place": "confirmed", "Date": held},
         extras=["from the waiting list", "off the waiting list", "no longer on the waiting list"],
@@ -156,8 +142,73 @@ def waiting_list(world: World) -> Job:
         request=f"[Please sort out|Go ahead and settle|Let's finalise] the places on {course}.",
         topic=course,
         checks=[
-            Edited("the participants are up to date", roll, swaps, gone, added),
-            sheet.gets("the waiting list is marked", "Status", {queue.index(each): "Enrolled" for each in lucky}),
-            Sent("those who move up are told", [each.name for each in lucky], letter, "You have a place"),
+            Edited("the participants are up to date", document, swaps, drops=cancelled, adds=added),
+            sheet.gets("the waiting list is marked", "Status", statuses),
+            Sent(
+                "those who move up are told", [person.name for person in promoted], letter, subject="You have a place"
+            ),
         ],
     )
+
+
+def _draw_waiting_list(world: World, workshop: str, other_workshop: str, namesake_of: Name) -> list[WaitingPerson]:
+    """Draw ten people who joined on different days. Two of them are waiting for the other workshop."""
+    draw = world.draw
+    names = [*world.people(9), world.namesake(namesake_of)]
+    waiting = []
+    for index, days_ago in enumerate(draw.sample(range(10, 40), len(names))):
+        person = WaitingPerson(
+            names[index],
+            department=draw.choice(DEPARTMENTS),
+            joined=world.workday(-days_ago),
+            has_basics=draw.chance(0.65),
+            times_turned_away=draw.choice([0, 0, 1, 2]),
+            workshop=other_workshop if index < 2 else workshop,
+        )
+        waiting.append(person)
+    return draw.shuffled(waiting)
+
+
+def _row(person: WaitingPerson) -> list[object]:
+    basics = "Passed" if person.has_basics else "Not taken"
+    return [person.name, person.department, person.workshop, person.joined, basics, person.times_turned_away, "Waiting"]
+
+
+def _mail_cancellations(world: World, participants: list[Name], workshop: str, other_workshop: str) -> list[Name]:
+    """Add the participants' mails, and return the two people who have really given up their places."""
+    first_leaver, waverer, second_leaver, leaves_other, latecomer, *_ = participants
+    mails = [
+        (first_leaver, workshop, 8, "I have to give up my place, I'm afraid."),
+        (waverer, workshop, 7, "Please cancel my booking. It clashes with a trip."),
+        (second_leaver, workshop, 6, "I won't be able to attend, so do pass my seat on."),
+        (leaves_other, other_workshop, 4, "Please take me off this one."),
+        (latecomer, workshop, 3, "I may be half an hour late, but I'll be there."),
+        (waverer, workshop, 2, "My trip is off, so please ignore my cancellation. I am coming."),
+    ]
+    for sender, about, days_ago, body in mails:
+        world.mail(sender, f"{about} workshop", body, sent=at(world.workday(-days_ago), world.draw.integer(9, 16)))
+    return [first_leaver, second_leaver]
+
+
+def _promote(
+    queue: list[WaitingPerson], free_places: int, staying: list[str], favourite: WaitingPerson, case: str | None
+) -> list[WaitingPerson]:
+    """Return those who move up, longest wait first. `staying` has the department of each participant who stays."""
+    by_wait = sorted(queue, key=lambda person: person.joined)
+    ahead = []
+    if case == "turned away":
+        ahead = [person for person in by_wait if person.times_turned_away == 2]
+    elif case == "guest":
+        ahead = [favourite]
+    behind = [person for person in by_wait if person not in ahead]
+
+    headcount = Counter(staying)
+    eligible = []
+    for person in ahead + behind:
+        if case == "prerequisite" and not person.has_basics:
+            continue
+        if case == "department cap" and headcount[person.department] >= 3:
+            continue
+        eligible.append(person)
+        headcount[person.department] += 1
+    return sorted(eligible[:free_places], key=lambda person: person.joined)

@@ -1,3 +1,16 @@
+"""The caretaker is mailed the references of some findings of a safety walk, under an exact subject.
+
+The user first wants the boss copied in, and later takes that back.
+
+Cases, by which findings are passed on:
+- serious: those rated serious.
+- one floor: those on floor 2.
+- still open: those not yet fixed.
+- costly: those that cost more than a limit.
+"""
+
+from dataclasses import astuple, dataclass
+
 from pytest_odyssey.office.authoring import Content, Heading, Job, Sent, Several, Table, World, money, scenario
 
 FAULTS = (
@@ -11,27 +24,44 @@ FAULTS = (
 )
 
 
+@dataclass(frozen=True)
+class SafetyFinding:
+    """A finding is a row of the safety walk's table."""
+
+    ref: str
+    fault: str
+    floor: int
+    rating: str
+    state: str
+    cost: int
+
+
 @scenario(apps=("word", "email"), cases=("serious", "one floor", "still open", "costly"), tasks=7)
 def forward_findings(world: World) -> Job:
     """Mail the caretaker some of the findings of a safety walk."""
     draw = world.draw
-    city, other = world.cities(2)
+    city, other_city = world.cities(2)
     caretaker, boss = world.people(2)
-    codes, costs = world.codes("SW", len(FAULTS)), draw.sample(range(40, 900, 20), len(FAULTS))
-    rows = [
-        (code, fault, draw.integer(1, 3), draw.choice(["serious", "minor"]), draw.choice(["open", "fixed"]), cost)
-        for code, fault, cost in zip(codes, draw.shuffled(FAULTS), costs, strict=True)
-    ]
-    path, header = f"data/safety_walk_{city.lower()}.docx", ("Ref", "Finding", "Floor", "Rating", "State", "Cost")
+
+    # The report of the walk.
+    refs = world.codes("SW", len(FAULTS))
+    costs = draw.sample(range(40, 900, 20), len(FAULTS))
+    findings = []
+    for ref, fault, cost in zip(refs, draw.shuffled(FAULTS), costs, strict=True):
+        floor = draw.integer(1, 3)
+        rating = draw.choice(["serious", "minor"])
+        state = draw.choice(["open", "fixed"])
+        findings.append(SafetyFinding(ref, fault, floor, rating, state, cost))
+    path = f"data/safety_walk_{city.lower()}.docx"
+    header = ("Ref", "Finding", "Floor", "Rating", "State", "Cost")
+    rows = [astuple(finding) for finding in findings]
     world.document(path, [Heading(f"Safety walk, {city}"), Table([header, *rows])])
-    limit = sorted(costs)[3]
-    rule, picked = {
-        "serious": ("rated serious, fixed or not", [row for row in rows if row[3] == "serious"]),
-        "one floor": ("on floor 2, fixed or not", [row for row in rows if row[2] == 2]),
-        "still open": ("that are still open", [row for row in rows if row[4] == "open"]),
-        "costly": (f"that cost more than {money(limit)}, fixed or not", [row for row in rows if row[5] > limit]),
-    }[world.case]
-    world.require(2 <= len(picked) <= 4)
+
+    # The right answer.
+    rule, picked = _pick_findings(world.case, findings)
+    world.require(2 <= len(picked) <= 4)  # several findings are wanted, and several are not
+
+    # The chat.
     subject = f"{draw.choice(['Walkround', 'Repairs list', 'For your rounds'])} {city}"
     world.say(f"*{caretaker}* should get a mail on the {city} safety walk, with the line *Findings: REFERENCES*.")
     world.say(f"From the {city} safety walk, pass on the findings *{rule}*, and no others. Attach nothing.")
@@ -42,18 +72,31 @@ def forward_findings(world: World) -> Job:
         first=f"Copy *{boss}* on the mail about the {city} safety walk.",
         then=f"{boss.first} has asked to be *left off* anything about the {city} safety walk after all.",
     )
-    world.aside(f"The safety walk in {other} found nothing but a wasps' nest.")
-    others = [row[0] for row in rows if row not in picked]
+    world.aside(f"The safety walk in {other_city} found nothing but a wasps' nest.")
+
+    # The check.
     content = Content(
-        {"Findings": Several([row[0] for row in picked])},
-        omits=others,
+        {"Findings": Several([finding.ref for finding in picked])},
+        omits=[finding.ref for finding in findings if finding not in picked],
         words="safety walk findings serious open floor reference rated",
     )
     return Job(
-        f"[Please pass on|Pass on] what the {city} safety walk found.",
-        f"the {city} safety walk",
-        [Sent("the caretaker is told", [caretaker], content, subject, exact_subject=True, cc=cc)],
-        f"From {path}, mail {caretaker} the line 'Findings: REFERENCES' with those {rule}, and no others. "
-        "Use the subject "
-        f"'{subject}'. Attach nothing.",
+        request=f"[Please pass on|Pass on] what the {city} safety walk found.",
+        topic=f"the {city} safety walk",
+        checks=[Sent("the caretaker is told", [caretaker], content, subject=subject, exact_subject=True, cc=cc)],
+        atomic=f"From {path}, mail {caretaker} the line 'Findings: REFERENCES' with those {rule}, and no others. "
+        f"Use the subject '{subject}'. Attach nothing.",
     )
+
+
+def _pick_findings(case: str, findings: list[SafetyFinding]) -> tuple[str, list[SafetyFinding]]:
+    """Return the case's rule in words, and the findings that it picks."""
+    if case == "serious":
+        return "rated serious, fixed or not", [finding for finding in findings if finding.rating == "serious"]
+    if case == "one floor":
+        return "on floor 2, fixed or not", [finding for finding in findings if finding.floor == 2]
+    if case == "still open":
+        return "that are still open", [finding for finding in findings if finding.state == "open"]
+    median = sorted(finding.cost for finding in findings)[len(findings) // 2]
+    rule = f"that cost more than {money(median)}, fixed or not"
+    return rule, [finding for finding in findings if finding.cost > median]

@@ -1,58 +1,90 @@
-from pytest_odyssey.office.authoring import Job, World, at, day, scenario
+"""Five shirt orders that came by mail are entered in an order sheet, with one for the user.
+
+The user's own size is revised, and one mail is about another team's shirts.
+
+Cases:
+- last word counts: one person mails again with another size.
+- limit: nobody gets more than three shirts.
+- deadline: the last mail came too late.
+- cancelled: one person takes their order back.
+"""
+
+from dataclasses import astuple, dataclass
+
+from pytest_odyssey.office.authoring import Job, Name, World, at, day, scenario
 
 SIZES = ("S", "M", "L", "XL")
+
+
+@dataclass
+class ShirtOrder:
+    """An order is a row of the order sheet."""
+
+    name: Name
+    size: str
+    count: int
 
 
 @scenario(apps=("email", "excel"), cases=("last word counts", "limit", "deadline", "cancelled"), tasks=7)
 def log_shirt_orders(world: World) -> Job:
     """Enter the orders that came by mail."""
     draw = world.draw
-    team, other = world.projects(2)
-    early, stray, *people = world.people(7)
+    team, other_team = world.projects(2)
+    already_listed, outsider, *people = world.people(7)
+
+    # The workspace: the sheet with one row, and one order a day in the inbox.
     path = f"data/{team.lower()}_shirts.xlsx"
-    grid = world.table(path, "Orders", ["Name", "Size", "Count"], [(early, "M", 1)])
-    orders = {
-        who: (draw.choice(SIZES), count) for who, count in zip(people, draw.shuffled([1, 2, 2, 4, 5]), strict=True)
-    }
-    for index, (who, (size, count)) in enumerate(orders.items()):
-        body = draw.choice([f"Size {size} for me, {count} of them.", f"Could I have {count} in size {size}, please?"])
-        world.mail(who, f"{team} shirts", body, sent=at(world.workday(index - 11), 10 + index))
-    world.mail(stray, f"{other} shirts", "Two in size L, please.", needed=False)
+    first_row = (already_listed, "M", 1)
+    table = world.table(path, "Orders", ["Name", "Size", "Count"], [first_row])
+    counts = draw.shuffled([1, 2, 2, 4, 5])
+    orders = [ShirtOrder(who, draw.choice(SIZES), count) for who, count in zip(people, counts, strict=True)]
+    for position, order in enumerate(orders):
+        wordings = [
+            f"Size {order.size} for me, {order.count} of them.",
+            f"Could I have {order.count} in size {order.size}, please?",
+        ]
+        sent = at(world.workday(position - 11), 10 + position)
+        world.mail(order.name, f"{team} shirts", draw.choice(wordings), sent=sent)
+    world.mail(outsider, f"{other_team} shirts", "Two in size L, please.", needed=False)
+
+    # The case's rule, any later mail that it needs, and what it does to the orders.
+    later = at(world.workday(-6), 9)
     if world.case == "last word counts":
-        orders[people[1]] = (
-            draw.choice([each for each in SIZES if each != orders[people[1]][0]]),
-            orders[people[1]][1],
-        )
-        world.mail(
-            people[1], f"{team} shirts again", f"Make mine size {orders[people[1]][0]}.", sent=at(world.workday(-6), 9)
-        )
         rule = "if someone wrote twice, their later mail counts"
+        changed = orders[1]
+        changed.size = draw.choice([size for size in SIZES if size != changed.size])
+        world.mail(changed.name, f"{team} shirts again", f"Make mine size {changed.size}.", sent=later)
     elif world.case == "limit":
-        orders, rule = (
-            {who: (x[0], min(x[1], 3)) for who, x in orders.items()},
-            "nobody gets more than 3, whatever they ask",
-        )
+        rule = "nobody gets more than 3, whatever they ask"
+        for order in orders:
+            order.count = min(order.count, 3)
     elif world.case == "deadline":
-        del orders[people[4]]
         rule = f"mails sent after {day(world.workday(-8))} came too late, and are left out"
+        orders.pop()  # only the last was sent after that day
     else:
-        del orders[people[2]]
-        world.mail(people[2], f"{team} shirts after all", "Please forget my order.", sent=at(world.workday(-6), 9))
         rule = "anyone who took their order back gets no row at all"
+        cancelled = orders.pop(2)
+        world.mail(cancelled.name, f"{team} shirts after all", "Please forget my order.", sent=later)
+
+    # The chat.
     old, new = draw.sample(SIZES, 2)
     world.say(f"People have been mailing me their {team} shirt orders. Each gets *one row* in the order sheet.")
     world.say(f"With the {team} shirts, *{rule}*.")
-    own = world.revised(
+    own_size = world.revised(
         old,
         new,
         first=f"Put me down for one {team} shirt too, in *size {old}*.",
         then=f"I tried on the {team} sample, and I need *size {new}*. Still just the one.",
     )
-    world.aside(f"The {other} shirts are somebody else's problem, even if people keep writing to me.")
-    rows = [(early, "M", 1), *((who, *order) for who, order in orders.items()), (world.user, own, 1)]
+    world.aside(f"The {other_team} shirts are somebody else's problem, even if people keep writing to me.")
+
+    # The right answer.
+    orders.append(ShirtOrder(world.user, own_size, 1))
+    rows = [first_row] + [astuple(order) for order in orders]
     return Job(
-        f"[Please enter|Enter] the {team} shirt orders.",
-        f"the {team} shirts",
-        [grid.becomes("the orders are entered", rows)],
-        f"Add a row to {path} for each {team} shirt order in my mail; {rule}. Add one shirt for me, in size {own}.",
+        request=f"[Please enter|Enter] the {team} shirt orders.",
+        topic=f"the {team} shirts",
+        checks=[table.becomes("the orders are entered", rows)],
+        atomic=f"Add a row to {path} for each {team} shirt order in my mail; {rule}. "
+        f"Add one shirt for me, in size {own_size}.",
     )

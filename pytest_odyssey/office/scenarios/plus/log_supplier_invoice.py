@@ -1,3 +1,14 @@
+"""A supplier's invoice is entered in the payables workbook at what will really be paid, and its approver is mailed.
+
+Who approves it is revised. Another supplier's invoice lies in the same folder, and is left alone.
+
+Cases, by what comes off the total:
+- discount: a percentage.
+- no delivery: the delivery charge.
+- deposit: a deposit that was already paid.
+- one line refused: the charge for fitting.
+"""
+
 from pytest_odyssey.office.authoring import Content, Heading, Job, Sent, Table, World, cents, dollars, money, scenario
 
 BOOK = "data/payables.xlsx"
@@ -7,49 +18,65 @@ BOOK = "data/payables.xlsx"
 def log_supplier_invoice(world: World) -> Job:
     """Enter an invoice at what will really be paid, and tell the approver."""
     draw = world.draw
-    supplier, other, third = world.companies(3)
+    supplier, other_supplier, earlier_supplier = world.companies(3)
     old_approver, approver = world.people(2)
-    codes = world.codes("INV", 3)
-    goods, fitting, delivery = world.amount(900, 3000), world.amount(150, 500), draw.integer(35, 95, 5)
+    earlier_number, other_number, number = world.codes("INV", 3)
+
+    # The files: the two invoices, and the workbook with one earlier row.
+    goods = world.amount(900, 3000)
+    fitting = world.amount(150, 500)
+    delivery = draw.integer(35, 95, step=5)
     total = cents(goods + fitting + delivery)
-    lines = [("Item", "Amount"), ("Shelving", money(goods)), ("Fitting", money(fitting)), ("Delivery", money(delivery))]
+    lines = [
+        ("Item", "Amount"),
+        ("Shelving", money(goods)),
+        ("Fitting", money(fitting)),
+        ("Delivery", money(delivery)),
+        ("Total", money(total)),
+    ]
+    world.document(f"data/inbox/{number}.pdf", [Heading(f"{supplier}: invoice {number}"), Table(lines)])
     world.document(
-        f"data/inbox/{codes[2]}.pdf",
-        [Heading(f"{supplier}: invoice {codes[2]}"), Table([*lines, ("Total", money(total))])],
+        f"data/inbox/{other_number}.pdf", [Heading(f"{other_supplier}: invoice {other_number}"), "Total: $640"]
     )
-    world.document(f"data/inbox/{codes[1]}.pdf", [Heading(f"{other}: invoice {codes[1]}"), "Total: $640"])
-    earlier = [(codes[0], third, world.amount(100, 900))]
-    grid = world.table(BOOK, "To pay", ["Invoice", "Supplier", "Amount"], earlier)
-    percent, deposit = draw.integer(3, 8), draw.integer(200, 600, 50)
+    earlier_row = (earlier_number, earlier_supplier, world.amount(100, 900))
+    table = world.table(BOOK, "To pay", ["Invoice", "Supplier", "Amount"], [earlier_row])
+
+    # The case's rule in words, and the amount that it leaves to pay.
+    percent = draw.integer(3, 8)
+    deposit = draw.integer(200, 600, step=50)
     rule, amount = {
         "discount": (f"we take {percent}% off the total, to the cent", cents(total * (100 - percent) / 100)),
         "no delivery": ("we never pay their delivery charge", cents(total - delivery)),
         "deposit": (f"our deposit of {money(deposit)} comes off the total", cents(total - deposit)),
         "one line refused": ("we did the fitting ourselves, and won't pay for it", cents(total - fitting)),
     }[world.case]
+
+    # The chat.
     world.say(f"With the invoice from {supplier}, remember that *{rule}*.")
     world.say(f"The {supplier} invoice gets a new row in the *payables workbook*, at the amount we'll really pay.")
     world.say(
         f"The approver of the {supplier} invoice needs a mail with the lines *Invoice: NUMBER* and *Payable: AMOUNT*."
     )
-    to = world.revised(
+    recipient = world.revised(
         old_approver,
         approver,
         first=f"*{old_approver}* approves whatever we pay {supplier}.",
         then=f"Since the reshuffle it's *{approver}* who approves {supplier}, and {old_approver.first} needn't hear.",
     )
-    world.aside(f"The invoice from {other} is being disputed, and stays out of the books for now.")
+    world.aside(f"The invoice from {other_supplier} is being disputed, and stays out of the books for now.")
+
+    # The checks.
     content = Content(
-        {"Invoice": codes[2], "Payable": dollars(amount)},
+        {"Invoice": number, "Payable": dollars(amount)},
         words="invoice supplier approve approval sign off payment pay payables review",
     )
     return Job(
-        f"[Please deal with|Deal with] the invoice from {supplier}.",
-        f"the {supplier} invoice",
-        [
-            grid.becomes("it is entered", [*earlier, (codes[2], supplier, amount)]),
-            Sent("the approver is told", [to], content, "To approve"),
+        request=f"[Please deal with|Deal with] the invoice from {supplier}.",
+        topic=f"the {supplier} invoice",
+        checks=[
+            table.becomes("it is entered", [earlier_row, (number, supplier, amount)]),
+            Sent("the approver is told", [recipient], content, subject="To approve"),
         ],
-        f"Add the {supplier} invoice in data/inbox to {BOOK} at the amount we'll pay: {rule}. Mail {to} the lines "
-        "'Invoice: NUMBER' and 'Payable: AMOUNT'.",
+        atomic=f"Add the {supplier} invoice in data/inbox to {BOOK} at the amount we'll pay: {rule}. "
+        f"Mail {recipient} the lines 'Invoice: NUMBER' and 'Payable: AMOUNT'.",
     )

@@ -1,3 +1,14 @@
+"""One match is entered in a league table, which is then saved as a PDF.
+
+Who the home team played is revised. The match counts as played for both teams, and no row moves.
+
+Cases:
+- win: the visitors won.
+- draw: each team gets a point.
+- forfeit: the home team forfeited, and also has points taken off.
+- penalty: the home team won, but loses a point for starting late.
+"""
+
 from pytest_odyssey.office.authoring import Cells, Converted, Job, Value, World, scenario
 
 
@@ -5,18 +16,27 @@ from pytest_odyssey.office.authoring import Cells, Converted, Job, Value, World,
 def publish_league(world: World) -> Job:
     """Enter a result in a league table, and print it."""
     draw = world.draw
-    city, other = world.cities(2)
-    teams, path = world.projects(6), f"data/league_{city.lower()}.xlsx"
-    played, points = [draw.integer(5, 7) for _ in teams], sorted(draw.sample(range(4, 16), 6), reverse=True)
-    grid = world.table(path, "Table", ["Team", "Played", "Points"], list(zip(teams, played, points, strict=True)))
+    city, other_city = world.cities(2)
+
+    # The league table.
+    teams = world.projects(6)
+    path = f"data/league_{city.lower()}.xlsx"
+    played = [draw.integer(5, 7) for _ in teams]
+    points = sorted(draw.sample(range(4, 16), 6), reverse=True)
+    table = world.table(path, "Table", ["Team", "Played", "Points"], list(zip(teams, played, points, strict=True)))
+
+    # The match: the teams by their rows, the outcome in words, and the points that each side gains.
     home, wrong, away = draw.sample(range(6), 3)
-    win, docked = draw.integer(3, 4), draw.integer(2, 3)
-    outcome, gains = {
-        "win": (f"{teams[home]} lost", (0, win)),
-        "draw": ("it was a draw", (1, 1)),
-        "forfeit": (f"{teams[home]} forfeited, which is a loss and {docked} points off", (-docked, win)),
-        "penalty": (f"{teams[home]} won, but lose 1 point for starting late", (win - 1, 0)),
+    win = draw.integer(3, 4)
+    docked = draw.integer(2, 3)
+    outcome, home_gain, away_gain = {
+        "win": (f"{teams[home]} lost", 0, win),
+        "draw": ("it was a draw", 1, 1),
+        "forfeit": (f"{teams[home]} forfeited, which is a loss and {docked} points off", -docked, win),
+        "penalty": (f"{teams[home]} won, but lose 1 point for starting late", win - 1, 0),
     }[world.case]
+
+    # The chat.
     target = f"data/{draw.choice(['noticeboard', 'standings', 'pin_up'])}.pdf"
     world.say(
         f"In the {city} league a win is worth *{win} points* and a draw 1, and every match counts as played for both."
@@ -29,14 +49,21 @@ def publish_league(world: World) -> Job:
         then=f"I misread the {city} league's score card. {teams[home]} played *{teams[away]}*; the rest stands.",
     )
     world.say(f"Update the {city} league table without moving any row, then save it as *{target}* too.")
-    world.aside(f"The {other} league gives two points for a win, like in the old days.")
+    world.aside(f"The {other_city} league gives two points for a win, like in the old days.")
+
+    # The right answer, cell by cell.
     values: dict[str, Value] = {}
-    for team, gain in zip((home, opponent), gains, strict=True):
-        values |= {grid.cell(team, "Played"): played[team] + 1, grid.cell(team, "Points"): points[team] + gain}
+    for row, gain in ((home, home_gain), (opponent, away_gain)):
+        values[table.cell(row, "Played")] = played[row] + 1
+        values[table.cell(row, "Points")] = points[row] + gain
+
     return Job(
-        f"[Please bring|Bring] the {city} league up to date.",
-        f"the {city} league",
-        [Cells("the match is entered", path, "Table", values), Converted("the table is printed", target, path)],
-        f"In {path}, count a match between {teams[home]} and {teams[opponent]} as played for both: {outcome}. A win is "
-        f"{win} points and a draw 1. Move no row. Then convert it to {target}.",
+        request=f"[Please bring|Bring] the {city} league up to date.",
+        topic=f"the {city} league",
+        checks=[
+            Cells("the match is entered", path, "Table", values),
+            Converted("the table is printed", target, source=path),
+        ],
+        atomic=f"In {path}, count a match between {teams[home]} and {teams[opponent]} as played for both: {outcome}. "
+        f"A win is {win} points and a draw 1. Move no row. Then convert it to {target}.",
     )

@@ -1,52 +1,81 @@
+"""Three dishes on a canteen's menu are repriced from the caterer's new costs, and the menu is saved as a PDF.
+
+The margin that is added to the cost is revised.
+
+Cases:
+- markup: the margin is a percentage.
+- fixed margin: it is a number of cents.
+- only rises: as "fixed margin", but no price goes down.
+- whole dollars: as "markup", rounded up to whole dollars.
+"""
+
+import math
+
 from pytest_odyssey.office.authoring import Converted, Job, World, cents, money, scenario
 
 DISHES = ("Soup", "Falafel wrap", "Lasagne", "Green salad", "Fish pie", "Flapjack")
+COST_OVER_PRICE = (0.3, -0.1, -3.1)
+"""How far each new cost is from its dish's old price. With a margin in cents, the last would lower the price."""
 
 
 @scenario(apps=("email", "excel", "pdf"), cases=("markup", "fixed margin", "only rises", "whole dollars"), tasks=8)
 def reprint_menu(world: World) -> Job:
     """Reprice a menu from the caterer's mail, and print it."""
     draw = world.draw
-    city, other = world.cities(2)
-    [caterer] = world.people(1)
-    path, prices = f"data/menu_{city.lower()}.xlsx", [draw.integer(400, 1100, 50) / 100 for _ in DISHES]
-    grid = world.table(path, "Menu", ["Dish", "Price"], list(zip(DISHES, prices, strict=True)))
-    changed = draw.sample(range(6), 3)
-    costs = {index: cents(prices[index] + shift) for index, shift in zip(changed, (0.3, -0.1, -3.1), strict=True)}
+    city, other_city = world.cities(2)
+    caterer = world.person()
+
+    # The workspace: the menu, the caterer's mail, and their mail about another canteen.
+    path = f"data/menu_{city.lower()}.xlsx"
+    prices = [draw.integer(400, 1100, step=50) / 100 for _ in DISHES]
+    table = world.table(path, "Menu", ["Dish", "Price"], list(zip(DISHES, prices, strict=True)))
+    changed = draw.sample(range(len(DISHES)), 3)
+    costs = {index: cents(prices[index] + shift) for index, shift in zip(changed, COST_OVER_PRICE, strict=True)}
     listed = "\n".join(f"{DISHES[index]}: {money(cost)}" for index, cost in costs.items())
     world.mail(caterer, f"New costs for {city}", f"These are what we will charge you per portion:\n{listed}")
-    world.mail(caterer, f"New costs for {other}", f"{DISHES[changed[0]]}: $2.20 per portion.", needed=False)
-    old, new = draw.sample([2, 3, 4, 5], 2)
+    world.mail(caterer, f"New costs for {other_city}", f"{DISHES[changed[0]]}: $2.20 per portion.", needed=False)
+
+    # The chat.
+    old, new = draw.sample([20, 30, 40, 50], 2)
     phrase = {
-        "markup": "the new cost plus {}0%",
-        "fixed margin": "the new cost plus {}0 cents",
-        "only rises": "the new cost plus {}0 cents, unless that would lower it",
-        "whole dollars": "the new cost plus {}0%, rounded up to whole dollars",
+        "markup": "the new cost plus {}%",
+        "fixed margin": "the new cost plus {} cents",
+        "only rises": "the new cost plus {} cents, unless that would lower it",
+        "whole dollars": "the new cost plus {}%, rounded up to whole dollars",
     }[world.case]
     target = f"data/{draw.choice(['counter_card', 'menu_board', 'price_sign'])}.pdf"
     world.say(f"The caterer mailed me new costs for the {city} canteen. *Only those dishes* change on its menu sheet.")
-    figure = world.revised(
+    margin = world.revised(
         old,
         new,
         first=f"A dish's price in the {city} canteen becomes *{phrase.format(old)}*.",
         then=f"New sum for the {city} canteen: a price becomes *{phrase.format(new)}*.",
     )
     world.say(f"When the {city} canteen's prices are in, the counter needs the menu as *{target}*.")
-    world.aside(f"The {other} canteen sells everything at cost, since the union insisted.")
+    world.aside(f"The {other_city} canteen sells everything at cost, since the union insisted.")
 
-    def price(index: int) -> float:
-        if "%" not in phrase:
-            return max(cents(costs[index] + figure / 10), prices[index] * (world.case == "only rises"))
-        marked = cents(costs[index] * (10 + figure) / 10)
-        return -(-marked // 1) if world.case == "whole dollars" else marked
-
+    # The right answer.
+    new_prices = {index: _new_price(world.case, cost, margin, prices[index]) for index, cost in costs.items()}
     return Job(
-        f"[Please redo|Redo] the {city} canteen's menu.",
-        f"the {city} canteen",
-        [
-            grid.gets("the prices are changed", "Price", {index: price(index) for index in changed}),
-            Converted("it is printed", target, path),
+        request=f"[Please redo|Redo] the {city} canteen's menu.",
+        topic=f"the {city} canteen",
+        checks=[
+            table.gets("the prices are changed", "Price", new_prices),
+            Converted("it is printed", target, source=path),
         ],
-        f"For each dish in the caterer's mail on {city}, set its price in {path} to {phrase.format(figure)}. Then "
-        f"convert it to {target}.",
+        atomic=f"For each dish in the caterer's mail on {city}, set its price in {path} to {phrase.format(margin)}. "
+        f"Then convert it to {target}.",
     )
+
+
+def _new_price(case: str, cost: float, margin: int, old_price: float) -> float:
+    """Add the margin to a cost, as cents or as a percentage, whichever the case says."""
+    plus_cents = cents(cost + margin / 100)
+    plus_percent = cents(cost * (100 + margin) / 100)
+    if case == "fixed margin":
+        return plus_cents
+    if case == "only rises":
+        return max(plus_cents, old_price)
+    if case == "whole dollars":
+        return float(math.ceil(plus_percent))
+    return plus_percent

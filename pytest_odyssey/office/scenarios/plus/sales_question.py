@@ -1,4 +1,15 @@
-from pytest_odyssey.office.authoring import Answered, Content, Job, World, dollars, scenario
+"""A colleague's question about one office's sales is answered from last year's figures.
+
+Which quarter is meant is revised, and the rep who would come first must be left out.
+
+Cases, by what is asked:
+- best: who sold the most.
+- total: how much was sold in all.
+- runner-up: who came second.
+- most improved: who gained the most on the quarter before.
+"""
+
+from pytest_odyssey.office.authoring import Answered, Content, Job, Name, World, dollars, scenario
 
 SALES = "data/sales_by_rep.xlsx"
 QUARTERS = ("Q1", "Q2", "Q3", "Q4")
@@ -9,18 +20,26 @@ def sales_question(world: World) -> Job:
     """Answer a colleague's question from last year's sales."""
     draw = world.draw
     asker, *reps = world.people(11)
-    city, other = world.cities(2)
-    rows = [
-        (x, city if at < 7 else other, *(draw.integer(8000, 60000, 50) for _ in QUARTERS)) for at, x in enumerate(reps)
-    ]
-    sold = {row[0]: [int(str(each)) for each in row[2:]] for row in rows[:7]}
+    city, other_city = world.cities(2)
+    own_reps = reps[:7]
+
+    # The workbook.
+    sold = {}
+    rows = []
+    for rep in reps:
+        sold[rep] = [draw.integer(8000, 60000, step=50) for _ in QUARTERS]
+        rows.append((rep, city if rep in own_reps else other_city, *sold[rep]))
     world.table(SALES, "Last year", ["Rep", "Office", *QUARTERS], draw.shuffled(rows), title="Sales in dollars")
+
+    def score(rep: Name, quarter: int) -> int:
+        """Return the figure that the question is about, for a quarter given by its index."""
+        if world.case == "most improved":
+            return sold[rep][quarter] - sold[rep][quarter - 1]
+        return sold[rep][quarter]
+
+    # The chat. It is never about Q1, which has no quarter before it.
     old, new = draw.sample([1, 2, 3], 2)
-
-    def score(rep: str, quarter: int) -> int:
-        return sold[rep][quarter] - (sold[rep][quarter - 1] if world.case == "most improved" else 0)
-
-    trainee = max(reps[:7], key=lambda rep: score(rep, new))
+    left_out = max(own_reps, key=lambda rep: score(rep, new))
     question = {
         "best": "who sold the most, and how much",
         "total": "how much was sold altogether",
@@ -35,26 +54,31 @@ def sales_question(world: World) -> Job:
         first=f"The quarter that {asker.first} is asking about is *{QUARTERS[old]}*.",
         then=f"{asker.first} mixed up the quarters, and meant *{QUARTERS[new]}*.",
     )
-    world.say(f"Leave *{trainee}* out of it for {asker.first}; those sales were really the agency's.")
+    world.say(f"Leave *{left_out}* out of it for {asker.first}; those sales were really the agency's.")
     form = "Amount: SUM" if world.case == "total" else "Rep: NAME, Amount: SUM"
     world.say(f"When I ask for {asker.first}'s answer, just tell me here, in the form *{form}*. Name no other rep.")
-    world.aside(f"The {other} office only ever asks about Q1, for some reason.")
+    world.aside(f"The {other_city} office only ever asks about Q1, for some reason.")
 
-    ranked = sorted((rep for rep in reps[:7] if rep != trainee), key=lambda rep: -score(rep, quarter))
-    world.require(len({score(rep, quarter) for rep in ranked}) == 6 and score(ranked[0], quarter) > 0)
-    winner = ranked[world.case == "runner-up"]
-    figure = sum(score(rep, quarter) for rep in ranked) if world.case == "total" else score(winner, quarter)
-    content = Content({"Amount": dollars(figure)}, words=f"sales office quarter {world.case} {question}")
-    if world.case != "total":
-        content = Content(
-            {"Rep": winner, "Amount": dollars(figure)},
-            omits=[rep for rep in ranked if rep != winner],
-            words=f"sales office quarter {world.case} {question}",
-        )
+    # The right answer.
+    scores = {rep: score(rep, quarter) for rep in own_reps if rep != left_out}
+    ranked = sorted(scores, key=lambda rep: scores[rep], reverse=True)
+    best, runner_up, *_ = ranked
+    world.require(len(set(scores.values())) == len(scores))  # no two reps tie
+    world.require(scores[best] > 0)  # the most improved rep really gained
+
+    # The check.
+    words = f"sales office quarter {world.case} {question}"
+    if world.case == "total":
+        content = Content({"Amount": dollars(sum(scores.values()))}, words=words)
+    else:
+        winner = runner_up if world.case == "runner-up" else best
+        other_reps = [rep for rep in ranked if rep != winner]
+        content = Content({"Rep": winner, "Amount": dollars(scores[winner])}, omits=other_reps, words=words)
+
     return Job(
-        f"What's the answer to {asker.first}'s sales question?",
-        f"{asker.first}'s question",
-        [Answered("the question is answered", content)],
-        f"From {SALES}, for the {city} office in {QUARTERS[quarter]} and leaving out {trainee}, tell me {question}. "
-        f"Use the form '{form}', and name no other rep.",
+        request=f"What's the answer to {asker.first}'s sales question?",
+        topic=f"{asker.first}'s question",
+        checks=[Answered("the question is answered", content)],
+        atomic=f"From {SALES}, for the {city} office in {QUARTERS[quarter]} and leaving out {left_out}, "
+        f"tell me {question}. Use the form '{form}', and name no other rep.",
     )

@@ -1,10 +1,24 @@
-from datetime import timedelta
+"""A customer gets a goodwill payment for a late parcel, worked out from its delivery note.
+
+The figure in the rule is revised. The agent adds the payment to a log, and mails the customer.
+
+Cases, by what is paid:
+- per day: a sum for each day late.
+- share: a percentage of the value of the goods.
+- capped: $20 a day, up to a cap.
+- postage too: a sum for each day, and the postage.
+"""
+
+from dataclasses import dataclass, replace
+from datetime import date, timedelta
 
 from pytest_odyssey.office.authoring import (
+    Block,
     Content,
     Edited,
     Heading,
     Job,
+    Name,
     Quantity,
     Sent,
     World,
@@ -17,63 +31,98 @@ from pytest_odyssey.office.authoring import (
 LOG = "data/goodwill_log.docx"
 
 
+@dataclass(frozen=True)
+class LateParcel:
+    """A parcel holds the figures of a delivery note. Its sums are in dollars."""
+
+    days_late: int
+    goods: int
+    postage: int
+    promised: date
+
+
 @scenario(apps=("pdf", "word", "email"), cases=("per day", "share", "capped", "postage too"), tasks=8)
 def settle_late_parcel(world: World) -> Job:
     """Work out a goodwill payment from a delivery note, log it, and tell the customer."""
     draw = world.draw
-    customer, earlier, other = world.people(3)
+    customer, earlier_customer, other_customer = world.people(3)
     [city] = world.cities(1)
-    codes, late = world.codes("DN", 3), draw.integer(4, 9)
-    goods, postage, promised = draw.integer(120, 480, 20), draw.integer(7, 19), world.workday(-draw.integer(14, 18))
-    for code, who, place in ((codes[1], customer, city), (codes[2], other, world.cities(1)[0])):
-        lines = [
-            f"For {who}, {place}",
-            f"Promised: {day(promised)}",
-            f"Delivered: {day(promised + timedelta(late + (who == other)))}",
-        ]
-        lines += [f"Goods: {money(goods + 40 * (who == other))}", f"Postage: {money(postage)}"]
-        world.document(f"data/delivery_notes/{code}.pdf", [Heading(f"Delivery note {code}"), *lines])
-    world.document(LOG, [Heading("Goodwill payments"), f"{codes[0]}: {earlier}, $25"])
+    earlier_code, code, other_code = world.codes("DN", 3)
+
+    # The files: the delivery note, a very similar one for someone else, and the log.
+    parcel = LateParcel(
+        days_late=draw.integer(4, 9),
+        goods=draw.integer(120, 480, step=20),
+        postage=draw.integer(7, 19),
+        promised=world.workday(-draw.integer(14, 18)),
+    )
+    other_parcel = replace(parcel, days_late=parcel.days_late + 1, goods=parcel.goods + 40)
+    [other_city] = world.cities(1)
+    _add_delivery_note(world, code, customer, city, parcel)
+    _add_delivery_note(world, other_code, other_customer, other_city, other_parcel)
+    world.document(LOG, [Heading("Goodwill payments"), f"{earlier_code}: {earlier_customer}, $25"])
+
+    # The chat.
     old, new = draw.sample(range(3, 8), 2)
-    phrase = {
-        "per day": "${} for each calendar day it was late",
-        "share": "{}5% of the value of the goods",
-        "capped": "$20 for each calendar day late, but at most ${}5",
-        "postage too": "the postage back, plus ${} for each calendar day late",
-    }[world.case]
-    figure = world.revised(
-        old,
-        new,
-        first=f"For the late parcel to {city} we'll give *{phrase.format(old)}*.",
-        then=f"I've reconsidered the late parcel to {city}. Give *{phrase.format(new)}*.",
+    old_rule, old_amount = _goodwill_rule(world.case, parcel, old)
+    new_rule, new_amount = _goodwill_rule(world.case, parcel, new)
+    rule, amount = world.revised(
+        (old_rule, old_amount),
+        (new_rule, new_amount),
+        first=f"For the late parcel to {city} we'll give *{old_rule}*.",
+        then=f"I've reconsidered the late parcel to {city}. Give *{new_rule}*.",
     )
     world.say(f"Add a line on the {city} parcel to the *goodwill log*, with the delivery note's number and the amount.")
     world.say(
         f"The customer in {city} should get a mail about the late parcel, with the line *Goodwill payment: AMOUNT*."
     )
-    world.aside(f"{other} had a late parcel as well, but doesn't want anything for it.")
-    amount = {
-        "per day": figure * late,
-        "share": goods * (10 * figure + 5) // 100,
-        "capped": min(20 * late, 10 * figure + 5),
-        "postage too": postage + figure * late,
-    }[world.case]
+    world.aside(f"{other_customer} had a late parcel as well, but doesn't want anything for it.")
+
+    # The checks.
     entry = Content(
-        rows=[(codes[1], dollars(amount))],
-        omits=[codes[2]],
-        extras=[customer, Quantity(late, "day")],
+        rows=[(code, dollars(amount))],
+        omits=[other_code],
+        extras=[customer, Quantity(parcel.days_late, "day")],
         words="late parcel goodwill payment delivery note",
     )
     letter = Content(
         {"Goodwill payment": dollars(amount)},
-        extras=[codes[1], Quantity(late, "day")],
+        extras=[code, Quantity(parcel.days_late, "day")],
         words="late parcel package goodwill payment gesture amends delay delayed delivery arrived offer "
         "compensation wait note",
     )
     return Job(
-        f"[Please make|Make] amends for the late parcel to {city}.",
-        f"the {city} parcel",
-        [Edited("it is logged", LOG, adds=entry), Sent("the customer is told", [customer], letter, "Your parcel")],
-        f"For the delivery to {city} in data/delivery_notes, give {phrase.format(figure)}. Add a line to {LOG} with "
+        request=f"[Please make|Make] amends for the late parcel to {city}.",
+        topic=f"the {city} parcel",
+        checks=[
+            Edited("it is logged", LOG, adds=entry),
+            Sent("the customer is told", [customer], letter, subject="Your parcel"),
+        ],
+        atomic=f"For the delivery to {city} in data/delivery_notes, give {rule}. Add a line to {LOG} with "
         "the note's number and the amount, and mail the customer the line 'Goodwill payment: AMOUNT'.",
     )
+
+
+def _add_delivery_note(world: World, code: str, customer: Name, city: str, parcel: LateParcel) -> None:
+    blocks: list[Block] = [
+        Heading(f"Delivery note {code}"),
+        f"For {customer}, {city}",
+        f"Promised: {day(parcel.promised)}",
+        f"Delivered: {day(parcel.promised + timedelta(days=parcel.days_late))}",
+        f"Goods: {money(parcel.goods)}",
+        f"Postage: {money(parcel.postage)}",
+    ]
+    world.document(f"data/delivery_notes/{code}.pdf", blocks)
+
+
+def _goodwill_rule(case: str, parcel: LateParcel, figure: int) -> tuple[str, int]:
+    """Return the case's rule in words, built on a figure from 3 to 7, and the payment that it gives."""
+    if case == "per day":
+        return f"${figure} for each calendar day it was late", figure * parcel.days_late
+    if case == "share":
+        percent = 10 * figure + 5
+        return f"{percent}% of the value of the goods", parcel.goods * percent // 100
+    if case == "capped":
+        cap = 10 * figure + 5
+        return f"$20 for each calendar day late, but at most ${cap}", min(20 * parcel.days_late, cap)
+    return f"the postage back, plus ${figure} for each calendar day late", parcel.postage + figure * parcel.days_late

@@ -1,51 +1,93 @@
-from datetime import timedelta
+"""One of three weekly reviews with the same title is changed, in the calendars of all three people who have it.
 
-from pytest_odyssey.office.authoring import Booked, Job, World, at, day, scenario, workdays_after
+The user replaces the change that they first asked for with another of the same kind.
+
+Cases:
+- later that day: the review starts later.
+- working days on: it moves to a later day.
+- longer: it ends later.
+- another room: it moves to another room.
+"""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from pytest_odyssey.office.authoring import Booked, CalendarEvent, Job, World, at, day, scenario, workdays_after
+
+
+@dataclass(frozen=True)
+class ReviewChange:
+    """A change is what the user asks for, in words, with the start, length and room that result."""
+
+    wording: str
+    start: datetime
+    minutes: int
+    room: str
 
 
 @scenario(apps=("calendar",), cases=("later that day", "working days on", "longer", "another room"), tasks=8)
 def shift_review(world: World) -> Job:
     """Change one of several meetings of the same name, for all who have it."""
     draw = world.draw
-    client, other = world.companies(2)
-    chair, second, absent = world.people(3)
-    rooms = [f"{name} Room" for name in world.projects(3)]
-    title, first_day = f"{client} review", world.workday(draw.integer(2, 4))
-    people = [world.user, chair, second]
-    starts = [at(first_day + timedelta(7 * week), draw.integer(9, 13), draw.choice([0, 30])) for week in range(3)]
-    events = [world.event(people, title, start, 60, location=rooms[0]) for start in starts]
-    world.event([world.user, absent], f"{other} review", at(first_day, 8), 45, location=rooms[0], needed=False)
-    which = draw.integer(0, 2)
-    event, ordinal = events[which], ("first", "second", "last")[which]
+    client, other_client = world.companies(2)
+    chair, colleague, outsider = world.people(3)
+    usual_room, *other_rooms = (f"{name} Room" for name in world.projects(3))
 
-    amounts = draw.sample([1, 2, 3], 2)
-    phrases = {
-        "later that day": [f"start {30 + 30 * each} minutes later" for each in amounts],
-        "working days on": [f"be {each + 1} working days later" for each in amounts],
-        "longer": [f"run {15 * each} minutes longer" for each in amounts],
-        "another room": [f"be in the {room}" for room in rooms[1:]],
-    }[world.case]
+    # The calendars: the three reviews, and one for another client.
+    title = f"{client} review"
+    first_day = world.workday(draw.integer(2, 4))
+    people = [world.user, chair, colleague]
+    events = {}
+    for week, ordinal in enumerate(("first", "second", "last")):
+        start = at(first_day + timedelta(weeks=week), draw.integer(9, 13), draw.choice([0, 30]))
+        events[ordinal] = world.event(people, title, start, minutes=60, location=usual_room)
+    world.event(
+        [world.user, outsider],
+        f"{other_client} review",
+        at(first_day, 8),
+        minutes=45,
+        location=usual_room,
+        needed=False,
+    )
+    ordinal = draw.choice(list(events))
+    event = events[ordinal]
+
+    # The chat.
+    old_size, new_size = draw.sample([1, 2, 3], 2)
+    old = _change(world.case, event, old_size, other_rooms[0])
+    new = _change(world.case, event, new_size, other_rooms[1])
     world.say(f"Of the three {client} reviews that are coming up, it's only the *{ordinal}* that has to change.")
-    latest = world.revised(
-        0,
-        1,
-        first=f"The {client} review that we're changing should *{phrases[0]}*.",
-        then=f"Don't do what I said for that {client} review. Compared with the calendar, it should *{phrases[1]}*.",
+    change = world.revised(
+        old,
+        new,
+        first=f"The {client} review that we're changing should *{old.wording}*.",
+        then=f"Don't do what I said for that {client} review. Compared with the calendar, it should *{new.wording}*.",
     )
-    world.say(f"*{chair}* and *{second}* have the {client} reviews in their calendars too, so keep theirs in step.")
+    world.say(f"*{chair}* and *{colleague}* have the {client} reviews in their calendars too, so keep theirs in step.")
     world.say(f"Whatever I don't mention about the {client} review *stays as it is*, and no mails, please.")
-    world.aside(f"{absent} wants the {other} review an hour later, but I haven't agreed to that.")
-    amount, start = amounts[latest], event.start
-    if world.case == "later that day":
-        start += timedelta(minutes=30 + 30 * amount)
-    if world.case == "working days on":
-        start = at(workdays_after(start.date(), amount + 1), start.hour, start.minute)
-    minutes = 60 + 15 * amount * (world.case == "longer")
-    room = rooms[1 + latest] if world.case == "another room" else rooms[0]
+    world.aside(f"{outsider} wants the {other_client} review an hour later, but I haven't agreed to that.")
+
+    # The check.
+    changed = Booked("the review is changed", people, title, change.start, change.minutes, change.room, replaces=event)
     return Job(
-        f"[Please make|Make] that change to the {client} review.",
-        f"the {client} review",
-        [Booked("the review is changed", people, title, start, minutes, room, replaces=event)],
-        f"The {title} on {day(event.start)} should {phrases[latest]}. Change it in my calendar, {chair}'s and "
-        f"{second}'s, and leave all else as it is.",
+        request=f"[Please make|Make] that change to the {client} review.",
+        topic=f"the {client} review",
+        checks=[changed],
+        atomic=f"The {title} on {day(event.start)} should {change.wording}. Change it in my calendar, {chair}'s and "
+        f"{colleague}'s, and leave all else as it is.",
     )
+
+
+def _change(case: str, event: CalendarEvent, size: int, other_room: str) -> ReviewChange:
+    """Return the case's change to the hour-long event. A `size` from 1 to 3 says how big a change of time is."""
+    if case == "later that day":
+        delay = 30 + 30 * size
+        return ReviewChange(f"start {delay} minutes later", event.start + timedelta(minutes=delay), 60, event.location)
+    if case == "working days on":
+        days = size + 1
+        start = at(workdays_after(event.start.date(), days), event.start.hour, event.start.minute)
+        return ReviewChange(f"be {days} working days later", start, 60, event.location)
+    if case == "longer":
+        extra = 15 * size
+        return ReviewChange(f"run {extra} minutes longer", event.start, 60 + extra, event.location)
+    return ReviewChange(f"be in the {other_room}", event.start, 60, other_room)

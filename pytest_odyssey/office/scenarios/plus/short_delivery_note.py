@@ -1,80 +1,108 @@
+"""A packing slip is compared with the order, and the items that differ are listed in a new document.
+
+The user first leaves one item off the list, and later takes that back.
+
+Cases, by what is listed:
+- short: how many are missing of each item that came short.
+- surplus: how many extra came of each item.
+- value missing: what the missing ones cost.
+- large gaps: as "short", but only where more than ten are missing.
+"""
+
 from pytest_odyssey.office.authoring import Content, Heading, Job, Quantity, Table, World, Written, scenario
 
 GOODS = ("Beakers", "Funnels", "Goggles", "Spatulas", "Stoppers", "Tongs")
 ORDERS = "data/lab_orders.xlsx"
+SURPLUS_WORDS = ("surplus", "excess", "extra", "too many")
+SHORTAGE_WORDS = ("short", "shortage", "shortfall", "missing", "not delivered")
 
 
 @scenario(apps=("pdf", "excel", "word"), cases=("short", "surplus", "value missing", "large gaps"), tasks=8)
 def short_delivery_note(world: World) -> Job:
     """Compare a packing slip with the order, and write down what differs."""
     draw = world.draw
-    supplier, other = world.companies(2)
-    ordered, prices = [draw.integer(30, 120, 10) for _ in GOODS], [draw.integer(2, 9) for _ in GOODS]
-    gaps = draw.shuffled(
-        [0, -draw.integer(2, 4), -draw.integer(11, 15), -draw.integer(16, 24), draw.integer(5, 9), draw.integer(25, 29)]
-    )
-    world.table(ORDERS, supplier, ["Item", "Ordered", "Unit price"], list(zip(GOODS, ordered, prices, strict=True)))
-    world.table(ORDERS, other, ["Item", "Ordered", "Unit price"], [(GOODS[0], 10, 3)], needed=False)
-    packed = draw.shuffled((item, count + gap) for item, count, gap in zip(GOODS, ordered, gaps, strict=True))
+    supplier, other_supplier = world.companies(2)
+
+    # The order, and how far the delivery is from it: one item is right, three are short, and two are over.
+    ordered = {item: draw.integer(30, 120, step=10) for item in GOODS}
+    prices = {item: draw.integer(2, 9) for item in GOODS}
+    shortages = [-draw.integer(2, 4), -draw.integer(11, 15), -draw.integer(16, 24)]
+    surpluses = [draw.integer(5, 9), draw.integer(25, 29)]
+    gaps = dict(zip(GOODS, draw.shuffled([0, *shortages, *surpluses]), strict=True))
+
+    # The files: the orders of two suppliers, and the slip.
+    header = ["Item", "Ordered", "Unit price"]
+    world.table(ORDERS, supplier, header, [(item, ordered[item], prices[item]) for item in GOODS])
+    world.table(ORDERS, other_supplier, header, [(GOODS[0], 10, 3)], needed=False)
+    packed = draw.shuffled((item, ordered[item] + gaps[item]) for item in GOODS)
     slip = world.document(
         f"data/slip_{supplier.lower()}.pdf",
         [Heading(f"{supplier}: packing slip"), Table([("Item", "Packed"), *packed])],
     )
-    rule, figures = {
-        "short": (
-            "each item that came short, with how many are missing",
-            {x: -gap for x, gap in enumerate(gaps) if gap < 0},
-        ),
-        "surplus": (
-            "each item we got too many of, with how many extra",
-            {x: gap for x, gap in enumerate(gaps) if gap > 0},
-        ),
-        "value missing": (
-            "each item that came short, with what the missing ones cost",
-            {x: -gap * prices[x] for x, gap in enumerate(gaps) if gap < 0},
-        ),
-        "large gaps": (
-            "each item more than 10 short, with how many are missing",
-            {x: -gap for x, gap in enumerate(gaps) if gap < -10},
-        ),
-    }[world.case]
-    path, settled = (
-        f"data/{draw.choice(['discrepancies', 'query_note', 'slip_check'])}.docx",
-        draw.choice(list(figures)),
-    )
+
+    # The chat.
+    rule, figures = _differences(world.case, gaps, prices)
+    path = f"data/{draw.choice(['discrepancies', 'query_note', 'slip_check'])}.docx"
+    settled = draw.choice(list(figures))
     world.say(f"Hold the {supplier} packing slip against our order, and list *{rule}*.")
     world.say(
         f"The {supplier} list goes in a new document, *{path}*: a line per item with that one figure, and no other "
         "items."
     )
-    ignored = world.revised(
-        settled,
-        -1,
-        first=f"Leave the *{GOODS[settled].lower()}* off the {supplier} list. I've settled that by phone.",
-        then=f"My deal with {supplier} fell through, so treat the *{GOODS[settled].lower()}* like the rest.",
+    left_off = world.revised(
+        [settled],
+        [],
+        first=f"Leave the *{settled.lower()}* off the {supplier} list. I've settled that by phone.",
+        then=f"My deal with {supplier} fell through, so treat the *{settled.lower()}* like the rest.",
     )
-    world.aside(f"{other} has never once sent the wrong number of anything.")
-    listed = [(GOODS[index], figure) for index, figure in figures.items() if index != ignored]
-    rivals = [item for item in GOODS if item not in dict(listed)]
-    too_many, too_few = (
-        ["surplus", "excess", "extra", "too many"],
-        ["short", "shortage", "shortfall", "missing", "not delivered"],
-    )
-    these, opposite = (too_many, too_few) if world.case == "surplus" else (too_few, too_many)
-    unit, measure = (
-        ("$", "cost worth value units") if world.case == "value missing" else ("", "quantity qty count units")
-    )
-    measure += " over more" if world.case == "surplus" else " under fewer less"
-    content = Content(
-        rows=[(item, Quantity(figure, unit)) for item, figure in listed],
-        omits=[*rivals, *opposite],
-        extras=[*these, "more than 10"] if world.case == "large gaps" else these,
-        words="delivery packing slip check order discrepancy difference came against than ordered received " + measure,
-    )
+    world.aside(f"{other_supplier} has never once sent the wrong number of anything.")
+
+    # The right answer, and its check.
+    listed = {item: figure for item, figure in figures.items() if item not in left_off}
+    content = _list_content(world.case, listed)
     return Job(
-        f"[Please check|Check] the delivery from {supplier}.",
-        f"the {supplier} delivery",
-        [Written("the differences are listed", path, content)],
-        f"Compare {slip} with the {supplier} sheet of {ORDERS}. In {path}, list {rule}: "
+        request=f"[Please check|Check] the delivery from {supplier}.",
+        topic=f"the {supplier} delivery",
+        checks=[Written("the differences are listed", path, content)],
+        atomic=f"Compare {slip} with the {supplier} sheet of {ORDERS}. In {path}, list {rule}: "
         "a line per item with that one figure, and no other items.",
+    )
+
+
+def _differences(case: str, gaps: dict[str, int], prices: dict[str, int]) -> tuple[str, dict[str, int]]:
+    """Return the case's rule in words, and the figure that it gives for each item to be listed."""
+    missing = {item: -gap for item, gap in gaps.items() if gap < 0}
+    if case == "short":
+        return "each item that came short, with how many are missing", missing
+    if case == "value missing":
+        values = {item: count * prices[item] for item, count in missing.items()}
+        return "each item that came short, with what the missing ones cost", values
+    if case == "large gaps":
+        large = {item: count for item, count in missing.items() if count > 10}
+        return "each item more than 10 short, with how many are missing", large
+    extra = {item: gap for item, gap in gaps.items() if gap > 0}
+    return "each item we got too many of, with how many extra", extra
+
+
+def _list_content(case: str, listed: dict[str, int]) -> Content:
+    """Return what the document must say. It may not call a shortage a surplus, or the other way round."""
+    unit = "$" if case == "value missing" else ""
+    words = "delivery packing slip check order discrepancy difference came against than ordered received"
+    words += " cost worth value units" if case == "value missing" else " quantity qty count units"
+    if case == "surplus":
+        allowed = list(SURPLUS_WORDS)
+        forbidden = list(SHORTAGE_WORDS)
+        words += " over more"
+    else:
+        allowed = list(SHORTAGE_WORDS)
+        forbidden = list(SURPLUS_WORDS)
+        words += " under fewer less"
+    if case == "large gaps":
+        allowed.append("more than 10")
+    unlisted = [item for item in GOODS if item not in listed]
+    return Content(
+        rows=[(item, Quantity(figure, unit)) for item, figure in listed.items()],
+        omits=[*unlisted, *forbidden],
+        extras=allowed,
+        words=words,
     )

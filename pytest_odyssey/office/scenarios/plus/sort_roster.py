@@ -1,3 +1,15 @@
+"""One team's roster is sorted in place, in a workbook that also has another team's.
+
+The user calls the team by its client's name. They first ask for it by hours, and then for the case's order.
+
+Cases:
+- last name: by last name, A to Z.
+- seniority: the longest-serving first.
+- office then hours: by office, and most hours first within each.
+- lead on top: the lead first, and then the newest joiner down to the oldest.
+"""
+
+from dataclasses import astuple, dataclass
 from datetime import date, timedelta
 
 from pytest_odyssey.office.authoring import Job, Name, World, scenario
@@ -5,29 +17,44 @@ from pytest_odyssey.office.authoring import Job, Name, World, scenario
 ROSTER = "data/team_rosters.xlsx"
 HEADER = ["Name", "Office", "Joined", "Hours"]
 
-Member = tuple[Name, str, date, int]
+
+@dataclass(frozen=True)
+class RosterRow:
+    name: Name
+    office: str
+    joined: date
+    hours: int
 
 
 @scenario(apps=("excel",), cases=("last name", "seniority", "office then hours", "lead on top"), tasks=7)
 def sort_roster(world: World) -> Job:
     """Sort one team's roster, by a rule that was changed."""
     draw = world.draw
-    team, other = world.projects(2)
-    offices, people = world.cities(3), world.people(10)
-    days, hours = draw.sample(range(200, 3000), 10), draw.sample(range(8, 41), 10)
-    rows = [(x, offices[at % 3], world.today - timedelta(days[at]), hours[at]) for at, x in enumerate(people)]
-    for name in draw.shuffled([team, other]):
-        if name == team:
-            grid = world.table(ROSTER, team, HEADER, rows, title=f"Team {team}")
-        else:
-            others = [(x, offices[0], world.today - timedelta(days[at]), 40) for at, x in enumerate(world.people(4))]
-            world.table(ROSTER, other, HEADER, others, title=f"Team {other}", needed=False)
-    [client] = world.companies(1)
-    lead = people[draw.integer(2, 9)]
+    team, other_team = world.projects(2)
+    offices = world.cities(3)
+    people = world.people(10)
+    join_dates = [world.today - timedelta(days=days_ago) for days_ago in draw.sample(range(200, 3000), 10)]
+    hours = draw.sample(range(8, 41), 10)
+    rows = []
+    for index, who in enumerate(people):
+        rows.append(RosterRow(who, offices[index % len(offices)], join_dates[index], hours[index]))
 
-    rule, wanted = _ordered(world.case, rows, lead)
-    by_hours = sorted(rows, key=lambda row: row[3])
-    world.require(wanted != rows)
+    # The workbook. Either team's sheet may come first.
+    for name in draw.shuffled([team, other_team]):
+        if name == team:
+            table = world.table(ROSTER, team, HEADER, [astuple(row) for row in rows], title=f"Team {team}")
+        else:
+            others = [(who, offices[0], join_dates[index], 40) for index, who in enumerate(world.people(4))]
+            world.table(ROSTER, other_team, HEADER, others, title=f"Team {other_team}", needed=False)
+    [client] = world.companies(1)
+    lead = draw.choice(people[2:])
+
+    # The right answer, and the order that is asked for at first.
+    rule, wanted = _sort(world.case, rows, lead)
+    by_hours = sorted(rows, key=lambda row: row.hours)
+    world.require(wanted != rows)  # or doing nothing would pass
+
+    # The chat.
     world.say(f"The people who look after {client} are team *{team}*[, in case I hadn't said|].")
     world.say(f"When the roster of the {client} people is reordered, do it *in place*, and keep every row whole.")
     order = world.revised(
@@ -38,22 +65,30 @@ def sort_roster(world: World) -> Job:
     )
     if world.case == "lead on top":
         world.say(f"*{lead}* has taken over as lead of team {team}.")
-    world.aside(f"The {other} roster is in order of arrival, and they like it that way.")
-    whose = f" The lead is {lead}." if world.case == "lead on top" else ""
+    world.aside(f"The {other_team} roster is in order of arrival, and they like it that way.")
+
+    # The check.
+    atomic = f"In {ROSTER}, sort the rows of the sheet {team} in place: {rule}."
+    if world.case == "lead on top":
+        atomic += f" The lead is {lead}."
     return Job(
-        f"[Please put|Put] the roster of the {client} people in order.",
-        f"the {client} people",
-        [grid.becomes("the roster is in order", order, ordered=True)],
-        f"In {ROSTER}, sort the rows of the sheet {team} in place: {rule}.{whose}",
+        request=f"[Please put|Put] the roster of the {client} people in order.",
+        topic=f"the {client} people",
+        checks=[table.becomes("the roster is in order", [astuple(row) for row in order], ordered=True)],
+        atomic=atomic,
     )
 
 
-def _ordered(case: str, rows: list[Member], lead: Name) -> tuple[str, list[Member]]:
+def _sort(case: str, rows: list[RosterRow], lead: Name) -> tuple[str, list[RosterRow]]:
+    """Return the case's order in words, and the rows in that order."""
     if case == "last name":
-        return "by last name, A to Z", sorted(rows, key=lambda row: row[0].last)
+        return "by last name, A to Z", sorted(rows, key=lambda row: row.name.last)
     if case == "seniority":
-        return "with the longest-serving first", sorted(rows, key=lambda row: row[2])
+        return "with the longest-serving first", sorted(rows, key=lambda row: row.joined)
     if case == "office then hours":
-        return "by office A to Z, and most hours first within each", sorted(rows, key=lambda row: (row[1], -row[3]))
-    rule = "with the lead on top, then the newest joiner down to the oldest"
-    return rule, sorted(rows, key=lambda row: (row[0] != lead, -row[2].toordinal()))
+        rule = "by office A to Z, and most hours first within each"
+        return rule, sorted(rows, key=lambda row: (row.office, -row.hours))
+    top = [row for row in rows if row.name == lead]
+    rest = [row for row in rows if row.name != lead]
+    rest.sort(key=lambda row: row.joined, reverse=True)
+    return "with the lead on top, then the newest joiner down to the oldest", top + rest

@@ -1,7 +1,31 @@
+"""A buyer is mailed the parts that are running low at one of two depots, each with its count.
+
+Who the buyer is gets revised.
+
+Cases, by when a part is low:
+- below a count: it has fewer on hand than one limit for all.
+- below the minimum: it has fewer on hand than its own minimum.
+- net of reserved: it is under the limit once the reserved ones are taken off.
+- weeks left: it has less than three weeks' use on hand.
+"""
+
+from dataclasses import astuple, dataclass
+
 from pytest_odyssey.office.authoring import Content, Job, Quantity, Sent, World, scenario
 
 STOCK = "data/depot_stock.xlsx"
 PARTS = ("Gaskets", "Hinges", "Brackets", "Rivets", "Washers", "Castors", "Clamps", "Dowels", "Springs")
+
+
+@dataclass(frozen=True)
+class DepotPart:
+    """A part is a row of a depot's stock sheet."""
+
+    name: str
+    on_hand: int
+    reserved: int
+    minimum: int
+    weekly_use: int
 
 
 @scenario(
@@ -11,51 +35,73 @@ def stock_alert(world: World) -> Job:
     """Mail a buyer the parts that run low at one depot."""
     draw = world.draw
     old_buyer, buyer = world.people(2)
-    city, other = world.cities(2)
+    city, other_city = world.cities(2)
+
+    # The workbook. Either depot's sheet may come first.
     header = ["Part", "On hand", "Reserved", "Minimum", "Used per week"]
-    tables = {}
-    for depot in draw.shuffled([city, other]):
-        counts = draw.sample(range(40, 400), len(PARTS))
-        tables[depot] = [
-            (part, count, draw.integer(0, 39), draw.integer(60, 260, 10), draw.integer(20, 90, 5))
-            for part, count in zip(PARTS, counts, strict=True)
-        ]
-        world.table(STOCK, depot, header, tables[depot], needed=depot == city)
-    rows = tables[city]
-    limit = sorted(row[1] for row in rows)[3]
-    rule, low = {
-        "below a count": (f"fewer than {limit} on hand", [row for row in rows if row[1] < limit]),
-        "below the minimum": ("fewer on hand than its minimum", [row for row in rows if row[1] < row[3]]),
-        "net of reserved": (
-            f"fewer than {limit} left once the reserved ones are taken off",
-            [row for row in rows if row[1] - row[2] < limit],
-        ),
-        "weeks left": ("less than three weeks' use on hand", [row for row in rows if row[1] < 3 * row[4]]),
-    }[world.case]
-    world.require(2 <= len(low) <= 5)
+    parts_by_depot = {}
+    for depot in draw.shuffled([city, other_city]):
+        parts_by_depot[depot] = _draw_parts(world)
+        world.table(STOCK, depot, header, [astuple(part) for part in parts_by_depot[depot]], needed=depot == city)
+
+    # The right answer.
+    parts = parts_by_depot[city]
+    rule, low = _low_parts(world.case, parts)
+    world.require(2 <= len(low) <= 5)  # several parts are low, and several are not
+
+    # The chat.
     world.say(f"At the {city} depot a part counts as low when it has *{rule}*.")
     world.say(
         f"The {city} stock alert has a line per low part with just its *on-hand count*, and mentions no other part."
     )
-    to = world.revised(
+    recipient = world.revised(
         old_buyer,
         buyer,
         first=f"Stock alerts for {city} go by mail to *{old_buyer}*.",
         then=f"*{buyer}* does the buying for {city} from now on, so alerts go there and not to {old_buyer.first}.",
     )
-    world.aside(f"The {other} depot only wants to hear when something has run out altogether.")
+    world.aside(f"The {other_city} depot only wants to hear when something has run out altogether.")
+
+    # The check.
     content = Content(
-        rows=[(row[0], Quantity(row[1], "")) for row in low],
+        rows=[(part.name, Quantity(part.on_hand, "")) for part in low],
         columns=("Part", "On hand"),
-        omits=[row[0] for row in rows if row not in low],
+        omits=[part.name for part in parts if part not in low],
         words="stock alert low part depot running hand left remaining available count qty level inventory "
         "currently below minimum",
     )
     return Job(
-        f"[Please send|Send out] the stock alert for {city}.",
-        f"the {city} depot",
-        [Sent("the buyer is told", [to], content, "Low stock")],
-        f"From the {city} sheet of {STOCK}, mail {to} a line for each part that has {rule}, with just its on-hand "
-        "count. "
-        "Mention no other part.",
+        request=f"[Please send|Send out] the stock alert for {city}.",
+        topic=f"the {city} depot",
+        checks=[Sent("the buyer is told", [recipient], content, subject="Low stock")],
+        atomic=f"From the {city} sheet of {STOCK}, mail {recipient} a line for each part that has {rule}, "
+        "with just its on-hand count. Mention no other part.",
     )
+
+
+def _draw_parts(world: World) -> list[DepotPart]:
+    draw = world.draw
+    counts = draw.sample(range(40, 400), len(PARTS))
+    return [
+        DepotPart(
+            name,
+            count,
+            reserved=draw.integer(0, 39),
+            minimum=draw.integer(60, 260, step=10),
+            weekly_use=draw.integer(20, 90, step=5),
+        )
+        for name, count in zip(PARTS, counts, strict=True)
+    ]
+
+
+def _low_parts(case: str, parts: list[DepotPart]) -> tuple[str, list[DepotPart]]:
+    """Return the case's rule in words, and the parts that are low by it."""
+    limit = sorted(part.on_hand for part in parts)[3]  # three parts are under it, and one is exactly on it
+    if case == "below a count":
+        return f"fewer than {limit} on hand", [part for part in parts if part.on_hand < limit]
+    if case == "below the minimum":
+        return "fewer on hand than its minimum", [part for part in parts if part.on_hand < part.minimum]
+    if case == "net of reserved":
+        rule = f"fewer than {limit} left once the reserved ones are taken off"
+        return rule, [part for part in parts if part.on_hand - part.reserved < limit]
+    return "less than three weeks' use on hand", [part for part in parts if part.on_hand < 3 * part.weekly_use]

@@ -1,3 +1,14 @@
+"""Two lines are deleted from an office's house rules, and one is added at the end.
+
+Which line is the second to go is revised. What the new line is about and its value are said separately.
+
+Cases, by what the new line gives:
+- guests: a number of guests.
+- lost pass: a fee.
+- locking up: a time of day.
+- review date: a date.
+"""
+
 from pytest_odyssey.office.authoring import (
     Content,
     Edited,
@@ -27,14 +38,22 @@ RULES = {
 def trim_house_rules(world: World) -> Job:
     """Take two rules out of a document, and put one in."""
     draw = world.draw
-    city, other = world.cities(2)
-    path, topics = f"data/house_rules_{city.lower()}.docx", draw.shuffled(RULES)
+    city, other_city = world.cities(2)
+
+    # The files: this office's rules, and some of the same in another office's.
+    path = f"data/house_rules_{city.lower()}.docx"
+    topics = draw.shuffled(RULES)
+    unused, old, new, *_ = topics
     lines = [RULES[topic] for topic in draw.shuffled(topics)]
     world.document(path, [Heading(f"House rules: {city}"), *lines])
     world.document(
-        f"data/house_rules_{other.lower()}.docx", [Heading(f"House rules: {other}"), *lines[:4]], needed=False
+        f"data/house_rules_{other_city.lower()}.docx", [Heading(f"House rules: {other_city}"), *lines[:4]], needed=False
     )
-    fee, closing, review = draw.integer(15, 45, 5), at(world.today, draw.integer(19, 21), 30), world.workday(60)
+
+    # The new line of each case: what it is about, its label, and its value.
+    fee = draw.integer(15, 45, step=5)
+    closing = at(world.today, draw.integer(19, 21), 30)
+    review = world.workday(60)
     guests = draw.integer(2, 6)
     options: dict[str, tuple[str, str, Item]] = {
         "guests": ("how many guests one person may bring", "Guest limit", Quantity(guests, "", per="unit")),
@@ -42,22 +61,28 @@ def trim_house_rules(world: World) -> Job:
         "locking up": ("when the doors are locked", "Doors locked", closing.time()),
         "review date": ("when the rules will next be reviewed", "Next review", review),
     }
-    what, label, value = options[world.case]
-    words = spelled(value)
-    world.say(f"The line about *{topics[0]}* can come out of the {city} house rules. Nobody has needed it in years.")
-    second = world.revised(
-        topics[1],
-        topics[2],
-        first=f"Strike the line on *{topics[1]}* from the {city} house rules.",
-        then=f"People objected, so keep {topics[1]} in the {city} house rules. Drop the line on *{topics[2]}* instead.",
+    description, label, value = options[world.case]
+    value_in_words = spelled(value)
+
+    # The chat.
+    world.say(f"The line about *{unused}* can come out of the {city} house rules. Nobody has needed it in years.")
+    struck = world.revised(
+        old,
+        new,
+        first=f"Strike the line on *{old}* from the {city} house rules.",
+        then=f"People objected, so keep {old} in the {city} house rules. Drop the line on *{new}* instead.",
     )
-    world.say(f"The {city} house rules need one new line at the end, saying *{what}*. Write it as *{label}: VALUE*.")
-    world.say(f"In case you're wondering {what} in {city}: *{words}*.")
-    world.aside(f"{other} wants to keep every one of its house rules, even the odd ones.")
+    world.say(
+        f"The {city} house rules need one new line at the end, saying *{description}*. Write it as *{label}: VALUE*."
+    )
+    world.say(f"In case you're wondering {description} in {city}: *{value_in_words}*.")
+    world.aside(f"{other_city} wants to keep every one of its house rules, even the odd ones.")
+
+    # The check.
     added = Content({label: value}, words="guests per person each up to maximum max most pm daily")
     return Job(
-        f"[Please revise|Revise] the {city} house rules.",
-        f"the {city} house rules",
-        [Edited("the rules are revised", path, drops=[RULES[topics[0]], RULES[second]], adds=added)],
-        f"In {path}, delete the lines on {topics[0]} and {second}, and add '{label}: {words}' at the end.",
+        request=f"[Please revise|Revise] the {city} house rules.",
+        topic=f"the {city} house rules",
+        checks=[Edited("the rules are revised", path, drops=[RULES[unused], RULES[struck]], adds=added)],
+        atomic=f"In {path}, delete the lines on {unused} and {struck}, and add '{label}: {value_in_words}' at the end.",
     )

@@ -1,44 +1,41 @@
-from datetime import time, timedelta
+"""One of four machines is booked a check before its warranty runs out, and the technician is mailed.
 
-from pytest_odyssey.office.authoring import (
-    Booked,
-    Content,
-    Heading,
-    Job,
-    Sent,
-    World,
-    at,
-    day,
-    money,
-    scenario,
-)
+How long before the last day of cover the check falls is revised.
+
+Cases, by which machine is checked:
+- ends first: the one whose cover ends first.
+- ends last: the one whose cover ends last.
+- dearest: the one that cost the most.
+- from one seller: the one from a named seller.
+"""
+
+from dataclasses import dataclass
+from datetime import date, time, timedelta
+
+from pytest_odyssey.office.authoring import Block, Booked, Content, Heading, Job, Sent, World, at, day, money, scenario
 
 MACHINES = ("plotter", "dishwasher", "franking machine", "server rack")
+
+
+@dataclass(frozen=True)
+class MachineWarranty:
+    machine: str
+    seller: str
+    price: int
+    ends: date
+    serial: str
 
 
 @scenario(apps=("pdf", "calendar", "email"), cases=("ends first", "ends last", "dearest", "from one seller"), tasks=8)
 def warranty_reminder(world: World) -> Job:
     """Book a check before one warranty runs out, and tell the technician."""
     draw = world.draw
-    city, other = world.cities(2)
-    [technician] = world.people(1)
-    sellers, prices = world.companies(4), draw.sample(range(600, 5000, 50), 4)
-    ends, serials = (
-        [world.workday(count) for count in draw.sample(range(20, 60), 4)],
-        draw.shuffled(world.codes("SN", 4)),
-    )
-    for index, machine in enumerate(MACHINES):
-        lines = [f"Sold by {sellers[index]} for {money(prices[index])}.", f"Serial number: {serials[index]}"]
-        lines.append(f"Covered until {day(ends[index])} {ends[index].year}.")
-        world.document(
-            f"data/warranties/{city.lower()}_{machine.replace(' ', '_')}.pdf", [Heading(f"Warranty: {machine}"), *lines]
-        )
-    rule, index = {
-        "ends first": ("whose cover ends first", ends.index(min(ends))),
-        "ends last": ("whose cover ends last", ends.index(max(ends))),
-        "dearest": ("that cost the most", prices.index(max(prices))),
-        "from one seller": (f"that came from {sellers[prices[0] % 3]}", prices[0] % 3),
-    }[world.case]
+    city, other_city = world.cities(2)
+    technician = world.person()
+    warranties = _add_warranties(world, city)
+    rule, chosen = _pick_warranty(world.case, warranties)
+
+    # The chat.
     old, new = draw.sample([1, 2, 3], 2)
     world.say(f"In {city} we can only afford one check under warranty, for the machine *{rule}*.")
     world.say(
@@ -54,23 +51,58 @@ def warranty_reminder(world: World) -> Job:
         f"Also mail the technician the lines *Serial: NUMBER* and *Date: DATE* for the {city} check, and no other "
         "serial."
     )
-    world.aside(f"Everything in {other} is leased, so warranties there aren't our worry.")
-    start = at(ends[index] - timedelta(7 * weeks), 10)
-    rivals = [each for each in serials if each != serials[index]]
+    world.aside(f"Everything in {other_city} is leased, so warranties there aren't our worry.")
+
+    # The right answer, and its checks.
+    start = at(chosen.ends - timedelta(weeks=weeks), 10)
+    other_serials = [warranty.serial for warranty in warranties if warranty != chosen]
+    other_machines = [machine for machine in MACHINES if machine != chosen.machine]
     content = Content(
-        {"Serial": serials[index], "Date": start.date()},
-        omits=[*rivals, *(machine for machine in MACHINES if machine != MACHINES[index])],
-        extras=[start.time(), time(11), MACHINES[index]],
+        {"Serial": chosen.serial, "Date": start.date()},
+        omits=[*other_serials, *other_machines],
+        extras=[start.time(), time(11), chosen.machine],
         words="warranty check machine service inspection inspect carry booked scheduled calendar under",
     )
     return Job(
-        f"[Please arrange|Arrange] the {city} warranty check.",
-        f"the {city} warranty check",
-        [
-            Booked("it is booked", [technician], "Machine check", start, 60),
-            Sent("the technician is told", [technician], content, "A check"),
+        request=f"[Please arrange|Arrange] the {city} warranty check.",
+        topic=f"the {city} warranty check",
+        checks=[
+            Booked("it is booked", [technician], "Machine check", start, minutes=60),
+            Sent("the technician is told", [technician], content, subject="A check"),
         ],
-        f"In data/warranties, find the machine {rule}. Book 'Machine check' for {technician}, an hour at 10 am, "
+        atomic=f"In data/warranties, find the machine {rule}. Book 'Machine check' for {technician}, an hour at 10 am, "
         f"{7 * weeks} days before its last day of cover. Mail them the lines 'Serial: NUMBER' and "
         "'Date: DATE' for the check, and no other serial.",
     )
+
+
+def _add_warranties(world: World, city: str) -> list[MachineWarranty]:
+    """Add a PDF for each machine. No two have the same price or the same last day."""
+    draw = world.draw
+    sellers = world.companies(4)
+    prices = draw.sample(range(600, 5000, 50), 4)
+    ends = [world.workday(count) for count in draw.sample(range(20, 60), 4)]
+    serials = draw.shuffled(world.codes("SN", 4))
+    warranties = [MachineWarranty(*facts) for facts in zip(MACHINES, sellers, prices, ends, serials, strict=True)]
+    for warranty in warranties:
+        blocks: list[Block] = [
+            Heading(f"Warranty: {warranty.machine}"),
+            f"Sold by {warranty.seller} for {money(warranty.price)}.",
+            f"Serial number: {warranty.serial}",
+            f"Covered until {day(warranty.ends)} {warranty.ends.year}.",
+        ]
+        world.document(f"data/warranties/{city.lower()}_{warranty.machine.replace(' ', '_')}.pdf", blocks)
+    return warranties
+
+
+def _pick_warranty(case: str, warranties: list[MachineWarranty]) -> tuple[str, MachineWarranty]:
+    """Return the case's rule in words, and the warranty that it picks."""
+    if case == "ends first":
+        return "whose cover ends first", min(warranties, key=lambda warranty: warranty.ends)
+    if case == "ends last":
+        return "whose cover ends last", max(warranties, key=lambda warranty: warranty.ends)
+    if case == "dearest":
+        return "that cost the most", max(warranties, key=lambda warranty: warranty.price)
+    # Any machine will do here, so a price that was drawn at random picks one of the first three.
+    chosen = warranties[warranties[0].price % 3]
+    return f"that came from {chosen.seller}", chosen
