@@ -78,7 +78,7 @@ def legal_hold(world: World) -> Job:
     rules = {
         "code name": f"People also called the {party} deal *{code_name}*, and meetings under that name count too.",
         "cancelled": f"Any {party} meeting that's marked *cancelled* never happened, as far as the hold goes.",
-        "leaver": (f"If any {party} custodian *has left*, register them anyway but send the notice to their manager."),
+        "leaver": f"If any {party} custodian *has left*, register them anyway but send the notice to their manager.",
         "already held": f"Whoever is *already registered* for the {party} matter needs no second row and no mail.",
         "twice": (
             f"One {party} meeting isn't enough to make someone a custodian. It takes *two or more* in the period."

@@ -61,6 +61,8 @@ class Firm:
 
 @dataclass(frozen=True)
 class Ticket:
+    """A ticket is a reported fault. Its fields are the first columns of the ticket sheet."""
+
     code: str
     building: str
     fault: str

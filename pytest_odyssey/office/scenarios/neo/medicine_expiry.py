@@ -24,6 +24,8 @@ DAYS_TO_EXPIRY = (-6, 12, 30, 45, 60, 61, 140, 200, 260, 330, 400)
 
 @dataclass(frozen=True)
 class Batch:
+    """A batch is a row of the stock sheet: packs of one medicine that expire together."""
+
     code: str
     medicine: str
     packs: int

@@ -76,7 +76,7 @@ def notice_deadlines(world: World) -> Job:
         then=f"People need time to get other bids, so the {city} contract reminders should be *three weeks* ahead.",
     )
     rules = {
-        "by post": (f"Where any {city} contract wants notice by post, our deadline comes *five calendar days sooner*."),
+        "by post": f"Where any {city} contract wants notice by post, our deadline comes *five calendar days sooner*.",
         "unsigned": f"An amendment to any {city} contract only counts once *both sides* have signed it.",
         "small": f"{city} contracts worth under *$10,000* a year still get their deadline, but no reminder.",
         "owner leaves": (

@@ -43,6 +43,8 @@ HALF_HOUR = timedelta(minutes=30)
 
 @dataclass(frozen=True)
 class TrainingSession:
+    """A session is one step of the induction, for everyone or for one field of work."""
+
     title: str
     trainer: Name
     minutes: int

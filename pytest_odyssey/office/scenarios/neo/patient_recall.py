@@ -36,6 +36,8 @@ CONDITIONS = ("Asthma", "Diabetes", "Hypertension", "Thyroid")
 
 @dataclass(frozen=True)
 class Patient:
+    """A patient is a row of the register of long-term conditions."""
+
     name: Name
     condition: str
     age: int

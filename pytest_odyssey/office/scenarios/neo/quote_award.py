@@ -155,7 +155,7 @@ def quote_award(world: World) -> Job:
     )
     checks: list[OfficeCheck] = [
         Edited("the order is filled in", path, swaps, template=TEMPLATE),
-        Converted("the order is a PDF too", pdf, path),
+        Converted("the order is a PDF too", pdf, source=path),
         Sent("the winner gets the order", [best.contact], letter, subject="Purchase order", attachments=[pdf]),
     ]
     for quote in quotes:

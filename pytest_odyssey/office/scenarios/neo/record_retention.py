@@ -34,6 +34,8 @@ LOG = "data/disposal_log.docx"
 
 @dataclass(frozen=True)
 class ArchivedFile:
+    """An archived file is the record of one closed matter with a client."""
+
     ref: str
     kind: str
     firm: str

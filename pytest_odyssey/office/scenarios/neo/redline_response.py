@@ -89,8 +89,8 @@ def redline_response(world: World) -> Job:
         then=f"Treasury is more relaxed than I thought: {party} can have up to *{new} days* to pay.",
     )
     rules = {
-        "counter": (f"Where we refuse a figure from {party}, put *our own limit* in the contract as a counter-offer."),
-        "trade": (f"{party} can't have both a longer warranty and longer to pay. If both pass, refuse the *warranty*."),
+        "counter": f"Where we refuse a figure from {party}, put *our own limit* in the contract as a counter-offer.",
+        "trade": f"{party} can't have both a longer warranty and longer to pay. If both pass, refuse the *warranty*.",
         "strike out": f"If {party} want the audit clause gone, *let them have that*. Just delete the paragraph.",
         "waiver": f"Any limit that *{director}* mails me for {party} takes the place of the playbook's.",
         "three at most": (
@@ -141,7 +141,7 @@ def redline_response(world: World) -> Job:
         topic=f"the {party} contract",
         checks=[
             Edited("the contract is revised", path, swaps, drops, template=source),
-            Converted("it is a PDF too", pdf, path),
+            Converted("it is a PDF too", pdf, source=path),
             Sent("their lawyer is answered", [counsel], answer, subject=f"{party} agreement", attachments=[pdf]),
         ],
     )

@@ -50,6 +50,8 @@ VISITORS = " Some of them are visitors."
 
 @dataclass(frozen=True)
 class MeetingRoom:
+    """A room is a row of the room guide, and has a calendar of its own."""
+
     name: str
     seats: int
     floor: int

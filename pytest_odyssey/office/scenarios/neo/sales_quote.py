@@ -46,6 +46,8 @@ VOLUME_UNITS = 20
 
 @dataclass
 class Product:
+    """A product is a row of the current price list."""
+
     code: str
     name: str
     price: int

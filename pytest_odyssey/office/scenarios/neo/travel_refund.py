@@ -23,6 +23,8 @@ PRICE_RANGES = {"Meal": (9, 42), "Taxi": (14, 48), "Hotel": (95, 190), "Train": 
 
 @dataclass(frozen=True)
 class Receipt:
+    """A receipt is one expense that somebody paid on a trip."""
+
     who: str
     when: date
     kind: str
@@ -56,7 +58,7 @@ def travel_refund(world: World) -> Job:
     city, other_city = world.cities(2)
     [client] = world.companies(1)
     trip = f"the {city} trip"
-    first_day = world.next_monday - timedelta(days=27)  # a Tuesday, three to four weeks ago
+    first_day = world.next_monday - timedelta(days=27)  # a Tuesday, about three weeks ago
     last_day = first_day + timedelta(days=2)
     earlier_day = first_day - timedelta(weeks=2)
 
@@ -121,7 +123,8 @@ def travel_refund(world: World) -> Job:
     excess = sum(amount - cap for amount in limited_amounts if amount > cap)
     refund = cents(spent - excess - advance)
 
-    # The checks. The mail must have two labelled lines and omit the namesake. It may also use `extras` and `words`.
+    # The checks. The mail must have the two labelled lines, and must not name the namesake.
+    # `extras` are true facts that it may add, and `words` are what its subject and lead-in may say.
     letter = Content(
         {"Traveller": traveller, "Refund": dollars(refund)},
         omits=[namesake],

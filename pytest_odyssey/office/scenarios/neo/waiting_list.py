@@ -95,7 +95,7 @@ def waiting_list(world: World) -> Job:
             f"When filling {course}, skip anyone whose department already has *three* people on it, newcomers included."
         ),
         "turned away": f"People who've been *turned away twice* jump to the front of the queue for {course}.",
-        "guest": (f"I promised *{favourite.name}* the first free place on {course}, however short the wait has been."),
+        "guest": f"I promised *{favourite.name}* the first free place on {course}, however short the wait has been.",
         "new date": (
             f"The {name} workshop has moved to *{day(moved)}*. Correct the date line in the participants document too."
         ),

@@ -20,6 +20,8 @@ TEMPLATE = "data/templates/welcome.docx"
 
 @dataclass(frozen=True)
 class ClubMember:
+    """A member is a row of the club's sheet."""
+
     name: Name
     number: str
     joined: date

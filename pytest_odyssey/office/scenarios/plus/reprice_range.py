@@ -19,6 +19,8 @@ GOODS = ("Stool", "Bench", "Shelf", "Lamp", "Mirror", "Cabinet")
 
 @dataclass(frozen=True)
 class PriceListRow:
+    """A row gives the price and stock of one item of one range."""
+
     product_range: str
     item: str
     price: float

@@ -20,6 +20,8 @@ HEADER = ["Name", "Office", "Joined", "Hours"]
 
 @dataclass(frozen=True)
 class RosterRow:
+    """A row describes one member of the team."""
+
     name: Name
     office: str
     joined: date

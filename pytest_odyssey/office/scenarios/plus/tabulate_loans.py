@@ -19,6 +19,8 @@ WORDINGS = ("{who} took the {item} for {days} days.", "The {item} went out to {w
 
 @dataclass(frozen=True)
 class KitLoan:
+    """A loan is one piece of kit that somebody borrowed."""
+
     item: str
     borrower: Name
     days: int

@@ -19,6 +19,8 @@ MACHINES = ("plotter", "dishwasher", "franking machine", "server rack")
 
 @dataclass(frozen=True)
 class MachineWarranty:
+    """A warranty covers one machine up to and including the day on which it ends."""
+
     machine: str
     seller: str
     price: int
