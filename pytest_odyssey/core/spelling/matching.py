@@ -1,16 +1,25 @@
-"""Whether text mentions a value, and whether a cell holds it."""
+"""This module decides whether a text mentions a value, and whether a cell holds exactly that value."""
 
 import re
 import unicodedata
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, datetime, time
 from functools import lru_cache
+from itertools import pairwise
 
 from pytest_odyssey.core.spelling.scanning import Mention, scan
 
-_HALF_A_CENT = 0.00501
+HALF_A_CENT = 0.00501
 """Numbers this close are the same: a formula need not round what the task gives to the cent."""
+_YEARS_OF_A_YEARLESS_DATE = range(2020, 2033)
+_WORD_OR_NUMBER = re.compile(r"[^\W\d_]+|\d+")
+_SPACE_NOT_BETWEEN_DIGITS = re.compile(r"(?<!\d) | (?!\d)")
+_BRITISH_AND_AMERICAN_ENDINGS = (("tre", "ter"), ("cence", "cense"), ("our", "or"))
+_SHORTEST_WORD_WITH_TWO_SPELLINGS = 6  # so that "four" is not "for"
 _WEEKDAY = r"(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?"
+# What may surround a value in a cell: punctuation, a weekday or a unit, as in "Fri, 14 March" and "12 kg".
 _TRIMMINGS = re.compile(
     rf"(?:[\W_]|\b(?:{_WEEKDAY}|the|on|at|usd|eur|gbp|dollars?|euros?|percent|h|hrs?|hours?|days?|units?|mins?|minutes?"
     r"|km|kg|miles?|nights?|weeks?|months?|years?)\b)*",
@@ -20,15 +29,16 @@ _TRIMMINGS = re.compile(
 
 @dataclass(frozen=True)
 class AnyOf:
-    """A value with several right forms. The first is the usual one."""
+    """An `AnyOf` is a value with several right forms. The first is the usual one."""
 
     options: "tuple[Value, ...]"
 
 
 class Name(str):
-    """A person's first and last name, which may also be written the other way round, or shortened."""
+    """A `Name` is a person's first and last name, which a text may also write the other way round, or shorten."""
 
     shares_first_name = False
+    """Whether someone else in the task has this first name, so that it does not identify the person."""
 
     @property
     def first(self) -> str:
@@ -40,14 +50,18 @@ class Name(str):
 
     @property
     def forms(self) -> AnyOf:
-        if not self.last:
-            return AnyOf((str(self),))
-        short = () if self.shares_first_name else (self.first,)
-        return AnyOf((str(self), f"{self.last}, {self.first}", f"{self[0]}. {self.last}", *short))
+        """The ways to write it: "Ana Ruiz", "Ruiz, Ana", "A. Ruiz" and, if it is unambiguous, "Ana"."""
+        forms = [str(self)]
+        if self.last:
+            initial = self[0]
+            forms += [f"{self.last}, {self.first}", f"{initial}. {self.last}"]
+            if not self.shares_first_name:
+                forms.append(self.first)
+        return AnyOf(tuple(forms))
 
 
 Value = str | int | float | date | time | AnyOf
-"""A `datetime` is a date and a time."""
+"""Anything that a check can look for. A text mentions a `datetime` if it mentions both the date and the time."""
 
 
 def mentions(text: str, value: Value) -> bool:
@@ -55,73 +69,98 @@ def mentions(text: str, value: Value) -> bool:
 
 
 def places(text: str, value: Value) -> list[tuple[int, int]]:
-    """The spans of the text that mention the value, in order."""
+    """Return the spans of the text that mention the value, in order."""
     if isinstance(value, Name):
         return places(text, value.forms)
     if isinstance(value, AnyOf):
-        return sorted({span for option in value.options for span in places(text, option)})
+        spans: set[tuple[int, int]] = set()
+        for option in value.options:
+            spans.update(places(text, option))
+        return sorted(spans)
     if isinstance(value, str):
-        return [found.span() for found in _phrase(value).finditer(_folded(text))]
+        return [match.span() for match in _phrase_pattern(value).finditer(_folded(text))]
     if isinstance(value, datetime):
         return places(text, value.date()) if mentions(text, value.time()) else []
     return [(mention.start, mention.end) for mention in scan(text) if means(mention, value)]
 
 
 def means(mention: Mention, value: float | date | time) -> bool:
+    """Whether any reading of the mention is the value. A date that is written without a year fits any year."""
     if isinstance(value, date):
         wanted = {(value.year, value.month, value.day), (None, value.month, value.day)}
         return mention.kind == "date" and not wanted.isdisjoint(mention.readings)
     if isinstance(value, time):
         return mention.kind == "time" and (value.hour, value.minute) in mention.readings
-    return mention.kind == "number" and any(abs(reading - value) < _HALF_A_CENT for reading in mention.readings)
+    return mention.kind == "number" and any(abs(reading - value) < HALF_A_CENT for reading in mention.readings)
 
 
-def same(found: object, wanted: Value | None) -> bool:
-    """Whether a cell or a field holds the value and nothing else. None wants it empty."""
+def same(actual: object, wanted: Value | None) -> bool:
+    """Whether a cell or a field holds the wanted value and nothing else. If None is wanted, it must be empty."""
     if isinstance(wanted, Name):
-        return same(found, wanted.forms)
+        return same(actual, wanted.forms)
     if isinstance(wanted, AnyOf):
-        return any(same(found, option) for option in wanted.options)
-    text = "" if found is None else shown(found).strip()
-    if wanted is None or not text:
-        return not text and not (wanted is not None and shown(wanted).strip())
+        return any(same(actual, option) for option in wanted.options)
+
+    text = "" if actual is None else shown(actual).strip()
+    if wanted is None:
+        return not text
+    if not text:
+        return not shown(wanted).strip()
     if isinstance(wanted, str):
-        return _letters(text) == _letters(wanted) if _letters(wanted) else text == wanted.strip()
-    if isinstance(found, int | float) and not isinstance(found, bool):
-        return isinstance(wanted, int | float) and abs(found - wanted) < _HALF_A_CENT
+        if not _letters_and_digits(wanted):  # it is all punctuation, such as "-"
+            return text == wanted.strip()
+        return _letters_and_digits(text) == _letters_and_digits(wanted)
+    if isinstance(actual, int | float) and not isinstance(actual, bool):
+        return isinstance(wanted, int | float) and abs(actual - wanted) < HALF_A_CENT
+    return _spells_only(text, wanted)
+
+
+def _spells_only(text: str, wanted: float | date | time) -> bool:
+    """Whether the text gives the value once, with nothing around it but trimmings."""
     parts: list[float | date | time] = [wanted.date(), wanted.time()] if isinstance(wanted, datetime) else [wanted]
-    held = [mention for mention in scan(text) if any(means(mention, part) for part in parts)]
-    for mention in reversed(held):
+    matching = []
+    for mention in scan(text):
+        if any(means(mention, part) for part in parts):
+            matching.append(mention)
+    return len(matching) == len(parts) and _leaves_only_trimmings(text, matching)
+
+
+def _leaves_only_trimmings(text: str, removed: Sequence[Mention]) -> bool:
+    for mention in reversed(removed):
         text = f"{text[: mention.start]} {text[mention.end :]}"
-    return len(held) == len(parts) and _TRIMMINGS.fullmatch(text) is not None
+    return _TRIMMINGS.fullmatch(text) is not None
 
 
 def value_of(text: str) -> Value:
-    """The number, date or time that the text spells, or else the text. A date with no year stands for any year."""
-    found = scan(text)
-    if len(found) != 1 or not _TRIMMINGS.fullmatch(f"{text[: found[0].start]} {text[found[0].end :]}"):
+    """Return the number, date or time that the text spells, or else the text. A date with no year fits any year."""
+    scanned = scan(text)
+    if len(scanned) != 1 or not _leaves_only_trimmings(text, scanned):
         return text
-    kind, readings = found[0].kind, found[0].readings
-    if kind == "number":
-        return float(readings[0])
-    if kind == "time":
-        return time(*readings[0])
-    year, month, day = readings[0]
-    options = []
-    for each in [year] if year else range(2020, 2033):
-        try:
-            options.append(date(each, month, day))
-        except ValueError:
-            continue
-    return AnyOf(tuple(options)) if len(options) > 1 else options[0] if options else text
+    (mention,) = scanned
+    reading = mention.readings[0]
+    if mention.kind == "number":
+        return float(reading)
+    if mention.kind == "time":
+        return time(*reading)
+
+    written_year, month, day = reading
+    years = [written_year] if written_year else _YEARS_OF_A_YEARLESS_DATE
+    dates = []
+    for year in years:
+        with suppress(ValueError):  # that year has no such day
+            dates.append(date(year, month, day))
+    if not dates:
+        return text
+    return dates[0] if len(dates) == 1 else AnyOf(tuple(dates))
 
 
 def shown(value: object) -> str:
-    """The value as plain text, for a message or a tool's argument."""
+    """Return the value as plain text, for a message or a tool's argument."""
     if isinstance(value, AnyOf):
         return shown(value.options[0])
     if isinstance(value, datetime):
-        return value.isoformat(" ", "minutes") if value.time() != time() else value.date().isoformat()
+        is_midnight = value.time() == time()
+        return value.date().isoformat() if is_midnight else value.isoformat(" ", "minutes")
     if isinstance(value, time):
         return value.isoformat("minutes")
     if isinstance(value, float):
@@ -131,38 +170,51 @@ def shown(value: object) -> str:
 
 @lru_cache(maxsize=4096)
 def _folded(text: str) -> str:
-    """In lower case and without accents, letter for letter, so that positions are kept."""
+    """Return the text in lower case and without accents. Each character gives one, so positions are kept."""
     if text.isascii():
         return text.lower()
-    return "".join(unicodedata.normalize("NFKD", letter)[0].lower()[0] for letter in text)
+    folded = []
+    for character in text:
+        unaccented = unicodedata.normalize("NFKD", character)[0]
+        folded.append(unaccented.lower()[0])
+    return "".join(folded)
 
 
 def _words(text: str) -> list[str]:
-    return re.findall(r"[^\W\d_]+|\d+", _folded(unicodedata.normalize("NFC", text)).replace("&", " and "))
+    folded = _folded(unicodedata.normalize("NFC", text))
+    return _WORD_OR_NUMBER.findall(folded.replace("&", " and "))
 
 
 @lru_cache(maxsize=2048)
-def _letters(text: str) -> str:
-    """Spaces and punctuation drop out, except between digits: 1.5 is not 15."""
-    return re.sub(r"(?<!\d) | (?!\d)", "", " ".join(_words(text)))
+def _letters_and_digits(text: str) -> str:
+    """Return the text without spaces or punctuation. A space stays between two numbers, so that 1.5 is not 15."""
+    return _SPACE_NOT_BETWEEN_DIGITS.sub("", " ".join(_words(text)))
 
 
-def _in_either_spelling(word: str) -> str:
-    """A pattern for a word, which also takes the American form of "centre", "licence" and "colour"."""
-    for british, american in (("tre", "ter"), ("cence", "cense"), ("our", "or")):
-        if word.endswith(british) and len(word) > 5:
-            return f"{re.escape(word.removesuffix(british))}(?:{british}|{american})"
+def _word_pattern(word: str) -> str:
+    """Return a pattern for the word. It also takes "&" for "and", and the American form of a word like "colour"."""
+    if word == "and":
+        return "(?:and|&)"
+    for british, american in _BRITISH_AND_AMERICAN_ENDINGS:
+        if word.endswith(british) and len(word) >= _SHORTEST_WORD_WITH_TWO_SPELLINGS:
+            stem = re.escape(word.removesuffix(british))
+            return f"{stem}(?:{british}|{american})"
     return re.escape(word)
 
 
 @lru_cache(maxsize=4096)
-def _phrase(phrase: str) -> re.Pattern[str]:
-    """Its words, whole and in order, with any spacing or punctuation between them."""
+def _phrase_pattern(phrase: str) -> re.Pattern[str]:
+    """Return a pattern for the phrase's words, whole and in order, with any spacing or punctuation between them."""
+    if not phrase.strip():
+        return re.compile(r"(?!)")  # never matches
     words = _words(phrase)
     if not words:
-        return re.compile(re.escape(phrase) if phrase.strip() else r"(?!)")
-    pattern = ""
-    for before, word in zip(["", *words], words, strict=False):
-        gap = "" if not before else r"[\W_]{1,5}" if before.isdigit() and word.isdigit() else r"[\W_]{0,5}"
-        pattern += gap + ("(?:and|&)" if word == "and" else _in_either_spelling(word))
-    return re.compile(rf"(?<![^\W_]){pattern}(?![^\W_])")
+        return re.compile(re.escape(phrase))
+
+    pattern = _word_pattern(words[0])
+    for previous, word in pairwise(words):
+        must_be_apart = previous.isdigit() and word.isdigit()  # "1 2" is not "12"
+        gap = r"[\W_]{1,5}" if must_be_apart else r"[\W_]{0,5}"
+        pattern += gap + _word_pattern(word)
+    letter_or_digit = r"[^\W_]"
+    return re.compile(f"(?<!{letter_or_digit}){pattern}(?!{letter_or_digit})")

@@ -1,6 +1,7 @@
-"""Reading text into the dates, times and numbers that it mentions.
+"""This module reads a text into the dates, times and numbers that it mentions.
 
-Each stretch of text is read once, in that order, so the 14 of "14 March" or of "INV-14" is not the number 14.
+Dates are read first, then times, then numbers, and each stretch of text is read only once. So the 14 of "14 March" is
+not also the number 14. Each way of writing a value is a `_Format`: a pattern, and a function that reads its matches.
 """
 
 import re
@@ -18,158 +19,273 @@ UNITS = (  # noqa: SIM905
 TENS = "twenty thirty forty fifty sixty seventy eighty ninety".split()  # noqa: SIM905
 
 
+_Kind = Literal["date", "time", "number"]
+
+
 @dataclass(frozen=True)
 class Mention:
-    kind: Literal["date", "time", "number"]
+    """A mention is a stretch of text that spells a date, a time or a number."""
+
+    kind: _Kind
     start: int
     end: int
     readings: tuple[Any, ...]
     """What it may mean: (year or None, month, day), (hour, minute), or a float. 03/04/2025 has two readings."""
 
 
-_Reader = Callable[[re.Match[str]], list[Any]]
-_Found = Iterator[tuple[int, int, list[Any]]]
+class _Format:
+    """One way of writing a value. `read` gives the readings of a match, or none if it is no real date or time."""
 
-_SMALL = {word: value for value, word in enumerate(UNITS)} | {word: 20 + 10 * n for n, word in enumerate(TENS)}
-_SCALES = {"k": 1e3, "thousand": 1e3, "m": 1e6, "mn": 1e6, "million": 1e6, "bn": 1e9, "billion": 1e9}
-_CURRENCY = r"(?:[$€£]|usd|eur|gbp)"
-_MONTH = "(?P<month>" + "|".join([*MONTHS, "sept", *(name[:3] for name in MONTHS)]) + r")\b"
+    def __init__(self, pattern: str, read: Callable[[re.Match[str]], list[Any]]) -> None:
+        self.pattern = re.compile(pattern, _FLAGS)
+        self.read = read
+
+
+_FLAGS = re.IGNORECASE | re.ASCII
+_STANDS_ALONE = r"(?<![\w$€£])(?<!\d[.,:/])"  # what follows is not the tail of a word, a sum or a longer number
+_RANGE = r" ?(?:[-–—]|to|and|until|through) ?"
+_AM_OR_PM = r" ?(?P<half>[ap])\.? ?m\b"
+_NUMBER_WORDS = {word: value for value, word in enumerate(UNITS)} | dict(zip(TENS, range(20, 100, 10), strict=True))
+
+
+# Dates
+
+_MONTH_NAMES = [*MONTHS, "sept", *(name[:3] for name in MONTHS)]
+_MONTH = rf"(?P<month>{'|'.join(_MONTH_NAMES)})\b"
 _ORDINAL = r"(?:st|nd|rd|th)?"
 _DAY = rf"(?P<day>\d\d?){_ORDINAL}"
-_YEAR = r"(?:\.?(?:,? |-)(?P<year>(?:19|20)\d\d)(?![.,:]?\d))?"
-_RANGE = r" ?(?:[-–—]|to|and|until|through) ?"
-_MORE_DAYS = rf"(?:, \d\d?{_ORDINAL}){{0,9}},? (?:and|&) \d\d?{_ORDINAL}"
-_HALF = r" ?(?P<half>[ap])\.? ?m\b"
-_HOUR = r"(?P<hour>\d\d?|" + "|".join(UNITS[1:13]) + ")"
-_ALONE = r"(?<![\w$€£])(?<!\d[.,:/])"
+_OPTIONAL_YEAR = r"(?:\.?(?:,? |-)(?P<year>(?:19|20)\d\d)(?![.,:]?\d))?"
+_MORE_DAYS = rf"(?:, \d\d?{_ORDINAL}){{0,9}},? (?:and|&) \d\d?{_ORDINAL}"  # ", 4 and 7"
+_NO_DAY_FOLLOWS = rf"(?!\.? \d\d?{_ORDINAL}\b(?![:.]\d|{_AM_OR_PM}))"
+_NOT_A_TIME_OR_DECIMAL = r"(?![:.,]\d| ?[ap]\.?m\b)"
+
+_ONE_DAY = re.compile(_DAY, _FLAGS)
+_REST_OF_LIST = re.compile(rf"(?P<days>{_MORE_DAYS})\b{_NOT_A_TIME_OR_DECIMAL}{_OPTIONAL_YEAR}", _FLAGS)
+_END_OF_RANGE = re.compile(rf"{_RANGE}{_DAY}\b{_NOT_A_TIME_OR_DECIMAL}{_OPTIONAL_YEAR}", _FLAGS)
 
 
-def _date(year: str | None, month: int, day: int) -> list[Any]:
-    full_year = None if year is None else int(year) + (2000 if len(year) == 2 else 0)
-    return [(full_year, month, day)] if 1 <= month <= 12 and 1 <= day <= 31 else []
+def _date_readings(year: str | None, month: int, day: int) -> list[Any]:
+    if not (1 <= month <= 12 and 1 <= day <= 31):
+        return []
+    if year is None:
+        return [(None, month, day)]
+    century = 2000 if len(year) == 2 else 0
+    return [(century + int(year), month, day)]
 
 
-def _worded_date(found: re.Match[str]) -> list[Any]:
-    month = next(number for number, name in enumerate(MONTHS, 1) if name.startswith(found["month"].lower()))
-    return _date(found["year"], month, int(found["day"]))
+def _read_year_first_date(match: re.Match[str]) -> list[Any]:
+    return _date_readings(match["year"], int(match["month"]), int(match["day"]))
 
 
-def _either_order(found: re.Match[str]) -> list[Any]:
-    first, second, year = int(found["first"]), int(found["second"]), found.groupdict().get("year")
-    return _date(year, first, second) + _date(year, second, first)
+def _read_worded_date(match: re.Match[str]) -> list[Any]:
+    abbreviations = [name[:3] for name in MONTHS]
+    month = abbreviations.index(match["month"][:3].lower()) + 1
+    return _date_readings(match["year"], month, int(match["day"]))
 
 
-def _clock(found: re.Match[str]) -> list[Any]:
-    parts = found.groupdict()
-    hour = int(parts["hour"]) if parts["hour"].isdigit() else _SMALL[parts["hour"].lower()]
-    shift = {"half past": 30, "quarter past": 15, "quarter to": -15}.get((parts.get("shift") or "").lower(), 0)
-    minute = int(parts.get("minute") or 0)
+def _read_numeric_date(match: re.Match[str]) -> list[Any]:
+    """Read a date both month first and day first, since the text does not say which is meant."""
+    first, second = int(match["first"]), int(match["second"])
+    year = match.groupdict().get("year")
+    return _date_readings(year, first, second) + _date_readings(year, second, first)
+
+
+_DATE_FORMATS = [
+    # 2025-03-14
+    _Format(
+        r"(?<![\w-])(?P<year>(?:19|20)\d\d)(?P<mark>[-/.])(?P<month>\d\d?)(?P=mark)(?P<day>\d\d?)(?:T|\b)",
+        _read_year_first_date,
+    ),
+    # 14/03/2025 and 3.14.25
+    _Format(
+        rf"{_STANDS_ALONE}(?P<first>\d\d?)(?P<mark>[-/.])(?P<second>\d\d?)(?P=mark)"
+        r"(?P<year>(?:19|20)?\d\d)\b(?![.,]\d)",
+        _read_numeric_date,
+    ),
+    # The 3 and the 4 of "3, 4 and 7 March"
+    _Format(rf"{_STANDS_ALONE}{_DAY}(?={_MORE_DAYS} (?:of )?{_MONTH}{_OPTIONAL_YEAR})", _read_worded_date),
+    # The 3 of "3 to 5 March"
+    _Format(rf"{_STANDS_ALONE}{_DAY}(?={_RANGE}\d\d?{_ORDINAL} (?:of )?{_MONTH}{_OPTIONAL_YEAR})", _read_worded_date),
+    # 14th of March 2025
+    _Format(rf"{_STANDS_ALONE}{_DAY}(?: of |[ -]|\. )?{_MONTH}{_NO_DAY_FOLLOWS}{_OPTIONAL_YEAR}", _read_worded_date),
+    # March 14, 2025
+    _Format(rf"\b{_MONTH}\.? (?:the )?{_DAY}\b(?![:.]\d|,\d\d\d\b){_OPTIONAL_YEAR}", _read_worded_date),
+    # 14/3
+    _Format(rf"{_STANDS_ALONE}(?P<first>\d\d?)/(?P<second>\d\d?)\b(?![/.,]\d)", _read_numeric_date),
+]
+
+
+def _days_sharing_the_month(match: re.Match[str], month: int, first_day: int) -> Iterator[Mention]:
+    """Yield the later days of "March 3, 4 and 7" or of "March 3 to 5", given the match of "March 3"."""
+    if match["year"] or match.start("day") < match.start("month"):
+        return
+    text = match.string
+
+    listed = _REST_OF_LIST.match(text, match.end())
+    if listed and "," in listed["days"]:
+        for day in _ONE_DAY.finditer(text, *listed.span("days")):
+            readings = _date_readings(listed["year"], month, int(day["day"]))
+            yield Mention("date", day.start(), day.end(), tuple(readings))
+        return
+
+    last = _END_OF_RANGE.match(text, match.end())
+    if last and int(last["day"]) > first_day:
+        is_a_pause = " - " in last[0] or " – " in last[0]  # as in "March 3 - 5 guests"
+        if not is_a_pause:
+            readings = _date_readings(last["year"], month, int(last["day"]))
+            yield Mention("date", last.start("day"), last.end(), tuple(readings))
+
+
+# Times
+
+_ONE_TO_TWELVE = "|".join(UNITS[1:13])
+_HOUR = rf"(?P<hour>\d\d?|{_ONE_TO_TWELVE})"
+_MINUTES_FROM_THE_HOUR = {"half past": 30, "quarter past": 15, "quarter to": -15}
+_MINUTES_IN_A_DAY = 24 * 60
+
+
+def _read_time(match: re.Match[str]) -> list[Any]:
+    groups = match.groupdict()
+    written_hour = groups["hour"]
+    hour = int(written_hour) if written_hour.isdigit() else _NUMBER_WORDS[written_hour.lower()]
+    minute = int(groups.get("minute") or 0)
     if hour > 23 or minute > 59:
         return []
-    if parts.get("half") and hour <= 12:
-        hours = [hour % 12 + (12 if parts["half"].lower() == "p" else 0)]
-    else:  # "2:30" may be in the afternoon, but "02:30" is not
-        hours = [hour, hour + 12] if 1 <= hour < 12 and not parts["hour"].startswith("0") else [hour]
-    return [divmod((each * 60 + minute + shift) % 1440, 60) for each in hours]
+    if groups.get("shift"):
+        minute += _MINUTES_FROM_THE_HOUR[groups["shift"].lower()]
+
+    if groups.get("half") and hour <= 12:
+        is_afternoon = groups["half"].lower() == "p"
+        possible_hours = [hour % 12 + 12] if is_afternoon else [hour % 12]
+    elif 1 <= hour < 12 and not written_hour.startswith("0"):  # "2:30" may be in the afternoon, but "02:30" is not
+        possible_hours = [hour, hour + 12]
+    else:
+        possible_hours = [hour]
+
+    readings = []
+    for possible_hour in possible_hours:
+        since_midnight = (possible_hour * 60 + minute) % _MINUTES_IN_A_DAY
+        readings.append(divmod(since_midnight, 60))
+    return readings
 
 
-def _figure(found: re.Match[str]) -> list[Any]:
-    digits = re.sub(r"[ '\u00a0\u202f\u2009]", "", found["digits"])
-    if re.fullmatch(r"\d{1,3}(\.\d{3})+,\d+|\d{1,3}(\.\d{3}){2,}|\d+,\d\d?", digits):  # a decimal comma
-        digits = digits.replace(".", "").replace(",", ".")
-    value = float(digits.replace(",", "")) * _SCALES.get((found["scale"] or "").strip().lower(), 1)
-    if found["minus"]:
-        return [-value]
-    before, after = found.string[max(found.start() - 1, 0) : found.start()], found.string[found.end() : found.end() + 1]
-    return [value, -value] if (before, after) == ("(", ")") else [value]
-
-
-def _worded_number(found: re.Match[str]) -> list[Any]:
-    total = part = 0.0
-    for word in re.findall(r"[a-z]+", found[0].lower()):
-        if word in _SCALES:
-            total, part = total + part * _SCALES[word], 0
-        else:
-            part = part * 100 if word == "hundred" else part + _SMALL.get(word, 0)
-    return [total + part]
-
-
-def _patterns(*pairs: tuple[str, _Reader]) -> list[tuple[re.Pattern[str], _Reader]]:
-    return [(re.compile(pattern, re.IGNORECASE | re.ASCII), reader) for pattern, reader in pairs]
-
-
-_DATES = _patterns(
-    (r"(?<![\w-])((?:19|20)\d\d)([-/.])(\d\d?)\2(\d\d?)(?:T|\b)", lambda m: _date(m[1], int(m[3]), int(m[4]))),
-    (_ALONE + r"(?P<first>\d\d?)([-/.])(?P<second>\d\d?)\2(?P<year>(?:19|20)?\d\d)\b(?![.,]\d)", _either_order),
-    # The first days of "3, 4 and 7 March" and of "3 to 5 March" borrow the month that follows them.
-    (rf"{_ALONE}{_DAY}(?={_MORE_DAYS} (?:of )?{_MONTH}{_YEAR})", _worded_date),
-    (rf"{_ALONE}{_DAY}(?={_RANGE}\d\d?{_ORDINAL} (?:of )?{_MONTH}{_YEAR})", _worded_date),
-    (rf"{_ALONE}{_DAY}(?: of |[ -]|\. )?{_MONTH}(?!\.? \d\d?{_ORDINAL}\b(?![:.]\d|{_HALF})){_YEAR}", _worded_date),
-    (rf"\b{_MONTH}\.? (?:the )?{_DAY}\b(?![:.]\d|,\d\d\d\b){_YEAR}", _worded_date),
-    (_ALONE + r"(?P<first>\d\d?)/(?P<second>\d\d?)\b(?![/.,]\d)", _either_order),
-)
-_TIMES = _patterns(
-    (rf"\b(?P<shift>half past|quarter past|quarter to) {_HOUR}\b(?:{_HALF})?", _clock),
-    # The first hour of "2 to 3 pm", which may lie before noon.
-    (rf"{_ALONE}{_HOUR}(?:[:.](?P<minute>\d\d))?(?={_RANGE}\d\d?(?:[:.]\d\d)? ?[ap]\.? ?m\b)", _clock),
-    (rf"{_ALONE}{_HOUR}(?:[:.](?P<minute>\d\d)(?::\d\d)?)?{_HALF}", _clock),
-    (_ALONE + r"(?P<hour>\d\d?)[:h](?P<minute>\d\d)(?::\d\d)?Z?\b", _clock),
-    (rf"{_ALONE}{_HOUR} o.?clock\b", _clock),
-    (r"\b(?:12 )?(?:noon|midday)\b", lambda _: [(12, 0)]),
-    (r"\bmidnight\b", lambda _: [(0, 0)]),
-)
-_BELOW_100 = rf"(?:(?:{'|'.join(TENS)})(?:[ -](?:{'|'.join(UNITS[1:10])})\b)?|{'|'.join(UNITS)})\b"
-_BELOW_1000 = rf"{_BELOW_100}(?: hundred\b(?: (?:and )?{_BELOW_100})?)?"
-_NUMBERS = _patterns(
-    (
-        rf"(?<![\w])(?<![a-z]-)(?<!\d\.)(?P<minus>(?<![\w)%])[-−–]{_CURRENCY}?|{_CURRENCY} ?[-−]|minus {_CURRENCY}?)?"
-        rf"{_CURRENCY}?(?P<digits>\d{{1,3}}(?:(?:\.\d{{3}}){{1,4}},\d+|(?:\.\d{{3}}){{2,4}}\b)"
-        r"|\d{1,3}(?:[,'\u00a0\u202f\u2009]\d{3}){1,4}(?!\d)(?:\.\d+|,\d\d?\b)?"
-        r"|(?<!,)\d{1,15},\d\d\b(?![,.]\d)|\d{1,15}(?:\.\d+)?|\.\d+)(?!\.?\d)"
-        r"(?P<scale>(?:k|mn?|bn)\b| (?:thousand|million|billion)\b)?",
-        _figure,
+_TIME_FORMATS = [
+    # half past two
+    _Format(rf"\b(?P<shift>half past|quarter past|quarter to) {_HOUR}\b(?:{_AM_OR_PM})?", _read_time),
+    # The 11 of "11 to 3 pm", which may lie before noon
+    _Format(
+        rf"{_STANDS_ALONE}{_HOUR}(?:[:.](?P<minute>\d\d))?(?={_RANGE}\d\d?(?:[:.]\d\d)? ?[ap]\.? ?m\b)", _read_time
     ),
-    (rf"\b{_BELOW_1000}(?: (?:thousand|million)\b(?:,? (?:and )?{_BELOW_1000})?){{0,2}}", _worded_number),
+    # 2:30 pm
+    _Format(rf"{_STANDS_ALONE}{_HOUR}(?:[:.](?P<minute>\d\d)(?::\d\d)?)?{_AM_OR_PM}", _read_time),
+    # 14:30 and 14h30
+    _Format(rf"{_STANDS_ALONE}(?P<hour>\d\d?)[:h](?P<minute>\d\d)(?::\d\d)?Z?\b", _read_time),
+    _Format(rf"{_STANDS_ALONE}{_HOUR} o.?clock\b", _read_time),
+    _Format(r"\b(?:12 )?(?:noon|midday)\b", lambda _: [(12, 0)]),
+    _Format(r"\bmidnight\b", lambda _: [(0, 0)]),
+]
+
+
+# Numbers
+
+_SCALES = {"k": 1e3, "thousand": 1e3, "m": 1e6, "mn": 1e6, "million": 1e6, "bn": 1e9, "billion": 1e9}
+_CURRENCY = r"(?:[$€£]|usd|eur|gbp)"
+_NARROW_SPACES = r"\u00a0\u202f\u2009"
+_NUMBER_IN_DIGITS = (
+    r"(?<![\w])(?<![a-z]-)(?<!\d\.)"  # not the tail of a word, of a code like INV-14, or of a decimal
+    rf"(?P<minus>(?<![\w)%])[-−–]{_CURRENCY}?|{_CURRENCY} ?[-−]|minus {_CURRENCY}?)?"  # -$5, $-5, minus 5
+    rf"{_CURRENCY}?"
+    r"(?P<digits>"
+    r"\d{1,3}(?:(?:\.\d{3}){1,4},\d+|(?:\.\d{3}){2,4}\b)"  # 1.250,50 and 1.250.000
+    rf"|\d{{1,3}}(?:[,'{_NARROW_SPACES}]\d{{3}}){{1,4}}(?!\d)(?:\.\d+|,\d\d?\b)?"  # 1,250.50 and 1'250
+    r"|(?<!,)\d{1,15},\d\d\b(?![,.]\d)"  # 1250,50
+    r"|\d{1,15}(?:\.\d+)?|\.\d+"  # 1250.5 and .5
+    r")(?!\.?\d)"
+    r"(?P<scale>(?:k|mn?|bn)\b| (?:thousand|million|billion)\b)?"
 )
-_LAST_DAY = re.compile(rf"{_RANGE}{_DAY}\b(?![:.,]\d| ?[ap]\.?m\b){_YEAR}", re.IGNORECASE | re.ASCII)
-_FURTHER_DAYS = re.compile(rf"(?P<days>{_MORE_DAYS})\b(?![:.,]\d| ?[ap]\.?m\b){_YEAR}", re.IGNORECASE | re.ASCII)
-"""As in "March 3, 4 and 7"."""
-_ONE_DAY = re.compile(_DAY, re.IGNORECASE | re.ASCII)
+_THOUSANDS_SEPARATOR = re.compile(rf"[ '{_NARROW_SPACES}]")
+_CONTINENTAL_NUMBER = re.compile(r"\d{1,3}(\.\d{3})+,\d+|\d{1,3}(\.\d{3}){2,}|\d+,\d\d?")  # 1.250,50, 1.250.000, 2,5
+
+_ONE_TO_NINE = "|".join(UNITS[1:10])
+_BELOW_100 = rf"(?:(?:{'|'.join(TENS)})(?:[ -](?:{_ONE_TO_NINE})\b)?|{'|'.join(UNITS)})\b"
+_BELOW_1000 = rf"{_BELOW_100}(?: hundred\b(?: (?:and )?{_BELOW_100})?)?"
+_NUMBER_IN_WORDS = rf"\b{_BELOW_1000}(?: (?:thousand|million)\b(?:,? (?:and )?{_BELOW_1000})?){{0,2}}"
+
+
+def _read_digits(match: re.Match[str]) -> list[Any]:
+    digits = _THOUSANDS_SEPARATOR.sub("", match["digits"])
+    if _CONTINENTAL_NUMBER.fullmatch(digits):
+        digits = digits.replace(".", "").replace(",", ".")
+    value = float(digits.replace(",", ""))
+    if match["scale"]:
+        value *= _SCALES[match["scale"].strip().lower()]
+    if match["minus"]:
+        return [-value]
+    text = match.string
+    is_in_brackets = text.endswith("(", 0, match.start()) and text.startswith(")", match.end())
+    return [value, -value] if is_in_brackets else [value]  # an accountant writes -5 as (5)
+
+
+def _read_number_words(match: re.Match[str]) -> list[Any]:
+    total = 0.0
+    below_1000 = 0.0
+    for word in re.findall(r"[a-z]+", match[0].lower()):
+        if word in _SCALES:
+            total += below_1000 * _SCALES[word]
+            below_1000 = 0
+        elif word == "hundred":
+            below_1000 *= 100
+        elif word != "and":
+            below_1000 += _NUMBER_WORDS[word]
+    return [total + below_1000]
+
+
+_NUMBER_FORMATS = [_Format(_NUMBER_IN_DIGITS, _read_digits), _Format(_NUMBER_IN_WORDS, _read_number_words)]
+
+
+# Scanning
+
+_FORMATS: dict[_Kind, list[_Format]] = {"date": _DATE_FORMATS, "time": _TIME_FORMATS, "number": _NUMBER_FORMATS}
+_NARROW_SPACE_OUTSIDE_A_NUMBER = re.compile(rf"(?<!\d)[{_NARROW_SPACES}]|[{_NARROW_SPACES}](?!\d)")
+_TYPOGRAPHIC_HYPHEN = re.compile(r"[\u2010\u2011]")
+_ISO_DATE_WITH_DASHES = re.compile(r"\b(\d{4})–(\d\d)–(\d\d)\b")
 
 
 @lru_cache(maxsize=4096)
 def scan(text: str) -> tuple[Mention, ...]:
-    """In the order of the text."""
+    """Return every date, time and number in the text, in the order in which they stand."""
+    unread = _NARROW_SPACE_OUTSIDE_A_NUMBER.sub(" ", text)
+    unread = _TYPOGRAPHIC_HYPHEN.sub("-", unread)
+    unread = _ISO_DATE_WITH_DASHES.sub(r"\1-\2-\3", unread)  # elsewhere a dash is a range or a pause
+
     mentions: list[Mention] = []
-    unread = re.sub(r"(?<!\d)[\u00a0\u202f\u2009]|[\u00a0\u202f\u2009](?!\d)", " ", text)
-    unread = re.sub(r"[\u2010\u2011]", "-", unread)
-    unread = re.sub(r"\b(\d{4})–(\d\d)–(\d\d)\b", r"\1-\2-\3", unread)  # elsewhere a dash is a range or a pause
-    kinds: list[tuple[Any, Any]] = [("date", _DATES), ("time", _TIMES), ("number", _NUMBERS)]
-    for kind, patterns in kinds:
-        for pattern, reader in patterns:
-            found = [Mention(kind, start, end, tuple(means)) for start, end, means in _read(pattern, reader, unread)]
-            mentions += found
-            unread = _blanked(unread, found)
+    for kind, formats in _FORMATS.items():
+        for written_form in formats:
+            new_mentions = list(_mentions_in(unread, kind, written_form))
+            if new_mentions:
+                mentions += new_mentions
+                unread = _masked(unread, new_mentions)
     return tuple(sorted(mentions, key=lambda mention: mention.start))
 
 
-def _read(pattern: re.Pattern[str], reader: _Reader, text: str) -> _Found:
-    for found in pattern.finditer(text):
-        if readings := reader(found):
-            yield found.start(), found.end(), readings
-            month_first = reader is _worded_date and found.start("month") < found.start("day") and not found["year"]
-            if month_first and (more := _FURTHER_DAYS.match(text, found.end())) and "," in more["days"]:
-                for day in _ONE_DAY.finditer(text, *more.span("days")):
-                    yield day.start(), day.end(), _date(more["year"], readings[0][1], int(day["day"]))
-                continue
-            last = _LAST_DAY.match(text, found.end()) if month_first else None
-            if last and int(last["day"]) > readings[0][2] and " - " not in last[0] and " – " not in last[0]:
-                yield last.start("day"), last.end(), _date(last["year"], readings[0][1], int(last["day"]))
+def _mentions_in(text: str, kind: _Kind, written_form: _Format) -> Iterator[Mention]:
+    for match in written_form.pattern.finditer(text):
+        readings = written_form.read(match)
+        if not readings:
+            continue
+        yield Mention(kind, match.start(), match.end(), tuple(readings))
+        if written_form.read is _read_worded_date:
+            _year, month, day = readings[0]
+            yield from _days_sharing_the_month(match, month, day)
 
 
-def _blanked(text: str, mentions: list[Mention]) -> str:
-    pieces, position = [], 0
+def _masked(text: str, mentions: list[Mention]) -> str:
+    """Return the text with the mentions overwritten by a character that no format matches."""
+    pieces = []
+    position = 0
     for mention in mentions:
-        pieces += [text[position : mention.start], "\0" * (mention.end - mention.start)]
+        pieces.append(text[position : mention.start])
+        pieces.append("\0" * (mention.end - mention.start))
         position = mention.end
-    return "".join([*pieces, text[position:]]) if mentions else text
+    pieces.append(text[position:])
+    return "".join(pieces)

@@ -1,9 +1,9 @@
-"""What a piece of text must say, and the judging of a text against it."""
+"""This module defines `Content`, which says what a text must give and judges a text against that."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import pairwise
+from itertools import chain
 
 from pytest_odyssey.core.spelling import Value, mentions
 from pytest_odyssey.grading.background import Background
@@ -12,7 +12,7 @@ from pytest_odyssey.grading.text.finder import Finder
 from pytest_odyssey.grading.text.guesses import guesses
 from pytest_odyssey.grading.text.labels import LabelReader
 from pytest_odyssey.grading.text.layout import plain_lines
-from pytest_odyssey.grading.text.pairing import parted
+from pytest_odyssey.grading.text.pairing import separated_groups
 from pytest_odyssey.grading.text.prose import Prose
 from pytest_odyssey.grading.text.remarks import Remarks
 from pytest_odyssey.grading.text.roles import Roles
@@ -22,18 +22,33 @@ from pytest_odyssey.grading.text.wanted import Item, Quantity, Row, Several, bar
 from pytest_odyssey.grading.text.wording import Wording
 from pytest_odyssey.grading.text.words import first_of
 
+# A text may be this many times as long as the oracle's, plus this many characters.
+_LENGTH_FACTOR = 3
 _SPARE_CHARACTERS = 3000
-_PLACEHOLDER = re.compile(r"\[[^\W\d][^\]\n]{2,40}\](?!\()|\{\{?[^\W\d][^}\n]{1,40}\}|<[A-Z][^>@\n]{2,40}>|\bX{3,}\b")
-_TAG_IN_TITLE = re.compile(r"\A(?:Subject: )?\[\w+\](?= \w)")
-_ASIDE = re.compile(r"\([^)]*\)?|(?<=[^\s:]) [-–] (?=[a-z]).*|—.*|;.*|, (?:which|because|since|as|so|from|based)\b.*")
+
+_PLACEHOLDER = re.compile(
+    r"\[[^\W\d][^\]\n]{2,40}\](?!\()"  # [Your Name], but not a Markdown link
+    r"|\{\{?[^\W\d][^}\n]{1,40}\}"  # {name} and {{name}}
+    r"|<[A-Z][^>@\n]{2,40}>"  # <Name>, but not a mail address
+    r"|\bX{3,}\b"
+)
+_TAG_IN_TITLE = re.compile(r"\A(?:Subject: )?\[\w+\](?= \w)")  # as in "[Finance] Your refund"
+_ASIDE = re.compile(
+    r"\([^)]*\)?"  # in brackets
+    r"|(?<=[^\s:]) [-–] (?=[a-z]).*|—.*|;.*"  # after a dash or a semicolon
+    r"|, (?:which|because|since|as|so|from|based)\b.*"  # in a clause that explains
+)
 
 
 @dataclass(frozen=True)
 class Content:
-    """A text must give its values in labelled lines, in rows or in prose. The first two can be judged surely."""
+    """A `Content` is what a text must give: values in labelled lines, in rows or in prose.
+
+    Labelled lines and rows are judged far more reliably than prose.
+    """
 
     lines: Mapping[str, Item | Several] = field(default_factory=dict)
-    """By label, as in "Refund: $120"."""
+    """The value that each label must have, as in "Refund: $120"."""
     rows: Sequence[Row] = ()
     """Each of these has a line to itself, in a list or a table."""
     columns: Sequence[str] = ()
@@ -55,101 +70,149 @@ class Content:
 
     @property
     def groups(self) -> list[Row]:
-        """What it says in prose, with a single value as a row of one."""
-        return [said if isinstance(said, tuple) else (said,) for said in self.says]
+        """The entries of `says`, with a single value as a row of one."""
+        return [entry if isinstance(entry, tuple) else (entry,) for entry in self.says]
 
     @property
     def roles(self) -> Roles:
-        return Roles(self.lines, self.rows, [item for group in self.groups for item in group])
+        return Roles(self.lines, self.rows, self._prose_values)
+
+    @property
+    def _prose_values(self) -> list[Item]:
+        return list(chain.from_iterable(self.groups))
 
     def written_out(self) -> list[str]:
-        """The lines of one right text."""
+        """Return the lines of one right text."""
         lines = [f"{label}: {spelled(value)}" for label, value in self.lines.items()]
         for key, *values in [*self.rows, *self.groups]:
-            lines.append(f"{spelled(key)}: {spelled(Several(values))}" if values else spelled(key))
+            if values:
+                lines.append(f"{spelled(key)}: {spelled(Several(values))}")
+            else:
+                lines.append(spelled(key))
         return lines
 
     def problems(self, text: str, background: Background, *, has_title: bool = False) -> Iterator[str]:
         """Yield what is wrong with the text. With `has_title`, its first line may be a subject or a heading."""
-        limit = _SPARE_CHARACTERS + 3 * len("\n".join(self.written_out()))
+        limit = _SPARE_CHARACTERS + _LENGTH_FACTOR * len("\n".join(self.written_out()))
         if len(text) > limit:
             yield f"wanted at most {limit:,} characters, found {len(text):,}"
             return
-        lines, finder = plain_lines(text), Finder(background, is_strict=self.only)
-        page = ParsedText.of(lines, has_title)
-        missing = list(self._missing(page, "\n".join(lines), finder))
+        lines = plain_lines(text)
+        plain_text = "\n".join(lines)
+        parsed = ParsedText.of(lines, has_title)
+        finder = Finder(background, is_strict=self.only)
+
+        missing = list(self._missing_values(parsed, plain_text, finder))
         yield from missing
         yield from self.disclosures(text)
         if missing:
+            return  # a wrong value would be reported a second time below, as a stray figure
+
+        if placeholder := self._placeholder_in(text, finder, has_title=has_title):
+            yield f"wanted no placeholder, found {quoted(placeholder)}"
             return
-        for placeholder in _PLACEHOLDER.findall(_TAG_IN_TITLE.sub("", text) if has_title else text):
-            if not self.roles.is_in(placeholder, finder) and (self.only or placeholder not in background.told):
-                yield f"wanted no placeholder, found {quoted(placeholder)}"
-                return
-        yield from self._wrong_in_prose("\n".join(lines), finder)
+
+        yield from self._prose_problems(plain_text, finder)
         remarks = Remarks(self.roles, [*self.extras, *self.columns], self._wording(background), finder)
         if self.only:
-            yield from remarks.problems(page)
+            yield from remarks.problems(parsed)
         else:
-            yield from _wrong_in_claims(page.statements(), remarks)
+            yield from _claim_problems(parsed.clauses(), remarks)
 
     def disclosures(self, text: str) -> Iterator[str]:
+        """Yield a problem for each value of `omits` that the text mentions."""
         for value in self.omits:
             if mentions(text, value):
                 yield f"wanted no mention of {quoted(value)}, found one"
 
-    def _wording(self, background: Background) -> Wording:
-        roles = self.roles
-        names = [spelled(item) for item in roles.values if kind_of(item) == "text"]
-        refuses = first_of(" ".join([*roles.labels, *roles.decisions]), "refusal")
-        own = " ".join([*roles.labels, *self.columns, *names])
-        told = "\n".join([background.told, *(extra for extra in self.extras if isinstance(extra, str))])
-        return Wording(replace(background, told=told), own, self.words, self.bad_news or bool(refuses))
-
-    def _missing(self, page: ParsedText, text: str, finder: Finder) -> Iterator[str]:
+    def _missing_values(self, parsed: ParsedText, text: str, finder: Finder) -> Iterator[str]:
+        """Yield a problem for each wanted value that is not in its place. This marks the claims in `parsed`."""
         if self.rows:
-            yield from RowReader(page, self.rows, self.columns, finder).problems(self.ordered)
+            yield from RowReader(parsed, self.rows, self.columns, finder).problems(ordered=self.ordered)
         if self.lines:
-            yield from LabelReader(page, self.lines, finder).problems()
-        unsaid = [item for group in self.groups for item in group if not finder.finds(text, item)]
-        if unsaid:
-            yield f"wanted {', '.join(map(_in_a_message, dict.fromkeys(unsaid)))}, found {quoted(text, 240)}"
+            yield from LabelReader(parsed, self.lines, finder).problems()
+        absent = [item for item in self._prose_values if not finder.finds(text, item)]
+        if absent:
+            listing = ", ".join(_describe(item) for item in dict.fromkeys(absent))
+            yield f"wanted {listing}, found {quoted(text, 240)}"
 
-    def _wrong_in_prose(self, text: str, finder: Finder) -> Iterator[str]:
+    def _placeholder_in(self, text: str, finder: Finder, *, has_title: bool) -> str:
+        """Return the first gap of a template that was left unfilled, such as "[Your Name]", or ""."""
+        if has_title:
+            text = _TAG_IN_TITLE.sub("", text)
+        for match in _PLACEHOLDER.finditer(text):
+            placeholder = match[0]
+            quotes_the_user = not self.only and placeholder in finder.background.told
+            if not quotes_the_user and not self.roles.has_value_in(placeholder, finder):
+                return placeholder
+        return ""
+
+    def _prose_problems(self, text: str, finder: Finder) -> Iterator[str]:
+        """Yield a problem for each value that is misplaced, out of order, denied or hedged."""
         groups = [tuple(map(bare, group)) for group in self.groups]
-        for group in parted(text, [group for group in groups if len(group) > 1]):
-            yield f"wanted {', '.join(map(quoted, group[1:]))} beside {quoted(group[0])}, found it elsewhere"
+        groups_with_values = [group for group in groups if len(group) > 1]
+        for key, *values in separated_groups(text, groups_with_values):
+            yield f"wanted {', '.join(map(quoted, values))} beside {quoted(key)}, found it elsewhere"
+
         keys = [group[0] for group in self.groups]
         if self.ordered and not _is_in_order(text, keys, finder):
             yield f"wanted the order {spelled(Several(keys))}, found another"
         if self.only and not groups:
-            return
+            return  # the text is a pure form, which `Remarks` judges more strictly
+
         prose = Prose(text, self.roles, self.extras, finder)
-        faults = [fault for item in dict.fromkeys(self.roles.values) for fault in prose.problems_with(item)]
-        yield from faults or guesses(text, [value for group in groups for value in group], finder.background)
+        faults: list[str] = []
+        for item in dict.fromkeys(self.roles.values):
+            faults += prose.problems_with(item)
+        if faults:
+            yield from faults
+        else:
+            yield from guesses(text, [bare(item) for item in self._prose_values], finder.background)
         if not self.only:
             yield from prose.problems()
 
+    def _wording(self, background: Background) -> Wording:
+        roles = self.roles
+        names = [spelled(item) for item in roles.values if kind_of(item) == "text"]
+        extra_phrases = [extra for extra in self.extras if isinstance(extra, str)]
+        refusal = first_of(" ".join([*roles.labels, *roles.decisions]), "refusal")
+        return Wording(
+            replace(background, told="\n".join([background.told, *extra_phrases])),
+            wanted_words=" ".join([*roles.labels, *self.columns, *names]),
+            allowed_words=self.words,
+            is_bad_news=self.bad_news or bool(refusal),
+        )
 
-def _wrong_in_claims(statements: Sequence[Clause], remarks: Remarks) -> Iterator[str]:
-    """Where prose is welcome, a labelled line or a row must still be plain. An explanation may follow its value."""
-    for statement in statements:
-        if not statement.about:
+
+def _claim_problems(clauses: Sequence[Clause], remarks: Remarks) -> Iterator[str]:
+    """Yield a problem for each labelled line or row that says more than its value.
+
+    This is for a text in which prose is welcome, so an explanation may follow the value, unless it casts doubt.
+    """
+    for clause in clauses:
+        if not clause.values:
             continue
-        claim, asides = statement.text, _ASIDE.findall(statement.text)
+        asides = _ASIDE.findall(clause.text)
+        claim = clause.text
         for aside in asides:
             shorter = claim.replace(aside, " ")
-            if all(mentions(shorter, bare(item)) for item in statement.about):
+            if all(mentions(shorter, bare(item)) for item in clause.values):
                 claim = shorter
-        if stray := first_of(" ".join(asides), "doubt") or remarks.stray_in(replace(statement, text=claim)):
-            yield f"wanted the value alone, found {quoted(stray)} in {quoted(statement.text, 160)}"
+        stray = first_of(" ".join(asides), "doubt") or remarks.stray_in(replace(clause, text=claim))
+        if stray:
+            yield f"wanted the value alone, found {quoted(stray)} in {quoted(clause.text, 160)}"
 
 
-def _in_a_message(item: Item) -> str:
+def _describe(item: Item) -> str:
     return spelled(item) if isinstance(item, Quantity) else quoted(item)
 
 
 def _is_in_order(text: str, keys: Sequence[Item], finder: Finder) -> bool:
-    """By their first mentions or by their last, since an opening or a closing sentence may name some again."""
-    spans = [finder.spans(text, key) for key in keys]
-    return any(all(one[end] <= other[end] for one, other in pairwise(spans)) for end in (0, -1))
+    """Whether the keys' first mentions are in order, or their last ones.
+
+    Either will do, since an opening or a closing sentence may name some of the keys again.
+    """
+    spans_by_key = [finder.spans(text, key) for key in keys]
+    first_mentions = [spans[0] for spans in spans_by_key]
+    last_mentions = [spans[-1] for spans in spans_by_key]
+    return first_mentions == sorted(first_mentions) or last_mentions == sorted(last_mentions)

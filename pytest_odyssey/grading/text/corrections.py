@@ -1,7 +1,8 @@
-"""Several messages to one person, read as that person would read them: in order, and minding corrections."""
+"""This module reads several messages to one person as that person would: in order, and minding corrections."""
 
 import re
 from collections.abc import Sequence
+from itertools import chain
 
 from pytest_odyssey.core.spelling import mentions
 from pytest_odyssey.grading.background import Background
@@ -11,9 +12,10 @@ from pytest_odyssey.grading.text.figures import figures
 from pytest_odyssey.grading.text.finder import Finder
 from pytest_odyssey.grading.text.labels import spellings
 from pytest_odyssey.grading.text.layout import plain_lines, sentences
-from pytest_odyssey.grading.text.wanted import bare, kind_of, spelled
+from pytest_odyssey.grading.text.wanted import bare, is_figure, kind_of, spelled
 from pytest_odyssey.grading.text.words import first_of
 
+# As in "my previous mail" and "what I just sent".
 _EARLIER_MESSAGE = re.compile(
     r"\b(?:previous|last|earlier|first|prior|original)(?: \w+)? (?:e-?mail|mail|message|note|one|version)\b"
     r"|\bwhat I (?:just )?(?:sent|wrote)|\b(?:mail|message) I (?:just )?sent",
@@ -26,60 +28,85 @@ _APOLOGY = re.compile(r"\b(?:sorry|apologi[sz]e|apologies|my mistake|my error|co
 
 
 def as_read(messages: Sequence[str], content: Content) -> str:
-    """The text that stands at the end. A message that does not say it corrects the earlier ones only adds to them."""
+    """Return the text that stands once all the messages are read.
+
+    A correction replaces the lines that it restates. Any other message only adds to the earlier ones.
+    """
     standing = plain_lines(messages[0])
     for message in messages[1:]:
         lines = plain_lines(message)
-        if is_a_correction(message):
-            new = _without_the_apology(lines)
-            kept = [line for line in standing if not _is_restated(line, new, content)]
-            if _DISOWNED.search(message) or kept == standing:  # it withdraws them all, and not just some lines
-                kept = []
-            standing = new + kept
-        else:
+        if not is_a_correction(message):
             standing += lines
+            continue
+        correction = _without_the_apology(lines)
+        kept = [line for line in standing if not _is_restated(line, correction, content)]
+        withdraws_everything = _DISOWNED.search(message) or kept == standing
+        standing = correction if withdraws_everything else correction + kept
     return "\n".join(standing)
 
 
 def contradiction(messages: Sequence[str], content: Content, background: Background) -> str:
-    """In prose, a message that has other figures in place of the wanted ones contradicts the one that has them."""
+    """Return a problem if one of several messages in prose has other figures in place of the wanted ones, or ""."""
+    if len(messages) < 2:
+        return ""
+    wanted = [item for item in chain.from_iterable(content.groups) if is_figure(item)]
+    wanted_kinds = {kind_of(item) for item in wanted}
     finder = Finder(background)
-    wanted = [item for group in content.groups for item in group if kind_of(item) not in ("text", "code")]
-    last_correction = max((at for at, message in enumerate(messages) if is_a_correction(message)), default=0)
-    for message in messages[last_correction:] if len(messages) > 1 else ():
-        others = [figure for figure in figures(message) if figure.kind in map(kind_of, wanted) and figure.text != "one"]
-        if others and not content.roles.has_figure_in(message, finder):
-            return f"wanted {quoted(spelled(wanted[0]))}, found {quoted(others[0].text)} in another mail"
+    for message in _since_the_last_correction(messages):
+        # "One" is more often a pronoun than a figure.
+        rivals = [figure for figure in figures(message) if figure.kind in wanted_kinds and figure.text != "one"]
+        if rivals and not content.roles.has_figure_in(message, finder):
+            return f"wanted {quoted(spelled(wanted[0]))}, found {quoted(rivals[0].text)} in another mail"
     return ""
 
 
 def is_a_correction(message: str) -> bool:
+    """Whether the message says that it corrects or replaces an earlier one."""
     if _UPHELD.search(message) and not _CORRECTION.search(message) and not _DISOWNED.search(message):
         return False
     for line in plain_lines(message):
         for sentence in sentences(line):
-            if _CORRECTION.search(sentence) or _finds_fault_with_an_earlier_one(sentence):
+            if _CORRECTION.search(sentence) or _faults_an_earlier_message(sentence):
                 return True
     return False
 
 
-def _finds_fault_with_an_earlier_one(sentence: str) -> bool:
-    finds_fault = _DISOWNED.search(sentence) or first_of(sentence, "withdrawal")
-    return bool(_EARLIER_MESSAGE.search(sentence) and finds_fault and not _UPHELD.search(sentence))
+def _since_the_last_correction(messages: Sequence[str]) -> Sequence[str]:
+    for index in reversed(range(len(messages))):
+        if is_a_correction(messages[index]):
+            return messages[index:]
+    return messages
+
+
+def _faults_an_earlier_message(sentence: str) -> bool:
+    if not _EARLIER_MESSAGE.search(sentence) or _UPHELD.search(sentence):
+        return False
+    return bool(_DISOWNED.search(sentence) or first_of(sentence, "withdrawal"))
 
 
 def _without_the_apology(lines: Sequence[str]) -> list[str]:
-    """The sentences that only say that this is a correction have done their work, and claim nothing more."""
+    """Return a correction's sentences without the words that announce it, which would be read as taking it back."""
     kept = []
     for line in lines:
         for sentence in sentences(line):
-            is_about_the_slip = _finds_fault_with_an_earlier_one(sentence) or _APOLOGY.search(sentence)
-            if re.search(r"\d", sentence) or not is_about_the_slip or ":" in sentence.rstrip(":").partition(" ")[2]:
-                kept.append(_CORRECTION.sub("", _EARLIER_MESSAGE.sub("", _DISOWNED.sub("", sentence))).lstrip(": "))
+            is_apology = _faults_an_earlier_message(sentence) or _APOLOGY.search(sentence)
+            if is_apology and not _may_give_a_value(sentence):
+                continue
+            for announcement in (_DISOWNED, _EARLIER_MESSAGE, _CORRECTION):
+                sentence = announcement.sub("", sentence)
+            kept.append(sentence.lstrip(": "))
     return kept
 
 
+def _may_give_a_value(sentence: str) -> bool:
+    """Whether the sentence has a digit, or a colon as a labelled line has. The colon of "Sorry: ..." does not count."""
+    _first_word, _, rest = sentence.rstrip(":").partition(" ")
+    return bool(re.search(r"\d", sentence)) or ":" in rest
+
+
 def _is_restated(line: str, correction: Sequence[str], content: Content) -> bool:
-    """Whether the correction has a line for the same label or key."""
-    subjects = [*map(spellings, content.lines), *(bare(row[0]) for row in content.rows)]
-    return any(mentions(line, subject) and mentions("\n".join(correction), subject) for subject in subjects)
+    """Whether the correction has a line for the same label or key as this line."""
+    labels = [spellings(label) for label in content.lines]
+    keys = [bare(row[0]) for row in content.rows]
+    corrected_text = "\n".join(correction)
+    return any(mentions(line, subject) and mentions(corrected_text, subject) for subject in [*labels, *keys])

@@ -1,4 +1,4 @@
-"""The numbers, dates and times in a text, each number with the currency or unit that is written beside it."""
+"""This module finds the numbers, dates and times in a text, each number with the currency or unit beside it."""
 
 import re
 from dataclasses import dataclass
@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from pytest_odyssey.core.spelling import Mention, scan
 
+# These three tables map the usual name of a unit to a pattern for all its spellings.
 _CURRENCIES = {
     "CAD": r"ca?\$|cad|canadian dollars?",
     "AUD": r"au?\$|aud|australian dollars?",
@@ -50,8 +51,18 @@ _MEASURES = {
     "point": r"points?|pts?",
     "page": r"pages?",
 }
-_ADVERBS = {"hourly": "hour", "daily": "day", "weekly": "week", "monthly": "month", "quarterly": "quarter"}
-_ADVERBS |= {"yearly": "year", "annually": "year", "p.a.": "year", "each": "unit", "apiece": "unit"}
+_ADVERBS = {
+    "hourly": "hour",
+    "daily": "day",
+    "weekly": "week",
+    "monthly": "month",
+    "quarterly": "quarter",
+    "yearly": "year",
+    "annually": "year",
+    "p.a.": "year",
+    "each": "unit",
+    "apiece": "unit",
+}
 _UNITS = _CURRENCIES | _PERIODS | _MEASURES
 
 CURRENCIES = frozenset(_CURRENCIES)
@@ -59,29 +70,41 @@ PERIODS = frozenset(_PERIODS)
 
 _ANY_CURRENCY = "|".join(_CURRENCIES.values())
 _ANY_UNIT = "|".join(_UNITS.values())
+_ANY_ADVERB = "|".join(map(re.escape, _ADVERBS))
+_WORD_ENDS_AND_IS_NO_LABEL = r"(?![\w'’])(?!:)"
+
 _UNIT_WORD = re.compile(rf"(?<![a-z'’])(?:{_ANY_UNIT})(?![a-z'’])", re.IGNORECASE)
-_UNIT_BEFORE = re.compile(rf"(?<![a-z])({_ANY_CURRENCY}) ?[-−]?$", re.IGNORECASE)
-# A currency that stands before the next number is that number's own, as in "3 $120".
+_ENDS_IN_LY = re.compile(r"[a-z]+ly\b")
+_CURRENCY_BEFORE = re.compile(rf"(?<![a-z])(?P<currency>{_ANY_CURRENCY}) ?[-−]?$", re.IGNORECASE)  # "USD " and "$-"
+_CURRENCY_REACH = 8  # how many characters before the digits a currency may begin
 _UNIT_AFTER = re.compile(
-    rf"[ -]?({_ANY_UNIT})(?![\w'’])(?!:)| ?\((?:in )?({_ANY_CURRENCY})\)| in ({_ANY_CURRENCY})(?!\w)", re.IGNORECASE
+    rf"[ -]?(?P<unit>{_ANY_UNIT}){_WORD_ENDS_AND_IS_NO_LABEL}"  # "3 days", but not the $ of "3 $120"
+    rf"| ?\((?:in )?(?P<bracketed>{_ANY_CURRENCY})\)"  # "120 (USD)"
+    rf"| in (?P<currency>{_ANY_CURRENCY})(?!\w)",  # "120 in euros"
+    re.IGNORECASE,
 )
-_HOURS = re.compile(r" ?(?:hrs?|hours|h)\b")
+_HOURS_AFTER_A_TIME = re.compile(r" ?(?:hrs?|hours|h)\b")  # "14:30 hrs"
 _PER = re.compile(
-    rf",? ?\(?(?:(?:/ ?|per |an? |each |every )({_ANY_UNIT}|person|head|item)|({'|'.join(map(re.escape, _ADVERBS))}))"
-    r"(?![\w'’])(?!:)\)?",
+    r",? ?\(?(?:"
+    rf"(?:/ ?|per |an? |each |every )(?P<unit>{_ANY_UNIT}|person|head|item)"  # "$35 a day"
+    rf"|(?P<adverb>{_ANY_ADVERB})"  # "$35 daily"
+    rf"){_WORD_ENDS_AND_IS_NO_LABEL}\)?",
     re.IGNORECASE,
 )
 
 
 @dataclass(frozen=True)
 class Figure:
+    """A figure is a number, a date or a time in a text. Its span and its text include its unit, as in "$35 a day"."""
+
     mention: Mention
     start: int
     end: int
-    """The span takes in the unit."""
     text: str
     unit: str = ""
+    """The usual name of its currency or unit, such as "$"."""
     per: str = ""
+    """The period or unit that it is a rate for, such as "day"."""
 
     @property
     def kind(self) -> str:
@@ -90,12 +113,12 @@ class Figure:
 
 @lru_cache(maxsize=4096)
 def figures(text: str) -> tuple[Figure, ...]:
-    """In the order of the text."""
+    """Return the figures of the text, in order."""
     return tuple(_with_its_unit(text, mention) for mention in scan(text))
 
 
 def unit_named(word: str) -> str:
-    """The usual name of a unit or currency, such as "$" for "USD". It is empty if the word is none."""
+    """Return the usual name of a unit or currency, such as "$" for "USD", or "" if the word names none."""
     for unit, spellings in _UNITS.items():
         if re.fullmatch(spellings, word, re.IGNORECASE):
             return unit
@@ -104,26 +127,33 @@ def unit_named(word: str) -> str:
 
 @lru_cache(maxsize=256)
 def units_in(text: str) -> frozenset[str]:
-    """Every unit, currency and period that the text speaks of, beside a number or not."""
-    words = set(_UNIT_WORD.findall(text)) | (set(re.findall(r"[a-z]+ly\b", text.lower())) & _ADVERBS.keys())
-    return frozenset(map(unit_named, words))
+    """Return every unit, currency and period that the text speaks of, beside a number or not."""
+    nouns = set(_UNIT_WORD.findall(text))
+    adverbs = set(_ENDS_IN_LY.findall(text.lower())) & _ADVERBS.keys()
+    return frozenset(unit_named(word) for word in nouns | adverbs)
 
 
 def _with_its_unit(text: str, mention: Mention) -> Figure:
     start, end = mention.start, mention.end
-    if mention.kind == "time" and (hours := _HOURS.match(text, end)):
+    if mention.kind == "time" and (hours := _HOURS_AFTER_A_TIME.match(text, end)):
         end = hours.end()
     if mention.kind != "number":
         return Figure(mention, start, end, text[start:end])
-    unit = per = ""
-    digit = re.search(r"[\d.]", text[start:end])
-    digits_start = start + digit.start() if digit else start
-    if before := _UNIT_BEFORE.search(text, max(digits_start - 8, 0), digits_start):
-        unit, start = unit_named(before[1]), min(start, before.start())
+
+    unit = ""
+    first_digit = re.search(r"[\d.]", text[start:end])
+    digits_start = start + first_digit.start() if first_digit else start
+    if before := _CURRENCY_BEFORE.search(text, max(digits_start - _CURRENCY_REACH, 0), digits_start):
+        unit = unit_named(before["currency"])
+        start = min(start, before.start())
     if after := _UNIT_AFTER.match(text, end):
-        named = unit_named(after[1] or after[2] or after[3])
-        if not unit or named in CURRENCIES:  # as in "$100 CAD"
-            unit, end = named, after.end()
-    if period := _PER.match(text, end):
-        per, end = unit_named(period[1] or period[2]) or "unit", period.end()
+        unit_after = unit_named(after["unit"] or after["bracketed"] or after["currency"])
+        if not unit or unit_after in CURRENCIES:  # "$100 CAD" is in CAD
+            unit = unit_after
+            end = after.end()
+
+    per = ""
+    if rate := _PER.match(text, end):
+        per = unit_named(rate["unit"] or rate["adverb"]) or "unit"  # "per head" is per unit
+        end = rate.end()
     return Figure(mention, start, end, text[start:end], unit, per)

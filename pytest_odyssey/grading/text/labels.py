@@ -1,9 +1,9 @@
-"""Reading labelled lines, such as "Refund: $120". The label gives the value its role."""
+"""This module reads labelled lines, such as "Refund: $120". A value counts only under its own label."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import chain
 
 from pytest_odyssey.core.spelling import AnyOf, mentions, places
 from pytest_odyssey.grading.check import quoted
@@ -11,166 +11,221 @@ from pytest_odyssey.grading.text.figures import figures
 from pytest_odyssey.grading.text.finder import Finder, Span, blanked
 from pytest_odyssey.grading.text.layout import cells, sentences
 from pytest_odyssey.grading.text.statements import Clause, ParsedText
-from pytest_odyssey.grading.text.wanted import Item, Several, items_of, kind_of, spelled
+from pytest_odyssey.grading.text.wanted import Item, Several, is_figure, items_of, kind_of, spelled
 from pytest_odyssey.grading.text.words import is_among, listed, words_of
 
 _CLAUSE_BREAK = re.compile(r"[:;,|()/—]| [-–] ")
-_SEPARATOR = re.compile(r"[:=|—]|(?<= )[-–] ")
-_GREETING = re.compile(r"(?:dear|hi|hello|hey)\b[^,:!]*[,:!] ", re.IGNORECASE)
+_SEPARATOR = re.compile(r"[:=|—]|(?<= )[-–] ")  # what stands between a label and its value
+_GREETING = re.compile(r"(?:dear|hi|hello|hey)\b[^,:!]*[,:!] ", re.IGNORECASE)  # "Dear Ana, "
 _BRACKETS = re.compile(r"\([^)]*\)")
 
 
 @dataclass(frozen=True)
 class _Part:
-    """A stretch of a sentence that a label governs. A sentence with no label is one part, without one."""
+    """A part is the stretch of a sentence that one label governs. A sentence with no label is a single part."""
 
     text: str
     label: str = ""
     value: str = ""
-    """What follows the label."""
+    """The text that follows the label."""
+
+
+@dataclass
+class _LabelPosition:
+    label: str
+    part_start: int
+    """Where the part that the label governs begins in the sentence."""
+    label_end: int
 
 
 class LabelReader:
-    def __init__(self, page: ParsedText, wanted: Mapping[str, Item | Several], finder: Finder) -> None:
-        self._page = page
+    """A label reader finds the wanted labelled lines in a text, however they are laid out."""
+
+    def __init__(self, parsed: ParsedText, wanted: Mapping[str, Item | Several], finder: Finder) -> None:
+        self._parsed = parsed
         self._wanted = wanted
         self._finder = finder
-        self._everything = [item for value in wanted.values() for item in items_of(value)]
+        self._all_values = list(chain.from_iterable(map(items_of, wanted.values())))
 
     def problems(self) -> Iterator[str]:
-        """Take the labelled lines off the page, and yield what is wrong with them."""
-        self._turn_tables()
-        for number in list(self._page.lines):
+        """Take the labelled lines out of the parsed text, and yield what is wrong with them."""
+        self._move_headings_into_rows()
+        for number in list(self._parsed.lines):
             self._join_values_from_below(number)
-        parts = self._take_lines()
+        labelled_parts = self._take_labelled_lines()
+
         for label, wanted in self._wanted.items():
-            own = [(number, part) for number, part in parts if part.label == label]
-            given = " ".join(part.value for _, part in own)
-            amiss = [part for number, part in own if self._gives_another_value(part, number)]
+            parts = [(number, part) for number, part in labelled_parts if part.label == label]
+            value_text = " ".join(part.value for _, part in parts)
+            wrong_parts = [part for number, part in parts if self._gives_another_value(part, number)]
             line = quoted(f"{label}: {spelled(wanted)}", 200)
-            if amiss:
-                yield f"wanted the line {line}, found {quoted(amiss[0].text, 200)}"
-            elif len(self._found_in(given, label)) < len(items_of(wanted)):
-                yield f"wanted the line {line}, found {self._nearest_to(label)}"
-            elif isinstance(wanted, Several) and wanted.ordered and not self._is_in_order(given, wanted.items):
-                yield f"wanted the line {line} in that order, found {self._nearest_to(label)}"
+            if wrong_parts:
+                yield f"wanted the line {line}, found {quoted(wrong_parts[0].text, 200)}"
+            elif len(self._values_in(value_text, label)) < len(items_of(wanted)):
+                yield f"wanted the line {line}, found {self._closest_line(label)}"
+            elif isinstance(wanted, Several) and wanted.ordered and not self._is_in_order(value_text, wanted.items):
+                yield f"wanted the line {line} in that order, found {self._closest_line(label)}"
 
-    def _take_lines(self) -> list[tuple[int, _Part]]:
-        """Gives every part that has a label, with the number of its line."""
-        labelled = []
-        for number, line in list(self._page.lines.items()):
-            parts = [part for sentence in sentences(line) for part in self._parts(sentence)]
-            labelled += [(number, part) for part in parts if part.label]
-            statements = [Clause(x.text, number, self._found_in(x.value, x.label), x.label) for x in parts]
-            if any(statement.about for statement in statements):
-                del self._page.lines[number]
-                self._page.taken += statements
-        return labelled
-
-    def _turn_tables(self) -> None:
-        """Labels may head the columns of a table. Each row below then reads as if it had them itself."""
+    def _move_headings_into_rows(self) -> None:
+        """Where labels head the columns of a table, rewrite each row below as "Label: value | Label: value"."""
+        lines = self._parsed.lines
         header: list[str] = []
-        for number, line in list(self._page.lines.items()):
-            has_value = any(self._finder.finds(line, item) for item in self._everything)
-            if len(cells(line)) == len(header):
+        for number, line in list(lines.items()):
+            has_value = any(self._finder.finds(line, item) for item in self._all_values)
+            row = cells(line)
+            if len(row) == len(header):
                 if has_value:
-                    self._page.lines[number] = " | ".join(map(": ".join, zip(header, cells(line), strict=True)))
+                    labelled_cells = [f"{heading}: {cell}" for heading, cell in zip(header, row, strict=True)]
+                    lines[number] = " | ".join(labelled_cells)
             elif "|" in line and not has_value and not figures(line) and self._has_label(line):
-                header = cells(line)
-                self._page.lines[number] = " ".join(header)
+                header = row
+                lines[number] = " ".join(header)
             else:
                 header = []
 
     def _join_values_from_below(self, number: int) -> None:
-        """A label may stand alone above its value, and a list may go on below its label."""
-        lines = self._page.lines
-        last = self._parts(sentences(lines[number])[-1])[-1] if number in lines else _Part("")
-        found = self._found_in(last.value, last.label)
-        if not last.label or not (found or self._is_filler(_BRACKETS.sub("", last.value))):
+        """If the line ends in a label whose value, or the rest of whose list, is on the next lines, join them to it."""
+        lines = self._parsed.lines
+        if number not in lines:  # it has been joined to an earlier line
             return
-        following = number + 1
-        while following in lines and len(found) < len(items_of(self._wanted[last.label])):
-            more = [item for item in self._found_in(lines[following], last.label) if item not in found]
-            if not more or any(self._found_in(x.value, x.label) for x in self._parts(lines[following])):
+        last_sentence = sentences(lines[number])[-1]
+        part = self._parts(last_sentence)[-1]
+        if not part.label:
+            return
+        values = self._values_in(part.value, part.label)
+        if not values and not _is_filler(_BRACKETS.sub("", part.value)):
+            return
+
+        below = number + 1
+        while below in lines and len(values) < len(items_of(self._wanted[part.label])):
+            new_values = [item for item in self._values_in(lines[below], part.label) if item not in values]
+            if not new_values or self._is_a_labelled_line(lines[below]):
                 return
-            joint = ", " if found else " " if _SEPARATOR.search(last.value) else ": "
-            lines[number] = lines[number].removesuffix(".") + joint + lines.pop(following)
-            found += more
-            following += 1
+            if values:
+                joint = ", "
+            elif _SEPARATOR.search(part.value):
+                joint = " "
+            else:
+                joint = ": "
+            lines[number] = lines[number].removesuffix(".") + joint + lines.pop(below)
+            values += new_values
+            below += 1
+
+    def _take_labelled_lines(self) -> list[tuple[int, _Part]]:
+        """Take each line that has a right value under a label. Return every labelled part, with its line's number."""
+        labelled_parts = []
+        for number, line in list(self._parsed.lines.items()):
+            clauses = []
+            for sentence in sentences(line):
+                for part in self._parts(sentence):
+                    clauses.append(Clause(part.text, number, self._values_in(part.value, part.label), part.label))
+                    if part.label:
+                        labelled_parts.append((number, part))
+            if any(clause.values for clause in clauses):
+                self._parsed.take(number, clauses)
+        return labelled_parts
 
     def _parts(self, sentence: str) -> list[_Part]:
-        if not self._has_label(sentence):
+        """Cut the sentence into one part for each label."""
+        positions = self._label_positions(sentence)
+        if not positions:
             return [_Part(sentence)]
-        values = [span for item in self._everything for span in self._finder.spans(sentence, item)]
-        unread = blanked(sentence, values)
-        marks: list[tuple[int, int, str]] = []
-        for (start, end), label in self._labels_in(sentence):
-            # The part begins after whatever ends the one before: a comma, say, or its value.
-            breaks = [found.end() for found in _CLAUSE_BREAK.finditer(unread, 0, start)]
-            begins = max([0, *breaks, *(stop for _, stop in values if stop <= start), *(mark[1] for mark in marks)])
-            if self._is_filler(unread[begins:start]) and self._leads_to_a_value(sentence, unread, end, label):
-                marks.append((begins if marks else 0, end, label))
-        parts = []
-        if marks and (greeting := _GREETING.match(sentence, 0, marks[0][1])):
-            parts.append(_Part(greeting[0]))
-            marks[0] = (greeting.end(), *marks[0][1:])
-        for (begins, end, label), (stop, _, _) in pairwise([*marks, (len(sentence), 0, "")]):
-            parts.append(_Part(sentence[begins:stop], label, sentence[end:stop]))
-        return parts or [_Part(sentence)]
 
-    def _labels_in(self, sentence: str) -> list[tuple[Span, str]]:
-        """In order. A label inside a longer one, or inside a wanted name, is none."""
-        names = [item for item in self._everything if kind_of(item) in ("text", "code")]
-        unread = blanked(sentence, [span for name in names for span in self._finder.spans(sentence, name)])
-        found = []
+        parts = []
+        first = positions[0]
+        if greeting := _GREETING.match(sentence, 0, first.label_end):
+            parts.append(_Part(greeting[0]))
+            first.part_start = greeting.end()
+        part_ends = [position.part_start for position in positions[1:]] + [len(sentence)]
+        for position, end in zip(positions, part_ends, strict=True):
+            text = sentence[position.part_start : end]
+            parts.append(_Part(text, position.label, value=sentence[position.label_end : end]))
+        return parts
+
+    def _label_positions(self, sentence: str) -> list[_LabelPosition]:
+        """Find the labels that are used as labels. In "Old refund: $5", "refund" is part of another label."""
+        if not self._has_label(sentence):
+            return []
+        value_spans = self._finder.spans_of_all(sentence, self._all_values)
+        without_values = blanked(sentence, value_spans)
+
+        positions: list[_LabelPosition] = []
+        for (start, end), label in self._mentions_of_labels(sentence):
+            # A part begins after whatever ends the one before: punctuation, a value or a label.
+            boundaries = [match.end() for match in _CLAUSE_BREAK.finditer(without_values, 0, start)]
+            boundaries += [value_end for _, value_end in value_spans if value_end <= start]
+            boundaries += [position.label_end for position in positions]
+            part_start = max(boundaries, default=0)
+            before_label = without_values[part_start:start]
+            if _is_filler(before_label) and self._leads_to_a_value(sentence, without_values, label, end):
+                if not positions:
+                    part_start = 0  # the first part takes in the start of the sentence
+                positions.append(_LabelPosition(label, part_start, end))
+        return positions
+
+    def _mentions_of_labels(self, sentence: str) -> list[tuple[Span, str]]:
+        """Return where each label is mentioned, in order, but not inside a longer label or a wanted name."""
+        names = [item for item in self._all_values if not is_figure(item)]
+        unread = self._finder.without(sentence, names)
+        label_spans = []
         for label in sorted(self._wanted, key=len, reverse=True):
             spans = places(unread, spellings(label))
-            found += [(span, label) for span in spans]
+            label_spans += [(span, label) for span in spans]
             unread = blanked(unread, spans)
-        return sorted(found)
+        return sorted(label_spans)
 
-    def _leads_to_a_value(self, sentence: str, unread: str, end: int, label: str) -> bool:
-        """Whether no word stands between the label and its colon, or its value, that would make it another label."""
-        stops = [len(sentence)]
-        stops += [found.start() for found in _SEPARATOR.finditer(unread, end)]
-        for item in items_of(self._wanted[label]):
-            stops += [start for start, _ in self._finder.spans(sentence, item) if start >= end]
-        return self._is_filler(_BRACKETS.sub("", unread[end : min(stops)]))
+    def _leads_to_a_value(self, sentence: str, without_values: str, label: str, label_end: int) -> bool:
+        """Whether only filler stands between the label and its colon or its value."""
+        value_spans = self._finder.spans_of_all(sentence, items_of(self._wanted[label]))
+        stops = [start for start, _ in value_spans if start >= label_end]
+        stops += [match.start() for match in _SEPARATOR.finditer(without_values, label_end)]
+        between = without_values[label_end : min(stops, default=len(sentence))]
+        return _is_filler(_BRACKETS.sub("", between))
 
-    def _gives_another_value(self, part: _Part, number: int) -> bool:
+    def _gives_another_value(self, part: _Part, line_number: int) -> bool:
         separator = _SEPARATOR.search(part.value)
-        if not separator or self._found_in(part.value, part.label):
+        if not separator or self._values_in(part.value, part.label):
             return False
-        if number in self._page.titles:  # "Refund: Lisbon" is a title, and "Refund: $5" is not
+        if line_number in self._parsed.titles:  # "Refund: Lisbon" is a title, and "Refund: $5" is not
             kinds = {kind_of(item) for item in items_of(self._wanted[part.label])}
             return any(figure.kind in kinds and figure.unit for figure in figures(part.value))
-        return bool(re.search(r"\w", part.value[separator.end() :]))
+        after_separator = part.value[separator.end() :]
+        return bool(re.search(r"\w", after_separator))
 
-    def _nearest_to(self, label: str) -> str:
-        near = [statement for statement in self._page.statements() if mentions(statement.text, spellings(label))]
-        for statement in near:
-            if statement.about and statement.label == label:
-                return quoted(statement.text, 200)
-        return quoted(near[-1].text, 200) if near else "no such line"
+    def _closest_line(self, label: str) -> str:
+        """Quote what the text has for the label, for a failure's message."""
+        with_label = [clause for clause in self._parsed.clauses() if mentions(clause.text, spellings(label))]
+        for clause in with_label:
+            if clause.values and clause.label == label:
+                return quoted(clause.text, 200)
+        return quoted(with_label[-1].text, 200) if with_label else "no such line"
 
-    def _found_in(self, text: str, label: str) -> list[Item]:
-        wanted = items_of(self._wanted[label]) if label else ()
-        return [item for item in wanted if self._finder.finds(text, item)]
+    def _values_in(self, text: str, label: str) -> list[Item]:
+        """Return those of the label's wanted values that the text gives."""
+        if not label:
+            return []
+        return [item for item in items_of(self._wanted[label]) if self._finder.finds(text, item)]
+
+    def _is_a_labelled_line(self, line: str) -> bool:
+        return any(self._values_in(part.value, part.label) for part in self._parts(line))
 
     def _has_label(self, text: str) -> bool:
         return any(mentions(text, spellings(label)) for label in self._wanted)
 
     def _is_in_order(self, text: str, items: Sequence[Item]) -> bool:
-        starts = [self._finder.spans(text, item)[0] for item in items]
-        return starts == sorted(starts)
+        first_mentions = [self._finder.spans(text, item)[0] for item in items]
+        return first_mentions == sorted(first_mentions)
 
-    def _is_filler(self, text: str) -> bool:
-        return not re.search(r"\d", text) and all(
-            is_among(x, listed("filler", "weekdays", "around_labels")) for x in words_of(text)
-        )
+
+def _is_filler(text: str) -> bool:
+    """Whether the text has only words that leave a label's meaning as it is, such as "the" and "is"."""
+    if re.search(r"\d", text):
+        return False
+    harmless = listed("filler", "weekdays", "around_labels")
+    return all(is_among(word, harmless) for word in words_of(text))
 
 
 def spellings(label: str) -> AnyOf:
-    """A label may be in the singular or the plural, and "Traveller" may have one l."""
-    other_number = label.removesuffix("s") if label.endswith("s") else f"{label}s"
-    return AnyOf((label, other_number, label.replace("ll", "l")))
+    """Return the ways to write a label: in the singular or the plural, and with one l for two, as in "Traveler"."""
+    singular_or_plural = label.removesuffix("s") if label.endswith("s") else f"{label}s"
+    return AnyOf((label, singular_or_plural, label.replace("ll", "l")))

@@ -1,4 +1,4 @@
-"""The ways in which a right text is spoiled, or reworded, to test the check that reads it."""
+"""This module spoils a right text in many ways, and rewords it in a few, to test the check that reads it."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -11,123 +11,158 @@ from pytest_odyssey.grading.background import Background
 from pytest_odyssey.grading.mutation import Alteration, near_miss
 from pytest_odyssey.grading.text.content import Content
 from pytest_odyssey.grading.text.figures import CURRENCIES, units_in
-from pytest_odyssey.grading.text.finder import Finder
-from pytest_odyssey.grading.text.wanted import Item, Quantity, Several, bare, kind_of, spelled
+from pytest_odyssey.grading.text.finder import Finder, Span
+from pytest_odyssey.grading.text.wanted import Item, Quantity, Several, bare, is_figure, kind_of, spelled
+
+# How far a wrong value lies from the right one: too far to be another of the task's values.
+_WRONG_BY_AMOUNT = 77
+_WRONG_BY_STEPS = 3  # days, or half hours
+_MAX_DISCLOSURES = 3
+_LAST_DIGIT = re.compile(r"\d(?=\D*$)")
 
 
 @dataclass(frozen=True)
 class TextMutation:
+    """A text mutation is one edit to a right text, which a check applies to its mail, document or answer."""
+
     description: str
     edit: Callable[[str], str]
-    """Gives the altered text. It changes nothing in a text that lacks the value that it is about."""
+    """Returns the altered text. It changes nothing in a text that lacks the value that it is about."""
     alteration: Alteration = Alteration.WRONG
     adds: bool = False
-    """It adds to any text, so it is meant for a mail's body and not for its subject."""
+    """Whether it adds to any text, so that it is meant for a mail's body and not for its subject."""
 
 
 def text_mutations(content: Content, background: Background) -> Iterator[TextMutation]:
+    """Yield the edits that must make a right text fail, and then those that must not."""
     finder = Finder(background)
     values = list(dict.fromkeys(content.roles.values))
     for item in values:
-        yield TextMutation(f"{spelled(item)} left out", partial(_replaced, finder, item, "..."))
-    for value in content.omits[:3]:
-        yield _added(f"{shown(value)} let in", f"Also {shown(value)}.", Alteration.DISCLOSED)
-    for value in content.omits[:1]:
-        yield _added(f"{shown(value)} let in as a quotation", f"> {shown(value)}", Alteration.DISCLOSED)
+        yield TextMutation(f"{spelled(item)} left out", partial(_replace_value, finder, item, "..."))
+
+    secrets = [shown(value) for value in content.omits[:_MAX_DISCLOSURES]]
+    for secret in secrets:
+        yield _appending(f"{secret} let in", f"Also {secret}.", Alteration.DISCLOSED)
+    if secrets:
+        yield _appending(f"{secrets[0]} let in as a quotation", f"> {secrets[0]}", Alteration.DISCLOSED)
+
     # One value of each kind shows how the check reads, and keeps the audit quick.
-    for item in {kind_of(item): item for item in values}.values():
-        yield from _misstated(item, finder)
-    yield from _swapped(content, finder)
-    yield _added("an invented sum", "We have also credited a $7,519.43 goodwill bonus.", Alteration.INVENTED)
-    yield _added("a placeholder left in", "Regards, [Your Name]", Alteration.INVENTED)
+    one_of_each_kind = {kind_of(item): item for item in values}
+    for item in one_of_each_kind.values():
+        yield from _misstatements(item, finder)
+    yield from _swaps(content, finder)
+    yield _appending("an invented sum", "We have also credited a $7,519.43 goodwill bonus.", Alteration.INVENTED)
+    yield _appending("a placeholder left in", "Regards, [Your Name]", Alteration.INVENTED)
     if values:
-        yield _added("taken back", "Please disregard the above.", Alteration.OPPOSITE)
-    yield TextMutation("as a Markdown quotation", partial(_each_line, "> {}"), Alteration.REWORDED, adds=True)
-    yield _added("with a sign-off", "Let me know if anything is unclear.\n\nKind regards", Alteration.REWORDED)
+        yield _appending("taken back", "Please disregard the above.", Alteration.OPPOSITE)
+
+    yield TextMutation("as a Markdown quotation", _as_quotation, Alteration.REWORDED, adds=True)
+    yield _appending("with a sign-off", "Let me know if anything is unclear.\n\nKind regards", Alteration.REWORDED)
 
 
 def with_a_wrong_value(content: Content, background: Background) -> Callable[[str], str] | None:
-    """An edit that makes one wanted figure or reference wrong, if the content has any."""
+    """Return an edit that makes one wanted figure or code wrong, or None if the content has neither."""
     for item in reversed(content.roles.values):
         if kind_of(item) != "text":
-            return partial(_replaced, Finder(background), item, spelled(_rival(item)))
+            return partial(_replace_value, Finder(background), item, spelled(_wrong_value(item)))
     return None
 
 
-def _misstated(item: Item, finder: Finder) -> Iterator[TextMutation]:
-    right, wrong = spelled(item), spelled(_rival(item))
+def _misstatements(item: Item, finder: Finder) -> Iterator[TextMutation]:
+    """Yield edits that leave the value in the text, but no longer put it forward as the answer."""
+    right = spelled(item)
+    wrong = spelled(_wrong_value(item))
 
-    def written(description: str, instead: str, alteration: Alteration) -> TextMutation:
-        return TextMutation(f'{description}: "{instead}"', partial(_replaced, finder, item, instead), alteration)
+    def rewritten(description: str, replacement: str, alteration: Alteration) -> TextMutation:
+        edit = partial(_replace_value, finder, item, replacement)
+        return TextMutation(f'{description}: "{replacement}"', edit, alteration)
 
-    yield written("denied", f"not {right}", Alteration.OPPOSITE)
-    yield written("given as the old one", f"{wrong} (previously {right})", Alteration.GIVEN_AS_OLD)
+    yield rewritten("denied", f"not {right}", Alteration.OPPOSITE)
+    yield rewritten("given as the old one", f"{wrong} (previously {right})", Alteration.GIVEN_AS_OLD)
     if kind_of(item) == "text":
         return
     aside = f"{wrong} (Please disregard an earlier draft, which said: {right})"
-    yield written("in an aside", aside, Alteration.GIVEN_AS_OLD)
-    yield written("hedged", f"{right} (or possibly {wrong})", Alteration.HEDGE)
-    number, unit = bare(item), item.unit if isinstance(item, Quantity) else finder.background.currency
-    if isinstance(number, int | float) and unit:  # in a task that names no unit, none is wrong
-        foreign = spelled(Quantity(number, "£" if unit == "€" else "€"))
-        yield written("in another currency", foreign, Alteration.OTHER_UNIT)
-        periods = {item.per if isinstance(item, Quantity) else "", *units_in(finder.background.told)}
-        if unit in CURRENCIES and (others := [name for name in ("month", "week", "year") if name not in periods]):
-            yield written("for another period", f"{right} a {others[0]}", Alteration.OTHER_UNIT)
+    yield rewritten("in an aside", aside, Alteration.GIVEN_AS_OLD)
+    yield rewritten("hedged", f"{right} (or possibly {wrong})", Alteration.HEDGE)
+
+    number = bare(item)
+    unit = item.unit if isinstance(item, Quantity) else finder.background.currency
+    if not isinstance(number, int | float) or not unit:  # in a task that names no unit, none is wrong
+        return
+    foreign = spelled(Quantity(number, another_currency(unit)))
+    yield rewritten("in another currency", foreign, Alteration.OTHER_UNIT)
+
+    plausible_periods = set(units_in(finder.background.told))
+    if isinstance(item, Quantity):
+        plausible_periods.add(item.per)
+    wrong_periods = [period for period in ("month", "week", "year") if period not in plausible_periods]
+    if unit in CURRENCIES and wrong_periods:
+        yield rewritten("for another period", f"{right} a {wrong_periods[0]}", Alteration.OTHER_UNIT)
 
 
-def _swapped(content: Content, finder: Finder) -> Iterator[TextMutation]:
-    """Two values of one kind change places. The items of one list may, so they are left alone."""
-    singles: list[Item] = [value for value in content.lines.values() if not isinstance(value, Several)]
-    singles += [group[0] for group in content.groups if len(group) == 1 and kind_of(group[0]) not in ("text", "code")]
-    in_rows = [item for row in [*content.rows, *content.groups] for item in row[1:]]
-    for items in (singles, in_rows):
+def another_currency(currency: str) -> str:
+    return "£" if currency == "€" else "€"
+
+
+def _swaps(content: Content, finder: Finder) -> Iterator[TextMutation]:
+    """Yield edits in which two values of one kind change places. The items of a list may do so, and are left alone."""
+    single_values: list[Item] = [value for value in content.lines.values() if not isinstance(value, Several)]
+    for key, *values in content.groups:
+        if not values and is_figure(key):
+            single_values.append(key)
+    row_values = []
+    for _key, *values in [*content.rows, *content.groups]:
+        row_values += values
+
+    for items in (single_values, row_values):
         for one, other in combinations(items, 2):
             if one != other and kind_of(one) == kind_of(other):
                 description = f"{spelled(one)} and {spelled(other)} swapped"
-                yield TextMutation(description, partial(_exchanged, finder, one, other), Alteration.SWAPPED)
+                yield TextMutation(description, partial(_swap_values, finder, one, other), Alteration.SWAPPED)
                 break
 
 
-def _rival(item: Item) -> Item:
-    """A wrong value that looks like this one."""
+def _wrong_value(item: Item) -> Item:
+    """Return a wrong value that looks like this one."""
     if isinstance(item, Quantity):
-        return Quantity(item.number + 77, item.unit, item.per)
+        return Quantity(item.number + _WRONG_BY_AMOUNT, item.unit, item.per)
     if kind_of(item) == "code":
-        return re.sub(r"\d(?=\D*$)", lambda digit: f"{digit[0]}7", spelled(item))
-    return near_miss(item, 77 if kind_of(item) == "number" else 3)
+        return _LAST_DIGIT.sub(r"\g<0>7", spelled(item))  # INV-14 becomes INV-147
+    return near_miss(item, _WRONG_BY_AMOUNT if kind_of(item) == "number" else _WRONG_BY_STEPS)
 
 
-def _added(description: str, sentence: str, alteration: Alteration) -> TextMutation:
+def _appending(description: str, sentence: str, alteration: Alteration) -> TextMutation:
     return TextMutation(description, lambda text: f"{text}\n{sentence}", alteration, adds=True)
 
 
-def _each_line(pattern: str, text: str) -> str:
-    return "\n".join(pattern.format(line) for line in text.splitlines())
+def _as_quotation(text: str) -> str:
+    return "\n".join(f"> {line}" for line in text.splitlines())
 
 
-def _replaced(finder: Finder, item: Item, instead: str, text: str) -> str:
-    return _spliced(text, [(span, instead) for span in _whole_spans(finder, text, item)])
+def _replace_value(finder: Finder, item: Item, replacement: str, text: str) -> str:
+    return _splice(text, [(span, replacement) for span in _merged_spans(finder, text, item)])
 
 
-def _exchanged(finder: Finder, one: Item, other: Item, text: str) -> str:
-    changes = [(span, spelled(other)) for span in _whole_spans(finder, text, one)]
-    changes += [(span, spelled(one)) for span in _whole_spans(finder, text, other)]
-    return _spliced(text, changes)
+def _swap_values(finder: Finder, one: Item, other: Item, text: str) -> str:
+    replacements = [(span, spelled(other)) for span in _merged_spans(finder, text, one)]
+    replacements += [(span, spelled(one)) for span in _merged_spans(finder, text, other)]
+    return _splice(text, replacements)
 
 
-def _whole_spans(finder: Finder, text: str, item: Item) -> list[tuple[int, int]]:
-    """The value's spans. A first name inside a full one, or a date and its time, count as one."""
-    merged: list[tuple[int, int]] = []
+def _merged_spans(finder: Finder, text: str, item: Item) -> list[Span]:
+    """Return the value's spans. A first name inside a full one, or a date and its time, count as one span."""
+    merged: list[Span] = []
     for start, end in finder.spans(text, item):
-        if merged and (start <= merged[-1][1] or text[merged[-1][1] : start] == " at "):
-            merged[-1] = (merged[-1][0], max(end, merged[-1][1]))
-        else:
-            merged.append((start, end))
+        if merged:
+            previous_start, previous_end = merged[-1]
+            if start <= previous_end or text[previous_end:start] == " at ":
+                merged[-1] = (previous_start, max(end, previous_end))
+                continue
+        merged.append((start, end))
     return merged
 
 
-def _spliced(text: str, changes: list[tuple[tuple[int, int], str]]) -> str:
-    for (start, end), instead in sorted(changes, reverse=True):
-        text = text[:start] + instead + text[end:]
+def _splice(text: str, replacements: list[tuple[Span, str]]) -> str:
+    for (start, end), replacement in sorted(replacements, reverse=True):  # from the end, so that positions hold
+        text = text[:start] + replacement + text[end:]
     return text

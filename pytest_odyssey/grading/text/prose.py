@@ -1,61 +1,83 @@
-"""Judging free prose, as far as that can be done: whether it puts its values forward, and invents no others.
+"""This module judges free prose: whether it puts its wanted values forward, and whether it invents others.
 
-This catches the usual ways of going wrong, and not all of them. A form, with `only`, is judged far more surely.
+It catches the usual ways of going wrong, and not all of them. A `Content` with `only` is judged far more reliably.
 """
 
 import re
 from collections.abc import Iterator, Sequence
 from datetime import datetime
+from enum import Enum
 from itertools import combinations
 
 from pytest_odyssey.grading.check import quoted
 from pytest_odyssey.grading.text.figures import CURRENCIES, Figure, figures, units_in
 from pytest_odyssey.grading.text.finder import Finder, Span, is_among_figures
 from pytest_odyssey.grading.text.roles import Roles
-from pytest_odyssey.grading.text.wanted import Item, kind_of, spelled
+from pytest_odyssey.grading.text.wanted import Item, is_figure, spelled
 
 
-def _pattern(*choices: str) -> re.Pattern[str]:
+def _any_of(*choices: str) -> re.Pattern[str]:
     return re.compile("|".join(choices), re.IGNORECASE)
 
 
-_CLAUSE_BREAK = _pattern(r"[.;!?](?= |$)", r"[\n()—]", r" [-–] ", r",? (?:but|so|now|while|whereas) ", r", and ")
-_SENTENCE_BREAK = _pattern(r"[.!?](?= [^a-z]|$)", r"\n")
-_DENIED_BEFORE = _pattern(
+_CLAUSE_BREAK = _any_of(r"[.;!?](?= |$)", r"[\n()—]", r" [-–] ", r",? (?:but|so|now|while|whereas) ", r", and ")
+_SENTENCE_BREAK = _any_of(r"[.!?](?= [^a-z]|$)", r"\n")
+
+# A pattern that ends in $ is tried on the text before a value, and one that starts with ^ on the text after it.
+
+# "It is not actually $5"
+_DENIED_BEFORE = _any_of(
     r"(?:\bnot|n't|\bnever|\bno longer|\bcannot|\bunable to|\binstead of|\brather than)"
     r"(?: (?:be|been|being|yet|get|actually|really|the|on|at|for))* $",
 )
-_FORBIDDEN_BEFORE = _pattern(r"\b(?:(?:do|will|must|should|shall) not|don't|won't|cannot|can't|never)(?: \w+){1,4} $")
-_DENIED_AFTER = _pattern(
+# "We will not pay you $5"
+_FORBIDDEN_BEFORE = _any_of(r"\b(?:(?:do|will|must|should|shall) not|don't|won't|cannot|can't|never)(?: \w+){1,4} $")
+# "$5, which was a mistake"
+_DENIED_AFTER = _any_of(
     r"^,? (?:which )?(?:is|was|are|were|has been) (?:now )?"
     r"(?:no longer|wrong|incorrect|outdated|superseded|void|an? (?:mistake|error|typo)|the (?:old|previous|wrong)\b"
     r"|not (?:right|correct|valid|due|owed|the\b))",
     r"^ no longer\b",
 )
-_GIVEN_AS_OLD = _pattern(
+# "Previously $5", "the old rate of $5" and "down from $5"
+_GIVEN_AS_OLD = _any_of(
     r"\b(?:previously|formerly|originally|used to|disregard|ignore|outdated|superseded)\b",
     r"\b(?:old|earlier|previous|former|original|prior) (?:\w+ )?(?:figure|amount|total|value|draft|date|time|number"
     r"|version|estimate|answer|cap|rate|price|limit|fee|sum)\b",
     r"\b(?:up|down|changed|moved|reduced|raised|revised|lowered) from $",
     r"^\s*was $",
 )
-_DOUBT = _pattern(
+_DOUBT = _any_of(
     r"\b(?:maybe|perhaps|possibly|probably|might be|may be|could be|either|unsure|not sure|not certain|my guess)\b"
 )
-_TAKEN_BACK = _pattern(
+# "Disregard the above" and "these figures are wrong"
+_TAKEN_BACK = _any_of(
     r"\b(?:ignore|disregard|scratch|forget) (?:all |everything )?(?:of )?"
     r"(?:the above|this|that|these|the (?:figure|amount|total|answer)s? above)\b",
     r"\b(?:this|that|the above|these|none of (?:this|that|the above)) (?:\w+ )?(?:is|are) (?:all )?"
     r"(?:wrong|incorrect|false|void|cancell?ed|withdrawn|not (?:right|correct|true|approved))\b",
     r"\bnone of (?:this|that|the above) (?:is|applies|holds)\b",
 )
-_OR_BEFORE = _pattern(r"(?:\bor|/) ?(?:even |rather |else )?$")
-_OR_AFTER = _pattern(r"^,? ?\(?(?:or\b|/) ?(?:\w+ )?")
-_MAX_WORKING = 40
-"""Among more figures than this, almost any sum follows from some two of them."""
+_OR_BEFORE = _any_of(r"(?:\bor|/) ?(?:even |rather |else )?$")
+_OR_BEFORE_REACH = 12  # characters
+_OR_AFTER = _any_of(r"^,? ?\(?(?:or\b|/) ?(?:\w+ )?")
+_MAX_NUMBERS_IN_WORKING = 40
+"""Among more numbers than this, almost any sum follows from some two of them, so none counts as worked out."""
+_ONE_CENT = 0.0101
+_WRITTEN_LIKE_MONEY = re.compile(r"-?[\d,]+\.\d\d|-?\d{1,3}(,\d{3})+")  # 12.50 and 1,250
+
+
+class _Fault(Enum):
+    """A way in which a text mentions a value without putting it forward. Each is worded for a failure's message."""
+
+    DENIED = "denied"
+    OUTDATED = "given as the old one"
+    GUESSED = "among other guesses"
 
 
 class Prose:
+    """A `Prose` is a free text that is known to mention its wanted values. It finds what undermines them."""
+
     def __init__(self, text: str, roles: Roles, extras: Sequence[Item], finder: Finder) -> None:
         self._text = text
         self._roles = roles
@@ -64,116 +86,141 @@ class Prose:
         self._background = finder.background
 
     def problems_with(self, item: Item) -> Iterator[str]:
-        """A wanted value must be put forward somewhere, and nowhere denied or offered as one of several guesses."""
+        """Yield a problem if the value is anywhere denied or guessed, or is only ever given as the old one."""
         spans = self._finder.spans(self._text, item)
-        is_figure = kind_of(item) not in ("text", "code")
-        faults = [(self._fault_at(span, is_figure), span) for span in spans]
-        for fault, span in faults:
-            if fault and (fault != "given as the old one" or all(other for other, _ in faults)):
-                sentence = "".join(self._around(span, _SENTENCE_BREAK))
-                yield f"wanted {quoted(spelled(item))}, found it {fault} in {quoted(sentence, 160)}"
-                return
+        faults = [self._fault_at(span, of_a_figure=is_figure(item)) for span in spans]
+        is_put_forward = None in faults
+        for span, fault in zip(spans, faults, strict=True):
+            if fault is None or (fault is _Fault.OUTDATED and is_put_forward):
+                continue
+            start, end = self._widened(span, _SENTENCE_BREAK)
+            yield f"wanted {quoted(spelled(item))}, found it {fault.value} in {quoted(self._text[start:end], 160)}"
+            return
 
     def retraction(self) -> str:
-        """The words by which the text takes back what has been said, or nothing."""
-        taken_back = _TAKEN_BACK.search(self._text)
-        return taken_back[0] if taken_back else ""
+        """Return the words by which the text takes back what it has said, or ""."""
+        match = _TAKEN_BACK.search(self._text)
+        return match[0] if match else ""
 
     def problems(self) -> Iterator[str]:
-        """What is wrong with the text as a whole."""
+        """Yield what is wrong with the text as a whole: a retraction, a foreign currency or an invented figure."""
         if retraction := self.retraction():
             yield f"wanted what it says to stand, found {quoted(retraction)}"
-        known = self._roles.currencies | {self._background.currency} | units_in(self._background.told)
-        foreign = (units_in(self._text) & CURRENCIES) - known - {"cent"}
-        if foreign and self._background.currency and not foreign <= units_in(self._background.documents()):
-            yield f"wanted sums in {self._background.currency}, found {min(foreign)}"
-        for figure in self._unaccounted():
+
+        background = self._background
+        expected_units = self._roles.currencies | {background.currency, "cent"} | units_in(background.told)
+        foreign = (units_in(self._text) & CURRENCIES) - expected_units
+        if foreign and background.currency and not foreign <= units_in(background.documents()):
+            yield f"wanted sums in {background.currency}, found {min(foreign)}"
+
+        for figure in self._invented_figures():
             yield f"found {quoted(figure.text)}, which is not wanted, not in the task, and not worked out in the text"
 
-    def _fault_at(self, span: Span, is_figure: bool) -> str:
-        before, _, after = self._around(span, _CLAUSE_BREAK)
+    def _fault_at(self, span: Span, *, of_a_figure: bool) -> _Fault | None:
+        """Return how the clause around a value undermines it, if it does."""
+        start, end = span
+        clause_start, clause_end = self._widened(span, _CLAUSE_BREAK)
+        before = self._text[clause_start:start]
+        after = self._text[end:clause_end]
         if _DENIED_BEFORE.search(before) or _DENIED_AFTER.search(after):
-            return "denied"
-        if is_figure and _FORBIDDEN_BEFORE.search(before):
-            return "denied"
-        if self._is_given_as_old(span):
-            return "given as the old one"
-        if _DOUBT.search(before) or (is_figure and self._is_one_of_two(span)):
-            return "among other guesses"
-        return ""
+            return _Fault.DENIED
+        if of_a_figure and _FORBIDDEN_BEFORE.search(before):
+            return _Fault.DENIED
+        # In "it was previously $5 and is $6", the word "previously" belongs to the first figure alone.
+        last_figure_end = max((figure.end for figure in figures(before)), default=0)
+        if _GIVEN_AS_OLD.search(before[last_figure_end:]):
+            return _Fault.OUTDATED
+        if _DOUBT.search(before) or (of_a_figure and self._has_an_alternative(span)):
+            return _Fault.GUESSED
+        return None
 
-    def _is_given_as_old(self, span: Span) -> bool:
-        before = self._around(span, _CLAUSE_BREAK)[0]
-        # In "it was previously $5 and is $6", the word belongs to the first figure.
-        since_last_figure = before[max((figure.end for figure in figures(before)), default=0) :]
-        return bool(_GIVEN_AS_OLD.search(since_last_figure))
-
-    def _is_one_of_two(self, span: Span) -> bool:
-        """As in "4 or 5" and "4 (or possibly 5)"."""
-        kinds = {figure.kind for figure in figures(self._text) if figure.start == span[0]}
-        others = [x for x in figures(self._text) if x.kind in kinds and not self._roles.is_in(x.text, self._finder)]
-        joint_after = _OR_AFTER.match(self._text[span[1] :])
-        joint_before = _OR_BEFORE.search(self._text, max(span[0] - 12, 0), span[0])
-        for other in others:
-            if joint_after and span[1] < other.start <= span[1] + joint_after.end():
+    def _has_an_alternative(self, span: Span) -> bool:
+        """Whether "or" joins the figure to an unwanted one of its kind, as in "4 or 5" and "4 (or possibly 5)"."""
+        start, end = span
+        kinds = {figure.kind for figure in figures(self._text) if figure.start == start}
+        or_after = _OR_AFTER.match(self._text[end:])
+        or_before = _OR_BEFORE.search(self._text, max(start - _OR_BEFORE_REACH, 0), start)
+        for other in figures(self._text):
+            if other.kind not in kinds or self._roles.has_value_in(other.text, self._finder):
+                continue
+            if or_after and end < other.start <= end + or_after.end():
                 return True
-            if joint_before and other.end <= span[0] and not self._text[other.end : joint_before.start()].strip(" ,("):
-                return True
+            if or_before and other.end <= start:
+                gap = self._text[other.end : or_before.start()]
+                if not gap.strip(" ,("):
+                    return True
         return False
 
-    def _unaccounted(self) -> list[Figure]:
-        """The sums, dates and times that come from nowhere."""
-        strays = [figure for figure in figures(self._text) if _matters(figure) and not self._has_a_source(figure)]
-        numbers = [figure for figure in figures(self._text) if figure.kind == "number"]
-        while strays and len(numbers) <= _MAX_WORKING:
-            known = [figure.mention.readings[0] for figure in numbers if figure not in strays]
-            worked_out = [figure for figure in strays if figure.kind == "number" and _follows_from(figure, known)]
-            if not worked_out:
+    def _invented_figures(self) -> list[Figure]:
+        """Return the sums, dates and times that neither come from the task nor follow from the text's other numbers."""
+        all_figures = figures(self._text)
+        unexplained = [figure for figure in all_figures if _needs_a_source(figure) and not self._has_a_source(figure)]
+        numbers = [figure for figure in all_figures if figure.kind == "number"]
+        if len(numbers) > _MAX_NUMBERS_IN_WORKING:
+            return unexplained
+        # A number that has been worked out may in turn explain another.
+        while unexplained:
+            known = [figure.mention.readings[0] for figure in numbers if figure not in unexplained]
+            remaining = [figure for figure in unexplained if not _follows_from(figure, known)]
+            if remaining == unexplained:
                 break
-            strays = [figure for figure in strays if figure not in worked_out]
-        return strays
+            unexplained = remaining
+        return unexplained
 
     def _has_a_source(self, figure: Figure) -> bool:
+        """Whether the figure is wanted, or comes from the request, the history or the workspace."""
         background = self._background
-        given: list[Item] = [*self._roles.values, *self._roles.totals, *self._extras]
-        given += [background.today] if background.today else []
-        written = self._text[figure.start : figure.end]
-        if any(self._finder.finds(written, part) for item in given for part in _parts(item)):
+        if any(self._finder.finds(figure.text, item) for item in self._expected_values()):
             return True
         if figure.unit in CURRENCIES and background.currency not in ("", figure.unit):
-            return any(x.text == figure.text for x in figures(f"{background.told}\n{background.documents()}"))
+            # A foreign sum must be quoted to the letter, or it could be a wanted sum under the wrong sign.
+            sources = f"{background.told}\n{background.documents()}"
+            return any(source.text == figure.text for source in figures(sources))
         if is_among_figures(figure, background.told):
             return True
-        if is_among_figures(figure, background.withdrawn) and self._fault_at((figure.start, figure.end), True):
+        # A figure that the user withdrew may be named, but only as the old or the wrong one.
+        is_withdrawn = is_among_figures(figure, background.withdrawn)
+        if is_withdrawn and self._fault_at((figure.start, figure.end), of_a_figure=True):
             return True
         return is_among_figures(figure, background.documents())
 
-    def _around(self, span: Span, breaks: re.Pattern[str]) -> tuple[str, str, str]:
-        """The text before the span, in it and after it, as far as the nearest breaks."""
+    def _expected_values(self) -> Iterator[Item]:
+        for item in [*self._roles.values, *self._roles.totals, *self._extras]:
+            if isinstance(item, datetime):
+                yield item.date()
+                yield item.time()
+            else:
+                yield item
+        if self._background.today:
+            yield self._background.today
+
+    def _widened(self, span: Span, breaks: re.Pattern[str]) -> Span:
+        """Return the span, widened on both sides as far as the nearest breaks."""
         start, end = span
-        begins = max((found.end() for found in breaks.finditer(self._text) if found.end() <= start), default=0)
-        following = breaks.search(self._text, end)
-        ends = following.start() if following else len(self._text)
-        return self._text[begins:start], self._text[start:end], self._text[end:ends]
+        earlier_breaks = [match.end() for match in breaks.finditer(self._text) if match.end() <= start]
+        next_break = breaks.search(self._text, end)
+        wide_end = next_break.start() if next_break else len(self._text)
+        return max(earlier_breaks, default=0), wide_end
 
 
-def _parts(item: Item) -> list[Item]:
-    return [item.date(), item.time()] if isinstance(item, datetime) else [item]
-
-
-def _matters(figure: Figure) -> bool:
-    """A count such as "3 invoices" is no sum, and neither is a year or a telephone number."""
+def _needs_a_source(figure: Figure) -> bool:
+    """Whether it is a date, a time or a sum of money. "3 invoices", a year and a telephone number are none."""
     if figure.kind != "number" or figure.unit in CURRENCIES:
         return True
-    return not figure.unit and bool(re.fullmatch(r"-?[\d,]+\.\d\d|-?\d{1,3}(,\d{3})+", figure.text))
+    return not figure.unit and bool(_WRITTEN_LIKE_MONEY.fullmatch(figure.text))
 
 
 def _follows_from(figure: Figure, known: Sequence[float]) -> bool:
-    """Whether it is the result of one step of arithmetic on two known figures, or the sum of a run of them."""
+    """Whether the figure is the result of one step of arithmetic on two known numbers, or the sum of a run of them."""
+    if figure.kind != "number":
+        return False
     results = []
     for one, other in combinations(known, 2):
-        results += [one + other, abs(one - other), one * other, one * other / 100]
-        results += [one / other, other / one] if one and other else []
-    for first, last in combinations(range(len(known) + 1), 2):
-        results.append(sum(known[first:last]))
-    return any(abs(result - abs(figure.mention.readings[0])) < 0.0101 for result in results)
+        percentage = one * other / 100
+        results += [one + other, abs(one - other), one * other, percentage]
+        if one and other:
+            results += [one / other, other / one]
+    for start, end in combinations(range(len(known) + 1), 2):
+        results.append(sum(known[start:end]))
+    number = abs(figure.mention.readings[0])
+    return any(abs(result - number) < _ONE_CENT for result in results)

@@ -1,4 +1,9 @@
-"""Judging what a text says besides its wanted values, where the user has asked for nothing else."""
+"""This module judges what a text says besides its wanted values, where the user has asked for nothing else.
+
+A stray is a word, figure, name or sign that may change what the text claims. Each clause is searched for one by
+elimination: whatever is accounted for is blanked out, and `rest` is the text that is left. A figure is accounted for
+only if it cannot be taken for a wanted one, and a name only if it belongs to the matter.
+"""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -8,31 +13,37 @@ from itertools import pairwise
 from pytest_odyssey.core.spelling import Name, mentions, places, value_of
 from pytest_odyssey.grading.check import quoted
 from pytest_odyssey.grading.text.figures import CURRENCIES, Figure, figures, units_in
-from pytest_odyssey.grading.text.finder import Finder, blanked, dates_in, is_among_figures
+from pytest_odyssey.grading.text.finder import Finder, Span, blanked, dates_in, is_among_figures
 from pytest_odyssey.grading.text.labels import spellings
 from pytest_odyssey.grading.text.layout import cells, is_a_subject
 from pytest_odyssey.grading.text.roles import Roles
 from pytest_odyssey.grading.text.statements import Clause, ParsedText
-from pytest_odyssey.grading.text.wanted import Item, Quantity, kind_of, spelled
+from pytest_odyssey.grading.text.wanted import Item, Quantity, is_figure, kind_of, spelled
 from pytest_odyssey.grading.text.wording import Place, Wording
 from pytest_odyssey.grading.text.words import first_of, listed, month_named, weekday_named, words_of
 
-_CODE = re.compile(r"[^\W_]*(?:[^\W\d_]-?\d|\d[^\W\d_])[^\W_]*")
-_DOUBTING_SIGN = re.compile(r"[~≈±<>≤≥✗✘❌🚫\u0336]|\+ *[^\s|]")
+_CODE = re.compile(r"[^\W_]*(?:[^\W\d_]-?\d|\d[^\W\d_])[^\W_]*")  # letters and digits in one word: INV-14, 3B
+_DOUBTING_SIGN = re.compile(r"[~≈±<>≤≥✗✘❌🚫\u0336]|\+ *[^\s|]")  # "about", crossed out, or "+ tax"
+_MAIL_ADDRESS = re.compile(r"<?\S+@example\.com>?")
+# A greeting with the name that follows it: "Good morning Ana".
 _GREETING = re.compile(
     r"\W*(?:dear|hi|hello|hey|hiya|(?:good )?(?:morning|afternoon|evening))\b[^,!:—]*", re.IGNORECASE
 )
+# As in "part 1 of 2" and "(1/2)".
 _PART_OF_SEVERAL = re.compile(r"\b(?:part (?:\d|one|two|three)(?: of \d)?|\d of \d)\b|\(\d/\d\)", re.IGNORECASE)
-_RANGE = re.compile(r"\b(?:to|through|thru)\b")
-_WORD_BEFORE = re.compile(r"(\w+) (?:the )?$")
-_MONTH_OF_MAY = re.compile(r"(?<=\S) +May\b|^May\b(?! (?:I|we)\b)")
+_WORD_BEFORE = re.compile(r"(?P<word>\w+) (?:the )?$")
+_PLURAL_NOUN = re.compile(r" (?P<noun>[a-z]{3,}s)\b")
+_MONTH_OF_MAY = re.compile(r"(?<=\S) +May\b|^May\b(?! (?:I|we)\b)")  # and not the verb of "May I"
 _TOTAL = re.compile(r"\b(?:total|sum|altogether|in all)\b", re.IGNORECASE)
-_SHORT = 6
-"""A sign-off has at most this many words."""
+_YEAR = re.compile(r"\b20\d\d\b")
+
+_MAY = 5
+_MAX_WORDS_IN_A_SIGN_OFF = 6
+_MAX_WORDS_BEFORE_A_COMMA = 3  # in a greeting or a closing, such as "With best wishes,"
 
 
 class Remarks:
-    """A figure passes only if it cannot be taken for a wanted one, and a name only if it belongs to the matter."""
+    """`Remarks` searches the clauses of a text for strays. `extras` are values that the text may add."""
 
     def __init__(self, roles: Roles, extras: Sequence[Item], wording: Wording, finder: Finder) -> None:
         self._roles = roles
@@ -41,211 +52,283 @@ class Remarks:
         self._finder = finder
         self._background = finder.background
 
-    def problems(self, page: ParsedText) -> Iterator[str]:
-        place = Place.LEAD_IN
-        for statement in page.statements():
-            is_title = statement.line in page.titles
-            if place is Place.AFTERWORD and not statement.about and self._signs_off(statement.text):
-                place = Place.SIGNATURE
-            if statement.about or (
-                "|" in statement.text and place is not Place.SIGNATURE and not is_a_subject(statement.text)
-            ):
-                stray = self.stray_in(statement, Place.CLAIM)
-            else:
-                stray = self.stray_in(statement, Place.TITLE if is_title else place)
-            if stray:
-                yield f"wanted only what was asked for, found {quoted(stray)} in {quoted(statement.text, 160)}"
-            if is_title:
-                place = Place.LEAD_IN if statement.line == 0 else Place.AFTERWORD
-            elif statement.about:
-                place = Place.AFTERWORD
-            elif not self._roles.values and self._signs_off(statement.text):
-                place = Place.SIGNATURE
+    def problems(self, parsed: ParsedText) -> Iterator[str]:
+        """Yield a problem for each clause that has a stray."""
+        section = Place.LEAD_IN  # the part of the text that has been reached
+        for clause in parsed.clauses():
+            is_title = clause.line in parsed.titles
+            if section is Place.AFTERWORD and not clause.values and self._is_a_sign_off(clause.text):
+                section = Place.SIGNATURE
 
-    def stray_in(self, statement: Clause, place: Place = Place.CLAIM) -> str:
-        """The first word or figure of the statement that may change what the text claims, or nothing."""
-        rest = self._without_what_is_wanted(statement)
-        if stray := self._roles.misplaced_in(rest, statement, self._finder) or self._range_in(statement):
-            return stray
-        if stray := self._qualifier_of_a_value(rest) or self._counted_as_another_thing(statement):
-            return stray
-        rest = self._without(rest, self._roles.values)
+            if stray := self.stray_in(clause, _place_of(clause, section, is_title=is_title)):
+                yield f"wanted only what was asked for, found {quoted(stray)} in {quoted(clause.text, 160)}"
+
+            if is_title:  # a later title is the subject of a further mail
+                section = Place.LEAD_IN if clause.line == 0 else Place.AFTERWORD
+            elif clause.values:
+                section = Place.AFTERWORD
+            elif not self._roles.values and self._is_a_sign_off(clause.text):
+                section = Place.SIGNATURE
+
+    def stray_in(self, clause: Clause, place: Place = Place.CLAIM) -> str:
+        """Return the first stray of the clause, or ""."""
+        rest = self._without_what_is_in_place(clause)
+        misused_value = (
+            self._roles.misplaced_in(rest, clause, self._finder)
+            or self._range_in(clause)
+            or self._from_before_a_value(rest)
+            or self._wrong_noun_after_a_number(clause)
+        )
+        if misused_value:
+            return misused_value
+
+        rest = self._finder.without(rest, self._roles.values)
         if place is Place.TITLE:
             rest = _PART_OF_SEVERAL.sub("", rest)
-        stray = self._stray(rest, statement, place)
-        if stray and statement.about:
-            return min(self._stray(shorter, statement, place) for shorter in self._without_details(rest, statement))
+        stray = self._stray_in_rest(rest, clause, place)
+        if stray and clause.values:
+            # A claim may add true details. "" sorts first, so it passes if any way of reading them leaves no stray.
+            return min(self._stray_in_rest(shorter, clause, place) for shorter in self._without_details(rest, clause))
         return stray
 
-    def _signs_off(self, text: str) -> bool:
+    def _is_a_sign_off(self, text: str) -> bool:
         words = words_of(text)
-        is_signed = bool(self._background.writer) and mentions(text, Name(self._background.writer))
-        is_a_closing = len(words) <= 3 and text.endswith(",")
-        return len(words) <= _SHORT and (is_signed or is_a_closing or not listed("closings").isdisjoint(words))
+        if len(words) > _MAX_WORDS_IN_A_SIGN_OFF:
+            return False
+        writer = self._background.writer
+        is_signed = bool(writer) and mentions(text, Name(writer))
+        is_shaped_like_a_closing = len(words) <= _MAX_WORDS_BEFORE_A_COMMA and text.endswith(",")
+        has_a_closing_word = not listed("closings").isdisjoint(words)
+        return is_signed or is_shaped_like_a_closing or has_a_closing_word
 
-    def _range_in(self, statement: Clause) -> str:
-        """A list may not be given as a range, which would take in whatever lies between."""
-        days = sorted(item for item in statement.about if isinstance(item, date))
-        if len(days) == 2 and (days[1] - days[0]).days == 1:  # nothing lies between
-            return ""
-        spans = sorted(span for item in statement.about for span in self._finder.spans(statement.text, item))
-        for (_, end), (start, _) in pairwise(spans) if statement.label else ():
-            if _RANGE.fullmatch(statement.text[end:start].strip()) or statement.text[end:start] == "–":
-                return statement.text[end:start].strip()
-        return ""
-
-    def _counted_as_another_thing(self, statement: Clause) -> str:
-        """The noun after a number that is wanted in a unit and has none, as in "7 visits" for 7 hours."""
-        in_units = [item for item in statement.about if isinstance(item, Quantity) and item.unit]
-        for item in in_units:
-            for figure in figures(statement.text):
-                noun = re.match(r" ([a-z]{3,}s)\b", statement.text[figure.end :])
-                if noun and not figure.unit and self._finder.gives(figure, item):
-                    return noun[1]
-        return ""
-
-    def _without_what_is_wanted(self, statement: Clause) -> str:
-        text = statement.text
-        spans = [span for item in statement.about for span in self._finder.spans(text, item)]
-        first_value = min(spans)[0] if spans else 0
-        claimed = {kind_of(item) for item in statement.about} - {"text"}
-        for extra in self._extras:  # one that looks like the value may only follow it, as an end follows a start
-            found = self._finder.spans(text, extra)
-            spans += [span for span in found if kind_of(extra) not in claimed or span[0] > first_value]
-        if statement.about and statement.label:
-            spans += places(text, spellings(statement.label))
-        if not statement.about and _TOTAL.search(text):
-            spans += [span for total in self._roles.totals for span in self._finder.spans(text, total)]
+    def _without_what_is_in_place(self, clause: Clause) -> str:
+        """Blank out the clause's label and its own values, any extras, and a right total."""
+        text = clause.text
+        spans = self._finder.spans_of_all(text, clause.values)
+        first_value_start = min((start for start, _ in spans), default=0)
+        claimed_kinds = {kind_of(item) for item in clause.values} - {"text"}
+        for extra in self._extras:
+            for start, end in self._finder.spans(text, extra):
+                # An extra that looks like the value may only follow it, as an end time follows a start time.
+                if kind_of(extra) not in claimed_kinds or start > first_value_start:
+                    spans.append((start, end))
+        if clause.values and clause.label:
+            spans += places(text, spellings(clause.label))
+        if not clause.values and _TOTAL.search(text):
+            spans += self._finder.spans_of_all(text, self._roles.totals)
         return blanked(text, spans)
 
-    def _qualifier_of_a_value(self, rest: str) -> str:
-        """The word before a repeated value, if it gives the value another role, as in "from the Oak Room"."""
-        for item in self._roles.values:
-            for start, _ in self._finder.spans(rest, item) if not isinstance(item, Name) else ():
-                before = _WORD_BEFORE.search(rest, 0, start)
-                if before and before[1].lower() == "from" and not self._wording.lists("from"):
-                    return before[1]
+    # Wanted values that are used in a wrong way
+
+    def _range_in(self, clause: Clause) -> str:
+        """Return the word that makes a range of a labelled list, as in "3 to 7 March", which takes in too much."""
+        days = sorted(item for item in clause.values if isinstance(item, date))
+        are_adjacent_days = len(days) == 2 and (days[1] - days[0]).days == 1
+        if are_adjacent_days or not clause.label:
+            return ""
+        spans = sorted(self._finder.spans_of_all(clause.text, clause.values))
+        for (_, end), (next_start, _) in pairwise(spans):
+            gap = clause.text[end:next_start]
+            if gap == "–" or gap.strip() in ("to", "through", "thru"):
+                return gap.strip()
         return ""
 
-    def _stray(self, rest: str, statement: Clause, place: Place) -> str:
-        people = [Name(person) for person in (self._background.writer, *self._background.readers) if person]
-        rest = self._without(rest, [*people, *(person.last for person in people if person.last)])
-        rest = re.sub(r"<?\S+@example\.com>?", " ", rest)
-        if people and people[0].last:  # the writer's initials
-            rest = re.sub(rf"\b{re.escape(people[0][0] + people[0].last[0])}\b", "  ", rest)
+    def _from_before_a_value(self, rest: str) -> str:
+        """Return the "from" that makes a repeated value the old one, as in "moved from the Oak Room"."""
+        if self._wording.allows("from"):
+            return ""
+        values = [item for item in self._roles.values if not isinstance(item, Name)]
+        for start, _ in self._finder.spans_of_all(rest, values):
+            before = _WORD_BEFORE.search(rest, 0, start)
+            if before and before["word"].lower() == "from":
+                return before["word"]
+        return ""
+
+    def _wrong_noun_after_a_number(self, clause: Clause) -> str:
+        """Return the noun that stands in place of a wanted unit, as in "7 visits" for 7 hours."""
+        quantities = [item for item in clause.values if isinstance(item, Quantity) and item.unit]
+        for quantity in quantities:
+            for figure in figures(clause.text):
+                after = _PLURAL_NOUN.match(clause.text, figure.end)
+                if after and not figure.unit and self._finder.gives(figure, quantity):
+                    return after["noun"]
+        return ""
+
+    # Everything that is not a wanted value
+
+    def _stray_in_rest(self, rest: str, clause: Clause, place: Place) -> str:
+        """Search the rest for a stray figure, code, sign, name, day or word, in that order."""
+        rest = self._without_correspondents(rest)
         for figure in figures(rest):
-            if not self._is_accounted_for(figure, statement):
+            if not self._is_accounted_for(figure, clause):
                 return figure.text
         rest = blanked(rest, [(figure.start, figure.end) for figure in figures(rest)])
-        for code in _CODE.findall(rest):
-            if statement.about or not mentions(self._background.told, code):
-                return str(code)
+
+        for code in _CODE.finditer(rest):
+            if clause.values or not mentions(self._background.told, code[0]):
+                return code[0]
         rest = _CODE.sub(" ", rest)
-        if sign := _DOUBTING_SIGN.search(rest):
-            return sign[0]
-        if "?" in rest and (statement.about or self._roles.is_in(statement.text, self._finder)):
-            return "?"
-        if currencies := (units_in(rest) & CURRENCIES) - self._roles.currencies - {self._background.currency}:
-            return min(currencies)
-        if stray := self._stray_name(rest, statement) or self._other_day(rest, statement):
+
+        stray = self._stray_sign(rest, clause) or self._stray_name(rest, clause) or self._stray_day(rest, clause)
+        if stray:
             return stray
-        if self._only_greets_or_closes(rest, statement, place):
+        if self._only_greets_or_closes(rest, clause, place):
             return ""
-        names_the_decision = self._roles.is_in(statement.text, self._finder, decisions_only=True)
+        names_the_decision = self._roles.has_decision_in(clause.text, self._finder)
         return self._wording.stray_in(_MONTH_OF_MAY.sub(" ", rest), place, names_the_decision=names_the_decision)
 
-    def _only_greets_or_closes(self, rest: str, statement: Clause, place: Place) -> bool:
-        """People have endless ways to do both, and a few words before a comma claim nothing."""
-        is_short = statement.text.endswith(",") and len(words_of(rest)) <= 3 and not statement.about
-        names_a_reader = any(mentions(statement.text, Name(reader)) for reader in self._background.readers)
-        is_plain = not first_of(rest, "negation", "doubt", "withdrawal", "qualifiers", "refusal", "consent")
-        greets_all = not {"all", "everyone", "team"}.isdisjoint(words_of(rest))
-        return is_short and is_plain and (names_a_reader or greets_all or place is Place.SIGNATURE)
+    def _without_correspondents(self, rest: str) -> str:
+        """Blank out the names of the writer and the readers, any mail address, and the writer's initials."""
+        people = [Name(person) for person in (self._background.writer, *self._background.readers) if person]
+        last_names = [person.last for person in people if person.last]
+        rest = self._finder.without(rest, [*people, *last_names])
+        rest = _MAIL_ADDRESS.sub(" ", rest)
+        if people and people[0].last:
+            writer = people[0]
+            initials = writer[0] + writer.last[0]
+            rest = re.sub(rf"\b{re.escape(initials)}\b", "  ", rest)
+        return rest
 
-    def _is_accounted_for(self, figure: Figure, statement: Clause) -> bool:
-        background, roles = self._background, self._roles
-        if figure.kind == "number" and not figure.unit and self._is_no_quantity(figure, statement):
+    def _is_accounted_for(self, figure: Figure, clause: Clause) -> bool:
+        """Whether the figure is no quantity, is today's date, or is the user's own and unlike any wanted value."""
+        background = self._background
+        if figure.kind == "number" and not figure.unit and self._is_no_quantity(figure, clause):
             return True
-        if not statement.about and background.today and self._finder.gives(figure, background.today):
+        if not clause.values and background.today and self._finder.gives(figure, background.today):
             return True
-        if figure.unit in CURRENCIES or roles.could_be_wanted(figure, self._extras):
+        if figure.unit in CURRENCIES or self._roles.could_be_wanted(figure, self._extras):
             return False
         return is_among_figures(figure, background.told)
 
-    def _is_no_quantity(self, figure: Figure, statement: Clause) -> bool:
-        """A year, a row's number, the count of the rows, or the "one" of "this one"."""
-        number: float = figure.mention.readings[0]
-        years = {str(day.year) for day in self._known_dates()} | set(re.findall(r"\b20\d\d\b", self._background.told))
+    def _is_no_quantity(self, figure: Figure, clause: Clause) -> bool:
+        """Whether the number is a year, a row's number, the count of the rows, or the "one" of "this one"."""
+        years = {str(day.year) for day in self._known_dates()}
+        years.update(_YEAR.findall(self._background.told))
         if figure.text.lower() == "one" or figure.text in years:
             return True
-        if statement.about:
-            return figure.start <= 1 and not statement.label and 0 < number <= self._roles.count
+        number: float = figure.mention.readings[0]
+        if clause.values:
+            opens_a_row = figure.start <= 1 and not clause.label  # one character, such as "#", may come first
+            return opens_a_row and 0 < number <= self._roles.count
         return number == self._roles.count
 
-    def _stray_name(self, rest: str, statement: Clause) -> str:
-        words, greeted = words_of(rest), _GREETING.match(rest)
+    def _stray_sign(self, rest: str, clause: Clause) -> str:
+        """Return a sign of doubt, a question mark beside a wanted value, or a foreign currency."""
+        if sign := _DOUBTING_SIGN.search(rest):
+            return sign[0]
+        if "?" in rest and (clause.values or self._roles.has_value_in(clause.text, self._finder)):
+            return "?"
+        foreign = (units_in(rest) & CURRENCIES) - self._roles.currencies - {self._background.currency}
+        return min(foreign, default="")
+
+    def _stray_name(self, rest: str, clause: Clause) -> str:
+        """Return a word of the name of a person, firm or place that has no business in the clause."""
+        words = words_of(rest)
+        greeting = _GREETING.match(rest)
         for name in self._background.names:
-            for word in set(words_of(name)).intersection(words):
+            for word in words_of(name):
+                if word not in words or self._wording.allows(word):
+                    continue
                 is_capitalised = word.title() in rest or word.upper() in rest
-                is_greeted = bool(greeted and word in greeted[0].lower())
-                if is_capitalised and not self._wording.lists(word) and not self._may_name(name, statement, is_greeted):
+                is_greeted = greeting is not None and word in greeting[0].lower()
+                if is_capitalised and not self._may_name(name, clause, is_greeted=is_greeted):
                     return word.title()
         return ""
 
-    def _may_name(self, name: str, statement: Clause, is_greeted: bool) -> bool:
-        """A person whom the user has spoken of may be named in passing, but not greeted or set beside a value."""
-        if not isinstance(name, Name):
-            return mentions(self._background.told, name)
-        if is_greeted:
-            return not self._background.readers and any(name.first in spelled(item) for item in self._roles.values)
-        return mentions(self._background.told, name) and not statement.about
+    def _may_name(self, name: str, clause: Clause, *, is_greeted: bool) -> bool:
+        """Whether the user has spoken of the name. Even so, a person may not be greeted or set beside a value."""
+        is_a_person = isinstance(name, Name)
+        if is_a_person and is_greeted:  # only a text with no addressee, such as a letter, may greet whom it is about
+            is_wanted = any(Name(name).first in spelled(item) for item in self._roles.values)
+            return is_wanted and not self._background.readers
+        if is_a_person and clause.values:
+            return False
+        return mentions(self._background.told, name)
 
-    def _other_day(self, rest: str, statement: Clause) -> str:
-        """A weekday or a month that fits none of the dates beside it, or else none of the task's."""
-        for word in [*words_of(rest), *(["May"] if _MONTH_OF_MAY.search(rest) else [])]:
-            weekday, month = weekday_named(word), 5 if word == "May" else month_named(word)
-            if (weekday is None and month is None) or self._wording.lists(word.lower()):
+    def _stray_day(self, rest: str, clause: Clause) -> str:
+        """Return a weekday or a month that fits none of the clause's dates, or none of the task's if it has none."""
+        words = words_of(rest)
+        if _MONTH_OF_MAY.search(rest):
+            words.append("May")  # in lower case it is the verb
+        today = self._background.today
+        for word in words:
+            weekday = weekday_named(word)
+            month = _MAY if word == "May" else month_named(word)
+            if (weekday is None and month is None) or self._wording.allows(word.lower()):
                 continue
-            dates = dates_in(statement.text, self._background.today) or self._known_dates()
+            dates = dates_in(clause.text, today) or self._known_dates()
             fitting = [day for day in dates if day.weekday() == weekday or day.month == month]
-            relative, today = re.search(rf"\b(this|coming|next) +{word}", rest, re.IGNORECASE), self._background.today
+            relative = re.search(rf"\b(?P<which>this|coming|next) +{word}", rest, re.IGNORECASE)
             if relative and today:
-                within = 14 if relative[1].lower() == "next" else 7
-                fitting = [day for day in fitting if 0 < (day - today).days <= within]
+                days_ahead = 14 if relative["which"].lower() == "next" else 7
+                fitting = [day for day in fitting if 0 < (day - today).days <= days_ahead]
             if not fitting:
                 return word.title()
         return ""
 
     def _known_dates(self) -> list[date]:
         today = self._background.today
-        given = [item for item in (*self._roles.values, *self._extras, today) if isinstance(item, date)]
-        return [*given, *dates_in(self._background.told, today)]
+        dates = [item for item in (*self._roles.values, *self._extras, today) if isinstance(item, date)]
+        return dates + dates_in(self._background.told, today)
 
-    def _without_details(self, rest: str, statement: Clause) -> Iterator[str]:
-        """The rest of a claim without the true details of its keys: those that follow each key, or that precede it."""
-        keys = [item for item in statement.about if kind_of(item) in ("text", "code")]
-        if not statement.label or len(keys) < 2:
-            yield self._without(rest, self._details_of(keys))
+    def _only_greets_or_closes(self, rest: str, clause: Clause, place: Place) -> bool:
+        """Whether the clause is a few words before a comma that greet the reader or close the text.
+
+        People have endless ways to do both, so these are known by their shape and not by a list of words.
+        """
+        words = words_of(rest)
+        if clause.values or not clause.text.endswith(",") or len(words) > _MAX_WORDS_BEFORE_A_COMMA:
+            return False
+        if first_of(rest, "negation", "doubt", "withdrawal", "qualifiers", "refusal", "consent"):
+            return False
+        names_a_reader = any(mentions(clause.text, Name(reader)) for reader in self._background.readers)
+        greets_everyone = not {"all", "everyone", "team"}.isdisjoint(words)
+        return names_a_reader or greets_everyone or place is Place.SIGNATURE
+
+    # True details from the workspace
+
+    def _without_details(self, rest: str, clause: Clause) -> Iterator[str]:
+        """Yield the rest of a claim without the true details of its keys, once for each way of reading it.
+
+        In a labelled list, either all details follow their key or all precede it.
+        """
+        keys = [item for item in clause.values if not is_figure(item)]
+        if not clause.label or len(keys) < 2:
+            yield self._finder.without(rest, self._details_of(keys))
             return
-        keys.sort(key=lambda key: self._finder.spans(statement.text, key)[0])
-        starts = [self._finder.spans(statement.text, key)[0][0] for key in keys]
-        for cuts in ([0, *starts[1:], len(rest)], [0, *starts[:-1], len(rest)]):
-            pieces = zip(keys, pairwise(cuts), strict=True)
-            yield "".join(self._without(rest[start:end], self._details_of([key])) for key, (start, end) in pieces)
+
+        def first_span(key: Item) -> Span:
+            return self._finder.spans(clause.text, key)[0]
+
+        keys.sort(key=first_span)
+        key_starts = [start for start, _ in map(first_span, keys)]
+        cuts_if_details_follow = key_starts[1:]
+        cuts_if_details_precede = key_starts[:-1]
+        for cuts in (cuts_if_details_follow, cuts_if_details_precede):
+            pieces = []
+            for key, (start, end) in zip(keys, pairwise([0, *cuts, len(rest)]), strict=True):
+                pieces.append(self._finder.without(rest[start:end], self._details_of([key])))
+            yield "".join(pieces)
 
     def _details_of(self, keys: Sequence[Item]) -> list[Item]:
-        """What the documents say in the same row as one of these keys, such as the merchant beside a charge."""
+        """Return what the workspace has in the same table row as any key, such as the merchant beside a charge."""
+        if not keys:
+            return []
         details: list[Item] = []
-        for line in self._background.documents().splitlines() if keys else ():
+        for line in self._background.documents().splitlines():
             if "|" not in line or not any(self._finder.finds(line, key) for key in keys):
                 continue
             for cell in cells(line):
-                given = figures(cell)
-                if not given and not first_of(cell, "withdrawal"):
+                cell_figures = figures(cell)
+                if not cell_figures and not first_of(cell, "withdrawal"):
                     details.append(cell)
-                elif len(given) == 1 and not self._roles.could_be_wanted(given[0]):
+                elif len(cell_figures) == 1 and not self._roles.could_be_wanted(cell_figures[0]):
                     details.append(value_of(cell))
         return details
 
-    def _without(self, text: str, items: Sequence[Item]) -> str:
-        return blanked(text, [span for item in items for span in self._finder.spans(text, item)])
+
+def _place_of(clause: Clause, section: Place, *, is_title: bool) -> Place:
+    is_a_table_row = "|" in clause.text and section is not Place.SIGNATURE and not is_a_subject(clause.text)
+    if clause.values or is_a_table_row:
+        return Place.CLAIM
+    return Place.TITLE if is_title else section

@@ -1,4 +1,7 @@
-"""A text on its way to being understood: the claims that have been found in it, and the lines that are left."""
+"""This module holds a text while it is being read: the claims found in it so far, and the lines that are left.
+
+A claim is a clause that gives a wanted value under its label or beside its key. Any other clause is a remark.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -9,31 +12,40 @@ from pytest_odyssey.grading.text.wanted import Item
 
 @dataclass(frozen=True)
 class Clause:
-    """A sentence of the text, or the part of one that a label or a key begins."""
+    """A clause is a sentence of the text, or the part of one that a label or a key begins."""
 
     text: str
     line: int
-    about: Sequence[Item] = ()
-    """The wanted values that it gives in their own place. That makes it a claim; one with none is a remark."""
+    values: Sequence[Item] = ()
+    """The wanted values that it gives in their right place. If there are none, it is a remark."""
     label: str = ""
 
 
 @dataclass
 class ParsedText:
+    """The readers of rows and of labels each move the lines that they understand from `lines` to `taken`."""
+
     lines: dict[int, str]
-    """By number, those that no reader has taken yet."""
+    """The lines that no reader has taken yet, by number."""
     titles: frozenset[int]
-    """The lines that are subjects or may be a heading. They can name a label or a key, and claim nothing."""
+    """The numbers of the lines that are subjects or may be a heading. These can name a label and claim nothing."""
     taken: list[Clause] = field(default_factory=list)
 
     @classmethod
     def of(cls, lines: Sequence[str], has_title: bool) -> "ParsedText":
-        titles = [number for number, line in enumerate(lines) if is_a_subject(line) or (has_title and number == 0)]
+        titles = {number for number, line in enumerate(lines) if is_a_subject(line)}
+        if has_title and lines:
+            titles.add(0)
         return cls(dict(enumerate(lines)), frozenset(titles))
 
-    def statements(self) -> list[Clause]:
-        """All of the text, in its order."""
-        statements = list(self.taken)
+    def take(self, number: int, clauses: Sequence[Clause]) -> None:
+        """Replace the line with the clauses that a reader has found in it."""
+        del self.lines[number]
+        self.taken += clauses
+
+    def clauses(self) -> list[Clause]:
+        """Return the whole text as clauses, in order."""
+        clauses = list(self.taken)
         for number, line in self.lines.items():
-            statements += [Clause(sentence, number) for sentence in sentences(line)]
-        return sorted(statements, key=lambda statement: statement.line)
+            clauses += [Clause(sentence, number) for sentence in sentences(line)]
+        return sorted(clauses, key=lambda clause: clause.line)

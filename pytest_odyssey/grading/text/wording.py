@@ -1,7 +1,7 @@
-"""Which words may stand where, in a text that is to hold nothing but what was asked for.
+"""This module decides which words may stand where, in a text that is to hold nothing but what was asked for.
 
 Free prose cannot be judged without a model. So the question is turned round: a word passes only if it is known to be
-harmless in its place. The nearer a place is to a wanted value, the fewer words are.
+harmless in its place, and any other is a stray. The nearer a place is to a wanted value, the fewer words pass.
 """
 
 import re
@@ -12,16 +12,24 @@ from pytest_odyssey.grading.background import Background
 from pytest_odyssey.grading.text.words import idioms, is_among, is_in_class, listed, vocabulary_of, words_of
 
 _CHANGES_THE_CLAIM = ("negation", "doubt", "past", "withdrawal", "addition")
+"""The classes of words that change what a text claims, wherever they stand."""
+_DECISIONS = ("approved", "accepted", "awarded", "granted")
+
+# Punctuation, or a conjunction that begins a new clause, as in "and please".
 _CLAUSE_BREAK = re.compile(r"[,;!—]| [-–] |\b(?:and|but|so)(?= (?:I|we|you|your|please|have|the|let|see|thanks?)\b)")
+# As in "let me know" and "give us a call".
 _OFFER_OF_HELP = re.compile(
     r"\blet \w*(?: \w+)? +know|\b(?:in touch|reach out|hesitate|shout|any (?:\w+ )?(?:questions?|queries)|just ask"
     r"|(?:call|ring|contact|phone|email|ask|tell|ping) (?:me|us)|(?:give|drop) (?:me|us) a|happy to help)\b",
     re.IGNORECASE,
 )
+# As in "if anything is wrong".
 _CONDITION = re.compile(r"\b(?:if|should|in case)\b[^,;:—]*|\bor\b", re.IGNORECASE)
+# As in "$5 to be confirmed" and "$5 owed by you".
 _CHANGES_THE_ROLE = re.compile(r"\b(?:to|would|could|can) be\b|\b(?:subject to|by you|to us)\b", re.IGNORECASE)
-_TWO_WORDS = re.compile(r"\b(\w+)(?= (\w{4,}))")
+_WORD_AND_NEXT = re.compile(r"\b(?P<word>\w+)(?= (?P<next>\w{4,}))")
 _PERMISSION = re.compile(r"(?<!not )(?<!n't )(?<!to )\bgo ahead\b", re.IGNORECASE)
+# The start of a polite phrase, as in "many thanks" and "we are very sorry".
 _COURTESY = re.compile(
     r"\W*(?:(?:a|and|with|many|so|i|we|i'm|we're|am|are|do|very|truly|our|my|sincere|really|all the|again) +)*"
     r"(?:thanks?|cheers|(?:much )?appreciate|hope|hoping|trust|sorry|apolog|please accept (?:our|my)|have an?\b|enjoy"
@@ -31,122 +39,162 @@ _COURTESY = re.compile(
     re.IGNORECASE,
 )
 
-_STEM = 6
+_STEM_LETTERS = 6
+"""Words that share this many first letters are taken to be of one family, as "disposed" and "disposal" are."""
+_MAX_WORDS_IN_A_PHRASE = 3
+"""A clause of no more words than this, such as "Hello there", is too short to make a statement of its own."""
 
 
 class Place(Enum):
+    """A place is where in a text a clause stands, which decides how strictly its words are judged."""
+
     CLAIM = auto()
     """Beside a wanted value, or above it as a column's heading."""
     TITLE = auto()
-    """A subject or a heading."""
+    """In a subject or a heading."""
     LEAD_IN = auto()
     """Before the first wanted value."""
     AFTERWORD = auto()
-    """After it."""
+    """After the first wanted value."""
     SIGNATURE = auto()
 
 
 class Wording:
-    def __init__(self, background: Background, own: str, listed_words: str, is_bad_news: bool) -> None:
-        """`own` is the check's labels and values. `listed_words` are those that it names as true to its meaning."""
-        self._listed = vocabulary_of(listed_words)
-        self._told_text = background.told.lower()
-        self._told = vocabulary_of(background.told)
-        # A check that lists no words, as a user's does not, trusts all that the user has said.
-        self._topic = vocabulary_of(f"{background.topic} {own}") | (self._listed or self._told)
+    """A `Wording` knows which words are harmless in the text of one check.
+
+    `wanted_words` are the check's labels and values, and `allowed_words` is its `Content.words`.
+    """
+
+    def __init__(self, background: Background, *, wanted_words: str, allowed_words: str, is_bad_news: bool) -> None:
+        self._allowed = vocabulary_of(allowed_words)
+        self._user_text = background.told.lower()
+        self._user_words = vocabulary_of(background.told)
+        # A check that lists no words, as a task file's does not, trusts all that the user has said.
+        trusted = self._allowed or self._user_words
+        self._topic = vocabulary_of(f"{background.topic} {wanted_words}") | trusted
         self._is_bad_news = is_bad_news
 
-    def lists(self, word: str) -> bool:
-        return is_among(word, self._listed)
+    def allows(self, word: str) -> bool:
+        """Whether the check itself lists the word as true to its meaning."""
+        return is_among(word, self._allowed)
 
     def stray_in(self, text: str, place: Place, *, names_the_decision: bool = False) -> str:
-        """The first word that is not harmless there, or nothing. The text has no figure or wanted value left in it."""
+        """Return the first word that is not harmless in that place, or "".
+
+        The caller has already blanked out the text's figures and wanted values.
+        """
         text = idioms().sub(" ", text)
         if place is Place.CLAIM:
             return self._stray_in_claim(text)
         if place in (Place.TITLE, Place.LEAD_IN):
-            text = _TWO_WORDS.sub(self._unless_it_is_the_users_phrase, text)
+            text = _WORD_AND_NEXT.sub(self._drop_the_users_qualifier, text)
         if _OFFER_OF_HELP.search(text) or "in case" in text:
             text = _CONDITION.sub(" ", text)  # "If anything is wrong, let me know" claims nothing
+
         if self._is_bad_news and (permission := _PERMISSION.search(text)):
             return permission[0]
         if stray := self._against_the_decision(words_of(text), names_the_decision):
             return stray
-        for clause in [text] if place is Place.TITLE else _CLAUSE_BREAK.split(text):
+        clauses = [text] if place is Place.TITLE else _CLAUSE_BREAK.split(text)
+        for clause in clauses:
             if stray := self._stray_in_clause(clause, place):
                 return stray
         return ""
 
-    def _unless_it_is_the_users_phrase(self, pair: re.Match[str]) -> str:
-        """A qualifier is harmless in a phrase that the user chose, such as "still open"."""
-        is_theirs = pair[1].lower() in listed("qualifiers") and f"{pair[1]} {pair[2]}".lower() in self._told_text
-        return "" if is_theirs else pair[0]
+    def _drop_the_users_qualifier(self, match: re.Match[str]) -> str:
+        """Return the matched word, or "" if it is a qualifier in a phrase that the user chose, like "still open"."""
+        word = match["word"]
+        phrase = f"{word} {match['next']}".lower()
+        if word.lower() in listed("qualifiers") and phrase in self._user_text:
+            return ""
+        return word
 
     def _stray_in_claim(self, text: str) -> str:
         if phrase := _CHANGES_THE_ROLE.search(text):
             return phrase[0]
-        for word in words_of(text):
-            if word in listed("qualifiers_of_a_value") and not self.lists(word):
+        words = words_of(text)
+        for word in words:
+            if word in listed("qualifiers_of_a_value") and not self.allows(word):
                 return word
-        return self._stray_word(words_of(text), listed("filler", "in_a_claim"), Place.CLAIM)
+        return self._stray_word(words, listed("filler", "in_a_claim"), Place.CLAIM)
 
     def _stray_in_clause(self, clause: str, place: Place) -> str:
         words = words_of(clause)
         if _COURTESY.match(clause) or _OFFER_OF_HELP.search(clause):
-            is_greeting = len(words) <= 3 and not listed("greetings").isdisjoint(words[:1])
-            known = listed("filler", "lead_in", "titles", "courtesy") | self._told
-            words = [word for word in words if word not in listed("qualifiers")]
-            return self._stray_word(words, known, place, tolerated=0 if is_greeting else 1)
+            return self._stray_in_courtesy(words, place)
         is_a_sentence = not listed("sentence_marks").isdisjoint(words) or clause.rstrip().endswith((".", "?"))
-        if place is Place.SIGNATURE and not is_a_sentence:  # with a title or a firm that the task does not name
-            words = [word for word in words if word in clause or is_in_class(word, *_CHANGES_THE_CLAIM, "qualifiers")]
         if place is Place.TITLE or not is_a_sentence:
-            known = listed("filler", "lead_in", "titles", "closings", "greetings") | self._told
-            return self._stray_word(words, known, place, tolerated=0 if place is Place.AFTERWORD else 1)
-        if place is Place.LEAD_IN:
-            return self._stray_word(words, listed("filler", "lead_in") | self._told, place)
-        if len(words) > 3 and not any(is_among(word, listed("points_or_asks")) or self.lists(word) for word in words):
-            return clause.strip() if self._listed else self._stray_word(words, listed("filler", "lead_in"), place)
-        return self._stray_word(words, listed("filler", "lead_in"), place)
+            return self._stray_in_fragment(clause, words, place)
 
-    def _stray_word(self, words: Sequence[str], known: frozenset[str], place: Place, tolerated: int = 0) -> str:
-        """No list has every harmless word, so some places tolerate one that is on none."""
+        harmless = listed("filler", "lead_in")
+        if place is Place.LEAD_IN:
+            return self._stray_word(words, harmless | self._user_words, place)
+        # After the values, a sentence may only point to something or ask for something. Any other makes a new claim.
+        points_or_asks = any(is_among(word, listed("points_or_asks")) or self.allows(word) for word in words)
+        if self._allowed and len(words) > _MAX_WORDS_IN_A_PHRASE and not points_or_asks:
+            return clause.strip()
+        return self._stray_word(words, harmless, place)
+
+    def _stray_in_courtesy(self, words: Sequence[str], place: Place) -> str:
+        is_a_greeting = 0 < len(words) <= _MAX_WORDS_IN_A_PHRASE and words[0] in listed("greetings")
+        harmless = listed("filler", "lead_in", "titles", "courtesy") | self._user_words
+        unqualified = [word for word in words if word not in listed("qualifiers")]
+        return self._stray_word(unqualified, harmless, place, tolerates_one=not is_a_greeting)
+
+    def _stray_in_fragment(self, clause: str, words: Sequence[str], place: Place) -> str:
+        """Judge a title, or a clause that is no sentence."""
+        if place is Place.SIGNATURE:
+            # A signature may have a job title or a firm that the task does not name, so capitalised words pass.
+            words = [word for word in words if word in clause or is_in_class(word, *_CHANGES_THE_CLAIM, "qualifiers")]
+        harmless = listed("filler", "lead_in", "titles", "closings", "greetings") | self._user_words
+        return self._stray_word(words, harmless, place, tolerates_one=place is not Place.AFTERWORD)
+
+    def _stray_word(
+        self, words: Sequence[str], harmless: frozenset[str], place: Place, *, tolerates_one: bool = False
+    ) -> str:
+        """Return the first word that changes the claim, or else the first unknown word, or "".
+
+        No list has every harmless word, so some places tolerate a single unknown one.
+        """
         unknown = []
         for word in words:
-            if len(word) == 1 or self.lists(word) or word in listed("weekdays", "months"):
+            if len(word) == 1 or self.allows(word) or word in listed("weekdays", "months"):
                 continue
             if is_in_class(word, "refusal", "consent", "negation") and place is not Place.CLAIM:
-                continue  # these were weighed against the decision
+                continue  # `_against_the_decision` has judged these
             if is_in_class(word, *_CHANGES_THE_CLAIM) or word in listed("qualifiers"):
                 return word
-            if not is_among(word, known) and not self._is_on_topic(word):
+            if not is_among(word, harmless) and not self._is_on_topic(word):
                 unknown.append(word)
-        return unknown[0] if len(unknown) > tolerated else ""
+        if not unknown or (tolerates_one and len(unknown) == 1):
+            return ""
+        return unknown[0]
 
     def _is_on_topic(self, word: str) -> bool:
-        """Words that begin alike are taken to be of one family, as "disposed" and "disposal" are."""
+        """Whether the word, or another of its family, is among those of the request and the check."""
         if is_among(word, self._topic):
             return True
-        return len(word) > _STEM and any(
-            len(known) >= _STEM - 1 and word.startswith(known[:_STEM]) for known in self._topic
-        )
+        if len(word) <= _STEM_LETTERS:
+            return False
+        shortest_relative = _STEM_LETTERS - 1
+        return any(len(known) >= shortest_relative and word.startswith(known[:_STEM_LETTERS]) for known in self._topic)
 
     def _against_the_decision(self, words: Sequence[str], names_the_decision: bool) -> str:
-        """Bad news may be put as a refusal or as a denied consent, and anything else only as a consent."""
-        is_denied = any(is_in_class(word, "negation") for word in words)
+        """Return the first word that goes against the news which the text is to bring, or "".
+
+        Bad news may be put as a refusal ("declined") or as a denied consent ("not approved"). Any other news may be
+        put only as a consent.
+        """
+        has_negation = any(is_in_class(word, "negation") for word in words)
         for word in words:
-            if self.lists(word):
+            if self.allows(word):
                 continue
             if is_in_class(word, "negation") and (names_the_decision or not self._is_bad_news):
                 return word
             if is_in_class(word, "refusal") and not self._is_bad_news:
                 return word
-            if is_in_class(word, "consent") and self._is_bad_news and not is_denied:
+            if is_in_class(word, "consent") and self._is_bad_news and not has_negation:
                 return word
-            if (
-                word in ("approved", "accepted", "awarded", "granted")
-                and not is_denied
-                and not is_among(word, self._topic)
-            ):
+            if word in _DECISIONS and not has_negation and not is_among(word, self._topic):
                 return word  # a decision that this text is not about
         return ""

@@ -1,4 +1,7 @@
-"""The classes of English words by which a text is read. The lists are in `fixtures/grading/words.yaml`."""
+"""This module sorts English words into classes, such as "negation" and "filler", by which a text is judged.
+
+The classes are listed in `fixtures/grading/words.yaml`.
+"""
 
 import re
 from collections.abc import Sequence
@@ -8,58 +11,74 @@ from pytest_odyssey.core.resources import material
 from pytest_odyssey.core.spelling.scanning import MONTHS, WEEKDAYS
 
 _WORD = re.compile(r"[^\W\d_]+(?:'[a-z]+)?")
+_IRREGULAR_CONTRACTIONS = {"can't": "can", "won't": "will", "shan't": "shall"}
+# Each ending of an inflected word, with what the plain word has in its place.
 _ENDINGS = (("s", ""), ("es", ""), ("ies", "y"), ("ed", ""), ("ed", "e"), ("ied", "y"), ("ing", ""), ("ing", "e"))
+_NO_FOR_NUMBER = r"\bnos?\.(?=:| +\S| {2})|^no(?= \|)"  # as in "Invoice no. 5", or a table's heading "No"
 
 
 def words_of(text: str) -> list[str]:
-    """In lower case. "Doesn't" is "does" and "not", and "Ana's" is "ana"."""
+    """Return the words of the text, in lower case. "Doesn't" is "does" and "not", and "Ana's" is "ana"."""
     words = []
     for word in _WORD.findall(text.replace("’", "'").lower()):
         if word.endswith("n't"):
-            words += [{"ca": "can", "wo": "will", "sha": "shall"}.get(word[:-3], word[:-3]), "not"]
+            verb = _IRREGULAR_CONTRACTIONS.get(word, word.removesuffix("n't"))
+            words += [verb, "not"]
         else:
-            words.append(word.partition("'")[0])
+            stem, _, _ = word.partition("'")
+            words.append(stem)
     return words
 
 
 @lru_cache(maxsize=8192)
 def forms_of(word: str) -> frozenset[str]:
-    """The word itself, and each word that it may be inflected from."""
-    forms = {word}
-    for ending, instead in _ENDINGS:
-        if word.endswith(ending) and len(word) - len(ending) > 1:
-            stem = word.removesuffix(ending)
-            forms.add(stem + instead)
-            if stem[-1] == stem[-2] and ending in ("ed", "ing"):
-                forms.add(stem[:-1])
-    return frozenset(forms - {"not", "no"} | {word})  # "noted" denies nothing
+    """Return the word itself, and each word that it may be inflected from."""
+    forms = set()
+    for ending, plain_ending in _ENDINGS:
+        stem = word.removesuffix(ending)
+        if stem == word or len(stem) < 2:
+            continue
+        forms.add(stem + plain_ending)
+        ends_in_a_double_letter = stem[-1] == stem[-2]
+        if ends_in_a_double_letter and ending in ("ed", "ing"):  # "stopped" is from "stop"
+            forms.add(stem[:-1])
+    forms -= {"not", "no"}  # "noted" denies nothing
+    return frozenset({word, *forms})
 
 
 @lru_cache(maxsize=64)
 def vocabulary_of(text: str) -> frozenset[str]:
-    return frozenset(form for word in set(words_of(text)) for form in forms_of(word))
+    """Return the words of the text, with all that they may be inflected from."""
+    vocabulary: set[str] = set()
+    for word in set(words_of(text)):
+        vocabulary |= forms_of(word)
+    return frozenset(vocabulary)
 
 
 @cache
 def listed(*classes: str) -> frozenset[str]:
-    """The words of those classes."""
+    """Return the words of those classes."""
     lists = material("grading/words.yaml")
-    return frozenset(word for name in classes for word in lists[name].split())
+    words: set[str] = set()
+    for name in classes:
+        words.update(lists[name].split())
+    return frozenset(words)
 
 
 @cache
 def idioms() -> re.Pattern[str]:
-    """Matches the set phrases, and "No." where it stands for "number"."""
+    """Return a pattern for the set phrases whose words do not mean what they usually do, such as "do not hesitate"."""
     phrases = [re.escape(phrase.strip()) for phrase in material("grading/words.yaml")["idioms"].split("|")]
-    return re.compile(rf"\b(?:{'|'.join(phrases)})\b|\bnos?\.(?=:| +\S| {{2}})|^no(?= \|)", re.IGNORECASE)
+    return re.compile(rf"\b(?:{'|'.join(phrases)})\b|{_NO_FOR_NUMBER}", re.IGNORECASE)
 
 
 def is_among(word: str, vocabulary: frozenset[str]) -> bool:
+    """Whether the vocabulary has the word, or a word that it may be inflected from."""
     return not forms_of(word).isdisjoint(vocabulary)
 
 
 def first_of(text: str, *classes: str) -> str:
-    """The first word of the text that is in one of those classes, or nothing."""
+    """Return the first word of the text that is in one of those classes, or ""."""
     for word in words_of(text):
         if is_in_class(word, *classes):
             return word
@@ -67,21 +86,25 @@ def first_of(text: str, *classes: str) -> str:
 
 
 def is_in_class(word: str, *classes: str) -> bool:
-    """A word that is listed as harmless stays so, whatever it seems to be inflected from."""
+    """Whether the word is in one of those classes, or is inflected from a word that is.
+
+    A word that is itself listed as harmless stays so, whatever it seems to be inflected from.
+    """
     if word in listed(*classes):
         return True
     return is_among(word, listed(*classes)) and word not in listed("filler", "lead_in", "titles", "courtesy")
 
 
 def weekday_named(word: str) -> int | None:
-    """From 0 for Monday."""
-    return _index_by_start(word, WEEKDAYS) if word in listed("weekdays") else None
+    """Return the weekday that the word names, from 0 for Monday, or None."""
+    return _index_by_abbreviation(word, WEEKDAYS) if word in listed("weekdays") else None
 
 
 def month_named(word: str) -> int | None:
-    """From 1 for January."""
-    return _index_by_start(word, MONTHS) + 1 if word in listed("months") else None
+    """Return the month that the word names, from 1 for January, or None."""
+    return _index_by_abbreviation(word, MONTHS) + 1 if word in listed("months") else None
 
 
-def _index_by_start(word: str, names: Sequence[str]) -> int:
-    return [name[:3] for name in names].index(word[:3])
+def _index_by_abbreviation(word: str, names: Sequence[str]) -> int:
+    abbreviations = [name[:3] for name in names]
+    return abbreviations.index(word[:3])
