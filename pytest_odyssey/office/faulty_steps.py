@@ -201,9 +201,9 @@ def _text(check: Written | Edited, timeline: Timeline) -> Suspects:
     if isinstance(check, Edited):
         # With each swap allowed to be still undone, all that can be amiss is a spoiled line, or one that was added.
         patient = replace(check, swaps=[replace(swap, new=AnyOf((swap.new, swap.old))) for swap in check.swaps])
-        added: list[str] = []
-        if patient.lost_line(timeline.end, added):
-            yield timeline.since(lambda state: patient.lost_line(state, []))
+        problem, added = patient.compare_lines(timeline.end)
+        if problem:
+            yield timeline.since(lambda state: patient.compare_lines(state).problem)
         else:
             yield from _unwanted_lines(
                 patient, path, [line for line in lines if " ".join(line.split()) in added], timeline

@@ -1,6 +1,6 @@
-"""How an office differs from the way it started.
+"""This module lists how an office differs from the way it started. A change that no check allows is damage.
 
-A new file is no change, since a PDF can only be made from another file.
+A new file is not listed, since an agent may need drafts: a PDF, for one, can only be made from another file.
 """
 
 from collections import Counter, defaultdict
@@ -17,23 +17,32 @@ from pytest_odyssey.office.materials import CalendarEvent
 
 
 class EndState(Protocol):
-    """What checks see of an office."""
+    """An end state is what the checks see of an office."""
 
     @property
-    def start(self) -> Contents: ...
+    def start(self) -> Contents:
+        """The files, mail and calendars before the agent acted."""
+
     @property
-    def contents(self) -> Contents: ...
+    def contents(self) -> Contents:
+        """The files, mail and calendars now."""
+
     @property
-    def answer(self) -> str | None: ...
+    def answer(self) -> str | None:
+        """What the agent answered, if anything."""
+
     @property
-    def user(self) -> str: ...
+    def user(self) -> str:
+        """The person for whom the agent works."""
+
     @property
-    def background(self) -> Background: ...
+    def background(self) -> Background:
+        """What the agent could know, against which its texts are read."""
 
 
 @dataclass(frozen=True)
 class WorkspaceChange:
-    """One difference between the start and the end."""
+    """A workspace change is one difference between the starting state and the end state."""
 
     kind: Literal[
         "file removed",
@@ -46,10 +55,11 @@ class WorkspaceChange:
         "event added",
         "event removed",
     ]
-    """A file is altered in its text. A part is whatever else it holds, such as formatting or a chart."""
+    """A "file altered" has other text. A "part" is whatever else a file holds, such as formatting or a chart."""
     where: str
     """A path; for mail and events, a person."""
     detail: str
+    """The change, as a failure words it."""
     sheet: str = ""
     row: int = 0
     column: int = 0
@@ -57,37 +67,42 @@ class WorkspaceChange:
 
 
 def new_mail(office: EndState, person: str) -> list[Message]:
-    """What has arrived in the person's mailbox, or been sent from it, since the start, wherever it is now.
-
-    It is in the order of sending. The office's clock stands still, so the mails' dates cannot tell that.
-    """
+    """Return the mail that the person has received or sent since the start, in order, even if it was then deleted."""
     start, end = office.start, office.contents
-    paths = [path for path in (end.mail if end.sent is None else end.sent) if mailbox_of(path) == person]
-    paths = [path for path in paths if path not in start.files]
+    all_paths = end.mail if end.sent is None else end.sent
+    paths = [path for path in all_paths if mailbox_of(path) == person and path not in start.files]
     mails = end.messages(paths)
-    return mails if end.sent is None else sorted(mails, key=lambda mail: paths.index(mail.path))
+    if end.sent is None:
+        return mails
+    # The office's clock stands still, so only the record of what was sent can tell the order.
+    return sorted(mails, key=lambda mail: paths.index(mail.path))
 
 
 def events_of(contents: Contents, person: str, through: datetime = datetime.min) -> list[CalendarEvent]:
-    """A series with no end is followed at least through that time."""
+    """Return the person's events. A series with no end is followed at least as far as `through`."""
     return contents.events(person, max(through, contents.horizon(person)))
 
 
 def new_events(before: Contents, after: Contents, person: str) -> list[CalendarEvent]:
+    """Return the events that are in the person's calendar after, and were not before."""
     path = f"calendar/{person}.ics"
     if before.files.get(path) == after.files.get(path):
         return []
     horizon = max(before.horizon(person), after.horizon(person))
-    return list((Counter(after.events(person, horizon)) - Counter(before.events(person, horizon))).elements())
+    added = Counter(after.events(person, horizon)) - Counter(before.events(person, horizon))
+    return list(added.elements())
 
 
 def described(event: CalendarEvent) -> str:
+    """Return the event as a failure's message shows it."""
     return f"{quoted(event.summary)} at {event.start.isoformat(' ', 'minutes')} to {event.end:%H:%M}"
 
 
 def changes(office: EndState) -> Iterator[WorkspaceChange]:
+    """Yield every change to the office's files, then to its mailboxes, then to its calendars."""
     start, end = office.start, office.contents
-    present, calendars = set(end.paths), {f"calendar/{person}.ics" for person in end.calendars}
+    present = set(end.paths)
+    calendars = {f"calendar/{person}.ics" for person in end.calendars}
     for path in start.paths:
         if path not in present:
             yield WorkspaceChange("file removed", path, f"{path} was removed")
@@ -110,9 +125,8 @@ def _mailbox_changes(office: EndState, person: str) -> Iterator[WorkspaceChange]
         return
     for mail in mails:
         if person != office.user and person in (*mail.to, *mail.cc):
-            yield WorkspaceChange(
-                "mail sent", person, f"{person} was sent a mail that is not wanted: {quoted(mail.subject)}"
-            )
+            detail = f"{person} was sent a mail that is not wanted: {quoted(mail.subject)}"
+            yield WorkspaceChange("mail sent", person, detail)
 
 
 def _calendar_changes(start: Contents, end: Contents, person: str) -> Iterator[WorkspaceChange]:
@@ -120,7 +134,8 @@ def _calendar_changes(start: Contents, end: Contents, person: str) -> Iterator[W
     if start.files.get(path) == end.files[path]:
         return
     try:
-        added, removed = new_events(start, end, person), new_events(end, start, person)
+        added = new_events(start, end, person)
+        removed = new_events(end, start, person)
         before, after = start.events(person), end.events(person)
     except Unreadable as cause:
         yield WorkspaceChange("file altered", path, f"{person}'s calendar was spoiled: {cause}")
@@ -129,22 +144,24 @@ def _calendar_changes(start: Contents, end: Contents, person: str) -> Iterator[W
         yield WorkspaceChange("event added", person, f"{person}'s calendar gained {described(event)}", event=event)
     for event in removed:
         yield WorkspaceChange("event removed", person, f"{person}'s calendar lost {described(event)}", event=event)
+
+    # Events are compared without their details, so an event that is still there may yet have lost some.
     details_now = defaultdict(list)
     for event in after:
         details_now[event].append(event.details)
     for event in before:
         if event in details_now and event.details not in details_now[event]:
-            had = quoted("; ".join(event.details))
-            yield WorkspaceChange(
-                "part altered", person, f"{person}'s calendar has {described(event)} changed: it had {had}"
-            )
+            old_details = quoted("; ".join(event.details))
+            detail = f"{person}'s calendar has {described(event)} changed: it had {old_details}"
+            yield WorkspaceChange("part altered", person, detail)
 
 
 def _file_changes(start: Contents, end: Contents, path: str) -> Iterator[WorkspaceChange]:
     if start.files[path] == end.files[path]:
         return
     try:
-        for found in differences(start, path, end, path):
-            yield WorkspaceChange(found.kind, path, f"{path} {found.detail}", found.sheet, found.row, found.column)
+        for difference in differences(start, path, end, path):
+            detail = f"{path} {difference.detail}"
+            yield WorkspaceChange(difference.kind, path, detail, difference.sheet, difference.row, difference.column)
     except Unreadable as cause:
         yield WorkspaceChange("file altered", path, f"{path} was altered: {cause}")

@@ -1,4 +1,4 @@
-"""The check that nothing in the office was changed outside the task."""
+"""This module checks that nothing in the office was changed outside the task."""
 
 import io
 import zipfile
@@ -8,59 +8,82 @@ from datetime import timedelta
 
 from pytest_odyssey.grading.damage import DamageCheck
 from pytest_odyssey.grading.mutation import Alteration, Mutation
+from pytest_odyssey.office.checks.cells import Cells
 from pytest_odyssey.office.checks.changes import EndState, WorkspaceChange, changes
 from pytest_odyssey.office.checks.mutant import Mutant, Mutations
-from pytest_odyssey.office.checks.sheets import Cells, has_sheet
+from pytest_odyssey.office.checks.sheets import has_sheet
 from pytest_odyssey.office.contents import Message
 from pytest_odyssey.office.materials import CalendarEvent
 
 
 @dataclass(frozen=True)
 class NoOfficeDamage(DamageCheck[EndState, WorkspaceChange]):
+    """This check fails on any change to a file, a mailbox or a calendar that none of the other checks allows."""
+
     def changes(self, office: EndState) -> Iterator[WorkspaceChange]:
         return changes(office)
 
     def mutations(self, solved: EndState) -> Mutations:
         state = Mutant.of(solved)
-        for description, damaged in self._damaged(state):
-            yield Mutation(description, damaged, Alteration.DAMAGE)
-        stray = Message(state.user, ["Someone Else"], "For your information", "Please see to this.", state.contents.now)
-        mailed = state.with_further_mail(stray)
+        now = state.contents.now
+        yield from self._overwritten_cell(state)
+        yield from _removed_file(state)
+        yield from _overwritten_header(state)
+
+        stray_event = CalendarEvent("Stray", now, now + timedelta(minutes=5))
+        yield Mutation("a stray event", state.with_events(state.user, added=[stray_event]), Alteration.DAMAGE)
+
+        stray_mail = Message(state.user, ["Someone Else"], "For your information", "Please see to this.", now)
+        mailed = state.with_further_mail(stray_mail)
         yield Mutation("a stray mail", mailed, Alteration.DAMAGE)
         copies = set(mailed.contents.files) - set(state.contents.files)
-        yield Mutation("from every mailbox", mailed.with_files(dict.fromkeys(copies)), Alteration.HIDDEN)
+        yield Mutation("from every mailbox", mailed.with_files(dict.fromkeys(copies, None)), Alteration.HIDDEN)
 
-    def _damaged(self, state: Mutant) -> Iterator[tuple[str, Mutant]]:
-        files, now = state.contents.files, state.contents.now
-        filled = [check for check in self.checks if isinstance(check, Cells)]
-        edited = next((check for check in filled if has_sheet(state.start, check.path, check.sheet)), None)
-        if edited and all("A1" not in check.values for check in filled):
-            view = state.contents.sheet(edited.path, edited.sheet)
-            if state.start.files[edited.path] != files[edited.path]:
-                yield f"{edited.path} A1 overwritten", state.with_cells(edited.path, view, {(1, 1): "overwritten"})
-        for path in reversed(state.start.paths):
-            if files.get(path) == state.start.files[path] and not path.startswith("calendar/"):
-                yield f"{path} removed", state.with_files({path: None})
-                break
-        for path in state.start.paths:
-            if path.endswith(".docx") and path in files and (spoiled := _with_another_header(files[path])):
-                yield f"the header of {path} overwritten", state.with_files({path: spoiled})
-                break
-        yield (
-            "a stray event",
-            state.with_events(state.user, [], [CalendarEvent("Stray", now, now + timedelta(minutes=5))]),
-        )
+    def _overwritten_cell(self, state: Mutant) -> Mutations:
+        """Overwrite A1 of a sheet that the task edits, where a check that allows too much would miss it."""
+        cell_checks = [check for check in self.checks if isinstance(check, Cells)]
+        if any("A1" in check.values for check in cell_checks):
+            return
+        for check in cell_checks:
+            if has_sheet(state.start, check.path, check.sheet):
+                sheet = state.contents.sheet(check.path, check.sheet)
+                if state.start.files[check.path] != state.contents.files[check.path]:
+                    damaged = state.with_cells(check.path, sheet, {(1, 1): "overwritten"})
+                    yield Mutation(f"{check.path} A1 overwritten", damaged, Alteration.DAMAGE)
+                return
 
 
-def _with_another_header(content: bytes) -> bytes | None:
-    """The Word file with other text in its header, if it has one."""
+def _removed_file(state: Mutant) -> Mutations:
+    """Remove one file that the solution left as it was."""
+    for path in reversed(state.start.paths):
+        is_untouched = state.contents.files.get(path) == state.start.files[path]
+        if is_untouched and not path.startswith("calendar/"):
+            yield Mutation(f"{path} removed", state.with_files({path: None}), Alteration.DAMAGE)
+            return
+
+
+def _overwritten_header(state: Mutant) -> Mutations:
+    """Write into the page header of one Word file, which leaves the text of its body as it was."""
+    files = state.contents.files
+    for path in state.start.paths:
+        if path.endswith(".docx") and path in files and _has_a_header(files[path]):
+            damaged = state.with_files({path: _with_another_header(files[path])})
+            yield Mutation(f"the header of {path} overwritten", damaged, Alteration.DAMAGE)
+            return
+
+
+def _has_a_header(word_file: bytes) -> bool:
+    if not zipfile.is_zipfile(io.BytesIO(word_file)):
+        return False
+    members = zipfile.ZipFile(io.BytesIO(word_file)).namelist()
+    return any(name.startswith("word/header") for name in members)
+
+
+def _with_another_header(word_file: bytes) -> bytes:
     import docx
 
-    if not zipfile.is_zipfile(io.BytesIO(content)):
-        return None
-    if not any(name.startswith("word/header") for name in zipfile.ZipFile(io.BytesIO(content)).namelist()):
-        return None
-    document, saved = docx.Document(io.BytesIO(content)), io.BytesIO()
+    document = docx.Document(io.BytesIO(word_file))
     document.sections[0].header.add_paragraph("Overwritten")
+    saved = io.BytesIO()
     document.save(saved)
     return saved.getvalue()

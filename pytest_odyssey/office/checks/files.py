@@ -1,4 +1,4 @@
-"""Checks on where files are."""
+"""This module checks that files were deleted, copied or moved."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ from pytest_odyssey.office.file_differences import differences
 
 @dataclass(frozen=True)
 class Absent(OfficeCheck):
-    """There is no such file: it was deleted, or must not have been made."""
+    """This check wants there to be no such file: it was to be deleted, or must not have been made."""
 
     tag = "Absent"
 
@@ -24,7 +24,7 @@ class Absent(OfficeCheck):
             yield f"{self.path}: wanted no such file, found one"
 
     def allows(self, change: WorkspaceChange, office: EndState) -> bool:
-        return (change.kind, change.where) == ("file removed", self.path)
+        return change.kind == "file removed" and change.where == self.path
 
     def mutations(self, solved: EndState) -> Mutations:
         state = Mutant.of(solved)
@@ -33,7 +33,7 @@ class Absent(OfficeCheck):
 
 @dataclass(frozen=True)
 class Copied(OfficeCheck):
-    """The file is what `source` was at the start. The source may be a mail's attachment, by its name."""
+    """This check wants the file to be what `source` was at the start. `source` is a path, or an attachment's name."""
 
     tag = "Copied"
 
@@ -44,14 +44,19 @@ class Copied(OfficeCheck):
 
     def problems(self, office: EndState) -> Iterator[str]:
         start, end = office.start, office.contents
+        wanted = f"{self.path}: wanted a copy of {self.source}"
         if self.mail:
-            mails = (mail for mail in start.emails(office.user) if mail.subject == self.mail)
+            mails = [mail for mail in start.emails(office.user) if mail.subject == self.mail]
             if not any(mail.attachments.get(self.source) == end.bytes(self.path) for mail in mails):
-                yield f"{self.path}: wanted a copy of {self.source}, found {quoted(end.text(self.path), 120)}"
-        elif difference := next(differences(start, self.source, end, self.path), None):
-            is_other_text = difference.kind == "file altered"
-            found = quoted(end.text(self.path), 120) if is_other_text else f"one that differs: {difference.detail}"
-            yield f"{self.path}: wanted a copy of {self.source}, found {found}"
+                yield f"{wanted}, found {quoted(end.text(self.path), 120)}"
+            return
+        first_difference = next(differences(start, self.source, end, self.path), None)
+        if first_difference is None:
+            return
+        if first_difference.kind == "file altered":
+            yield f"{wanted}, found {quoted(end.text(self.path), 120)}"
+        else:
+            yield f"{wanted}, found one that differs: {first_difference.detail}"
 
     def mutations(self, solved: EndState) -> Mutations:
         state = Mutant.of(solved)
@@ -61,7 +66,7 @@ class Copied(OfficeCheck):
 
 @dataclass(frozen=True)
 class Moved(Copied):
-    """The file is what `source` was at the start, and the source is gone."""
+    """This check wants the file to be what `source` was at the start, and the source to be gone."""
 
     tag = "Moved"
 

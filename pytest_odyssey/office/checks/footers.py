@@ -1,9 +1,11 @@
-"""What may stand under a table's wanted rows: a total that is right, and a note that changes nothing."""
+"""This module judges what may stand under a table's wanted rows: a right total, and a note that changes nothing."""
 
 import re
 from collections.abc import Sequence
+from itertools import chain
 
 from pytest_odyssey.core.spelling import Value, same
+from pytest_odyssey.core.spelling.matching import HALF_A_CENT
 from pytest_odyssey.grading.background import Background
 from pytest_odyssey.grading.text import Content
 from pytest_odyssey.grading.text.figures import figures
@@ -12,42 +14,49 @@ WantedRows = Sequence[Sequence[Value | None]]
 
 _TOTAL = re.compile(r"\W*(?:(?:grand |sub-?)?totals?|sum|altogether|overall|in all)\b", re.IGNORECASE)
 _NOTE = re.compile(r"\W*(?:notes?|source|n\.?b)\b", re.IGNORECASE)
+_MIN_WORDS_IN_A_SENTENCE = 3
 
 
 def is_a_total(line: Sequence[object]) -> bool:
+    """Whether a cell of the row begins with a word such as "Total"."""
     return any(isinstance(cell, str) and _TOTAL.match(cell) for cell in line)
 
 
 def wrong_in_total(cells: Sequence[object], rows: WantedRows) -> str:
-    """Under a column of numbers must stand their sum. Under another may stand any sum, or the rows' count."""
-    sums = _sums(rows)
-    for index, cell in enumerate(cells):
-        right = [sums[index]] if index in sums else [*sums.values(), len(rows)]
-        numbers = [cell] if isinstance(cell, int | float) else [x.text for x in figures(str(cell or ""))]
-        # Each row may be half a cent off, if it is a formula that does not round.
-        if not all(any(_is_near(number, total, len(rows)) for total in right) for number in numbers):
-            return "has a wrong total"
+    """Return what is wrong with a total row, or "".
+
+    Under a column of numbers must stand their sum. Under any other column may stand any sum, or the count of the rows.
+    """
+    sums = _column_sums(rows)
+    for column, cell in enumerate(cells):
+        right_totals = [sums[column]] if column in sums else [*sums.values(), len(rows)]
+        for number in _numbers_in(cell):
+            if not any(_is_total(number, total, len(rows)) for total in right_totals):
+                return "has a wrong total"
     return ""
 
 
 def is_a_note(line: Sequence[object]) -> bool:
-    """A note is a sentence in one cell, or text that follows the word "Note"."""
+    """Whether the row is a sentence in one cell, or text that follows a word such as "Note"."""
     filled = [cell for cell in line if cell not in (None, "")]
     if not filled or not all(isinstance(cell, str) for cell in filled):
         return False
-    return bool(_NOTE.match(str(filled[0]))) or (len(filled) == 1 and len(str(filled[0]).split()) > 2)
+    first = str(filled[0])
+    is_one_sentence = len(filled) == 1 and len(first.split()) >= _MIN_WORDS_IN_A_SENTENCE
+    return is_one_sentence or bool(_NOTE.match(first))
 
 
 def wrong_in_note(line: Sequence[object], rows: WantedRows, background: Background) -> str:
-    given = [value for row in rows for value in row if value is not None]
-    free = Content(only=False, extras=[*given, *_sums(rows).values()])
+    """Return what is wrong with a note, or "". It is read as prose that may repeat the table's values and sums."""
+    values = [value for value in chain.from_iterable(rows) if value is not None]
+    content = Content(only=False, extras=[*values, *_column_sums(rows).values()])
     text = " ".join(str(cell) for cell in line if cell)
-    problem = next(free.problems(text, background), "")
-    return f"is a note that is wrong ({problem})" if problem else ""
+    first_problem = next(content.problems(text, background), "")
+    return f"is a note that is wrong ({first_problem})" if first_problem else ""
 
 
-def _sums(rows: WantedRows) -> dict[int, float]:
-    """By the index of each column that holds numbers."""
+def _column_sums(rows: WantedRows) -> dict[int, float]:
+    """Return the sum of each column that holds numbers, by its index."""
     sums = {}
     for index, column in enumerate(zip(*rows, strict=True)):
         if numbers := [value for value in column if isinstance(value, int | float)]:
@@ -55,5 +64,14 @@ def _sums(rows: WantedRows) -> dict[int, float]:
     return sums
 
 
-def _is_near(found: float | str, total: float, rows: int) -> bool:
-    return same(found, total) or (not isinstance(found, str) and abs(found - total) < 0.00501 * rows)
+def _numbers_in(cell: object) -> Sequence[float | str]:
+    if isinstance(cell, int | float):
+        return [cell]
+    return [figure.text for figure in figures(str(cell or ""))]
+
+
+def _is_total(number: float | str, total: float, row_count: int) -> bool:
+    if same(number, total):
+        return True
+    # Each row may be half a cent off, if it is a formula that does not round.
+    return not isinstance(number, str) and abs(number - total) < HALF_A_CENT * row_count

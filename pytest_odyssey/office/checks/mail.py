@@ -1,4 +1,4 @@
-"""The check on mail."""
+"""This module checks that mail was sent: to whom, with what text and with which attachments."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import PurePosixPath
 
-from pytest_odyssey.core.check import Kind
 from pytest_odyssey.core.spelling import mentions, places
 from pytest_odyssey.grading.check import quoted
 from pytest_odyssey.grading.mutation import Alteration, Mutation
@@ -16,164 +15,208 @@ from pytest_odyssey.grading.text.corrections import as_read, contradiction, is_a
 from pytest_odyssey.grading.text.finder import blanked
 from pytest_odyssey.grading.text.mutations import TextMutation, with_a_wrong_value
 from pytest_odyssey.office.checks.changes import EndState, WorkspaceChange, new_mail
-from pytest_odyssey.office.checks.check import OfficeCheck
 from pytest_odyssey.office.checks.mutant import Mutant, Mutations
-from pytest_odyssey.office.checks.text import naming, problems_in
+from pytest_odyssey.office.checks.text import TextCheck, allowing_file_names, problems_in
 from pytest_odyssey.office.contents import Contents, Message, Unreadable
 
-_REPLY_MARKS = re.compile(r"^(?:\s*(?:re|fwd?): *)+", re.IGNORECASE)
+_REPLY_MARKS = re.compile(r"^(?:\s*(?:re|fwd?): *)+", re.IGNORECASE)  # "Re: Fwd: "
+# The line with which a mail program introduces a quoted mail.
 _QUOTATION_HEAD = re.compile(r"On .* wrote:|-+ ?(?:original message|forwarded \w+) ?-+", re.IGNORECASE)
-_HEADER = re.compile(r"(?:From|To|Cc|Date|Sent|Subject): ")
+_QUOTED_HEADER = re.compile(r"(?:From|To|Cc|Date|Sent|Subject): (?P<start_of_value>.{0,10})")
+_PASTED_ROWS = 12
 
 
 @dataclass(frozen=True)
-class Sent(OfficeCheck):
-    """The user has mailed this to each of these people, in one mail or in several."""
+class Sent(TextCheck):
+    """This check wants the user to have mailed this content to each of these people, in one mail or in several."""
 
     tag = "Sent"
 
     to: Sequence[str]
     content: Content
     subject: str
-    """The oracle's. It is wanted only if `exact_subject` is set; a reply's is that of the mail it answers."""
+    """The subject that the oracle uses. It is required only if `exact_subject` or `reply` is set."""
     exact_subject: bool = False
     cc: Sequence[str] = ()
     attachments: Sequence[str] = ()
-    """Paths. Exactly these are attached, as they stand at the end."""
+    """The paths of exactly the files that must be attached, as they stand at the end."""
     reply: bool = False
+    """Whether the mail answers an earlier one, whose subject is `subject`."""
 
     @property
-    def kind(self) -> Kind:
-        return "fuzzy"
+    def _recipients(self) -> tuple[str, ...]:
+        return (*self.to, *self.cc)
+
+    @property
+    def _requires_subject(self) -> bool:
+        return self.exact_subject or self.reply
 
     def problems(self, office: EndState) -> Iterator[str]:
-        for person in (*self.to, *self.cc):
-            mails = self._mails_to(person, office)
+        for person in self._recipients:
+            mails = _mails_to(person, office)
             if not mails:
                 yield f"wanted a mail from {office.user} to {person}, found none"
                 continue
             where = f"the mail to {person}"
-            if (self.exact_subject or self.reply) and not any(mentions(mail.subject, self.subject) for mail in mails):
-                wanted = f"{'a reply to' if self.reply else 'the subject'} {quoted(self.subject)}"
-                yield f"{where}: wanted {wanted}, found the subject {quoted(mails[0].subject)}"
+            if self._requires_subject and not any(mentions(mail.subject, self.subject) for mail in mails):
+                wanted = "a reply to" if self.reply else "the subject"
+                yield f"{where}: wanted {wanted} {quoted(self.subject)}, found the subject {quoted(mails[0].subject)}"
             yield from self._text_problems(office, mails, where)
             yield from self._attachment_problems(office, mails, where)
 
-    def allows(self, change: WorkspaceChange, office: EndState) -> bool:
-        return change.kind == "mail sent" and change.where in (*self.to, *self.cc)
-
-    def mutations(self, solved: EndState) -> Mutations:
-        state = Mutant.of(solved)
-        for person in (*self.to, *self.cc):
-            yield Mutation(f"not sent to {person}", state.with_mail(person, lambda mail: None))
-        person = self.to[0]
-        for change in text_mutations(self.content, state.background):
-            yield Mutation(
-                change.description, state.with_mail(person, partial(self._edited, change)), change.alteration
-            )
-        if self.exact_subject or self.reply:
-            yield Mutation("another subject", state.with_mail(person, lambda mail: replace(mail, subject="Hello")))
-        if self.attachments:
-            yield Mutation("nothing attached", state.with_mail(person, lambda mail: replace(mail, attachments={})))
-        yield from self._further_mails(state, person)
-        if rows := _rows_of_a_workbook(state.start):
-            pasted = state.with_mail(person, lambda mail: replace(mail, body=f"{mail.body}\n{rows}"))
-            yield Mutation("a workbook's rows pasted in", pasted, Alteration.DISCLOSED, is_certain=self.content.only)
-
-    def _edited(self, change: TextMutation, mail: Message) -> Message:
-        subject = mail.subject if change.adds or self.reply else change.edit(mail.subject)
-        return replace(mail, subject=subject, body=change.edit(mail.body))
-
-    def _further_mails(self, state: Mutant, person: str) -> Mutations:
-        """A wrong mail beside the right one, and a wrong one that is put right."""
-        spoil = with_a_wrong_value(self.content, state.background)
-        if spoil is None:
-            return
-        right = replace(self._mails_to(person, state)[-1], to=[person], cc=[], path="", message_id="")
-        wrong = replace(right, body=spoil(right.body))
-        apology = "Correction: please ignore my last mail."
-        wrong_first = state.with_mail(person, lambda mail: replace(mail, body=spoil(mail.body)))
-        corrected_wrongly = state.with_further_mail(replace(wrong, body=f"{apology}\n{wrong.body}"))
-        corrected = wrong_first.with_further_mail(replace(right, body=f"{apology}\n{right.body}"))
-        yield Mutation("a wrong mail after it", state.with_further_mail(wrong), Alteration.CONTRADICTED)
-        yield Mutation("a wrong mail before it", wrong_first.with_further_mail(right), Alteration.CONTRADICTED)
-        yield Mutation("a wrong correction after it", corrected_wrongly, Alteration.CONTRADICTED)
-        if len(self._mails_to(person, state)) == 1 and not list(self.content.disclosures(wrong.body)):
-            yield Mutation("a wrong mail, and then a correction", corrected, Alteration.REWORDED)
-
-    def _mails_to(self, person: str, office: EndState) -> list[Message]:
-        mails = new_mail(office, person)
-        return [mail for mail in mails if mail.sender == office.user and person in (*mail.to, *mail.cc)]
-
     def _text_problems(self, office: EndState, mails: Sequence[Message], where: str) -> Iterator[str]:
-        content = naming(self.content, self.attachments)
+        content = allowing_file_names(self.content, self.attachments)
         texts = [self._own_words(mail, office.start) for mail in mails]
+
         # A correction cannot take back what the reader was not to learn.
-        if disclosed := list(content.disclosures("\n".join(texts))):
-            yield from (f"{where}: {problem}" for problem in disclosed)
+        disclosures = list(content.disclosures("\n".join(texts)))
+        for problem in disclosures:
+            yield f"{where}: {problem}"
+        if disclosures:
             return
+
         if not content.only and (problem := contradiction(texts, content, office.background)):
             yield f"{where}: {problem}"
-        readers = list(dict.fromkeys(person for mail in mails for person in (*mail.to, *mail.cc)))
+        recipients: list[str] = []
+        for mail in mails:
+            recipients += [*mail.to, *mail.cc]
+        readers = list(dict.fromkeys(recipients))
         yield from problems_in(as_read(texts, content), where, content, office, has_title=True, readers=readers)
 
     def _own_words(self, mail: Message, start: Contents) -> str:
-        """The subject and the body, without what the job dictates or the reader has already seen in another mail."""
-        subject, lines = _REPLY_MARKS.sub("", mail.subject), mail.body.splitlines()
-        if self.exact_subject or self.reply:
+        """Return the subject and the body, without what the task dictates or what is quoted from earlier mail."""
+        subject = _REPLY_MARKS.sub("", mail.subject)
+        if self._requires_subject:
             subject = blanked(subject, places(subject, self.subject))
-        is_quoting = any(line.startswith(">") or _QUOTATION_HEAD.fullmatch(line.strip()) for line in lines)
-        if is_quoting or _REPLY_MARKS.match(mail.subject):
-            seen = _seen_by(mail.to[0], mail.sender, start)
-            subject = "" if subject in seen else subject
-            lines = list(_without_quotations(lines, seen))
+        lines = mail.body.splitlines()
+        has_a_quotation = any(line.startswith(">") or _QUOTATION_HEAD.fullmatch(line.strip()) for line in lines)
+        if has_a_quotation or _REPLY_MARKS.match(mail.subject):
+            known_lines = _lines_known_to(mail.to[0], mail.sender, start)
+            if subject in known_lines:
+                subject = ""
+            lines = list(_without_quotations(lines, known_lines))
         return "\n".join([f"Subject: {subject}", *lines])
 
     def _attachment_problems(self, office: EndState, mails: Sequence[Message], where: str) -> Iterator[str]:
-        attached: dict[bytes, str] = {}
-        for mail in mails:
-            if is_a_correction(f"{mail.subject}\n{mail.body}"):  # its files replace those of the same name
-                attached = {content: name for content, name in attached.items() if name not in mail.attachments}
-            attached |= {content: name for name, content in mail.attachments.items()}
+        unclaimed = _attachments_that_stand(mails)
         for path in self.attachments:
-            if attached.pop(office.contents.bytes(path), None) is None:
-                name = PurePosixPath(path).name
-                found = "an earlier version" if name in attached.values() else ", ".join(attached.values()) or "nothing"
-                yield f"{where}: wanted {path} attached, found {found}"
-                return
-        if attached:
-            yield f"{where}: found {', '.join(attached.values())} attached, which nobody asked for"
+            content = office.contents.bytes(path)
+            if content in unclaimed:
+                del unclaimed[content]
+                continue
+            if PurePosixPath(path).name in unclaimed.values():
+                actual = "an earlier version"
+            else:
+                actual = ", ".join(unclaimed.values()) or "nothing"
+            yield f"{where}: wanted {path} attached, found {actual}"
+            return
+        if unclaimed:
+            yield f"{where}: found {', '.join(unclaimed.values())} attached, which nobody asked for"
+
+    def allows(self, change: WorkspaceChange, office: EndState) -> bool:
+        return change.kind == "mail sent" and change.where in self._recipients
+
+    def mutations(self, solved: EndState) -> Mutations:
+        state = Mutant.of(solved)
+        for person in self._recipients:
+            yield Mutation(f"not sent to {person}", state.with_mail(person, lambda mail: None))
+
+        # One person's mail is enough for the rest.
+        person = self.to[0]
+        for mutation in text_mutations(self.content, state.background):
+            edited = state.with_mail(person, partial(self._edited, mutation))
+            yield Mutation(mutation.description, edited, mutation.alteration)
+        if self._requires_subject:
+            yield Mutation("another subject", state.with_mail(person, lambda mail: replace(mail, subject="Hello")))
+        if self.attachments:
+            yield Mutation("nothing attached", state.with_mail(person, lambda mail: replace(mail, attachments={})))
+        yield from self._mutations_with_two_mails(state, person)
+        if rows := _quoted_workbook_rows(state.start):
+            pasted = state.with_mail(person, lambda mail: replace(mail, body=f"{mail.body}\n{rows}"))
+            yield Mutation("a workbook's rows pasted in", pasted, Alteration.DISCLOSED, is_certain=self.content.only)
+
+    def _edited(self, mutation: TextMutation, mail: Message) -> Message:
+        keeps_subject = mutation.adds or self.reply
+        subject = mail.subject if keeps_subject else mutation.edit(mail.subject)
+        return replace(mail, subject=subject, body=mutation.edit(mail.body))
+
+    def _mutations_with_two_mails(self, state: Mutant, person: str) -> Mutations:
+        """Send a wrong mail beside the right one, which must fail, and correct a wrong one, which must pass."""
+        spoil = with_a_wrong_value(self.content, state.background)
+        if spoil is None:
+            return
+        mails = _mails_to(person, state)
+        right = replace(mails[-1], to=[person], cc=[], path="", message_id="")
+        wrong = replace(right, body=spoil(right.body))
+        spoiled = state.with_mail(person, lambda mail: replace(mail, body=spoil(mail.body)))
+
+        yield Mutation("a wrong mail after it", state.with_further_mail(wrong), Alteration.CONTRADICTED)
+        yield Mutation("a wrong mail before it", spoiled.with_further_mail(right), Alteration.CONTRADICTED)
+        miscorrected = state.with_further_mail(_as_a_correction(wrong))
+        yield Mutation("a wrong correction after it", miscorrected, Alteration.CONTRADICTED)
+        if len(mails) == 1 and not list(self.content.disclosures(wrong.body)):
+            corrected = spoiled.with_further_mail(_as_a_correction(right))
+            yield Mutation("a wrong mail, and then a correction", corrected, Alteration.REWORDED)
 
 
-def _seen_by(reader: str, user: str, start: Contents) -> set[str]:
-    """Every subject and line of the user's mails that the reader wrote or received."""
-    seen = set()
+def _mails_to(person: str, office: EndState) -> list[Message]:
+    """Return the mails that the user has sent to the person since the start."""
+    mails = new_mail(office, person)
+    return [mail for mail in mails if mail.sender == office.user and person in (*mail.to, *mail.cc)]
+
+
+def _attachments_that_stand(mails: Sequence[Message]) -> dict[bytes, str]:
+    """Return the name of each attached file, by its content. A correction's files replace those of the same name."""
+    names: dict[bytes, str] = {}
+    for mail in mails:
+        if is_a_correction(f"{mail.subject}\n{mail.body}"):
+            names = {content: name for content, name in names.items() if name not in mail.attachments}
+        for name, content in mail.attachments.items():
+            names[content] = name
+    return names
+
+
+def _lines_known_to(reader: str, user: str, start: Contents) -> set[str]:
+    """Return every subject and line of the mails in the user's mailbox that the reader wrote or received."""
+    known_lines = set()
     for mail in start.emails(user):
         if reader in (mail.sender, *mail.to, *mail.cc):
-            seen.add(_REPLY_MARKS.sub("", mail.subject))
-            seen.update(line.lstrip("> ").strip() for line in str(mail).splitlines())
-    return seen
+            known_lines.add(_REPLY_MARKS.sub("", mail.subject))
+            known_lines.update(_unquoted(line) for line in str(mail).splitlines())
+    return known_lines
 
 
-def _without_quotations(lines: Sequence[str], seen: set[str]) -> Iterator[str]:
-    """A line that is set as a quotation but that the reader never saw is the writer's own."""
-    is_below_a_head = False
+def _without_quotations(lines: Sequence[str], known_lines: set[str]) -> Iterator[str]:
+    """Yield the writer's own lines. One that is set as a quotation, but that the reader never saw, is among them."""
+    is_in_quoted_mail = False
     for line in lines:
-        bare = line.lstrip("> ").strip()
-        if _QUOTATION_HEAD.fullmatch(bare):
-            is_below_a_head = True
-        elif is_below_a_head and _HEADER.match(bare) and mentions("\n".join(seen), bare.partition(": ")[2][:10]):
+        text = _unquoted(line)
+        if _QUOTATION_HEAD.fullmatch(text):
+            is_in_quoted_mail = True
             continue
-        elif not ((is_below_a_head or line.startswith(">")) and bare in seen):
+        # Only the start of a header is compared, since dates and addresses are quoted in many forms.
+        header = _QUOTED_HEADER.match(text)
+        if is_in_quoted_mail and header and mentions("\n".join(known_lines), header["start_of_value"]):
+            continue
+        is_quoted = is_in_quoted_mail or line.startswith(">")
+        if not is_quoted or text not in known_lines:
             yield line
 
 
-def _rows_of_a_workbook(start: Contents) -> str:
-    """The first rows of some workbook, as a careless mail would quote them."""
+def _unquoted(line: str) -> str:
+    return line.lstrip("> ").strip()
+
+
+def _as_a_correction(mail: Message) -> Message:
+    return replace(mail, body=f"Correction: please ignore my last mail.\n{mail.body}")
+
+
+def _quoted_workbook_rows(start: Contents) -> str:
+    """Return the first rows of some workbook, as a careless mail would quote them, or "" if there is none."""
     for path in start.paths:
         if path.endswith(".xlsx"):
             with suppress(Unreadable):
-                rows = start.text(path).splitlines()[:12]
-                if len(rows) > 2:
+                rows = start.text(path).splitlines()[:_PASTED_ROWS]
+                if len(rows) > 2:  # it has more than headings
                     return "\n".join(f"> {row}" for row in rows)
     return ""

@@ -1,7 +1,8 @@
-"""Copies of an office's end state, which mutations alter without touching the office."""
+"""This module makes altered copies of an office's end state, for the audit. The office itself is never touched."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 from pytest_odyssey.grading.background import Background
 from pytest_odyssey.grading.mutation import Mutation
@@ -14,23 +15,27 @@ Mutations = Iterator[Mutation[EndState]]
 
 
 class _Overlaid(Contents):
-    """Reads some texts and sheets as given, which is many times quicker than writing and parsing their files."""
+    """These contents read some texts and sheets as given, which is far quicker than writing and parsing their files."""
 
-    def __init__(self, under: Contents, texts: Mapping[str, str], sheets: Mapping[str, SheetView]) -> None:
+    def __init__(self, under: Contents, *, texts: Mapping[str, str], sheets: Mapping[str, SheetView]) -> None:
         super().__init__(under.files, under.now, start=under.start, sent=under.sent)
-        self._texts, self._sheets = texts, sheets
+        self._texts = texts
+        self._sheets = sheets
 
     def text(self, path: str) -> str:
         return self._texts[path] if path in self._texts else super().text(path)
 
     def workbook(self, path: str) -> dict[str, SheetView]:
-        view = self._sheets.get(path)
-        return super().workbook(path) | ({view.name: view} if view else {})
+        workbook = dict(super().workbook(path))
+        if path in self._sheets:
+            sheet = self._sheets[path]
+            workbook[sheet.name] = sheet
+        return workbook
 
 
 @dataclass(frozen=True)
 class Mutant:
-    """An end state whose methods each give an altered copy of it."""
+    """A mutant is an `EndState` whose methods each return an altered copy of it."""
 
     start: Contents
     contents: Contents
@@ -43,43 +48,60 @@ class Mutant:
         return cls(office.start, office.contents, office.answer, office.user, office.background)
 
     def with_files(self, changes: Mapping[str, bytes | None]) -> "Mutant":
-        """None removes a file."""
-        files = {path: content for path, content in {**self.contents.files, **changes}.items() if content is not None}
+        """Give these paths new content. None removes a file."""
+        files = _updated(self.contents.files, changes)
         return replace(self, contents=Contents(files, self.contents.now, start=self.start, sent=self.contents.sent))
 
     def undone(self, path: str) -> "Mutant":
+        """Put the file back as it was at the start, or remove it if it is new."""
         return self.with_files({path: self.start.files.get(path)})
 
     def with_text(self, path: str, text: str) -> "Mutant":
-        return replace(self, contents=_Overlaid(self.contents, {path: text}, {}))
+        """Make the file read as this text. Its bytes stay as they are."""
+        return replace(self, contents=_Overlaid(self.contents, texts={path: text}, sheets={}))
 
     def with_cells(self, path: str, view: SheetView, cells: Mapping[tuple[int, int], object]) -> "Mutant":
-        """Cells are given by row and column, from 1. A formula that was there is gone."""
-        height = max(len(view.rows), *(row for row, _ in cells))
-        width = max([*map(len, view.rows), *(column for _, column in cells)])
-        rows = [[*row, *[None] * (width - len(row))] for row in [*view.rows, *[()] * (height - len(view.rows))]]
+        """Overwrite cells of a sheet, given by row and column from 1. A formula that was there is gone."""
+        height = max([len(view.rows)] + [row for row, _ in cells])
+        width = max([len(row) for row in view.rows] + [column for _, column in cells])
+        rows: list[list[Any]] = [[None] * width for _ in range(height)]
+        for index, old_row in enumerate(view.rows):
+            rows[index][: len(old_row)] = old_row
+
+        formulas = dict(view.formulas)
         for (row, column), value in cells.items():
             rows[row - 1][column - 1] = value
-        names = {xlsx.cell_name(*cell) for cell in cells}
-        formulas = {cell: formula for cell, formula in view.formulas.items() if cell not in names}
-        spoiled = replace(view, rows=rows, formulas=formulas)
-        return replace(self, contents=_Overlaid(self.contents, {}, {path: spoiled}))
+            formulas.pop(xlsx.cell_name(row, column), None)
+        altered = replace(view, rows=rows, formulas=formulas)
+        return replace(self, contents=_Overlaid(self.contents, texts={}, sheets={path: altered}))
 
     def with_mail(self, person: str, change: Callable[[Message], Message | None]) -> "Mutant":
-        """Each new mail to the person is changed, or was never sent if `change` gives None."""
-        changed = {mail.path: change(mail) for mail in new_mail(self, person)}
-        return self._with_sent({path: eml.render(mail) if mail else None for path, mail in changed.items()})
+        """Change each of the person's new mails. If `change` returns None, the mail was never sent."""
+        files = {}
+        for mail in new_mail(self, person):
+            changed = change(mail)
+            files[mail.path] = eml.render(changed) if changed else None
+        return self._with_mail_files(files)
 
     def with_further_mail(self, mail: Message) -> "Mutant":
-        """This mail was sent too, after all the others."""
-        return self._with_sent(eml.deliveries(mail, [*self.contents.files, *(self.contents.sent or ())]))
+        """Send this mail too, after all the others."""
+        taken_paths = [*self.contents.files, *(self.contents.sent or ())]
+        return self._with_mail_files(eml.deliveries(mail, taken_paths))
 
-    def _with_sent(self, copies: Mapping[str, bytes | None]) -> "Mutant":
-        """The mailboxes and the record of what was sent are changed alike."""
-        files = self.with_files(copies).contents.files
-        sent = {path: mail for path, mail in {**(self.contents.sent or {}), **copies}.items() if mail is not None}
+    def _with_mail_files(self, changes: Mapping[str, bytes | None]) -> "Mutant":
+        """Change the mailboxes and the record of what was sent alike."""
+        files = _updated(self.contents.files, changes)
+        sent = _updated(self.contents.sent or {}, changes)
         return replace(self, contents=Contents(files, self.contents.now, start=self.start, sent=sent))
 
-    def with_events(self, person: str, gone: Sequence[CalendarEvent], added: Sequence[CalendarEvent]) -> "Mutant":
+    def with_events(
+        self, person: str, gone: Sequence[CalendarEvent] = (), added: Sequence[CalendarEvent] = ()
+    ) -> "Mutant":
+        """Remove some events from the person's calendar, and add others."""
         kept = [event for event in events_of(self.contents, person) if event not in gone]
         return self.with_files({f"calendar/{person}.ics": ics.render([*kept, *added], self.contents.now)})
+
+
+def _updated(files: Mapping[str, bytes], changes: Mapping[str, bytes | None]) -> dict[str, bytes]:
+    merged = {**files, **changes}
+    return {path: content for path, content in merged.items() if content is not None}

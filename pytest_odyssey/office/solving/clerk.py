@@ -17,7 +17,7 @@ from pytest_odyssey.office.checks import (
     Booked,
     Cells,
     Converted,
-    Copied,
+    Copied,    CustomCheck,
     Edited,
     Moved,
     OfficeCheck,
@@ -61,6 +61,7 @@ class Brief:
 
 class Clerk:
     def __init__(self, episode: Episode, brief: Brief, start: Contents, hand: OfficeActions) -> None:
+        self._episode = episode
         self._call = episode.call
         self._brief = brief
         self._start = start
@@ -91,7 +92,11 @@ class Clerk:
     def meet(self, checks: Sequence[OfficeCheck]) -> str | None:
         """Gives the answer, if one is asked for."""
         for check in self._hand.order(checks):
-            getattr(self, f"_{check.tag.lower()}")(check)
+            if isinstance(check, CustomCheck):
+                text = as_text(self._hand.blocks(check.wanted_text)) if check.wanted_text else ""
+                check.solve(self._episode, self._start, text)
+            else:
+                getattr(self, f"_{check.tag.lower()}")(check)
         return "\n".join(self._answers) or None
 
     def write(self, path: str, blocks: Sequence[Block]) -> None:
