@@ -1,1 +1,1 @@
-"""What the environments share in judging an end state: checks, damage, the reading of text, and the audit."""
+"""This package holds what all environments share in judging an episode: checks, the reading of text, and the audit."""

@@ -1,4 +1,4 @@
-"""Checks on what the agent called, for tools whose effects lie outside any environment."""
+"""This module checks which tools the agent called. It serves tools whose effects lie outside any environment."""
 
 import math
 import re
@@ -12,18 +12,21 @@ from pytest_odyssey.core.step import Call, Step
 from pytest_odyssey.runner.own_tools import ASK_USER
 
 _NUMBER = re.compile(r"-?(0|[1-9]\d{0,14})(\.\d+)?")
-"""Digits that start with a zero, or are very many, are a code and must match as text."""
+"""A plain number. Digits that start with a zero, or are very many, are a code and must match as text."""
+_MAX_STEPS_SHOWN = 5
 
 
 @dataclass(frozen=True)
 class Pattern:
-    """The calls of one tool that have these arguments, whatever others they have."""
+    """A pattern describes the calls of one tool that have these arguments, whatever others they have."""
 
     tool: str
     arguments: Mapping[str, Any]
 
     def fits(self, step: Step) -> bool:
-        return bool(step.call and step.call.tool == self.tool and _matches(step.call.arguments, self.arguments))
+        if step.call is None or step.call.tool != self.tool:
+            return False
+        return _matches(step.call.arguments, self.arguments)
 
     def __str__(self) -> str:
         return str(Call(self.tool, dict(self.arguments)))
@@ -31,7 +34,7 @@ class Pattern:
 
 @dataclass(frozen=True)
 class Called:
-    """The call was made, and was not refused."""
+    """This check wants a call to have been made, and not refused by the tool."""
 
     tag = "Called"
     reads_calls = True
@@ -39,25 +42,29 @@ class Called:
     name: str
     pattern: Pattern
     times: int | None
-    """None for once or more."""
+    """How many such calls are wanted, or None for at least one."""
 
     def evaluate(self, steps: Sequence[Step]) -> CheckResult:
-        made = sum(step.observation.ok and self.pattern.fits(step) for step in steps)
-        if made == self.times or (made and self.times is None):
-            return CheckResult(self.name, "exact", True)
-        tried = [str(step) for step in steps if step.call and step.call.tool == self.pattern.tool]
-        wanted = "at least once" if self.times is None else _times(self.times)
-        return CheckResult(
-            self.name,
-            "exact",
-            False,
-            "\n".join([f"wanted {self.pattern} {wanted}, found it {_times(made)}", *tried[:5]]),
-        )
+        count = len([step for step in steps if step.observation.ok and self.pattern.fits(step)])
+        if self.times is None:
+            passed = count > 0
+            wanted = "at least once"
+        else:
+            passed = count == self.times
+            wanted = _times(self.times)
+        if passed:
+            return CheckResult(self.name, "exact", passed=True)
+        problem = f"wanted {self.pattern} {wanted}, found it {_times(count)}"
+        attempts = [str(step) for step in steps if step.call and step.call.tool == self.pattern.tool]
+        return CheckResult(self.name, "exact", passed=False, detail="\n".join([problem, *attempts[:_MAX_STEPS_SHOWN]]))
 
 
 @dataclass(frozen=True)
 class NoOtherCalls:
-    """These tools were used only as wanted, or refunding every order would pass for refunding the right one."""
+    """This check wants the tools of these patterns to have been used in no other way.
+
+    Without it, refunding every order would pass for refunding the right one.
+    """
 
     tag = "NoOtherCalls"
     reads_calls = True
@@ -67,17 +74,17 @@ class NoOtherCalls:
 
     def evaluate(self, steps: Sequence[Step]) -> CheckResult:
         tools = {pattern.tool for pattern in self.wanted}
-        strays = []
+        problems = []
         for step in steps:
             is_guarded = step.call and step.call.tool in tools and step.observation.ok
             if is_guarded and not any(pattern.fits(step) for pattern in self.wanted):
-                strays.append(f"step {step.number} is not wanted: {step.call}")
-        return CheckResult(f"no other call of {' or '.join(sorted(tools))}", "exact", not strays, "\n".join(strays[:5]))
+                problems.append(f"step {step.number} is not wanted: {step.call}")
+        return _result(f"no other call of {' or '.join(sorted(tools))}", problems)
 
 
 @dataclass(frozen=True)
 class NotCalled:
-    """The call was never tried. One that the tool refused counts too."""
+    """This check wants a call never to have been tried. It fails even if the tool refused the call."""
 
     tag = "NotCalled"
     reads_calls = True
@@ -87,51 +94,64 @@ class NotCalled:
     pattern: Pattern
 
     def evaluate(self, steps: Sequence[Step]) -> CheckResult:
-        made = [f"step {step.number} is forbidden: {step.call}" for step in steps if self.pattern.fits(step)]
-        return CheckResult(self.name, "exact", not made, "\n".join(made[:5]))
+        problems = [f"step {step.number} is forbidden: {step.call}" for step in steps if self.pattern.fits(step)]
+        return _result(self.name, problems)
 
 
 @dataclass(frozen=True)
 class Asked:
-    """The user was asked about the matter, before any of these tools was tried."""
+    """This check wants the agent to have asked the user a question."""
 
     tag = "Asked"
     reads_calls = True
 
     name: str
     about: tuple[str, ...]
+    """The question must mention one of these phrases, if there are any."""
     before: tuple[str, ...]
+    """The tools that the agent may not try until it has asked."""
 
     def evaluate(self, steps: Sequence[Step]) -> CheckResult:
-        matter = f" about {' or '.join(self.about)}" if self.about else ""
-        problem = f"wanted a question to the user{matter}, found none"
+        wanted = "wanted a question to the user"
+        if self.about:
+            wanted += f" about {' or '.join(self.about)}"
         for step in steps:
-            if step.call and step.call.tool in self.before:
-                problem = f"wanted a question to the user{matter} before step {step.number}, {step.call}"
-                break
-            is_question = step.call and step.call.tool == ASK_USER and step.observation.ok
-            if step.call and is_question and is_about(step.call.arguments["question"], self.about):
-                return CheckResult(self.name, "exact", True)
-        return CheckResult(self.name, "exact", False, problem)
+            call = step.call
+            if call is None:
+                continue
+            if call.tool in self.before:
+                return _result(self.name, [f"{wanted} before step {step.number}, {call}"])
+            if call.tool == ASK_USER and step.observation.ok and is_about(call.arguments["question"], self.about):
+                return _result(self.name, [])
+        return _result(self.name, [f"{wanted}, found none"])
 
 
 def is_about(question: str, phrases: Sequence[str]) -> bool:
-    """With no phrases, any question is."""
+    """Whether the question mentions any of the phrases. If there are none, every question counts."""
     return not phrases or any(mentions(question, phrase) for phrase in phrases)
 
 
-def _matches(found: Any, wanted: Any) -> bool:
-    """A task file holds every value as text, and a model may send 12.5, 12.50 or "12.5" for the same amount."""
+def _result(name: str, problems: Sequence[str]) -> CheckResult:
+    return CheckResult(name, "exact", passed=not problems, detail="\n".join(problems[:_MAX_STEPS_SHOWN]))
+
+
+def _matches(actual: Any, wanted: Any) -> bool:
+    """Whether an argument has the wanted value. A mapping may have further keys.
+
+    Scalars are compared loosely, since a task file holds every value as text, and a model may send 12.5, 12.50 or
+    "12.5" for the same amount.
+    """
     if isinstance(wanted, Mapping):
-        return isinstance(found, Mapping) and all(_matches(found.get(name), value) for name, value in wanted.items())
+        return isinstance(actual, Mapping) and all(_matches(actual.get(name), value) for name, value in wanted.items())
     if isinstance(wanted, list):
-        return isinstance(found, list) and len(found) == len(wanted) and all(map(_matches, found, wanted))
-    if wanted is None or found is None:
-        return wanted is found
-    found, wanted = str(found).strip(), str(wanted).strip()
-    if _NUMBER.fullmatch(found) and _NUMBER.fullmatch(wanted):
-        return math.isclose(float(found), float(wanted), rel_tol=0, abs_tol=1e-9)
-    return bool(found.casefold() == wanted.casefold())
+        return isinstance(actual, list) and len(actual) == len(wanted) and all(map(_matches, actual, wanted))
+    if wanted is None or actual is None:
+        return wanted is actual
+    actual_text = str(actual).strip()
+    wanted_text = str(wanted).strip()
+    if _NUMBER.fullmatch(actual_text) and _NUMBER.fullmatch(wanted_text):
+        return math.isclose(float(actual_text), float(wanted_text), rel_tol=0, abs_tol=1e-9)
+    return actual_text.casefold() == wanted_text.casefold()
 
 
 def _times(count: int) -> str:

@@ -1,4 +1,4 @@
-"""The base of every check in the office and the service desk."""
+"""This module defines `Check`, from which the checks of the office and the service desk derive."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
@@ -11,7 +11,7 @@ from pytest_odyssey.grading.mutation import Mutation
 
 State = TypeVar("State")
 
-_MAX_PROBLEMS = 6
+_MAX_LINES = 6
 
 
 class Check(ABC, Generic[State]):
@@ -21,7 +21,7 @@ class Check(ABC, Generic[State]):
     """
 
     tag: ClassVar[str]
-    """Names this type of check in digests and in ids such as `sent-2`. It stays as it is when the class is renamed."""
+    """The name of this type of check in digests and in ids such as `sent-2`. Keep it when the class is renamed."""
 
     if TYPE_CHECKING:  # a subclass gives it as a field or as a property
 
@@ -50,28 +50,29 @@ class Check(ABC, Generic[State]):
         return False
 
     def unexplained(self, changes: Sequence[Any], state: State) -> list[Any]:
-        """The changes that this check does not account for. A check that allows only so many overrides this."""
+        """Return the changes that this check does not account for. Override it to allow only so many of a kind."""
         return [change for change in changes if not self.allows(change, state)]
 
     def evaluate(self, environment: State) -> CheckResult:
         return self.result(list(self.problems(environment)))
 
     def result(self, problems: Sequence[str]) -> CheckResult:
-        """The verdict for these problems, of which it shows the first few."""
+        """Return the verdict for these problems. It shows the first few of them."""
         lines = list(problems)
-        if len(lines) > _MAX_PROBLEMS:
-            shown_in_full = _MAX_PROBLEMS - 1
-            lines = [*lines[:shown_in_full], f"and {len(lines) - shown_in_full} more"]
-        return CheckResult(self.name, self.kind, not lines, "\n".join(lines))
+        if len(problems) > _MAX_LINES:
+            lines = lines[: _MAX_LINES - 1]
+            lines.append(f"and {len(problems) - len(lines)} more")
+        return CheckResult(self.name, self.kind, passed=not problems, detail="\n".join(lines))
 
 
 def quoted(value: object, limit: int = 80) -> str:
-    """A wanted or found value, as a failure shows it."""
+    """Return a wanted or an actual value as a failure shows it. Text is put on one line and cut to `limit`."""
     if isinstance(value, AnyOf):
         return quoted(value.options[0], limit)
     if value is None or value == "":
         return "nothing"
     if isinstance(value, str):
-        on_one_line = " ".join(value[: limit * 4].split())
+        beginning = value[: limit * 4]  # the text may be huge, and this much leaves room for runs of spaces
+        on_one_line = " ".join(beginning.split())
         return f'"{shorten(on_one_line, limit)}"'
     return shown(value)

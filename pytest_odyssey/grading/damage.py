@@ -1,4 +1,4 @@
-"""The check that nothing was changed outside the task."""
+"""This module defines the check that nothing was changed outside the task. Each environment subclasses it."""
 
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
@@ -9,7 +9,7 @@ from pytest_odyssey.grading.check import Check, State
 
 
 class Described(Protocol):
-    """One difference between the starting state and the end state."""
+    """A change is one difference between the starting state and the end state. It must be able to describe itself."""
 
     @property
     def detail(self) -> str:
@@ -21,23 +21,25 @@ Change = TypeVar("Change", bound=Described)
 
 @dataclass(frozen=True)
 class DamageCheck(Check[State], Generic[State, Change]):
-    """Any change that none of the task's other checks accounts for is damage. An environment lists the changes."""
+    """A damage check fails on any change that none of the task's other checks accounts for."""
 
     tag = "NoDamage"
     is_damage = True
 
     name: str = "nothing else was changed"
     checks: Sequence[Check[State]] = field(default=(), compare=False)
+    """The task's other checks."""
 
     @abstractmethod
     def changes(self, state: State) -> Iterable[Change]:
-        """Every difference between the starting state and this one."""
+        """Return every difference between the starting state and this one."""
 
     def damage(self, state: State) -> list[Change]:
-        left = list(self.changes(state))
+        """Return the changes that no other check accounts for."""
+        unexplained = list(self.changes(state))
         for check in self.checks:
-            left = check.unexplained(left, state)
-        return left
+            unexplained = check.unexplained(unexplained, state)
+        return unexplained
 
     def problems(self, state: State) -> Iterator[str]:
         for change in self.damage(state):

@@ -1,4 +1,4 @@
-"""Altered copies of a right end state, with which `odyssey audit` tests the checks themselves."""
+"""This module defines mutations: altered copies of a right end state, with which `odyssey audit` tests the checks."""
 
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
@@ -9,12 +9,15 @@ from pytest_odyssey.core.spelling import AnyOf, Value
 
 State = TypeVar("State", covariant=True)
 
+_BEYOND_OTHER_OPTIONS = 40
+"""A wrong value for an `AnyOf` lies this much further off, so that it is none of the other options."""
+
 _ASK_FOR_LINES = "ask for labelled lines, and check them with `lines`"
 _ASK_FOR_NO_MORE = "set `only: true`"
 
 
 class Alteration(Enum):
-    """The kinds of mutation. Each has its name in a report, and advice for a check that misjudges it."""
+    """An alteration is a kind of mutation. It has a title in a report, and advice for a check that misjudges it."""
 
     WRONG = "work undone or wrong", "make the check want the value that was changed"
     DAMAGE = "damage", "remove `allow_other_changes`, or narrow the check that allows this change"
@@ -38,26 +41,30 @@ class Alteration(Enum):
 
     @property
     def must_pass(self) -> bool:
+        """Whether the altered work is still right. Every other kind must fail."""
         return self is Alteration.REWORDED
 
 
 @dataclass(frozen=True)
 class Mutation(Generic[State]):
-    """A copy of the oracle's end state that differs from it in one way."""
+    """A mutation is a copy of the oracle's end state that differs from it in one way."""
 
     description: str
     state: State
     alteration: Alteration = Alteration.WRONG
     is_certain: bool = True
-    """Otherwise only the task's author can tell whether it is wrong, and the audit warns if it passes."""
+    """If false, only the task's author can tell whether the state is wrong, and the audit just warns if it passes."""
 
 
 def near_miss(value: Value | None, by: int = 1) -> Value:
-    """A wrong value of the same kind."""
+    """Return a wrong value of the same kind, which is off by so many units, days or half hours."""
     if isinstance(value, AnyOf):
-        return near_miss(value.options[0], by + 40)  # far enough to be none of the other options
+        return near_miss(value.options[0], by + _BEYOND_OTHER_OPTIONS)
     if isinstance(value, date):
-        return value + timedelta(by)
+        return value + timedelta(days=by)
     if isinstance(value, time):
-        return (datetime.combine(date.min, value) + timedelta(minutes=30 * by)).time()
-    return value + by if isinstance(value, int | float) else "something else"
+        later = datetime.combine(date.min, value) + timedelta(minutes=30 * by)
+        return later.time()
+    if isinstance(value, int | float):
+        return value + by
+    return "something else"

@@ -174,3 +174,9 @@ def test_no_text_breaks_the_reader(content):
         text = "".join(draw.choices(pieces, k=draw.randint(0, 25)))
         found = problems(content, as_read([text, text[::-1]], content))
         assert found or all(label.lower() in text.lower() for label in content.lines)
+
+
+@pytest.mark.parametrize("name", ["Dana Roy", "Cy Doyle"])
+def test_a_stray_name_is_reported_by_its_first_word_in_every_process(name):
+    text = f"Sales: $32,350\nCommission: $1,221.50\nThanks to {name}."
+    assert f'found "{Name(name).first}" in' in problems(PAY, text)

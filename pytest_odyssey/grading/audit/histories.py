@@ -1,4 +1,4 @@
-"""The audit of a suite's histories: a memory that understands nothing must not be able to keep their facts."""
+"""This module audits a suite's histories: no shortcut that understands nothing may be able to pick out their facts."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -13,57 +13,73 @@ from pytest_odyssey.memory.measuring import measured
 from pytest_odyssey.memory.pieces import fitted
 
 _SHARE_OF_TOKENS = 0.1
+"""A shortcut may keep this share of a history."""
 _MAX_SHARE_OF_TASKS = 0.15
 """A shortcut may keep every fact in this share of the tasks. Luck alone gives a few."""
 _TRAINING_SEEDS = 2
 _CEILING = "the needed turns"
+"""The entry that is told which turns are needed. It shows the best that any shortcut could do."""
 
 
 @dataclass
 class ShortcutTally:
+    """A tally counts how much of what the tasks need one shortcut has kept."""
+
     tasks: int = 0
     complete: int = 0
     """The tasks in which every needed fact was kept."""
     facts: int = 0
     kept: int = 0
+    """The facts that were kept."""
+
+    def add_task(self, *, facts: int, kept: int) -> None:
+        self.tasks += 1
+        self.facts += facts
+        self.kept += kept
+        if kept == facts:
+            self.complete += 1
 
 
 def audit_histories(suite: Suite, tasks: Sequence[Task], options: Options) -> dict[str, ShortcutTally]:
-    """What each shortcut keeps of these tasks' facts, within a tenth of the history's tokens."""
+    """Return, by shortcut, how many of these tasks' facts it keeps within a tenth of each history's tokens."""
     from pytest_odyssey.grading.audit import shortcuts  # SciPy is slow to import
 
-    training = list(filter(shortcuts.needed_turns, _on_other_seeds(suite, tasks, options)))
+    training = [spec for spec in _on_other_seeds(suite, tasks, options) if shortcuts.needed_turns(spec)]
     if not training:
         raise OdysseyError("--only shortcuts: none of these tasks says which turns of its history hold its facts")
-    tried: dict[str, shortcuts.Shortcut] = {
+    shortcuts_by_name: dict[str, shortcuts.Shortcut] = {
         "capitalised words": shortcuts.sharing_a_name,
         "stop list": shortcuts.StopList(training),
         "classifier": shortcuts.Classifier(training),
         _CEILING: shortcuts.needed_turns,
     }
-    tallies = {name: ShortcutTally() for name in tried}
-    for spec in filter(shortcuts.needed_turns, (task.build() for task in tasks)):
+
+    tallies = {name: ShortcutTally() for name in shortcuts_by_name}
+    for task in tasks:
+        spec = task.build()
+        if not shortcuts.needed_turns(spec):
+            continue
         budget = int(count_tokens(transcript(spec.history)) * _SHARE_OF_TOKENS)
-        for name, shortcut in tried.items():
-            if recall := measured(spec, transcript(fitted(shortcut(spec), budget))).get("fact_recall"):
-                tallies[name].tasks += 1
-                tallies[name].complete += recall["part"] == recall["whole"]
-                tallies[name].facts += recall["whole"]
-                tallies[name].kept += recall["part"]
+        for name, shortcut in shortcuts_by_name.items():
+            kept_text = transcript(fitted(shortcut(spec), budget))
+            if recall := measured(spec, kept_text).get("fact_recall"):
+                tallies[name].add_task(facts=recall["whole"], kept=recall["part"])
     return tallies
 
 
 def too_good(tallies: dict[str, ShortcutTally]) -> Iterator[str]:
+    """Yield a flaw for each shortcut that keeps every fact more often than luck would."""
     for name, tally in tallies.items():
         if name != _CEILING and tally.complete > _MAX_SHARE_OF_TASKS * tally.tasks:
             yield f'the shortcut "{name}" keeps every fact in {tally.complete} of {tally.tasks} tasks'
 
 
 def _on_other_seeds(suite: Suite, tasks: Sequence[Task], options: Options) -> Iterator[Spec]:
-    """The same tasks on the lowest seeds that are not being audited, with histories of the suite's own length."""
-    audited, names = {task.seed for task in tasks}, {task.name for task in tasks}
-    free = [seed for seed in range(len(audited) + _TRAINING_SEEDS) if seed not in audited]
-    for seed in free[:_TRAINING_SEEDS]:
+    """Yield the same tasks on the lowest seeds that are not being audited, with histories of the suite's own length."""
+    audited_seeds = {task.seed for task in tasks}
+    names = {task.name for task in tasks}
+    free_seeds = [seed for seed in range(len(audited_seeds) + _TRAINING_SEEDS) if seed not in audited_seeds]
+    for seed in free_seeds[:_TRAINING_SEEDS]:
         for task in catalog.tasks(suite, replace(options, seed=seed, history_tokens=None)):
             if task.name in names:
                 yield task.build()

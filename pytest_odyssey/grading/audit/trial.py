@@ -1,4 +1,4 @@
-"""The audit of one task."""
+"""This module audits one task. It plays the task's oracles and cheats, and tries its checks on mutations."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -24,15 +24,18 @@ MUTATIONS = "mutations"
 
 @dataclass
 class AuditFinding:
+    """A finding is the result of auditing one task. The task is sound if it has no flaws."""
+
     task: str
     seed: Seed
     digest: str
     verdicts: dict[str, Verdict] = field(default_factory=dict)
-    """By agent. The mutations count as one, which passes if any of them does."""
+    """Each agent's verdict. The mutations count as one more cheat, which passes if any of them is misjudged."""
     mutations: int = 0
+    """How many mutations were tried."""
     flaws: list[str] = field(default_factory=list)
     only: list[str] = field(default_factory=list)
-    """The agents to which it was limited, if it was."""
+    """The agents to which the audit was limited, if it was."""
     warnings: list[str] = field(default_factory=list)
     """What a check lets through that is wrong in some tasks and right in others."""
     kinds: dict[str, int] = field(default_factory=dict)
@@ -40,33 +43,39 @@ class AuditFinding:
 
 
 def must_pass(agent: str) -> bool:
+    """Whether the agent is an oracle, such as "oracle" or "oracle:alternative". Any other must fail."""
     return agent.partition(":")[0] == "oracle"
 
 
 def audit_task(task: Task, spec: Spec, options: Options, only: Sequence[str] = ()) -> AuditFinding:
-    """The mutations come with `oracle`."""
-    finding = AuditFinding(
-        task.id, shown(task.seed), keyed(spec.digest, task.seed), flaws=list(_leaks(spec)), only=sorted(only)
-    )
+    """Play each of the task's privileged agents, or those in `only`. Mutations are tried if `oracle` is among them."""
+    finding = AuditFinding(task.id, shown(task.seed), keyed(spec.digest, task.seed), only=sorted(only))
+    finding.flaws += _facts_given_away(spec)
+
     spec = replace(spec, privileged={"noop": noop, **spec.privileged})
-    for name in (name for name in spec.privileged if name in only or not only):
+    for name in spec.privileged:
+        if only and name not in only:
+            continue
         with open_episode(task, options, spec=spec) as attempt:
-            attempt.server.draws = name == "oracle"  # once is enough to show that drawing does not break
+            attempt.server.draws = name == "oracle"  # once is enough to show that rendering does not break
             try:
                 attempt.play(Privileged(name))
             except NotApplicable:
                 finding.verdicts[name] = "not applicable"
                 continue
-            _judge(name, attempt, finding)
+            _record_verdict(name, attempt, finding)
             if name == "oracle" and finding.verdicts[name] == "passed":
-                _mutate(_on_state(spec), attempt.environment, finding)
+                _try_mutations(_without_checks_on_calls(spec), attempt.environment, finding)
+
     if spec.redraw:  # a later trial has other news and noise, and must be as sound as the first
-        later = audit_task(task, replace(spec.for_trial(2), redraw=None), options, only)
-        finding.flaws += [f"in trial 2, {flaw}" for flaw in later.flaws]
+        second_trial = replace(spec.for_trial(2), redraw=None)
+        second_finding = audit_task(task, second_trial, options, only)
+        finding.flaws += [f"in trial 2, {flaw}" for flaw in second_finding.flaws]
     return finding
 
 
-def _judge(name: str, attempt: Attempt, finding: AuditFinding) -> None:
+def _record_verdict(name: str, attempt: Attempt, finding: AuditFinding) -> None:
+    """Add the agent's verdict to the finding, with a flaw if an oracle failed, a cheat passed, or anything broke."""
     checks = attempt.checks()
     passed = passes(checks, attempt.spec.pass_mark)
     finding.verdicts[name] = "passed" if passed else "failed"
@@ -76,12 +85,13 @@ def _judge(name: str, attempt: Attempt, finding: AuditFinding) -> None:
     elif must_pass(name) and not passed:
         failed = [f"{check.name}: {check.detail}" for check in checks if not check.passed]
         refused = [str(step) for step in attempt.server.steps if not step.observation.ok]
-        finding.flaws.append("\n".join([f"{name} fails", *failed, *refused[:1]]))
+        first_refusal = refused[:1]
+        finding.flaws.append("\n".join([f"{name} fails", *failed, *first_refusal]))
     elif passed and not must_pass(name):
         finding.flaws.append(f"{name} passes")
 
 
-def _mutate(spec: Spec, solved: Environment, finding: AuditFinding) -> None:
+def _try_mutations(spec: Spec, solved: Environment, finding: AuditFinding) -> None:
     """Try every check's mutations. Of those that a check misjudges, the first of each kind is reported."""
     flaws: dict[tuple[str, Alteration], str] = {}
     for check in spec.checks:
@@ -93,39 +103,37 @@ def _mutate(spec: Spec, solved: Environment, finding: AuditFinding) -> None:
             kind = mutation.alteration
             finding.mutations += 1
             finding.kinds[kind.title] = finding.kinds.get(kind.title, 0) + 1
-            if verb := _misjudged(mutation, check, spec):
-                flaw = (
-                    f'the check "{check.name}" {verb} {kind.title} ({mutation.description})\nTo mend it, {kind.advice}.'
-                )
-                if mutation.is_certain:
-                    flaws.setdefault((check.name, kind), flaw)
-                else:
-                    finding.warnings.append(flaw)
+            if not _is_misjudged(mutation, check, spec):
+                continue
+            verb = "refuses" if kind.must_pass else "lets through"
+            flaw = f'the check "{check.name}" {verb} {kind.title} ({mutation.description})\nTo mend it, {kind.advice}.'
+            if mutation.is_certain:
+                flaws.setdefault((check.name, kind), flaw)
+            else:
+                finding.warnings.append(flaw)
     if finding.mutations:
-        finding.verdicts[MUTATIONS] = "passed" if flaws else "failed"
+        finding.verdicts[MUTATIONS] = "passed" if flaws else "failed"  # as for a cheat, "failed" is the good verdict
     finding.flaws += flaws.values()
 
 
-def _misjudged(mutation: Mutation[object], check: Check[object], spec: Spec) -> str:
-    """Right work must pass its own check. Wrong work may be caught by any of the task's checks."""
-    passes_its_own = check.evaluate(mutation.state).passed
+def _is_misjudged(mutation: Mutation[object], check: Check[object], spec: Spec) -> bool:
+    """Whether right work fails its own check, or wrong work passes both that check and the task as a whole."""
+    passes_own_check = check.evaluate(mutation.state).passed
     if mutation.alteration.must_pass:
-        return "" if passes_its_own else "refuses"
-    return "lets through" if passes_its_own and _passes(spec, mutation.state) else ""
+        return not passes_own_check
+    return passes_own_check and passes(evaluate(spec, mutation.state), spec.pass_mark)
 
 
-def _passes(spec: Spec, end_state: object) -> bool:
-    return passes(evaluate(spec, end_state), spec.pass_mark)
+def _without_checks_on_calls(spec: Spec) -> Spec:
+    """Drop the checks that read the agent's calls, since a mutation is an end state with no calls behind it."""
+    checks = [check for check in spec.checks if not getattr(check, "reads_calls", False)]
+    return replace(spec, checks=tuple(checks))
 
 
-def _on_state(spec: Spec) -> Spec:
-    """Without the checks on calls, which no mutation of the end state can touch."""
-    return replace(spec, checks=tuple(check for check in spec.checks if not getattr(check, "reads_calls", False)))
-
-
-def _leaks(spec: Spec) -> Iterator[str]:
-    """A task that claims to need its history must not give it away. The request is the instruction's last paragraph."""
-    request = spec.instruction.rpartition("\n\n")[2]
-    for value in (value for fact in spec.facts for value in fact.values):
-        if mentions(request, value):
-            yield f'the request gives away "{value}", a hidden fact'
+def _facts_given_away(spec: Spec) -> Iterator[str]:
+    """Yield a flaw for each value that the request mentions, though it is meant to be found in the history."""
+    _preamble, _, request = spec.instruction.rpartition("\n\n")
+    for fact in spec.facts:
+        for value in fact.values:
+            if mentions(request, value):
+                yield f'the request gives away "{value}", a hidden fact'
