@@ -1,4 +1,7 @@
-"""The tools and environments that a suite adds to all its task files, which themselves can name no code."""
+"""This module loads the tools and environments that a `suite.yaml` adds to every task file of its suite.
+
+They are named there because a task file itself is data, and can name no code.
+"""
 
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack
@@ -22,7 +25,9 @@ from pytest_odyssey.runner.joined import Joined, On
 from pytest_odyssey.runner.own_tools import check_names, own_tool
 from pytest_odyssey.taskfiles.fields import Phrases
 
-_OFFICE, _DESK = "office", "work"
+# The names of the two built-in environments.
+_OFFICE = "office"
+_DESK = "work"
 
 
 class _Settings(pydantic.BaseModel):
@@ -32,32 +37,38 @@ class _Settings(pydantic.BaseModel):
 
 @dataclass(frozen=True)
 class Additions:
+    """`Additions` holds the tools and environments that a suite's tasks have besides the office."""
+
     tools: tuple[Tool, ...] = ()
     environments: Mapping[str, Callable[[], Any]] = field(default_factory=dict)
-    """What makes a fresh one of each, by its name."""
+    """For each environment's name, a function that makes a fresh one."""
     tool_names: frozenset[str] = frozenset(tool.name for tool in TOOLS)
-    """Of the office's and all of these."""
+    """The names of all the tools on offer, including the office's."""
 
     def add_to(self, spec: Spec, *, guards_damage: bool) -> Spec:
-        """`spec` is that of the task in its office alone."""
+        """Return the spec of a task in the office alone, extended with these tools and environments."""
         if not self.tools and not self.environments:
             return spec
-        offered = [sorted(tool.name for tool in self.tools), list(self.environments)]
-        spec = replace(spec, world=[spec.world, offered], tools=self.tools)
+        # Their names go into `world`, and so into the task's digest.
+        names = [sorted(tool.name for tool in self.tools), list(self.environments)]
+        spec = replace(spec, world=[spec.world, names], tools=self.tools)
         if not self.environments:
             return spec
-        checks: list[CheckProtocol] = [
-            check if getattr(check, "reads_calls", False) else On(_OFFICE, check) for check in spec.checks
-        ]
+
+        # Among several environments, a check on the end state must say which one it judges.
+        checks: list[CheckProtocol] = []
+        for check in spec.checks:
+            reads_calls = getattr(check, "reads_calls", False)
+            checks.append(check if reads_calls else On(_OFFICE, check))
         if _DESK in self.environments and guards_damage:
             from pytest_odyssey.work.checks.damage import NoDeskDamage
 
             checks.append(On(_DESK, NoDeskDamage("nothing in the service desk was changed")))
-        return replace(spec, checks=tuple(checks), boot=partial(_join, spec.boot, self.environments))
+        return replace(spec, checks=tuple(checks), boot=partial(_boot_joined, spec.boot, self.environments))
 
 
 def additions_of(folder: Path) -> Additions:
-    """Raises OdysseyError, with the file, for a mistake in what its `suite.yaml` names."""
+    """Return what the folder's `suite.yaml` adds, if it has one. Raises OdysseyError for a mistake in that file."""
     if not (folder / SUITE_FILE).is_file():
         return Additions()
     suite = Suite.read(folder)
@@ -71,52 +82,60 @@ def additions_of(folder: Path) -> Additions:
 
 
 @cache
-def _load(folder: Path, functions: tuple[str, ...], environments: tuple[str, ...]) -> Additions:
-    """Once for all of a suite's tasks."""
-    tools = tuple(own_tool(_find(folder, target)) for target in functions)
-    makers = {target.rpartition(":")[2].lower(): _maker(folder, target) for target in environments}
-    if _OFFICE in makers or len(makers) < len(environments):
+def _load(folder: Path, tool_targets: tuple[str, ...], environment_targets: tuple[str, ...]) -> Additions:
+    """Import and verify what a suite names. The result is cached, since all of the suite's tasks need it."""
+    tools = tuple(own_tool(_import_target(folder, target)) for target in tool_targets)
+    factories = {}
+    for target in environment_targets:
+        _module, _, name = target.rpartition(":")
+        factories[name.lower()] = _environment_factory(folder, target)
+    has_duplicates = len(factories) < len(environment_targets)
+    if _OFFICE in factories or has_duplicates:
         raise OdysseyError("each of its environments needs a name of its own, and the office is there already")
-    offered = list(TOOLS)
-    if makers:
-        joined = _join(Office, makers)
-        offered = list(joined.tools)
+
+    environment_tools = list(TOOLS)
+    if factories:  # only a booted environment can list its tools
+        joined = _boot_joined(Office, factories)
+        environment_tools = list(joined.tools)
         joined.close()
-    check_names([*offered, *tools])
-    return Additions(tools, makers, frozenset(tool.name for tool in (*offered, *tools)))
+    all_tools = [*environment_tools, *tools]
+    check_names(all_tools)
+    return Additions(tools, factories, frozenset(tool.name for tool in all_tools))
 
 
-def _maker(folder: Path, target: str) -> Callable[[], Any]:
+def _environment_factory(folder: Path, target: str) -> Callable[[], Any]:
     if target == _DESK:
         from pytest_odyssey.work.stage import Work
 
         return Work
-    found: Callable[[], Any] = _find(folder, target)
-    if not callable(found):
+    factory: Callable[[], Any] = _import_target(folder, target)
+    if not callable(factory):
         raise OdysseyError(f"{target} is one environment, but each episode needs a fresh one: name its class")
-    return found
+    return factory
 
 
-def _find(folder: Path, target: str) -> Any:
-    where, _, name = target.rpartition(":")
-    if not where or not name:
+def _import_target(folder: Path, target: str) -> Any:
+    """Return the object that "module:Name" or "file.py:Name" refers to. A file is looked for in the suite's folder."""
+    location, _, name = target.rpartition(":")
+    if not location or not name:
         raise OdysseyError(f"{target}: wanted module:Name, or file.py:Name for a file beside it")
-    module = _imported(str(folder / where) if where.endswith(".py") else where)
+    module = _imported(str(folder / location) if location.endswith(".py") else location)
     if not hasattr(module, name):
-        raise OdysseyError(f'{where} has no "{name}"')
+        raise OdysseyError(f'{location} has no "{name}"')
     return getattr(module, name)
 
 
 @cache
-def _imported(where: str) -> object:
-    """Once, so that the functions of one file share its globals."""
-    return import_module(where)
+def _imported(location: str) -> object:
+    """Import a module or a file only once, so that the functions of one file share its globals."""
+    return import_module(location)
 
 
-def _join(boot: Callable[[], Any], makers: Mapping[str, Callable[[], Any]]) -> Joined:
+def _boot_joined(boot: Callable[[], Any], factories: Mapping[str, Callable[[], Any]]) -> Joined:
+    """Boot the office and the other environments as one. If any of them fails, those already booted are closed."""
     with ExitStack() as on_failure:
         parts = {}
-        for name, make in {_OFFICE: boot, **makers}.items():
+        for name, make in {_OFFICE: boot, **factories}.items():
             parts[name] = make()
             on_failure.callback(with_defaults(parts[name]).close)
         joined = Joined(parts)

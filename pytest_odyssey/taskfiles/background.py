@@ -1,9 +1,8 @@
-"""What a task file tells its agent, against which the checks read any text."""
+"""This module collects what a task file lets its agent know, against which the checks read any text."""
 
 import json
 from collections.abc import Sequence
-from datetime import timedelta
-from functools import cache
+from functools import cache, partial
 
 from pytest_odyssey.core.history import Fact
 from pytest_odyssey.core.plain_data import plain
@@ -19,31 +18,48 @@ from pytest_odyssey.taskfiles.model import TaskFile
 def background_of(
     task: TaskFile, facts: Sequence[Fact], checks: Sequence[OfficeCheck], start: Contents, cast: Sequence[str]
 ) -> Background:
-    # A fact's date may be spoken as "next Friday", so the facts count as they are written too.
-    written = [fact if isinstance(fact, str) else fact.then for fact in task.facts]
-    standing = [fact.text for fact in facts if not fact.superseded]
-    told = "\n".join(
-        [task.request, *task.then, *(line.say for line in task.answers), task.task or "", *standing, *written]
-    ).replace("*", "")
+    users_words = _users_words(task, facts)
     withdrawn = "\n".join(fact.text for fact in facts if fact.superseded)
-
-    @cache
-    def documents() -> str:
-        """A value that any check wants is no invention either, and neither is the end of a wanted event."""
-        ends = [check.start + timedelta(minutes=check.minutes) for check in checks if isinstance(check, Booked)]
-        turns = [turn.text for session in task.history for turn in session.turns if turn.text not in withdrawn]
-        return "\n".join([all_text(start), *turns, json.dumps(plain([checks, ends]), indent=1, ensure_ascii=False)])
-
-    topic = f"{task.request} {task.topic}"
     return Background(
-        told, topic, withdrawn, documents, cast, task.now.date(), _currency(task, told), titles_and_places(checks)
+        told=users_words,
+        topic=f"{task.request} {task.topic}",
+        withdrawn=withdrawn,
+        documents=cache(partial(_sources, task, checks, start, withdrawn)),
+        names=cast,
+        today=task.now.date(),
+        currency=_currency(task, users_words),
+        events=titles_and_places(checks),
     )
 
 
-def _currency(task: TaskFile, told: str) -> str:
-    """The one currency that the checks name, or else the one that the request and the facts do."""
-    for text in (" ".join(check.model_dump_json() for check in task.checks), told):
-        currencies = {figure.unit for figure in figures(text)} & CURRENCIES - {"cent"}
+def _users_words(task: TaskFile, facts: Sequence[Fact]) -> str:
+    """Return all that the user says and does not take back."""
+    lines = [task.request, *task.then]
+    lines += [answer.say for answer in task.answers]
+    lines.append(task.task or "")
+    lines += [fact.text for fact in facts if not fact.superseded]
+    # A fact's date may be spoken as "next Friday", so the facts also count as the file writes them.
+    lines += [fact if isinstance(fact, str) else fact.then for fact in task.facts]
+    return "\n".join(lines).replace("*", "")
+
+
+def _sources(task: TaskFile, checks: Sequence[OfficeCheck], start: Contents, withdrawn: str) -> str:
+    """Return all the text from which the agent may take a figure without having invented it."""
+    texts = [all_text(start)]
+    for session in task.history:
+        texts += [turn.text for turn in session.turns if turn.text not in withdrawn]
+    # A value that any check wants is no invention either, and neither is the end of a wanted event.
+    event_ends = [check.start + check.length for check in checks if isinstance(check, Booked)]
+    texts.append(json.dumps(plain([checks, event_ends]), indent=1, ensure_ascii=False))
+    return "\n".join(texts)
+
+
+def _currency(task: TaskFile, users_words: str) -> str:
+    """Return the one currency that the checks name, or else the one that the user does. With several, return ""."""
+    checks_text = " ".join(check.model_dump_json() for check in task.checks)
+    for text in (checks_text, users_words):
+        currencies = {figure.unit for figure in figures(text)} & CURRENCIES
+        currencies.discard("cent")
         if currencies:
             return currencies.pop() if len(currencies) == 1 else ""
     return ""

@@ -1,4 +1,4 @@
-"""In a task file: the user's scripted answers, and the checks on the agent's calls."""
+"""This module reads the parts of a task file that are about calls: the checks on them, and answers to `ask_user`."""
 
 from collections.abc import Sequence
 from typing import Any, Literal
@@ -16,6 +16,8 @@ _NO_ANSWER = "I have nothing to add to what I have told you."
 
 
 class ScriptedAnswer(Part):
+    """A scripted answer is what the user says when the agent asks a question."""
+
     about: Phrases = []
     """It answers a question that mentions any of these. With none, it answers any question."""
     say: Words
@@ -23,7 +25,7 @@ class ScriptedAnswer(Part):
 
 class _OnCalls(Part):
     name: Words | None = None
-    """What a failure calls it."""
+    """The check's name in a failure's message."""
 
 
 class CalledEntry(_OnCalls):
@@ -32,14 +34,15 @@ class CalledEntry(_OnCalls):
     type: Literal["called"]
     tool: Words
     arguments: dict[str, Any] = {}
-    """Those that matter. The call may have others."""
+    """The arguments that matter. The call may have others."""
     times: int = pydantic.Field(1, ge=1, le=100)
     other_calls: bool = False
     """The tool may also be called more often or with other arguments, as suits one that only looks something up."""
 
     def build(self) -> CheckProtocol:
         pattern = calls.Pattern(self.tool, self.arguments)
-        times = None if self.other_calls and self.times == 1 else self.times
+        at_least_once = self.other_calls and self.times == 1
+        times = None if at_least_once else self.times
         return calls.Called(self.name or f"called {self.tool}", pattern, times)
 
 
@@ -61,7 +64,7 @@ class AskedEntry(_OnCalls):
     about: Phrases = []
     """The question mentions any of these."""
     before: Phrases = []
-    """Tools that it may call only after that."""
+    """The tools that the agent may call only after it has asked."""
 
     def build(self) -> CheckProtocol:
         return calls.Asked(self.name or "asked the user", tuple(self.about), tuple(self.before))
@@ -70,27 +73,35 @@ class AskedEntry(_OnCalls):
 OnCalls = CalledEntry | NotCalledEntry | AskedEntry
 
 
-def build_checks(given: Sequence[OnCalls]) -> list[CheckProtocol]:
-    checks = [check.build() for check in given]
-    wanted = [check for check in given if isinstance(check, CalledEntry)]
-    free = {check.tool for check in wanted if check.other_calls}
-    if guarded := [calls.Pattern(check.tool, check.arguments) for check in wanted if check.tool not in free]:
+def build_checks(entries: Sequence[OnCalls]) -> list[CheckProtocol]:
+    """Return a check for each entry, and one more that forbids other calls of the wanted tools."""
+    checks = [entry.build() for entry in entries]
+    wanted_calls = [entry for entry in entries if isinstance(entry, CalledEntry)]
+    unguarded_tools = {entry.tool for entry in wanted_calls if entry.other_calls}
+    guarded = [
+        calls.Pattern(entry.tool, entry.arguments) for entry in wanted_calls if entry.tool not in unguarded_tools
+    ]
+    if guarded:
         checks.append(calls.NoOtherCalls(tuple(guarded)))
     return checks
 
 
 def answer(script: Sequence[ScriptedAnswer], environment: object, question: str) -> str:
-    """The first answer that fits the question."""
-    return next((line.say for line in script if calls.is_about(question, line.about)), _NO_ANSWER)
+    """Return the first scripted answer that fits the question."""
+    for scripted in script:
+        if calls.is_about(question, scripted.about):
+            return scripted.say
+    return _NO_ANSWER
 
 
-def meet_and_then(given: Sequence[OnCalls], policy: AgentFunction, episode: Episode) -> str | None:
-    """An oracle's part: ask every wanted question, make every wanted call, and then do the rest."""
-    for check in given:
-        if isinstance(check, AskedEntry):
-            episode.call(ASK_USER, question=f"What about {check.about[0] if check.about else 'this'}?")
-    for check in given:
-        if isinstance(check, CalledEntry):
-            for _ in range(check.times):
-                episode.call(check.tool, **check.arguments)
-    return policy(episode)
+def make_wanted_calls_first(entries: Sequence[OnCalls], oracle: AgentFunction, episode: Episode) -> str | None:
+    """Ask every wanted question, make every wanted call, and then let the oracle do the rest of the task."""
+    for entry in entries:
+        if isinstance(entry, AskedEntry):
+            subject = entry.about[0] if entry.about else "this"
+            episode.call(ASK_USER, question=f"What about {subject}?")
+    for entry in entries:
+        if isinstance(entry, CalledEntry):
+            for _ in range(entry.times):
+                episode.call(entry.tool, **entry.arguments)
+    return oracle(episode)

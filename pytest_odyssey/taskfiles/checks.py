@@ -1,4 +1,4 @@
-"""The `checks` of a task file. Each stands for one of the office's own."""
+"""This module reads a task file's checks on the end state. Each entry builds one of the checks in `office.checks`."""
 
 import re
 from collections.abc import Sequence
@@ -32,73 +32,104 @@ from pytest_odyssey.taskfiles.fields import (
 )
 
 _CODE = re.compile(r"0\d+|\d{16,}|\+\d+")
-"""Digits that would lose something as a number."""
+"""Digits that would lose something if they were read as a number, such as 007 or +4420."""
+_DATE_AND_TIME = re.compile(r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d(:00)?")
+_LETTER = re.compile(r"[^\W\d_]")
 
 
 class Either(Part):
     any: Annotated[list[Words], pydantic.Field(min_length=1)]
-    """Any one of these will do."""
+    """The value has several right forms, and any one of these will do."""
 
 
 Wanted = Words | Either
-Values = Annotated[list[Wanted], pydantic.BeforeValidator(one_or_many, Wanted | list[Wanted])]
-Group = Annotated[list[Wanted], pydantic.Field(min_length=1)]
-Says = Annotated[list[Wanted | Group], pydantic.BeforeValidator(one_or_many, Wanted | list[Wanted | Group])]
+"""One wanted value, as the file writes it."""
 Listed = Annotated[list[Wanted], pydantic.Field(min_length=1)]
+# In these two, a single value may stand for a list of one.
+Values = Annotated[list[Wanted], pydantic.BeforeValidator(one_or_many, Wanted | list[Wanted])]
+Says = Annotated[list[Wanted | Listed], pydantic.BeforeValidator(one_or_many, Wanted | list[Wanted | Listed])]
 CellName = Annotated[str, pydantic.Field(pattern=r"^[A-Za-z]{1,2}[1-9]\d{0,4}$")]
 
 
 @dataclass(frozen=True)
-class Setting:
-    """What a check is read against. Its methods raise ActionError for what the workspace does not have."""
+class Resolver:
+    """A resolver turns the text of a check's entry into values, people, sheets and events of the task's workspace.
+
+    Its methods raise ActionError for what the workspace does not have.
+    """
 
     start: Contents
     cast: Sequence[Name]
 
-    def value(self, given: str | Either) -> Value:
-        if isinstance(given, Either):
-            return AnyOf(tuple(map(self.value, given.any)))
-        if given.startswith("'") or _CODE.fullmatch(given):
-            return given.removeprefix("'")
-        if re.fullmatch(r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d(:00)?", given):
-            return moment(given)
-        return next((name for name in self.cast if name == given and name.last), None) or value_of(given)
+    def value(self, written: str | Either) -> Value:
+        """Return the number, date, time or person that the text spells, or else the text. A leading ' keeps it text."""
+        if isinstance(written, Either):
+            return AnyOf(tuple(self.value(option) for option in written.any))
+        if written.startswith("'") or _CODE.fullmatch(written):
+            return written.removeprefix("'")
+        if _DATE_AND_TIME.fullmatch(written):
+            return moment(written)
+        for name in self.cast:
+            if name == written and name.last:
+                return name
+        return value_of(written)
 
-    def item(self, given: str | Either) -> Item:
-        """A value that a text must give. A number keeps the currency or unit that it is written with."""
-        found = figures(given) if isinstance(given, str) else ()
-        if len(found) == 1 and found[0].text == given and found[0].unit:
-            return Quantity(found[0].mention.readings[0], found[0].unit, found[0].per)
-        return self.value(given)
+    def item(self, written: str | Either) -> Item:
+        """Return a value that a text must give. A number keeps the currency or unit that it is written with."""
+        if isinstance(written, str) and len(figures(written)) == 1:
+            (figure,) = figures(written)
+            if figure.text == written and figure.unit:
+                return Quantity(figure.mention.readings[0], figure.unit, figure.per)
+        return self.value(written)
 
-    def cell(self, given: str | Either | None) -> Value | None:
-        return self.value(given) if given else None
+    def row(self, written: Wanted | list[Wanted]) -> tuple[Item, ...]:
+        """Return values that belong together. A single value is a row of one."""
+        return tuple(self.item(value) for value in one_or_many(written))
+
+    def cell(self, written: str | Either | None) -> Value | None:
+        return self.value(written) if written else None
 
     def people(self, names: Sequence[str] | None) -> list[str]:
         return [resolve(name, self.cast) for name in names or ()]
 
+    def sheet(self, path: str, written: str | None) -> str | None:
+        """Return the sheet's name as an existing workbook spells it. By default it is the one that opens first."""
+        if path not in self.start.files or path.endswith(".csv"):
+            return written
+        if not written:
+            return self.start.sheet(path).name
+        names = {name.casefold(): name for name in self.start.workbook(path)}
+        return names.get(written.casefold(), written)
+
     def event(self, people: Sequence[str], title: str, start: datetime | None) -> CalendarEvent:
-        held = {event for person in people for event in self.start.events(person)}
-        found = [each for each in held if mentions(each.summary, title) and start in (None, each.start)]
-        if len(found) != 1:
-            raise ActionError(f"{len(found)} events at the start are called {title!r}: name one by title and start")
-        return found[0]
+        """Return the one event in these people's calendars that has this title, and this start if one is given."""
+        matching = set()
+        for person in people:
+            for event in self.start.events(person):
+                if mentions(event.summary, title) and start in (None, event.start):
+                    matching.add(event)
+        if len(matching) != 1:
+            raise ActionError(f"{len(matching)} events at the start are called {title!r}: name one by title and start")
+        return matching.pop()
 
 
 class _Check(Part):
     name: Words | None = None
-    """What a failure calls it."""
+    """The check's name in a failure's message."""
 
     @property
     def title(self) -> str:
+        """The check's name, or else its type and what it is about, such as "written data/memo.docx"."""
+        if self.name:
+            return self.name
         fields = dict(self)
-        about = fields.get("path") or fields.get("event") or ", ".join(fields.get("to", ()))
-        return self.name or f"{fields['type']} {about}".strip()
+        subject = fields.get("path") or fields.get("event") or ", ".join(fields.get("to", ()))
+        return f"{fields['type']} {subject}".strip()
 
 
 class _OnText(_Check):
     lines: dict[Words, Wanted | Listed] = {}
-    """By label, what a labelled line such as "Refund: $100" gives: one value, or a list of exactly these."""
+    """The value of each labelled line, such as "Refund: $100". With a list, the line must give exactly those values."""
     rows: list[Listed] = []
     """Values that share a line, in a list or a table. The first is what the others are about, such as a name."""
     columns: list[Words] = []
@@ -115,22 +146,24 @@ class _OnText(_Check):
     def wants_text(self) -> bool:
         return bool(self.lines or self.rows or self.says)
 
-    def content(self, setting: Setting) -> Content:
+    def content(self, resolver: Resolver) -> Content:
         if self.columns and any(len(row) != len(self.columns) for row in self.rows):
             raise ActionError(f"each row needs {len(self.columns)} values, as `columns` has")
         lines: dict[str, Item | Several] = {}
-        for label, given in self.lines.items():
-            if not re.search(r"[^\W\d_]", label):
-                raise ActionError(f"the label {label!r} needs a word")
-            is_list = isinstance(given, list)
-            items = [setting.item(value) for value in (given if isinstance(given, list) else [given])]
-            lines[label.rstrip(": ")] = Several(items, self.ordered) if is_list else items[0]
+        for written_label, written in self.lines.items():
+            if not _LETTER.search(written_label):
+                raise ActionError(f"the label {written_label!r} needs a word")
+            label = written_label.rstrip(": ")
+            if isinstance(written, list):
+                lines[label] = Several([resolver.item(value) for value in written], self.ordered)
+            else:
+                lines[label] = resolver.item(written)
         return Content(
             lines,
-            rows=[tuple(map(setting.item, row)) for row in self.rows],
+            rows=[resolver.row(row) for row in self.rows],
             columns=self.columns,
-            says=[tuple(map(setting.item, said if isinstance(said, list) else [said])) for said in self.says],
-            omits=list(map(setting.value, self.omits)),
+            says=[resolver.row(entry) for entry in self.says],
+            omits=[resolver.value(value) for value in self.omits],
             ordered=self.ordered,
             only=self.only,
         )
@@ -151,16 +184,17 @@ class CellsEntry(_Check):
     path: FilePath
     sheet: Words | None = None
     values: Annotated[dict[CellName, Text | Either | None], pydantic.Field(min_length=1)]
-    """By cell, such as B4. Nothing wants the cell empty."""
+    """The value of each cell, such as B4. A cell that is given no value must be empty."""
     formulas: dict[CellName, Words] = {}
-    """These of the cells must hold some formula. Give one that would do."""
+    """The cells among `values` that must hold some formula. For each, give one formula that would do."""
 
-    def build(self, setting: Setting) -> checks.OfficeCheck:
-        values = {cell.upper(): setting.cell(value) for cell, value in self.values.items()}
+    def build(self, resolver: Resolver) -> checks.OfficeCheck:
+        values = {cell.upper(): resolver.cell(value) for cell, value in self.values.items()}
         formulas = {cell.upper(): formula for cell, formula in self.formulas.items()}
-        if spare := formulas.keys() - values.keys():
-            raise ActionError(f"{min(spare)} has a formula and no value")
-        return checks.Cells(self.title, self.path, _sheet(setting, self.path, self.sheet), values, formulas or None)
+        if without_a_value := formulas.keys() - values.keys():
+            raise ActionError(f"{min(without_a_value)} has a formula and no value")
+        sheet = resolver.sheet(self.path, self.sheet)
+        return checks.Cells(self.title, self.path, sheet, values, formulas or None)
 
 
 class TableEntry(_Check):
@@ -173,13 +207,12 @@ class TableEntry(_Check):
     rows: list[list[Text | Either | None]]
     ordered: bool = False
 
-    def build(self, setting: Setting) -> checks.OfficeCheck:
+    def build(self, resolver: Resolver) -> checks.OfficeCheck:
         if any(len(row) != len(self.header) for row in self.rows):
             raise ActionError(f"each row needs {len(self.header)} values, as the header has")
-        rows = [list(map(setting.cell, row)) for row in self.rows]
-        return checks.Rows(
-            self.title, self.path, _sheet(setting, self.path, self.sheet), self.header, rows, self.ordered
-        )
+        rows = [list(map(resolver.cell, row)) for row in self.rows]
+        sheet = resolver.sheet(self.path, self.sheet)
+        return checks.Rows(self.title, self.path, sheet, self.header, rows, self.ordered)
 
 
 class Answer(_SaysSomething):
@@ -187,8 +220,8 @@ class Answer(_SaysSomething):
 
     type: Literal["answer"]
 
-    def build(self, setting: Setting) -> checks.OfficeCheck:
-        return checks.Answered(self.title, self.content(setting))
+    def build(self, resolver: Resolver) -> checks.OfficeCheck:
+        return checks.Answered(self.title, self.content(resolver))
 
 
 class WrittenEntry(_SaysSomething):
@@ -197,10 +230,10 @@ class WrittenEntry(_SaysSomething):
     type: Literal["written"]
     path: FilePath
 
-    def build(self, setting: Setting) -> checks.OfficeCheck:
-        if self.path in setting.start.files:
+    def build(self, resolver: Resolver) -> checks.OfficeCheck:
+        if self.path in resolver.start.files:
             raise ActionError(f"{self.path} is there at the start: check it with the type `edited` or `cells`")
-        return checks.Written(self.title, self.path, self.content(setting))
+        return checks.Written(self.title, self.path, self.content(resolver))
 
 
 class EditedEntry(_OnText):
@@ -215,13 +248,15 @@ class EditedEntry(_OnText):
     remove: Phrases = []
     """The paragraphs that hold these are gone."""
 
-    def build(self, setting: Setting) -> checks.OfficeCheck:
-        text = setting.start.text(self.template or self.path)
-        if absent := [old for old in (*self.replace, *self.remove) if old not in text]:
-            raise ActionError(f"{self.template or self.path} does not hold {absent[0]!r}")
-        swaps = [checks.Swap(old, setting.value(new)) for old, new in self.replace.items()]
-        adds = self.content(setting) if self.wants_text else None
-        return checks.Edited(self.title, self.path, swaps, self.remove, adds, self.template)
+    def build(self, resolver: Resolver) -> checks.OfficeCheck:
+        original_path = self.template or self.path
+        original_text = resolver.start.text(original_path)
+        for old in (*self.replace, *self.remove):
+            if old not in original_text:
+                raise ActionError(f"{original_path} does not hold {old!r}")
+        swaps = [checks.Swap(old, resolver.value(new)) for old, new in self.replace.items()]
+        adds = self.content(resolver) if self.wants_text else None
+        return checks.Edited(self.title, self.path, swaps, drops=self.remove, adds=adds, template=self.template)
 
 
 class FromFile(_Check):
@@ -231,11 +266,13 @@ class FromFile(_Check):
     path: FilePath
     source: FilePath
 
-    def build(self, setting: Setting) -> checks.OfficeCheck:
+    def build(self, resolver: Resolver) -> checks.OfficeCheck:
         if self.type == "converted":
             return checks.Converted(self.title, self.path, self.source)
-        setting.start.bytes(self.source)
-        return (checks.Moved if self.type == "moved" else checks.Copied)(self.title, self.path, self.source)
+        resolver.start.bytes(self.source)  # raises if the workspace has no such file
+        if self.type == "moved":
+            return checks.Moved(self.title, self.path, self.source)
+        return checks.Copied(self.title, self.path, self.source)
 
 
 class AbsentEntry(_Check):
@@ -244,7 +281,7 @@ class AbsentEntry(_Check):
     type: Literal["absent"]
     path: FilePath
 
-    def build(self, setting: Setting) -> checks.OfficeCheck:
+    def build(self, resolver: Resolver) -> checks.OfficeCheck:
         return checks.Absent(self.title, self.path)
 
 
@@ -258,9 +295,16 @@ class SentEntry(_OnText):
     """Words that the subject must hold. Without it, any will do."""
     attachments: Paths = []
 
-    def build(self, setting: Setting) -> checks.OfficeCheck:
-        to, cc, subject = setting.people(self.to), setting.people(self.cc), self.subject or "As you asked"
-        return checks.Sent(self.title, to, self.content(setting), subject, bool(self.subject), cc, self.attachments)
+    def build(self, resolver: Resolver) -> checks.OfficeCheck:
+        return checks.Sent(
+            self.title,
+            to=resolver.people(self.to),
+            cc=resolver.people(self.cc),
+            content=self.content(resolver),
+            subject=self.subject or "As you asked",
+            exact_subject=bool(self.subject),
+            attachments=self.attachments,
+        )
 
 
 class BookedEntry(_OnText):
@@ -280,12 +324,21 @@ class BookedEntry(_OnText):
     exclusive: bool = False
     """It may not be in the user's own calendar too."""
 
-    def build(self, setting: Setting) -> checks.OfficeCheck:
-        people, notes = setting.people(self.people), self.content(setting) if self.wants_text else None
-        old = setting.event(people, self.event, self.moved_from) if self.moved_from else None
-        when = (self.start, self.minutes)
+    def build(self, resolver: Resolver) -> checks.OfficeCheck:
+        people = resolver.people(self.people)
+        notes = self.content(resolver) if self.wants_text else None
+        moved_event = resolver.event(people, self.event, self.moved_from) if self.moved_from else None
         return checks.Booked(
-            self.title, people, self.event, *when, self.location, notes, self.windows, old, self.exclusive
+            name=self.title,
+            people=people,
+            title=self.event,
+            start=self.start,
+            minutes=self.minutes,
+            location=self.location,
+            notes=notes,
+            windows=self.windows,
+            replaces=moved_event,
+            exclusive=self.exclusive,
         )
 
 
@@ -297,9 +350,9 @@ class UnbookedEntry(_Check):
     event: Words
     start: Moment | None = None
 
-    def build(self, setting: Setting) -> checks.OfficeCheck:
-        people = setting.people(self.people)
-        return checks.Unbooked(self.title, people, setting.event(people, self.event, self.start))
+    def build(self, resolver: Resolver) -> checks.OfficeCheck:
+        people = resolver.people(self.people)
+        return checks.Unbooked(self.title, people, resolver.event(people, self.event, self.start))
 
 
 OnState = (
@@ -315,11 +368,3 @@ OnState = (
     | UnbookedEntry
 )
 Check = Annotated[OnState, pydantic.Field(discriminator="type")]
-
-
-def _sheet(setting: Setting, path: str, given: str | None) -> str | None:
-    """In a workbook that is there at the start, the sheet's own spelling; by default, the one that opens first."""
-    if path not in setting.start.files or path.endswith(".csv"):
-        return given
-    names = {name.casefold(): name for name in setting.start.workbook(path)}
-    return names.get(given.casefold(), given) if given else setting.start.sheet(path).name

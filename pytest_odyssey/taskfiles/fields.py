@@ -1,6 +1,7 @@
-"""The kinds of field that a task file has."""
+"""This module defines the types of a task file's fields, each of which validates and tidies what the file gives."""
 
 import re
+from collections.abc import Callable
 from datetime import date, datetime
 from typing import Annotated, Any
 
@@ -12,18 +13,44 @@ from pytest_odyssey.office.formats.reading import xml_safe
 from pytest_odyssey.office.name_resolution import resolve
 from pytest_odyssey.office.workspace import relative
 
+# 2025-03-14, 2025-03-14 09:30 or 2025-03-14T09:30:00
 _MOMENT = re.compile(r"([12]\d{3})-(\d\d?)-(\d\d?)(?:[ T](\d\d?):(\d\d)(?::(\d\d))?)?")
+_MINUTES_IN_A_YEAR = 60 * 24 * 366
 
 
 class Part(pydantic.BaseModel, extra="forbid", use_attribute_docstrings=True):
+    """A part is any mapping in a task file. It refuses unknown fields, and takes a blank field to be left out."""
+
     @pydantic.model_validator(mode="before")
     @classmethod
-    def _blank_means_omitted(cls, given: Any) -> Any:
-        return {name: value for name, value in given.items() if value is not None} if isinstance(given, dict) else given
+    def _drop_blank_fields(cls, fields: Any) -> Any:
+        if not isinstance(fields, dict):
+            return fields
+        return {name: value for name, value in fields.items() if value is not None}
 
 
-def _refusing(read: Any) -> AfterValidator:
-    def validate(text: str) -> Any:
+def moment(text: Any) -> datetime:
+    """Parse a date with an optional time. Raises ValueError for anything else."""
+    match = _MOMENT.fullmatch(str(text).strip())
+    if not match:
+        raise ValueError("wanted YYYY-MM-DD or YYYY-MM-DD HH:MM, with no time zone")
+    year, month, day, hour, minute, second = map(int, match.groups(default="0"))
+    return datetime(year, month, day, hour, minute, second)
+
+
+def one_or_many(value: Any) -> list[Any]:
+    """Return a list as it is, and anything else as a list of one."""
+    return value if isinstance(value, list) else [value]
+
+
+def _text_as_list(value: Any) -> Any:
+    return [value] if isinstance(value, str) else value
+
+
+def _validator(read: Callable[[str], str]) -> AfterValidator:
+    """Make a validator of a function of the office's, whose ActionError pydantic would not report as a mistake."""
+
+    def validate(text: str) -> str:
         try:
             return read(text)
         except ActionError as refusal:
@@ -33,40 +60,33 @@ def _refusing(read: Any) -> AfterValidator:
 
 
 def _file_path(text: str) -> str:
-    if (path := relative(text.strip())) == ".":
+    path = relative(text.strip())
+    if path == ".":
         raise ValueError("wanted a file's path, such as data/report.xlsx")
     return path
 
 
-def _said(text: str) -> str:
+def _person(name: str) -> str:
+    return resolve(" ".join(name.split()), ())
+
+
+def _nonblank(text: str) -> str:
     if not text.strip():
         raise ValueError("wanted some text")
     return text.strip()
 
 
-def moment(text: Any) -> datetime:
-    if not (found := _MOMENT.fullmatch(str(text).strip())):
-        raise ValueError("wanted YYYY-MM-DD or YYYY-MM-DD HH:MM, with no time zone")
-    year, month, day, hour, minute, second = (int(part or 0) for part in found.groups())
-    return datetime(year, month, day, hour, minute, second)
-
-
-def _listed(given: Any) -> Any:
-    return [given] if isinstance(given, str) else given
-
-
-Text = Annotated[str, _refusing(xml_safe), WithJsonSchema({"type": ["string", "number", "boolean"]})]
-"""An editor's own YAML reader retypes scalars, so the schema lets them be any."""
-Words = Annotated[Text, AfterValidator(_said)]
-FilePath = Annotated[str, _refusing(_file_path)]
-Person = Annotated[str, _refusing(lambda name: resolve(" ".join(name.split()), ()))]
+Text = Annotated[str, _validator(xml_safe), WithJsonSchema({"type": ["string", "number", "boolean"]})]
+"""Any text. An editor's own YAML reader takes 5 for a number, so the schema allows every type of scalar."""
+Words = Annotated[Text, AfterValidator(_nonblank)]
+"""Text that is not blank."""
+FilePath = Annotated[str, _validator(_file_path)]
+Person = Annotated[str, _validator(_person)]
 Moment = Annotated[datetime, BeforeValidator(moment), WithJsonSchema({"type": "string"})]
 Day = Annotated[date, BeforeValidator(lambda text: moment(text).date()), WithJsonSchema({"type": "string"})]
-Minutes = Annotated[int, pydantic.Field(ge=1, le=60 * 24 * 366)]
-People = Annotated[list[Person], pydantic.Field(min_length=1), BeforeValidator(_listed, Person | list[Person])]
-Paths = Annotated[list[FilePath], BeforeValidator(_listed, FilePath | list[FilePath])]
-Phrases = Annotated[list[Words], BeforeValidator(_listed, Words | list[Words])]
+Minutes = Annotated[int, pydantic.Field(ge=1, le=_MINUTES_IN_A_YEAR)]
 
-
-def one_or_many(given: Any) -> Any:
-    return given if isinstance(given, list) else [given]
+# In these lists, a single text may stand for a list of one. The validator's second argument tells the schema so.
+People = Annotated[list[Person], pydantic.Field(min_length=1), BeforeValidator(_text_as_list, Person | list[Person])]
+Paths = Annotated[list[FilePath], BeforeValidator(_text_as_list, FilePath | list[FilePath])]
+Phrases = Annotated[list[Words], BeforeValidator(_text_as_list, Words | list[Words])]

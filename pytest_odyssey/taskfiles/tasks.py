@@ -1,20 +1,21 @@
-"""From a task file to a task."""
+"""This module turns a task file into a `Task`, and reports any mistake in the file with its line."""
 
 from collections import Counter
 from collections.abc import Collection, Sequence
 from functools import partial
 from pathlib import Path, PurePosixPath
 
+from pytest_odyssey.core.check import CheckProtocol
 from pytest_odyssey.core.draw import Draw
 from pytest_odyssey.core.episode import Episode
-from pytest_odyssey.core.errors import ActionError, OdysseyError
+from pytest_odyssey.core.errors import ActionError
 from pytest_odyssey.core.options import Options
 from pytest_odyssey.core.seed import Seed
 from pytest_odyssey.core.spelling import Name
 from pytest_odyssey.core.suite import SUITE_FILE
 from pytest_odyssey.core.task import AgentFunction, Spec, Task
 from pytest_odyssey.core.yaml_document import YamlDocument
-from pytest_odyssey.office.checks import NoOfficeDamage, OfficeCheck
+from pytest_odyssey.office.checks import Booked, NoOfficeDamage, OfficeCheck, Sent, Unbooked
 from pytest_odyssey.office.checks.text import asks_for_nothing_else
 from pytest_odyssey.office.contents import Contents
 from pytest_odyssey.office.diagnosis import Expectation
@@ -25,25 +26,26 @@ from pytest_odyssey.runner.own_tools import ASK_USER
 from pytest_odyssey.taskfiles import calls
 from pytest_odyssey.taskfiles.additions import additions_of
 from pytest_odyssey.taskfiles.background import background_of
-from pytest_odyssey.taskfiles.checks import Setting
+from pytest_odyssey.taskfiles.checks import Resolver
 from pytest_odyssey.taskfiles.history import history_of
 from pytest_odyssey.taskfiles.model import FORMAT, Solution, TaskFile
 
-_APPS = {".xlsx": "excel", ".csv": "excel", ".docx": "word", ".txt": "word", ".md": "word", ".pdf": "pdf"}
-_APPS |= {"sent": "email", "booked": "calendar", "unbooked": "calendar"}
-_ON_REQUEST = ("shell_command",)
-"""Tools that only some runs have."""
+_APP_BY_SUFFIX = {".xlsx": "excel", ".csv": "excel", ".docx": "word", ".txt": "word", ".md": "word", ".pdf": "pdf"}
+_APP_BY_CHECK_TYPE = {"sent": "email", "booked": "calendar", "unbooked": "calendar"}
+_OPTIONAL_TOOLS = ("shell_command",)
+"""Only some runs have these tools, but a check may name them."""
 
 
 def read_task(suite: str, path: Path, options: Options) -> Task:
-    """Every mistake in the file is raised now, so that none waits for the middle of a paid run."""
-    build = partial(_spec, path, options.seed, options.history_tokens)
+    """Read a task file. Every mistake in it is raised now, so that none waits for the middle of a paid run."""
     _, task = _read(path)
-    _spec(path, options.seed, None)
-    used = [*task.workspace.reads, *(getattr(check, "path", check.type) for check in task.checks)]
-    apps = {_APPS.get(PurePosixPath(each).suffix.lower() or each) for each in used} - {None}
-    given = {key: int(text) if text.isdecimal() and str(int(text)) == text else text for key, text in task.tags.items()}
-    return Task(suite, path.stem, options.seed, {"apps": len(apps) or 1, "family": path.stem, **given}, build)
+    _build_spec(path, options.seed, history_tokens=None)  # only to find mistakes, so the history is not padded
+
+    tags: dict[str, str | int] = {"apps": _count_apps(task), "family": path.stem}
+    for name, text in task.tags.items():
+        is_an_integer = text.isdecimal() and str(int(text)) == text  # "007" stays text
+        tags[name] = int(text) if is_an_integer else text
+    return Task(suite, path.stem, options.seed, tags, partial(_build_spec, path, options.seed, options.history_tokens))
 
 
 def _read(path: Path) -> tuple[YamlDocument, TaskFile]:
@@ -54,112 +56,153 @@ def _read(path: Path) -> tuple[YamlDocument, TaskFile]:
     return document, document.as_model(TaskFile)
 
 
-def _spec(path: Path, seed: Seed, tokens: int | None) -> Spec:
+def _count_apps(task: TaskFile) -> int:
+    """Return how many of the office's apps the task reads or writes with, and at least 1."""
+    paths = list(task.workspace.reads)
+    apps = set()
+    for entry in task.checks:
+        if hasattr(entry, "path"):
+            paths.append(entry.path)
+        elif entry.type in _APP_BY_CHECK_TYPE:
+            apps.add(_APP_BY_CHECK_TYPE[entry.type])
+    for path in paths:
+        suffix = PurePosixPath(path).suffix.lower()
+        if suffix in _APP_BY_SUFFIX:
+            apps.add(_APP_BY_SUFFIX[suffix])
+    return max(len(apps), 1)
+
+
+def _build_spec(path: Path, seed: Seed, history_tokens: int | None) -> Spec:
     document, task = _read(path)
+
+    # The starting state
     layout = task.workspace.layout(document, task.user, task.now, task.people)
     try:
         start = Contents(layout.render(task.now), task.now)
     except (ActionError, ValueError) as error:
         raise document.mistake(("workspace",), str(error)) from None
     cast = _cast([task.user, *task.people, *start.mailboxes, *start.calendars])
-    checks = _checks(document, task, Setting(start, cast))
+
+    # The checks
+    office_checks = _office_checks(document, task, Resolver(start, cast))
+    call_entries = [entry for entry in task.checks if isinstance(entry, calls.OnCalls)]
+    checks: list[CheckProtocol] = [*office_checks, *calls.build_checks(call_entries)]
+    if not task.allow_other_changes:
+        checks.append(NoOfficeDamage(checks=office_checks))
+
+    # The tools
     additions = additions_of(path.parent)
-    on_calls = [check for check in task.checks if isinstance(check, calls.OnCalls)]
-    has_user = bool(task.answers) or any(isinstance(check, calls.AskedEntry) for check in on_calls)
-    _verify(document, task, start, additions.tool_names | ({ASK_USER} if has_user else set()))
-    history, facts = history_of(task, document, cast, tokens, Draw(path.stem, seed))
-    told = [f"- {fact.text}" for fact in facts if not fact.superseded]
-    atomic = task.task or "\n".join([task.request, *told])
-    people = [*cast, *(person for each in checks for person in getattr(each, "to", getattr(each, "people", ())))]
-    expected = Expectation(task.workspace.reads, checks)
-    brief = Brief(task.user, checks, files=[(each, None) for each in task.workspace.reads], cast=cast)
-    background = background_of(task, facts, checks, start, cast)
-    ask = partial(instruction, task.user, task.now, nothing_else=asks_for_nothing_else(checks))
+    can_ask_user = bool(task.answers) or any(isinstance(entry, calls.AskedEntry) for entry in call_entries)
+    tool_names = set(additions.tool_names)
+    if can_ask_user:
+        tool_names.add(ASK_USER)
+    _verify_references(document, task, start, tool_names)
+
+    # What the agent is told
+    history, facts = history_of(task, document, cast, history_tokens, Draw(path.stem, seed))
+    standing_facts = [f"- {fact.text}" for fact in facts if not fact.superseded]
+    atomic_request = task.task or "\n".join([task.request, *standing_facts])
+    instruction_for = partial(instruction, task.user, task.now, nothing_else=asks_for_nothing_else(office_checks))
+
+    boot = partial(
+        Office,
+        start.files,
+        user=task.user,
+        now=task.now,
+        people=[*cast, *_people_in(office_checks)],
+        expectation=Expectation(task.workspace.reads, office_checks),
+        background=background_of(task, facts, office_checks, start, cast),
+    )
+    script = [[answer.about, answer.say] for answer in task.answers]
+    brief = Brief(task.user, office_checks, files=[(file, None) for file in task.workspace.reads], cast=cast)
     spec = Spec(
-        ask(task.request),
-        [layout, [[line.about, line.say] for line in task.answers]] if task.answers else layout,
-        (
-            *checks,
-            *calls.build_checks(on_calls),
-            *([] if task.allow_other_changes else [NoOfficeDamage(checks=checks)]),
-        ),
-        task.max_steps,
-        partial(
-            Office,
-            start.files,
-            user=task.user,
-            now=task.now,
-            people=people,
-            expectation=expected,
-            background=background,
-        ),
+        instruction=instruction_for(task.request),
+        world=[layout, script] if script else layout,
+        checks=tuple(checks),
+        max_steps=task.max_steps,
+        boot=boot,
         history=history,
         facts=facts,
-        atomic=ask(atomic),
-        privileged=_players(task, on_calls, players(brief, lambda: start)),
-        follow_ups=tuple(map(ask, task.then)),
-        user=partial(calls.answer, task.answers) if has_user else None,
+        atomic=instruction_for(atomic_request),
+        privileged=_privileged_agents(task, call_entries, players(brief, lambda: start)),
+        follow_ups=tuple(instruction_for(request) for request in task.then),
+        user=partial(calls.answer, task.answers) if can_ask_user else None,
     )
     return additions.add_to(spec, guards_damage=not task.allow_other_changes)
 
 
-def _players(
-    task: TaskFile, on_calls: Sequence[calls.OnCalls], office_players: dict[str, AgentFunction]
-) -> dict[str, AgentFunction]:
-    found = dict(office_players)
-    for name, policy in office_players.items():
-        if name.startswith("oracle"):
-            found[name] = partial(calls.meet_and_then, on_calls, policy)
-    if task.solution:
-        found["oracle"] = partial(_follow, task.solution)
-    return {name: partial(_in_turn, 1 + len(task.then), policy) for name, policy in found.items()}
-
-
-def _in_turn(last: int, policy: AgentFunction, episode: Episode) -> str | None:
-    """Only the end is checked, so a player that knows the task does it all in the last turn."""
-    return policy(episode) if episode.turn == last else None
-
-
 def _cast(names: Sequence[str]) -> list[Name]:
-    cast = list(map(Name, dict.fromkeys(names)))
-    firsts = Counter(name.first for name in cast)
+    """Return each of the people once, marked if they share their first name with another."""
+    cast = [Name(name) for name in dict.fromkeys(names)]
+    first_names = Counter(name.first for name in cast)
     for name in cast:
-        name.shares_first_name = firsts[name.first] > 1
+        name.shares_first_name = first_names[name.first] > 1
     return cast
 
 
-def _checks(document: YamlDocument, task: TaskFile, setting: Setting) -> list[OfficeCheck]:
+def _office_checks(document: YamlDocument, task: TaskFile, resolver: Resolver) -> list[OfficeCheck]:
     checks = []
-    for index, given in enumerate(task.checks):
-        if isinstance(given, calls.OnCalls):
+    for index, entry in enumerate(task.checks):
+        if isinstance(entry, calls.OnCalls):
             continue
         try:
-            checks.append(given.build(setting))
+            checks.append(entry.build(resolver))
         except (ActionError, ValueError) as error:
             raise document.mistake(("checks", index), str(error)) from None
     return checks
 
 
-def _verify(document: YamlDocument, task: TaskFile, start: Contents, tools: Collection[str]) -> None:
-    mistakes: list[OdysseyError] = [
-        document.mistake(("workspace", "reads", index), f"the workspace has no {path}")
-        for index, path in enumerate(task.workspace.reads)
-        if path not in start.files
-    ]
-    for index, call in enumerate(task.solution.calls if task.solution else ()):
-        if call.tool not in tools:
-            mistakes.append(document.mistake(("solution", "calls", index, "tool"), f"there is no tool {call.tool}"))
-    for index, check in enumerate(task.checks):
-        if isinstance(check, calls.OnCalls):
-            for name in check.before if isinstance(check, calls.AskedEntry) else [check.tool]:
-                if name not in tools and name not in _ON_REQUEST:
-                    cause = f"there is no tool {name}; your own are named under `tools` in {SUITE_FILE}"
-                    mistakes.append(document.mistake(("checks", index), cause))
-    if mistakes:
-        raise mistakes[0]
+def _people_in(checks: Sequence[OfficeCheck]) -> list[str]:
+    """Return those whom the checks want mailed or invited. The office must know them, even if the file does not."""
+    people: list[str] = []
+    for check in checks:
+        if isinstance(check, Sent):
+            people += check.to
+        elif isinstance(check, Booked | Unbooked):
+            people += check.people
+    return people
 
 
-def _follow(solution: Solution, episode: Episode) -> str | None:
+def _verify_references(document: YamlDocument, task: TaskFile, start: Contents, tools: Collection[str]) -> None:
+    """Raise for the first file or tool that the task names and that does not exist."""
+    for index, path in enumerate(task.workspace.reads):
+        if path not in start.files:
+            raise document.mistake(("workspace", "reads", index), f"the workspace has no {path}")
+    if task.solution:
+        for index, call in enumerate(task.solution.calls):
+            if call.tool not in tools:
+                raise document.mistake(("solution", "calls", index, "tool"), f"there is no tool {call.tool}")
+    for index, entry in enumerate(task.checks):
+        if not isinstance(entry, calls.OnCalls):
+            continue
+        named_tools = entry.before if isinstance(entry, calls.AskedEntry) else [entry.tool]
+        for name in named_tools:
+            if name not in tools and name not in _OPTIONAL_TOOLS:
+                cause = f"there is no tool {name}; your own are named under `tools` in {SUITE_FILE}"
+                raise document.mistake(("checks", index), cause)
+
+
+def _privileged_agents(
+    task: TaskFile, call_entries: Sequence[calls.OnCalls], office_agents: dict[str, AgentFunction]
+) -> dict[str, AgentFunction]:
+    """Adapt the office's oracles and cheats to the file's checks on calls, its own solution and its turns."""
+    last_turn = 1 + len(task.then)
+    agents: dict[str, AgentFunction] = {}
+    for name, agent in office_agents.items():
+        if name == "oracle" and task.solution:
+            agent = partial(_follow_solution, task.solution)
+        elif name.startswith("oracle"):
+            agent = partial(calls.make_wanted_calls_first, call_entries, agent)
+        agents[name] = partial(_act_in_last_turn, last_turn, agent)
+    return agents
+
+
+def _act_in_last_turn(last_turn: int, agent: AgentFunction, episode: Episode) -> str | None:
+    """Let the agent act in the last turn only. The checks run at the end, so it can do the whole task then."""
+    return agent(episode) if episode.turn == last_turn else None
+
+
+def _follow_solution(solution: Solution, episode: Episode) -> str | None:
     for call in solution.calls:
         episode.call(call.tool, **call.arguments)
     return solution.answer

@@ -1,8 +1,9 @@
-"""The `workspace` of a task file."""
+"""This module reads the `workspace` of a task file: the files, mail and events with which the office starts."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import datetime, timedelta
+from itertools import groupby
 from pathlib import Path, PurePosixPath
 from typing import Annotated, Any, Self
 
@@ -18,11 +19,14 @@ from pytest_odyssey.taskfiles.fields import FilePath, Minutes, Moment, Part, Pat
 
 Row = Annotated[list[Text | None], pydantic.Field(max_length=MAX_COLUMNS)]
 Rows = Annotated[list[Row], pydantic.Field(max_length=MAX_ROWS)]
-SheetName = Annotated[str, pydantic.Field(pattern=r"^[^\\/*?:\[\]]{1,31}$")]
+SheetName = Annotated[str, pydantic.Field(pattern=r"^[^\\/*?:\[\]]{1,31}$")]  # what Excel allows
+
+_HEADING = re.compile(r"(?P<marks>#{1,3}) (?P<text>.+)")
+_TABLE_RULE = re.compile(r"[|:\s]*-[|:\s-]*")  # the line under a table's header: |---|---|
 
 
 class File(Part):
-    """Give exactly one field."""
+    """A file's content is given by exactly one of these fields."""
 
     rows: Rows | None = None
     """A workbook of one sheet. Each cell is read as excel_set_cell reads its text."""
@@ -41,19 +45,23 @@ class File(Part):
 
 
 class MailEntry(Part):
+    """A mail is in the mailboxes of its sender and its recipients at the start."""
+
     sender: Person
     to: People | None = None
-    """By default, the user."""
+    """The recipients. By default, the mail is to the user."""
     cc: People | None = None
     subject: Words
     body: Text = ""
     sent: Moment | None = None
-    """By default, a day before now."""
+    """When it was sent. By default, that is a day before `now`."""
     attachments: dict[FilePath, File] = {}
-    """By name."""
+    """The attached files, by name."""
 
 
 class EventEntry(Part):
+    """An event is in the calendar of each of these people at the start."""
+
     people: People
     title: Words
     start: Moment
@@ -63,102 +71,149 @@ class EventEntry(Part):
 
 
 class WorkspaceEntry(Part):
+    """The workspace is what the office holds at the start."""
+
     folder: str | None = None
     """A folder to copy, below the task file's. Without data/, emails/ or calendar/ in it, it is itself data/."""
     files: dict[FilePath, File] = {}
-    """By path, such as data/q3.xlsx."""
+    """The files, by path, such as data/q3.xlsx."""
     mails: list[MailEntry] = []
     events: list[EventEntry] = []
     reads: Paths = []
     """The files that a right solution has to read. A failure is diagnosed by them."""
 
     def layout(self, document: YamlDocument, user: str, now: datetime, people: Sequence[str]) -> materials.Layout:
-        files = self._copied(document)
-        for path, file in self.files.items():
-            files[path] = _material(document, ("workspace", "files", path), file)
-        if clash := next((path for path in files if {*map(str, PurePosixPath(path).parents)} & {*files}), None):
-            raise document.mistake(("workspace", "files", clash), "a folder of this path is also a file")
-        mails = []
-        for index, mail in enumerate(self.mails):
-            place = ("workspace", "mails", index, "attachments")
-            attached = [(name, _material(document, (*place, name), each)) for name, each in mail.attachments.items()]
-            sent, to = mail.sent or now - timedelta(1), mail.to or [user]
-            mails.append(materials.Mail(mail.sender, to, mail.subject, mail.body, sent, mail.cc or (), attached))
-        events: dict[str, list[materials.CalendarEvent]] = {}
-        for each in self.events:
-            end = each.start + timedelta(minutes=each.minutes)
-            for person in each.people:
-                if f"calendar/{person}.ics" in files:
-                    raise document.mistake(("workspace", "events"), f"{person} already has a calendar file")
-                event = materials.CalendarEvent(each.title, each.start, end, each.description, each.location)
-                events.setdefault(person, []).append(event)
+        """Return the office's starting state. `document` is the task file, in which a mistake is located."""
+        files = self._files(document)
+        mails = self._mails(document, user, now)
+        events = self._events(document, files)
         return materials.Layout(files, mails, events, people)
 
-    def _copied(self, document: YamlDocument) -> dict[str, materials.Material]:
+    def _files(self, document: YamlDocument) -> dict[str, materials.Material]:
+        files = self._files_from_folder(document)
+        for path, file in self.files.items():
+            files[path] = _material(document, ("workspace", "files", path), path, file)
+        for path in files:
+            if any(str(parent) in files for parent in PurePosixPath(path).parents):
+                raise document.mistake(("workspace", "files", path), "a folder of this path is also a file")
+        return files
+
+    def _files_from_folder(self, document: YamlDocument) -> dict[str, materials.Material]:
         if self.folder is None:
             return {}
         place = ("workspace", "folder")
-        folder = _inside(document, place, self.folder)
-        if folder == document.path.parent.resolve() or not folder.is_dir():  # its own would show the agent the checks
+        folder = _resolve_inside(document, place, self.folder)
+        is_the_task_folder = folder == document.path.parent.resolve()  # copying it would show the agent the checks
+        if is_the_task_folder or not folder.is_dir():
             raise document.mistake(place, f"wanted a folder below the task file's, found none at {self.folder}")
         try:
-            files = read_folder(folder)[0]
+            files, _ = read_folder(folder)
         except (ActionError, OSError) as error:
             raise document.mistake(place, str(error)) from None
-        if huge := [path for path, content in files.items() if len(content) > MAX_FILE_BYTES]:
-            raise document.mistake(place, f"{huge[0]} is larger than the limit of {MAX_FILE_BYTES:,} bytes")
-        prefix = "" if any((folder / name).is_dir() for name in FOLDERS) else "data/"
+        for path, content in files.items():
+            if len(content) > MAX_FILE_BYTES:
+                raise document.mistake(place, f"{path} is larger than the limit of {MAX_FILE_BYTES:,} bytes")
+        is_a_whole_workspace = any((folder / name).is_dir() for name in FOLDERS)
+        prefix = "" if is_a_whole_workspace else "data/"
         return {prefix + path: materials.Raw(files[path]) for path in sorted(files) if not is_litter(path)}
+
+    def _mails(self, document: YamlDocument, user: str, now: datetime) -> list[materials.Mail]:
+        mails = []
+        for index, mail in enumerate(self.mails):
+            attachments = []
+            for name, file in mail.attachments.items():
+                place = ("workspace", "mails", index, "attachments", name)
+                attachments.append((name, _material(document, place, name, file)))
+            to = mail.to or [user]
+            sent = mail.sent or now - timedelta(days=1)
+            mails.append(materials.Mail(mail.sender, to, mail.subject, mail.body, sent, mail.cc or (), attachments))
+        return mails
+
+    def _events(self, document: YamlDocument, paths: Collection[str]) -> dict[str, list[materials.CalendarEvent]]:
+        """Return each person's events. `paths` are those of the workspace's files."""
+        calendars: dict[str, list[materials.CalendarEvent]] = {}
+        for entry in self.events:
+            end = entry.start + timedelta(minutes=entry.minutes)
+            event = materials.CalendarEvent(entry.title, entry.start, end, entry.description, entry.location)
+            for person in entry.people:
+                if f"calendar/{person}.ics" in paths:
+                    raise document.mistake(("workspace", "events"), f"{person} already has a calendar file")
+                calendars.setdefault(person, []).append(event)
+        return calendars
 
 
 def is_litter(path: str) -> bool:
-    """What Finder, Explorer and an open Office program leave about. It would change the digest from day to day."""
+    """Whether Finder, Explorer or an open Office program left the file. Such a file would keep changing the digest."""
     return any(part.startswith((".", "~$")) or part in ("Thumbs.db", "desktop.ini") for part in path.split("/"))
 
 
-def _inside(document: YamlDocument, place: Place, given: str) -> Path:
-    home = document.path.parent.resolve()
-    path = (home / given.replace("\\", "/").replace("\0", "")).resolve()
-    if not path.is_relative_to(home):
-        raise document.mistake(place, f"{given} is outside the task file's folder")
+def _resolve_inside(document: YamlDocument, place: Place, written: str) -> Path:
+    """Return the absolute form of a path that the task file gives. It may not lead out of the file's folder."""
+    task_folder = document.path.parent.resolve()
+    relative_path = written.replace("\\", "/").replace("\0", "")
+    path = (task_folder / relative_path).resolve()
+    if not path.is_relative_to(task_folder):
+        raise document.mistake(place, f"{written} is outside the task file's folder")
     return path
 
 
-def _material(document: YamlDocument, place: Place, file: File) -> materials.Material:
-    suffix = PurePosixPath(str(place[-1])).suffix.lower()
+def _material(document: YamlDocument, place: Place, name: str, file: File) -> materials.Material:
+    """Return the content of the file that is to have this name, whose suffix decides its format."""
     if file.source is not None:
-        path = _inside(document, (*place, "source"), file.source)
+        source_place = (*place, "source")
+        path = _resolve_inside(document, source_place, file.source)
         if not path.is_file() or path.stat().st_size > MAX_FILE_BYTES:
-            raise document.mistake((*place, "source"), f"{file.source} is no file of at most {MAX_FILE_BYTES:,} bytes")
+            raise document.mistake(source_place, f"{file.source} is no file of at most {MAX_FILE_BYTES:,} bytes")
         return materials.Raw(path.read_bytes())
-    if (suffix == ".xlsx") != (file.text is None):
+
+    suffix = PurePosixPath(name).suffix.lower()
+    has_cells = file.text is None
+    is_a_workbook = suffix == ".xlsx"
+    if has_cells != is_a_workbook:
         raise document.mistake(place, "a .xlsx file takes rows or sheets, and any other file text")
     if file.text is None:
-        sheets = (file.sheets or {"Sheet1": file.rows or []}).items()
-        return materials.Workbook([materials.Sheet(name, [list(map(_cell, x)) for x in rows]) for name, rows in sheets])
-    if suffix in (".docx", ".pdf"):
-        return (materials.Pdf if suffix == ".pdf" else materials.Document)(blocks_of(file.text))
+        return _workbook(file.sheets or {"Sheet1": file.rows or []})
+    if suffix == ".docx":
+        return materials.Document(blocks_of(file.text))
+    if suffix == ".pdf":
+        return materials.Pdf(blocks_of(file.text))
     return materials.Text(file.text)
 
 
-def _cell(text: str | None) -> Any:
-    return None if not text else text[1:] if text.startswith("'") else read_typed(text)[0]
+def _workbook(rows_by_sheet: dict[str, Rows]) -> materials.Workbook:
+    sheets = []
+    for name, rows in rows_by_sheet.items():
+        values = [list(map(_cell_value, row)) for row in rows]
+        sheets.append(materials.Sheet(name, values))
+    return materials.Workbook(sheets)
+
+
+def _cell_value(text: str | None) -> Any:
+    """Read the text as a spreadsheet reads what is typed into a cell. A leading ' keeps it text."""
+    if not text:
+        return None
+    if text.startswith("'"):
+        return text.removeprefix("'")
+    value, _number_format = read_typed(text)
+    return value
 
 
 def blocks_of(text: str) -> list[materials.Block]:
-    """A line that starts with # is a heading, and one that starts with | is a row of a table."""
+    """Parse text into a document's blocks. A line that starts with # is a heading, and one with | a table's row."""
     blocks: list[materials.Block] = []
-    rows: list[list[str]] = []
-    for line in text.splitlines():
-        if line.startswith("|"):
-            if not rows:
+    for is_a_table, lines in groupby(text.splitlines(), key=lambda line: line.startswith("|")):
+        if is_a_table:
+            rows = [_table_cells(line) for line in lines if not _TABLE_RULE.fullmatch(line)]
+            if rows:
                 blocks.append(materials.Table(rows))
-            if not re.fullmatch(r"[|:\s]*-[|:\s-]*", line):
-                rows.append([cell.strip() for cell in line.strip().strip("|").split("|")])
             continue
-        rows = []
-        if heading := re.fullmatch(r"(#{1,3}) (.+)", line):
-            blocks.append(materials.Heading(heading[2], len(heading[1])))
-        elif line.strip():
-            blocks.append(line)
-    return [block for block in blocks if not isinstance(block, materials.Table) or block.rows]
+        for line in lines:
+            if heading := _HEADING.fullmatch(line):
+                blocks.append(materials.Heading(heading["text"], len(heading["marks"])))
+            elif line.strip():
+                blocks.append(line)
+    return blocks
+
+
+def _table_cells(line: str) -> list[str]:
+    return [cell.strip() for cell in line.strip().strip("|").split("|")]
