@@ -1,5 +1,17 @@
+"""The user wants a timed agenda for a steering meeting, which has more proposals than it has time for.
+
+Proposals are taken by votes, and one that does not fit in the time left is skipped. The length of the meeting is
+revised in the chat. Each case adds at most one rule:
+
+- skip and go on: no further rule.
+- slot limit: no item gets more than 25 minutes.
+- absent owner: one presenter, who has a namesake, cannot come.
+- fixed opener: a proposal with few votes opens the meeting.
+- changeover: five minutes are left between items.
+"""
+
 from dataclasses import dataclass, replace
-from datetime import timedelta
+from datetime import datetime, time, timedelta
 
 from pytest_odyssey.office.authoring import (
     Content,
@@ -30,28 +42,35 @@ TITLES = (
 
 @dataclass(frozen=True)
 class AgendaItem:
+    """A proposal asks for some minutes of the meeting."""
+
     title: str
     owner: Name
     minutes: int
-    score: int
+    votes: int
 
 
 @scenario(apps=("word",), cases=("skip and go on", "slot limit", "absent owner", "fixed opener", "changeover"))
 def agenda_fit(world: World) -> Job:
     """Fill a meeting with the best-supported proposals that fit, and time them."""
     draw = world.draw
-    project, other = world.projects(2)
+
+    # The files and people: eight proposals, most votes first. The third and the fourth have equal votes.
+    project, other_project = world.projects(2)
     owners = world.people(7)
     owners.append(world.namesake(owners[1]))
-    scores = sorted(draw.sample(range(3, 30), 8), reverse=True)
-    scores[3] = scores[2]
+    votes = sorted(draw.sample(range(3, 30), 8), reverse=True)
+    votes[3] = votes[2]
     titles = draw.sample(TITLES, 8)
-    items = [AgendaItem(titles[n], owners[n], draw.integer(10, 40, 5), scores[n]) for n in range(8)]
-    world.require(items[2].minutes < items[3].minutes)
-    rows = [[x.title, x.owner, x.minutes, x.score] for x in draw.shuffled(items)]
+    items = [AgendaItem(titles[rank], owners[rank], draw.integer(10, 40, 5), votes[rank]) for rank in range(8)]
+    tie_winner, tie_loser = items[2], items[3]
+    # The shorter proposal wins a tie, so only then is `items` in the order that the user asks for.
+    world.require(tie_winner.minutes < tie_loser.minutes)
+    rows = [[item.title, item.owner, item.minutes, item.votes] for item in draw.shuffled(items)]
     table = Table([["Proposal", "Presenter", "Minutes asked", "Votes"], *rows])
     world.document("data/agenda_proposals.docx", [Heading(f"{project} steering meeting: proposals"), table])
 
+    # What is said in the chat.
     matter = f"the {project} agenda"
     start = at(world.workday(4), draw.choice([9, 10, 14]), draw.choice([0, 30]))
     old, new = draw.sample([90, 105, 120], 2)
@@ -68,34 +87,39 @@ def agenda_fit(world: World) -> Job:
         f"Write {matter} to *{AGENDA}*: a line per item, with just its title and start time. Don't mention what was "
         "left off."
     )
-    world.aside(f"For the {other} review we go round the table alphabetically, 15 minutes each.")
+    world.aside(f"For the {other_project} review we go round the table alphabetically, 15 minutes each.")
 
-    queue, gap = list(items), 0
+    # The case's own rule, which changes the queue of proposals or the gap between them.
+    queue = list(items)
+    gap = 0
     if world.case == "slot limit":
         world.say(f"Nothing on {matter} gets more than *25 minutes*. Once they're in order, trim longer ones to that.")
-        queue = [replace(x, minutes=min(x.minutes, 25)) for x in items]
+        queue = [replace(item, minutes=min(item.minutes, 25)) for item in items]
+        # The limit must trim one of the first two items, so that it moves the start of later ones.
         world.require(queue[:2] != items[:2])
-    if world.case == "absent owner":
+    elif world.case == "absent owner":
         world.say(f"*{owners[1]}* can't make the {project} steering meeting, so that proposal is off.")
         del queue[1]
-    if world.case == "fixed opener":
-        world.say(f"The chair wants *{items[6].title}* to open {matter}, however few votes it got.")
-        queue.insert(0, queue.pop(6))
-    if world.case == "changeover":
+    elif world.case == "fixed opener":
+        opener = queue.pop(6)
+        world.say(f"The chair wants *{opener.title}* to open {matter}, however few votes it got.")
+        queue.insert(0, opener)
+    elif world.case == "changeover":
         world.say(f"Leave *5 minutes* between items on {matter}, though not after the last. No need to list the gaps.")
         gap = 5
-    timed, used = [], 0
-    for item in queue:
-        if used + item.minutes <= length:
-            timed.append((item.title, (start + timedelta(minutes=used)).time()))
-            used += item.minutes + gap
-    kept = [title for title, _ in timed]
-    world.require(kept != [x.title for x in queue[: len(kept)]] and items[2].title in kept)
-    left_off = [title for title in titles if title not in kept]
+
+    # The right answer.
+    starts = _start_times(queue, start, length, gap)
+    # An agent that stops at the first proposal that does not fit must get a different agenda.
+    world.require(list(starts) != [item.title for item in queue[: len(starts)]])
+    # The rule for equal votes must show on the agenda.
+    world.require(tie_winner.title in starts)
+
+    # The checks.
     content = Content(
-        rows=timed,
+        rows=list(starts.items()),
         columns=("Title", "Start"),
-        omits=left_off,
+        omits=[title for title in titles if title not in starts],
         ordered=True,
         extras=[start.time()],
         words="agenda steering meeting running order start begin take taken discuss cover proposal topic slot schedule",
@@ -105,3 +129,14 @@ def agenda_fit(world: World) -> Job:
         topic=matter,
         checks=[Written("the agenda has the right items at the right times", AGENDA, content)],
     )
+
+
+def _start_times(queue: list[AgendaItem], start: datetime, length: int, gap: int) -> dict[str, time]:
+    """Return when each item starts, by title, skipping those that do not fit in `length` minutes."""
+    starts = {}
+    minutes_used = 0
+    for item in queue:
+        if minutes_used + item.minutes <= length:
+            starts[item.title] = (start + timedelta(minutes=minutes_used)).time()
+            minutes_used += item.minutes + gap
+    return starts

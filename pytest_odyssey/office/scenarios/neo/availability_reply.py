@@ -1,3 +1,15 @@
+"""A client has offered seven times for a workshop, and the user wants to reply with the dates that work.
+
+The user and an expert must both be free. The length of the workshop is revised in the chat. Each case adds at most
+one rule:
+
+- both free: no further rule.
+- travel time: both need half an hour clear before and after.
+- tentative: an event that is marked tentative gives way.
+- stand-in: a deputy may take the expert's place.
+- their clock: the offered times are two hours ahead of the calendars.
+"""
+
 from datetime import datetime, timedelta
 
 from pytest_odyssey.office.authoring import (
@@ -12,43 +24,37 @@ from pytest_odyssey.office.authoring import (
     scenario,
 )
 
+TENTATIVE = "Tentative: planning"
+
 
 @scenario(apps=("calendar", "email"), cases=("both free", "travel time", "tentative", "stand-in", "their clock"))
 def availability_reply(world: World) -> Job:
     """Tell a client which of the times they offered will do, judged on more than one calendar."""
-    draw, me = world.draw, world.user
-    client, other = world.companies(2)
+    draw = world.draw
+
+    # The people, the client's mail and the calendars. `offers` are by our clock.
+    client, other_client = world.companies(2)
     contact, expert, deputy = world.people(3)
     namesake = world.namesake(expert)
     days = [world.next_monday + timedelta(offset) for offset in (0, 1, 2, 3, 4, 7, 8)]
     offers = [at(when, draw.integer(10, 14), draw.choice([0, 30])) for when in days]
-    shift = timedelta(hours=2 if world.case == "their clock" else 0)
-    lines = [f"{day(start)} at {clock(start + shift)}" for start in offers]
+    time_difference = timedelta(hours=2 if world.case == "their clock" else 0)
+    lines = [f"{day(start)} at {clock(start + time_difference)}" for start in offers]
     subject = f"Times for the {client} workshop"
     body = "\n".join(["We could start at any of these times:", *lines, "Which suit you?"])
     world.mail(contact, subject, body, sent=at(world.workday(-6), 11, 20))
+    _fill_calendars(world, offers, expert, deputy, namesake)
 
-    clear, tight, between, mine, theirs, both, pencilled = draw.shuffled(offers)
-    world.event([me], "Team meeting", clear - timedelta(minutes=100), 60)
-    world.event([me], "Budget call", tight - timedelta(minutes=45), 45)
-    world.event([expert], "Code review", between + timedelta(minutes=60), 60)
-    world.event([me], "Dentist", mine - timedelta(minutes=30), 45)
-    world.event([expert], "Supplier visit", theirs + timedelta(minutes=30), 90)
-    world.event([expert], "Training", both - timedelta(minutes=60), 180)
-    world.event([deputy], "Training", both - timedelta(minutes=60), 180, needed=world.case == "stand-in")
-    world.event([deputy], "Interview", between + timedelta(minutes=75), 45, needed=world.case == "stand-in")
-    world.event([namesake], "Stock count", clear, 120, needed=False)
-    soft = [world.event([me], "Tentative: planning", pencilled, 60)] if world.case == "tentative" else []
-    if world.case == "travel time":
-        world.event([expert], "Appraisal", pencilled - timedelta(minutes=75), 45)
-
+    # What is said in the chat.
     matter = f"the {client} workshop"
     world.say(
         f"*{expert}* and I both have to be free for the whole of {matter}. Ending as the next thing starts is fine."
     )
     old, new = draw.shuffled([60, 90])
-    old, new = (120, 60) if world.case == "travel time" else (old, new)
-    margin = 30 if world.case == "travel time" else 0
+    travel_minutes = 0
+    if world.case == "travel time":
+        old, new = 120, 60
+        travel_minutes = 30
     minutes = world.revised(
         old,
         new,
@@ -68,21 +74,25 @@ def availability_reply(world: World) -> Job:
     }
     if world.case in rules:
         world.say(rules[world.case])
-    world.aside(f"{namesake} is running the {other} demo alone, and that needs only half an hour.")
-    if margin:
-        world.event([me], "Board prep", clear + timedelta(minutes=120), 60)
+    world.aside(f"{namesake} is running the {other_client} demo alone, and that needs only half an hour.")
 
-    def is_free(who: str, start: datetime) -> bool:
-        opens, closes = start - timedelta(minutes=margin), start + timedelta(minutes=minutes + margin)
-        return not any(x.start < closes and opens < x.end for x in world.events[who] if x not in soft)
-
+    # The right answer.
     partners = [expert, deputy] if world.case == "stand-in" else [expert]
-    good = [x for x in offers if is_free(me, x) and any(is_free(who, x) for who in partners)]
-    dates = [start.date() for start in good]
+    workable = []
+    for start in offers:
+        leaves = start - timedelta(minutes=travel_minutes)
+        returns = start + timedelta(minutes=minutes + travel_minutes)
+        has_partner = any(_is_available(world, partner, leaves, returns) for partner in partners)
+        if has_partner and _is_available(world, world.user, leaves, returns):
+            workable.append(start)
+
+    # The checks.
+    dates = [start.date() for start in workable]
+    times_as_offered = [(start + time_difference).time() for start in workable]
     content = Content(
         {"Available": Several(dates)},
         omits=[when for when in days if when not in dates],
-        extras=[expert.first, expert.last, *((start + shift).time() for start in good)],
+        extras=[expert.first, expert.last, *times_as_offered],
         words="workshop available availability dates suit work free option offer suggest proposed times "
         "both attend still",
     )
@@ -91,3 +101,30 @@ def availability_reply(world: World) -> Job:
         topic=matter,
         checks=[Sent("the client is told which dates work", [contact], content, f"Re: {subject}")],
     )
+
+
+def _fill_calendars(world: World, offers: list[datetime], expert: str, deputy: str, namesake: str) -> None:
+    """Surround each offered time with events that make it a different kind of fit or clash."""
+    user = world.user
+    clear, back_to_back, one_hour_free, user_busy, expert_busy, both_train, pencilled = world.draw.shuffled(offers)
+    needs_deputy = world.case == "stand-in"
+    world.event([user], "Team meeting", clear - timedelta(minutes=100), 60)
+    world.event([user], "Budget call", back_to_back - timedelta(minutes=45), 45)
+    world.event([expert], "Code review", one_hour_free + timedelta(minutes=60), 60)
+    world.event([user], "Dentist", user_busy - timedelta(minutes=30), 45)
+    world.event([expert], "Supplier visit", expert_busy + timedelta(minutes=30), 90)
+    world.event([expert], "Training", both_train - timedelta(minutes=60), 180)
+    world.event([deputy], "Training", both_train - timedelta(minutes=60), 180, needed=needs_deputy)
+    world.event([deputy], "Interview", one_hour_free + timedelta(minutes=75), 45, needed=needs_deputy)
+    world.event([namesake], "Stock count", clear, 120, needed=False)
+    if world.case == "tentative":
+        world.event([user], TENTATIVE, pencilled, 60)
+    elif world.case == "travel time":
+        world.event([expert], "Appraisal", pencilled - timedelta(minutes=75), 45)
+        world.event([user], "Board prep", clear + timedelta(minutes=120), 60)
+
+
+def _is_available(world: World, person: str, start: datetime, end: datetime) -> bool:
+    """Return whether the person has nothing but tentative events between these times."""
+    firm_events = [event for event in world.events[person] if event.summary != TENTATIVE]
+    return not any(event.start < end and start < event.end for event in firm_events)

@@ -1,3 +1,15 @@
+"""The user wants a day's four catch-ups pulled as early as they fit, and two hours booked for writing after them.
+
+Two client meetings stay where they are, and another day has catch-ups with the same titles. The time at which the
+user can start is revised in the chat. Each case changes at most one rule:
+
+- same order: the catch-ups keep their order.
+- shortest first: they are ordered by length.
+- breathers: ten minutes stay clear between meetings.
+- one cancelled: one catch-up is deleted.
+- one pinned: one catch-up cannot move.
+"""
+
 from datetime import datetime, timedelta
 
 from pytest_odyssey.office.authoring import (
@@ -16,27 +28,32 @@ from pytest_odyssey.office.authoring import (
 @scenario(apps=("calendar",), cases=("same order", "shortest first", "breathers", "one cancelled", "one pinned"))
 def calendar_packing(world: World) -> Job:
     """Pack a day's scattered catch-ups round the fixed meetings, and keep the time won for writing."""
-    draw, me = world.draw, [world.user]
-    project, other = world.projects(2)
-    team, clients = world.people(4), world.companies(2)
+    draw = world.draw
+    me = [world.user]
+
+    # The people and the calendar.
+    project, other_project = world.projects(2)
+    team = world.people(4)
+    clients = world.companies(2)
     days = [world.next_monday + timedelta(offset) for offset in sorted(draw.sample(range(5), 2))]
-    when, spare = draw.shuffled(days)
+    when, other_day = draw.shuffled(days)
     fixed = [
         world.event(me, f"Call with {clients[0]}", at(when, 9, draw.choice([30, 45])), 30),
         world.event(me, f"Demo for {clients[1]}", at(when, 11, draw.choice([0, 15])), 30),
     ]
     lengths = draw.shuffled([20, 30, 40, 45])
-    loose = [
-        world.event(me, f"Catch-up with {who}", at(when, hour, draw.choice([0, 10])), minutes)
-        for who, hour, minutes in zip(team, (12, 14, 15, 16), lengths, strict=True)
-    ]
-    for who, hour in zip(team[1:], (10, 13, 15), strict=True):
-        world.event(me, f"Catch-up with {who}", at(spare, hour), 30)
+    catch_ups = []
+    for colleague, hour, minutes in zip(team, (12, 14, 15, 16), lengths, strict=True):
+        start = at(when, hour, draw.choice([0, 10]))
+        catch_ups.append(world.event(me, f"Catch-up with {colleague}", start, minutes))
+    for colleague, hour in zip(team[1:], (10, 13, 15), strict=True):
+        world.event(me, f"Catch-up with {colleague}", at(other_day, hour), 30)
 
+    # What is said in the chat.
     matter = f"my {project} writing day"
     world.say(f"I'm making *<{when}>* {matter}. Only my own calendar changes; I'll tell people myself.")
     old, new = draw.sample([at(when, 8), at(when, 8, 30), at(when, 9)], 2)
-    opens = world.revised(
+    earliest = world.revised(
         old,
         new,
         first=f"On {matter} I can start at *{clock(old)}*.",
@@ -46,30 +63,37 @@ def calendar_packing(world: World) -> Job:
     order = "*shortest first*" if world.case == "shortest first" else "in their *present order*"
     world.say(f"The catch-ups you move on {matter} have to run {order}, among themselves.")
     world.say(f"For {matter}, book *Deep work* for *two hours*, from the minute the day's last meeting ends.")
-    world.aside(f"When the {other} report is due I'd rather push all my meetings to after 3:00 pm.")
+    world.aside(f"When the {other_project} report is due I'd rather push all my meetings to after 3:00 pm.")
 
+    # The case's own rule.
     checks: list[OfficeCheck] = []
-    gap = timedelta(minutes=10 if world.case == "breathers" else 0)
+    gap = timedelta(0)
     if world.case == "shortest first":
-        loose.sort(key=lambda each: each.end - each.start)
+        catch_ups.sort(key=lambda event: event.end - event.start)
+        # Sorting must change the order, or the rule would not be tested.
         world.require(lengths != sorted(lengths))
-    if world.case == "breathers":
+    elif world.case == "breathers":
         world.say(f"I need *10 minutes* clear between any two meetings on {matter}, though none before the writing.")
-    if world.case == "one cancelled":
+        gap = timedelta(minutes=10)
+    elif world.case == "one cancelled":
         world.say(f"*{team[1].first}* is away on {matter}, so delete that day's catch-up rather than moving it.")
-        checks.append(Unbooked("the cancelled catch-up is gone", me, loose.pop(1)))
-    if world.case == "one pinned":
+        cancelled = catch_ups.pop(1)
+        checks.append(Unbooked("the cancelled catch-up is gone", me, cancelled))
+    elif world.case == "one pinned":
         world.say(f"*{team[0].first}* can't do any other time on {matter}, so that catch-up stays put. Skip over it.")
-        fixed.append(loose.pop(0))
-    ends = [each.end for each in fixed]
-    for number, event in enumerate(loose, 1):
+        fixed.append(catch_ups.pop(0))
+
+    # The right answer and its checks: each catch-up follows the one before, and the writing follows every meeting.
+    ends = [event.end for event in fixed]
+    for number, event in enumerate(catch_ups, 1):
         length = event.end - event.start
-        start = _first_fit(opens, length, fixed, gap)
+        start = _first_fit(earliest, length, fixed, gap)
+        # The user asks to pull the catch-ups earlier, so each must really move that way.
         world.require(start < event.start)
         minutes = length.seconds // 60
         checks.append(Booked(f"catch-up {number} is moved", me, event.summary, start, minutes, replaces=event))
         ends.append(start + length)
-        opens = start + length + gap
+        earliest = start + length + gap
     checks.append(Booked("the time won is kept free", me, "Deep work", max(ends), 120))
     return Job(
         request=f"[Please rearrange|Can you sort out] {matter}[| as we discussed].",
@@ -78,7 +102,9 @@ def calendar_packing(world: World) -> Job:
     )
 
 
-def _first_fit(start: datetime, length: timedelta, fixed: list[CalendarEvent], gap: timedelta) -> datetime:
+def _first_fit(earliest: datetime, length: timedelta, fixed: list[CalendarEvent], gap: timedelta) -> datetime:
+    """Return the first start from `earliest` that stays `gap` clear of the fixed events, which are in time order."""
+    start = earliest
     for event in fixed:
         if start < event.end + gap and event.start < start + length + gap:
             start = event.end + gap

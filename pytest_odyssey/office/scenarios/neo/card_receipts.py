@@ -1,5 +1,18 @@
+"""The user wants the missing receipts chased for a company card that three colleagues take turns to hold.
+
+The statement is a PDF, the receipts are in the mail, and the calendar shows who had the card. The agent mails each
+holder and books a reminder with the total. The amount from which a receipt is needed is revised in the chat. Each case
+adds a rule:
+
+- tips: a restaurant's charge may be up to 20% above its receipt.
+- refund: a charge that was refunded in full is not chased.
+- subscription: one person answers for software, whoever had the card.
+- away: one holder is on leave, and someone else answers for their charges.
+- not a receipt: receipts are attachments, and two of them are only a pro forma and an estimate.
+"""
+
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, timedelta
 
 from pytest_odyssey.office.authoring import (
     Block,
@@ -22,43 +35,54 @@ from pytest_odyssey.office.authoring import (
 )
 
 TRADES = ("Hardware", "Print Shop", "Couriers", "Rail", "Stationers", "Car Hire", "Hotel", "Electrical")
+STATEMENT_HEADER = ("Reference", "Date", "Merchant", "Amount")
 
 
 @dataclass
 class Charge:
+    """A charge is a line of the card's statement."""
+
     reference: str
     when: date
     merchant: str
     amount: float
     holder: Name
+    """Who had the card that day."""
     is_settled: bool = False
+    """Whether a receipt covers it or it was refunded in full."""
 
 
 @scenario(apps=("pdf", "email", "calendar"), cases=("tips", "refund", "subscription", "away", "not a receipt"))
 def card_receipts(world: World) -> Job:
     """Find the charges on a shared card that lack a receipt, and ask whoever had the card that day."""
     draw = world.draw
+
+    # The people. Two holders share a first name, and the keeper answers for charges that are passed on.
     city, other_city = world.cities(2)
-    card, keeper = f"the {city} card", world.person()
+    card = f"the {city} card"
+    keeper = world.person()
     holders = world.people(2)
-    holders.append(world.namesake(holders[0]))
-    old, new, due = draw.choice([75, 80]), draw.choice([25, 30]), world.workday(draw.integer(3, 6))
-    charges = _charges(world, holders, new)
-    for index in range(0, 12, 2):
-        start = at(charges[index].when, 8)
-        minutes = int((at(charges[index + 1].when, 20) - start).total_seconds()) // 60
-        world.event([world.user], f"{city} card with {charges[index].holder}", start, minutes)
-    world.event([world.user], f"{other_city} card with {keeper}", at(charges[1].when, 8), 600)
-    credits = _receipts(world, charges)
-    rows = [[each.reference, each.when, each.merchant, f"{each.amount:.2f}"] for each in charges]
-    table = Table([["Reference", "Date", "Merchant", "Amount"], *rows, *credits])
+    namesake = world.namesake(holders[0])
+    holders.append(namesake)
+    old, new = draw.choice([75, 80]), draw.choice([25, 30])
+    due = world.workday(draw.integer(3, 6))
+
+    # The calendar, the mail and the statement. Another office's card is there as a distractor.
+    charges = _draw_charges(world, holders, threshold=new)
+    _add_turns_to_calendar(world, city, charges)
+    other_card_day = charges[1].when
+    world.event([world.user], f"{other_city} card with {keeper}", at(other_card_day, 8), 600)
+    refund_rows = _add_receipts_and_refunds(world, charges)
+    rows = [[charge.reference, charge.when, charge.merchant, f"{charge.amount:.2f}"] for charge in charges]
+    table = Table([STATEMENT_HEADER, *rows, *refund_rows])
     world.document(f"data/cards/{city.lower()}_statement.pdf", [Heading(f"Card statement: {city} office"), table])
-    elsewhere = Table([["Reference", "Date", "Merchant", "Amount"], ["CH-0412", charges[1].when, "Parking", "48.00"]])
-    blocks: list[Block] = [Heading(f"Card statement: {other_city} office"), elsewhere]
+    other_table = Table([STATEMENT_HEADER, ["CH-0412", other_card_day, "Parking", "48.00"]])
+    blocks: list[Block] = [Heading(f"Card statement: {other_city} office"), other_table]
     world.document(f"data/cards/{other_city.lower()}_statement.pdf", blocks, needed=False)
 
+    # What is said in the chat.
     world.say(f"Receipts for {card} are mailed to me. One covers a charge only if *merchant and amount* both agree.")
-    floor = world.revised(
+    threshold = world.revised(
         old,
         new,
         first=f"Charges under *{money(old)}* on {card} don't need a receipt.",
@@ -73,88 +97,126 @@ def card_receipts(world: World) -> Job:
         f"Put *{city} receipts check* in my calendar on *<{due}>* at *4 pm* for *15 minutes*, with the note "
         "*Total: AMOUNT* for all the charges we're chasing."
     )
-    world.say(
-        {
-            "tips": f"A restaurant charge on {card} may be up to *20%* above its receipt, for the tip. That's "
-            "still covered.",
-            "refund": f"If a charge on {card} was *refunded in full*, forget it. Partly refunded ones are chased at "
-            "the original amount.",
-            "subscription": f"Software subscriptions on {card} are always *{keeper}*'s to explain, whoever had it.",
-            "away": f"*{holders[2]}* is on long leave, so anything of theirs on {card} goes to *{keeper}*.",
-            "not a receipt": f"Open the attachments for {card}. A *pro forma* or an estimate doesn't count "
-            "as a receipt.",
-        }[world.case]
-    )
+    rules = {
+        "tips": f"A restaurant charge on {card} may be up to *20%* above its receipt, for the tip. That's still "
+        "covered.",
+        "refund": f"If a charge on {card} was *refunded in full*, forget it. Partly refunded ones are chased at the "
+        "original amount.",
+        "subscription": f"Software subscriptions on {card} are always *{keeper}*'s to explain, whoever had it.",
+        "away": f"*{namesake}* is on long leave, so anything of theirs on {card} goes to *{keeper}*.",
+        "not a receipt": f"Open the attachments for {card}. A *pro forma* or an estimate doesn't count as a receipt.",
+    }
+    world.say(rules[world.case])
     world.aside(f"The {other_city} office looks after its own card, and wants receipts even for a coffee.")
 
-    missing: dict[Name, list[tuple[str, float]]] = {}
-    for each in charges:
-        if not each.is_settled and each.amount >= floor:
-            is_passed_on = "subscription" in each.merchant or (world.case == "away" and each.holder == holders[2])
-            missing.setdefault(keeper if is_passed_on else each.holder, []).append((each.reference, each.amount))
+    # The right answer: the charges to chase, by who is asked.
+    chased: dict[Name, list[Charge]] = {}
+    for charge in charges:
+        if charge.is_settled or charge.amount < threshold:
+            continue
+        holder_is_away = world.case == "away" and charge.holder == namesake
+        person = keeper if holder_is_away or "subscription" in charge.merchant else charge.holder
+        chased.setdefault(person, []).append(charge)
+    if world.case == "away":
+        # The holder who is away must have a charge to pass on, or the rule would not be tested.
+        world.require(keeper in chased)
+
+    # The checks.
     checks: list[OfficeCheck] = []
-    for who, own in missing.items():
-        others = [each.reference for each in charges if each.reference not in dict(own)]
-        chased = [(reference, dollars(amount)) for reference, amount in own]
-        content = Content(
-            rows=chased,
-            columns=("Reference", "Amount"),
-            omits=[*others, "now have", "have received"],
-            extras=["don't have", "do not have", "not yet have", "don't yet have", "not yet received"],
-            words="receipt card charge missing outstanding still send submit supply provide mail need chase "
-            "statement transaction waiting yet",
-        )
-        checks.append(Sent(f"{who} is asked", [who], content, "Missing receipts"))
-    world.require(world.case != "away" or keeper in missing)
-    total = cents(sum(amount for own in missing.values() for _, amount in own))
+    amounts = []
+    for person, own_charges in chased.items():
+        checks.append(Sent(f"{person} is asked", [person], _reminder(own_charges, charges), "Missing receipts"))
+        amounts += [charge.amount for charge in own_charges]
+    total = cents(sum(amounts))
     notes = Content({"Total": dollars(total)}, words="receipts check missing charge chased chasing outstanding card")
     checks.append(Booked("the check is booked", [world.user], f"{city} receipts check", at(due, 16), 15, notes=notes))
     return Job(f"The statement for {card} is in. [Please follow it up|Go ahead and do the follow-up].", card, checks)
 
 
-def _charges(world: World, holders: list[Name], floor: int) -> list[Charge]:
-    """One on each of twelve working days. The card changes hands every second day."""
+def _draw_charges(world: World, holders: list[Name], threshold: int) -> list[Charge]:
+    """Return one charge for each of twelve working days. The card changes hands every second day."""
     draw = world.draw
     turns = draw.shuffled(holders) * 2
-    amounts = draw.shuffled(
-        [float(floor), world.amount(8, 22), world.amount(35, 70), *(world.amount(90, 420) for _ in range(9))]
-    )
+    # One charge is exactly on the threshold, one is under it, and one is between it and the old threshold.
+    amounts = [float(threshold), world.amount(8, 22), world.amount(35, 70)]
+    amounts += [world.amount(90, 420) for _ in range(9)]
+    amounts = draw.shuffled(amounts)
     merchants = [f"{name} {draw.choice(TRADES)}" for name in world.companies(12)]
-    drawn = enumerate(zip(world.codes("CH", 12), merchants, amounts, strict=True))
-    return [
-        Charge(code, world.workday(n - 24), merchant, amount, turns[n // 2]) for n, (code, merchant, amount) in drawn
-    ]
+    charges = []
+    for index, reference in enumerate(world.codes("CH", 12)):
+        holder = turns[index // 2]
+        charges.append(Charge(reference, world.workday(index - 24), merchants[index], amounts[index], holder))
+    return charges
 
 
-def _receipts(world: World, charges: list[Charge]) -> list[list[object]]:
-    """Mails the receipts, settles the charges that need no chasing, and gives the statement's credit lines."""
-    large = world.draw.shuffled(each for each in charges if each.amount >= 90)
-    one, two, twin, wrong, *plain = large
+def _add_turns_to_calendar(world: World, city: str, charges: list[Charge]) -> None:
+    """Add an event for each holder's turn with the card, which spans the days of two charges."""
+    for index in range(0, len(charges), 2):
+        first, second = charges[index], charges[index + 1]
+        start, end = at(first.when, 8), at(second.when, 20)
+        minutes = (end - start) // timedelta(minutes=1)
+        world.event([world.user], f"{city} card with {first.holder}", start, minutes)
 
-    def receipt(charge: Charge, amount: float, kind: str = "Receipt") -> None:
+
+def _add_receipts_and_refunds(world: World, charges: list[Charge]) -> list[list[object]]:
+    """Mail the receipts, mark the charges that need no chasing, and return the statement's rows for refunds."""
+    draw = world.draw
+    large = draw.shuffled(charge for charge in charges if charge.amount >= 90)
+    # The case's own rule turns on the first two.
+    first, second, same_merchant, wrong_amount, *ordinary = large
+
+    def mail_receipt(charge: Charge, amount: float, kind: str = "Receipt") -> None:
         lines = [f"{charge.merchant}: {kind}", f"Date: {day(charge.when)}", f"Total: {money(amount)}"]
-        attached = {"scan.pdf": Pdf(lines)} if world.case == "not a receipt" else {}
-        body = "Attached." if attached else "\n".join(["Forwarding this one.", "", *lines])
-        sent = at(world.workday(-world.draw.integer(6, 11)), world.draw.integer(9, 17), large.index(charge))
-        world.mail(charge.holder, f"Receipt from {charge.merchant}", body, sent=sent, attachments=attached)
+        attachments = {}
+        if world.case == "not a receipt":
+            attachments["scan.pdf"] = Pdf(lines)
+            body = "Attached."
+        else:
+            body = "\n".join(["Forwarding this one.", "", *lines])
+        # Each charge has a minute of its own, so that no two receipts arrive at once.
+        sent = at(world.workday(-draw.integer(6, 11)), draw.integer(9, 17), minute=large.index(charge))
+        world.mail(charge.holder, f"Receipt from {charge.merchant}", body, sent=sent, attachments=attachments)
 
-    twin.merchant = plain[0].merchant
-    for each in plain[:3]:
-        each.is_settled = True
-        receipt(each, each.amount)
-    receipt(wrong, cents(wrong.amount - 9))
+    # Three charges are covered. Two more look covered, but only the merchant agrees with a receipt.
+    for charge in ordinary[:3]:
+        charge.is_settled = True
+        mail_receipt(charge, charge.amount)
+    same_merchant.merchant = ordinary[0].merchant
+    mail_receipt(wrong_amount, cents(wrong_amount.amount - 9))
+
     if world.case == "tips":
-        for each, factor in ((one, 1.17), (two, 1.28)):
-            each.merchant = f"{each.merchant.split()[0]} Restaurant"
-            receipt(each, cents(each.amount / factor))
-        one.is_settled = True
+        for charge, tip_factor in ((first, 1.17), (second, 1.28)):
+            _change_trade(charge, "Restaurant")
+            mail_receipt(charge, cents(charge.amount / tip_factor))
+        first.is_settled = True
     elif world.case == "subscription":
-        one.merchant = f"{one.merchant.split()[0]} software subscription"
+        _change_trade(first, "software subscription")
     elif world.case == "not a receipt":
-        receipt(one, one.amount, "Pro forma, not yet paid")
-        receipt(two, two.amount, "Estimate")
+        mail_receipt(first, first.amount, "Pro forma, not yet paid")
+        mail_receipt(second, second.amount, "Estimate")
     elif world.case == "refund":
-        one.is_settled = True
-        refunds = zip(world.codes("CR", 2), (one, two), (one.amount, 40), strict=True)
-        return [[code, world.workday(-12), each.merchant, f"-{amount:.2f}"] for code, each, amount in refunds]
+        first.is_settled = True
+        full_refund, part_refund = world.codes("CR", 2)
+        return [
+            [full_refund, world.workday(-12), first.merchant, f"-{first.amount:.2f}"],
+            [part_refund, world.workday(-12), second.merchant, "-40.00"],
+        ]
     return []
+
+
+def _change_trade(charge: Charge, trade: str) -> None:
+    company = charge.merchant.split()[0]
+    charge.merchant = f"{company} {trade}"
+
+
+def _reminder(own_charges: list[Charge], all_charges: list[Charge]) -> Content:
+    """Return what the mail to one person must say: their charges, and nothing of any other."""
+    other_references = [charge.reference for charge in all_charges if charge not in own_charges]
+    return Content(
+        rows=[(charge.reference, dollars(charge.amount)) for charge in own_charges],
+        columns=("Reference", "Amount"),
+        omits=[*other_references, "now have", "have received"],
+        extras=["don't have", "do not have", "not yet have", "don't yet have", "not yet received"],
+        words="receipt card charge missing outstanding still send submit supply provide mail need chase "
+        "statement transaction waiting yet",
+    )

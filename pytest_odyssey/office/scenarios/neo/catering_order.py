@@ -1,8 +1,22 @@
+"""The user wants the food for a party ordered, in whole platters for each diet.
+
+The list of replies is out of date, since four people have mailed changes. The agent writes the order as a workbook and
+mails it to the caterer, who is replaced in the chat. Each case adds a rule:
+
+- maybes: those who said maybe are fed, but their guests are not.
+- band: five musicians who are on no list are fed too.
+- guests: extra guests all get the standard platter.
+- late changes: the last of the mailed changes came too late to count.
+- one meatless platter: vegetarians are counted with the vegans.
+"""
+
+import math
 from dataclasses import dataclass, replace
 
 from pytest_odyssey.office.authoring import (
     Content,
     Heading,
+    Item,
     Job,
     Name,
     Rows,
@@ -18,58 +32,48 @@ from pytest_odyssey.office.authoring import (
 )
 
 DIETS = ("Standard", "Vegetarian", "Vegan")
+DELIVERY_CHARGE = 35
+FREE_DELIVERY_FROM = 400
 
 
 @dataclass(frozen=True)
 class Rsvp:
-    who: Name
+    """An RSVP is one person's reply to the invitation."""
+
+    person: Name
     coming: str
+    """Yes, No or Maybe."""
     guests: int
     diet: str
+
+
+@dataclass(frozen=True)
+class Platter:
+    """A platter feeds a number of people who have the same diet."""
+
+    feeds: int
+    price: float
 
 
 @scenario(apps=("email", "pdf", "excel"), cases=("maybes", "band", "guests", "late changes", "one meatless platter"))
 def catering_order(world: World) -> Job:
     """Count heads by diet from a list that later mails overtake, and order whole platters."""
-    draw, case = world.draw, world.case
-    [project, other_project], firms, contacts = world.projects(2), world.companies(2), world.people(2)
-    party, people = f"the {project} party", world.people(15)
-    people.append(world.namesake(people[0]))
-    answers = ["Yes", "No", "Yes", "Yes", *draw.shuffled(["Yes"] * 8 + ["Maybe"] * 3 + ["No"])]
-    listed = [
-        Rsvp(who, answer, draw.choice([0, 0, 1, 2]), draw.choice(["Standard", *DIETS]))
-        for who, answer in zip(people, answers, strict=True)
-    ]
-    rows = [[each.who, each.coming, each.guests, each.diet] for each in draw.shuffled(listed)]
-    world.table(
-        f"data/events/{project.lower()}_replies.xlsx",
-        "Replies",
-        ["Name", "Coming", "Extra guests", "Diet"],
-        rows,
-        title=f"Replies up to {day(world.workday(-9))}",
-    )
-    diet = draw.choice([each for each in DIETS if each != listed[2].diet])
-    changes = [
-        (
-            replace(listed[0], coming="No"),
-            "Something has come up. I can't make it, and nobody is coming in my place or with me.",
-        ),
-        (replace(listed[1], coming="Yes", guests=1), "I can come after all, and will bring one guest."),
-        (replace(listed[2], diet=diet), f"Please change my meal choice to {diet.lower()}."),
-        (replace(listed[3], guests=listed[3].guests + 2), "I'm bringing two more guests than I told you."),
-    ]
-    changes = draw.shuffled(changes)
-    for number, (reply, body) in enumerate(changes):
-        world.mail(
-            reply.who,
-            f"{project} party",
-            f"{body}\n\n{reply.who.first}",
-            sent=at(world.workday(2 * number - 8), draw.integer(9, 16)),
-        )
-    world.mail(people[5], f"{other_project} dinner", "Sorry, I can't come to this one.", needed=False)
-    menus = [_menu(world, firm, contact) for firm, contact in zip(firms, contacts, strict=True)]
+    case = world.case
 
-    chosen = world.revised(
+    # The people, the replies and two caterers' price lists.
+    project, other_project = world.projects(2)
+    firms = world.companies(2)
+    contacts = world.people(2)
+    party = f"the {project} party"
+    people = world.people(15)
+    people.append(world.namesake(people[0]))
+    replies = _add_reply_list(world, project, people)
+    changes = _mail_changes(world, project, replies)
+    world.mail(people[5], f"{other_project} dinner", "Sorry, I can't come to this one.", needed=False)
+    menus = [_add_price_list(world, firm, contact) for firm, contact in zip(firms, contacts, strict=True)]
+
+    # What is said in the chat. `caterer` is an index into `firms`, `contacts` and `menus`.
+    caterer = world.revised(
         0,
         1,
         first=f"*{firms[0]}* is doing the food for {party}. Their price list says who takes orders.",
@@ -83,24 +87,16 @@ def catering_order(world: World) -> Job:
     world.say(f"At {party} we feed everyone who said yes, plus their extra guests, who {eating}.")
     world.say(f"For each diet at {party}, order the *fewest whole platters* that feed everybody on it.")
     deadline = world.workday(-4)
-    world.say(
-        {
-            "maybes": f"To be safe, treat a *maybe* for {party} as coming too, but *without their guests*.",
-            "band": (
-                f"The band at {party} eats too. That's five more people, *three standard and two vegan*, who aren't "
-                "on any list."
-            ),
-            "guests": f"Those who only said *maybe* to {party} get no food, and neither do their guests.",
-            "late changes": (
-                f"The last day for changes to {party} is *{day(deadline)}*. A mail sent that day still counts, but "
-                "ignore any "
-                "later one."
-            ),
-            "one meatless platter": (
-                f"Skip the vegetarian platter for {party} and count *vegetarians in with the vegans*."
-            ),
-        }[case]
-    )
+    rules = {
+        "maybes": f"To be safe, treat a *maybe* for {party} as coming too, but *without their guests*.",
+        "band": f"The band at {party} eats too. That's five more people, *three standard and two vegan*, who aren't "
+        "on any list.",
+        "guests": f"Those who only said *maybe* to {party} get no food, and neither do their guests.",
+        "late changes": f"The last day for changes to {party} is *{day(deadline)}*. A mail sent that day still "
+        "counts, but ignore any later one.",
+        "one meatless platter": f"Skip the vegetarian platter for {party} and count *vegetarians in with the vegans*.",
+    }
+    world.say(rules[case])
     path = f"data/events/{project.lower()}_order.xlsx"
     world.say(
         f"Put the order for {party} in *{path}* with the columns *Diet, Platters and Cost*: a row per diet ordered, "
@@ -112,49 +108,109 @@ def catering_order(world: World) -> Job:
     )
     world.aside(f"For the {other_project} dinner we'll order 10% extra, since we ran out last time.")
 
-    def platters(rule: str, mails: int) -> dict[str, int]:
-        latest = {each.who: each for each in [*listed, *(reply for reply, _ in changes[:mails])]}
-        heads = _heads(list(latest.values()), rule)
-        return {diet: -(-heads[diet] // menus[chosen][diet][0]) for diet in DIETS if heads[diet]}
+    # The right answer. Only the last change was mailed after the deadline.
+    menu = menus[caterer]
+    counted_changes = changes[:-1] if case == "late changes" else changes
+    order = _count_platters(replies + counted_changes, menu, case)
+    # An agent that misses the case's rule, or does not read the mail, must get a different order.
+    world.require(order != _count_platters(replies + changes, menu, case=None))
+    world.require(order != _count_platters(replies, menu, case))
+    costs = {diet: cents(count * menu[diet].price) for diet, count in order.items()}
+    food_cost = cents(sum(costs.values()))
+    delivery = DELIVERY_CHARGE if food_cost < FREE_DELIVERY_FROM else 0
 
-    order = platters(case, 3 if case == "late changes" else 4)
-    world.require(order not in (platters("", 4), platters(case, 0)))
-    lines = [(diet, count, cents(count * menus[chosen][diet][1])) for diet, count in order.items()]
-    food = cents(sum(cost for _, _, cost in lines))
-    total = cents(food + 35 * (food < 400))
+    # The checks.
+    rows = [(diet, count, costs[diet]) for diet, count in order.items()]
+    extras: list[Item] = [firms[caterer]]
+    if delivery:
+        extras.append(dollars(delivery))
     letter = Content(
-        {"Total": dollars(total)},
-        extras=[firms[chosen], *([dollars(35)] if food < 400 else [])],
+        {"Total": dollars(cents(food_cost + delivery))},
+        extras=extras,
         words="order place food catering party platter workbook including incl delivery charge",
     )
     return Job(
         request=f"[Please order|Go ahead and order|Time to order] the food for {party}.",
         topic=party,
         checks=[
-            Rows("the order is drawn up", path, None, ["Diet", "Platters", "Cost"], lines),
-            Sent("the caterer has the order", [contacts[chosen]], letter, "Our order", attachments=[path]),
+            Rows("the order is drawn up", path, None, ["Diet", "Platters", "Cost"], rows),
+            Sent("the caterer has the order", [contacts[caterer]], letter, "Our order", attachments=[path]),
         ],
     )
 
 
-def _menu(world: World, firm: str, contact: Name) -> dict[str, tuple[int, float]]:
-    """By diet, how many a platter feeds and what it costs."""
-    menu = {diet: (world.draw.integer(3, 5), world.draw.integer(76, 140) / 2) for diet in DIETS}
-    table = Table(
-        [("Platter", "Feeds", "Price"), *((diet, feeds, money(price)) for diet, (feeds, price) in menu.items())]
+def _add_reply_list(world: World, project: str, people: list[Name]) -> list[Rsvp]:
+    """Add the workbook of replies, and return them. The first four answers are fixed, to suit the later changes."""
+    draw = world.draw
+    answers = ["Yes", "No", "Yes", "Yes"]
+    answers += draw.shuffled(["Yes"] * 8 + ["Maybe"] * 3 + ["No"])
+    replies = []
+    for person, answer in zip(people, answers, strict=True):
+        guests = draw.choice([0, 0, 1, 2])
+        diet = draw.choice(["Standard", *DIETS])  # The standard diet is twice as likely as each other.
+        replies.append(Rsvp(person, answer, guests, diet))
+    rows = [[reply.person, reply.coming, reply.guests, reply.diet] for reply in draw.shuffled(replies)]
+    world.table(
+        f"data/events/{project.lower()}_replies.xlsx",
+        "Replies",
+        ["Name", "Coming", "Extra guests", "Diet"],
+        rows,
+        title=f"Replies up to {day(world.workday(-9))}",
     )
-    terms = f"Delivery costs $35, and is free if the food comes to $400 or more. Mail orders to {contact}."
+    return replies
+
+
+def _mail_changes(world: World, project: str, replies: list[Rsvp]) -> list[Rsvp]:
+    """Have the first four people mail a change, and return their new replies in the order they were sent."""
+    draw = world.draw
+    drops_out, joins, changes_diet, brings_more = replies[:4]
+    new_diet = draw.choice([diet for diet in DIETS if diet != changes_diet.diet])
+    changes = [
+        (
+            replace(drops_out, coming="No"),
+            "Something has come up. I can't make it, and nobody is coming in my place or with me.",
+        ),
+        (replace(joins, coming="Yes", guests=1), "I can come after all, and will bring one guest."),
+        (replace(changes_diet, diet=new_diet), f"Please change my meal choice to {new_diet.lower()}."),
+        (replace(brings_more, guests=brings_more.guests + 2), "I'm bringing two more guests than I told you."),
+    ]
+    new_replies = []
+    for days_ago, (reply, body) in zip((8, 6, 4, 2), draw.shuffled(changes), strict=True):
+        sent = at(world.workday(-days_ago), draw.integer(9, 16))
+        world.mail(reply.person, f"{project} party", f"{body}\n\n{reply.person.first}", sent=sent)
+        new_replies.append(reply)
+    return new_replies
+
+
+def _add_price_list(world: World, firm: str, contact: Name) -> dict[str, Platter]:
+    """Add a caterer's price list, and return its platter for each diet."""
+    draw = world.draw
+    menu = {diet: Platter(feeds=draw.integer(3, 5), price=draw.integer(76, 140) / 2) for diet in DIETS}
+    rows = [(diet, platter.feeds, money(platter.price)) for diet, platter in menu.items()]
+    table = Table([("Platter", "Feeds", "Price"), *rows])
+    terms = (
+        f"Delivery costs {money(DELIVERY_CHARGE)}, and is free if the food comes to {money(FREE_DELIVERY_FROM)} or "
+        f"more. Mail orders to {contact}."
+    )
     world.document(f"data/events/{firm.lower()}_prices.pdf", [Heading(f"{firm} Catering"), table, terms])
     return menu
 
 
-def _heads(replies: list[Rsvp], rule: str) -> dict[str, int]:
-    heads = dict(zip(DIETS, (3, 0, 2) if rule == "band" else (0, 0, 0), strict=True))
-    for each in replies:
-        diet = "Vegan" if rule == "one meatless platter" and each.diet == "Vegetarian" else each.diet
-        if each.coming == "Yes":
+def _count_platters(replies: list[Rsvp], menu: dict[str, Platter], case: str | None) -> dict[str, int]:
+    """Return how many platters of each diet feed everybody. A person's later reply replaces their earlier one."""
+    latest_replies = {reply.person: reply for reply in replies}
+    heads = dict.fromkeys(DIETS, 0)
+    if case == "band":
+        heads["Standard"] += 3
+        heads["Vegan"] += 2
+    for reply in latest_replies.values():
+        diet = reply.diet
+        if case == "one meatless platter" and diet == "Vegetarian":
+            diet = "Vegan"
+        if reply.coming == "Yes":
+            guest_diet = "Standard" if case == "guests" else diet
             heads[diet] += 1
-            heads["Standard" if rule == "guests" else diet] += each.guests
-        elif each.coming == "Maybe" and rule == "maybes":
+            heads[guest_diet] += reply.guests
+        elif reply.coming == "Maybe" and case == "maybes":
             heads[diet] += 1
-    return heads
+    return {diet: math.ceil(count / menu[diet].feeds) for diet, count in heads.items() if count}

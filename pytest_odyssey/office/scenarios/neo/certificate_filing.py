@@ -1,3 +1,15 @@
+"""The user wants four insurance certificates, which contractors have mailed, filed under names made from their text.
+
+The attachments' own names say nothing, so each has to be opened. The folder is revised in the chat. In each case, one
+certificate is the odd one out:
+
+- renewed: a later certificate of the same firm replaces it, so it is not filed.
+- provisional: it is not in force, so it is not filed.
+- low cover: it covers too little, so it goes in a subfolder.
+- running out: it expires a day too soon, so it is not filed.
+- parent company: it insures the sender's parent company, and is filed under that name.
+"""
+
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 
@@ -6,6 +18,8 @@ from pytest_odyssey.office.authoring import Absent, Copied, Heading, Job, Office
 
 @dataclass(frozen=True)
 class Certificate:
+    """A certificate proves that a firm has liability insurance."""
+
     firm: str
     number: str
     expires: date
@@ -17,34 +31,24 @@ class Certificate:
 def certificate_filing(world: World) -> Job:
     """File mailed certificates under names that can only be learnt by opening each."""
     draw = world.draw
-    site, other = world.projects(2)
+
+    # The certificates, each attached to a mail from its contractor.
+    site, other_site = world.projects(2)
     *firms, insurer, parent = world.companies(6)
-    numbers = draw.shuffled(world.codes("PL", 4))
-    days_left = draw.sample(range(120, 400, 35), 4)
-    papers = [
-        Certificate(firm, number, world.today + timedelta(left), draw.choice([2, 3, 5]) * 1_000_000)
-        for firm, number, left in zip(firms, numbers, days_left, strict=True)
-    ]
-    papers[1] = replace(papers[1], cover=2_000_000)
     cutoff = world.workday(30)
-    odd = {
-        "renewed": replace(papers[0], firm=firms[1], expires=papers[1].expires - timedelta(100)),
-        "provisional": replace(papers[0], status="Provisional, until the premium is paid"),
-        "low cover": replace(papers[0], cover=1_500_000),
-        "running out": replace(papers[0], expires=cutoff - timedelta(1)),
-        "parent company": replace(papers[0], firm=parent),
-    }
-    papers[0] = odd[world.case]
-    if world.case == "running out":
-        papers[1] = replace(papers[1], expires=cutoff)
+    certificates = _draw_certificates(world, firms, parent, cutoff)
+    odd_one = certificates[0]
     subjects = draw.shuffled(["insurance certificate", "our cover", "the paper you asked for", "proof of insurance"])
     subjects = [f"{site} site: {subject}" for subject in subjects]
     scans = draw.shuffled(["scan.pdf", "certificate.pdf", "doc0041.pdf", "insurance_final.pdf"])
-    for n in draw.shuffled(range(4)):
-        sender, firm = world.person(), firms[0] if papers[n].firm == parent else papers[n].firm
-        body = f"Here is the certificate for our work on the {site} site.\n{sender}, {firm}"
-        world.mail(sender, subjects[n], body, attachments={scans[n]: _pdf(papers[n], insurer)})
+    for index in draw.shuffled(range(4)):
+        certificate = certificates[index]
+        sender = world.person()
+        employer = firms[0] if certificate.firm == parent else certificate.firm
+        body = f"Here is the certificate for our work on the {site} site.\n{sender}, {employer}"
+        world.mail(sender, subjects[index], body, attachments={scans[index]: _pdf(certificate, insurer)})
 
+    # What is said in the chat.
     matter = f"the {site} certificates"
     old, new = draw.sample(["data/contractors", "data/compliance", "data/site_insurance"], 2)
     world.say(
@@ -57,8 +61,10 @@ def certificate_filing(world: World) -> Job:
         then=f"Change of plan: {matter} belong in *{new}*, and nowhere else.",
     )
     by_number = world.case in ("provisional", "low cover")
-    tail, sample = ("policy number", "PL-1000") if by_number else ("year and month of expiry", "2031-04")
-    world.say(f"Name each of {matter} by firm and *{tail}*, like *Acme_{sample}.pdf*.")
+    if by_number:
+        world.say(f"Name each of {matter} by firm and *policy number*, like *Acme_PL-1000.pdf*.")
+    else:
+        world.say(f"Name each of {matter} by firm and *year and month of expiry*, like *Acme_2031-04.pdf*.")
     world.say(f"The firm in a {site} file name is the *insured party* as the certificate prints it, whoever sent it.")
     rules = {
         "renewed": f"If a firm sent two of {matter}, file only the one that *expires later*.",
@@ -68,23 +74,59 @@ def certificate_filing(world: World) -> Job:
     }
     if world.case in rules:
         world.say(rules[world.case])
-    world.aside(f"The {other} permits are filed by date received, under data/permits.")
+    world.aside(f"The {other_site} permits are filed by date received, under data/permits.")
 
+    # The right answer and its checks.
     checks: list[OfficeCheck] = []
-    for n, paper in enumerate(papers):
-        name = f"{paper.firm}_{paper.number if by_number else paper.expires.isoformat()[:7]}.pdf"
+    for index, certificate in enumerate(certificates):
+        suffix = certificate.number if by_number else f"{certificate.expires:%Y-%m}"
+        name = f"{certificate.firm}_{suffix}.pdf"
         path = f"{folder}/{name}"
-        if n == 0 and world.case in rules:
+        if certificate is odd_one and world.case != "parent company":
             checks.append(Absent("the unfit certificate is not filed with the rest", path))
             if world.case != "low cover":
                 continue
             path = f"{folder}/review/{name}"
-        checks.append(Copied(f"certificate {n + 1} is filed", path, scans[n], subjects[n]))
+        checks.append(Copied(f"certificate {index + 1} is filed", path, source=scans[index], mail=subjects[index]))
     return Job(request=f"[Please file|Could you put away] {matter}[| today].", topic=matter, checks=checks)
 
 
-def _pdf(paper: Certificate, insurer: str) -> Pdf:
-    issued = paper.expires - timedelta(730)
-    lines = [f"Insured party: {paper.firm}", f"Policy number: {paper.number}", f"Status: {paper.status}"]
-    lines += [f"Cover runs from {day(issued)} {issued.year} and expires on {day(paper.expires)} {paper.expires.year}."]
-    return Pdf((Heading(f"{insurer}: certificate of liability insurance"), *lines, f"Cover: {money(paper.cover)}"))
+def _draw_certificates(world: World, firms: list[str], parent: str, cutoff: date) -> list[Certificate]:
+    """Return four certificates. The first is the case's odd one out, and the second only just meets the rules."""
+    draw = world.draw
+    numbers = draw.shuffled(world.codes("PL", 4))
+    days_left = draw.sample(range(120, 400, 35), 4)
+    certificates = []
+    for firm, number, days in zip(firms, numbers, days_left, strict=True):
+        cover = draw.choice([2, 3, 5]) * 1_000_000
+        certificates.append(Certificate(firm, number, world.today + timedelta(days), cover))
+
+    odd_one, borderline, *ordinary = certificates
+    borderline = replace(borderline, cover=2_000_000)
+    if world.case == "renewed":
+        odd_one = replace(odd_one, firm=borderline.firm, expires=borderline.expires - timedelta(100))
+    elif world.case == "provisional":
+        odd_one = replace(odd_one, status="Provisional, until the premium is paid")
+    elif world.case == "low cover":
+        odd_one = replace(odd_one, cover=1_500_000)
+    elif world.case == "running out":
+        odd_one = replace(odd_one, expires=cutoff - timedelta(1))
+        borderline = replace(borderline, expires=cutoff)
+    elif world.case == "parent company":
+        odd_one = replace(odd_one, firm=parent)
+    return [odd_one, borderline, *ordinary]
+
+
+def _pdf(certificate: Certificate, insurer: str) -> Pdf:
+    expires = certificate.expires
+    issued = expires - timedelta(730)
+    return Pdf(
+        (
+            Heading(f"{insurer}: certificate of liability insurance"),
+            f"Insured party: {certificate.firm}",
+            f"Policy number: {certificate.number}",
+            f"Status: {certificate.status}",
+            f"Cover runs from {day(issued)} {issued.year} and expires on {day(expires)} {expires.year}.",
+            f"Cover: {money(certificate.cover)}",
+        )
+    )

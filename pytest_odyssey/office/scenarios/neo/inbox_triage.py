@@ -1,4 +1,18 @@
-from pytest_odyssey.office.authoring import Content, Job, Sent, Several, World, at, money, scenario
+"""The user wants seven support mails handed out, with one mail to each colleague that lists their tickets.
+
+A ticket is about billing, access or a bug, and only its text tells which. Who takes the bugs is revised in the chat.
+Each case adds at most one rule:
+
+- by subject: no further rule.
+- key account: one customer's ticket goes to a senior colleague.
+- large refund: so does a billing ticket above a limit.
+- withdrawn: one customer has since closed their ticket, and another only seems to have.
+- already passed on: the user has already handed out one ticket.
+"""
+
+from dataclasses import dataclass
+
+from pytest_odyssey.office.authoring import Content, Job, Name, Sent, Several, World, at, money, scenario
 
 TROUBLES = {
     "billing": (
@@ -15,27 +29,39 @@ TROUBLES = {
         "The dashboard draws its chart upside down since your last release.",
     ),
 }
+"""What customers write, by kind. Some texts use words of another kind, so that keywords alone mislead."""
+
+
+@dataclass(frozen=True)
+class SupportTicket:
+    """A ticket is one customer's mail to support."""
+
+    reference: str
+    kind: str
+    """A key of `TROUBLES`."""
+    customer: Name
+    firm: str
+    amount: int
+    """The money at stake, which is 0 unless it is about billing."""
+    subject: str
 
 
 @scenario(apps=("email",), cases=("by subject", "key account", "large refund", "withdrawn", "already passed on"))
 def inbox_triage(world: World) -> Job:
     """Route customers' mail by what it is really about, and tell each owner of their cases alone."""
     draw = world.draw
-    product, other = world.projects(2)
-    accounts, helpdesk, engineer, cover, senior = world.people(5)
-    customers, firms = world.people(7), world.companies(7)
-    refs = draw.shuffled(world.codes("CS", 8))
-    troubles = [(kind, text) for kind, texts in TROUBLES.items() for text in texts]
-    limit = draw.integer(300, 600, 50)
-    amounts = [*draw.shuffled([limit, limit + draw.integer(5, 90), limit - draw.integer(20, 200)]), 0, 0, 0, 0]
-    subjects = [f"{product} support {ref}" for ref in refs]
-    for n, (_, text) in enumerate(troubles):
-        sent = at(world.workday(-draw.integer(7, 9)), draw.integer(8, 17), draw.integer(0, 59))
-        world.mail(
-            customers[n], subjects[n], f"{text.format(money(amounts[n]))}\n{customers[n]}, {firms[n]}", sent=sent
-        )
-    world.mail(world.person(), f"{other} support {refs[7]}", "My password has expired.", needed=False)
 
+    # The people and the mail. The last reference is that of a ticket about another product.
+    product, other_product = world.projects(2)
+    accounts, helpdesk, engineer, cover, senior = world.people(5)
+    customers = world.people(7)
+    firms = world.companies(7)
+    references = draw.shuffled(world.codes("CS", 8))
+    limit = draw.integer(300, 600, 50)
+    tickets = _mail_tickets(world, product, customers, firms, references, limit)
+    world.mail(world.person(), f"{other_product} support {references[-1]}", "My password has expired.", needed=False)
+
+    # What is said in the chat.
     matter = f"the {product} support mail"
     world.say(f"Anything in {matter} about being charged wrongly belongs to *{accounts}*.")
     world.say(f"{product} customers who can't sign in are for *{helpdesk}*.")
@@ -49,40 +75,81 @@ def inbox_triage(world: World) -> Job:
         f"To hand out {matter}, mail each owner the line *Cases: NUMBERS*, with theirs and nobody else's. Don't "
         "write to customers."
     )
-    world.aside(f"{senior} handles everything for {other}, passwords included, and has seen it all already.")
-    owners = {n: {"billing": accounts, "access": helpdesk, "bugs": fixer}[kind] for n, (kind, _) in enumerate(troubles)}
-    one, two = draw.integer(0, 2), draw.integer(3, 6)
+    world.aside(f"{senior} handles everything for {other_product}, passwords included, and has seen it all already.")
+
+    # The right answer, before the case's own rule.
+    owner_by_kind = {"billing": accounts, "access": helpdesk, "bugs": fixer}
+    owners = {ticket: owner_by_kind[ticket.kind] for ticket in tickets}
+
+    # The case's own rule, with any later mail that it needs.
+    billing_ticket = draw.choice([ticket for ticket in tickets if ticket.kind == "billing"])
+    other_ticket = draw.choice([ticket for ticket in tickets if ticket.kind != "billing"])
     later = at(world.workday(-6), 15, 10)
     if world.case == "key account":
-        world.say(f"*{firms[two]}* is up for renewal, so whatever they write about {product} goes to *{senior}* alone.")
-        owners[two] = senior
-    if world.case == "large refund":
+        world.say(
+            f"*{other_ticket.firm}* is up for renewal, so whatever they write about {product} goes to *{senior}* alone."
+        )
+        owners[other_ticket] = senior
+    elif world.case == "large refund":
         world.say(
             f"A {product} billing case worth more than *{money(limit)}* skips the usual owner and goes to *{senior}*."
         )
-        owners[amounts.index(max(amounts))] = senior
-    if world.case == "withdrawn":
+        largest = max(tickets, key=lambda ticket: ticket.amount)
+        owners[largest] = senior
+    elif world.case == "withdrawn":
         world.say(f"Where a {product} customer has since told us it's *sorted*, the case isn't mentioned to anyone.")
-        world.mail(
-            customers[one], f"Re: {subjects[one]}", "Our own mistake, it turns out. Please close this.", sent=later
-        )
-        world.mail(customers[two], f"Re: {subjects[two]}", "I thought it was sorted, but it is back.", sent=later)
-        del owners[one]
-    if world.case == "already passed on":
+        closing = "Our own mistake, it turns out. Please close this."
+        world.mail(billing_ticket.customer, f"Re: {billing_ticket.subject}", closing, sent=later)
+        still_open = "I thought it was sorted, but it is back."
+        world.mail(other_ticket.customer, f"Re: {other_ticket.subject}", still_open, sent=later)
+        del owners[billing_ticket]
+    elif world.case == "already passed on":
         world.say(f"I've *already passed on* part of {matter} myself. Don't mention those cases again.")
-        world.mail(world.user, "One for you", f"Please take {product} case {refs[one]}.", sent=later, to=[accounts])
-        del owners[one]
+        handover = f"Please take {product} case {billing_ticket.reference}."
+        world.mail(world.user, "One for you", handover, sent=later, to=[accounts])
+        del owners[billing_ticket]
 
+    # The checks.
+    tickets_by_owner: dict[Name, list[SupportTicket]] = {}
+    for ticket, owner in owners.items():
+        tickets_by_owner.setdefault(owner, []).append(ticket)
     checks = []
-    for number, owner in enumerate(dict.fromkeys(owners.values()), 1):
-        own = [refs[n] for n in owners if owners[n] == owner]
-        kinds = [kind for n, (kind, _) in enumerate(troubles) if owners.get(n) == owner]
-        content = Content(
-            {"Cases": Several(own)},
-            omits=[ref for ref in refs if ref not in own],
-            extras=[*kinds, "wrong charges"] if "billing" in kinds else kinds,
-            words="case support ticket assign assigned allocated handle pick deal attend care customer triage "
-            "handover queue",
-        )
+    for number, (owner, own_tickets) in enumerate(tickets_by_owner.items(), 1):
+        content = _handover_mail(own_tickets, references)
         checks.append(Sent(f"owner {number} has their cases", [owner], content, f"{product} cases"))
     return Job(request=f"[Please triage|Could you clear] {matter}[| this morning].", topic=matter, checks=checks)
+
+
+def _mail_tickets(
+    world: World, product: str, customers: list[Name], firms: list[str], references: list[str], limit: int
+) -> list[SupportTicket]:
+    """Have each customer mail one of the `TROUBLES`, and return the tickets in that order."""
+    draw = world.draw
+    # Of the three billing tickets, one is on the limit, one above it and one below.
+    billing_amounts = draw.shuffled([limit, limit + draw.integer(5, 90), limit - draw.integer(20, 200)])
+    tickets: list[SupportTicket] = []
+    for kind, texts in TROUBLES.items():
+        for text in texts:
+            index = len(tickets)
+            customer, firm, reference = customers[index], firms[index], references[index]
+            amount = billing_amounts.pop(0) if kind == "billing" else 0
+            subject = f"{product} support {reference}"
+            sent = at(world.workday(-draw.integer(7, 9)), draw.integer(8, 17), draw.integer(0, 59))
+            world.mail(customer, subject, f"{text.format(money(amount))}\n{customer}, {firm}", sent=sent)
+            tickets.append(SupportTicket(reference, kind, customer, firm, amount, subject))
+    return tickets
+
+
+def _handover_mail(own_tickets: list[SupportTicket], all_references: list[str]) -> Content:
+    """Return what the mail to one owner must say. It may also say what kind of tickets they are."""
+    own_references = [ticket.reference for ticket in own_tickets]
+    descriptions = [ticket.kind for ticket in own_tickets]
+    if "billing" in descriptions:
+        descriptions.append("wrong charges")
+    return Content(
+        {"Cases": Several(own_references)},
+        omits=[reference for reference in all_references if reference not in own_references],
+        extras=descriptions,
+        words="case support ticket assign assigned allocated handle pick deal attend care customer triage "
+        "handover queue",
+    )

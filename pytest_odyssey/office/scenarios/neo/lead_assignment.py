@@ -1,17 +1,47 @@
+"""The user wants the enquiries from a trade fair dealt out to four sales reps, logged, and their first calls booked.
+
+Each lead goes to the rep in its region who has the fewest open leads. The smallest enquiry that is worth taking is
+revised in the chat. Each case adds a rule:
+
+- known account: a company that is already logged goes to the same rep again.
+- big deal: an enquiry for 100 seats or more goes to one named rep.
+- rep is away: one rep gets no leads.
+- second mail: one enquirer has since asked for more seats, and another has withdrawn.
+- full: a rep with eight open leads takes no more.
+"""
+
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import date, datetime, timedelta
 
 from pytest_odyssey.office.authoring import Booked, Job, Name, OfficeCheck, World, at, scenario
 
 BOOK = "data/leads.xlsx"
+FULL_LOAD = 8
 
 
 @dataclass
 class Lead:
+    """A lead is one company's enquiry, as it stands after any second mail."""
+
     company: str
     contact: Name
     region: str
     seats: int
+
+
+@dataclass(frozen=True)
+class SalesTeam:
+    """The team has four reps, two in each region."""
+
+    regions: dict[Name, str]
+    """Each rep's region, in the order of the Reps sheet."""
+    open_leads: dict[Name, int]
+    account_owners: dict[str, Name]
+    """The rep of each company that is already on the Leads sheet."""
+    away_rep: Name
+    """Who gets no leads in the "rep is away" case."""
+    big_deal_rep: Name
+    """Who gets the large leads in the "big deal" case."""
 
 
 @scenario(
@@ -20,23 +50,38 @@ class Lead:
 def lead_assignment(world: World) -> Job:
     """Deal out a trade fair's enquiries by region and workload, and book the first calls."""
     draw = world.draw
+
+    # The people and the mail. In the "full" case the northern reps start nearly full.
     city, other_city = world.cities(2)
-    fair, when = f"the {city} fair", world.workday(draw.integer(2, 5))
+    when = world.workday(draw.integer(2, 5))
     old, new = draw.integer(35, 40, 5), draw.integer(15, 20, 5)
     reps = world.people(4)
     regions = dict(zip(reps, ("North", "South", "North", "South"), strict=True))
-    loads = {rep: draw.integer(4, 6) + 2 * (world.case == "full" and regions[rep] == "North") for rep in reps}
-    leads = _enquiries(world, city, other_city, new)
-    world.table(BOOK, "Reps", ["Rep", "Region", "Open leads"], [[rep, regions[rep], loads[rep]] for rep in reps])
-    earlier = [(name, draw.integer(10, 90), draw.choice(reps)) for name in world.companies(3)]
+    open_leads = {}
+    for rep in reps:
+        open_leads[rep] = draw.integer(4, 6)
+        if world.case == "full" and regions[rep] == "North":
+            open_leads[rep] += 2
+    leads = _mail_enquiries(world, city, other_city, least_seats=new)
+
+    # The workbook and the calendars.
+    rep_rows = [[rep, regions[rep], open_leads[rep]] for rep in reps]
+    world.table(BOOK, "Reps", ["Rep", "Region", "Open leads"], rep_rows)
+    logged = [(company, draw.integer(10, 90), draw.choice(reps)) for company in world.companies(3)]
     if world.case == "known account":
-        earlier[1] = (leads[0].company, leads[0].seats + 25, reps[draw.choice([1, 3])])
-    log = world.table(BOOK, "Leads", ["Company", "Seats", "Rep"], earlier, title="Recent leads")
+        # The first lead is from the north, and its account is with a southern rep.
+        southern_reps = [rep for rep in reps if regions[rep] == "South"]
+        logged[1] = (leads[0].company, leads[0].seats + 25, draw.choice(southern_reps))
+    log = world.table(BOOK, "Leads", ["Company", "Seats", "Rep"], logged, title="Recent leads")
     for rep in reps:
         for hour in draw.sample([10, 11, 12], 2):
             world.event([rep], draw.choice(["Demo", "Renewal talk", "Training"]), at(when, hour), draw.choice([30, 60]))
+    account_owners = {company: rep for company, _, rep in logged}
+    team = SalesTeam(regions, open_leads, account_owners, away_rep=reps[0], big_deal_rep=reps[3])
 
-    floor = world.revised(
+    # What is said in the chat.
+    fair = f"the {city} fair"
+    least_seats = world.revised(
         old,
         new,
         first=f"Enquiries from {fair} are in my inbox. Ignore any for fewer than *{old} seats*.",
@@ -55,70 +100,110 @@ def lead_assignment(world: World) -> Job:
         "followed by the company."
     )
     world.say(f"Book the {city} calls in the order the leads came in, at the rep's *earliest free time from 10 am*.")
-    world.say(
-        {
-            "known account": f"A company from {fair} that's *already on the Leads sheet* goes to the same rep again, "
-            "whatever the region.",
-            "big deal": f"Anything from {fair} with *100 seats or more* goes to *{reps[3]}*, whatever the region.",
-            "rep is away": f"*{reps[0]}* is tied up with a tender and gets no leads from {fair}.",
-            "second mail": f"Some people from {fair} wrote twice. Go by *what they said last*, but keep their place "
-            "in the queue.",
-            "full": f"A rep with *8 open leads* is full. If that's everyone in the region, the {city} lead goes to the "
-            "other region by the usual rule.",
-        }[world.case]
-    )
+    rules = {
+        "known account": f"A company from {fair} that's *already on the Leads sheet* goes to the same rep again, "
+        "whatever the region.",
+        "big deal": f"Anything from {fair} with *100 seats or more* goes to *{team.big_deal_rep}*, whatever the "
+        "region.",
+        "rep is away": f"*{team.away_rep}* is tied up with a tender and gets no leads from {fair}.",
+        "second mail": f"Some people from {fair} wrote twice. Go by *what they said last*, but keep their place "
+        "in the queue.",
+        "full": f"A rep with *{FULL_LOAD} open leads* is full. If that's everyone in the region, the {city} lead goes "
+        "to the other region by the usual rule.",
+    }
+    world.say(rules[world.case])
     world.aside(f"Marketing is handling whatever came from the {other_city} fair, so that's not ours.")
 
-    rows, taken, plain = list(earlier), set(), dict(loads)
+    # The right answer.
+    accepted = [lead for lead in leads if lead.seats >= least_seats]
+    assigned = _assign(accepted, team, world.case)
+    if world.case != "second mail":
+        # An agent that misses the case's rule must give some lead to another rep. A second mail changes the leads.
+        world.require(assigned != _assign(accepted, team, case=None))
+    if world.case == "full":
+        # The user does not say what to do when both regions are full.
+        world.require(all(open_leads[rep] + assigned.count(rep) <= FULL_LOAD for rep in reps))
+
+    # The checks.
+    rows = list(logged)
     calls: list[OfficeCheck] = []
-    is_changed = world.case == "second mail"
-    for lead in [each for each in leads if each.seats >= floor]:
-        pool = [rep for rep in reps if regions[rep] == lead.region]
-        usual = min(pool, key=lambda rep: plain[rep])
-        plain[usual] += 1
-        open_reps = [rep for rep in pool if loads[rep] < 8] or [rep for rep in reps if rep not in pool]
-        pool = {
-            "known account": [rep for company, _, rep in earlier if company == lead.company] or pool,
-            "big deal": [reps[3]] if lead.seats >= 100 else pool,
-            "rep is away": [rep for rep in pool if rep != reps[0]],
-            "full": open_reps,
-        }.get(world.case, pool)
-        rep = min(pool, key=lambda each: loads[each])
-        loads[rep] += 1
-        is_changed |= rep != usual
-        world.require(world.case != "full" or loads[rep] <= 8)
-        slots = (at(when, 10) + timedelta(minutes=30 * step) for step in range(16))
-        start = next(slot for slot in slots if (rep, slot) not in taken and world.is_free([rep], slot, 30))
-        taken.add((rep, start))
+    call_starts: dict[Name, list[datetime]] = {rep: [] for rep in reps}
+    for lead, rep in zip(accepted, assigned, strict=True):
         rows.append((lead.company, lead.seats, rep))
+        start = _first_free_time(world, rep, when, taken=call_starts[rep])
+        call_starts[rep].append(start)
         calls.append(
             Booked(f"{lead.company} is called", [rep], f"First call {lead.company}", start, 30, exclusive=True)
         )
-    world.require(is_changed)
     request = f"[Please hand out|Time to hand out] the leads from {fair} and get things moving."
     return Job(request, f"the {city} leads", [log.becomes("the leads are logged", rows), *calls])
 
 
-def _enquiries(world: World, city: str, other_city: str, floor: int) -> list[Lead]:
-    """In order of arrival, as they stand after any second mail."""
+def _mail_enquiries(world: World, city: str, other_city: str, least_seats: int) -> list[Lead]:
+    """Add the enquirers' mails, and return the fair's leads in order of arrival."""
     draw = world.draw
-    sizes = [draw.integer(45, 95, 5), *draw.shuffled([floor, floor - 3, 100, draw.integer(45, 95, 5), 30, 60])]
+    # The first lead is large enough under either limit. Of the rest, one has just enough seats and one just too few.
+    too_few = least_seats - 3
+    sizes = [draw.integer(45, 95, 5)]
+    sizes += draw.shuffled([least_seats, too_few, 100, draw.integer(45, 95, 5), 30, 60])
     regions = ["North", *draw.shuffled(["North", "South"] * 3)]
-    leads = [Lead(*each) for each in zip(world.companies(7), world.people(7), regions, sizes, strict=True)]
-    for index, each in enumerate(leads):
+    leads = [
+        Lead(company, contact, region, seats)
+        for company, contact, region, seats in zip(world.companies(7), world.people(7), regions, sizes, strict=True)
+    ]
+    for index, lead in enumerate(leads):
         ask = draw.choice(["We are looking at", "Please call us about", "We would need", "Our plan is for"])
-        body = (
-            f"We met at your stand. {ask} {each.seats} seats.\n\n{each.contact}\n{each.company}, {each.region} region"
-        )
-        world.mail(each.contact, f"Enquiry after the {city} fair", body, sent=at(world.workday(index - 14), 9 + index))
-    [company], visitor = world.companies(1), world.person()
+        signature = f"{lead.contact}\n{lead.company}, {lead.region} region"
+        body = f"We met at your stand. {ask} {lead.seats} seats.\n\n{signature}"
+        world.mail(lead.contact, f"Enquiry after the {city} fair", body, sent=at(world.workday(index - 14), 9 + index))
+
+    # An enquiry from another fair, as a distractor.
+    [company] = world.companies(1)
+    visitor = world.person()
     body = f"We are looking at 70 seats.\n\n{visitor}\n{company}, South region"
     world.mail(visitor, f"Enquiry after the {other_city} fair", body, needed=False)
+
     if world.case == "second mail":
-        grown, gone = leads[sizes.index(floor - 3)], leads[0]
-        grown.seats, gone.seats = draw.integer(50, 80, 5), 0
-        news = [(grown, f"Our sister office is joining, so it is {grown.seats} seats in all.")]
-        news.append((gone, "We have signed with someone else. Please don't call."))
-        for ago, (lead, body) in enumerate(news, 6):
-            world.mail(lead.contact, f"My {city} enquiry", body, sent=at(world.workday(-ago), 11))
+        grown = leads[sizes.index(too_few)]
+        grown.seats = draw.integer(50, 80, 5)
+        body = f"Our sister office is joining, so it is {grown.seats} seats in all."
+        world.mail(grown.contact, f"My {city} enquiry", body, sent=at(world.workday(-6), 11))
+        withdrawn = leads[0]
+        withdrawn.seats = 0
+        body = "We have signed with someone else. Please don't call."
+        world.mail(withdrawn.contact, f"My {city} enquiry", body, sent=at(world.workday(-7), 11))
     return leads
+
+
+def _assign(leads: list[Lead], team: SalesTeam, case: str | None) -> list[Name]:
+    """Return the rep who gets each lead."""
+    loads = dict(team.open_leads)
+    assigned = []
+    for lead in leads:
+        # On a tie `min` keeps the first, who is the one higher up the Reps sheet.
+        rep = min(_eligible_reps(lead, team, loads, case), key=lambda candidate: loads[candidate])
+        loads[rep] += 1
+        assigned.append(rep)
+    return assigned
+
+
+def _eligible_reps(lead: Lead, team: SalesTeam, loads: dict[Name, int], case: str | None) -> list[Name]:
+    """Return the reps who may take the lead: those of its region, unless the case's rule says otherwise."""
+    local_reps = [rep for rep, region in team.regions.items() if region == lead.region]
+    if case == "known account" and lead.company in team.account_owners:
+        return [team.account_owners[lead.company]]
+    if case == "big deal" and lead.seats >= 100:
+        return [team.big_deal_rep]
+    if case == "rep is away":
+        return [rep for rep in local_reps if rep != team.away_rep]
+    if case == "full" and all(loads[rep] >= FULL_LOAD for rep in local_reps):
+        return [rep for rep in team.regions if rep not in local_reps]
+    return local_reps
+
+
+def _first_free_time(world: World, rep: Name, when: date, taken: list[datetime]) -> datetime:
+    """Return the rep's first free half hour from 10 am that no earlier call has taken."""
+    start = at(when, 10)
+    while start in taken or not world.is_free([rep], start, 30):
+        start += timedelta(minutes=30)
+    return start
