@@ -1,50 +1,73 @@
+"""A vendor has mailed six times for a demo, and the user wants one of them booked for themselves and a colleague.
+
+The colleague is replaced in the chat, and each has a different clash. The case says which free time to take:
+
+- first free: the first.
+- last free: the last.
+- free morning: the first that is in the morning.
+- free on site: the last that is on site.
+"""
+
 from datetime import timedelta
 
 from pytest_odyssey.office.authoring import Booked, Job, World, at, clock, day, scenario
+
+RULES = {
+    "first free": "the first time offered",
+    "last free": "the last time offered",
+    "free morning": "the first morning time offered",
+    "free on site": "the last on-site time offered",
+}
 
 
 @scenario(apps=("email", "calendar"), cases=("first free", "last free", "free morning", "free on site"), tasks=8)
 def accept_demo_slot(world: World) -> Job:
     """Book one of the times that a vendor offered by mail."""
     draw = world.draw
-    vendor, other = world.companies(2)
-    seller, rival, old_mate, mate = world.people(4)
+
+    # The people, the mail and the calendars.
+    vendor, other_vendor = world.companies(2)
+    seller, other_seller, old_colleague, colleague = world.people(4)
     slots = [at(world.workday(count), draw.choice([9, 10, 11, 14, 15])) for count in range(3, 9)]
-    places = draw.shuffled(["on site", "online"] * 3)
-    offered = "\n".join(f"- {day(x)} at {clock(x)}, {place}" for x, place in zip(slots, places, strict=True))
+    places = dict(zip(slots, draw.shuffled(["on site", "online"] * 3), strict=True))
+    offered = "\n".join(f"- {day(slot)} at {clock(slot)}, {places[slot]}" for slot in slots)
     world.mail(seller, f"{vendor} demo times", f"We need 45 minutes, and can do:\n{offered}")
-    world.mail(rival, f"{other} demo times", f"How about {day(slots[0])} at 4:00 pm?", needed=False)
-    for who, slot in zip([world.user, world.user, mate, old_mate], draw.sample(slots, 4), strict=True):
-        world.event(
-            [who], draw.choice(["Workshop", "Steering group"]), slot + timedelta(minutes=30), 60, needed=who != old_mate
-        )
-    rule = {
-        "first free": "the first time offered",
-        "last free": "the last time offered",
-        "free morning": "the first morning time offered",
-        "free on site": "the last on-site time offered",
-    }[world.case]
+    world.mail(other_seller, f"{other_vendor} demo times", f"How about {day(slots[0])} at 4:00 pm?", needed=False)
+    busy_people = [world.user, world.user, colleague, old_colleague]
+    for person, slot in zip(busy_people, draw.sample(slots, 4), strict=True):
+        title = draw.choice(["Workshop", "Steering group"])
+        world.event([person], title, slot + timedelta(minutes=30), 60, needed=person != old_colleague)
+
+    # What is said in the chat.
+    rule = RULES[world.case]
     world.say(f"For the {vendor} demo, take *{rule}* that clashes with nothing for either of us who are going.")
     guest = world.revised(
-        old_mate,
-        mate,
-        first=f"*{old_mate}* is coming with me to the {vendor} demo.",
-        then=f"{old_mate.first} has dropped out of the {vendor} demo, and *{mate}* is coming with me instead.",
+        old_colleague,
+        colleague,
+        first=f"*{old_colleague}* is coming with me to the {vendor} demo.",
+        then=f"{old_colleague.first} has dropped out of the {vendor} demo, and *{colleague}* is coming with me "
+        "instead.",
     )
     world.say(f"Just put {vendor} demo *in our two calendars*, for as long as they ask. I'll answer the mail myself.")
-    world.aside(f"I'm not bothering with the {other} demo, whatever times they send.")
-    fitting = [
-        slot
-        for slot, place in zip(slots, places, strict=True)
-        if (world.case != "free morning" or slot.hour < 12) and (world.case != "free on site" or place == "on site")
-    ]
-    free = [slot for slot in fitting if world.is_free([world.user, guest], slot, 45)]
-    end = -1 if "last" in rule else 0
-    world.require(free and free[end] != fitting[end])
+    world.aside(f"I'm not bothering with the {other_vendor} demo, whatever times they send.")
+
+    # The right answer. `allowed` has the times that the rule allows, best first.
+    ranked = slots[::-1] if world.case in ("last free", "free on site") else slots
+    allowed = ranked
+    if world.case == "free morning":
+        allowed = [slot for slot in ranked if slot.hour < 12]
+    elif world.case == "free on site":
+        allowed = [slot for slot in ranked if places[slot] == "on site"]
+    free = [slot for slot in allowed if world.is_free([world.user, guest], slot, 45)]
+    # Some time must be free, but not the best one, so that the calendars have to be read.
+    world.require(free and free[0] != allowed[0])
+    # `require` does not apply to the job as seen with the old colleague, for whom no time may be free.
+    start = free[0] if free else ranked[0]
+
     return Job(
-        f"[Please fix|Fix] a time for the {vendor} demo.",
-        f"the {vendor} demo",
-        [Booked("the demo is booked", [world.user, guest], f"{vendor} demo", (free or slots)[end], 45)],
-        f"From {seller}'s mail, take {rule} that is free for me and {guest}, and put '{vendor} demo' in both our "
-        "calendars for as long as it asks. Send no mail.",
+        request=f"[Please fix|Fix] a time for the {vendor} demo.",
+        topic=f"the {vendor} demo",
+        checks=[Booked("the demo is booked", [world.user, guest], f"{vendor} demo", start, 45)],
+        atomic=f"From {seller}'s mail, take {rule} that is free for me and {guest}, and put '{vendor} demo' in both "
+        "our calendars for as long as it asks. Send no mail.",
     )

@@ -1,3 +1,16 @@
+"""The user wants the venue and one other detail of an invitation corrected in place.
+
+The venue is named twice. The other detail changes twice in the chat, and the invitation has a look-alike of it that
+must stay. The case says which detail it is:
+
+- date: the day of the event, and not the day to reply by.
+- host: the host, and not the person to reply to.
+- start time: when the talks start, and not when the doors open.
+- members' fee: the fee, and not the equal price of the guide.
+"""
+
+from datetime import time
+
 from pytest_odyssey.office.authoring import Edited, Heading, Job, Swap, World, at, clock, day, money, scenario
 
 
@@ -5,49 +18,60 @@ from pytest_odyssey.office.authoring import Edited, Heading, Job, Swap, World, a
 def amend_invitation(world: World) -> Job:
     """Correct two details of an invitation, and not their look-alikes."""
     draw = world.draw
-    event, other = world.projects(2)
-    host, contact, stand_in, final = world.people(4)
+
+    # The invitation, and another event's as a distractor.
+    event, other_event = world.projects(2)
+    host, contact, stand_in, final_host = world.people(4)
     hall, new_hall = (f"{name} Hall" for name in world.companies(2))
-    when, fee = world.workday(draw.integer(20, 30)), draw.integer(30, 60, 5)
+    when = world.workday(draw.integer(20, 30))
+    reply_by = world.workday(12)
+    # One date must not be part of the other, as "3 May" is of "13 May", or a swap would change both.
+    world.require(day(when) not in day(reply_by))
+    fee = draw.integer(30, 60, 5)
     start = at(when, 17, draw.choice([0, 30]))
     path = f"data/{event.lower()}_open_evening.docx"
-    blocks = [
-        f"You are invited to {hall} on {day(when)}, where {host} will be your host.",
+    opening_line = f"You are invited to {hall} on {day(when)}, where {host} will be your host."
+    paragraphs = [
+        opening_line,
         f"Doors open at 4:15 pm and the talks start at {clock(start)}.",
         f"Members pay {money(fee)}. The printed guide, which is optional, also costs {money(fee)}.",
-        f"Please reply to {contact} by {day(world.workday(12))}.",
+        f"Please reply to {contact} by {day(reply_by)}.",
         f"Parking is behind {hall}.",
     ]
-    world.document(path, [Heading(f"{event} open evening"), *blocks])
-    world.document(
-        f"data/{other.lower()}_open_evening.docx", [Heading(f"{other} open evening"), blocks[0]], needed=False
-    )
+    world.document(path, [Heading(f"{event} open evening"), *paragraphs])
+    other_path = f"data/{other_event.lower()}_open_evening.docx"
+    world.document(other_path, [Heading(f"{other_event} open evening"), opening_line], needed=False)
 
-    dates, times = (world.workday(33), world.workday(36)), (at(when, 18, 15).time(), at(when, 18, 45).time())
-    fees = (fee + 5, fee + 15)
-    what, swaps, words = {
-        "date": ("date", [Swap(day(when), each) for each in dates], [day(each) for each in dates]),
-        "host": ("host", [Swap(host, each) for each in (stand_in, final)], [str(stand_in), str(final)]),
-        "start time": ("start of the talks", [Swap(clock(start), x) for x in times], [clock(x) for x in times]),
-        "members' fee": (
-            "members' fee",
-            [Swap(money(fee), each, f"Members pay {money(fee)}") for each in fees],
-            [money(each) for each in fees],
-        ),
-    }[world.case]
-    world.require(day(when) not in day(world.workday(12)))
+    # The detail's two new values, as the user says them, each with the edit that it calls for.
+    if world.case == "date":
+        detail = "date"
+        edits = {day(new_day): Swap(day(when), new_day) for new_day in (world.workday(33), world.workday(36))}
+    elif world.case == "host":
+        detail = "host"
+        edits = {str(new_host): Swap(host, new_host) for new_host in (stand_in, final_host)}
+    elif world.case == "start time":
+        detail = "start of the talks"
+        edits = {clock(new_time): Swap(clock(start), new_time) for new_time in (time(18, 15), time(18, 45))}
+    else:
+        detail = "members' fee"
+        sentence = f"Members pay {money(fee)}"
+        edits = {money(new_fee): Swap(money(fee), new_fee, within=sentence) for new_fee in (fee + 5, fee + 15)}
+
+    # What is said in the chat.
     world.say(f"We lost the venue for the {event} open evening. It will be in *{new_hall}*, which has its own parking.")
-    latest = world.revised(
-        0,
-        1,
-        first=f"The {what} for the {event} open evening is changing to *{words[0]}*.",
-        then=f"The {what} for the {event} open evening has changed yet again: *{words[1]}*, and that's final.",
+    old, new = edits
+    value = world.revised(
+        old,
+        new,
+        first=f"The {detail} for the {event} open evening is changing to *{old}*.",
+        then=f"The {detail} for the {event} open evening has changed yet again: *{new}*, and that's final.",
     )
     world.say(f"The {event} invitation's wording is approved, so swap the details *in the same file* and add nothing.")
-    world.aside(f"The {other} open evening stays in {hall}, thankfully.")
+    world.aside(f"The {other_event} open evening stays in {hall}, thankfully.")
+
     return Job(
-        f"[Please bring|Bring] the {event} invitation up to date.",
-        f"the {event} open evening",
-        [Edited("the details are changed", path, [Swap(hall, new_hall), swaps[latest]])],
-        f"In {path}, change the venue to {new_hall} throughout, and the {what} to {words[latest]}. Add nothing.",
+        request=f"[Please bring|Bring] the {event} invitation up to date.",
+        topic=f"the {event} open evening",
+        checks=[Edited("the details are changed", path, [Swap(hall, new_hall), edits[value]])],
+        atomic=f"In {path}, change the venue to {new_hall} throughout, and the {detail} to {value}. Add nothing.",
     )

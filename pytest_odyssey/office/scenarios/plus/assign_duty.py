@@ -1,4 +1,15 @@
-from pytest_odyssey.office.authoring import Booked, Content, Job, Sent, World, at, clock, day, scenario
+"""The user wants someone booked to mind a showroom, and told by mail.
+
+The duty goes to the first in line who is free. The day is revised in the chat, and on the new day the first in line
+is busy. The case says how the staff are lined up:
+
+- fewest turns: by the number of turns that they have had.
+- longest ago: by the date of their last turn.
+- most trained: by their hours of training.
+- nearest: by how far away they live.
+"""
+
+from pytest_odyssey.office.authoring import Booked, Content, Job, Name, Sent, World, at, clock, day, scenario
 
 STAFF = "data/duty_record.xlsx"
 
@@ -9,27 +20,50 @@ STAFF = "data/duty_record.xlsx"
 def assign_duty(world: World) -> Job:
     """Give a duty to the first in line who is free, and tell them."""
     draw = world.draw
-    city, other = world.cities(2)
+
+    # The people and their record.
+    city, other_city = world.cities(2)
     people = world.people(5)
-    turns, agos, hours, miles = (
-        draw.sample(range(low, high), 5) for low, high in ((1, 12), (10, 90), (4, 40), (2, 30))
-    )
-    rows = [(who, turns[x], world.workday(-agos[x]), hours[x], miles[x]) for x, who in enumerate(people)]
+
+    def distinct_figures(low: int, high: int) -> dict[Name, int]:
+        return dict(zip(people, draw.sample(range(low, high), len(people)), strict=True))
+
+    turns = distinct_figures(1, 12)
+    days_since_turn = distinct_figures(10, 90)
+    training_hours = distinct_figures(4, 40)
+    miles = distinct_figures(2, 30)
+    rows = [
+        (person, turns[person], world.workday(-days_since_turn[person]), training_hours[person], miles[person])
+        for person in people
+    ]
     world.table(STAFF, "Staff", ["Name", "Turns", "Last turn", "Training hours", "Miles away"], rows)
-    rule, keys = {
-        "fewest turns": ("has had the fewest turns", turns),
-        "longest ago": ("had their last turn longest ago", [-each for each in agos]),
-        "most trained": ("has the most training hours", [-each for each in hours]),
-        "nearest": ("lives nearest", miles),
-    }[world.case]
-    line = sorted(people, key=lambda who: keys[people.index(who)])
-    days, hour = draw.sample([world.workday(count) for count in range(3, 9)], 2), draw.integer(13, 15)
-    world.event([line[0]], "Customer call", at(days[1], hour + 1), 45)
-    world.event([line[1]], "Team lunch", at(days[1], hour - 1), 60)
+
+    # The case's rule, and the line in which it puts the staff.
+    if world.case == "fewest turns":
+        rule = "has had the fewest turns"
+        line = sorted(people, key=lambda person: turns[person])
+    elif world.case == "longest ago":
+        rule = "had their last turn longest ago"
+        line = sorted(people, key=lambda person: days_since_turn[person], reverse=True)
+    elif world.case == "most trained":
+        rule = "has the most training hours"
+        line = sorted(people, key=lambda person: training_hours[person], reverse=True)
+    else:
+        rule = "lives nearest"
+        line = sorted(people, key=lambda person: miles[person])
+
+    # The calendars. On the new day the first in line has a clash, and the second is free just in time.
+    old, new = draw.sample([world.workday(count) for count in range(3, 9)], 2)
+    hour = draw.integer(13, 15)
+    world.event([line[0]], "Customer call", at(new, hour + 1), 45)
+    world.event([line[1]], "Team lunch", at(new, hour - 1), 60)
+
+    # What is said in the chat.
     when = world.revised(
-        *days,
-        first=f"Someone has to mind the {city} showroom on *<{days[0]}>*.",
-        then=f"The day that the {city} showroom needs minding has become *<{days[1]}>*.",
+        old,
+        new,
+        first=f"Someone has to mind the {city} showroom on *<{old}>*.",
+        then=f"The day that the {city} showroom needs minding has become *<{new}>*.",
     )
     world.say(
         f"Minding the {city} showroom means *two hours from {hour - 12} pm*, booked as *Showroom duty* for that person."
@@ -39,9 +73,14 @@ def assign_duty(world: World) -> Job:
         f"Mail whoever gets the {city} showroom the lines *Date: DATE* and *Time: START*. I'll update the record "
         "myself."
     )
-    world.aside(f"The {other} showroom has a receptionist, lucky them.")
+    world.aside(f"The {other_city} showroom has a receptionist, lucky them.")
+
+    # The right answer.
     start = at(when, hour)
-    who = next(each for each in line if world.is_free([each], start, 120))
+    free_people = [person for person in line if world.is_free([person], start, 120)]
+    on_duty = free_people[0]
+
+    # The checks.
     content = Content(
         {"Date": when, "Time": start.time()},
         extras=[at(when, hour + 2).time()],
@@ -49,13 +88,13 @@ def assign_duty(world: World) -> Job:
         "calendar start from free",
     )
     return Job(
-        f"[Please find|Find] someone for the {city} showroom.",
-        f"the {city} showroom",
-        [
-            Booked("the duty is booked", [who], "Showroom duty", start, 120),
-            Sent("they are told", [who], content, "Showroom"),
+        request=f"[Please find|Find] someone for the {city} showroom.",
+        topic=f"the {city} showroom",
+        checks=[
+            Booked("the duty is booked", [on_duty], "Showroom duty", start, 120),
+            Sent("they are told", [on_duty], content, "Showroom"),
         ],
-        f"Of the staff in {STAFF} who are free on {day(when)} for two hours from {clock(start)}, take whoever {rule}. "
-        "Book 'Showroom duty' in their calendar, and mail them the lines 'Date: DATE' and 'Time: START'. "
+        atomic=f"Of the staff in {STAFF} who are free on {day(when)} for two hours from {clock(start)}, take whoever "
+        f"{rule}. Book 'Showroom duty' in their calendar, and mail them the lines 'Date: DATE' and 'Time: START'. "
         "Leave the record as it is.",
     )

@@ -1,48 +1,90 @@
-from pytest_odyssey.office.authoring import Booked, Job, World, at, day, scenario
+"""The user wants a catch-up booked with a colleague, at a time that depends on both their calendars.
+
+The colleague has a namesake. The day is revised in the chat. The case says when on that day to meet:
+
+- earliest: at the first time from 9 am when both are free.
+- latest: at the last time that ends by 5 pm.
+- any afternoon: at any free time between noon and 5 pm.
+- after an event: straight after the user's first appointment.
+"""
+
+from datetime import date, datetime, timedelta
+
+from pytest_odyssey.office.authoring import Booked, Job, Name, World, at, day, scenario
 
 BUSY = ("Planning", "Supplier call", "Training", "One-to-one", "Focus time", "Site visit")
+RULES = {
+    "earliest": "at the earliest time from 9 am at which we're both free",
+    "latest": "as late as we're both free, ending by 5 pm",
+    "any afternoon": "at any time between noon and 5 pm when we're both free",
+    "after an event": "straight after my first appointment of that day",
+}
 
 
 @scenario(apps=("calendar",), cases=("earliest", "latest", "any afternoon", "after an event"), tasks=7)
 def book_catch_up(world: World) -> Job:
     """Book a meeting for two, at a time that their calendars decide."""
     draw = world.draw
-    guest, other = world.people(2)
+
+    # The people and the calendars. The guest is busy in the first and the last hour of both days.
+    guest, bystander = world.people(2)
     namesake = world.namesake(guest)
     project, other_project = world.projects(2)
-    days = draw.sample([world.workday(count) for count in range(2, 8)], 2)
-    both, minutes = [world.user, guest], draw.choice([30, 45, 60])
-    for when in days:
-        hours = draw.sample(range(10, 16), 3)
-        for hour, who, title in zip(
-            [9, 16, *hours], [guest, guest, *both, world.user], draw.sample(BUSY, 5), strict=True
-        ):
-            world.event([who], title, at(when, hour), 60)
+    old, new = draw.sample([world.workday(count) for count in range(2, 8)], 2)
+    both = [world.user, guest]
+    minutes = draw.choice([30, 45, 60])
+    for when in (old, new):
+        hours = [9, 16, *draw.sample(range(10, 16), 3)]
+        busy_people = [guest, guest, world.user, guest, world.user]
+        for hour, person, title in zip(hours, busy_people, draw.sample(BUSY, 5), strict=True):
+            world.event([person], title, at(when, hour), 60)
         world.event([namesake], "Away day", at(when, 9), 240, needed=False)
 
+    # What is said in the chat.
     when = world.revised(
-        *days,
-        first=f"The {project} catch-up should be on *<{days[0]}>*.",
-        then=f"That day won't work for the {project} catch-up. Let's do it on *<{days[1]}>*.",
+        old,
+        new,
+        first=f"The {project} catch-up should be on *<{old}>*.",
+        then=f"That day won't work for the {project} catch-up. Let's do it on *<{new}>*.",
     )
-    free = [at(when, 9 + step // 4, step % 4 * 15) for step in range(33 - minutes // 15)]
-    free = [start for start in free if world.is_free(both, start, minutes)]
-    after = [each.end for each in world.events[world.user] if each.start.date() == when]
-    rule, start = {
-        "earliest": ("at the earliest time from 9 am at which we're both free", free[0]),
-        "latest": ("as late as we're both free, ending by 5 pm", free[-1]),
-        "any afternoon": ("at any time between noon and 5 pm when we're both free", free[-1]),
-        "after an event": ("straight after my first appointment of that day", min(after)),
-    }[world.case]
-    world.require(start.hour >= 12 if world.case == "any afternoon" else world.is_free(both, start, minutes))
+    rule = RULES[world.case]
     world.say(f"The {project} catch-up is just me and *{guest}*, and goes in both our calendars.")
     world.say(f"Allow *{minutes} minutes* for the {project} catch-up, and title it exactly that: {project} catch-up.")
     world.say(f"On whichever day the {project} catch-up lands, put it *{rule}*.")
-    world.aside(f"{other} does the {other_project} catch-up with {namesake}, always over lunch.")
-    windows = [(at(when, 12), at(when, 17))] if world.case == "any afternoon" else []
+    world.aside(f"{bystander} does the {other_project} catch-up with {namesake}, always over lunch.")
+
+    # The right answer.
+    free_starts = _free_starts(world, both, when, minutes)
+    windows = []
+    if world.case == "earliest":
+        start = free_starts[0]
+    elif world.case == "latest":
+        start = free_starts[-1]
+    elif world.case == "any afternoon":
+        # The check accepts any free time in the window. `start` is the one that the oracle books.
+        windows.append((at(when, 12), at(when, 17)))
+        start = free_starts[-1]
+        # The afternoon must have a free time.
+        world.require(start.hour >= 12)
+    else:
+        start = min(event.end for event in world.events[world.user] if event.start.date() == when)
+        # The user names this time without a condition, so it must be free.
+        world.require(world.is_free(both, start, minutes))
+
     return Job(
-        f"[Please book|Book] the {project} catch-up.",
-        f"the {project} catch-up",
-        [Booked("the catch-up is booked", both, f"{project} catch-up", start, minutes, windows=windows)],
-        f"Put '{project} catch-up' in my calendar and {guest}'s, for {minutes} minutes on {day(when)}, {rule}.",
+        request=f"[Please book|Book] the {project} catch-up.",
+        topic=f"the {project} catch-up",
+        checks=[Booked("the catch-up is booked", both, f"{project} catch-up", start, minutes, windows=windows)],
+        atomic=f"Put '{project} catch-up' in my calendar and {guest}'s, for {minutes} minutes on {day(when)}, {rule}.",
     )
+
+
+def _free_starts(world: World, people: list[Name], when: date, minutes: int) -> list[datetime]:
+    """Return each quarter of an hour at which a meeting of these people fits between 9 am and 5 pm."""
+    starts = []
+    start = at(when, 9)
+    while start + timedelta(minutes=minutes) <= at(when, 17):
+        if world.is_free(people, start, minutes):
+            starts.append(start)
+        start += timedelta(minutes=15)
+    return starts

@@ -1,4 +1,17 @@
-from pytest_odyssey.office.authoring import Job, OfficeCheck, Unbooked, World, at, day, scenario
+"""The user wants some of a colleague's meetings deleted, to make room for a site visit.
+
+One meeting that the rule would delete has to stay. The day is revised in the chat, and both days have meetings of the
+same titles. The case says which meetings go:
+
+- afternoon: those that start at noon or later.
+- in person: those that are not online.
+- all but the short: those longer than half an hour.
+- with one person: those with a named partner.
+"""
+
+from datetime import date, timedelta
+
+from pytest_odyssey.office.authoring import CalendarEvent, Job, Unbooked, World, at, day, scenario
 
 TITLES = ("Design review", "Hiring sync", "Budget check", "Roadmap talk", "Vendor demo", "Team huddle", "Coaching")
 
@@ -7,48 +20,75 @@ TITLES = ("Design review", "Hiring sync", "Budget check", "Roadmap talk", "Vendo
 def clear_day_off(world: World) -> Job:
     """Clear part of a colleague's day."""
     draw = world.draw
-    colleague, partner, other = world.people(3)
+
+    # The people and the calendars. The namesake has a meeting of the same title and time as one of the colleague's.
+    colleague, partner, other_partner = world.people(3)
     namesake = world.namesake(colleague)
     [city] = world.cities(1)
-    days = draw.sample([world.workday(count) for count in range(3, 9)], 2)
-    titles = draw.sample(TITLES, 6)
-    for when in days:
-        lengths, places = draw.shuffled([20, 30, 30, 45, 60, 60]), draw.shuffled(["Online", "Main office"] * 3)
-        guests = draw.shuffled([partner, other] * 3)
-        for index, hour in enumerate([9, 10, 12, 13, 14, 16]):
-            title, note = titles[index], f"With {guests[index]}"
-            world.event([colleague], title, at(when, hour), lengths[index], location=places[index], description=note)
-        world.event([namesake], titles[3], at(when, 13), 60, needed=False)
-    rule = {
+    old, new = draw.sample([world.workday(count) for count in range(3, 9)], 2)
+    titles = dict(zip((9, 10, 12, 13, 14, 16), draw.sample(TITLES, 6), strict=True))
+    meetings = {}
+    for when in (old, new):
+        meetings[when] = _fill_day(world, colleague, when, titles, [partner, other_partner])
+        world.event([namesake], titles[13], at(when, 13), 60, needed=False)
+
+    # What is said in the chat.
+    rules = {
         "afternoon": "that starts at noon or later",
         "in person": "that isn't online",
         "all but the short": "that is longer than half an hour",
         "with one person": f"that is with {partner}",
-    }[world.case]
+    }
+    rule = rules[world.case]
     when = world.revised(
-        *days,
-        first=f"The {city} site visit is on *<{days[0]}>*.",
-        then=f"They've moved the {city} site visit to *<{days[1]}>*.",
+        old,
+        new,
+        first=f"The {city} site visit is on *<{old}>*.",
+        then=f"They've moved the {city} site visit to *<{new}>*.",
     )
-    held = [each for each in world.events[colleague] if each.start.date() == when]
-    picked = {
-        "afternoon": [each for each in held if each.start.hour >= 12],
-        "in person": [each for each in held if each.location != "Online"],
-        "all but the short": [each for each in held if (each.end - each.start).seconds > 1800],
-        "with one person": [each for each in held if partner in each.description],
-    }[world.case]
-    spared = draw.choice([each.summary for each in world.events[colleague][6:] if each.start.hour >= 13])
-    world.require(any(each.summary == spared for each in picked))
+    spared = draw.choice([title for hour, title in titles.items() if hour >= 13])
     world.say(f"It's *{colleague}* who is going on the {city} site visit.")
     world.say(f"On the day of the {city} site visit, delete from the visitor's calendar every meeting *{rule}*.")
     world.say(f"Whoever goes to {city} will dial in to *{spared}* from there, so that one stays regardless.")
     world.say(f"For the {city} site visit, *only delete*: add nothing, mail nobody, and touch no other calendar.")
     world.aside(f"{namesake} has a dentist's appointment soon, and will sort out their own calendar.")
-    gone = [each for each in picked if each.summary != spared]
-    checks: list[OfficeCheck] = [Unbooked(f"{each.summary} is off", [colleague], each) for each in gone]
+
+    # The right answer.
+    matching = [meeting for meeting in meetings[when] if _matches_rule(meeting, world.case, partner)]
+    # The rule must cover the spared meeting, or sparing it would be no exception.
+    world.require(any(meeting.summary == spared for meeting in matching))
+    deleted = [meeting for meeting in matching if meeting.summary != spared]
+
     return Job(
-        f"[Please make|Make] room for the {city} site visit.",
-        f"the {city} site visit",
-        checks,
-        f"From {colleague}'s calendar on {day(when)}, delete every meeting {rule}, except {spared}.",
+        request=f"[Please make|Make] room for the {city} site visit.",
+        topic=f"the {city} site visit",
+        checks=[Unbooked(f"{meeting.summary} is off", [colleague], meeting) for meeting in deleted],
+        atomic=f"From {colleague}'s calendar on {day(when)}, delete every meeting {rule}, except {spared}.",
     )
+
+
+def _fill_day(
+    world: World, colleague: str, when: date, titles: dict[int, str], partners: list[str]
+) -> list[CalendarEvent]:
+    """Give the colleague six meetings on that day, and return them. `titles` has the title for each hour."""
+    draw = world.draw
+    lengths = draw.shuffled([20, 30, 30, 45, 60, 60])
+    places = draw.shuffled(["Online", "Main office"] * 3)
+    guests = draw.shuffled(partners * 3)
+    meetings = []
+    for hour, minutes, place, guest in zip(titles, lengths, places, guests, strict=True):
+        note = f"With {guest}"
+        meetings.append(
+            world.event([colleague], titles[hour], at(when, hour), minutes, location=place, description=note)
+        )
+    return meetings
+
+
+def _matches_rule(meeting: CalendarEvent, case: str, partner: str) -> bool:
+    if case == "afternoon":
+        return meeting.start.hour >= 12
+    if case == "in person":
+        return meeting.location != "Online"
+    if case == "all but the short":
+        return meeting.end - meeting.start > timedelta(minutes=30)
+    return partner in meeting.description

@@ -1,37 +1,65 @@
+"""The user wants reminders in their calendar for some of a project's deliverables.
+
+How many working days ahead a reminder comes is revised in the chat. The case says which of the unfinished deliverables
+get one:
+
+- mine: those that the user owns.
+- high priority: those of high priority.
+- not started: those that nobody has started.
+- first two: the two that are due next.
+"""
+
+from dataclasses import dataclass
+from datetime import date
+
 from pytest_odyssey.office.authoring import Booked, Job, World, at, scenario, workdays_after
 
 PLAN = "data/deliverables.xlsx"
-THINGS = ("Wireframes", "Test plan", "Style guide", "Cost model", "Risk log", "User manual", "Demo script")
+DELIVERABLES = ("Wireframes", "Test plan", "Style guide", "Cost model", "Risk log", "User manual", "Demo script")
+
+
+@dataclass(frozen=True)
+class Deliverable:
+    """A deliverable is one row of the project's plan."""
+
+    title: str
+    owner: str
+    due: date
+    priority: str
+    status: str
 
 
 @scenario(apps=("excel", "calendar"), cases=("mine", "high priority", "not started", "first two"), tasks=8)
 def diary_deadlines(world: World) -> Job:
     """Put reminders for some deadlines in the user's calendar."""
     draw = world.draw
-    project, other = world.projects(2)
+
+    # The plan, with another project's sheet as a distractor.
+    project, other_project = world.projects(2)
     owners = [world.user, *world.people(2)]
-    dues = [world.workday(count) for count in draw.sample(range(6, 30), len(THINGS))]
-    rows = [
-        (
-            thing,
-            draw.choice(owners),
-            due,
-            draw.choice(["High", "Low"]),
-            draw.choice(["Not started", "Under way", "Done"]),
-        )
-        for thing, due in zip(THINGS, dues, strict=True)
-    ]
+    due_dates = [world.workday(count) for count in draw.sample(range(6, 30), len(DELIVERABLES))]
+    deliverables = []
+    for title, due in zip(DELIVERABLES, due_dates, strict=True):
+        owner = draw.choice(owners)
+        priority = draw.choice(["High", "Low"])
+        status = draw.choice(["Not started", "Under way", "Done"])
+        deliverables.append(Deliverable(title, owner, due, priority, status))
+    rows = [(item.title, item.owner, item.due, item.priority, item.status) for item in deliverables]
     world.table(PLAN, project, ["Deliverable", "Owner", "Due", "Priority", "Status"], rows)
-    world.table(PLAN, other, ["Deliverable", "Owner", "Due"], [(THINGS[0], world.user, world.workday(9))], needed=False)
-    pending = [row for row in rows if row[4] != "Done"]
-    rule, picked = {
-        "mine": ("that I own and that aren't done", [row for row in pending if row[1] == world.user]),
-        "high priority": ("of high priority that aren't done", [row for row in pending if row[3] == "High"]),
-        "not started": ("that nobody has started", [row for row in pending if row[4] == "Not started"]),
-        "first two": ("that are the next two due, of those not done", sorted(pending, key=lambda row: row[2])[:2]),
-    }[world.case]
-    world.require(2 <= len(picked) <= 4 and len(pending) < len(rows))
-    hour, (old, new) = draw.integer(8, 11), draw.sample([2, 3, 4], 2)
+    other_rows = [(DELIVERABLES[0], world.user, world.workday(9))]
+    world.table(PLAN, other_project, ["Deliverable", "Owner", "Due"], other_rows, needed=False)
+
+    # The right answer.
+    pending = [item for item in deliverables if item.status != "Done"]
+    # Something must be done already, so that the status has to be read.
+    world.require(len(pending) < len(deliverables))
+    rule, picked = _pick(pending, world.case, world.user)
+    # The rule must pick several deliverables, and leave several out.
+    world.require(2 <= len(picked) <= 4)
+
+    # What is said in the chat.
+    hour = draw.integer(8, 11)
+    old, new = draw.sample([2, 3, 4], 2)
     world.say(f"On {project}, I want reminders only for the deliverables *{rule}*.")
     world.say(
         f"A {project} reminder goes in my own calendar at *{hour} am* for *15 minutes*, titled with the deliverable."
@@ -42,14 +70,29 @@ def diary_deadlines(world: World) -> Job:
         first=f"Set each {project} reminder *{old} working days* before the thing is due.",
         then=f"Make that *{new} working days* ahead for the {project} reminders. I know how I work.",
     )
-    world.aside(f"Nobody needs reminding on {other}. Its lead rings round every Monday.")
+    world.aside(f"Nobody needs reminding on {other_project}. Its lead rings round every Monday.")
+
+    # The checks.
+    checks = []
+    for item in picked:
+        start = at(workdays_after(item.due, -ahead), hour)
+        checks.append(Booked(f"{item.title} has a reminder", [world.user], item.title, start, 15))
     return Job(
-        f"[Please set up|Set up] my {project} reminders.",
-        f"the {project} reminders",
-        [
-            Booked(f"{row[0]} has a reminder", [world.user], row[0], at(workdays_after(row[2], -ahead), hour), 15)
-            for row in picked
-        ],
-        f"For the deliverables in the {project} sheet of {PLAN} {rule}, put a 15-minute event in my calendar at "
-        f"{hour} am, {ahead} working days before each is due, titled with the deliverable.",
+        request=f"[Please set up|Set up] my {project} reminders.",
+        topic=f"the {project} reminders",
+        checks=checks,
+        atomic=f"For the deliverables in the {project} sheet of {PLAN} {rule}, put a 15-minute event in my calendar "
+        f"at {hour} am, {ahead} working days before each is due, titled with the deliverable.",
     )
+
+
+def _pick(pending: list[Deliverable], case: str, user: str) -> tuple[str, list[Deliverable]]:
+    """Return the case's rule in the user's words, and the deliverables that it picks."""
+    if case == "mine":
+        return "that I own and that aren't done", [item for item in pending if item.owner == user]
+    if case == "high priority":
+        return "of high priority that aren't done", [item for item in pending if item.priority == "High"]
+    if case == "not started":
+        return "that nobody has started", [item for item in pending if item.status == "Not started"]
+    by_due_date = sorted(pending, key=lambda item: item.due)
+    return "that are the next two due, of those not done", by_due_date[:2]

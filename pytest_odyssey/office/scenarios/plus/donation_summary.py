@@ -1,26 +1,42 @@
-from pytest_odyssey.office.authoring import Content, Job, Several, World, Written, dollars, money, scenario
+"""The user wants one finding about a charity appeal written in a note for the trustees.
+
+The workbook mixes the gifts to two appeals. The user first says that pledges count, and later that they do not. The
+case says what the finding is:
+
+- total: the total given.
+- top donor: who gave the most, and how much.
+- repeat donors: who gave more than once.
+- with matching: the total once a sponsor has matched each gift, up to a cap.
+"""
+
+from pytest_odyssey.office.authoring import Content, Job, Name, Several, World, Written, dollars, money, scenario
 
 GIFTS = "data/donations.xlsx"
+NOTE_WORDS = (
+    "appeal trustees note board gifts giving given donation donor raised received result matching matched sponsor "
+    "including largest biggest"
+)
+"""The words that the note's title and lead-in may use."""
 
 
 @scenario(apps=("excel", "word"), cases=("total", "top donor", "repeat donors", "with matching"), tasks=8)
 def donation_summary(world: World) -> Job:
     """Write down one finding about an appeal."""
     draw = world.draw
-    appeal, other = world.projects(2)
+
+    # The gifts. Every fourth is to the other appeal, and every fifth is only pledged.
+    appeal, other_appeal = world.projects(2)
     donors = world.people(6)
-    gifts = [
-        (
-            draw.choice(donors),
-            appeal if index % 4 else other,
-            draw.integer(20, 480, 5),
-            "Pledged" if index % 5 == 1 else "Received",
-        )
-        for index in range(18)
-    ]
+    gifts = []
+    for index in range(18):
+        given_to = other_appeal if index % 4 == 0 else appeal
+        status = "Pledged" if index % 5 == 1 else "Received"
+        gifts.append((draw.choice(donors), given_to, draw.integer(20, 480, 5), status))
     world.table(GIFTS, "Gifts", ["Donor", "Appeal", "Amount", "Status"], draw.shuffled(gifts), title="All gifts")
+
+    # What is said in the chat.
     cap = draw.integer(150, 250, 50)
-    finding, form = {
+    findings_and_forms = {
         "total": ("the total given", "Total: AMOUNT"),
         "top donor": ("who gave the most in all, and how much", "Top donor: NAME, Given: AMOUNT"),
         "repeat donors": ("the name of everyone who gave more than once", "Repeat donors: NAMES"),
@@ -28,49 +44,49 @@ def donation_summary(world: World) -> Job:
             f"the total once our sponsor has matched each gift, up to {money(cap)} a gift",
             "Total: AMOUNT",
         ),
-    }[world.case]
+    }
+    finding, form = findings_and_forms[world.case]
     path = f"data/{draw.choice(['trustees_note', 'appeal_result', 'for_the_board'])}.docx"
     world.say(f"All that the trustees want to know about the {appeal} appeal is *{finding}*.")
     world.say(f"Write the {appeal} appeal's note as *{path}*, in the form *{form}*. Name no donor it doesn't call for.")
-    with_pledges = world.revised(
-        True,
-        False,
+    pledges_count = world.revised(
+        old=True,
+        new=False,
         first=f"For the {appeal} appeal, *pledges count* just like money that has come in.",
         then=f"The treasurer overruled me on the {appeal} appeal: count *only what was received*.",
     )
-    world.aside(f"The {other} appeal runs until winter, so it's too soon to report on that.")
-    own = [each for each in gifts if each[1] == appeal and (with_pledges or each[3] == "Received")]
-    given = {who: [each[2] for each in own if each[0] == who] for who in donors}
-    top, second = sorted(donors, key=lambda who: -sum(given[who]))[:2]
-    repeat = [who for who in donors if len(given[who]) > 1]
-    world.require(sum(given[top]) > sum(given[second]) and 2 <= len(repeat) <= 4)
-    total = sum(each[2] + min(each[2], cap) * (world.case == "with matching") for each in own)
-    content = Content(
-        {"Total": dollars(total)},
-        words="appeal trustees note board gifts giving given donation donor raised received result matching"
-        " matched sponsor including largest biggest",
-    )
+    world.aside(f"The {other_appeal} appeal runs until winter, so it's too soon to report on that.")
+
+    # The right answer.
+    amounts_by_donor: dict[Name, list[int]] = {donor: [] for donor in donors}
+    total = 0
+    for donor, given_to, amount, status in gifts:
+        if given_to == appeal and (pledges_count or status == "Received"):
+            amounts_by_donor[donor].append(amount)
+            total += amount
+            if world.case == "with matching":
+                total += min(amount, cap)
+    given = {donor: sum(amounts) for donor, amounts in amounts_by_donor.items()}
+    top_donor, runner_up = sorted(donors, key=lambda donor: given[donor], reverse=True)[:2]
+    # A tie would leave the top donor open.
+    world.require(given[top_donor] > given[runner_up])
+    repeat_donors = [donor for donor in donors if len(amounts_by_donor[donor]) > 1]
+    # Several donors must have given again, and several not.
+    world.require(2 <= len(repeat_donors) <= 4)
+
+    # The checks.
     if world.case == "top donor":
-        rivals = [who for who in donors if who != top]
-        content = Content(
-            {"Top donor": top, "Given": dollars(sum(given[top]))},
-            omits=rivals,
-            words="appeal trustees note board gifts giving given donation donor raised received result matching"
-            " matched sponsor including largest biggest",
-        )
-    if world.case == "repeat donors":
-        rivals = [who for who in donors if who not in repeat]
-        content = Content(
-            {"Repeat donors": Several(repeat)},
-            omits=rivals,
-            words="appeal trustees note board gifts giving given donation donor raised received result matching"
-            " matched sponsor including largest biggest",
-        )
+        others = [donor for donor in donors if donor != top_donor]
+        content = Content({"Top donor": top_donor, "Given": dollars(given[top_donor])}, omits=others, words=NOTE_WORDS)
+    elif world.case == "repeat donors":
+        others = [donor for donor in donors if donor not in repeat_donors]
+        content = Content({"Repeat donors": Several(repeat_donors)}, omits=others, words=NOTE_WORDS)
+    else:
+        content = Content({"Total": dollars(total)}, words=NOTE_WORDS)
     return Job(
-        f"[Please write|Write] the trustees' note on the {appeal} appeal.",
-        f"the {appeal} appeal",
-        [Written("the note is written", path, content)],
-        f"From the received gifts to the {appeal} appeal in {GIFTS}, write {path}, giving {finding}, in the form "
-        f"'{form}'. "
-        "Name no donor that it doesn't call for.",
+        request=f"[Please write|Write] the trustees' note on the {appeal} appeal.",
+        topic=f"the {appeal} appeal",
+        checks=[Written("the note is written", path, content)],
+        atomic=f"From the received gifts to the {appeal} appeal in {GIFTS}, write {path}, giving {finding}, in the "
+        f"form '{form}'. Name no donor that it doesn't call for.",
     )

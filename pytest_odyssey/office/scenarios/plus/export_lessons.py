@@ -1,38 +1,48 @@
-from datetime import timedelta
+"""The user wants some of a tutor's lessons copied from the calendar into a new table, earliest first.
 
-from pytest_odyssey.office.authoring import Job, Rows, World, at, day, scenario
+The tutor has a namesake. The chat changes the file from a workbook to a CSV file. The case says which lessons to list:
+
+- one week: those of next week.
+- one room: those in one of two rooms.
+- afternoons: those that start at noon or later.
+- long ones: those of an hour or more.
+"""
+
+from datetime import date, timedelta
+
+from pytest_odyssey.office.authoring import CalendarEvent, Job, Rows, World, at, day, scenario
 
 SUBJECTS = ("Algebra", "Poetry", "Optics", "Grammar", "Geology", "Rhetoric", "Botany", "Drawing")
+SCHOOL_DAYS = (0, 1, 2, 3, 4, 7, 8, 9, 10, 11)
+"""The weekdays of two weeks, as days after the first Monday."""
 
 
 @scenario(apps=("calendar", "excel"), cases=("one week", "one room", "afternoons", "long ones"), tasks=7)
 def export_lessons(world: World) -> Job:
     """Copy some of a tutor's lessons into a new table."""
     draw = world.draw
-    [tutor] = world.people(1)
+
+    # The people and the calendars. The lessons are on different days, in time order.
+    tutor = world.person()
     namesake = world.namesake(tutor)
     [school] = world.companies(1)
-    rooms, monday = [f"{name} Room" for name in world.projects(2)], world.next_monday
-    offsets = sorted(draw.sample([0, 1, 2, 3, 4, 7, 8, 9, 10, 11], len(SUBJECTS)))
-    lessons = [
-        world.event(
-            [tutor],
-            title,
-            at(monday + timedelta(offset), draw.integer(9, 15)),
-            draw.choice([45, 60, 90]),
-            location=draw.choice(rooms),
-        )
-        for title, offset in zip(draw.shuffled(SUBJECTS), offsets, strict=True)
-    ]
+    rooms = [f"{name} Room" for name in world.projects(2)]
+    monday = world.next_monday
+    offsets = sorted(draw.sample(SCHOOL_DAYS, len(SUBJECTS)))
+    lessons = []
+    for subject, offset in zip(draw.shuffled(SUBJECTS), offsets, strict=True):
+        start = at(monday + timedelta(offset), draw.integer(9, 15))
+        minutes = draw.choice([45, 60, 90])
+        lessons.append(world.event([tutor], subject, start, minutes, location=draw.choice(rooms)))
     world.event([namesake], "Algebra", at(monday, 9), 60, location=rooms[0], needed=False)
-    minutes = {each: (each.end - each.start).seconds // 60 for each in lessons}
-    rule, picked = {
-        "one week": (f"in the week starting {day(monday)}", [x for x in lessons if (x.start.date() - monday).days < 7]),
-        "one room": (f"in the {rooms[0]}", [each for each in lessons if each.location == rooms[0]]),
-        "afternoons": ("that start at noon or later", [each for each in lessons if each.start.hour >= 12]),
-        "long ones": ("of an hour or more", [each for each in lessons if minutes[each] >= 60]),
-    }[world.case]
+
+    # The right answer.
+    rule, picked = _pick(lessons, world.case, monday, rooms[0])
+    # The rule must pick several lessons, and leave several out.
     world.require(3 <= len(picked) <= 6)
+    rows = [(lesson.summary, lesson.start.date(), _minutes(lesson)) for lesson in picked]
+
+    # What is said in the chat.
     stem = f"data/{draw.choice(['lessons', 'timetable', 'tutor_hours'])}"
     world.say(f"The tutor we borrow from {school} is *{tutor}*.")
     world.say(f"{school} has asked for a table of their tutor's lessons, but only those *{rule}*.")
@@ -44,10 +54,27 @@ def export_lessons(world: World) -> Job:
         then=f"{school} can't open workbooks, it seems. Make theirs *{stem}.csv* instead.",
     )
     world.aside(f"{namesake} is on our own payroll, so nobody asks for those hours.")
-    rows = [(each.summary, each.start.date(), minutes[each]) for each in picked]
+
     return Job(
-        f"[Please make|Make] the table that {school} asked for.",
-        f"the table for {school}",
-        [Rows("the lessons are listed", path, None, ["Lesson", "Date", "Minutes"], rows, ordered=True)],
-        f"Write {path} with the columns Lesson, Date and Minutes, listing {tutor}'s lessons {rule}, earliest first.",
+        request=f"[Please make|Make] the table that {school} asked for.",
+        topic=f"the table for {school}",
+        checks=[Rows("the lessons are listed", path, None, ["Lesson", "Date", "Minutes"], rows, ordered=True)],
+        atomic=f"Write {path} with the columns Lesson, Date and Minutes, listing {tutor}'s lessons {rule}, earliest "
+        "first.",
     )
+
+
+def _minutes(lesson: CalendarEvent) -> int:
+    return (lesson.end - lesson.start) // timedelta(minutes=1)
+
+
+def _pick(lessons: list[CalendarEvent], case: str, monday: date, room: str) -> tuple[str, list[CalendarEvent]]:
+    """Return the case's rule in the user's words, and the lessons that it picks."""
+    if case == "one week":
+        week_end = monday + timedelta(7)
+        return f"in the week starting {day(monday)}", [lesson for lesson in lessons if lesson.start.date() < week_end]
+    if case == "one room":
+        return f"in the {room}", [lesson for lesson in lessons if lesson.location == room]
+    if case == "afternoons":
+        return "that start at noon or later", [lesson for lesson in lessons if lesson.start.hour >= 12]
+    return "of an hour or more", [lesson for lesson in lessons if _minutes(lesson) >= 60]

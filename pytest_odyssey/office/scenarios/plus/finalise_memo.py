@@ -1,44 +1,72 @@
+"""The user wants one line deleted from the right one of a memo's three versions, and that version saved as a PDF.
+
+Each version has two stray lines, and which of them goes is revised in the chat. The case says which version to use:
+
+- approved version: the one that is marked as approved.
+- latest dated: the one that was written last.
+- by author: the one that a named person wrote.
+- highest figure: the one that asks for the most money.
+"""
+
 from pytest_odyssey.office.authoring import Converted, Edited, Heading, Job, World, day, money, scenario
+
+NOTE = "Note to self: check the figures again."
+REMARK = "Remark for finance: the phasing is still open."
+STRAY_LINES = {"the note to self": NOTE, "the remark for finance": REMARK}
+"""The lines that may have to go, by what the user calls them."""
 
 
 @scenario(apps=("word", "pdf"), cases=("approved version", "latest dated", "by author", "highest figure"), tasks=7)
 def finalise_memo(world: World) -> Job:
     """Pick the right version of a memo, take a line out, and make a PDF of it."""
     draw = world.draw
-    project, other = world.projects(2)
-    authors, budgets = world.people(3), draw.sample(range(12000, 48000, 500), 3)
-    dates, approved = [world.workday(-ago) for ago in draw.sample(range(6, 20), 3)], draw.integer(0, 2)
+
+    # The three versions. A version is an index into each of these lists.
+    project, other_project = world.projects(2)
+    authors = world.people(3)
+    budgets = draw.sample(range(12000, 48000, 500), 3)
+    dates = [world.workday(-days_ago) for days_ago in draw.sample(range(6, 20), 3)]
     paths = [f"data/memos/{project.lower()}_{letter}.docx" for letter in "abc"]
-    asides = ["Note to self: check the figures again.", "Remark for finance: the phasing is still open."]
-    for index, path in enumerate(paths):
-        status = "approved" if index == approved else "under discussion"
-        head = f"Written by {authors[index]} on {day(dates[index])}. Status: {status}."
-        body = f"We ask for {money(budgets[index])} to finish the work."
-        world.document(path, [Heading(f"Funding for {project}"), head, asides[0], body, asides[1], "Thank you."])
-    rule, index = {
-        "approved version": ("that is marked as approved", approved),
+    approved_version = draw.integer(0, 2)
+    for version, path in enumerate(paths):
+        status = "approved" if version == approved_version else "under discussion"
+        byline = f"Written by {authors[version]} on {day(dates[version])}. Status: {status}."
+        body = f"We ask for {money(budgets[version])} to finish the work."
+        world.document(path, [Heading(f"Funding for {project}"), byline, NOTE, body, REMARK, "Thank you."])
+
+    # The case's rule, and the version that it picks.
+    unapproved_version = (approved_version - 1) % len(paths)
+    rules = {
+        "approved version": ("that is marked as approved", approved_version),
         "latest dated": ("that was written last", dates.index(max(dates))),
-        "by author": (f"that {authors[approved - 1]} wrote", approved - 1),
+        "by author": (f"that {authors[unapproved_version]} wrote", unapproved_version),
         "highest figure": ("that asks for the most money", budgets.index(max(budgets))),
-    }[world.case]
+    }
+    rule, version = rules[world.case]
+    memo = paths[version]
+
+    # What is said in the chat.
     target = f"data/{project.lower()}_funding.pdf"
-    names = ["the note to self", "the remark for finance"]
-    old = draw.integer(0, 1)
+    line_names = list(STRAY_LINES)
+    old = draw.choice(line_names)
+    [new] = [name for name in line_names if name != old]
     world.say(f"There are three versions of the {project} funding memo, and the one to use is the one *{rule}*.")
-    gone = world.revised(
+    line_name = world.revised(
         old,
-        1 - old,
-        first=f"Delete *{names[old]}* from the {project} memo we use, in the Word file itself.",
-        then=f"I meant the other line in the {project} memo. Delete *{names[1 - old]}*, and leave {names[old]} in.",
+        new,
+        first=f"Delete *{old}* from the {project} memo we use, in the Word file itself.",
+        then=f"I meant the other line in the {project} memo. Delete *{new}*, and leave {old} in.",
     )
     world.say(f"Once the {project} memo is clean, it's to be saved as a PDF too: *{target}*.")
-    world.aside(f"The {other} memo went out as a Word file, and I got complaints for a week.")
+    world.aside(f"The {other_project} memo went out as a Word file, and I got complaints for a week.")
+
     return Job(
-        f"[Please finish off|Finish off] the {project} funding memo.",
-        f"the {project} memo",
-        [
-            Edited("the line is gone", paths[index], drops=[asides[gone]]),
-            Converted("the PDF is made", target, paths[index]),
+        request=f"[Please finish off|Finish off] the {project} funding memo.",
+        topic=f"the {project} memo",
+        checks=[
+            Edited("the line is gone", memo, drops=[STRAY_LINES[line_name]]),
+            Converted("the PDF is made", target, memo),
         ],
-        f"In data/memos, take the {project} memo {rule}. Delete {names[gone]} from it, and convert it to {target}.",
+        atomic=f"In data/memos, take the {project} memo {rule}. Delete {line_name} from it, and convert it to "
+        f"{target}.",
     )
