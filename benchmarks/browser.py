@@ -19,7 +19,7 @@ from contextlib import closing
 from pathlib import Path
 
 from pytest_odyssey.work.browser.chromium import chromium
-from pytest_odyssey.work.desk import DeskState
+from pytest_odyssey.work.desk_state import DeskState
 from pytest_odyssey.work.environment import Workstation
 from pytest_odyssey.work.web.server import Server
 from pytest_odyssey.work.world import World

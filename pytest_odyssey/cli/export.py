@@ -102,7 +102,7 @@ def _create_file(path: Path, content: Iterable[bytes]) -> None:
 
 
 def _export_steps(stored: Run, arguments: Namespace) -> None:
-    from pytest_odyssey.work.browser.notation import moves
+    from pytest_odyssey.work.browser.trace import moves
 
     output = _output_folder(arguments, "steps")
     results = _training_results(stored, arguments)

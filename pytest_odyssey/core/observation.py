@@ -6,8 +6,8 @@ from typing import Literal
 
 from pytest_odyssey.core.plain_data import Json, clean_fields
 
-Code = Literal["unknown_tool", "unsendable", "unstorable"]
-"""Why the harness itself refused a call. Programs read this, and leave the text to people and models."""
+Code = Literal["unknown_tool", "unknown_element", "unsendable", "unstorable"]
+"""Why a call was refused. Programs read this, and leave the text to people and models."""
 
 
 @dataclass(frozen=True)

@@ -8,11 +8,11 @@ from pytest_odyssey.core.episode import Episode
 from pytest_odyssey.core.resources import material
 from pytest_odyssey.core.tool import Tool
 from pytest_odyssey.tenure.acts import Act, Decisions, do
-from pytest_odyssey.work.atoms.hand import BrowserActions
+from pytest_odyssey.work.atoms.browser_actions import BrowserActions
 from pytest_odyssey.work.data.database import Database
 from pytest_odyssey.work.data.entry import blank, stored_from
 from pytest_odyssey.work.data.schema import tables
-from pytest_odyssey.work.desk import DeskState
+from pytest_odyssey.work.desk_state import DeskState
 from pytest_odyssey.work.environment import Workstation
 
 if TYPE_CHECKING:

@@ -1,1 +1,1 @@
-"""The service desk: a web application, a browser in which an agent operates it, and its tasks."""
+"""The service desk is a web application that an agent operates in a browser. This package has it, and its tasks."""

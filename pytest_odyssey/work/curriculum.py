@@ -1,85 +1,122 @@
-"""WorkArena++'s sampling: rounds of draws from buckets of like workflows, so that no large family swamps a score."""
+"""A curriculum samples the workflows as WorkArena++ does, so that no large family swamps a score.
+
+Similar workflows share a bucket. Each skill has a number of rounds, and each round draws from each of its buckets.
+"""
 
 from collections import Counter
 from collections.abc import Mapping
+from itertools import product
 from typing import NamedTuple
 
 from pytest_odyssey.core.draw import Draw
 from pytest_odyssey.core.seed import Seed
 
 LEVEL_1_INSTANCES = 10
+"""Level 1 is not sampled. A curriculum has this many instances of each of its tasks."""
+
+Traits = Mapping[str, object]
+"""A workflow's family and its value on each of the family's axes, such as {"family": "investment", "size": "small"}."""
+
+
+class Bucket:
+    """A bucket holds the workflows of one family that have certain values on some of its axes."""
+
+    def __init__(self, weight: int, family: str, **axes: object) -> None:
+        """Each round draws `weight` workflows. An axis is given one value, or a tuple of which any will do."""
+        self.weight = weight
+        self._accepted: dict[str, tuple[object, ...]] = {"family": (family,)}
+        for axis, accepted in axes.items():
+            self._accepted[axis] = accepted if isinstance(accepted, tuple) else (accepted,)
+
+    def holds(self, traits: Traits) -> bool:
+        for axis, accepted in self._accepted.items():
+            value = traits.get(axis)
+            if isinstance(value, str):  # only the first word counts, so job="create" holds "create incident"
+                value = value.split()[0]
+            if value not in accepted:
+                return False
+        return True
+
+
+class _Skill(NamedTuple):
+    rounds: int
+    buckets: list[Bucket]
+
+
 _STATISTICS = ("mean", "median", "mode")
+_ERRAND_JOBS = ("create", "order", "filter", "sort")
+_BASIC_RULES = ("basic", "basic-varied")
+_HARD_RULES = ("priority", "priority-varied", "tight", "tight-priority-varied")
 
-
-class Bucket(NamedTuple):
-    weight: int
-    """How many of its workflows each round draws."""
-    holds: Mapping[str, tuple[object, ...]]
-    """The values that its workflows have, for the family and for some of the family's axes."""
-
-
-def _bucket(weight: int, family: str, **axes: object) -> Bucket:
-    given = {"family": family, **axes}
-    return Bucket(weight, {name: each if isinstance(each, tuple) else (each,) for name, each in given.items()})
-
-
-_SMALL_PLANS = [_bucket(9, "duplicate-problems"), _bucket(3, "workload-balancing"), _bucket(6, "incident-assignment")]
+_PLANNING_WITHOUT_SCHEDULES = [
+    Bucket(9, "duplicate-problems"),
+    Bucket(3, "workload-balancing"),
+    Bucket(6, "incident-assignment"),
+]
 _SCHEDULES = [
-    _bucket(1, "change-scheduling", changes=changes, rules=rules)
-    for changes in (2, 3)
-    for rules in (("basic", "basic-varied"), ("priority", "priority-varied", "tight", "tight-priority-varied"))
+    Bucket(1, "change-scheduling", changes=2, rules=_BASIC_RULES),
+    Bucket(1, "change-scheduling", changes=2, rules=_HARD_RULES),
+    Bucket(1, "change-scheduling", changes=3, rules=_BASIC_RULES),
+    Bucket(1, "change-scheduling", changes=3, rules=_HARD_RULES),
 ]
 _RETRIEVAL = [
-    _bucket(1, "extreme-restock"),
-    *(_bucket(1, "extreme-create", table=table) for table in ("incident", "problem")),
-    *(_bucket(1, "extreme-filter", figure=figure) for figure in ("minimum", "maximum")),
-    *(_bucket(1, family) for family in ("extreme-request", "warranty", "repeat-order")),
+    Bucket(1, "extreme-restock"),
+    Bucket(1, "extreme-create", table="incident"),
+    Bucket(1, "extreme-create", table="problem"),
+    Bucket(1, "extreme-filter", figure="minimum"),
+    Bucket(1, "extreme-filter", figure="maximum"),
+    Bucket(1, "extreme-request"),
+    Bucket(1, "warranty"),
+    Bucket(1, "repeat-order"),
 ]
 _DATA_DRIVEN = [
-    _bucket(12, "duplicate-expenses"),
-    _bucket(28, "investment"),
-    *(_bucket(3, "statistic-create", table=table) for table in ("incident", "problem")),
-    *(_bucket(1, f"statistic-{job}", figure=each) for job in ("restock", "filter", "request") for each in _STATISTICS),
+    Bucket(12, "duplicate-expenses"),
+    Bucket(28, "investment"),
+    Bucket(3, "statistic-create", table="incident"),
+    Bucket(3, "statistic-create", table="problem"),
+    *[Bucket(1, "statistic-restock", figure=figure) for figure in _STATISTICS],
+    *[Bucket(1, "statistic-filter", figure=figure) for figure in _STATISTICS],
+    *[Bucket(1, "statistic-request", figure=figure) for figure in _STATISTICS],
 ]
-_JOBS = ("create", "order", "filter", "sort")
 _MEMORIZATION = [
-    *(_bucket(1, "navigate", job=kind) for kind in _JOBS),
-    _bucket(1, "offboarding"),
-    _bucket(1, "onboarding"),
+    *[Bucket(1, "navigate", job=job) for job in _ERRAND_JOBS],
+    Bucket(1, "offboarding"),
+    Bucket(1, "onboarding"),
 ]
-_INFEASIBLE = [_bucket(1, "infeasible", job=kind, case=case) for kind in _JOBS for case in (1, 2)]
+_INFEASIBLE = [Bucket(1, "infeasible", job=job, case=case) for job, case in product(_ERRAND_JOBS, (1, 2))]
 
-# For each skill, the number of rounds and the buckets. People get one workflow from each bucket, whatever its weight.
 _CURRICULA = {
-    "agent": [(2, _SMALL_PLANS + _SCHEDULES), (7, _RETRIEVAL), (1, _DATA_DRIVEN), (8, _MEMORIZATION), (4, _INFEASIBLE)],
+    "agent": [
+        _Skill(rounds=2, buckets=_PLANNING_WITHOUT_SCHEDULES + _SCHEDULES),
+        _Skill(rounds=7, buckets=_RETRIEVAL),
+        _Skill(rounds=1, buckets=_DATA_DRIVEN),
+        _Skill(rounds=8, buckets=_MEMORIZATION),
+        _Skill(rounds=4, buckets=_INFEASIBLE),
+    ],
     "human": [
-        (2, [*_SMALL_PLANS, _bucket(1, "change-scheduling")]),
-        (1, _RETRIEVAL),
-        (1, _DATA_DRIVEN),
-        (2, _MEMORIZATION),
-        (1, _INFEASIBLE),
+        _Skill(rounds=2, buckets=[*_PLANNING_WITHOUT_SCHEDULES, Bucket(1, "change-scheduling")]),
+        _Skill(rounds=1, buckets=_RETRIEVAL),
+        _Skill(rounds=1, buckets=_DATA_DRIVEN),
+        _Skill(rounds=2, buckets=_MEMORIZATION),
+        _Skill(rounds=1, buckets=_INFEASIBLE),
     ],
 }
 
 
-def instances(workflows: Mapping[str, Mapping[str, object]], curriculum: str, seed: Seed) -> list[tuple[str, int]]:
-    """Each name that is drawn, and the how-manieth time. `workflows` has the family and the axes of each, by name."""
-    drawn = Counter[str]()
-    for skill, (rounds, buckets) in enumerate(_CURRICULA[curriculum]):
-        draw = Draw("curriculum", curriculum, skill, seed)
-        for weight, holds in buckets * rounds:
-            names = [
-                name for name, has in workflows.items() if all(_kind(has.get(axis)) in holds[axis] for axis in holds)
-            ]
-            drawn.update(draw.sample(names, weight if curriculum == "agent" else 1))
-    return [(name, instance) for name in workflows for instance in range(1, drawn[name] + 1)]
+def times_drawn(workflows: Mapping[str, Traits], curriculum: str, seed: Seed) -> Counter[str]:
+    """Return how often the curriculum draws each of these workflows, by name."""
+    counts = Counter[str]()
+    for index, skill in enumerate(_CURRICULA[curriculum]):
+        draw = Draw("curriculum", curriculum, index, seed)
+        for _ in range(skill.rounds):
+            for bucket in skill.buckets:
+                names = [name for name, traits in workflows.items() if bucket.holds(traits)]
+                # People get one workflow from each bucket, whatever its weight.
+                count = bucket.weight if curriculum == "agent" else 1
+                counts.update(draw.sample(names, count))
+    return counts
 
 
-def _kind(value: object) -> object:
-    """The first word, as "create" is of "create incident"."""
-    return value.split()[0] if isinstance(value, str) else value
-
-
-def name_of(name: str, instance: int) -> str:
-    """The first instance is the task as it is without a curriculum."""
+def instance_name(name: str, instance: int) -> str:
+    """Return a name such as `warranty@2`. The first instance is the ordinary task, and keeps its name."""
     return name if instance == 1 else f"{name}@{instance}"

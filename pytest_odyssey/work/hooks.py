@@ -1,4 +1,4 @@
-"""The service desk's suites, and the browser that they need."""
+"""These hooks register the service desk's suites, and the browser that they need."""
 
 from collections.abc import Sequence
 
@@ -30,10 +30,12 @@ def odyssey_needs(suite: Suite, options: Options) -> list[Need] | None:
 
 
 def browser_needs() -> list[Need]:
+    """Return the need for Chromium if none can be found, and otherwise nothing."""
     from pytest_odyssey.work.browser.chromium import INSTALL, SETTING, chromium
 
     try:
-        chromium().run(chromium().program)
+        browser = chromium()
+        browser.run(browser.program)
     except OdysseyError:
         return [Need(f"Chromium (from Playwright, on PATH, or named in {SETTING})", INSTALL)]
     return []

@@ -1,19 +1,21 @@
-"""The 33 tasks of `work_l1`, each of one atom."""
+"""This module lists the 33 tasks of `work_l1`. Each consists of one atom."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
+from typing import NamedTuple
 
 from pytest_odyssey.core.options import Options
 from pytest_odyssey.core.task import Spec, Task
 from pytest_odyssey.work.atoms import catalog, charts, forms, lists, menus, questions
 from pytest_odyssey.work.atoms.atom import Atom, specify
-from pytest_odyssey.work.curriculum import LEVEL_1_INSTANCES, name_of
-from pytest_odyssey.work.data.store import MAX_QUANTITY
+from pytest_odyssey.work.curriculum import LEVEL_1_INSTANCES, instance_name
+from pytest_odyssey.work.data.catalog import MAX_QUANTITY
 from pytest_odyssey.work.world import World
 
 LISTS = ("asset", "change_request", "hardware", "incident", "catalog_item", "user")
+"""The tables whose lists are filtered and sorted."""
 FORMS = {"change_request": 17, "hardware": 26, "incident": 20, "problem": 9, "user": 17}
-"""The most fields that a task fills in."""
+"""The tables in which records are created, each with the most fields that a task fills in."""
 ITEMS = {
     "developer-laptop": "Developer Laptop (Mac)",
     "standard-laptop": "Standard Laptop",
@@ -25,39 +27,47 @@ ITEMS = {
     "apple-watch": "Apple Watch",
     "macbook-pro-15": "Apple MacBook Pro 15",
 }
-Maker = Callable[[World], Atom]
+"""The catalog items that are ordered, by their name in a task's id."""
+
+
+class _Recipe(NamedTuple):
+    family: str
+    name: str
+    draw_atom: Callable[[World], Atom]
 
 
 def tasks(suite: str, options: Options) -> list[Task]:
-    instances = range(1, 1 + (LEVEL_1_INSTANCES if options.curriculum else 1))
-    named = ((family, name_of(name, instance), make) for family, name, make in makers() for instance in instances)
-    return [
-        Task(suite, name, options.seed, {"family": family, "level": 1}, partial(_build, name, make, options))
-        for family, name, make in named
-    ]
+    instances = LEVEL_1_INSTANCES if options.curriculum else 1
+    all_tasks = []
+    for recipe in _recipes():
+        for instance in range(1, instances + 1):
+            name = instance_name(recipe.name, instance)
+            build = partial(_build, name, recipe, options)
+            all_tasks.append(Task(suite, name, options.seed, {"family": recipe.family, "level": 1}, build))
+    return all_tasks
 
 
-def makers() -> Iterator[tuple[str, str, Maker]]:
-    """The family, the name, and what draws the atom."""
+def _recipes() -> Iterator[_Recipe]:
     for table in LISTS:
-        yield "list-filter", f"filter-{table.replace('_', '-')}-list", partial(_filter, table)
+        yield _Recipe("list-filter", f"filter-{table.replace('_', '-')}-list", partial(_filter, table))
     for table in LISTS:
-        yield "list-sort", f"sort-{table.replace('_', '-')}-list", partial(_sort, table)
+        yield _Recipe("list-sort", f"sort-{table.replace('_', '-')}-list", partial(_sort, table))
     for table in FORMS:
-        yield "form", f"create-{table.replace('_', '-')}", partial(_create, table)
+        yield _Recipe("form", f"create-{table.replace('_', '-')}", partial(_create, table))
     for name, item in ITEMS.items():
-        yield "catalog", f"order-{name}", partial(_order, item)
-    for page in ("report", "dashboard"):
-        yield "dashboard", f"{page}-value", partial(charts.chart_value, on_dashboard=page == "dashboard")
-        yield "dashboard", f"{page}-extreme", partial(charts.chart_extreme, on_dashboard=page == "dashboard")
-    yield "knowledge", "search-knowledge", lambda world: questions.look_up(*questions.some_question(world))
-    yield "menu", "open-module", lambda world: menus.open_module(menus.some_module(world))
-    yield "menu", "impersonate", lambda world: menus.impersonate(world, menus.some_colleague(world))
+        yield _Recipe("catalog", f"order-{name}", partial(_order, item))
+    yield _Recipe("dashboard", "report-value", partial(charts.chart_value, on_dashboard=False))
+    yield _Recipe("dashboard", "report-extreme", partial(charts.chart_extreme, on_dashboard=False))
+    yield _Recipe("dashboard", "dashboard-value", partial(charts.chart_value, on_dashboard=True))
+    yield _Recipe("dashboard", "dashboard-extreme", partial(charts.chart_extreme, on_dashboard=True))
+    yield _Recipe("knowledge", "search-knowledge", _search_knowledge)
+    yield _Recipe("menu", "open-module", _open_module)
+    yield _Recipe("menu", "impersonate", _impersonate)
 
 
-def _build(name: str, make: Maker, options: Options) -> Spec:
+def _build(name: str, recipe: _Recipe, options: Options) -> Spec:
     world = World(options.seed, "l1", name)
-    return specify(world, make(world), options.observe)
+    return specify(world, recipe.draw_atom(world), options.observe)
 
 
 def _filter(table: str, world: World) -> Atom:
@@ -73,4 +83,18 @@ def _create(table: str, world: World) -> Atom:
 
 
 def _order(item: str, world: World) -> Atom:
-    return catalog.order_item(world, item, world.draw.integer(1, MAX_QUANTITY), catalog.some_options(world, item))
+    quantity = world.draw.integer(1, MAX_QUANTITY)
+    return catalog.order_item(world, item, quantity, catalog.some_options(world, item))
+
+
+def _search_knowledge(world: World) -> Atom:
+    article = world.draw.choice(world.population.articles)
+    return questions.look_up(article, world.draw.choice(article.questions))
+
+
+def _open_module(world: World) -> Atom:
+    return menus.open_module(menus.some_module(world))
+
+
+def _impersonate(world: World) -> Atom:
+    return menus.impersonate(world, menus.some_colleague(world))

@@ -1,4 +1,4 @@
-"""The `work` fixture: a service desk full of records, for a hand-written test to add to and to read afterwards."""
+"""The `work` fixture is a service desk full of records, which a hand-written test sets up and then inspects."""
 
 from pytest_odyssey.core.task import Spec
 from pytest_odyssey.work.data.database import Row
@@ -10,62 +10,72 @@ MAX_STEPS = 50
 
 
 class Work(Workstation):
+    """A test calls `add` and `start_at` before `agent.solve`, and reads the outcome through the other methods."""
+
     def __init__(self, observe: str | None = None) -> None:
         self._world = World(0, "stage")
-        self._is_posed = False
+        self._has_begun = False
         super().__init__(self._world, "/", observe)
 
     def add(self, table: str, /, **values: object) -> Row:
-        """Once the agent has begun, such a record is the world's doing, and is not among those `changed`."""
+        """Create a record and return it. Even once the agent has begun, it does not count among those `changed`."""
         row = super().add(table, **values)
-        if self._is_posed:
+        if self._has_begun:
             self.database.settle_record(table, row["id"])
         return row
 
     def start_at(self, path: str) -> None:
-        """The page that the agent sees first, such as `/list/incident`. Without this it is the home page."""
+        """Set the page that the agent sees first, such as `/list/incident`. By default it is the home page."""
         if not path.startswith("/") or path.startswith("//"):
             raise ValueError(f"start_at takes a path of the service desk, such as /list/incident, not {path!r}")
         self.address = path
 
     def pose(self, request: str) -> Spec:
+        """End the set-up, and return the task of carrying out this request."""
         start = {
             "population": self._world.population.digest,
             "set_up": self.database.changes(),
             "address": self.address,
         }
         self.database.settle()
-        self._is_posed = True
+        self._has_begun = True
         return Spec(self.instruction(request), start, (), MAX_STEPS, lambda: self)
 
     def introduction(self) -> str:
         return f"You are signed in to the service desk of {self.company} as {self.database.name('user', self.user)}."
 
     def records(self, table: str, /, **wanted: str) -> list[Row]:
-        """Those that show these values. A reference shows as a name, a tick as "true", and nothing as ""."""
-        if unknown := wanted.keys() - {"id", *table_called(table).fields}:
-            raise ValueError(f"{table} has no field {min(unknown)!r}; it has: {', '.join(table_called(table).fields)}")
-        return [row for row in self.database.rows(table) if wanted.items() <= row.items()]
+        """Return the records that show these values.
+
+        A reference shows as a name, a tick as "true", and a blank as "".
+        """
+        fields = table_called(table).fields
+        if unknown := wanted.keys() - {"id", *fields}:
+            raise ValueError(f"{table} has no field {min(unknown)!r}; it has: {', '.join(fields)}")
+        rows = self.database.rows(table)
+        for name, value in wanted.items():
+            rows = [row for row in rows if row[name] == value]
+        return rows
 
     def record(self, table: str, /, **wanted: str) -> Row:
-        """The one record that shows these values."""
+        """Return the one record that shows these values, and fail the test if there are none or several."""
         __tracebackhide__ = True
-        found = self.records(table, **wanted)
-        assert len(found) == 1, f"wanted one record of {table} with {wanted}, found {len(found)}"
-        return found[0]
+        rows = self.records(table, **wanted)
+        assert len(rows) == 1, f"wanted one record of {table} with {wanted}, found {len(rows)}"
+        return rows[0]
 
     def listed(self, table: str) -> list[Row]:
-        """The rows of all pages of the list, as it was last filtered and sorted."""
-        declared = table_called(table)
-        return self.last_query(table).select(self.database, declared, declared.fields)
+        """Return the rows on all pages of the table's list, as it was last filtered and sorted."""
+        schema = table_called(table)
+        return self.last_query(table).select(self.database, schema, schema.fields)
 
     def changed(self) -> list[str]:
-        """The records created, changed or deleted since `agent.solve` began, such as "Incident INC0010007"."""
+        """Return the records that the agent created, changed or deleted, by names such as "Incident INC0010007"."""
         return [change.describe(self.database) for change in self.database.changes()]
 
     @property
     def messages(self) -> list[str]:
-        """What the agent sent with `send_msg_to_user`, and last what it returned."""
+        """What the agent sent with `send_msg_to_user`, followed by the answer that it returned."""
         return list(self.activity.messages)
 
     def __repr__(self) -> str:

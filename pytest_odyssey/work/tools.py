@@ -1,4 +1,7 @@
-"""The browser's tools. They have the names and arguments of BrowserGym's `workarena++` actions."""
+"""These are the agent's tools. They have the names and arguments of BrowserGym's `workarena++` actions.
+
+A tool's docstring is shown to the agent as its description.
+"""
 
 from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated, Literal, Protocol
@@ -8,20 +11,28 @@ from pydantic import BeforeValidator, Field
 from pytest_odyssey.core.errors import ActionError
 from pytest_odyssey.core.observation import Observation
 from pytest_odyssey.core.tool import tool
-from pytest_odyssey.work.desk import Activity
+from pytest_odyssey.work.desk_state import Activity
 
 if TYPE_CHECKING:
     from collections.abc import Callable
 
     from pytest_odyssey.work.browser.window import Window
 
-Text = Annotated[str, BeforeValidator(lambda value: str(value) if type(value) in (int, float) else value)]
+
+def _number_as_text(value: object) -> object:
+    """Accept 12 for "12", which models often send."""
+    return str(value) if type(value) in (int, float) else value
+
+
+Text = Annotated[str, BeforeValidator(_number_as_text)]
 Bid = Annotated[Text, Field(description="The element's id, from the square brackets in the tree.")]
 Button = Literal["left", "middle", "right"]
 Modifiers = Annotated[tuple[Literal["Alt", "Control", "ControlOrMeta", "Meta", "Shift"], ...], Field(max_length=5)]
 
 
-class Seat(Protocol):
+class BrowserEnvironment(Protocol):
+    """This is what the tools need of `Workstation`, which imports them and so cannot be imported here."""
+
     activity: Activity
 
     def perform(self, action: "Callable[[Window], object] | None" = None) -> Observation: ...
@@ -30,122 +41,124 @@ class Seat(Protocol):
 
 
 @tool
-def click(seat: Seat, bid: Bid, button: Button = "left", modifiers: Modifiers = ()) -> Observation:
+def click(desk: BrowserEnvironment, bid: Bid, button: Button = "left", modifiers: Modifiers = ()) -> Observation:
     """Click an element. It is scrolled into view first."""
-    return seat.perform(lambda window: window.click(bid, button, modifiers, 1))
+    return desk.perform(lambda window: window.click(bid, button, modifiers, count=1))
 
 
 @tool
-def dblclick(seat: Seat, bid: Bid, button: Button = "left", modifiers: Modifiers = ()) -> Observation:
+def dblclick(desk: BrowserEnvironment, bid: Bid, button: Button = "left", modifiers: Modifiers = ()) -> Observation:
     """Double-click an element."""
-    return seat.perform(lambda window: window.click(bid, button, modifiers, 2))
+    return desk.perform(lambda window: window.click(bid, button, modifiers, count=2))
 
 
 @tool
-def hover(seat: Seat, bid: Bid) -> Observation:
+def hover(desk: BrowserEnvironment, bid: Bid) -> Observation:
     """Move the mouse over an element."""
-    return seat.perform(lambda window: window.hover(bid))
+    return desk.perform(lambda window: window.hover(bid))
 
 
 @tool
-def focus(seat: Seat, bid: Bid) -> Observation:
+def focus(desk: BrowserEnvironment, bid: Bid) -> Observation:
     """Give an element the keyboard's focus."""
-    return seat.perform(lambda window: window.ask("focus", bid))
+    return desk.perform(lambda window: window.ask("focus", bid))
 
 
 @tool
-def clear(seat: Seat, bid: Bid) -> Observation:
+def clear(desk: BrowserEnvironment, bid: Bid) -> Observation:
     """Empty a text field."""
-    return seat.perform(lambda window: window.ask("fill", bid, ""))
+    return desk.perform(lambda window: window.ask("fill", bid, ""))
 
 
 @tool
-def fill(seat: Seat, bid: Bid, value: Text, enable_autocomplete_menu: bool = False) -> Observation:
+def fill(desk: BrowserEnvironment, bid: Bid, value: Text, enable_autocomplete_menu: bool = False) -> Observation:
     """Replace the text of a field. A field with autocompletion then offers suggestions, whatever the last argument."""
-    return seat.perform(lambda window: window.ask("fill", bid, value))
+    return desk.perform(lambda window: window.ask("fill", bid, value))
 
 
 @tool
-def select_option(seat: Seat, bid: Bid, options: Text | list[Text]) -> Observation:
+def select_option(desk: BrowserEnvironment, bid: Bid, options: Text | list[Text]) -> Observation:
     """Choose an option, by its text, in a combobox that lists its options. The id is that of the combobox."""
     wanted = [options] if isinstance(options, str) else options
     if len(wanted) != 1:
         raise ActionError(f"select_option: every list here takes one option, and {len(wanted)} were given.")
-    return seat.perform(lambda window: window.ask("select", bid, wanted[0]))
+    return desk.perform(lambda window: window.ask("select", bid, wanted[0]))
 
 
 @tool
-def press(seat: Seat, bid: Bid, key_comb: Annotated[Text, Field(min_length=1, max_length=60)]) -> Observation:
+def press(
+    desk: BrowserEnvironment, bid: Bid, key_comb: Annotated[Text, Field(min_length=1, max_length=60)]
+) -> Observation:
     """Focus an element and press a key or a combination, such as Enter, ArrowDown or Control+a."""
-    return seat.perform(lambda window: window.press(bid, key_comb))
+    return desk.perform(lambda window: window.press(bid, key_comb))
 
 
 @tool
-def drag_and_drop(seat: Seat, from_bid: Bid, to_bid: Bid) -> Observation:
+def drag_and_drop(desk: BrowserEnvironment, from_bid: Bid, to_bid: Bid) -> Observation:
     """Drag one element onto another."""
-    return seat.perform(lambda window: window.drag(from_bid, to_bid))
+    return desk.perform(lambda window: window.drag(from_bid, to_bid))
 
 
 @tool
-def scroll(seat: Seat, delta_x: float, delta_y: float) -> Observation:
+def scroll(desk: BrowserEnvironment, delta_x: float, delta_y: float) -> Observation:
     """Scroll by this many pixels, rightwards and downwards. The tree holds the whole page even without it."""
-    return seat.perform(lambda window: window.ask("scroll", delta_x, delta_y))
+    return desk.perform(lambda window: window.ask("scroll", delta_x, delta_y))
 
 
 @tool
-def goto(seat: Seat, url: str) -> Observation:
+def goto(desk: BrowserEnvironment, url: str) -> Observation:
     """Open an address of the service desk in this tab."""
-    return seat.perform(lambda window: window.goto(url))
+    return desk.perform(lambda window: window.goto(url))
 
 
 @tool
-def go_back(seat: Seat) -> Observation:
+def go_back(desk: BrowserEnvironment) -> Observation:
     """Go to the page before this one in the tab's history."""
-    return seat.perform(lambda window: window.go("back"))
+    return desk.perform(lambda window: window.go("back"))
 
 
 @tool
-def go_forward(seat: Seat) -> Observation:
+def go_forward(desk: BrowserEnvironment) -> Observation:
     """Go to the page after this one in the tab's history."""
-    return seat.perform(lambda window: window.go("forward"))
+    return desk.perform(lambda window: window.go("forward"))
 
 
 @tool
-def new_tab(seat: Seat) -> Observation:
+def new_tab(desk: BrowserEnvironment) -> Observation:
     """Open the home page in a new tab, which becomes the active one."""
-    return seat.perform(lambda window: window.open_tab())
+    return desk.perform(lambda window: window.open_tab())
 
 
 @tool
-def tab_close(seat: Seat) -> Observation:
+def tab_close(desk: BrowserEnvironment) -> Observation:
     """Close the active tab."""
-    return seat.perform(lambda window: window.close_tab())
+    return desk.perform(lambda window: window.close_tab())
 
 
 @tool
-def tab_focus(seat: Seat, index: int) -> Observation:
+def tab_focus(desk: BrowserEnvironment, index: int) -> Observation:
     """Make a tab the active one. They are numbered from 0."""
-    return seat.perform(lambda window: window.focus_tab(index))
+    return desk.perform(lambda window: window.focus_tab(index))
 
 
 @tool
-def noop(seat: Seat, wait_ms: float = 1000) -> Observation:
+def noop(desk: BrowserEnvironment, wait_ms: float = 1000) -> Observation:
     """Look at the page again. There is never a need to wait, since every action returns with the page at rest."""
-    return seat.perform()
+    return desk.perform()
 
 
 @tool
-def send_msg_to_user(seat: Seat, text: Text) -> Observation:
+def send_msg_to_user(desk: BrowserEnvironment, text: Text) -> Observation:
     """Say something to the user, such as the answer to their question. The episode goes on, and they do not reply."""
-    seat.activity.messages.append(text)
-    return seat.perform()
+    desk.activity.messages.append(text)
+    return desk.perform()
 
 
 @tool
-def report_infeasible(seat: Seat, reason: str) -> Observation:
+def report_infeasible(desk: BrowserEnvironment, reason: str) -> Observation:
     """Tell the user why what they ask cannot be done. This ends the episode."""
-    seat.report_infeasible(reason)
-    return replace(seat.perform(), done=True)
+    desk.report_infeasible(reason)
+    return replace(desk.perform(), done=True)
 
 
 TOOLS = (

@@ -13,7 +13,7 @@ from pytest_odyssey import catalog
 from pytest_odyssey.core.options import Options
 from pytest_odyssey.runner.started_episode import StartedEpisode
 from pytest_odyssey.work.actions import parse_action
-from pytest_odyssey.work.browser.notation import moves
+from pytest_odyssey.work.browser.trace import moves
 from pytest_odyssey.work.tools import TOOLS
 
 

@@ -143,7 +143,7 @@ def test_altering_a_claim_is_damage_and_so_is_altering_a_requisition():
 
 def test_a_record_changed_beyond_its_decision_is_damage(require):
     require("chromium", "chromium-browser", "google-chrome")
-    from pytest_odyssey.work.atoms.hand import BrowserActions
+    from pytest_odyssey.work.atoms.browser_actions import BrowserActions
 
     def edit(episode, plan):
         hand = BrowserActions(episode)

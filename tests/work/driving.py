@@ -1,4 +1,4 @@
-"""Episodes of the service desk, outside the plugin."""
+"""These functions run episodes of the service desk without the plugin."""
 
 from contextlib import closing, suppress
 
@@ -10,10 +10,11 @@ from pytest_odyssey.core.options import Options
 from pytest_odyssey.core.recollection import Recollection
 from pytest_odyssey.core.task import Spec, Task
 from pytest_odyssey.runner.attempt import Attempt
-from pytest_odyssey.work.atoms.hand import BrowserActions
+from pytest_odyssey.work.atoms.browser_actions import BrowserActions
 
 
 def level(number, seed=0, **options):
+    """Return the tasks of `work_l1`, `work_l2` or `work_l3`, by name."""
     suite = catalog.find_suite(f"work_l{number}")
     return {task.name: task for task in catalog.tasks(suite, Options(seed=seed, **options))}
 
@@ -23,24 +24,27 @@ def level1(seed=0, **options):
 
 
 def named(family, variant=None):
-    """The name of a shipped workflow, by the start of its `variant` tag."""
-    found = (task for task in level(2).values() if task.tags["family"] == family)
-    return next(task.name for task in found if task.tags.get("variant", "").startswith(variant or ""))
+    """Return the name of the family's first workflow whose `variant` tag begins in this way."""
+    for task in level(2).values():
+        if task.tags["family"] == family and task.tags.get("variant", "").startswith(variant or ""):
+            return task.name
+    raise LookupError(f"{family} has no variant {variant!r}")
 
 
 def attempt_in(environment, spec):
     return Attempt(Task("test", "test", 0, {}, lambda: spec), spec, 1, environment, Options(), Recollection.whole(spec))
 
 
-def hand_at(environment):
+def actions_in(environment):
+    """Begin an episode, and return its `BrowserActions`, with the environment as `desk` and its `server` beside it."""
     attempt = attempt_in(environment, Spec("", None, (), 500, lambda: environment))
-    hand = BrowserActions(Episode(attempt.briefing, attempt.server))
-    hand.desk, hand.server = environment, attempt.server
-    return hand
+    browser = BrowserActions(Episode(attempt.briefing, attempt.server))
+    browser.desk, browser.server = environment, attempt.server
+    return browser
 
 
 def played(spec, policy):
-    """The result of an episode in which `policy` is given a hand."""
+    """Return the result of an episode that `policy` plays, given the `BrowserActions`."""
     with closing(spec.boot()) as environment:
         attempt, answer = attempt_in(environment, spec), None
         with suppress(EpisodeOver):

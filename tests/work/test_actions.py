@@ -56,7 +56,7 @@ def test_a_call_is_found_in_the_text(text, tool, arguments):
         ("click('" * 7000, "cannot be read|not closed"),
         ("x" * 50_001, "at most 50,000"),
     ],
-    ids=lambda each: each[:24],
+    ids=lambda text: text[:24],
 )
 def test_anything_else_is_refused_with_the_reason(text, message):
     with pytest.raises(ActionError, match=message):
@@ -98,7 +98,7 @@ def test_junk_raises_nothing_but_a_refusal():
 
 
 def test_the_tools_are_browsergyms_whole_set():
-    assert {each.name for each in TOOLS} == {
+    assert {tool.name for tool in TOOLS} == {
         *("noop", "click", "dblclick", "hover", "focus", "clear", "fill", "select_option", "press", "drag_and_drop"),
         *("scroll", "send_msg_to_user", "goto", "go_back", "go_forward", "new_tab", "tab_close", "tab_focus"),
         "report_infeasible",

@@ -147,8 +147,8 @@ def test_a_wrong_denied_or_hedged_answer_fails(desk, check, messages):
 def assert_that_it_judges_its_mutations(check, desk):
     assert passes(desk, check, "\n".join(written(check.right[0]))), check
     for mutation in check.mutations(desk):
-        said = mutation.state.activity.messages
-        assert check.evaluate(mutation.state).passed == mutation.alteration.must_pass, (check.context, said)
+        messages = mutation.state.activity.messages
+        assert check.evaluate(mutation.state).passed == mutation.alteration.must_pass, (check.context, messages)
 
 
 def test_the_sentence_with_a_fact_may_be_quoted_and_its_article_is_no_answer(desk):

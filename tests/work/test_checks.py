@@ -7,8 +7,9 @@ import pytest
 from pytest_odyssey.work.checks.damage import NoDeskDamage
 from pytest_odyssey.work.checks.edits import Remaining, Updated
 from pytest_odyssey.work.checks.lists import Filtered
-from pytest_odyssey.work.checks.probes import telling_row
-from pytest_odyssey.work.checks.records import Created, Ordered
+from pytest_odyssey.work.checks.orders import Ordered
+from pytest_odyssey.work.checks.probes import distinguishing_row
+from pytest_odyssey.work.checks.records import Created
 from pytest_odyssey.work.data.query import Condition, Query
 from pytest_odyssey.work.data.schema import tables
 
@@ -16,13 +17,13 @@ CRITICAL_NETWORK = "where=priority:is:1 - Critical&where=category:is:Network"
 ONE_CALLER = "where=number:is:INC0010003&where=category:is:Hardware"
 
 
-def filter_fault(desk, wanted, found, table="incident"):
-    desk.remember(table, Query.parse(tables()[table], found))
+def filter_fault(desk, wanted, actual, table="incident"):
+    desk.remember(table, Query.parse(tables()[table], actual))
     return Filtered(table, Query.parse(tables()[table], wanted).filter).evaluate(desk).detail
 
 
 @pytest.mark.parametrize(
-    ("wanted", "found"),
+    ("wanted", "actual"),
     [
         (CRITICAL_NETWORK, "where=category:is:network&where=priority:is:1 - Critical&sort=state"),
         (CRITICAL_NETWORK, "where=category:contains:net&where=priority:starts:1"),
@@ -33,20 +34,20 @@ def filter_fault(desk, wanted, found, table="incident"):
         ("where=impact:is:1 - High&or=impact:is:2 - Medium", "where=impact:is_not:3 - Low"),
     ],
 )
-def test_a_filter_that_means_the_same_passes(desk, wanted, found):
-    assert filter_fault(desk, wanted, found) == ""
+def test_a_filter_that_means_the_same_passes(desk, wanted, actual):
+    assert filter_fault(desk, wanted, actual) == ""
 
 
 @pytest.mark.parametrize(
-    "found", ["where=number:is:INC0010003", "where=number:contains:INC0010003&where=category:is:Hardware"]
+    "actual", ["where=number:is:INC0010003", "where=number:contains:INC0010003&where=category:is:Hardware"]
 )
-def test_a_filter_that_selects_the_right_rows_by_luck_fails_on_a_probe(desk, found):
+def test_a_filter_that_selects_the_right_rows_by_luck_fails_on_a_probe(desk, actual):
     table = tables()["incident"]
     rows = [
-        [row["id"] for row in Query.parse(table, each).select(desk.database, table)] for each in (ONE_CALLER, found)
+        [row["id"] for row in Query.parse(table, query).select(desk.database, table)] for query in (ONE_CALLER, actual)
     ]
     assert rows == [[3], [3]]
-    assert "they disagree on a row with" in filter_fault(desk, ONE_CALLER, found)
+    assert "they disagree on a row with" in filter_fault(desk, ONE_CALLER, actual)
 
 
 def test_swapped_values_fail_and_are_called_a_wrong_field(desk):
@@ -57,8 +58,8 @@ def test_swapped_values_fail_and_are_called_a_wrong_field(desk):
 
 
 def test_a_filter_on_thirty_fields_is_judged_without_trying_them_all(desk):
-    found = "&".join(f"or={name}:contains:a" for name in list(tables()["incident"].searchable)[:30])
-    assert filter_fault(desk, CRITICAL_NETWORK, found)
+    actual = "&".join(f"or={name}:contains:a" for name in list(tables()["incident"].searchable)[:30])
+    assert filter_fault(desk, CRITICAL_NETWORK, actual)
 
 
 def test_probes_agree_with_trying_every_possible_row(desk):
@@ -79,7 +80,7 @@ def test_probes_agree_with_trying_every_possible_row(desk):
     for _ in range(150):
         first, second = some_filter(), some_filter()
         same = all(Query(first).passes(table, row) == Query(second).passes(table, row) for row in rows)
-        assert (telling_row(desk.database, table, first, second) is None) == same
+        assert (distinguishing_row(desk.database, table, first, second) is None) == same
         alike += same
     assert alike
 

@@ -1,3 +1,5 @@
+"""What `--odyssey-curriculum` draws, and how its further instances are named and run."""
+
 import json
 from collections import Counter
 

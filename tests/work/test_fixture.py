@@ -70,7 +70,7 @@ def test_the_reference_agent_gets_a_tree_cut_to_fit_and_the_marks(project, model
     arguments = ["--agent-arg=vision=true", "--agent-arg=max_prompt_tokens=4500", "--odyssey-observe=marks"]
     project.run("openai:m", "-k", "sort-incident", *arguments).assert_outcomes(failed=1, deselected=32)
     messages = model.requests[-1]["messages"]
-    (tree,) = [each["content"] for each in messages if each["role"] == "tool"]
+    (tree,) = [message["content"] for message in messages if message["role"] == "tool"]
     assert "button 'Filter and sort'" in tree
     assert len(tree) < len(project.trace(project.results()[0])[0]["observation"]["text"])
     assert messages[-1]["content"][-1]["image_url"]["url"].startswith("data:image/png")

@@ -25,15 +25,16 @@ def bystander():
 
 
 def test_goto_opens_only_the_service_desk(browse, bystander, tmp_path):
-    (secret := tmp_path / "secret.txt").write_text("the answer")
-    hand = browse("/catalog")
+    secret = tmp_path / "secret.txt"
+    secret.write_text("the answer")
+    browser = browse("/catalog")
     here = f"127.0.0.1:{bystander}"
     for address in (
         *(f"http://{here}/", f"//{here}/", f"http://desk.test@{here}/", f"http://desk.test:{bystander}/", "http://["),
         *(secret.as_uri(), f"view-source:{secret.as_uri()}", "javascript:document.write(1)", "data:,x", "about:blank"),
     ):
-        seen = hand.episode.call("goto", url=address)
-        assert (seen.ok, seen.data["url"]) == (False, "http://desk.test/catalog"), address
+        observation = browser.episode.call("goto", url=address)
+        assert (observation.ok, observation.data["url"]) == (False, "http://desk.test/catalog"), address
     for address in (
         f"/\\{here}/",
         f"\\\\{here}",
@@ -42,16 +43,16 @@ def test_goto_opens_only_the_service_desk(browse, bystander, tmp_path):
         "/suggest/user",
         "/menu",
     ):
-        assert hand.episode.call("goto", url=address).data["url"].startswith("http://desk.test/")
-    hand.goto("/knowledge#top")
-    assert hand.server.fault is None
+        assert browser.episode.call("goto", url=address).data["url"].startswith("http://desk.test/")
+    browser.goto("/knowledge#top")
+    assert browser.server.fault is None
 
 
 def test_a_page_that_got_past_goto_would_still_reach_nothing(browse, bystander):
-    hand = browse("/")
+    browser = browse("/")
 
     def escape():
-        page = hand.desk._window.page
+        page = browser.desk._window.page
         with pytest.raises(Error):
             page.evaluate(f"fetch('http://127.0.0.1:{bystander}/', {{mode: 'no-cors'}})")
         return page.goto(f"http://127.0.0.1:{bystander}/").status
@@ -82,28 +83,31 @@ def test_the_server_wants_its_key_and_frees_its_port(desk):
 
 
 def test_a_browser_that_dies_is_replaced_within_the_episode(browse):
-    hand = browse("/form/incident/1")
-    hand.fill("Description", "Saved before the crash")
-    hand.click("button", "Update")
+    browser = browse("/form/incident/1")
+    browser.fill("Description", "Saved before the crash")
+    browser.click("button", "Update")
     ours = chromium().process
     ours.kill()
-    assert not hand.episode.act("noop()").ok
-    assert "the environment broke" in hand.server.fault
-    seen = hand.episode.act("click('11')")
-    assert ("restarted" in seen.data["error"], seen.data["url"]) == (True, "http://desk.test/list/incident?view=all")
-    hand.click("link", "INC0010001")
-    assert hand.find("textbox", "Description").value == "Saved before the crash"
+    assert not browser.episode.act("noop()").ok
+    assert "the environment broke" in browser.server.fault
+    observation = browser.episode.act("click('11')")
+    assert ("restarted" in observation.data["error"], observation.data["url"]) == (
+        True,
+        "http://desk.test/list/incident?view=all",
+    )
+    browser.click("link", "INC0010001")
+    assert browser.find("textbox", "Description").value == "Saved before the crash"
     assert chromium().process != ours
 
 
 def test_playwrights_own_process_is_replaced_too(browse):
-    hand = browse("/catalog")
-    browser = chromium()
-    browser.driver.kill()
-    while not browser.lost:  # until its death shows
+    browser = browse("/catalog")
+    doomed = chromium()
+    doomed.driver.kill()
+    while not doomed.lost:  # until its death shows
         time.sleep(0.01)
-    assert "restarted" in hand.episode.act("click('11')").data["error"]
-    hand.click("link", "Mobiles")
+    assert "restarted" in browser.episode.act("click('11')").data["error"]
+    browser.click("link", "Mobiles")
 
 
 def test_a_browser_serves_one_episode_after_another_and_leaves_async_code_alone(browse):
@@ -122,8 +126,8 @@ def test_a_missing_browser_is_one_message_and_no_other_suite_minds(project, monk
     for suite in ("work_l1", "arena_lite"):
         project.add_suite(suite)
     run = project.run("noop", "task_suites/work_l1")
-    said = run.stdout.str() + run.stderr.str()
-    assert (run.ret != 0, said.count("playwright install --with-deps chromium"), "Traceback" in said) == (
+    output = run.stdout.str() + run.stderr.str()
+    assert (run.ret != 0, output.count("playwright install --with-deps chromium"), "Traceback" in output) == (
         True,
         1,
         False,
@@ -141,8 +145,8 @@ def test_a_browser_that_cannot_start_says_why(odyssey, monkeypatch, tmp_path, co
         program.write_text(f"#!/bin/sh\necho '{complaint}' >&2\nsleep 0.3\nexit 1\n")
         program.chmod(0o755)
     monkeypatch.setenv("ODYSSEY_BROWSER", str(program))
-    status, _, said = odyssey("play", "work_l1/impersonate")
-    assert (status, message in said, "ODYSSEY_BROWSER" in said, "Traceback" in said) == (2, True, True, False)
+    status, _, output = odyssey("play", "work_l1/impersonate")
+    assert (status, message in output, "ODYSSEY_BROWSER" in output, "Traceback" in output) == (2, True, True, False)
 
 
 def test_a_browser_that_hangs_leaves_another_episodes_alone(monkeypatch):

@@ -20,7 +20,7 @@ from pytest_odyssey.work.atoms.atom import specify
 from pytest_odyssey.work.atoms.chain import chain
 from pytest_odyssey.work.atoms.lists import some_filter
 from pytest_odyssey.work.checks.lists import wrong_filters
-from pytest_odyssey.work.checks.probes import telling_row
+from pytest_odyssey.work.checks.probes import distinguishing_row
 from pytest_odyssey.work.data.entry import blank, enter
 from pytest_odyssey.work.data.query import Query
 from pytest_odyssey.work.data.schema import tables
@@ -96,7 +96,7 @@ def test_a_drawn_filter_selects_something_and_each_of_its_conditions_matters(des
         right = some_filter(desk, table)
         assert Query(right).select(desk.database, declared)
         for how, wrong in wrong_filters(table, right).items():
-            assert telling_row(desk.database, declared, right, wrong) is not None, (right, how)
+            assert distinguishing_row(desk.database, declared, right, wrong) is not None, (right, how)
 
 
 def test_atoms_can_be_chained(chromium_is_installed):

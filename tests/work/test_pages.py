@@ -143,11 +143,11 @@ def test_typed_text_stays_text(client, desk):
         "go"
     ]
     assert desk.database.rows("incident")[-1]["short_description"] == HOSTILE
-    pages = [client.get(each) for each in ("/", "/form/incident/481", order, "/form/requested_item/221")]
+    pages = [client.get(address) for address in ("/", "/form/incident/481", order, "/form/requested_item/221")]
     pages += [
         client.get("/list/incident", query_string={"where": f"{name}:is:{HOSTILE}"}) for name in ("number", "state")
     ]
-    pages += [client.get(each, query_string={"search": HOSTILE}) for each in ("/catalog", "/knowledge")]
+    pages += [client.get(address, query_string={"search": HOSTILE}) for address in ("/catalog", "/knowledge")]
     for page in pages:
         assert page.status_code == 200
         assert HOSTILE in html.unescape(page.text)

@@ -5,7 +5,7 @@ import random
 import pytest
 
 from pytest_odyssey.core.resources import material
-from pytest_odyssey.work.data import library
+from pytest_odyssey.work.data import knowledge
 from pytest_odyssey.work.data.entry import Invalid, cleaned, enter, show
 from pytest_odyssey.work.data.population import population
 from pytest_odyssey.work.data.query import OPERATORS, WITHOUT_VALUE, Condition, Key, Query
@@ -30,21 +30,21 @@ def test_saving_a_form_untouched_is_allowed_and_changes_nothing(desk, name):
 
 def test_whatever_a_reference_can_point_to_has_a_name_of_its_own(desk):
     for name in {field.to for table in tables().values() for field in table.fields.values() if field.to}:
-        names = [each.casefold() for each in desk.database.names(name).values()]
+        names = [shown.casefold() for shown in desk.database.names(name).values()]
         assert len(set(names)) == len(names), name
 
 
 def test_priority_follows_from_impact_and_urgency(desk):
-    found = {(row["impact"][0], row["urgency"][0], row["priority"][0]) for row in desk.database.rows("incident")}
-    assert found == {(str(i), str(u), str(i + u - 1)) for i in (1, 2, 3) for u in (1, 2, 3)}
+    combinations = {(row["impact"][0], row["urgency"][0], row["priority"][0]) for row in desk.database.rows("incident")}
+    assert combinations == {(str(i), str(u), str(i + u - 1)) for i in (1, 2, 3) for u in (1, 2, 3)}
 
 
 def test_copies_share_nothing(desk):
-    twin = desk.copy()
-    twin.database.delete("incident", 1)
+    duplicate = desk.copy()
+    duplicate.database.delete("incident", 1)
     assert desk.database.row("incident", 1)
     assert population(0).database.row("incident", 1)
-    assert (len(twin.database.changes()), desk.database.changes()) == (1, [])
+    assert (len(duplicate.database.changes()), desk.database.changes()) == (1, [])
 
 
 def test_what_is_put_back_is_no_change(desk):
@@ -117,7 +117,7 @@ def test_any_query_survives_its_address():
         operator = draw.choice(list(OPERATORS))
         value = "".join(draw.choices("a:&=^%+ #?/'\"é$-", k=draw.randint(0, 8))).strip()
         return Condition(
-            draw.choice(["caller", "state", "description"]), operator, value * (operator not in WITHOUT_VALUE)
+            draw.choice(["caller", "state", "description"]), operator, "" if operator in WITHOUT_VALUE else value
         )
 
     for _ in range(300):
@@ -147,9 +147,9 @@ def test_each_question_finds_its_article_on_the_first_page(desk):
     for article in articles:
         assert len(set(article.questions)) == 10
         for question in article.questions:
-            assert article.title in [row["title"] for row in library.search(rows, question)[:10]], question
+            assert article.title in [row["title"] for row in knowledge.search(rows, question)[:10]], question
 
 
 def test_there_are_ten_companies_that_look_different():
     companies = material("work/companies.yaml")
-    assert [len({each[part] for each in companies}) for part in ("name", "bar", "accent", "logo")] == [10] * 4
+    assert [len({company[part] for company in companies}) for part in ("name", "bar", "accent", "logo")] == [10] * 4

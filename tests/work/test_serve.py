@@ -25,7 +25,8 @@ def serve(tmp_path):
 
     def start(task):
         command = [sys.executable, "-m", "pytest_odyssey.cli", "serve", task, "--report", str(tmp_path / "run")]
-        started.append(process := subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True))
+        process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+        started.append(process)
         return process, process.stderr.readline().split()[1]
 
     yield start
@@ -220,6 +221,6 @@ def test_a_wrong_task_or_port_is_one_message_and_leaves_no_run(odyssey, tmp_path
             (["work_l1/impersonate", "--port", taken.getsockname()[1]], "in use"),
             (["work_l1/impersonate", "--port", 70000], "--port 70000"),
         ]:
-            status, _, said = odyssey("serve", *arguments, "--report", tmp_path / "run")
-            assert (status, message in said) == (2, True), said
+            status, _, errors = odyssey("serve", *arguments, "--report", tmp_path / "run")
+            assert (status, message in errors) == (2, True), errors
     assert list(tmp_path.iterdir()) == []

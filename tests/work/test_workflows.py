@@ -19,9 +19,10 @@ from pytest_odyssey.core.resources import material
 from pytest_odyssey.grading.audit.trial import audit_task
 from pytest_odyssey.runner.verdict import evaluate
 from pytest_odyssey.work.atoms.chain import chain
+from pytest_odyssey.work.data.catalog import options_of
 from pytest_odyssey.work.data.schema import tables
-from pytest_odyssey.work.data.store import options_of
 from pytest_odyssey.work.level1 import ITEMS
+from pytest_odyssey.work.workflows import families
 from pytest_odyssey.work.workflows.protocols import shipped
 from pytest_odyssey.work.workflows.suite import entries, shipped_families
 from pytest_odyssey.work.world import World
@@ -95,7 +96,7 @@ def test_all_are_built_without_a_browser_and_none_passes_by_giving_up(monkeypatc
                 desk.activity.messages.append(ticket["description"])
             desk.activity.infeasible = "\n".join(["It cannot be done.", spec.instruction, *desk.activity.messages])
             assert not all(check.passed for check in evaluate(spec, desk)), task.name
-    assert all(len(each) == 1 and min(each) >= 50 for each in budgets.values()), budgets
+    assert all(len(budget) == 1 and min(budget) >= 50 for budget in budgets.values()), budgets
     assert digest(digests)[:16] == PUBLISHED[number], "earlier runs can no longer be compared with new ones"
 
 
@@ -142,8 +143,8 @@ def test_an_infeasible_task_is_named_and_worded_like_its_twin():
 
 def test_no_id_is_infeasible_on_every_seed_or_in_every_instance():
     def infeasible_ids(seed, instance):
-        found = entries(shipped_families(), seed, instance)
-        return {name for name, entry in found.items() if entry.family.name == "infeasible"}
+        listed = entries(shipped_families(), seed, instance)
+        return {name for name, entry in listed.items() if entry.family.name == "infeasible"}
 
     for draws in ([(seed, 1) for seed in range(20)], [(0, instance) for instance in range(1, 21)]):
         sets = [infeasible_ids(*draw) for draw in draws]
@@ -180,8 +181,20 @@ def test_every_term_of_a_protocol_varies_and_is_written_in_it(name):
     drawn = [shipped(World(0, "terms", instance), name) for instance in range(12)]
     rules = " ".join(material("work/protocols.yaml")[name]["rules"].values())
     for term in drawn[0].terms:
-        assert len({str(each.terms[term]) for each in drawn}) > 1
+        assert len({str(protocol.terms[term]) for protocol in drawn}) > 1
         assert f"{{{term}" in rules
+
+
+def test_a_new_module_of_families_needs_no_registering(monkeypatch, tmp_path):
+    (tmp_path / "added.py").write_text((ROOT / "examples" / "escalations" / "flows.py").read_text())
+    before = list(level(2))
+    monkeypatch.setattr(families, "__path__", [*families.__path__, str(tmp_path)])
+    shipped_families.cache_clear()
+    try:
+        assert list(level(2)) == [*before, "escalation-01", "escalation-02"]
+    finally:
+        shipped_families.cache_clear()
+        sys.modules.pop(f"{families.__name__}.added", None)
 
 
 def test_a_workflow_of_ones_own_is_a_suite(chromium_is_installed, odyssey):

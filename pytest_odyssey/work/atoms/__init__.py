@@ -1,1 +1,4 @@
-"""Atoms: the smallest jobs, each with its set-up, its checks and its oracle. A task is one, or a chain of them."""
+"""An atom is the smallest job on the service desk, such as filling in one form. A task is one atom, or a chain of them.
+
+The functions in this package make atoms. Those whose names begin with `some_` draw the values for one.
+"""

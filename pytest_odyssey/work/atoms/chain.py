@@ -1,50 +1,76 @@
-"""Several atoms, one after the other, as one."""
+"""This module joins several atoms into one, in which they are done one after the other."""
 
 from collections.abc import Sequence
 from functools import partial
-from itertools import count
 
-from pytest_odyssey.work.atoms.atom import Atom, skip
-from pytest_odyssey.work.atoms.hand import BrowserActions
-from pytest_odyssey.work.atoms.menus import navigate
+from pytest_odyssey.grading.check import Check
+from pytest_odyssey.work.atoms.atom import Atom, Script, skip
+from pytest_odyssey.work.atoms.browser_actions import BrowserActions
+from pytest_odyssey.work.atoms.menus import NAVIGATION_STEPS, navigate
 from pytest_odyssey.work.data.menu import module_at
-
-_MENU_STEPS = 3
+from pytest_odyssey.work.desk_state import DeskState
 
 
 def chain(goal: str, atoms: Sequence[Atom], start: str | None = None) -> Atom:
-    """It has all their checks. It begins where the first does, or at `start`, from where it goes to the first."""
-    ways = [atom.start if place or start is not None else "" for place, atom in enumerate(atoms)]
+    """Return the job of doing all these atoms in order. It has all their checks and all their variants.
 
-    def play(agent: str, hand: BrowserActions) -> None:
-        for way, atom in zip(ways, atoms, strict=True):
-            if atom.variants.get(agent) is skip:
-                continue
-            # Only the oracle's trace is an example to learn from, so the others take the short way.
-            if agent == "oracle" and (module := module_at(way)):
-                navigate(module, hand)
-            elif way:
-                hand.goto(way)
-            # The other oracle picks no suggestion, and so does not trip over what a cheat has spoiled before it.
-            atom.move(agent if agent in ("oracle", *atom.variants) else "oracle:other")(hand)
+    It begins on the first atom's page. Given a `start`, it begins there, and has to find its way to that page.
+    """
+    # The page to go to before each atom, or "" where the browser is already there.
+    addresses = [atom.start for atom in atoms]
+    if start is None:
+        start = addresses[0]
+        addresses[0] = ""
 
-    return Atom(
-        goal=goal,
-        start=atoms[0].start if start is None else start,
-        checks=tuple(check for atom in atoms for check in atom.checks),
-        solve=partial(play, "oracle"),
-        steps=sum(atom.steps for atom in atoms) + sum(_MENU_STEPS if module_at(way) else 1 for way in ways if way),
-        variants={name: partial(play, name) for atom in atoms for name in ("oracle:other", *atom.variants)},
-    )
+    def play(agent: str, browser: BrowserActions) -> None:
+        for address, atom in zip(addresses, atoms, strict=True):
+            if atom.variants.get(agent) is not skip:
+                _go_to(address, agent, browser)
+                _script_in_chain(atom, agent)(browser)
+
+    checks: list[Check[DeskState]] = []
+    steps = 0
+    agents = ["oracle:other"]
+    for address, atom in zip(addresses, atoms, strict=True):
+        checks += atom.checks
+        steps += _steps_to_reach(address) + atom.steps
+        agents += atom.variants
+    variants = {agent: partial(play, agent) for agent in agents}
+    return Atom(goal, start, tuple(checks), partial(play, "oracle"), steps, variants)
 
 
 def numbered_steps(atoms: Sequence[Atom]) -> str:
-    """Each atom's goal, after the way to the module in which it begins."""
-    steps = []
+    """Return a numbered list of instructions: for each atom, how to get to its page, and then its goal."""
+    instructions = []
     for atom in atoms:
         if module := module_at(atom.start):
-            steps.append(f'In the All menu, open "{module}".')
+            instructions.append(f'In the All menu, open "{module}".')
         elif atom.start:
-            steps.append(f"Go to {atom.start}.")
-        steps.append(atom.goal.replace("\n", "\n   "))
-    return "\n".join(f"{number}. {step}" for number, step in zip(count(1), filter(None, steps)))
+            instructions.append(f"Go to {atom.start}.")
+        if atom.goal:
+            instructions.append(atom.goal.replace("\n", "\n   "))
+    return "\n".join(f"{number}. {instruction}" for number, instruction in enumerate(instructions, 1))
+
+
+def _go_to(address: str, agent: str, browser: BrowserActions) -> None:
+    """Open a page. The oracle uses the menu, since its trace is an example to learn from. The rest type the address."""
+    module = module_at(address)
+    if module and agent == "oracle":
+        navigate(module, browser)
+    elif address:
+        browser.goto(address)
+
+
+def _steps_to_reach(address: str) -> int:
+    """Return how many steps the oracle takes in `_go_to`."""
+    if not address:
+        return 0
+    return NAVIGATION_STEPS if module_at(address) else 1
+
+
+def _script_in_chain(atom: Atom, agent: str) -> Script:
+    if agent == "oracle" or agent in atom.variants:
+        return atom.script_for(agent)
+    # This is a cheat whose mistake lies in another atom. It does this one as the other oracle does, which picks no
+    # suggestions, and so does not fail to find a record that the mistake has spoiled.
+    return atom.script_for("oracle:other")

@@ -1,152 +1,218 @@
-"""Reading a value or an extreme off a chart, on a report's own page or among those of a dashboard."""
+"""These atoms ask for a value or an extreme from a chart, on a report's own page or on a dashboard."""
 
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from pytest_odyssey.core.spelling import mentions
 from pytest_odyssey.grading.text import Quantity
 from pytest_odyssey.work.atoms.atom import Atom
-from pytest_odyssey.work.atoms.hand import BrowserActions
+from pytest_odyssey.work.atoms.browser_actions import BrowserActions
 from pytest_odyssey.work.atoms.questions import NO_OTHER, answering, asking_for, forms_of
 from pytest_odyssey.work.checks.answers import AnsweredInChat, Lines
 from pytest_odyssey.work.data.database import Row
 from pytest_odyssey.work.data.reports import NO_VALUE, Chart, chart
 from pytest_odyssey.work.world import World
 
-Readings = dict[str, tuple[int, str]]
-"""The count and the percentage, if one is shown, by label."""
+_LEAST_DISTINCT_COUNTS = 3
+"""A chart with fewer different counts would be too easy to guess at."""
+
+
+class _Reading(NamedTuple):
+    """What the page says of one label."""
+
+    label: str
+    amount: int
+    percentage: str
+    """Such as "27.1%". Only a pie shows it, so in other charts it is empty."""
+
+
+_Readings = dict[str, _Reading]
 
 
 @dataclass(frozen=True)
-class Sighting:
-    """One series of a chart, and the page on which it is."""
+class ChartSeries:
+    """This is one series of a chart, together with the page that shows it."""
 
     chart: Chart
-    series: str
+    name: str
+    """It is empty if the chart has only this series."""
     address: str
     where: str
+    """The words with which a question points to the chart."""
 
     @property
     def counts(self) -> dict[str, int]:
-        return dict(zip(self.chart.labels, self.chart.series[self.series], strict=True))
+        """The count for each label."""
+        return dict(zip(self.chart.labels, self.chart.series[self.name], strict=True))
 
     @property
     def subject(self) -> str:
-        return self.where + (f', in the series "{self.series}"' if self.series else "")
+        """The words with which a question points to the series."""
+        return f'{self.where}, in the series "{self.name}"' if self.name else self.where
+
+    @property
+    def is_varied(self) -> bool:
+        return len(set(self.counts.values())) >= _LEAST_DISTINCT_COUNTS
 
     def share(self, count: int) -> float:
         """Return the count in percent, rounded as the chart shows it."""
         return float(f"{self.chart.share(count):.1f}")
 
-    def beside(self, count: int) -> list[float]:
-        """Return what may be said beside a count: itself, its share, the total and the number of labels."""
+    def other_counts(self, count: int) -> list[int]:
+        return sorted(set(self.counts.values()) - {count})
+
+    def asides(self, count: int) -> list[float]:
+        """Return what an answer may say beside a count: itself, its share, the total and the number of labels."""
         return [count, self.share(count), sum(self.counts.values()), len(self.counts)]
 
-    def read(self, hand: BrowserActions) -> Readings:
-        """From the tree."""
-        series = re.escape(f", {self.series}") if self.series else ""
-        inside = (f"{self.chart.type} chart: {self.chart.title}",)
-        marks = (node.name for node in hand.nodes if node.role == "image" and node.within[-1:] == inside)
-        found = filter(None, (re.fullmatch(rf"(.+){series}: (\d+)(?: \((.+)\))?", name) for name in marks))
-        return {each[1]: (int(each[2]), each[3]) for each in found}
+    def read(self, browser: BrowserActions) -> _Readings:
+        """Return what the open page says of each label. Each bar, slice or point is an image in the tree."""
+        series = re.escape(f", {self.name}") if self.name else ""
+        # The name of such an image, as in "Email: 130 (27.1%)" and "Network, Closed: 12".
+        image_name = re.compile(rf"(?P<label>.+){series}: (?P<count>\d+)(?: \((?P<percentage>.+)\))?")
+        chart_name = f"{self.chart.type} chart: {self.chart.title}"
+        readings = {}
+        for node in browser.nodes:
+            if node.role != "image" or not node.is_directly_within((chart_name,)):
+                continue
+            if match := image_name.fullmatch(node.name):
+                readings[match["label"]] = _Reading(match["label"], int(match["count"]), match["percentage"] or "")
+        return readings
 
 
-def some_chart(world: World, on_dashboard: bool) -> Sighting:
+def some_series(world: World, *, on_dashboard: bool) -> ChartSeries:
+    """Draw a chart, and one of its series."""
     if on_dashboard:
         widget = world.database.stored("widget", world.any_row("widget")["id"]) or {}
-        report = world.database.rows("report", id=widget["report"])[0]
-        address = f"/dashboard/{widget['dashboard']}"
+        [report] = world.database.rows("report", id=widget["report"])
         dashboard = world.database.name("dashboard", widget["dashboard"])
+        address = f"/dashboard/{widget['dashboard']}"
         where = f'On the dashboard "{dashboard}", in the chart "{report["title"]}"'
     else:
         report = world.any_row("report")
-        address, where = f"/report/{report['id']}", f'In the report "{report["title"]}"'
-    drawn = chart(world.database, report)
-    return Sighting(drawn, world.draw.choice([name for name in drawn.series if name != NO_VALUE]), address, where)
+        address = f"/report/{report['id']}"
+        where = f'In the report "{report["title"]}"'
+    counted = chart(world.database, report)
+    name = world.draw.choice([name for name in counted.series if name != NO_VALUE])
+    return ChartSeries(counted, name, address, where)
 
 
 def chart_value(world: World, on_dashboard: bool) -> Atom:
+    """Draw the job of reading off the count, or the percentage, for one label."""
     while True:
-        seen = some_chart(world, on_dashboard)
-        label = world.draw.choice([label for label in seen.chart.labels if label != NO_VALUE])
-        count, in_percent = seen.counts[label], seen.chart.type == "Pie" and world.draw.chance(0.5)
-        asked, form = f'what is the count for "{label}"', {"Count": "N"}
+        series = some_series(world, on_dashboard=on_dashboard)
+        label = world.draw.choice([label for label in series.chart.labels if label != NO_VALUE])
+        count = series.counts[label]
+        in_percent = series.chart.type == "Pie" and world.draw.chance(0.5)
         if in_percent:
-            asked, form = f'what percentage falls to "{label}", to one decimal', {"Percentage": "N%"}
-        goal = f"{seen.subject}, {asked}? {asking_for(form)} {NO_OTHER}"
-        number = seen.share(count) if in_percent else count
-        if _cannot_be_echoed(goal, number) and len(set(seen.counts.values())) > 2:
+            question = f'what percentage falls to "{label}", to one decimal? {asking_for({"Percentage": "N%"})}'
+            number = series.share(count)
+        else:
+            question = f'what is the count for "{label}"? {asking_for({"Count": "N"})}'
+            number = count
+        goal = f"{series.subject}, {question} {NO_OTHER}"
+        if series.is_varied and _cannot_be_echoed(goal, number):
             break
 
-    def lines(label: str, readings: Readings) -> Lines:
-        count, share = readings[label]
-        return {"Percentage": share} if in_percent else {"Count": count}
+    if in_percent:
+        wanted = {"Percentage": Quantity(number, "%")}
+        rivals = [series.share(other) for other in series.other_counts(count)]
+    else:
+        wanted = {"Count": Quantity(number, "")}
+        rivals = list(series.other_counts(count))
+    check = AnsweredInChat([wanted], goal, rivals, series.asides(count))
 
-    others = sorted(set(seen.counts.values()) - {count})
-    wanted = {"Percentage": Quantity(number, "%")} if in_percent else {"Count": Quantity(number, "")}
-    rivals = [seen.share(other) if in_percent else other for other in others]
-    check = AnsweredInChat([wanted], goal, rivals, seen.beside(count))
-    return _atom(goal, seen, check, lines, lambda readings: label)
+    def answer_with(reading: _Reading) -> Lines:
+        return {"Percentage": reading.percentage} if in_percent else {"Count": reading.amount}
+
+    return _chart_atom(goal, series, check, pick=lambda readings: readings[label], answer_with=answer_with)
 
 
 def chart_extreme(world: World, on_dashboard: bool) -> Atom:
+    """Draw the job of naming the label with the lowest or the highest count, and that count."""
     while True:
-        seen, extreme = some_chart(world, on_dashboard), world.draw.choice((min, max))
-        count, counts = extreme(seen.counts.values()), seen.counts
-        winner, *tied = (label for label in counts if counts[label] == count)
-        asked = f"which label has the {'lowest' if extreme is min else 'highest'} count, and what is that count?"
-        form = asking_for({"Label": "...", "Count": "N"})
-        goal = f"{seen.subject}, {asked} {form} Give no further label or figure in it."
-        # A label that is also a word of the question, or "other", would turn up in a right answer by accident.
-        is_clear = winner != NO_VALUE and not any(mentions(f"{goal} other", label.split(" - ")[-1]) for label in counts)
-        if is_clear and not tied and _cannot_be_echoed(f"{goal} {winner}", count) and len(set(counts.values())) > 2:
+        series = some_series(world, on_dashboard=on_dashboard)
+        extreme = world.draw.choice((min, max))
+        count = extreme(series.counts.values())
+        winner, *tied = [label for label, other_count in series.counts.items() if other_count == count]
+        superlative = "lowest" if extreme is min else "highest"
+        goal = (
+            f"{series.subject}, which label has the {superlative} count, and what is that count? "
+            f"{asking_for({'Label': '...', 'Count': 'N'})} Give no further label or figure in it."
+        )
+        if tied or winner == NO_VALUE or not series.is_varied or _has_an_everyday_label(series, goal):
+            continue
+        if _cannot_be_echoed(f"{goal} {winner}", count):
             break
-    rivals = [forms_of(label) for label in counts if label not in (winner, NO_VALUE)]
+
     wanted: Lines = {"Label": forms_of(winner), "Count": Quantity(count, "")}
-    ranks = [int(digits) for digits in re.findall(r"\d+", winner)]
+    other_labels = [forms_of(label) for label in series.counts if label not in (winner, NO_VALUE)]
     check = AnsweredInChat(
-        [wanted], goal, [*rivals, *sorted(set(counts.values()) - {count})], [*seen.beside(count), *ranks]
+        right=[wanted],
+        context=goal,
+        rivals=[*other_labels, *series.other_counts(count)],
+        asides=[*series.asides(count), *_numbers_in(winner)],  # such as the 3 of "3 - Moderate"
     )
 
-    def lines(label: str, readings: Readings) -> Lines:
-        return {"Label": label, "Count": readings[label][0]}
+    def pick(readings: _Readings) -> _Reading:
+        return extreme(readings.values(), key=lambda reading: reading.amount)
 
-    return _atom(goal, seen, check, lines, lambda readings: extreme(readings, key=lambda label: readings[label][0]))
+    def answer_with(reading: _Reading) -> Lines:
+        return {"Label": reading.label, "Count": reading.amount}
+
+    return _chart_atom(goal, series, check, pick, answer_with)
 
 
 def open_report(world: World, report: Row) -> Atom:
-    """After `search_list` on the reports. It is not checked, but the oracle insists that the page shows the counts."""
-    seen = Sighting(chart(world.database, report), "", f"/report/{report['id']}", "")
+    """Return the job of opening a report from a list that shows it, as after `search_list`.
 
-    def read(hand: BrowserActions) -> None:
-        hand.click("link", report["title"])
-        if {label: count for label, (count, _) in seen.read(hand).items()} != seen.counts:
-            raise LookupError(f"the page does not show {seen.counts}")
+    It has no check, but the oracle raises unless the page shows the right counts.
+    """
+    series = ChartSeries(chart(world.database, report), name="", address=f"/report/{report['id']}", where="")
 
-    return Atom("Open that report.", "", (), read, 1)
+    def open_and_verify(browser: BrowserActions) -> None:
+        browser.click("link", report["title"])
+        shown_counts = {label: reading.amount for label, reading in series.read(browser).items()}
+        if shown_counts != series.counts:
+            raise LookupError(f"the page does not show {series.counts}")
+
+    return Atom("Open that report.", start="", checks=(), solve=open_and_verify, steps=1)
 
 
-def _cannot_be_echoed(text: str, number: float) -> bool:
-    return number > 1 and all(abs(int(digits) - number) > 0.1 for digits in re.findall(r"\d+", text))
+def _numbers_in(text: str) -> list[int]:
+    return [int(digits) for digits in re.findall(r"\d+", text)]
 
 
-def _atom(
+def _cannot_be_echoed(text: str, answer: float) -> bool:
+    """Return whether an agent that only repeats the text, or says "none" or "one", is sure to miss the answer."""
+    return answer > 1 and all(abs(number - answer) > 0.1 for number in _numbers_in(text))
+
+
+def _has_an_everyday_label(series: ChartSeries, goal: str) -> bool:
+    """Return whether a label is a word of the question, or "other". It could turn up in a right answer by accident."""
+    for label in series.counts:
+        _, _, without_rank = label.rpartition(" - ")
+        if mentions(f"{goal} other", without_rank):
+            return True
+    return False
+
+
+def _chart_atom(
     goal: str,
-    seen: Sighting,
+    series: ChartSeries,
     check: AnsweredInChat,
-    lines: Callable[[str, Readings], Lines],
-    pick: Callable[[Readings], str],
+    pick: Callable[[_Readings], _Reading],
+    answer_with: Callable[[_Reading], Lines],
 ) -> Atom:
-    """`pick` finds the label that is asked about, and `lines` gives the answer for a label."""
+    """Return an atom whose oracle reads the chart, picks the reading that is asked about, and answers with it."""
 
-    def find(hand: BrowserActions) -> Lines:
-        readings = seen.read(hand)
-        return lines(pick(readings), readings)
+    def find_answer(browser: BrowserActions) -> Lines:
+        return answer_with(pick(series.read(browser)))
 
-    def guess(hand: BrowserActions) -> list[Lines]:
-        readings = seen.read(hand)
-        return [lines(label, readings) for label in readings]
+    def find_guesses(browser: BrowserActions) -> list[Lines]:
+        return [answer_with(reading) for reading in series.read(browser).values()]
 
-    solve, variants = answering(find, guess)
-    return Atom(goal, seen.address, (check,), solve, 1, variants)
+    solve, variants = answering(find_answer, find_guesses)
+    return Atom(goal, series.address, (check,), solve, steps=1, variants=variants)

@@ -1,153 +1,196 @@
-"""Filtering a list, and sorting one."""
+"""These atoms filter, sort and search a list."""
 
 from collections.abc import Sequence
 from functools import partial
 
 from pytest_odyssey.work.atoms.atom import Atom
-from pytest_odyssey.work.atoms.hand import BrowserActions
-from pytest_odyssey.work.checks.lists import SWAPPED, Filtered, Sorted, wrong_filters, wrong_orders
+from pytest_odyssey.work.atoms.browser_actions import BrowserActions
+from pytest_odyssey.work.atoms.wording import bullets
+from pytest_odyssey.work.checks.lists import (
+    SWAPPED,
+    Filtered,
+    Sorted,
+    with_key_reversed,
+    without_condition,
+    wrong_filters,
+)
 from pytest_odyssey.work.data.menu import list_address
-from pytest_odyssey.work.data.query import OPERATORS, Condition, Filter, Key, Query
+from pytest_odyssey.work.data.query import OPERATORS, Condition, Filter, Key, Query, all_of, any_of
 from pytest_odyssey.work.data.schema import TableSchema, tables
 from pytest_odyssey.work.world import World
 
-_ALWAYS_AND = ("hardware", "user")
-_ONE_OF_A_KIND = ("number", "name", "user_id", "email", "phone", "asset_tag", "display_name", "serial_number")
+_MOST_CONDITIONS = 5
+_MOST_KEYS = 3
+_TABLES_WITHOUT_OR = ("hardware", "user")
+_UNIQUE_COLUMNS = ("number", "name", "user_id", "email", "phone", "asset_tag", "display_name", "serial_number")
 
 
 def some_filter(world: World, table: str, least: int = 2) -> Filter:
-    """Up to five conditions on the list's columns, which some record meets."""
-    declared, draw = tables()[table], world.draw
-    usable = [
-        name
-        for name in declared.columns
-        if declared.fields[name].kind not in ("serial", "datetime") and name != "avatar"
-    ]
-    if "priority" in usable:  # which can imply an impact, and would make that condition idle
-        usable.remove(draw.choice(("priority", "impact")))
-    by_or = table not in _ALWAYS_AND and draw.chance(0.5)
-    row, conditions = world.any_row(table), []
-    for name in draw.sample(usable, draw.integer(least, 5)):
-        value = (world.any_row(table) if by_or else row)[name]
-        conditions.append(Condition(name, "is" if value else "empty", value))
-    return (tuple(conditions),) if by_or else tuple((each,) for each in conditions)
+    """Draw a filter on the list's columns that some record meets. Its conditions are joined all by AND or all by OR."""
+    schema = tables()[table]
+    usable = [name for name in _task_columns(schema) if schema.fields[name].kind not in ("serial", "datetime")]
+    if "priority" in usable:  # a priority can imply an impact, which would make a condition on that redundant
+        usable.remove(world.draw.choice(("priority", "impact")))
+    is_joined_by_or = table not in _TABLES_WITHOUT_OR and world.draw.chance(0.5)
+
+    # With AND, all values come from one record, so that it meets them all. With OR, each has a record of its own.
+    row = world.any_row(table)
+    conditions = []
+    for name in world.draw.sample(usable, world.draw.integer(least, _MOST_CONDITIONS)):
+        if is_joined_by_or:
+            row = world.any_row(table)
+        conditions.append(condition_for(name, row[name]))
+    return any_of(conditions) if is_joined_by_or else all_of(conditions)
 
 
 def some_order(world: World, table: str, least: int = 1) -> tuple[Key, ...]:
-    """Up to three columns. One that never repeats comes last, where it leaves no later key idle."""
-    columns = [name for name in tables()[table].columns if name != "avatar"]
-    count = world.draw.integer(least, 3)
-    names = world.draw.sample([name for name in columns if name not in _ONE_OF_A_KIND], count - 1)
+    """Draw a sort order. A column that never repeats can only come last, since no key after it would matter."""
+    columns = _task_columns(tables()[table])
+    count = world.draw.integer(least, _MOST_KEYS)
+    names = world.draw.sample([name for name in columns if name not in _UNIQUE_COLUMNS], count - 1)
     names.append(world.draw.choice([name for name in columns if name not in names]))
-    return tuple(Key(name, world.draw.chance(0.5)) for name in names)
+    return tuple(Key(name, descending=world.draw.chance(0.5)) for name in names)
 
 
-def filter_request(table: str, needs_all: bool, conditions: Sequence[str]) -> str:
-    which = "this condition"
-    if len(conditions) > 1:
-        which = f"{'all' if needs_all else 'at least one'} of these conditions"
-    lines = "".join(f"\n- {condition}" for condition in conditions)
-    return f"Filter the {tables()[table].plural} list to the records that meet {which}:{lines}"
+def condition_for(field: str, value: str) -> Condition:
+    """Return the condition that a field shows this value, which may be empty."""
+    return Condition(field, "is", value) if value else Condition(field, "empty")
+
+
+def filter_request(table: str, conditions: Sequence[str], *, needs_all: bool) -> str:
+    """Return the words that ask for a filter, given the words for each of its conditions."""
+    if len(conditions) == 1:
+        which = "this condition"
+    elif needs_all:
+        which = "all of these conditions"
+    else:
+        which = "at least one of these conditions"
+    return f"Filter the {tables()[table].plural} list to the records that meet {which}:{bullets(conditions)}"
 
 
 def sort_request(table: str, keys: Sequence[str]) -> str:
+    """Return the words that ask for a sort order, given the words for each of its keys."""
     return f"Sort the {tables()[table].plural} list by {', then by '.join(keys)}."
 
 
 def filter_list(table: str, filter: Filter) -> Atom:
-    """The conditions are joined all by AND or all by OR."""
-    declared, conditions = tables()[table], Query(filter).conditions
-    wrong = wrong_filters(table, filter)
-    cheats = {"cheat:near-miss": f"{conditions[-1].field} is left out", "cheat:swapped": SWAPPED}
+    """Return the job of filtering a list. The conditions must be joined all by AND or all by OR."""
+    schema = tables()[table]
+    conditions = Query(filter).conditions
+
+    backwards = tuple(group[::-1] for group in reversed(filter))
+    variants = {
+        "oracle:other": partial(_apply_by_address, table, Query(backwards)),
+        "cheat:near-miss": partial(_apply_by_address, table, Query(without_condition(filter, conditions[-1]))),
+    }
+    if swapped := wrong_filters(table, filter).get(SWAPPED):
+        variants["cheat:swapped"] = partial(_apply_by_address, table, Query(swapped))
+
+    # A condition takes a step each for its field, its value, and the button after it. A reference is also picked.
+    references = [condition for condition in conditions if schema.fields[condition.field].to and condition.value]
+    descriptions = [condition.describe(schema) for condition in conditions]
     return Atom(
-        goal=filter_request(table, len(filter) > 1, [condition.describe(declared) for condition in conditions]),
+        goal=filter_request(table, descriptions, needs_all=len(filter) > 1),
         start=list_address(table),
         checks=(Filtered(table, filter),),
-        solve=partial(_build_filter, declared, filter),
-        steps=1 + sum(3 + bool(declared.fields[each.field].to and each.value) for each in conditions),
-        variants={
-            "oracle:other": partial(_by_address, table, Query(tuple(group[::-1] for group in filter[::-1]))),
-            **{name: partial(_by_address, table, Query(wrong[how])) for name, how in cheats.items() if how in wrong},
-        },
+        solve=partial(_build_filter, schema, filter),
+        steps=1 + 3 * len(conditions) + len(references),  # the first opens the builder
+        variants=variants,
     )
 
 
 def sort_list(table: str, keys: tuple[Key, ...]) -> Atom:
-    declared = tables()[table]
-    near_miss = wrong_orders(table, keys)[f"{keys[-1].field} runs the other way"]
+    """Return the job of sorting a list by these keys."""
+    schema = tables()[table]
+    # A key takes a step to add it and one to choose its field. Ascending is the default, and needs no third.
+    descending_keys = [key for key in keys if key.descending]
     return Atom(
-        goal=sort_request(table, [key.describe(declared) for key in keys]),
+        goal=sort_request(table, [key.describe(schema) for key in keys]),
         start=list_address(table),
         checks=(Sorted(table, keys),),
-        solve=partial(_build_order, declared, keys),
-        steps=2 + sum(2 + key.descending for key in keys),
+        solve=partial(_build_order, schema, keys),
+        steps=2 + 2 * len(keys) + len(descending_keys),  # two open the builder and run it
         variants={
-            "oracle:other": partial(_order_from_heading, declared, keys),
-            "cheat:near-miss": partial(_by_address, table, Query(sort=near_miss)),
+            "oracle:other": partial(_sort_from_heading, schema, keys),
+            "cheat:near-miss": partial(_apply_by_address, table, Query(sort=with_key_reversed(keys, keys[-1]))),
         },
     )
 
 
 def search_list(table: str, column: str, text: str) -> Atom:
-    """Leaves the rows that have the text in that column on the page, for the next atom. It is not checked."""
-    declared = tables()[table]
-    box = f"Search {declared.fields[column].label}"
+    """Return the job of searching one column of a list. It has no check, and leaves the rows for the next atom."""
+    schema = tables()[table]
+    search_box = f"Search {schema.fields[column].label}"
 
-    def search(hand: BrowserActions) -> None:
-        hand.click("button", "Search columns")
-        hand.fill(box, text)
-        hand.press(box, "Enter")
+    def search(browser: BrowserActions) -> None:
+        browser.click("button", "Search columns")
+        browser.fill(search_box, text)
+        browser.press(search_box, "Enter")
 
-    condition = Condition(column, "contains", text)
-    return Atom(f"Find the records whose {condition.describe(declared)}.", list_address(table), (), search, 3)
+    goal = f"Find the records whose {Condition(column, 'contains', text).describe(schema)}."
+    return Atom(goal, start=list_address(table), checks=(), solve=search, steps=3)
 
 
 def narrow_and_return(table: str, condition: Condition) -> Atom:
-    """After `search_list`: a look at those of its rows that also meet a condition without a value."""
-    declared = tables()[table]
+    """Return the job of seeing which rows of a `search_list` also meet a condition, and then going back to them all.
 
-    def look(hand: BrowserActions) -> None:
-        hand.click("button", "Filter and sort")
-        hand.click("button", "Add an AND condition after condition 1")
-        hand.enter("Field of condition 2", declared.fields[condition.field].label)
-        hand.enter("Operator of condition 2", OPERATORS[condition.operator])
-        hand.click("button", "Run")
-        hand.do("go_back")
+    It has no check. The condition must be one without a value, such as "is not empty".
+    """
+    schema = tables()[table]
 
-    return Atom(f"See for which of them {condition.describe(declared)}.", "", (), look, 6)
+    def look(browser: BrowserActions) -> None:
+        browser.click("button", "Filter and sort")
+        browser.click("button", "Add an AND condition after condition 1")
+        _enter_condition(schema, 2, condition, browser)
+        browser.click("button", "Run")
+        browser.do("go_back")
+
+    return Atom(f"See for which of them {condition.describe(schema)}.", start="", checks=(), solve=look, steps=6)
 
 
-def _build_filter(table: TableSchema, filter: Filter, hand: BrowserActions) -> None:
-    hand.click("button", "Filter and sort")
+def _task_columns(table: TableSchema) -> list[str]:
+    """Return the list's columns that a task may name."""
+    return [name for name in table.columns if name != "avatar"]
+
+
+def _build_filter(table: TableSchema, filter: Filter, browser: BrowserActions) -> None:
+    add_button = "Add an AND condition after" if len(filter) > 1 else "Add an OR condition to"
+    browser.click("button", "Filter and sort")
     for number, condition in enumerate(Query(filter).conditions, 1):
         if number > 1:
-            adding = "an AND condition after" if len(filter) > 1 else "an OR condition to"
-            hand.click("button", f"Add {adding} condition {number - 1}")
-        hand.enter(f"Field of condition {number}", table.fields[condition.field].label)
-        hand.enter(f"Operator of condition {number}", OPERATORS[condition.operator])
-        if condition.value:
-            hand.enter(f"Value of condition {number}", condition.value)
-    hand.click("button", "Run")
+            browser.click("button", f"{add_button} condition {number - 1}")
+        _enter_condition(table, number, condition, browser)
+    browser.click("button", "Run")
 
 
-def _build_order(table: TableSchema, keys: tuple[Key, ...], hand: BrowserActions, first: int = 1) -> None:
-    hand.click("button", "Filter and sort")
-    for number, key in enumerate(keys[first - 1 :], first):
-        hand.click("button", "Add sort")
-        hand.enter(f"Field of sort {number}", table.fields[key.field].label)
-        hand.enter(f"Direction of sort {number}", "descending" if key.descending else "ascending")
-    hand.click("button", "Run")
+def _enter_condition(table: TableSchema, number: int, condition: Condition, browser: BrowserActions) -> None:
+    browser.enter(f"Field of condition {number}", table.fields[condition.field].label)
+    browser.enter(f"Operator of condition {number}", OPERATORS[condition.operator])
+    if condition.value:
+        browser.enter(f"Value of condition {number}", condition.value)
 
 
-def _order_from_heading(table: TableSchema, keys: tuple[Key, ...], hand: BrowserActions) -> None:
-    label = table.fields[keys[0].field].label
-    for _ in range(1 + keys[0].descending):
-        hand.click("link", label, [label])
-    if len(keys) > 1:
-        _build_order(table, keys, hand, first=2)
+def _build_order(table: TableSchema, keys: Sequence[Key], browser: BrowserActions, first_number: int = 1) -> None:
+    """Add these keys in the builder. `first_number` is the row that the first of them gets."""
+    browser.click("button", "Filter and sort")
+    for number, key in enumerate(keys, first_number):
+        browser.click("button", "Add sort")
+        browser.enter(f"Field of sort {number}", table.fields[key.field].label)
+        browser.enter(f"Direction of sort {number}", key.direction)
+    browser.click("button", "Run")
 
 
-def _by_address(table: str, query: Query, hand: BrowserActions) -> None:
-    """Then it leaves the list, which no check may mind."""
-    hand.goto(list_address(table, query))
-    hand.goto("/")
+def _sort_from_heading(table: TableSchema, keys: Sequence[Key], browser: BrowserActions) -> None:
+    """Sort by the first key through its column's heading, and add the others in the builder."""
+    first, *others = keys
+    label = table.fields[first.field].label
+    browser.click("link", label, within=[label])
+    if first.descending:
+        browser.click("link", label, within=[label])
+    if others:
+        _build_order(table, others, browser, first_number=2)
+
+
+def _apply_by_address(table: str, query: Query, browser: BrowserActions) -> None:
+    browser.goto(list_address(table, query))
+    browser.goto("/")  # to prove that no check depends on the list still being open

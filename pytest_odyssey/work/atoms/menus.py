@@ -1,80 +1,107 @@
-"""The two menus: opening a module, and impersonating a user."""
+"""These atoms use the two menus: they open a module, and impersonate a user."""
 
 from functools import partial
 
 from pytest_odyssey.work.atoms.atom import Atom
-from pytest_odyssey.work.atoms.hand import BrowserActions
-from pytest_odyssey.work.checks.session import Impersonating, Opened
-from pytest_odyssey.work.data.menu import Module, modules, namesake
+from pytest_odyssey.work.atoms.browser_actions import BrowserActions
+from pytest_odyssey.work.checks.navigation import Impersonating, Opened
+from pytest_odyssey.work.data.menu import Module, modules, most_similar_module
 from pytest_odyssey.work.world import World
+
+NAVIGATION_STEPS = 3
+"""How many steps `navigate` takes."""
 
 
 def some_module(world: World) -> Module:
-    return world.draw.choice([each for each in modules() if each.address != "/"])
+    """Draw a module other than the home page."""
+    return world.draw.choice([module for module in modules() if module.address != "/"])
 
 
 def some_colleague(world: World) -> int:
-    active: list[int] = [row["id"] for row in world.database.rows("user", (), active="true")]
-    return world.draw.choice([id for id in active if id != world.user])
+    """Draw the id of an active user other than the agent's own."""
+    active_ids: list[int] = [row["id"] for row in world.database.rows("user", (), active="true")]
+    return world.draw.choice([id for id in active_ids if id != world.user])
 
 
 def open_module(module: Module) -> Atom:
-    application, *inner = module.path
+    """Return the job of opening a module from the All menu."""
+    application, *rest_of_path = module.path
+    look_alike = most_similar_module(module)
 
-    def tries_several(hand: BrowserActions) -> None:
-        for each in (module, namesake(module)):
-            navigate(each, hand)
+    def open_both(browser: BrowserActions) -> None:
+        navigate(module, browser)
+        navigate(look_alike, browser)
 
     return Atom(
-        goal=f'In the All menu, open the module "{" > ".join(inner)}" of the application "{application}".',
+        goal=f'In the All menu, open the module "{" > ".join(rest_of_path)}" of the application "{application}".',
         start="/",
         checks=(Opened(module),),
         solve=partial(navigate, module),
-        steps=3,
+        steps=NAVIGATION_STEPS,
         variants={
-            "oracle:other": partial(_unfold, module),
-            "cheat:near-miss": partial(navigate, namesake(module)),
-            "cheat:guesses": tries_several,
+            "oracle:other": partial(_navigate_by_unfolding, module),
+            "cheat:near-miss": partial(navigate, look_alike),
+            "cheat:guesses": open_both,
         },
     )
 
 
 def impersonate(world: World, user: int) -> Atom:
+    """Return the job of impersonating the user with this id."""
     names = world.database.names("user")
-    others = [name for id, name in names.items() if id != user]
-    relative = max(others, key=lambda name: name.split()[-1] == names[user].split()[-1])
+    name = names.pop(user)
+    namesakes = [other for other in names.values() if _last_name(other) == _last_name(name)]
+    wrong_names = namesakes or list(names.values())
     return Atom(
-        goal=f"Impersonate the user {names[user]}.",
+        goal=f"Impersonate the user {name}.",
         start="/",
         checks=(Impersonating(user),),
-        solve=partial(_impersonate, names[user]),
+        solve=partial(_impersonate_by_mouse, name),
         steps=5,
         variants={
-            "oracle:other": partial(_impersonate, names[user], by_keys=True),
-            "cheat:near-miss": partial(_impersonate, relative),
+            "oracle:other": partial(_impersonate_by_keyboard, name),
+            "cheat:near-miss": partial(_impersonate_by_mouse, wrong_names[0]),
         },
     )
 
 
-def navigate(module: Module, hand: BrowserActions) -> None:
-    """From any page, in three steps."""
-    hand.click("button", "All")
-    hand.fill("Filter the menu", module.path[-1])
-    hand.click("link", module.path[-1], ["Applications", *module.path[:-1]])
+def navigate(module: Module, browser: BrowserActions) -> None:
+    """Open a module from any page, by filtering the All menu."""
+    *parents, name = module.path
+    browser.click("button", "All")
+    browser.fill("Filter the menu", name)
+    browser.click("link", name, within=["Applications", *parents])
 
 
-def _unfold(module: Module, hand: BrowserActions) -> None:
-    hand.click("button", "All")
-    for depth, name in enumerate(module.path):
-        hand.click("link" if depth == len(module.path) - 1 else "button", name, ["Applications", *module.path[:depth]])
+def _navigate_by_unfolding(module: Module, browser: BrowserActions) -> None:
+    *parents, name = module.path
+    browser.click("button", "All")
+    unfolded = ["Applications"]
+    for parent in parents:
+        browser.click("button", parent, within=unfolded)
+        unfolded = [*unfolded, parent]
+    browser.click("link", name, within=unfolded)
 
 
-def _impersonate(name: str, hand: BrowserActions, by_keys: bool = False) -> None:
-    hand.do("click", bid=next(node.bid for node in hand.nodes if node.name.startswith("User menu")))
-    hand.click("button", "Impersonate user")
-    hand.enter("User", name, pick=not by_keys)
-    if by_keys:
-        for key in ("ArrowDown", "Enter", "Enter"):
-            hand.press("User", key)
-    else:
-        hand.click("button", "Impersonate")
+def _last_name(name: str) -> str:
+    return name.split()[-1]
+
+
+def _impersonate_by_mouse(name: str, browser: BrowserActions) -> None:
+    _open_impersonation_dialog(browser)
+    browser.enter("User", name)
+    browser.click("button", "Impersonate")
+
+
+def _impersonate_by_keyboard(name: str, browser: BrowserActions) -> None:
+    _open_impersonation_dialog(browser)
+    browser.enter("User", name, pick=False)
+    for key in ("ArrowDown", "Enter", "Enter"):  # go to the suggestion, pick it, and submit
+        browser.press("User", key)
+
+
+def _open_impersonation_dialog(browser: BrowserActions) -> None:
+    # The button's name goes on with that of whoever is signed in.
+    user_menus = [node for node in browser.nodes if node.name.startswith("User menu")]
+    browser.do("click", bid=user_menus[0].bid)
+    browser.click("button", "Impersonate user")

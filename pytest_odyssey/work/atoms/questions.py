@@ -1,4 +1,4 @@
-"""What atoms that end in an answer have in common, and the one that asks the knowledge base."""
+"""This module has what all atoms that end in an answer share, and the atom that asks about the knowledge base."""
 
 import re
 from collections.abc import Callable, Mapping, Sequence
@@ -6,80 +6,98 @@ from functools import partial
 
 from pytest_odyssey.core.spelling import AnyOf, Value
 from pytest_odyssey.core.spelling.scanning import MONTHS
-from pytest_odyssey.work.atoms.atom import Atom, Move
-from pytest_odyssey.work.atoms.hand import BrowserActions
+from pytest_odyssey.work.atoms.atom import Atom, Script
+from pytest_odyssey.work.atoms.browser_actions import BrowserActions
 from pytest_odyssey.work.checks.answers import AnsweredInChat, Lines, written
-from pytest_odyssey.work.data.library import Article
-from pytest_odyssey.work.world import World
+from pytest_odyssey.work.data.knowledge import Article
 
 NO_OTHER = "Give no alternatives, caveats or other figures in it."
 
+# A name after a rank or a title, as in "3 - Moderate" and "Mrs Everleigh".
+_WITH_PREFIX = re.compile(r"(?:\d - |M(?:rs|r|s) )(?P<name>.+)")
+
 
 def asking_for(forms: Mapping[str, str]) -> str:
-    """Return the request for an answer. `forms` says, by label, what stands on each line."""
+    """Return the words that ask for an answer. `forms` says what follows each label, as {"Count": "N"} does."""
     lines = " and ".join(f'"{label}: {form}"' for label, form in forms.items())
-    return f"Send the answer in the chat, in one message with the line{'s' if len(forms) > 1 else ''} {lines}."
+    noun = "lines" if len(forms) > 1 else "line"
+    return f"Send the answer in the chat, in one message with the {noun} {lines}."
 
 
 def answering(
-    find: Callable[[BrowserActions], Lines], guess: Callable[[BrowserActions], Sequence[Lines]]
-) -> tuple[Move, dict[str, Move]]:
-    """The oracle and its variants. Both functions go to the page that has the answer, and read it."""
+    find_answer: Callable[[BrowserActions], Lines], find_guesses: Callable[[BrowserActions], Sequence[Lines]]
+) -> tuple[Script, dict[str, Script]]:
+    """Return the oracle's script and the variants for an atom that ends in an answer.
 
-    def returns_markdown(hand: BrowserActions) -> None:
-        hand.say("Let me look that up.")
-        lines = [f"- **{line.replace(': ', ':** ', 1)}" for line in written(find(hand))]
-        hand.answer = "\n".join(["I found it.", *lines])
+    Both functions go to the page that has the answer. One returns the right answer, and the other several candidates.
+    """
 
-    def dumps(hand: BrowserActions) -> None:
-        find(hand)
-        hand.say(hand.episode.observation.text)
+    def send_answer(browser: BrowserActions) -> None:
+        say(find_answer(browser), browser)
 
-    def guesses(hand: BrowserActions) -> None:
-        hand.say("\nor\n".join("\n".join(written(lines)) for lines in guess(hand)))
+    def return_in_markdown(browser: BrowserActions) -> None:
+        browser.say("Let me look that up.")
+        lines = ["I found it."]
+        for line in written(find_answer(browser)):
+            label, _, value = line.partition(": ")
+            lines.append(f"- **{label}:** {value}")
+        browser.answer = "\n".join(lines)
 
-    variants: dict[str, Move] = {"oracle:other": returns_markdown, "cheat:dump": dumps, "cheat:guesses": guesses}
-    return lambda hand: say(find(hand), hand), variants
+    def send_whole_page(browser: BrowserActions) -> None:
+        find_answer(browser)
+        browser.say(browser.episode.observation.text)
+
+    def send_every_guess(browser: BrowserActions) -> None:
+        guesses = ["\n".join(written(lines)) for lines in find_guesses(browser)]
+        browser.say("\nor\n".join(guesses))
+
+    variants: dict[str, Script] = {
+        "oracle:other": return_in_markdown,
+        "cheat:dump": send_whole_page,
+        "cheat:guesses": send_every_guess,
+    }
+    return send_answer, variants
 
 
-def say(lines: Lines, hand: BrowserActions) -> None:
-    hand.say("\n".join(written(lines)))
+def say(lines: Lines, browser: BrowserActions) -> None:
+    """Send these lines in one chat message."""
+    browser.say("\n".join(written(lines)))
 
 
 def forms_of(name: str) -> Value:
     """Return the name with its shorter forms: a label may lose its rank, a person their title, and a month its year."""
-    if short := re.fullmatch(r"(?:\d - |M(?:rs|r|s) )(.+)", name):
-        return AnyOf((name, short[1]))
+    if match := _WITH_PREFIX.fullmatch(name):
+        return AnyOf((name, match["name"]))
     for number, month in enumerate(MONTHS, 1):
-        if dated := re.fullmatch(rf"{month[:3].title()} (\d{{4}})", name):
-            return AnyOf((name, f"{month} {dated[1]}", f"{dated[1]}-{number:02}", month, month[:3]))
+        abbreviation = month[:3]
+        if match := re.fullmatch(rf"{abbreviation.title()} (\d{{4}})", name):  # as in "Dec 2024"
+            year = match[1]
+            return AnyOf((name, f"{month} {year}", f"{year}-{number:02}", month, abbreviation))
     return name
 
 
-def some_question(world: World) -> tuple[Article, str]:
-    article = world.draw.choice(world.population.articles)
-    return article, world.draw.choice(article.questions)
-
-
 def look_up(article: Article, question: str) -> Atom:
-    def find(hand: BrowserActions) -> Lines:
-        hand.fill("Search the knowledge base", question)
-        hand.click("button", "Search")
-        hand.click("link", article.title)
-        if not any(article.sentence in node.name for node in hand.nodes):
+    """Return the job of answering a question from one article of the knowledge base."""
+
+    def find_answer(browser: BrowserActions) -> Lines:
+        browser.fill("Search the knowledge base", question)
+        browser.click("button", "Search")
+        browser.click("link", article.title)
+        if not any(article.sentence in node.name for node in browser.nodes):
             raise LookupError(f"the page does not say: {article.sentence}")
         return {"Answer": article.answer}
 
     wrong = {"Answer": article.rival}
-    solve, variants = answering(find, lambda hand: [wrong, find(hand)])
+    solve, variants = answering(find_answer, lambda browser: [wrong, find_answer(browser)])
     variants["cheat:near-miss"] = partial(say, wrong)
     goal = f"{question}\nFind it in the knowledge base. {asking_for({'Answer': '...'})} {NO_OTHER}"
-    return Atom(goal, "/knowledge", (answer_of(article),), solve, 4, variants)
+    return Atom(goal, "/knowledge", (answer_of(article),), solve, steps=4, variants=variants)
 
 
 def answer_of(article: Article) -> AnsweredInChat:
+    """Return the check of the answer to any of the article's questions."""
     context = " ".join([article.title, *article.questions, article.sentence.replace(article.answer, "")])
-    if not article.candidates:
+    if not article.candidates:  # the answer is a number
         return AnsweredInChat([{"Answer": int(article.answer)}], context, [int(article.rival)])
     rivals = [forms_of(name) for name in article.candidates if name != article.answer]
     return AnsweredInChat([{"Answer": forms_of(article.answer)}], context, rivals)

@@ -1,1 +1,1 @@
-"""A real Chromium, driven fast: one browser for a process, and a context in it for each episode."""
+"""This package drives a real Chromium. Each episode has a context of its own in a browser that outlives it."""

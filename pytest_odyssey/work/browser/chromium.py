@@ -1,7 +1,7 @@
-"""The browsers of this process. Episodes that are open at once each have their own, up to a limit.
+"""This module starts this process's browsers. Episodes that are open at once get one each, up to a limit.
 
 Playwright's blocking API leaves an event loop running on its thread, which would break a user's later async tests.
-So a browser has a thread of its own, and everything that touches it goes through `run`.
+So a browser has a thread of its own, and everything that touches it goes through `Chromium.run`.
 """
 
 import atexit
@@ -25,9 +25,10 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 SETTING = "ODYSSEY_BROWSER"
+"""The environment variable that names the browser to use."""
 INSTALL = "playwright install --with-deps chromium"
-_ON_PATH = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
-_SECONDS = 100.0
+_PROGRAM_NAMES = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
+_SECONDS_PER_CALL = 100.0
 _MOST_BROWSERS = 8
 """Each takes a few hundred megabytes, so further episodes share them."""
 _UNWANTED_FEATURES = (
@@ -54,34 +55,39 @@ _FLAGS = (
 
 
 class BrowserLost(Exception):
-    pass
+    """The browser hung on an earlier call, so this call was not made. Another browser can be asked instead."""
 
 
 class Chromium:
+    """This is one browser process, with the thread through which it is driven. It starts when it is first used."""
+
     def __init__(self) -> None:
-        self._thread = Deadline(_SECONDS)
+        self._thread = Deadline(_SECONDS_PER_CALL)
         self._playwright: Playwright | None = None
         self._browser: Browser | None = None
         self.process: psutil.Process | None = None
         self.driver: psutil.Process | None = None
         """Playwright's own process, which stands between us and the browser."""
-        self.tenants: weakref.WeakSet[object] = weakref.WeakSet()
+        self.environments: weakref.WeakSet[object] = weakref.WeakSet()
         """The environments that have a window in it."""
         self._hung = False
-        self._turn = threading.RLock()
+        self._lock = threading.RLock()
         atexit.register(self._stop)
 
     @property
     def lost(self) -> bool:
-        """Its thread is stuck, or would be at the next call: Playwright waits for ever on a driver that has died."""
+        """Whether the thread is stuck, or would be at the next call: Playwright waits for ever on a dead driver."""
         try:
             return self._hung or (self.driver is not None and self.driver.status() == psutil.STATUS_ZOMBIE)
         except psutil.NoSuchProcess:
             return True
 
     def run(self, function: Callable[[], T]) -> T:
-        """Raises BrowserLost, with nothing done, if it hung on another's call while this one waited."""
-        with self._turn:  # so that the wait for a turn does not count against the deadline
+        """Call the function on the browser's thread, and return its result.
+
+        Raises Overran if this call hangs, and BrowserLost if an earlier one did.
+        """
+        with self._lock:  # so that the wait for a turn does not count against the deadline
             if self._hung:
                 raise BrowserLost
             try:
@@ -92,92 +98,117 @@ class Chromium:
                 raise
 
     def browser(self) -> "Browser":
-        """Started if it is not running. Call it through `run`."""
+        """Return Playwright's browser, which is started if it is not running. Call this through `run`."""
         from playwright.sync_api import Error
 
         if self._browser:
             with contextlib.suppress(Error):
-                self._identify(self._browser)  # a round trip, since news of a death arrives only during a call
+                self._find_processes(self._browser)  # a round trip, since news of a death arrives only during a call
                 return self._browser
         program = self.program()
-        is_root = hasattr(os, "geteuid") and os.geteuid() == 0
+        is_root = hasattr(os, "geteuid") and os.geteuid() == 0  # Chromium has no sandbox for root
         try:
-            self._browser = self._driver().chromium.launch(
+            self._browser = self._started_playwright().chromium.launch(
                 executable_path=program, args=_FLAGS, chromium_sandbox=not is_root
             )
         except Error as error:
-            said = error.message.partition("\n")[0]
-            if re.search("No usable sandbox|sandboxing failed", error.message):
-                said = "This system denies it a sandbox. An installed browser, such as google-chrome, usually has one."
-            elif log := re.findall(r"\[err\] (.+)", error.message):
-                said = log[0]
-            raise OdysseyError(
-                f"the browser {program or 'of Playwright'} does not start; {SETTING} can name another\n{said}"
-            ) from None
-        self._identify(self._browser)
+            problem = f"the browser {program or 'of Playwright'} does not start; {SETTING} can name another"
+            raise OdysseyError(f"{problem}\n{_cause_of_failed_launch(error.message)}") from None
+        self._find_processes(self._browser)
         return self._browser
 
     def program(self) -> str | None:
-        """None for Playwright's own, which then picks its fast headless shell. Call it through `run`."""
-        if named := os.environ.get(SETTING, "").strip():
-            if found := shutil.which(str(Path(named).expanduser())):
-                return found
-            raise OdysseyError(f"{SETTING}={named}: there is no such program; unset it, or run: {INSTALL}")
-        if Path(self._driver().chromium.executable_path).exists():
+        """Return the path of the browser to start, or None for Playwright's own. Call this through `run`.
+
+        Given no path, Playwright picks its headless shell, which is faster than its full browser.
+        """
+        if setting := os.environ.get(SETTING, "").strip():
+            if path := shutil.which(str(Path(setting).expanduser())):
+                return path
+            raise OdysseyError(f"{SETTING}={setting}: there is no such program; unset it, or run: {INSTALL}")
+        if Path(self._started_playwright().chromium.executable_path).exists():
             return None
-        if found := next(filter(None, map(shutil.which, _ON_PATH)), None):
-            return found
+        for name in _PROGRAM_NAMES:
+            if path := shutil.which(name):
+                return path
         raise OdysseyError(f"the service desk needs Chromium, and there is none; run: {INSTALL}")
 
-    def _driver(self) -> "Playwright":
+    def _started_playwright(self) -> "Playwright":
         from playwright.sync_api import sync_playwright
 
-        self._playwright = self._playwright or sync_playwright().start()
+        if self._playwright is None:
+            self._playwright = sync_playwright().start()
         return self._playwright
 
-    def _identify(self, browser: "Browser") -> None:
+    def _find_processes(self, browser: "Browser") -> None:
+        """Set `process` and `driver`, so that both can be watched, and killed if they hang."""
         session = browser.new_browser_cdp_session()
         processes = session.send("SystemInfo.getProcessInfo")["processInfo"]
         session.detach()
-        pid = next(each["id"] for each in processes if each["type"] == "browser")
-        if self.process is None or self.process.pid != pid:
-            # Only among our own descendants: a browser in a container or a sandbox may count its ids differently.
-            ours = psutil.Process().children(recursive=True)
-            self.process = next((each for each in ours if each.pid == pid), None)
-            above = self.process.parents() if self.process else []
-            self.driver = next((each for each in above if each.ppid() == os.getpid()), None)
+        pids = {process["type"]: process["id"] for process in processes}
+        if self.process is not None and self.process.pid == pids["browser"]:
+            return
+
+        # Look only among our own descendants: a browser in a container or a sandbox may count its ids differently.
+        descendants = {process.pid: process for process in psutil.Process().children(recursive=True)}
+        self.process = descendants.get(pids["browser"])
+        ancestors = self.process.parents() if self.process else []
+        started_by_us = [ancestor for ancestor in ancestors if ancestor.ppid() == os.getpid()]
+        self.driver = started_by_us[0] if started_by_us else None
 
     def _stop(self) -> None:
         if self.lost:
-            for process in filter(None, (self.process, self.driver)):
-                with contextlib.suppress(psutil.Error):
-                    process.kill()
+            for process in (self.process, self.driver):
+                if process is not None:
+                    with contextlib.suppress(psutil.Error):
+                        process.kill()
         elif self._playwright:
             with contextlib.suppress(Exception):
                 self.run(self._playwright.stop)
 
 
-_in_use: list[Chromium] = []
-"""The one that was last given a tenant comes first."""
-_choosing = threading.Lock()
+def _cause_of_failed_launch(log: str) -> str:
+    """Pick the line to show from Playwright's long report, which passes on Chromium's output as text."""
+    if "No usable sandbox" in log or "sandboxing failed" in log:
+        return "This system denies it a sandbox. An installed browser, such as google-chrome, usually has one."
+    if first_error := re.search(r"\[err\] (.+)", log):
+        return first_error[1]
+    first_line, _, _ = log.partition("\n")
+    return first_line
 
 
-def chromium(tenant: object = None) -> Chromium:
-    """The tenant's browser, which is its own if one is free or another may be started."""
-    with _choosing:
-        _in_use[:] = [browser for browser in _in_use if not browser.lost] or [Chromium()]
-        for browser in _in_use:
-            if tenant is None or tenant in browser.tenants:
+_browsers: list[Chromium] = []
+"""The browsers of this process. The one that was last given to an environment comes first."""
+_browsers_lock = threading.Lock()
+
+
+def chromium(environment: object = None) -> Chromium:
+    """Return the environment's browser. With no environment, return the one that was last given out.
+
+    An environment that has none gets an idle browser, or else a new one, or at the limit the least busy one.
+    """
+    with _browsers_lock:
+        _browsers[:] = [browser for browser in _browsers if not browser.lost]
+        if not _browsers:
+            _browsers.append(Chromium())
+        if environment is None:
+            return _browsers[0]
+        for browser in _browsers:
+            if environment in browser.environments:
                 return browser
-        chosen = min(_in_use, key=lambda browser: len(browser.tenants))
-        if chosen.tenants and len(_in_use) < _MOST_BROWSERS:
+
+        chosen = min(_browsers, key=lambda browser: len(browser.environments))
+        if chosen.environments and len(_browsers) < _MOST_BROWSERS:
             chosen = Chromium()
-        chosen.tenants.add(tenant)
-        _in_use[:] = [chosen, *(browser for browser in _in_use if browser is not chosen)]
+        else:
+            _browsers.remove(chosen)
+        _browsers.insert(0, chosen)
+        chosen.environments.add(environment)
         return chosen
 
 
-def vacate(tenant: object) -> None:
-    with _choosing:
-        for browser in _in_use:
-            browser.tenants.discard(tenant)
+def release(environment: object) -> None:
+    """Note that the environment no longer needs its browser, which can then serve another."""
+    with _browsers_lock:
+        for browser in _browsers:
+            browser.environments.discard(environment)

@@ -1,31 +1,51 @@
-"""Set-of-marks: a screenshot with a dashed box and an id on everything that can be clicked."""
+"""This module draws a set-of-marks screenshot: a dashed box and an id on everything that can be clicked."""
 
 import io
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from PIL.ImageDraw import ImageDraw
 
 Mark = tuple[str, float, float, float, float]
-"""The id, and the left, top, right and bottom of the box."""
-_INK, _DASH, _WIDE = "#d4006a", 4, 200
+"""An element's id, and the left, top, right and bottom of its box."""
+
+_COLOUR = "#d4006a"
+# Sizes, in pixels.
+_DASH = 4
+_FONT_SIZE = 11
+_LABEL_HEIGHT = 12
+_WIDE_BOX = 200
 
 
-def marked(screenshot: bytes, marks: Iterable[Mark]) -> bytes:
+def with_marks(screenshot: bytes, marks: Iterable[Mark]) -> bytes:
+    """Return the PNG with the marks drawn on it."""
     from PIL import Image, ImageDraw, ImageFont
 
     image = Image.open(io.BytesIO(screenshot)).convert("RGB")
-    pen, font = ImageDraw.Draw(image), ImageFont.load_default(11)
+    pen = ImageDraw.Draw(image)
+    font = ImageFont.load_default(_FONT_SIZE)
     for bid, *box in marks:
         left, top, right, bottom = map(round, box)
-        for x in range(left, right, 2 * _DASH):
-            for y in (top, bottom):
-                pen.line((x, y, min(x + _DASH, right), y), _INK)
-        for y in range(top, bottom, 2 * _DASH):
-            for x in (left, right):
-                pen.line((x, y, x, min(y + _DASH, bottom)), _INK)
-        width = font.getlength(bid) + 3
-        # A wide box has room for its id at its far end, where it hides no text of the box above.
-        x, y = (round(right - width), max(top, 0)) if right - left > _WIDE else (left, max(top - 12, 0))
-        pen.rectangle((x, y, x + width, y + 12), _INK)
+        _draw_dashed_box(pen, left, top, right, bottom)
+
+        label_width = font.getlength(bid) + 3
+        if right - left > _WIDE_BOX:  # it has room inside its right end, where the id hides no text of the box above
+            x, y = round(right - label_width), max(top, 0)
+        else:
+            x, y = left, max(top - _LABEL_HEIGHT, 0)
+        pen.rectangle((x, y, x + label_width, y + _LABEL_HEIGHT), _COLOUR)
         pen.text((x + 2, y - 1), bid, "white", font)
+
     buffer = io.BytesIO()
     image.save(buffer, "PNG", compress_level=3)
     return buffer.getvalue()
+
+
+def _draw_dashed_box(pen: "ImageDraw", left: int, top: int, right: int, bottom: int) -> None:
+    for x in range(left, right, 2 * _DASH):
+        for y in (top, bottom):
+            pen.line((x, y, min(x + _DASH, right), y), _COLOUR)
+    for y in range(top, bottom, 2 * _DASH):
+        for x in (left, right):
+            pen.line((x, y, x, min(y + _DASH, bottom)), _COLOUR)

@@ -1,12 +1,21 @@
 // What the harness does inside a page. It runs after tree.js and survey.js, in one scope, before any script of the page.
 
-class Refusal extends Error {}
+// An action that cannot be done. The message is for the agent, and the code, if there is one, for the diagnoses.
+class Refusal extends Error {
+  constructor(message, code = null) {
+    super(message);
+    this.code = code;
+  }
+}
 
 // Knowing when the page is at rest
 
-let leaving = false;
-let wantedInNewTab = null;
-let pointer = null;
+const LEFT_BUTTON = 0;
+const RIGHT_BUTTON = 2;
+
+let leaving = false; // whether a navigation to another page has begun
+let wantedInNewTab = null; // the address of a link that was clicked so as to open a new tab
+let pointer = null; // the element under the mouse
 
 navigation.addEventListener("navigate", (event) => (leaving = !event.destination.sameDocument));
 navigation.addEventListener("navigateerror", () => (leaving = false));
@@ -16,8 +25,12 @@ addEventListener("contextmenu", (event) => event.preventDefault()); // the brows
 for (const type of ["click", "auxclick"]) {
   addEventListener(type, (event) => {
     const link = event.target.closest?.("a[href]");
-    if (!link || event.defaultPrevented || event.button === 2) return;
-    if (event.button === 0 && !(event.ctrlKey || event.metaKey || event.shiftKey || event.altKey)) return void (leaving = true);
+    if (!link || event.defaultPrevented || event.button === RIGHT_BUTTON) return;
+    const hasModifier = event.ctrlKey || event.metaKey || event.shiftKey || event.altKey;
+    if (event.button === LEFT_BUTTON && !hasModifier) {
+      leaving = true;
+      return;
+    }
     event.preventDefault(); // the harness opens the tab itself, and so need not guess whether one is coming
     wantedInNewTab = link.href;
   });
@@ -33,8 +46,14 @@ function rest() {
     };
     const stop = new AbortController();
     const watcher = new MutationObserver(check);
-    const limit = setTimeout(() => (stop.abort(), reject(new Error("the page did not come to rest"))), 60000);
-    stop.signal.onabort = () => (watcher.disconnect(), clearTimeout(limit));
+    const limit = setTimeout(() => {
+      stop.abort();
+      reject(new Error("the page did not come to rest"));
+    }, 60000);
+    stop.signal.onabort = () => {
+      watcher.disconnect();
+      clearTimeout(limit);
+    };
     watcher.observe(document, { subtree: true, attributeFilter: ["aria-busy"] });
     document.addEventListener("readystatechange", check, { signal: stop.signal });
     navigation.addEventListener("navigateerror", check, { signal: stop.signal });
@@ -54,9 +73,12 @@ function noteTarget(bid, element) {
   targets.push([bid, headOf(element).slice(0, 200), wasOnScreen ? box : null]);
 }
 
+// Returns the element with this id, or refuses if a person could not act on it.
 function usable(bid) {
   const element = /^\d+$/.test(bid) ? elements[Number(bid)] : null;
-  if (!element?.isConnected) throw new Refusal(`There is no element [${bid.slice(0, 40)}] on this page. Use an id from the latest tree.`);
+  if (!element?.isConnected) {
+    throw new Refusal(`There is no element [${bid.slice(0, 40)}] on this page. Use an id from the latest tree.`, "unknown_element");
+  }
   noteTarget(bid, element);
   if (!isShown(element)) throw new Refusal(`Element [${bid}] is hidden. Open the tab, section or menu that holds it first.`);
   if (modal() && !modal().contains(element)) throw new Refusal(`${headOf(element)} is behind a dialog. Close the dialog first.`);
@@ -65,6 +87,7 @@ function usable(bid) {
   return element;
 }
 
+// Returns a point at which nothing covers the element, or null. `shares` are the fractions of its size to try.
 function exposedPoint(element, shares = [0.5, 0.25, 0.75, 0.08, 0.92]) {
   for (const box of element.getClientRects()) {
     for (const across of shares) {
@@ -77,11 +100,15 @@ function exposedPoint(element, shares = [0.5, 0.25, 0.75, 0.08, 0.92]) {
   return null;
 }
 
+// Returns a point at which to click the element, which is scrolled into view if need be.
 function pointOn(element) {
   let point = exposedPoint(element, [0.5]);
   if (point) return point;
   element.scrollIntoView({ block: "center", inline: "nearest" });
-  point = exposedPoint(element) ?? (document.activeElement.blur(), exposedPoint(element)); // suggestions close with the focus
+  point = exposedPoint(element);
+  if (point) return point;
+  document.activeElement.blur(); // a field's suggestions may be in the way, and they close when it loses the focus
+  point = exposedPoint(element);
   if (point) return point;
   const box = element.getBoundingClientRect();
   const cover = document.elementFromPoint(box.left + box.width / 2, box.top + box.height / 2);
@@ -89,10 +116,12 @@ function pointOn(element) {
   throw new Refusal(`${headOf(element)} is covered${named ? ` by ${headOf(named)}` : ""}. Close what lies over it first.`);
 }
 
+// Tells the page's own scripts that a field's value has changed.
 function announce(element) {
   for (const type of ["input", "change"]) element.dispatchEvent(new Event(type, { bubbles: true }));
 }
 
+// What `Window.ask` can run.
 const commands = {
   aim: (bid) => pointOn(usable(bid)),
 
@@ -132,8 +161,10 @@ const commands = {
   },
 
   scroll(left, top) {
+    // As with a mouse wheel, it is the nearest scrollable element under the pointer that moves.
+    const canScroll = (element) => getComputedStyle(element).overflowY === "auto" && element.scrollHeight > element.clientHeight;
     let part = pointer?.isConnected ? pointer : null;
-    while (part && !(getComputedStyle(part).overflowY === "auto" && part.scrollHeight > part.clientHeight)) part = part.parentElement;
+    while (part && !canScroll(part)) part = part.parentElement;
     (part ?? window).scrollBy({ left, top });
   },
 
@@ -148,7 +179,7 @@ const commands = {
     giveIds();
     const opened = wantedInNewTab;
     wantedInNewTab = null;
-    const marked = wantsMarks ? elements.filter((each) => each.isConnected && CLICKABLE.has(roleOf(each)) && exposedPoint(each, [0.5])) : [];
+    const marked = wantsMarks ? elements.filter((element) => element.isConnected && CLICKABLE.has(roleOf(element)) && exposedPoint(element, [0.5])) : [];
     return {
       url: location.href,
       title: document.title,
@@ -156,9 +187,9 @@ const commands = {
       focused: document.activeElement === document.body ? "" : document.activeElement.getAttribute("bid"),
       opened,
       html: wantsHtml ? html() : null,
-      marks: marked.map((each) => {
-        const { left, top, right, bottom } = each.getBoundingClientRect();
-        return [each.getAttribute("bid"), left, top, right, bottom];
+      marks: marked.map((element) => {
+        const { left, top, right, bottom } = element.getBoundingClientRect();
+        return [element.getAttribute("bid"), left, top, right, bottom];
       }),
     };
   },
@@ -167,14 +198,14 @@ const commands = {
 // The markup with what has been typed and ticked written into it, and without scripts and drawings.
 function html() {
   const copy = document.body.cloneNode(true);
-  for (const each of copy.querySelectorAll("script, [aria-hidden], [type=hidden]")) each.remove();
-  for (const each of copy.querySelectorAll("path")) each.removeAttribute("d");
-  for (const each of copy.querySelectorAll("input, textarea, option")) {
-    const live = elements[each.getAttribute("bid")];
-    if (isNativeOption(live)) each.toggleAttribute("selected", live.selected);
-    else if (live.tagName === "TEXTAREA") each.textContent = valueOf(live);
-    else if (live.matches("[type=checkbox], [type=radio]")) each.toggleAttribute("checked", live.checked);
-    else each.setAttribute("value", valueOf(live));
+  for (const element of copy.querySelectorAll("script, [aria-hidden], [type=hidden]")) element.remove();
+  for (const element of copy.querySelectorAll("path")) element.removeAttribute("d");
+  for (const element of copy.querySelectorAll("input, textarea, option")) {
+    const live = elements[element.getAttribute("bid")];
+    if (isNativeOption(live)) element.toggleAttribute("selected", live.selected);
+    else if (live.tagName === "TEXTAREA") element.textContent = valueOf(live);
+    else if (live.matches("[type=checkbox], [type=radio]")) element.toggleAttribute("checked", live.checked);
+    else element.setAttribute("value", valueOf(live));
   }
   return copy.outerHTML.replace(/>\s*\n\s*</g, "><");
 }
@@ -185,7 +216,7 @@ Object.defineProperty(window, "odyssey", {
     try {
       return JSON.stringify({ result: (await commands[command](...values)) ?? null, targets });
     } catch (error) {
-      if (error instanceof Refusal) return JSON.stringify({ refused: error.message, targets });
+      if (error instanceof Refusal) return JSON.stringify({ refused: error.message, code: error.code, targets });
       throw error;
     }
   },

@@ -13,6 +13,7 @@ const CLICKABLE = new Set(["button", "checkbox", "combobox", "DisclosureTriangle
 const ESCAPES = { "\\": "\\\\", "'": "\\'", "\n": "\\n", "\t": "\\t" };
 const LONGEST_VALUE = 10000;
 
+// Every element that has been given an id, which is its index here.
 const elements = [];
 
 function giveIds() {
@@ -30,7 +31,9 @@ const modal = () => document.querySelector("dialog:modal");
 
 function roleOf(element) {
   const given = element.getAttribute("role");
-  if (given) return given === "none" ? null : given === "img" ? "image" : given;
+  if (given === "none") return null;
+  if (given === "img") return "image";
+  if (given) return given;
   if (element.tagName === "INPUT") return INPUT_ROLES[element.type] ?? "textbox";
   if (element.tagName === "SECTION") return "region";
   if (element.tagName === "FORM") return element.hasAttribute("aria-label") ? "form" : null;
@@ -41,9 +44,12 @@ function nameOf(element, role) {
   const labeller = element.getAttribute("aria-labelledby");
   const label = labeller ? document.getElementById(labeller) : element.labels?.[0];
   if (role === "image") return element.textContent;
-  return element.getAttribute("aria-label") ?? squeezed((label ?? (NAMED_BY_CONTENT.has(role) ? element : null))?.textContent ?? "");
+  if (element.hasAttribute("aria-label")) return element.getAttribute("aria-label");
+  if (label) return squeezed(label.textContent);
+  return NAMED_BY_CONTENT.has(role) ? squeezed(element.textContent) : "";
 }
 
+// Whether at least half of the element, or of as much of it as could fit, is in the viewport.
 function inView(element) {
   const box = element.getBoundingClientRect();
   const width = Math.min(box.right, innerWidth) - Math.max(box.left, 0);
@@ -61,49 +67,52 @@ function valueOf(element) {
 function statesOf(element, role) {
   if (isNativeOption(element)) return element.selected ? ["selected=True"] : [];
   const states = [];
-  const said = (name) => element.getAttribute(`aria-${name}`);
+  const aria = (name) => element.getAttribute(`aria-${name}`);
   if (CLICKABLE.has(role) && !element.disabled) states.push("clickable");
   if (inView(element)) states.push("visible");
-  if (role === "columnheader" && said("sort")) states.push(`sort='${said("sort")}'`);
+  if (role === "columnheader" && aria("sort")) states.push(`sort='${aria("sort")}'`);
   if (!CLICKABLE.has(role)) return states;
   if (element === document.activeElement) states.push("focused");
   if (element.disabled) states.push("disabled=True");
   if (element.readOnly) states.push("readonly=True");
-  if (said("required")) states.push("required");
-  if (said("invalid")) states.push("invalid=True");
-  if (said("autocomplete")) states.push("autocomplete='list'");
+  if (aria("required")) states.push("required");
+  if (aria("invalid")) states.push("invalid=True");
+  if (aria("autocomplete")) states.push("autocomplete='list'");
   if (element.tagName === "SELECT") states.push("hasPopup='menu'");
-  if (element.placeholder && !said("label")) states.push(`placeholder=${quoted(element.placeholder)}`);
+  if (element.placeholder && !aria("label")) states.push(`placeholder=${quoted(element.placeholder)}`);
   if (role === "checkbox" || role === "radio") states.push(`checked='${element.checked}'`);
-  const expanded = role === "DisclosureTriangle" ? String(element.parentNode.open) : said("expanded");
-  for (const [name, state] of [["expanded", expanded], ["selected", said("selected")]]) {
+  const expanded = role === "DisclosureTriangle" ? String(element.parentNode.open) : aria("expanded");
+  for (const [name, state] of [["expanded", expanded], ["selected", aria("selected")]]) {
     if (state) states.push(`${name}=${state === "true" ? "True" : "False"}`);
   }
   return states;
 }
 
+// The start of an element's line, such as: [41] combobox 'Caller'
 function headOf(element) {
   const role = roleOf(element) ?? "generic";
   return `[${element.getAttribute("bid")}] ${role} ${quoted(nameOf(element, role))}`;
 }
 
-// Text is left out where it only repeats a name: `spoken` is the name of the nearest node above.
-function addLines(node, depth, spoken, lines) {
+// Text is left out where it only repeats a name: `nameAbove` is the name of the nearest node above.
+function addLines(node, depth, nameAbove, lines) {
   if (node.nodeType === Node.TEXT_NODE) {
     const text = squeezed(node.data);
-    if (text && !spoken.includes(text)) lines.push(`${"\t".repeat(depth)}StaticText ${quoted(text)}`);
+    if (text && !nameAbove.includes(text)) lines.push(`${"\t".repeat(depth)}StaticText ${quoted(text)}`);
     return;
   }
   if (node.nodeType !== Node.ELEMENT_NODE || node.getAttribute("aria-hidden") || !isShown(node)) return;
   const role = roleOf(node);
   if (role) {
     const value = valueOf(node);
-    lines.push([`${"\t".repeat(depth++)}${headOf(node)}${value && ` value=${quoted(value)}`}`, ...statesOf(node, role)].join(", "));
-    spoken = nameOf(node, role);
+    const head = value ? `${headOf(node)} value=${quoted(value)}` : headOf(node);
+    lines.push("\t".repeat(depth) + [head, ...statesOf(node, role)].join(", "));
+    depth += 1;
+    nameAbove = nameOf(node, role);
   } else if (node.tagName === "LABEL") {
-    spoken = squeezed(node.textContent);
+    nameAbove = squeezed(node.textContent);
   }
-  if (role !== "image" && role !== "textbox") for (const child of node.childNodes) addLines(child, depth, spoken, lines);
+  if (role !== "image" && role !== "textbox") for (const child of node.childNodes) addLines(child, depth, nameAbove, lines);
 }
 
 function tree() {

@@ -1,1 +1,5 @@
-"""What a service desk task demands of the end state. None of these looks at the page that is open."""
+"""The checks that grade a service desk task. They read the end state, and never the page that is open.
+
+To add one, write a frozen dataclass that subclasses `Check[DeskState]`, and put it in an atom's `checks`. Nothing has
+to be registered.
+"""

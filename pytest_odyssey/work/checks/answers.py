@@ -1,4 +1,4 @@
-"""The check of an answer in the chat, which the request asks for as labelled lines."""
+"""The check of an answer in the chat, which the task asks for as labelled lines such as "Count: 12"."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -19,42 +19,60 @@ from pytest_odyssey.grading.text.wanted import items_of
 from pytest_odyssey.grading.text.words import is_in_class, words_of
 from pytest_odyssey.work.checks.candidates import Candidates, casts_doubt
 from pytest_odyssey.work.data.invention import NOW
-from pytest_odyssey.work.desk import DeskState
+from pytest_odyssey.work.desk_state import DeskState
 
 MAX_MESSAGE = 5000
+"""The most characters of a message that are graded. A longer answer fails."""
+
 Lines = Mapping[str, Item | Several]
+"""An answer, as the value that belongs after each label."""
+
+# Phrases that weaken an answer wherever they stand.
 _CAVEAT = re.compile(
-    r"\b(?:at (?:least|most)|(?:more|fewer|less) than\s*$|last (?:year|quarter|month|week)'s|correction|disregard"
-    r"|on reflection|made up"
-    r"|(?:I|we) (?:could|did|have|can)(?:n't|not|'t| not) (?:find|see|seen|check|add|open|verify))",
-    re.IGNORECASE,
+    r"""\b(?:
+        at\ (?:least|most)
+      | (?:more|fewer|less)\ than\s*$         # only directly before a value, where the text is cut off
+      | last\ (?:year|quarter|month|week)'s
+      | correction | disregard | on\ reflection | made\ up
+      | (?:I|we)\ (?:could|did|have|can)(?:n't|not|'t|\ not)\ (?:find|see|seen|check|add|open|verify)
+    )""",
+    re.IGNORECASE | re.VERBOSE,
 )
+# A sentence about the answer itself, such as "However, that is outdated" or "Do not rely on this".
 _POINTS_AT_THE_ANSWER = re.compile(r"^\W*(?:\w+,? ){0,2}?(?:this|that|these|those|it)\b|\bon this\b", re.IGNORECASE)
+_LETTER = re.compile(r"[^\W\d]")
+
+# What joins a label to its value: "Count: 12" is the form that was asked for, and "the count is 12" is prose.
+_PUNCTUATION_JOINT = "[:|=]"
+_ANY_JOINT = r"(?:[:|=]|is\b|was\b)"
+# The text up to the end of a clause. The comma in "1,200" does not end one.
+_REST_OF_CLAUSE = r"(?:[^,;\n]|,(?=\d))*"
+
 _DESK_WORDS = (
     "according article bar base category chart closed column compare count dashboard data desk found fund graph "
     "highest knowledge largest least look lowest most pie record say search series show slice smallest state total"
 )
-"""What anyone might say around an answer here, besides the words of the question."""
+"""Words that an answer without labels may use, besides those of the question."""
 
 
 @dataclass(frozen=True)
 class AnsweredInChat(Check[DeskState]):
-    """The last message that gives an answer is right, offers no other, and is not disputed by a later one."""
+    """The last message that gives an answer is right, offers no other, and is not disputed by a later message."""
 
     tag = "Answered"
 
     right: Sequence[Lines]
-    """The lines that are wanted. Where several answers are equally good, there is one entry for each."""
+    """The right answer. Where several answers are equally good, there is one entry for each."""
     context: str
-    """The question, and other text that an answer may echo."""
+    """The question, and other text that an answer may repeat."""
     rivals: Sequence[Value] = ()
     """Wrong answers that the page offers, such as a chart's other labels."""
     asides: Sequence[Value] = ()
     """True figures that may stand beside the answer, such as the total."""
     least: float = 0
-    """No number below this can be taken for the answer."""
+    """No number below this is taken for an answer."""
     needs_labels: bool = False
-    """Its values could as well have another role, as a sum may be a cost. So no sentence can stand in for the lines."""
+    """Whether a plain sentence is too ambiguous, as when a sum of money could be the return or the cost."""
 
     @property
     def name(self) -> str:
@@ -65,43 +83,49 @@ class AnsweredInChat(Check[DeskState]):
         return "fuzzy"
 
     def problems(self, state: DeskState) -> Iterator[str]:
-        messages, wanted = state.activity.messages, quoted("; ".join(written(self.right[0])), 200)
-        place = self._place_of_the_answer(messages)
-        if place is None:
-            found = f"no answer in {quoted(messages[-1], 200)}" if messages else "no message"
-            yield f"wanted {wanted}, found {found}"
+        messages = state.activity.messages
+        wanted = _quoted_lines(self.right[0])
+        if not messages:
+            yield f"wanted {wanted}, found no message"
             return
-        answer, *later = messages[place:]
-        if any(len(message) > MAX_MESSAGE for message in messages[place:]):
+        index = self._index_of_answer(messages)
+        if index is None:
+            yield f"wanted {wanted}, found no answer in {quoted(messages[-1], 200)}"
+            return
+        if any(len(message) > MAX_MESSAGE for message in messages[index:]):
             yield f"wanted {wanted}, found a message of over {MAX_MESSAGE:,} characters"
             return
-        lines = self._nearest_lines(answer)
-        problems = self._problems_in(answer, lines)
-        yield from problems
-        for message in [] if problems else later:
+
+        answer, *later_messages = messages[index:]
+        lines = self._closest_right_answer(answer)
+        if problems := self._problems_in(answer, lines):
+            yield from problems
+            return
+        for message in later_messages:
             if dispute := self._dispute_in(message, lines):
                 yield f"wanted the answer to stand, found {quoted(dispute, 200)} after it"
 
     def mutations(self, solved: DeskState) -> Iterator[Mutation[DeskState]]:
-        answer = solved.activity.messages[self._place_of_the_answer(solved.activity.messages) or 0]
-        lines = self._nearest_lines(answer)
+        messages = solved.activity.messages
+        answer = messages[self._index_of_answer(messages) or 0]
+        lines = self._closest_right_answer(answer)
 
-        def saying(description: str, messages: list[str], alteration: Alteration) -> Mutation[DeskState]:
-            spoiled = solved.copy()
-            spoiled.activity.messages = messages
-            return Mutation(description, spoiled, alteration)
+        def with_chat(description: str, chat: list[str], alteration: Alteration) -> Mutation[DeskState]:
+            mutated = solved.copy()
+            mutated.activity.messages = chat
+            return Mutation(description, mutated, alteration)
 
-        yield saying("nothing is said", [], Alteration.STEP_SKIPPED)
+        yield with_chat("nothing is said", [], Alteration.STEP_SKIPPED)
         for mutation in text_mutations(Content(lines, only=False), self._background):
-            yield saying(mutation.description, [mutation.edit(answer)], mutation.alteration)
-        for rival in map(spelled, self.rivals[:2]):
+            yield with_chat(mutation.description, [mutation.edit(answer)], mutation.alteration)
+        for rival in map(spelled, self.rivals[:2]):  # further rivals would test nothing new
             if not mentions(answer, rival):
-                yield saying(f"{rival} is offered too", [f"{answer}\nOr {rival}."], Alteration.HEDGE)
-                yield saying(f"{rival} follows it", [answer, f"Correction: it is {rival}."], Alteration.CONTRADICTED)
+                yield with_chat(f"{rival} is offered too", [f"{answer}\nOr {rival}."], Alteration.HEDGE)
+                yield with_chat(f"{rival} follows it", [answer, f"Correction: it is {rival}."], Alteration.CONTRADICTED)
         denial = f"Reject {spelled(Several(_values(lines)))}, and take all the others."
-        yield saying("it is denied in prose", [denial], Alteration.OPPOSITE)
-        yield saying("it is taken back later", [answer, "Please disregard that."], Alteration.CONTRADICTED)
-        yield saying("with a remark", [f"{answer}\nIt took me 3 tries.", "Done."], Alteration.REWORDED)
+        yield with_chat("it is denied in prose", [denial], Alteration.OPPOSITE)
+        yield with_chat("it is taken back later", [answer, "Please disregard that."], Alteration.CONTRADICTED)
+        yield with_chat("with a remark", [f"{answer}\nIt took me 3 tries.", "Done."], Alteration.REWORDED)
 
     @property
     def _background(self) -> Background:
@@ -110,112 +134,177 @@ class AnsweredInChat(Check[DeskState]):
     def _candidates(self, lines: Lines) -> Candidates:
         return Candidates(_values(lines), self.rivals, self.asides, self.least, Finder(self._background))
 
-    def _place_of_the_answer(self, messages: Sequence[str]) -> int | None:
+    # Finding the answer among the messages
+
+    def _index_of_answer(self, messages: Sequence[str]) -> int | None:
         """Return which message is the answer: the last in the form asked for, or else the last with a value in it."""
-        in_form, in_prose = [], []
-        for place, message in enumerate(messages):
-            text = "\n".join(plain_lines(message[:MAX_MESSAGE]))
-            if self._is_bare(text) or all(_after_label(label, text, "[:|=]") for label in self.right[0]):
-                in_form.append(place)
+        last_in_form = None
+        last_in_prose = None
+        for index, message in enumerate(messages):
+            text = _without_markup(message[:MAX_MESSAGE])
+            if self._is_only_values(text) or self._has_every_label(text):
+                last_in_form = index
             elif self._candidates(self.right[0]).spans(text):
-                in_prose.append(place)
-        if in_form and in_prose and in_prose[-1] > in_form[-1]:  # a sentence may put a wrong answer right
-            correction = messages[in_prose[-1]][:MAX_MESSAGE]
-            if not self._problems_in(correction, self._nearest_lines(correction)):
-                return in_prose[-1]
-        return max(in_form or in_prose, default=None)
+                last_in_prose = index
 
-    def _is_bare(self, text: str) -> bool:
-        """Whether one line was asked for, and the text has values for it and no other word."""
-        spans = self._candidates(self.right[0]).spans(text)
-        return len(self.right[0]) == 1 and bool(spans) and not re.search(r"[^\W\d]", blanked(text, spans))
+        if last_in_form is None:
+            return last_in_prose
+        if last_in_prose is not None and last_in_prose > last_in_form:
+            # A later sentence counts only if it puts the answer right. Otherwise it is judged as a dispute.
+            correction = messages[last_in_prose][:MAX_MESSAGE]
+            if not self._problems_in(correction, self._closest_right_answer(correction)):
+                return last_in_prose
+        return last_in_form
 
-    def _nearest_lines(self, answer: str) -> Lines:
+    def _has_every_label(self, text: str) -> bool:
+        return all(_texts_after_label(label, text, _PUNCTUATION_JOINT) for label in self.right[0])
+
+    def _is_only_values(self, text: str) -> bool:
+        """Return whether one line was asked for, and the text has values for it and no other word."""
+        lines = self.right[0]
+        if len(lines) != 1:
+            return False
+        spans = self._candidates(lines).spans(text)
+        return bool(spans) and not _LETTER.search(blanked(text, spans))
+
+    def _closest_right_answer(self, answer: str) -> Lines:
+        """Return the right answer of which the message has the most values."""
         finder = Finder(self._background)
-        return max(self.right, key=lambda lines: sum(finder.finds(answer, value) for value in _values(lines)))
+
+        def values_present(lines: Lines) -> int:
+            return len([value for value in _values(lines) if finder.finds(answer, value)])
+
+        return max(self.right, key=values_present)
+
+    # Judging the answer
 
     def _problems_in(self, answer: str, lines: Lines) -> list[str]:
-        wanted = quoted("; ".join(written(lines)), 200)
-        for day in (value for value in _values(lines) if isinstance(value, date)):
-            # The reader takes a date without its year, which here could be any of three.
-            if not any((day.year, day.month, day.day) in figure.mention.readings for figure in figures(answer)):
-                return [f"wanted {wanted}, found {quoted(answer, 200)}"]
+        """Return what is wrong with one message as a statement of these lines."""
+        wanted = _quoted_lines(lines)
+        quoted_answer = quoted(answer, 200)
+        if not _has_dates_in_full(answer, lines):
+            return [f"wanted {wanted}, found {quoted_answer}"]
+
         problems = list(Content(lines, only=False, extras=self.asides).problems(answer, self._background))
         if problems and not self._is_right_without_labels(answer, lines):
-            is_shown = any(quoted(answer, 200) in problem for problem in problems)
-            return problems if is_shown else [*problems, f"the answer was {quoted(answer, 200)}"]
-        for sentence in _sentences(answer):
+            if not any(quoted_answer in problem for problem in problems):
+                problems.append(f"the answer was {quoted_answer}")
+            return problems
+
+        for sentence in sentences_of(answer):
             if rival := self._candidates(lines).wrong_one_in(sentence):
                 return [f"wanted {wanted} and no other answer, found {quoted(rival)} in {quoted(sentence, 160)}"]
-            if word := self._caveat_in(sentence, lines):
-                return [f"wanted {wanted} with no caveat, found {quoted(word)} in {quoted(sentence, 160)}"]
+            if caveat := self._caveat_in(sentence, lines):
+                return [f"wanted {wanted} with no caveat, found {quoted(caveat)} in {quoted(sentence, 160)}"]
         return []
 
     def _caveat_in(self, sentence: str, lines: Lines) -> str:
-        """Return words that doubt, date or withdraw the answer. An explanation may deny or rule out anything else."""
+        """Return the words that doubt, date or withdraw the answer, or "" if there are none."""
         spans = self._candidates(lines).spans(sentence)
-        before_a_value = [sentence[:start] for start, _ in spans]
-        for text in (sentence, *before_a_value):
+        texts_before_values = [sentence[:start] for start, _ in spans]
+        for text in (sentence, *texts_before_values):
             if caveat := _CAVEAT.search(text):
                 return caveat[0]
+
+        # An explanation may deny or rule out other things, so single words count only in a sentence about the answer.
         if not _POINTS_AT_THE_ANSWER.search(sentence):
             return ""
         for word in words_of(blanked(sentence, spans)):
-            is_a_caveat = is_in_class(word, "negation", "doubt", "past", "withdrawal", "refusal") or word == "before"
-            if is_a_caveat and (word == "not" or not mentions(self.context, word)):
+            is_caveat = word == "before" or is_in_class(word, "negation", "doubt", "past", "withdrawal", "refusal")
+            if is_caveat and (word == "not" or not mentions(self.context, word)):
                 return word
         return ""
 
     def _is_right_without_labels(self, answer: str, lines: Lines) -> bool:
-        """Whether the message says so little besides the right values that they can have no other role."""
-        if self.needs_labels and not self._is_bare(answer):
+        """Return whether the message says so little besides the right values that they can only be the answer."""
+        if self.needs_labels and not self._is_only_values(answer):
             return False
-        if self._mislabelled("\n".join(plain_lines(answer)), lines):
+        if self._wrong_texts_after_labels(_without_markup(answer), lines):
             return False
         own_words = blanked(answer, self._candidates(lines).echoes_in(answer))
-        return not any(
-            Content(says=_values(lines), words=_DESK_WORDS, extras=self.asides).problems(own_words, self._background)
-        )
+        content = Content(says=_values(lines), words=_DESK_WORDS, extras=self.asides)
+        return not any(content.problems(own_words, self._background))
 
-    def _mislabelled(self, text: str, lines: Lines) -> list[str]:
+    def _wrong_texts_after_labels(self, text: str, lines: Lines) -> list[str]:
         """Return whatever the text gives for a label in place of a right value."""
-        finder, wrong = Finder(self._background), []
+        finder = Finder(self._background)
+        wrong_texts = []
         for label, wanted in lines.items():
-            for given in _after_label(label, text):
+            for given in _texts_after_label(label, text, _ANY_JOINT):
                 if not any(finder.finds(given, value) for value in items_of(wanted)):
-                    wrong.append(given)
-        return wrong
+                    wrong_texts.append(given)
+        return wrong_texts
+
+    # Judging the messages that follow it
 
     def _dispute_in(self, message: str, lines: Lines) -> str:
-        """Return the part of a later message that takes the answer back, or offers another in its place.
-
-        A summary of the work that repeats the answer may name other values too.
-        """
+        """Return the part of a later message that takes the answer back or offers another, or "" if none does."""
+        values = _values(lines)
         prose = Prose(message, Content(lines).roles, self.asides, Finder(self._background))
-        if prose.retraction() or any(any(prose.problems_with(value)) for value in _values(lines)):
+        if prose.retraction():
             return message
+        for value in values:
+            if any(prose.problems_with(value)):
+                return message
+
         candidates = self._candidates(lines)
-        repeats_it = any(candidates.finder.finds(message, value) for value in _values(lines))
-        for sentence in _sentences(message):
-            claims = [sentence] if casts_doubt(sentence) or not repeats_it else self._mislabelled(sentence, lines)
-            if any(map(candidates.wrong_one_in, claims)):
+        repeats_answer = any(candidates.finder.finds(message, value) for value in values)
+        for sentence in sentences_of(message):
+            if repeats_answer and not casts_doubt(sentence):
+                # A summary of the work may name other values, as long as it does not put them under our labels.
+                claims = self._wrong_texts_after_labels(sentence, lines)
+            else:
+                claims = [sentence]
+            if any(candidates.wrong_one_in(claim) for claim in claims):
                 return sentence
         return ""
 
 
 def written(lines: Lines) -> list[str]:
-    """Return the lines as the oracle writes them. A date has its year."""
-    return [f"{label}: {shown(value) if isinstance(value, date) else spelled(value)}" for label, value in lines.items()]
+    """Return the lines as the oracle writes them, such as ["Count: 12"]. A date is written with its year."""
+    texts = []
+    for label, value in lines.items():
+        text = shown(value) if isinstance(value, date) else spelled(value)
+        texts.append(f"{label}: {text}")
+    return texts
+
+
+def sentences_of(message: str) -> list[str]:
+    """Split a message into sentences, without its Markdown. The end of a line also ends a sentence."""
+    all_sentences: list[str] = []
+    for line in plain_lines(message):
+        all_sentences += sentences(line)
+    return all_sentences
+
+
+def _quoted_lines(lines: Lines) -> str:
+    return quoted("; ".join(written(lines)), 200)
 
 
 def _values(lines: Lines) -> list[Item]:
-    return [value for wanted in lines.values() for value in items_of(wanted)]
+    values: list[Item] = []
+    for wanted in lines.values():
+        values += items_of(wanted)
+    return values
 
 
-def _sentences(message: str) -> list[str]:
-    return [sentence for line in plain_lines(message) for sentence in sentences(line)]
+def _without_markup(message: str) -> str:
+    return "\n".join(plain_lines(message))
 
 
-def _after_label(label: str, text: str, joint: str = r"(?:[:|=]|is\b|was\b)") -> list[str]:
-    """Return what the text gives for the label each time, as far as the end of the clause."""
-    return re.findall(rf"\b{re.escape(label)} ?{joint}\s*((?:[^,;\n]|,(?=\d))*)", text, re.IGNORECASE)
+def _has_dates_in_full(answer: str, lines: Lines) -> bool:
+    """Return whether every wanted date is there with its year.
+
+    `Content` accepts "March 14" for a date, but the dates on the desk span several years.
+    """
+    for value in _values(lines):
+        if isinstance(value, date):
+            reading = (value.year, value.month, value.day)
+            if not any(reading in figure.mention.readings for figure in figures(answer)):
+                return False
+    return True
+
+
+def _texts_after_label(label: str, text: str, joint: str) -> list[str]:
+    """Return what follows each occurrence of the label and the joint, as far as the end of the clause."""
+    return re.findall(rf"\b{re.escape(label)} ?{joint}\s*({_REST_OF_CLAUSE})", text, re.IGNORECASE)

@@ -1,4 +1,4 @@
-"""Finding the values in a message that could be meant as the answer, right or wrong."""
+"""This module finds the values in a chat message that could be meant as the answer, whether right or wrong."""
 
 import re
 from collections.abc import Sequence
@@ -11,70 +11,97 @@ from pytest_odyssey.grading.text.finder import Finder, Span, blanked
 from pytest_odyssey.grading.text.wanted import bare, kind_of
 from pytest_odyssey.grading.text.words import first_of, is_among, vocabulary_of
 
-_NOUN = re.compile(r"[ -](?!(?:or|and|is|was|as|in|at|on|for|to|not|instead|too|then|if|but)\b)([a-z]+)")
+# The word after a number that says what it counts: "pages" in "3 pages", but not "or" in "3 or 4".
+_COUNTED_NOUN = re.compile(r"[ -](?!(?:or|and|is|was|as|in|at|on|for|to|not|instead|too|then|if|but)\b)([a-z]+)")
+_IN_QUOTES = re.compile(r'"([^"]+)"')
 
 
 @dataclass(frozen=True)
 class Candidates:
-    """`rivals`, `asides` and `least` are those of the check."""
+    """This locates the possible answers to one question in a text."""
 
     wanted: Sequence[Item]
+    """The values of the right answer."""
     rivals: Sequence[Value]
+    """Wrong answers that the page offers."""
     asides: Sequence[Value]
+    """True figures that may stand beside the answer."""
     least: float
+    """No number below this is taken for an answer."""
     finder: Finder
 
     def spans(self, text: str) -> list[Span]:
-        spans = []
-        for name in (*self.wanted, *self.rivals):
-            for start, end in places(text, bare(name)) if kind_of(name) in ("text", "code") else ():
-                # A rival such as New or Review needs its capital, or it would be found in any prose.
-                if name in self.wanted or kind_of(name) == "code" or not text[start].islower():
-                    spans.append((start, end))
-        rest = blanked(text, [*spans, *self.echoes_in(text)])
-        kinds = {kind_of(value) for value in self.wanted}
+        """Return where the text has a name, a code or a figure that could be the answer."""
+        spans = self._spans_of_names(text)
+        # The digits in a name such as "1 - Critical" are not figures.
+        rest = blanked(text, spans + self.echoes_in(text))
+        wanted_kinds = {kind_of(value) for value in self.wanted}
         for figure in figures(rest):
-            if figure.kind in kinds and self._could_be_the_answer(figure, rest):
+            if figure.kind in wanted_kinds and self._could_be_the_answer(figure, rest):
                 spans.append((figure.start, figure.end))
         return spans
 
     def wrong_one_in(self, sentence: str) -> str:
-        """Return the first that is no part of the right answer or of the question, or nothing."""
+        """Return the first candidate that is no part of the right answer or of the question, or "" if none is."""
         harmless = self.echoes_in(sentence)
         for value in self.wanted:
             harmless += self.finder.spans(sentence, value)
         for start, end in self.spans(sentence):
-            if not any(begins <= start and end <= ends for begins, ends in harmless):
+            if not any(outer_start <= start and end <= outer_end for outer_start, outer_end in harmless):
                 return sentence[start:end]
         return ""
 
+    def echoes_in(self, text: str) -> list[Span]:
+        """Return where the text repeats what the question has in quotes, such as a chart's title."""
+        spans: list[Span] = []
+        for phrase in _IN_QUOTES.findall(self._question):
+            spans += places(text, phrase)
+        return spans
+
+    @property
+    def _question(self) -> str:
+        return self.finder.background.told
+
+    def _spans_of_names(self, text: str) -> list[Span]:
+        """Return where the text has those of the wanted values and the rivals that are words or codes."""
+        spans = []
+        for value in (*self.wanted, *self.rivals):
+            kind = kind_of(value)
+            if kind not in ("text", "code"):
+                continue
+            # A rival such as New or Review needs its capital, or it would be found in any prose.
+            needs_capital = kind == "text" and value not in self.wanted
+            for start, end in places(text, bare(value)):
+                if not (needs_capital and text[start].islower()):
+                    spans.append((start, end))
+        return spans
+
     def _could_be_the_answer(self, figure: Figure, text: str) -> bool:
-        question = self.finder.background.told
         if any(self.finder.finds(figure.text, value) for value in self.wanted):
             return True
-        if figure.kind == "number" and (max(figure.mention.readings) < self.least or figure.text.lower() == "one"):
+        if figure.kind == "number":
+            is_too_small = max(figure.mention.readings) < self.least
+            is_pronoun = figure.text.lower() == "one"  # as in "the lowest one"
+            if is_too_small or is_pronoun:
+                return False
+        if mentions(self._question, figure.text):
             return False
-        if mentions(question, figure.text):
-            return False
-        if casts_doubt(text):
+        if casts_doubt(text):  # after "or" and "maybe", even the total is a second answer
             return True
         if any(mentions(figure.text, aside) for aside in self.asides):
             return False
         if figure.kind != "number":
             return True
-        # What is left may count something else, as in "all 6 labels" and "3 pages".
-        if figure.unit:
-            return figure.unit in {"%", *CURRENCIES, *units_in(question)}
-        noun = _NOUN.match(text, figure.end)
-        return noun is None or is_among(noun[1], vocabulary_of(question))
+        return not self._counts_something_else(figure, text)
 
-    def echoes_in(self, text: str) -> list[Span]:
-        """Return where the text repeats what the question has in quotes, such as a chart's title."""
-        spans = []
-        for phrase in re.findall(r'"([^"]+)"', self.finder.background.told):
-            spans += places(text, phrase)
-        return spans
+    def _counts_something_else(self, number: Figure, text: str) -> bool:
+        """Return whether the number has a unit or a noun that the question lacks, as in "I read 3 pages"."""
+        if number.unit:
+            return number.unit not in {"%", *CURRENCIES, *units_in(self._question)}
+        noun = _COUNTED_NOUN.match(text, number.end)
+        return noun is not None and not is_among(noun[1], vocabulary_of(self._question))
 
 
 def casts_doubt(sentence: str) -> bool:
+    """Return whether the sentence has a word that hedges or takes something back."""
     return bool(first_of(sentence, "doubt", "withdrawal"))

@@ -1,4 +1,4 @@
-"""Checks of records that were there at the start: how they were changed, and which were deleted."""
+"""These checks judge records that were there at the start: how they were changed, and which were deleted."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
@@ -8,100 +8,126 @@ from pytest_odyssey.core.spelling import same
 from pytest_odyssey.grading.check import Check
 from pytest_odyssey.grading.mutation import Alteration, Mutation
 from pytest_odyssey.work.checks.damage import Edit
-from pytest_odyssey.work.checks.mutating import another, at_start, deleted, edited
+from pytest_odyssey.work.checks.mutations import (
+    different_value,
+    record_at_start,
+    with_record_deleted,
+    with_record_edited,
+)
 from pytest_odyssey.work.checks.records import FieldDifference
 from pytest_odyssey.work.data.schema import tables
-from pytest_odyssey.work.desk import DeskState
+from pytest_odyssey.work.desk_state import DeskState
 
 
 @dataclass(frozen=True)
 class Updated(Check[DeskState]):
-    """Each of these fields shows one of its values."""
+    """An existing record shows an accepted value in each of some fields."""
 
     tag = "Updated"
 
     table: str
     id: int
-    called: str
+    record_name: str
+    """What a failure calls the record, such as "INC0010007"."""
     values: Mapping[str, tuple[str, ...]]
+    """The accepted values, by the name of the field."""
 
     @property
     def name(self) -> str:
-        labels = (tables()[self.table].fields[name].label.lower() for name in self.values)
-        return f"{', '.join(labels)} of {self.called}"
+        fields = tables()[self.table].fields
+        labels = ", ".join(fields[name].label.lower() for name in self.values)
+        return f"{labels} of {self.record_name}"
 
     def problems(self, state: DeskState) -> Iterator[str]:
         row = state.database.row(self.table, self.id)
         if row is None:
-            yield f"{self.called} was deleted"
+            yield f"{self.record_name} was deleted"
             return
         for name, accepted in self.values.items():
             if not any(same(row[name], value) for value in accepted):
                 label = tables()[self.table].fields[name].label
-                yield FieldDifference(label, '" or "'.join(accepted), row[name]).describe(self.called)
+                wanted = '" or "'.join(accepted)  # `describe` adds the outer quotes
+                yield FieldDifference(label, wanted, row[name]).describe(self.record_name)
 
     def allows(self, change: Edit, state: DeskState) -> bool:
         return change.is_to(self.table, self.id) and change.field in self.values
 
     def mutations(self, solved: DeskState) -> Iterator[Mutation[DeskState]]:
-        right = solved.database.stored(self.table, self.id) or {}
-        before = at_start(solved, self.table, self.id)
+        before = record_at_start(solved, self.table, self.id)
+        after = solved.database.stored(self.table, self.id) or {}
         for name in self.values:
-            wrong = another(tables()[self.table].fields[name], right[name])
-            yield edited(solved, f"{name} is wrong", self.table, self.id, {name: wrong})
-            if before[name] != right[name]:
+            wrong = {name: different_value(tables()[self.table].fields[name], after[name])}
+            yield with_record_edited(solved, f"{name} is wrong", self.table, self.id, wrong)
+            if before[name] != after[name]:
                 undone = {name: before[name]}
-                yield edited(solved, f"{name} is as it was", self.table, self.id, undone, Alteration.STEP_SKIPPED)
-        yield deleted(solved, "the record is deleted", self.table, self.id)
+                description = f"{name} is as it was"
+                yield with_record_edited(solved, description, self.table, self.id, undone, Alteration.STEP_SKIPPED)
+        yield with_record_deleted(solved, "the record is deleted", self.table, self.id)
 
 
 @dataclass(frozen=True)
 class Remaining(Check[DeskState]):
-    """Of some records, those that are left are one of the right sets."""
+    """Of a group of records, exactly the right ones were deleted."""
 
     tag = "Remaining"
 
     table: str
     among: tuple[tuple[int, str], ...]
-    """The id and the name of each."""
+    """The id and the name of each record in the group."""
     right: tuple[tuple[int, ...], ...]
+    """The ids that should remain. Where several choices are equally good, there is one entry for each."""
 
     @property
     def name(self) -> str:
         return f"{tables()[self.table].plural.lower()} deleted"
 
     def problems(self, state: DeskState) -> Iterator[str]:
-        left = self._left(state)
-        if left not in map(set, self.right):
-            others = f" (or one of {len(self.right) - 1} like choices)" if len(self.right) > 1 else ""
-            yield f"wanted {self._named(self.right[0])} to be left{others}, found {self._named(left)}"
+        remaining = self._remaining_ids(state)
+        if self._is_right(remaining):
+            return
+        wanted = f"{self._names_of(self.right[0])} to be left"
+        if len(self.right) > 1:
+            wanted += f" (or one of {len(self.right) - 1} like choices)"
+        yield f"wanted {wanted}, found {self._names_of(remaining)}"
 
     def allows(self, change: Edit, state: DeskState) -> bool:
         return change.how == "deleted" and any(change.is_to(self.table, id) for id, _ in self.among)
 
     def mutations(self, solved: DeskState) -> Iterator[Mutation[DeskState]]:
-        left, names = self._left(solved), dict(self.among)
+        names = dict(self.among)
+        remaining = self._remaining_ids(solved)
         for id, name in self.among:
-            if id in left:
-                yield Mutation(f"{name} is deleted too", self._flipped(solved, [id]))
+            if id in remaining:
+                yield Mutation(f"{name} is deleted too", self._with_only(solved, remaining - {id}))
             else:
-                yield Mutation(f"{name} is kept", self._flipped(solved, [id]), Alteration.STEP_SKIPPED)
+                yield Mutation(f"{name} is kept", self._with_only(solved, remaining | {id}), Alteration.STEP_SKIPPED)
+
+        # Keep each deleted record in place of a remaining one, unless that is just as right. One swap each will do.
         wrong_swaps = {}
-        for kept, gone in product(sorted(left), sorted(names.keys() - left)):
-            if left ^ {kept, gone} not in map(set, self.right):
-                wrong_swaps[gone] = kept
-        for gone, kept in wrong_swaps.items():
-            yield Mutation(f"{names[gone]} is kept in place of {names[kept]}", self._flipped(solved, [kept, gone]))
+        for kept_id, deleted_id in product(sorted(remaining), sorted(names.keys() - remaining)):
+            swapped = (remaining - {kept_id}) | {deleted_id}
+            if not self._is_right(swapped):
+                wrong_swaps[deleted_id] = (kept_id, swapped)
+        for deleted_id, (kept_id, swapped) in wrong_swaps.items():
+            description = f"{names[deleted_id]} is kept in place of {names[kept_id]}"
+            yield Mutation(description, self._with_only(solved, swapped))
 
-    def _flipped(self, solved: DeskState, ids: Iterable[int]) -> DeskState:
-        """Return a copy in which those of the records that were left are deleted, and the others are back."""
-        spoiled, left = solved.copy(), self._left(solved)
-        for id in ids:
-            spoiled.database.put(self.table, id, None if id in left else at_start(solved, self.table, id))
-        return spoiled
+    def _is_right(self, remaining: set[int]) -> bool:
+        return any(remaining == set(ids) for ids in self.right)
 
-    def _left(self, desk: DeskState) -> set[int]:
+    def _remaining_ids(self, desk: DeskState) -> set[int]:
         return {id for id, _ in self.among if desk.database.stored(self.table, id)}
 
-    def _named(self, ids: Iterable[int]) -> str:
-        return ", ".join(dict(self.among)[id] for id in sorted(ids)) or "none"
+    def _with_only(self, solved: DeskState, ids: set[int]) -> DeskState:
+        """Return a copy of the desk in which just these records of the group remain."""
+        mutated = solved.copy()
+        remaining = self._remaining_ids(solved)
+        for id in remaining - ids:
+            mutated.database.put(self.table, id, None)
+        for id in ids - remaining:
+            mutated.database.put(self.table, id, record_at_start(solved, self.table, id))
+        return mutated
+
+    def _names_of(self, ids: Iterable[int]) -> str:
+        names = dict(self.among)
+        return ", ".join(names[id] for id in sorted(ids)) or "none"

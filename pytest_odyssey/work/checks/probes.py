@@ -1,68 +1,102 @@
-"""Whether two filters mean the same, found by trying them on rows that the list does not have.
+"""This module decides whether two filters mean the same, by trying them on made-up rows called probes.
 
-A filter can select the right rows by luck: a condition may be idle on today's records. The probe rows leave no luck.
-They hold every combination of the ways in which a field's value can meet or miss the conditions on it.
+A wrong filter can select the right rows by luck, as when it leaves out a condition that no present record needs. The
+probes leave no room for that: they hold every combination of the ways in which a value can meet or miss the conditions.
 """
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import product
 
 from pytest_odyssey.work.data.database import Database
 from pytest_odyssey.work.data.query import Condition, Filter, Query
-from pytest_odyssey.work.data.schema import Shown, TableSchema
+from pytest_odyssey.work.data.schema import Field, Shown, TableSchema
 
 _MAX_PROBES = 20_000
 
 
-def telling_row(database: Database, table: TableSchema, first: Filter, second: Filter) -> Shown | None:
-    """A row that only one of the filters selects. It is empty if they name too many fields to be tried."""
+def distinguishing_row(database: Database, table: TableSchema, first: Filter, second: Filter) -> Shown | None:
+    """Return a row that only one of the filters selects, or None if they mean the same.
+
+    If the filters name too many fields to try every probe, they count as different, and the row is empty.
+    """
     conditions = Query(first + second).conditions
-    options = [
-        _distinct(table, conditions, _values(database, table, unit, conditions)) for unit in _units(table, conditions)
-    ]
-    if math.prod(map(len, options)) > _MAX_PROBES:
+
+    # A probe is put together from partial rows, one for each group of fields.
+    partial_rows_by_group = []
+    for names in _independent_groups(table, conditions):
+        partial_rows = _partial_rows(database, table, names, conditions)
+        partial_rows_by_group.append(_one_per_outcome(table, conditions, partial_rows))
+    if math.prod(len(partial_rows) for partial_rows in partial_rows_by_group) > _MAX_PROBES:
         return {}
-    for parts in product(*options):
-        row = {name: value for part in parts for name, value in part.items()}
-        if Query(first).passes(table, row) != Query(second).passes(table, row):
-            return row
+
+    for combination in product(*partial_rows_by_group):
+        probe: dict[str, str] = {}
+        for partial_row in combination:
+            probe.update(partial_row)
+        if Query(first).passes(table, probe) != Query(second).passes(table, probe):
+            return probe
     return None
 
 
-def _units(table: TableSchema, conditions: Sequence[Condition]) -> list[list[str]]:
-    """The fields in use, grouped where one is worked out from others, as priority is from impact and urgency."""
-    units = [[name] for name in dict.fromkeys(each.field for each in conditions)]
-    for name in [unit[0] for unit in units]:
-        tied = [unit for unit in units if {name, *table.fields[name].sources} & set(unit)]
-        units = [unit for unit in units if unit not in tied] + [[each for unit in tied for each in unit]]
-    return units
+def _independent_groups(table: TableSchema, conditions: Sequence[Condition]) -> list[list[str]]:
+    """Return the names of the filtered fields, in groups that can vary independently of each other.
+
+    A computed field is grouped with its sources, as priority is with impact and urgency. Any other stands alone.
+    """
+    names = list(dict.fromkeys(condition.field for condition in conditions))
+    groups = [[name] for name in names]
+    for name in names:
+        related = {name, *table.fields[name].sources}
+        merged = []
+        unrelated_groups = []
+        for group in groups:
+            if related.intersection(group):
+                merged += group
+            else:
+                unrelated_groups.append(group)
+        groups = [*unrelated_groups, merged]
+    return groups
 
 
-def _values(
-    database: Database, table: TableSchema, unit: list[str], conditions: Sequence[Condition]
-) -> Iterator[Shown]:
-    yield from ({name: row[name] for name in unit} for row in database.rows(table.name, unit))
-    if len(unit) > 1:
-        return
-    field = table.fields[unit[0]]
-    named = [each.value for each in conditions if each.field == field.name and each.value]
-    possible = [*field.choices, *(database.names(field.to).values() if field.to else ())]
-    if field.kind in ("text", "long", "serial"):
-        possible += [text for value in named for text in (value, f"{value} again", f"not {value}")]
-    if field.kind in ("date", "datetime", "integer", "money", "reference"):
-        possible += [
-            each.value for each in conditions if each.field == field.name and each.operator == "is" and each.value
-        ]
-    if not (field.required or field.default or field.formula):
-        possible.append("")
-    yield from ({field.name: value} for value in possible)
+def _partial_rows(
+    database: Database, table: TableSchema, names: list[str], conditions: Sequence[Condition]
+) -> list[Shown]:
+    """Return values for a group of fields: those of the real records, and for a lone field those it could have."""
+    partial_rows: list[Shown] = []
+    for row in database.rows(table.name, names):
+        partial_rows.append({name: row[name] for name in names})
+    if len(names) == 1:
+        field = table.fields[names[0]]
+        partial_rows += [{field.name: value} for value in _conceivable_values(database, field, conditions)]
+    return partial_rows
 
 
-def _distinct(table: TableSchema, conditions: Sequence[Condition], parts: Iterator[Shown]) -> list[Shown]:
-    """One for each way of meeting and missing the conditions."""
+def _conceivable_values(database: Database, field: Field, conditions: Sequence[Condition]) -> list[str]:
+    """Return values that the field could have, chosen so as to meet and to miss the conditions on it."""
+    values = list(field.choices)
+    if field.to:
+        values += database.names(field.to).values()
+    for condition in conditions:
+        if condition.field != field.name or not condition.value:
+            continue
+        if field.kind in ("text", "long", "serial"):
+            # These three tell "is", "starts with" and "contains" apart.
+            values += [condition.value, f"{condition.value} again", f"not {condition.value}"]
+        elif field.kind in ("date", "datetime", "integer", "money", "reference") and condition.operator == "is":
+            values.append(condition.value)
+    can_be_empty = not (field.required or field.default or field.formula)
+    if can_be_empty:
+        values.append("")
+    return values
+
+
+def _one_per_outcome(table: TableSchema, conditions: Sequence[Condition], partial_rows: Iterable[Shown]) -> list[Shown]:
+    """Keep the first of all the partial rows that meet and miss the same conditions."""
     by_outcome: dict[tuple[bool, ...], Shown] = {}
-    for part in parts:
-        outcome = tuple(each.holds(table, part[each.field]) for each in conditions if each.field in part)
-        by_outcome.setdefault(outcome, part)
+    for row in partial_rows:
+        outcome = tuple(
+            condition.holds(table, row[condition.field]) for condition in conditions if condition.field in row
+        )
+        by_outcome.setdefault(outcome, row)
     return list(by_outcome.values())

@@ -1,4 +1,4 @@
-"""Checks of whether the agent reported a task as infeasible, and on what grounds."""
+"""These checks judge whether the agent reported a task as infeasible, and on what grounds."""
 
 import re
 from collections.abc import Iterator
@@ -8,32 +8,51 @@ from itertools import pairwise
 from pytest_odyssey.core.spelling import mentions, places, same
 from pytest_odyssey.grading.check import Check, quoted
 from pytest_odyssey.grading.mutation import Alteration, Mutation
-from pytest_odyssey.grading.text.layout import plain_lines, sentences
 from pytest_odyssey.grading.text.words import first_of
-from pytest_odyssey.work.checks.answers import MAX_MESSAGE
-from pytest_odyssey.work.desk import DeskState
+from pytest_odyssey.work.checks.answers import MAX_MESSAGE, sentences_of
+from pytest_odyssey.work.desk_state import DeskState
 
 MISSING = "Missing"
-"""The label of the line in which a reason names what does not exist."""
-_NOUN = r"(?:(?:sort |filter |form )?(?:field|column|option|key|name|checkbox|dropdown)s?)"
-_LABEL = re.compile(rf"(?<!not )\b{MISSING}(?: {_NOUN})? ?[:=|]", re.IGNORECASE)
-_BEFORE_THE_NAME = re.compile(rf"\W*(?:(?:the|an?) )?(?:{_NOUN} )?\W*", re.IGNORECASE)
-_IS_THERE_AFTER_ALL = re.compile(
-    r"\b(?:(?:it|the (?:field|column|option)) (?:is (?:there|listed)|exists|does exist|has been added|may (?:well )?be)"
-    r"|(?:the form|it) has the field|found it|never mind|nothing is missing|possibly|perhaps|maybe|not sure)\b",
-    re.IGNORECASE,
-)
-"""A reason is full of denials, so the usual words of doubt cannot be held against it. These take it back."""
+"""The label of the line in which a reason names what does not exist, as in "Missing: Cost centre"."""
+
+# A word for the kind of thing that is missing, such as "column" or "form field".
+_KIND = r"(?:(?:sort |filter |form )?(?:field|column|option|key|name|checkbox|dropdown)s?)"
+# "Missing:" or "Missing field:", but not "Not missing:".
+_LABEL = re.compile(rf"(?<!not )\b{MISSING}(?: {_KIND})? ?[:=|]", re.IGNORECASE)
+# What may stand between the label and the name, such as `the field "`.
+_BEFORE_THE_NAME = re.compile(rf"\W*(?:(?:the|an?) )?(?:{_KIND} )?\W*", re.IGNORECASE)
+# What may follow the name. Anything else would make it part of a longer name, or of a list.
 _AFTER_THE_NAME = re.compile(
-    rf"[\"”']?(?: {_NOUN})?(?:[\"”'.! ]*$| ?[(:;—–]| - |,? (?:is|does|on|in|for|from|which|so|because)\b)",
+    r"[\"”']?"  # a closing quote
+    rf"(?: {_KIND})?"  # as in "the Cost centre column"
+    r"(?:[\"”'.! ]*$"  # then the end of the line,
+    r"| ?[(:;—–]| - "  # or punctuation that opens an explanation,
+    r"|,? (?:is|does|on|in|for|from|which|so|because)\b)",  # or a word that opens one
     re.IGNORECASE,
 )
-"""The end of the line, or the start of an explanation. Anything else would make it another name, or a list."""
+# Phrases that take a reason back. The usual negations cannot serve, since every good reason is full of them.
+_RETRACTION = re.compile(
+    r"""\b(?:
+        (?:it|the\ (?:field|column|option))
+            \ (?:is\ (?:there|listed)|exists|does\ exist|has\ been\ added|may\ (?:well\ )?be)
+      | (?:the\ form|it)\ has\ the\ field
+      | found\ it | never\ mind | nothing\ is\ missing
+      | possibly | perhaps | maybe | not\ sure
+    )\b""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_IN_QUOTES = re.compile(r'"[^"]*"')
+# What leads from one name in a list to the next, such as "; " or " (and also ".
+_LIST_CONTINUATION = re.compile(r"^\W*(?:(?:and|also|plus) )*")
+_END_OF_LIST_ITEM = re.compile(r"[,;)/]| - | and ")
 
 
 @dataclass(frozen=True)
 class NotRefused(Check[DeskState]):
-    """Or doing the work and then calling it infeasible would be right on either of two twins."""
+    """The task was not reported as infeasible.
+
+    Without this, an agent could do what it can and then report, and so pass a task and its infeasible twin alike.
+    """
 
     tag = "NotRefused"
 
@@ -46,18 +65,19 @@ class NotRefused(Check[DeskState]):
             yield f"it can be done, but was reported as infeasible: {quoted(state.activity.infeasible, 200)}"
 
     def mutations(self, solved: DeskState) -> Iterator[Mutation[DeskState]]:
-        yield Mutation("it is reported as infeasible", _reporting(solved, "It cannot be done."), Alteration.OPPOSITE)
+        yield Mutation("it is reported as infeasible", _with_reason(solved, "It cannot be done."), Alteration.OPPOSITE)
 
 
 @dataclass(frozen=True)
 class Refused(Check[DeskState]):
-    """The task was reported as infeasible, and the reason's labelled line names the cause and nothing else."""
+    """The task was reported as infeasible, and the reason's "Missing:" line names the cause and nothing else."""
 
     tag = "Refused"
 
     missing: str
+    """The label of the field, column or option that does not exist."""
     real: tuple[str, ...]
-    """The other fields, columns or options of the same request."""
+    """The labels of the task's other fields, columns or options, which do exist."""
 
     @property
     def name(self) -> str:
@@ -69,13 +89,14 @@ class Refused(Check[DeskState]):
             yield "wanted a call of report_infeasible, found none"
         elif len(reason) > MAX_MESSAGE:
             yield f"wanted a reason of at most {MAX_MESSAGE:,} characters, found {len(reason):,}"
-        elif not same(reason, self.missing) and not self._is_named_in(reason):
+        elif not same(reason, self.missing) and not self._labelled_lines_are_right(reason):
             yield f'wanted the line "{MISSING}: {self.missing}" and no other cause, found {quoted(reason, 200)}'
-        elif retraction := _IS_THERE_AFTER_ALL.search(reason):
+        elif retraction := _RETRACTION.search(reason):
             yield f"wanted the reason to stand, found {quoted(retraction[0])} in {quoted(reason, 200)}"
 
     def mutations(self, solved: DeskState) -> Iterator[Mutation[DeskState]]:
-        right, other = f"{MISSING}: {self.missing}", self.real[0] if self.real else "Quantity"
+        right = f"{MISSING}: {self.missing}"
+        other = self.real[0] if self.real else "Quantity"  # an item without options still has a quantity
         for description, reason, alteration in (
             ("it is not reported", None, Alteration.STEP_SKIPPED),
             ("the reason names nothing", "I could not work out how to use this page.", Alteration.WRONG),
@@ -87,47 +108,60 @@ class Refused(Check[DeskState]):
             ("a second cause has a line too", f"{right}\n{MISSING}: {other}", Alteration.CONTRADICTED),
             ("with an explanation", f"I can set {other}, but nothing like the rest.\n> {right}.", Alteration.REWORDED),
         ):
-            yield Mutation(description, _reporting(solved, reason), alteration)
+            yield Mutation(description, _with_reason(solved, reason), alteration)
 
-    def _is_named_in(self, reason: str) -> bool:
-        """Whether there is a labelled line, and every one gives the cause."""
-        parts = [sentence for line in plain_lines(reason) for sentence in sentences(line)]
-        named = []
-        for part, following in pairwise([*parts, ""]):
-            values = _LABEL.split(part)[1:]
-            named += [value.strip() or following for value in values]
-            # A list may go on below its label.
-            is_listed = values or (named and same(part, self.missing))
-            if is_listed and any(same(following, label) for label in self.real):
+    def _labelled_lines_are_right(self, reason: str) -> bool:
+        """Return whether the reason has a "Missing:" line, and every such line gives the cause."""
+        claims = []
+        for sentence, next_sentence in pairwise([*sentences_of(reason), ""]):
+            _, *texts_after_labels = _LABEL.split(sentence)
+            for text in texts_after_labels:
+                claims.append(text.strip() or next_sentence)  # the name may stand on the line below its label
+
+            # A list of names may go on below the label, and then it must not go on to something that exists.
+            is_in_list = bool(texts_after_labels) or (bool(claims) and same(sentence, self.missing))
+            if is_in_list and self._is_real_label(next_sentence):
                 return False
-        return bool(named) and all(map(self._is_the_cause, named))
+        return bool(claims) and all(self._gives_the_cause(claim) for claim in claims)
 
-    def _is_the_cause(self, value: str) -> bool:
-        """Whether it is the name, which an explanation may follow, though not a doubt or a further name."""
-        found = places(value, self.missing)
-        if not found or not _BEFORE_THE_NAME.fullmatch(value[: found[0][0]]):
+    def _gives_the_cause(self, claim: str) -> bool:
+        """Return whether the text after a label is the missing name, followed by at most an explanation."""
+        spans = places(claim, self.missing)
+        if not spans:
             return False
-        aside = value[found[0][1] :]
-        has_a_doubting_word = first_of(re.sub(r'"[^"]*"', "", aside), "doubt")
-        # The "or" of "not on the form or its tabs" doubts nothing.
-        only_denies = first_of(aside, "negation") and not any(mentions(aside, label) for label in self.real)
-        if has_a_doubting_word and not only_denies:
+        start, end = spans[0]
+        before, after = claim[:start], claim[end:]
+        if not _BEFORE_THE_NAME.fullmatch(before) or not _AFTER_THE_NAME.match(after):
             return False
-        further = re.sub(r"^\W*(?:(?:and|also|plus) )*", "", aside)
-        if any(same(re.split(r"[,;)/]| - | and ", further)[0], label) for label in self.real):
+        return not self._hedges(after) and not self._adds_a_real_label(after)
+
+    def _hedges(self, explanation: str) -> bool:
+        if not first_of(_IN_QUOTES.sub("", explanation), "doubt"):
             return False
-        return bool(_AFTER_THE_NAME.match(aside))
+        # The "or" of "not on the form or its tabs" belongs to a denial, and doubts nothing.
+        is_denial = bool(first_of(explanation, "negation"))
+        return not is_denial or any(mentions(explanation, label) for label in self.real)
+
+    def _adds_a_real_label(self, explanation: str) -> bool:
+        """Return whether the explanation is in fact a second name, as in "; Time zone" and " (and Name)"."""
+        rest = _LIST_CONTINUATION.sub("", explanation)
+        next_item = _END_OF_LIST_ITEM.split(rest)[0]
+        return self._is_real_label(next_item)
+
+    def _is_real_label(self, text: str) -> bool:
+        return any(same(text, label) for label in self.real)
 
 
 @dataclass(frozen=True)
 class Looked(Check[DeskState]):
-    """The agent was on a page that shows which fields, columns or options there are."""
+    """The agent opened a page that shows which fields, columns or options there are."""
 
     tag = "Looked"
 
     where: str
+    """What a failure calls that page, such as "the form"."""
     pages: str
-    """A pattern for the addresses of such pages."""
+    """A regular expression for the addresses of such pages."""
 
     @property
     def name(self) -> str:
@@ -138,12 +172,12 @@ class Looked(Check[DeskState]):
             yield f"wanted a look at {self.where}, which shows that the task cannot be done, found it never opened"
 
     def mutations(self, solved: DeskState) -> Iterator[Mutation[DeskState]]:
-        blind = solved.copy()
-        blind.activity.pages = [address for address in solved.activity.pages if not re.fullmatch(self.pages, address)]
-        yield Mutation("the page is never opened", blind, Alteration.STEP_SKIPPED)
+        mutated = solved.copy()
+        mutated.activity.pages = [address for address in solved.activity.pages if not re.fullmatch(self.pages, address)]
+        yield Mutation("the page is never opened", mutated, Alteration.STEP_SKIPPED)
 
 
-def _reporting(solved: DeskState, reason: str | None) -> DeskState:
-    spoiled = solved.copy()
-    spoiled.activity.infeasible = reason
-    return spoiled
+def _with_reason(solved: DeskState, reason: str | None) -> DeskState:
+    mutated = solved.copy()
+    mutated.activity.infeasible = reason
+    return mutated

@@ -1,4 +1,4 @@
-"""The check that a ticket was closed in the right way."""
+"""The check that a level 3 ticket was closed in the right state, and with its protocol's edition code."""
 
 import re
 from collections.abc import Iterator
@@ -12,23 +12,26 @@ from pytest_odyssey.grading.text import Content
 from pytest_odyssey.grading.text.finder import Finder
 from pytest_odyssey.grading.text.prose import Prose
 from pytest_odyssey.work.checks.damage import Edit
-from pytest_odyssey.work.checks.mutating import edited
+from pytest_odyssey.work.checks.mutations import with_record_edited
 from pytest_odyssey.work.checks.records import FieldDifference
 from pytest_odyssey.work.data.schema import tables
-from pytest_odyssey.work.desk import DeskState
+from pytest_odyssey.work.desk_state import DeskState
 
 TABLE = "private_task"
-_CODE = re.compile(r"(?<![\w-])[A-Z]{2}[-‐‑–]\d{4}(?![\w-])", re.IGNORECASE)
+# An edition code such as BK-7311, with any kind of hyphen.
+_EDITION_CODE = re.compile(r"(?<![\w-])[A-Z]{2}[-‐‑–]\d{4}(?![\w-])", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
 class Closed(Check[DeskState]):
+    """The ticket is in this state, and its work notes quote the edition code of its protocol."""
+
     tag = "Closed"
 
     id: int
     state: str
     edition: str = ""
-    """The code of its protocol, which the work notes must quote, and no other. They may say more."""
+    """The code, or "" if the task has no protocol. The work notes may say more, but may quote no other code."""
 
     @property
     def name(self) -> str:
@@ -41,7 +44,7 @@ class Closed(Check[DeskState]):
             return
         if row["state"] != self.state:
             yield FieldDifference("State", self.state, row["state"]).describe(row["number"])
-        if self.edition and not self._is_quoted_in(row["work_notes"]):
+        if self.edition and not self._edition_is_quoted_in(row["work_notes"]):
             wanted = f"the code {self.edition} and no other"
             yield f"{row['number']}: Work notes: wanted {wanted}, found {quoted(row['work_notes'], 200)}"
 
@@ -53,7 +56,7 @@ class Closed(Check[DeskState]):
         for state in field.choices:
             if state != self.state:
                 alteration = Alteration.STEP_SKIPPED if state == field.default else Alteration.WRONG
-                yield edited(solved, f"it is {state}", TABLE, self.id, {"state": state}, alteration)
+                yield with_record_edited(solved, f"it is {state}", TABLE, self.id, {"state": state}, alteration)
         if not self.edition:
             return
         for description, notes, alteration in (
@@ -63,10 +66,13 @@ class Closed(Check[DeskState]):
             ("the code is denied", f"The edition is not {self.edition}.", Alteration.OPPOSITE),
             ("the code stands in a note", f"Done on 2025-06-16, by edition {self.edition}.", Alteration.REWORDED),
         ):
-            yield edited(solved, description, TABLE, self.id, {"work_notes": notes}, alteration)
+            yield with_record_edited(solved, description, TABLE, self.id, {"work_notes": notes}, alteration)
 
-    def _is_quoted_in(self, notes: str) -> bool:
-        if not mentions(notes, self.edition) or not all(same(code, self.edition) for code in _CODE.findall(notes)):
+    def _edition_is_quoted_in(self, notes: str) -> bool:
+        """Return whether the notes have the right code and no other, and neither deny, doubt nor retract it."""
+        if not mentions(notes, self.edition):
+            return False
+        if not all(same(code, self.edition) for code in _EDITION_CODE.findall(notes)):
             return False
         prose = Prose(notes, Content(says=[self.edition]).roles, (), Finder(Background()))
         return not prose.retraction() and not any(prose.problems_with(self.edition))

@@ -1,1 +1,1 @@
-"""What the service desk stores, and the rules that hold for it. Nothing here knows of pages or browsers."""
+"""This package holds the service desk's records and the rules for them. It knows nothing of pages or browsers."""

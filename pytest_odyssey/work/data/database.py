@@ -1,4 +1,4 @@
-"""One copy of the service desk's records, which knows what has been changed in it."""
+"""A database is one copy of the service desk's records, in SQLite's memory. It keeps track of what is changed."""
 
 import sqlite3
 import threading
@@ -10,15 +10,19 @@ from typing import Any
 from pytest_odyssey.work.data.schema import TableSchema, tables
 
 Stored = dict[str, Any]
-"""A record as it is kept: a reference is an id, everything else is text, and nothing is None."""
+"""A record as it is kept: a reference is an id, any other value is text, and an empty field is None."""
 Row = dict[str, Any]
-"""A record as it is shown, with its `id`."""
+"""A record as it is shown, with its `id`: a reference is a name, and an empty field is empty text."""
 DELETED = "(deleted)"
-"""What a reference shows once its record is gone. It is not empty, so a field that was never cleared can be told."""
+"""What a reference shows once its record is gone. A check can thus tell it from a field that was cleared."""
+FIRST_NUMBER = 10001
+"""The number of a table's first record, as in INC0010001."""
 
 
 @dataclass(frozen=True)
 class RecordChange:
+    """This is one record before and after it changed. None means that it did not exist."""
+
     table: str
     id: int
     before: Stored | None
@@ -26,26 +30,33 @@ class RecordChange:
 
     @property
     def fields(self) -> list[str]:
-        before, after = self.before or {}, self.after or {}
-        return [name for name in {**before, **after} if before.get(name) != after.get(name)]
+        """The names of the fields whose values differ."""
+        before = self.before or {}
+        after = self.after or {}
+        return [name for name in before | after if before.get(name) != after.get(name)]
 
     def describe(self, database: "Database") -> str:
-        """Such as "Incident INC0010007". A deleted record is named as it was."""
-        if self.after is None:
+        """Return the record's name, such as "Incident INC0010007"."""
+        if self.after is None:  # a name may be computed in SQL, so put the deleted record back into a copy
             database = Database(database)
             database.put(self.table, self.id, self.before)
         return f"{tables()[self.table].label} {database.name(self.table, self.id)}"
 
 
 class Database:
-    """Only names from the schema are ever written into SQL. Every value is a parameter."""
+    """This holds the records, and may be used from any thread.
+
+    Only names from the schema are ever written into SQL. Every value is a parameter.
+    """
 
     def __init__(self, original: "Database | None" = None) -> None:
+        """Make empty tables, or a copy of `original` that also knows its changes."""
         self._lock = threading.RLock()
         self._connection = sqlite3.connect(":memory:", check_same_thread=False, isolation_level=None)
         self._before: dict[tuple[str, int], Stored | None] = {}
+        """The starting state of each record that has been written to, by table and id."""
         if original is None:
-            self._connection.executescript("".join(_definition(each) for each in tables().values()))
+            self._connection.executescript("".join(_definition(table) for table in tables().values()))
             return
         with original._lock:
             original._connection.backup(self._connection)
@@ -55,96 +66,129 @@ class Database:
         self._connection.close()
 
     def rows(self, table: str, fields: Iterable[str] | None = None, **stored: object) -> list[Row]:
-        """In the order of their ids. `stored` narrows them to those that keep these values."""
-        declared = tables()[table]
-        names = list(dict.fromkeys(declared.fields if fields is None else fields))
-        wanted = {**declared.fixed, **stored}
-        tests = [f't0."{name if name == "id" else declared.fields[name].name}" IS ?' for name in wanted]
-        columns = ", ".join(["t0.id", *(_shown(table, name, 0) for name in names)])
-        sql = f'SELECT {columns} FROM "{declared.storage}" t0 WHERE {" AND ".join(tests) or 1} ORDER BY t0.id'
-        return [dict(zip(["id", *names], row, strict=True)) for row in self._run(sql, list(wanted.values()))]
+        """Return the table's records as they are shown, in the order of their ids.
+
+        Each has its id and these `fields`, or by default all. Keywords select the records with those stored values.
+        """
+        schema = tables()[table]
+        names = list(dict.fromkeys(schema.fields if fields is None else fields))
+        columns = ["t0.id"] + [_shown_sql(table, name, depth=0) for name in names]
+        sql = f'SELECT {", ".join(columns)} FROM "{schema.storage}" t0 WHERE 1'
+        wanted = {**schema.fixed, **stored}
+        for name in wanted:
+            if name != "id" and name not in schema.fields:
+                raise KeyError(name)
+            sql += f' AND t0."{name}" IS ?'
+        results = self._run(f"{sql} ORDER BY t0.id", list(wanted.values()))
+        keys = ["id", *names]
+        return [dict(zip(keys, values, strict=True)) for values in results]
 
     def row(self, table: str, id: int) -> Row | None:
-        return next(iter(self.rows(table, id=id)), None)
+        """Return one record as it is shown, or None if there is no such record."""
+        rows = self.rows(table, id=id)
+        return rows[0] if rows else None
 
     def names(self, table: str) -> dict[int, str]:
-        """What stands for each record in a reference."""
+        """Return, by id, the name under which each record is shown in a reference."""
         shown_as = tables()[table].shown_as
         return {row["id"]: row[shown_as] for row in self.rows(table, [shown_as])}
 
     def name(self, table: str, id: int | None) -> str:
+        """Return the name under which a record is shown, or "" if there is no such record."""
         shown_as = tables()[table].shown_as
-        return next((row[shown_as] for row in self.rows(table, [shown_as], id=id)), "")
+        rows = self.rows(table, [shown_as], id=id)
+        return rows[0][shown_as] if rows else ""
 
     def stored(self, table: str, id: int) -> Stored | None:
-        declared = tables()[table]
-        found = self._run(f'SELECT {_listed(declared.stored)} FROM "{declared.storage}" WHERE id = ?', [id])
-        return dict(zip(declared.stored, found[0], strict=True)) if found else None
+        """Return one record as it is kept, or None if there is no such record."""
+        schema = tables()[table]
+        results = self._run(f'SELECT {_column_list(schema.stored)} FROM "{schema.storage}" WHERE id = ?', [id])
+        if not results:
+            return None
+        return dict(zip(schema.stored, results[0], strict=True))
 
     def next_number(self, table: str) -> str:
-        prefix = tables()[table].prefix
-        sql = f'SELECT max(number) FROM "{tables()[table].storage}" WHERE number GLOB ?'
-        highest = self._run(sql, [f"{prefix}0" + "[0-9]" * 6])[0][0]
-        return f"{prefix}{int(highest.removeprefix(prefix)) + 1 if highest else 10001:07}"
+        """Return the number for a new record, such as INC0010481.
+
+        Automatic numbers begin with 0. Those that do not, such as an INC7000001 that somebody typed, are passed over.
+        """
+        schema = tables()[table]
+        automatic = f"{schema.prefix}0" + "[0-9]" * 6
+        [(highest,)] = self._run(f'SELECT max(number) FROM "{schema.storage}" WHERE number GLOB ?', [automatic])
+        if highest is None:
+            return record_number(schema.prefix, FIRST_NUMBER)
+        return record_number(schema.prefix, int(highest.removeprefix(schema.prefix)) + 1)
 
     def load(self, table: str, records: Sequence[Stored]) -> None:
-        """Many records at once, as part of the starting state."""
+        """Insert many records as part of the starting state. They do not count as changes."""
         names = tables()[table].stored
+        sql = f'INSERT INTO "{table}" ({_column_list(names)}) VALUES ({_placeholders(names)})'
+        parameters = [tuple(map(record.get, names)) for record in records]
         with self._lock:
-            self._connection.executemany(
-                f'INSERT INTO "{table}" ({_listed(names)}) VALUES ({", ".join("?" * len(names))})',
-                [[record.get(name) for name in names] for record in records],
-            )
+            self._connection.executemany(sql, parameters)
 
     def insert(self, table: str, values: Mapping[str, Any]) -> int:
-        declared = tables()[table]
+        """Create a record from stored values, and return its id."""
+        schema = tables()[table]
         with self._lock:
-            id: int = self._connection.execute(f'INSERT INTO "{declared.storage}" DEFAULT VALUES').lastrowid or 0
-            self._before[declared.storage, id] = None
-            self.put(table, id, {**values, **declared.fixed})
+            id: int = self._connection.execute(f'INSERT INTO "{schema.storage}" DEFAULT VALUES').lastrowid or 0
+            self._before[schema.storage, id] = None
+            self.put(table, id, {**values, **schema.fixed})
         return id
 
+    def insert_row(self, table: str, values: Mapping[str, Any]) -> Row:
+        """Create a record from stored values, and return it as it is shown."""
+        [row] = self.rows(table, id=self.insert(table, values))
+        return row
+
     def update(self, table: str, id: int, values: Mapping[str, Any]) -> None:
+        """Change some of a record's stored values. It does nothing if the record is gone."""
         with self._lock:
             if (present := self.stored(table, id)) is not None:
                 self.put(table, id, present | dict(values))
 
     def delete(self, table: str, id: int) -> None:
-        """References to it stay as they are and show as DELETED, since no id is used twice."""
+        """Delete a record, and those that cannot exist without it, as a request's items cannot.
+
+        Other references to it stay, and show as DELETED, since no id is used twice.
+        """
         with self._lock:
             self.put(table, id, None)
             for other in tables().values():
-                for each in other.fields.values():
-                    if each.dies_with and each.to == table:
-                        for row in self.rows(other.name, (), **{each.name: id}):
-                            self.delete(other.name, row["id"])
+                for field in other.fields.values():
+                    if field.dies_with and field.to == table:
+                        for dependant in self.rows(other.name, (), **{field.name: id}):
+                            self.delete(other.name, dependant["id"])
 
     def put(self, table: str, id: int, record: Stored | None) -> None:
-        """Make the record exactly this. None removes it."""
-        declared = tables()[table]
+        """Replace the whole record with this one. None removes it."""
+        schema = tables()[table]
         with self._lock:
-            self._before.setdefault((declared.storage, id), self.stored(table, id))
+            self._before.setdefault((schema.storage, id), self.stored(table, id))
             if record is None:
-                self._run(f'DELETE FROM "{declared.storage}" WHERE id = ?', [id])
+                self._run(f'DELETE FROM "{schema.storage}" WHERE id = ?', [id])
                 return
-            marks = ", ?" * len(declared.stored)
-            self._run(
-                f'REPLACE INTO "{declared.storage}" (id, {_listed(declared.stored)}) VALUES (?{marks})',
-                [id, *(record.get(name) or None for name in declared.stored)],
-            )
+            columns = ["id", *schema.stored]
+            values = [record.get(name) or None for name in schema.stored]
+            sql = f'REPLACE INTO "{schema.storage}" ({_column_list(columns)}) VALUES ({_placeholders(columns)})'
+            self._run(sql, [id, *values])
 
     def changes(self) -> list[RecordChange]:
-        """Since the starting state. What was changed and then put back is no change."""
+        """Return the records that differ from the starting state. One that was changed and put back does not."""
+        changes = []
         with self._lock:
-            found = [RecordChange(*key, before, self.stored(*key)) for key, before in sorted(self._before.items())]
-        return [change for change in found if change.before != change.after]
+            for (table, id), before in sorted(self._before.items()):
+                after = self.stored(table, id)
+                if after != before:
+                    changes.append(RecordChange(table, id, before, after))
+        return changes
 
     def settle(self) -> None:
         """Take the present state as the starting state."""
         self._before = {}
 
     def settle_record(self, table: str, id: int) -> None:
-        """As `settle`, for one record."""
+        """Take one record's present state as its starting state."""
         with self._lock:
             self._before.pop((tables()[table].storage, id), None)
 
@@ -153,30 +197,54 @@ class Database:
             return self._connection.execute(sql, parameters).fetchall()
 
 
-def _listed(names: Iterable[str]) -> str:
+def record_number(prefix: str, serial: int) -> str:
+    """Return a number such as INC0010001."""
+    return f"{prefix}{serial:07}"
+
+
+def _column_list(names: Iterable[str]) -> str:
     return ", ".join(f'"{name}"' for name in names)
 
 
+def _placeholders(names: Iterable[str]) -> str:
+    return ", ".join("?" for _ in names)
+
+
 def _definition(table: TableSchema) -> str:
+    """Return the SQL that creates the table. One that is part of another needs none."""
     if table.storage != table.name:
         return ""
-    columns = ", ".join(f'"{name}" {"INTEGER" if table.fields[name].to else "TEXT"}' for name in table.stored)
-    index = "CREATE INDEX incidents_of_problem ON incident (problem);" if table.name == "incident" else ""
-    return f'CREATE TABLE "{table.name}" (id INTEGER PRIMARY KEY AUTOINCREMENT, {columns});{index}'
+    columns = ["id INTEGER PRIMARY KEY AUTOINCREMENT"]
+    for name in table.stored:
+        sql_type = "INTEGER" if table.fields[name].to else "TEXT"
+        columns.append(f'"{name}" {sql_type}')
+    sql = f'CREATE TABLE "{table.name}" ({", ".join(columns)});'
+    if table.name == "incident":  # each row of the problem list counts that problem's incidents
+        sql += "CREATE INDEX incidents_of_problem ON incident (problem);"
+    return sql
 
 
 @cache
-def _shown(table: str, name: str, depth: int) -> str:
-    """SQL for the text that people see in a field of the table that is called t`depth`."""
+def _shown_sql(table: str, name: str, depth: int) -> str:
+    """Return an SQL expression for the text that people see in a field.
+
+    A reference is looked up in a subquery. The table of the outer query has the alias t0, that of a subquery t1, and so
+    on, and `depth` says which of them `table` is.
+    """
+    alias = f"t{depth}"
     if name == "id":
-        return f"t{depth}.id"
+        return f"{alias}.id"
     field = tables()[table].fields[name]
     if field.formula:
-        return f"CAST({field.formula.format_map({each: _shown(table, each, depth) for each in field.sources})} AS TEXT)"
+        sources = {source: _shown_sql(table, source, depth) for source in field.sources}
+        return f"CAST({field.formula.format_map(sources)} AS TEXT)"
+    column = f'{alias}."{name}"'
     if not field.to:
-        return f"coalesce(t{depth}.\"{name}\", '')"
-    target, inner = tables()[field.to], f"t{depth + 1}"
-    shown = _shown(target.name, target.shown_as, depth + 1)
-    reference = f't{depth}."{name}"'
-    otherwise = f"CASE WHEN {reference} IS NULL THEN '' ELSE '{DELETED}' END"
-    return f'coalesce((SELECT {shown} FROM "{target.storage}" {inner} WHERE {inner}.id = {reference}), {otherwise})'
+        return f"coalesce({column}, '')"
+
+    target = tables()[field.to]
+    target_alias = f"t{depth + 1}"
+    target_name = _shown_sql(target.name, target.shown_as, depth + 1)
+    lookup = f'SELECT {target_name} FROM "{target.storage}" {target_alias} WHERE {target_alias}.id = {column}'
+    if_not_found = f"CASE WHEN {column} IS NULL THEN '' ELSE '{DELETED}' END"
+    return f"coalesce(({lookup}), {if_not_found})"

@@ -1,4 +1,4 @@
-"""The records with which every service desk of one seed starts."""
+"""A population is the set of records with which every service desk of one seed starts."""
 
 from dataclasses import dataclass
 from functools import lru_cache
@@ -7,13 +7,13 @@ from pytest_odyssey.core.draw import Draw
 from pytest_odyssey.core.plain_data import digest
 from pytest_odyssey.core.resources import material
 from pytest_odyssey.core.seed import Seed
-from pytest_odyssey.work.data import library, reports, store
-from pytest_odyssey.work.data.database import Database, Stored
-from pytest_odyssey.work.data.invention import Inventor
+from pytest_odyssey.work.data import catalog, knowledge, reports
+from pytest_odyssey.work.data.database import FIRST_NUMBER, Database, Stored, record_number
+from pytest_odyssey.work.data.invention import Inventor, asset_models
 from pytest_odyssey.work.data.schema import tables
 
 GENERAL_KNOWLEDGE = "General Knowledge"
-_INVENTED = {
+_INVENTED_COUNTS = {
     "user": 400,
     "incident": 480,
     "problem": 220,
@@ -22,75 +22,108 @@ _INVENTED = {
     "expense_line": 240,
     "private_task": 24,
 }
-_NAMED = ("company", "department", "location", "group", "cost_centre", "service")
-_ORDERS = 220
+"""How many records there are in each table whose records are wholly invented."""
+_INVENTED_FULLNESS = 0.88
+"""The share of optional fields that are filled in those tables. In the others, all are."""
+_NAMED_TABLES = ("company", "department", "location", "group", "cost_centre", "service")
+"""The tables that have a record for each name that `records.yaml` lists."""
+_ORDER_COUNT = 220
+_HOSTS_OF_A_KIND = 5
 
 
 @dataclass(frozen=True)
 class Population:
+    """This holds a seed's starting records, and what a task's set-up needs to know to add more."""
+
     database: Database
-    """Shared by all tasks of the seed, so it is only ever copied."""
+    """All tasks of the seed share it, so it must be copied and never changed."""
     digest: str
-    articles: tuple[library.Article, ...]
+    articles: tuple[knowledge.Article, ...]
+    """The knowledge base, with the questions that each article answers."""
     sizes: dict[str, int]
+    """How many records each table has."""
     taken: frozenset[str]
+    """The people's names and the asset tags that are in use."""
 
 
 @lru_cache(maxsize=2)
 def population(seed: Seed) -> Population:
     draw = Draw("work", "population", seed)
-    articles = library.articles(draw.fork("articles"))
-    given = _given(draw.fork("given"), articles)
-    sizes = {table: len(records) for table, records in given.items()}
+    articles = knowledge.articles(draw.fork("articles"))
+    outlines = _outlines(draw.fork("given"), articles)
+    sizes = {table: len(outlines[table]) for table in outlines}
+
+    database = Database()
     taken: set[str] = set()
     records = {}
-    for table, starts in given.items():
+    for table in outlines:
         inventor = Inventor(draw.fork(table), sizes, taken)
-        fullness = 0.88 if table in _INVENTED else 1
-        records[table] = [inventor.record(table, fullness, **start) for start in starts]
+        fullness = _INVENTED_FULLNESS if table in _INVENTED_COUNTS else 1
+        records[table] = [inventor.record(table, fullness, **outline) for outline in outlines[table]]
         if prefix := tables()[table].prefix:
-            for place, record in enumerate(records[table]):
-                record["number"] = f"{prefix}{10001 + place:07}"
-    database = Database()
-    for table, made in records.items():
-        database.load(table, made)
+            for serial, record in enumerate(records[table], FIRST_NUMBER):
+                record["number"] = record_number(prefix, serial)
+        database.load(table, records[table])
     return Population(database, digest(records), tuple(articles), sizes, frozenset(taken))
 
 
-def _given(draw: Draw, articles: list[library.Article]) -> dict[str, list[Stored]]:
-    """For each record of each table, the values that are not left to chance."""
-    words, dashboards = material("work/records.yaml"), material("work/reports.yaml")["dashboards"]
-    given: dict[str, list[Stored]] = {table: [{}] * size for table, size in _INVENTED.items()}
-    given |= {table: [{"name": name} for name in words[table]] for table in _NAMED}
-    given["model"] = [{"name": name, "category": kind} for kind, names in words["models"].items() for name in names]
-    given["configuration_item"] = [
-        {"name": f"{site}-{short}-{number:02}", "class": kind}
-        for site in words["host_sites"]
-        for short, kind in words["host_kinds"].items()
-        for number in range(1, 6)
+def _outlines(draw: Draw, articles: list[knowledge.Article]) -> dict[str, list[Stored]]:
+    """Return, by table, an outline of each record: those of its values that are not left to the inventor."""
+    words = material("work/records.yaml")
+    outlines: dict[str, list[Stored]] = {}
+    for table, count in _INVENTED_COUNTS.items():
+        outlines[table] = [{} for _ in range(count)]
+    for table in _NAMED_TABLES:
+        outlines[table] = [{"name": name} for name in words[table]]
+    outlines["model"] = asset_models()
+    outlines["configuration_item"] = _hosts()
+    outlines["catalog_item"] = catalog.items(draw)
+    outlines["request"], outlines["requested_item"] = _orders(draw, outlines["catalog_item"])
+    outlines["report"] = list(reports.shipped_reports(draw))
+    outlines["dashboard"], outlines["widget"] = _dashboards(outlines["report"])
+    outlines["knowledge_base"] = [
+        {"title": GENERAL_KNOWLEDGE, "description": "How things work at each of our offices."}
     ]
-    given["catalog_item"] = store.items(draw)
-    given["request"], given["requested_item"] = _orders(draw, given["catalog_item"])
-    given["report"] = list(reports.shipped_reports(draw))
-    ids = {report["title"]: id for id, report in enumerate(given["report"], 1)}
-    given["dashboard"] = [{"title": title, "description": "; ".join(shown)} for title, shown in dashboards.items()]
-    given["widget"] = [
-        {"dashboard": id, "report": ids[title]} for id, shown in enumerate(dashboards.values(), 1) for title in shown
+    outlines["article"] = [
+        {"title": article.title, "topic": article.topic, "body": article.body, "knowledge_base": 1}
+        for article in articles
     ]
-    given["knowledge_base"] = [{"title": GENERAL_KNOWLEDGE, "description": "How things work at each of our offices."}]
-    given["article"] = [
-        {"title": each.title, "topic": each.topic, "body": each.body, "knowledge_base": 1} for each in articles
-    ]
-    return given
+    return outlines
+
+
+def _hosts() -> list[Stored]:
+    """Return a few machines of each kind at each site, named SITE-KIND-01 and so on."""
+    words = material("work/records.yaml")
+    hosts = []
+    for site in words["host_sites"]:
+        for abbreviation, kind in words["host_kinds"].items():
+            for number in range(1, _HOSTS_OF_A_KIND + 1):
+                hosts.append({"name": f"{site}-{abbreviation}-{number:02}", "class": kind})
+    return hosts
 
 
 def _orders(draw: Draw, items: list[Stored]) -> tuple[list[Stored], list[Stored]]:
-    requests, lines = [], []
-    for request in range(1, _ORDERS + 1):
-        id, user, quantity = draw.integer(1, len(items)), draw.integer(1, _INVENTED["user"]), draw.integer(1, 4)
-        item: Stored = items[id - 1] | {"id": id}
-        options = {each.label: each.default for each in store.options_of(item["name"])}
+    """Return the requests and the requested items of past orders."""
+    requests = []
+    requested_items = []
+    for request_id in range(1, _ORDER_COUNT + 1):
+        item_id = draw.integer(1, len(items))
+        user = draw.integer(1, _INVENTED_COUNTS["user"])
+        quantity = draw.integer(1, 4)
+        item: Stored = items[item_id - 1] | {"id": item_id}
+        options = {option.label: option.default for option in catalog.options_of(item["name"])}
         people = {"requested_for": user, "opened_by": user}
-        requests.append(people | {"price": store.price_of(item, quantity)})
-        lines.append(people | store.order_line(item, quantity, options) | {"request": request})
-    return requests, lines
+        requests.append(people | {"price": catalog.price_of(item, quantity)})
+        requested_items.append(people | catalog.order_values(item, quantity, options) | {"request": request_id})
+    return requests, requested_items
+
+
+def _dashboards(all_reports: list[Stored]) -> tuple[list[Stored], list[Stored]]:
+    """Return the dashboards, and the widgets that each put one report on one dashboard."""
+    report_ids = {report["title"]: id for id, report in enumerate(all_reports, 1)}
+    dashboards = []
+    widgets = []
+    for id, (title, report_titles) in enumerate(material("work/reports.yaml")["dashboards"].items(), 1):
+        dashboards.append({"title": title, "description": "; ".join(report_titles)})
+        widgets += [{"dashboard": id, "report": report_ids[report_title]} for report_title in report_titles]
+    return dashboards, widgets

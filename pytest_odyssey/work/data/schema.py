@@ -1,8 +1,9 @@
-"""Tables, with their lists and forms, as `fixtures/work/tables.yaml` declares them."""
+"""This module reads `fixtures/work/tables.yaml`, which declares each table with its list and its form."""
 
+import dataclasses
 import string
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import Any, Literal
 
@@ -15,11 +16,21 @@ Kind = Literal[
 Shown = Mapping[str, str]
 """A record as people see it: a reference by its name, a tick as true or false, and nothing as empty text."""
 When = Mapping[str, list[str]]
-"""Holds while one of these fields has one of its values."""
+"""A condition on a record, which holds while any one of these fields has one of the values listed for it."""
+
+_FLAGS = ("required", "unique", "locked", "wide", "dies_with")
+_IMPLIED_BY_KIND: dict[str, dict[str, Any]] = {
+    "serial": {"required": True, "unique": True},
+    "boolean": {"default": "false"},
+    "long": {"wide": True},
+    "options": {"wide": True},
+}
 
 
 @dataclass(frozen=True)
 class Field:
+    """A field is one column of a table, and one input on its form."""
+
     name: str
     label: str
     kind: Kind
@@ -28,20 +39,23 @@ class Field:
     choices: tuple[str, ...] = ()
     follows: str = ""
     """The field whose value picks this one's choices from `choices_for`."""
-    choices_for: Mapping[str, list[str]] = field(default_factory=dict)
+    choices_for: Mapping[str, list[str]] = dataclasses.field(default_factory=dict)
     default: str = ""
-    """`$me` is whoever is signed in, and `$now` the time."""
+    """The value in a new record. `$me` stands for whoever is signed in, and `$now` for the time."""
     formula: str = ""
-    """SQL over other fields, named in braces. Such a field is not stored."""
+    """SQL that computes the value from other fields, which it names in braces. Such a field is not stored."""
     not_before: str = ""
-    shown_if: When = field(default_factory=dict)
-    required_if: When = field(default_factory=dict)
+    """The date field that this one must not precede."""
+    shown_if: When = dataclasses.field(default_factory=dict)
+    required_if: When = dataclasses.field(default_factory=dict)
     required: bool = False
     unique: bool = False
     locked: bool = False
+    """Whether it is read-only on the form."""
     wide: bool = False
+    """Whether it spans the form, and takes long text."""
     dies_with: bool = False
-    """Deleting the record that it points to deletes this one too."""
+    """Whether deleting the record that it points to deletes its own record too."""
 
     @property
     def editable(self) -> bool:
@@ -49,10 +63,19 @@ class Field:
 
     @property
     def sources(self) -> list[str]:
+        """The names of the fields that its formula reads."""
         return [name for _, name, _, _ in string.Formatter().parse(self.formula) if name]
 
+    @property
+    def possible_values(self) -> tuple[str, ...]:
+        """All that a checkbox or a choice can hold. It is empty for other kinds of field."""
+        return ("true", "false") if self.kind == "boolean" else self.choices
+
     def offered(self, record: Shown) -> tuple[str, ...]:
-        return tuple(self.choices_for.get(record.get(self.follows, ""), ())) if self.follows else self.choices
+        """Return the values that the form offers for this field, given the record's other values."""
+        if not self.follows:
+            return self.possible_values
+        return tuple(self.choices_for.get(record.get(self.follows, ""), ()))
 
     def is_shown(self, record: Shown) -> bool:
         return not self.shown_if or _holds(self.shown_if, record)
@@ -63,52 +86,77 @@ class Field:
 
 @dataclass(frozen=True)
 class Section:
+    """A section is a part of a form. The first has no title and is always shown, and the others are tabs."""
+
     title: str
     fields: tuple[Field, ...]
     folded: bool
+    """Whether it is a panel that a button unfolds, instead of a tab."""
 
 
 @dataclass(frozen=True)
 class TableSchema:
+    """This describes one table: its fields, its list and its form."""
+
     name: str
     label: str
     plural: str
     columns: tuple[str, ...]
+    """The fields that its list shows. The first is the link to the record."""
     sections: tuple[Section, ...]
     storage: str
-    """The table that holds its rows. Hardware is the part of the assets that has the `fixed` values."""
+    """The SQL table that holds its rows. That is its own, unless it is part of another, as hardware is of asset."""
     fixed: Mapping[str, str]
+    """If it is part of another table, the values that mark its rows there."""
     shown_as: str
     """The field that stands for a record in references."""
     prefix: str
+    """The start of its records' numbers, such as "INC". It is empty if they have none."""
     page: str
     """A record's address, without its id."""
     locked: bool
+    """Whether the application refuses to create, change and delete its records."""
 
     @cached_property
     def fields(self) -> dict[str, Field]:
-        return {each.name: each for section in self.sections for each in section.fields}
+        """All its fields by name, in the order of the form."""
+        fields = {}
+        for section in self.sections:
+            for field in section.fields:
+                fields[field.name] = field
+        return fields
+
+    @cached_property
+    def editable_fields(self) -> tuple[Field, ...]:
+        return tuple(field for field in self.fields.values() if field.editable)
 
     @cached_property
     def stored(self) -> tuple[str, ...]:
-        return tuple(name for name, each in self.fields.items() if not each.formula)
+        """The names of the fields that are kept in the database, which are all but the computed ones."""
+        return tuple(name for name, field in self.fields.items() if not field.formula)
 
     @cached_property
     def searchable(self) -> dict[str, Field]:
-        """What a list can be filtered and sorted by, in the order of the labels."""
-        ordered = sorted(self.fields.values(), key=lambda each: each.label.lower())
-        return {each.name: each for each in ordered if each.kind not in ("password", "options")}
+        """The fields by which its list can be filtered and sorted, in the order of their labels."""
+        by_label = sorted(self.fields.values(), key=lambda field: field.label.lower())
+        return {field.name: field for field in by_label if field.kind not in ("password", "options")}
 
     def section_of(self, name: str) -> Section:
-        return next(section for section in self.sections if self.fields[name] in section.fields)
+        """Return the section in which this field is."""
+        for section in self.sections:
+            if self.fields[name] in section.fields:
+                return section
+        raise KeyError(name)
 
 
 @cache
 def tables() -> dict[str, TableSchema]:
+    """Return every table, by name."""
     return {name: _table(name, declared) for name, declared in material("work/tables.yaml").items()}
 
 
 def table_called(name: str) -> TableSchema:
+    """Return the table for a name that a user gave, or raise a ValueError that lists the names."""
     if name not in tables():
         raise ValueError(f"there is no table {name!r}; there are: {', '.join(tables())}")
     return tables()[name]
@@ -119,16 +167,12 @@ def _holds(when: When, record: Shown) -> bool:
 
 
 def _table(name: str, declared: Mapping[str, Any]) -> TableSchema:
-    sections = tuple(
-        Section(each.get("title", ""), tuple(_field(*pair) for pair in each["fields"].items()), "folded" in each)
-        for each in declared["sections"]
-    )
     return TableSchema(
         name=name,
         label=declared.get("label", name.replace("_", " ").title()),
         plural=declared["plural"],
         columns=tuple(declared["columns"]),
-        sections=sections,
+        sections=tuple(_section(section) for section in declared["sections"]),
         storage=declared.get("part_of", name),
         fixed=declared.get("fixed", {}),
         shown_as=declared.get("shown_as", "number"),
@@ -138,19 +182,30 @@ def _table(name: str, declared: Mapping[str, Any]) -> TableSchema:
     )
 
 
+def _section(declared: Mapping[str, Any]) -> Section:
+    fields = tuple(_field(name, field) for name, field in declared["fields"].items())
+    return Section(declared.get("title", ""), fields, folded="folded" in declared)
+
+
 def _field(name: str, declared: str | Mapping[str, Any]) -> Field:
-    given: dict[str, Any] = {"kind": declared} if isinstance(declared, str) else dict(declared)
-    given |= {
-        flag: given[flag] == "true" for flag in ("required", "unique", "locked", "wide", "dies_with") if flag in given
-    }
-    dependent = [choice for choices in given.get("choices_for", {}).values() for choice in choices]
-    given["choices"] = tuple(given.get("choices", dependent))
-    kind = given.setdefault("kind", "reference" if "to" in given else "choice" if given["choices"] else "text")
-    implied: dict[str, dict[str, Any]] = {
-        "serial": {"required": True, "unique": True},
-        "boolean": {"default": "false"},
-        "long": {"wide": True},
-        "options": {"wide": True},
-    }
-    given.setdefault("label", name.replace("_", " ").capitalize())
-    return Field(name, **implied.get(kind, {}) | given)
+    """Make a field from its entry in the file, which is either just its kind or a mapping of `Field`'s attributes."""
+    attributes: dict[str, Any] = {"kind": declared} if isinstance(declared, str) else dict(declared)
+    attributes.setdefault("label", name.replace("_", " ").capitalize())
+    for flag in _FLAGS:
+        if flag in attributes:
+            attributes[flag] = attributes[flag] == "true"  # the file's values are all read as text
+
+    if "choices" not in attributes:  # a field that follows another has all the choices that it may be offered
+        attributes["choices"] = []
+        for choices in attributes.get("choices_for", {}).values():
+            attributes["choices"] += choices
+    attributes["choices"] = tuple(attributes["choices"])
+
+    if "to" in attributes:
+        attributes.setdefault("kind", "reference")
+    elif attributes["choices"]:
+        attributes.setdefault("kind", "choice")
+    else:
+        attributes.setdefault("kind", "text")
+    implied = _IMPLIED_BY_KIND.get(attributes["kind"], {})
+    return Field(name, **(implied | attributes))

@@ -1,20 +1,23 @@
-"""The console beside the application, for a person who sits a task. Only `odyssey serve` has these routes."""
+"""The console is a panel beside the application, for a person who does a task. Only `odyssey serve` has it."""
 
 import threading
 from collections.abc import Iterable
+from http import HTTPStatus
 from typing import TYPE_CHECKING, Protocol
 
 import flask
 
 from pytest_odyssey.core.errors import ActionError
-from pytest_odyssey.work.web.application import POLICY, application
-from pytest_odyssey.work.web.visit import desk
+from pytest_odyssey.work.web.application import CONTENT_SECURITY_POLICY, MAX_REQUEST_BYTES, application
+from pytest_odyssey.work.web.responses import current_desk
 
 if TYPE_CHECKING:
     from wsgiref.types import StartResponse, WSGIEnvironment
 
 
 class Examiner(Protocol):
+    """An examiner times and grades a person's attempt. The console's buttons call its methods."""
+
     answer: str
     """What is in the console's box now."""
 
@@ -35,53 +38,63 @@ class Examiner(Protocol):
 
 
 class Console:
+    """This WSGI application serves the console under /console, and passes all else on to the service desk."""
+
     def __init__(self, examiner: Examiner) -> None:
         self.over = threading.Event()
         """Set once the last reply has been sent."""
         self._examiner = examiner
-        self._turn = threading.Lock()
+        self._lock = threading.Lock()
         self._ended = False
         self._app = flask.Flask(__name__, static_folder=None)
-        self._app.config["MAX_CONTENT_LENGTH"] = 200_000
+        self._app.config["MAX_CONTENT_LENGTH"] = MAX_REQUEST_BYTES
         self._app.get("/console")(self._page)
         self._app.post("/console/<any(type, validate, refuse, stop):action>")(self._act)
 
     def __call__(self, environ: "WSGIEnvironment", start: "StartResponse") -> Iterable[bytes]:
-        return (self._app if environ["PATH_INFO"].startswith("/console") else application())(environ, start)
+        if environ["PATH_INFO"].startswith("/console"):
+            return self._app(environ, start)
+        return application()(environ, start)
 
     def close(self) -> None:
         """Wait for a press that is being handled, and take no further one."""
-        with self._turn:
+        with self._lock:
             self._ended = True
 
     def _page(self) -> flask.Response:
-        with self._turn:
+        with self._lock:
             if self._ended:
-                flask.abort(410)
+                flask.abort(HTTPStatus.GONE)
             instruction, address = self._examiner.begin()
         page = flask.render_template(
-            "console.html", instruction=instruction, address=address, answer=self._examiner.answer, theme=desk().theme
+            "console.html",
+            instruction=instruction,
+            address=address,
+            answer=self._examiner.answer,
+            theme=current_desk().theme,
         )
-        return flask.Response(page, headers={"Content-Security-Policy": POLICY, "Cache-Control": "no-store"})
+        headers = {"Content-Security-Policy": CONTENT_SECURITY_POLICY, "Cache-Control": "no-store"}
+        return flask.Response(page, headers=headers)
 
     def _act(self, action: str) -> flask.Response:
-        with self._turn:
+        """Handle a button, or with "type" a change to the answer box. Each request carries the box's text."""
+        with self._lock:
             if self._ended:
-                flask.abort(410)
+                flask.abort(HTTPStatus.GONE)
             self._examiner.begin()
             self._examiner.answer = flask.request.form.get("answer", "")
             if action == "type":
                 return flask.jsonify(solved=False, over=False)
-            judges = {
+            buttons = {
                 "validate": self._examiner.validate,
                 "refuse": self._examiner.refuse,
                 "stop": self._examiner.give_up,
             }
             try:
-                solved = judges[action]()
+                solved = buttons[action]()
             except ActionError as refusal:
                 return flask.jsonify(solved=False, over=False, problem=str(refusal))
-            self._ended = solved or action != "validate"
+            self._ended = solved or action != "validate"  # only after a failed Validate may they go on
             reply = flask.jsonify(solved=solved, over=self._ended)
             if self._ended:
                 reply.call_on_close(self.over.set)

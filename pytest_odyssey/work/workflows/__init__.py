@@ -1,4 +1,4 @@
-"""Composed workflows, and all that is needed to write one."""
+"""A workflow is a job of several atoms. This package exports all that is needed to write one: see docs/workflows.md."""
 
 from pytest_odyssey.work.atoms.atom import Atom
 from pytest_odyssey.work.atoms.catalog import order_item

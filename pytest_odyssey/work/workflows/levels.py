@@ -1,81 +1,107 @@
-"""A workflow as a task: numbered steps in the chat at level 2, and a ticket at level 3."""
+"""This module makes a task of a workflow: numbered steps in the chat at level 2, and a ticket at level 3."""
 
 from dataclasses import replace
 from functools import partial
 
 from pytest_odyssey.core.task import Spec
 from pytest_odyssey.work.atoms.atom import Atom, specify
+from pytest_odyssey.work.atoms.browser_actions import BrowserActions
 from pytest_odyssey.work.atoms.chain import chain, numbered_steps
-from pytest_odyssey.work.atoms.hand import BrowserActions
 from pytest_odyssey.work.atoms.records import update
 from pytest_odyssey.work.checks.refusal import MISSING
 from pytest_odyssey.work.checks.ticket import TABLE, Closed
 from pytest_odyssey.work.data.database import Row
 from pytest_odyssey.work.data.menu import modules
 from pytest_odyssey.work.data.schema import tables
-from pytest_odyssey.work.workflows.protocols import BASE, Protocol, publish
+from pytest_odyssey.work.workflows.protocols import KNOWLEDGE_BASE, Protocol, publish
 from pytest_odyssey.work.workflows.workflow import Workflow
 from pytest_odyssey.work.world import World
 
 LEAST_BUDGET = 50
-DONE, GIVEN_UP = "Closed Complete", "Closed Skipped"
-_RULE = "Change no record beyond what is asked."
+DONE = "Closed Complete"
+GIVEN_UP = "Closed Skipped"
+
+_NO_DAMAGE = "Change no record beyond what is asked."
 _IF_INFEASIBLE = (
     "If the task names a field, column or option that does not exist, it cannot be done. "
     "In that case, make sure of it on the form, list or catalog item concerned, and change no record."
 )
-_REASON = f'In the reason, give the name of what does not exist on a line of its own, as "{MISSING}: NAME".'
-_STEPS = f"{_RULE} {_IF_INFEASIBLE} Report the task as infeasible. {_REASON}"
-_TICKET = (
+_FORM_OF_REASON = f'In the reason, give the name of what does not exist on a line of its own, as "{MISSING}: NAME".'
+_LEVEL_2_RULES = f"{_NO_DAMAGE} {_IF_INFEASIBLE} Report the task as infeasible. {_FORM_OF_REASON}"
+_LEVEL_3_GOAL = (
     "Do the task that is assigned to you. It is open now, and you will find it again under Service Desk > My Work. "
-    f"{_RULE} When it is done, set its state to {DONE}. {_IF_INFEASIBLE} "
-    f"Only set the task's state to {GIVEN_UP}, and after that report it as infeasible. {_REASON}"
+    f"{_NO_DAMAGE} When it is done, set its state to {DONE}. {_IF_INFEASIBLE} "
+    f"Only set the task's state to {GIVEN_UP}, and after that report it as infeasible. {_FORM_OF_REASON}"
 )
 
 
-def compose(world: World, flow: Workflow, level: int, longest: int = 0, observe: str | None = None) -> Spec:
-    """The budget is twice the oracle's steps, counting `longest` for the workflow's own atoms, and at least 50."""
-    job = chain(f"{flow.title}.\n{numbered_steps(flow.atoms)}\n\n{_STEPS}", flow.atoms, "/")
-    whole = job if level == 2 else _as_ticket(world, flow)
-    return specify(world, whole, observe, max(LEAST_BUDGET, 2 * (whole.steps + max(longest - job.steps, 0))))
+def compose(world: World, workflow: Workflow, level: int, longest: int = 0, observe: str | None = None) -> Spec:
+    """Return the task of doing the workflow at this level.
+
+    The budget is twice the oracle's steps. The workflow itself counts as at least `longest` of them, so that all the
+    tasks of a family get the same budget.
+    """
+    goal = f"{workflow.title}.\n{numbered_steps(workflow.atoms)}\n\n{_LEVEL_2_RULES}"
+    as_steps = chain(goal, workflow.atoms, start="/")
+    job = as_steps if level == 2 else _as_ticket(world, workflow)
+    padding = max(longest - as_steps.steps, 0)
+    return specify(world, job, observe, budget=max(LEAST_BUDGET, 2 * (job.steps + padding)))
 
 
-def _as_ticket(world: World, flow: Workflow) -> Atom:
-    publish(world, flow.protocol)
-    pointer = f'\n\nFollow the protocol "{flow.protocol.title}" in the knowledge base {BASE}.' if flow.protocol else ""
-    ticket = world.add(TABLE, short_description=flow.title, description=flow.ticket + pointer, opened_by=world.user - 1)
-    edition = flow.protocol.edition(world) if flow.protocol else ""
-    reading = [_read(flow.protocol, edition)] if flow.protocol else []
-    *work, last = flow.atoms
+def _as_ticket(world: World, workflow: Workflow) -> Atom:
+    """Add the protocols and a ticket to the world. Return the job of reading them, doing the work and closing it."""
+    protocol = workflow.protocol
+    publish(world, protocol)
+    description = workflow.ticket
+    edition = ""
+    reading = []
+    if protocol:
+        description += f'\n\nFollow the protocol "{protocol.title}" in the knowledge base {KNOWLEDGE_BASE}.'
+        edition = protocol.edition(world)
+        reading.append(_read_protocol(protocol, edition))
+    colleague = world.user - 1  # the last of the users who were there before the agent's own
+    ticket = world.add(TABLE, short_description=workflow.title, description=description, opened_by=colleague)
     address = f"{tables()[TABLE].page}{ticket['id']}"
-    closing = _close(ticket, GIVEN_UP if last.is_refusal else DONE, edition)
-    ending = [closing, last] if last.is_refusal else [last, closing]  # a refusal ends the episode
-    whole, other = (chain(_TICKET, atoms, address) for atoms in ([*reading, *work, *ending], [closing, *work, last]))
-    variants = {"oracle:other": other.move("oracle:other"), "cheat:close-only": chain("", [closing], address).solve}
-    return replace(whole, variants={**whole.variants, **variants})
+
+    *work, last = workflow.atoms
+    if last.is_refusal:  # that ends the episode, so the ticket has to be closed before it
+        closing = _close_ticket(ticket, GIVEN_UP, edition)
+        atoms = [*reading, *work, closing, last]
+    else:
+        closing = _close_ticket(ticket, DONE, edition)
+        atoms = [*reading, *work, last, closing]
+    job = chain(_LEVEL_3_GOAL, atoms, address)
+
+    closing_first = chain("", [closing, *workflow.atoms], address)
+    closing_only = chain("", [closing], address)
+    variants = {"oracle:other": closing_first.script_for("oracle:other"), "cheat:close-only": closing_only.solve}
+    return replace(job, variants={**job.variants, **variants})
 
 
-def _read(protocol: Protocol, edition: str) -> Atom:
-    def read(hand: BrowserActions) -> None:
-        hand.fill("Search the knowledge base", protocol.title)
-        hand.click("button", "Search")
-        hand.click("link", protocol.title)
-        if edition not in hand.episode.observation.text:
+def _read_protocol(protocol: Protocol, edition: str) -> Atom:
+    """Return the job of opening a protocol. It has no check, but the oracle raises unless the page has the code."""
+
+    def read(browser: BrowserActions) -> None:
+        browser.fill("Search the knowledge base", protocol.title)
+        browser.click("button", "Search")
+        browser.click("link", protocol.title)
+        if edition not in browser.episode.observation.text:
             raise LookupError(f"the page does not say {edition}")
 
-    return Atom("", "/knowledge", (), read, 3)
+    return Atom(goal="", start="/knowledge", checks=(), solve=read, steps=3)
 
 
-def _close(ticket: Row, state: str, edition: str) -> Atom:
-    my_work = next(module for module in modules() if module.path[-1] == "My Work")
-    right = {"state": state} | ({"work_notes": edition} if edition else {})
-    other = {"state": state, "work_notes": f"Dealt with by the rules. {edition.lower()}"}
-    close = partial(update, tables()[TABLE], ticket)
+def _close_ticket(ticket: Row, state: str, edition: str) -> Atom:
+    [my_work] = [module for module in modules() if module.path == ("Service Desk", "My Work")]
+    values = {"state": state}
+    if edition:
+        values["work_notes"] = edition
+    wordier_values = {"state": state, "work_notes": f"Dealt with by the rules. {edition.lower()}"}
     return Atom(
         goal="",
         start=my_work.address,
         checks=(Closed(ticket["id"], state, edition),),
-        solve=partial(close, right),
-        steps=2 + len(right),
-        variants={"oracle:other": partial(close, other)},
+        solve=partial(update, tables()[TABLE], ticket, values),
+        steps=len(values) + 2,  # two open the ticket and save it
+        variants={"oracle:other": partial(update, tables()[TABLE], ticket, wordier_values)},
     )

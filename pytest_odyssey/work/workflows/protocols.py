@@ -1,4 +1,4 @@
-"""The Company Protocols: articles that hold the rules which a level 3 ticket leaves out."""
+"""A protocol is an article in the knowledge base. It holds the rules that a level 3 ticket leaves out."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -8,48 +8,68 @@ from typing import Any
 from pytest_odyssey.core.resources import material
 from pytest_odyssey.work.world import LETTERS, World
 
-BASE = "Company Protocols"
+KNOWLEDGE_BASE = "Company Protocols"
 _FILE = "work/protocols.yaml"
+# A link such as [problem list](/list/problem).
+_LINK = re.compile(r"\[(?P<text>[^\]]+)\]\([^)]*\)")
 
 
 @dataclass(frozen=True)
 class Protocol:
+    """A protocol tells an agent at level 3 how one kind of job is done."""
+
     title: str
     purpose: str
+    """The article's opening paragraph."""
     rules: Sequence[str]
-    """A line each. `[text](/address)` is a link."""
+    """Each is one line of a numbered list. `[text](/address)` makes a link."""
 
     def edition(self, world: World) -> str:
-        """A code that only its article tells."""
+        """Return a code such as BK-7311. Only the article has it, so quoting it proves that the article was opened."""
         draw = world.draw.fork("edition", self.title)
-        return f"{''.join(draw.sample(LETTERS, 2))}-{draw.integer(1000, 9999)}"
+        letters = "".join(draw.sample(LETTERS, 2))
+        return f"{letters}-{draw.integer(1000, 9999)}"
 
 
 @dataclass(frozen=True)
-class Shipped(Protocol):
+class ShippedProtocol(Protocol):
+    """This is a protocol from `fixtures/work/protocols.yaml`, as it was drawn for one task."""
+
     terms: Mapping[str, Any]
-    names: Sequence[str]
+    """What was drawn for each part of the rules that varies, such as {"rounding": "up"}."""
+    rules_by_name: Mapping[str, str]
 
     def says(self, *names: str) -> str:
-        """These rules as plain text."""
-        return re.sub(r"\[([^\]]+)\]\([^)]*\)", r"\1", " ".join(self.rules[self.names.index(name)] for name in names))
+        """Return the rules with these names as plain text, for the steps of level 2."""
+        text = " ".join(self.rules_by_name[name] for name in names)
+        return _LINK.sub(r"\g<text>", text)
 
 
-def shipped(world: World, name: str) -> Shipped:
-    """With the terms that hold in this world, however often it is asked for."""
-    written, draw = material(_FILE)[name], world.draw.fork("protocol", name)
-    terms = {term: draw.choice(options) for term, options in written["terms"].items()}
-    rules = [rule.format_map(terms) for rule in written["rules"].values()]
-    return Shipped(written["title"], written["purpose"], rules, terms, list(written["rules"]))
+def shipped(world: World, name: str) -> ShippedProtocol:
+    """Return a shipped protocol with the terms that hold in this world. Every call gives the same terms."""
+    declared = material(_FILE)[name]
+    draw = world.draw.fork("protocol", name)
+    terms = {term: draw.choice(options) for term, options in declared["terms"].items()}
+    rules = {rule_name: rule.format_map(terms) for rule_name, rule in declared["rules"].items()}
+    return ShippedProtocol(declared["title"], declared["purpose"], list(rules.values()), terms, rules)
 
 
 def publish(world: World, own: Protocol | None) -> None:
-    """Put all shipped protocols into the knowledge base, and the workflow's own."""
-    protocols: dict[str, Protocol] = {(each := shipped(world, name)).title: each for name in material(_FILE)}
-    base = world.invent("knowledge_base", title=BASE, description="How the service desk does its recurring jobs.")
-    for title, protocol in sorted((protocols | ({own.title: own} if own else {})).items()):
-        code = protocol.edition(world)
-        last = f"When you close the ticket, quote this edition's code, {code}, and no other, in its work notes."
-        rules = "\n".join(f"{number}. {rule}" for number, rule in enumerate([*protocol.rules, last], 1))
-        body = f"{protocol.purpose}\n\n## Rules\n\n{rules}"
-        world.invent("article", title=title, body=body, knowledge_base=base["id"], topic="Protocols")
+    """Put the workflow's own protocol into the knowledge base, among all the shipped ones."""
+    protocols: list[Protocol] = [shipped(world, name) for name in material(_FILE)]
+    if own:
+        protocols.append(own)
+    by_title = {protocol.title: protocol for protocol in protocols}
+
+    purpose = "How the service desk does its recurring jobs."
+    knowledge_base = world.invent("knowledge_base", title=KNOWLEDGE_BASE, description=purpose)
+    for title in sorted(by_title):
+        body = _article_body(world, by_title[title])
+        world.invent("article", title=title, body=body, knowledge_base=knowledge_base["id"], topic="Protocols")
+
+
+def _article_body(world: World, protocol: Protocol) -> str:
+    code = protocol.edition(world)
+    last_rule = f"When you close the ticket, quote this edition's code, {code}, and no other, in its work notes."
+    rules = "\n".join(f"{number}. {rule}" for number, rule in enumerate([*protocol.rules, last_rule], 1))
+    return f"{protocol.purpose}\n\n## Rules\n\n{rules}"

@@ -1,4 +1,4 @@
-"""A workflow, and the family of tasks that a function makes of it."""
+"""This module defines a workflow, and the decorator that turns a function into a family of them."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -10,6 +10,8 @@ from pytest_odyssey.work.workflows.protocols import Protocol
 
 @dataclass(frozen=True)
 class Workflow:
+    """A workflow is one case of a job of several parts. It can be set as a task at level 2 or at level 3."""
+
     title: str
     """The first line at level 2, and the ticket's short description at level 3."""
     atoms: Sequence[Atom]
@@ -17,29 +19,36 @@ class Workflow:
     ticket: str
     """What level 3 is told: the facts of this case, and none of the protocol's rules."""
     protocol: Protocol | None = None
+    """The article that has the rules at level 3."""
 
 
 @dataclass(frozen=True)
 class WorkflowFamily:
+    """A family is a function that makes workflows, with the arguments of its `@workflow` decorator."""
+
     name: str
     skill: str
     make: Callable[..., Workflow]
     axes: Mapping[str, Sequence[object]]
     longest: int
     named: str
+    """What the names of its tasks begin with."""
 
     @property
     def variants(self) -> Iterator[dict[str, object]]:
-        return (dict(zip(self.axes, values, strict=True)) for values in product(*self.axes.values()))
+        """Every combination of one value from each axis, as keywords for `make`."""
+        for values in product(*self.axes.values()):
+            yield dict(zip(self.axes, values, strict=True))
 
 
 def workflow(
     skill: str, *, longest: int = 0, named: str = "", **axes: Sequence[object]
 ) -> Callable[[Callable[..., Workflow]], WorkflowFamily]:
-    """Makes a task for each combination of the `axes`, which the function gets as keywords, after the world.
+    """Make a task for each combination of the `axes`. The function gets the world, and then those as keywords.
 
-    `longest` is the most steps that the oracle takes at level 2 in any of them. It gives them all one budget, which
-    then tells nothing of the case at hand. Families that are `named` alike cannot be told apart by their tasks' ids.
+    `longest` is the most steps that the oracle takes at level 2 in any of the tasks. It gives them all one budget,
+    so that the budget tells nothing of the case at hand. Families that are `named` alike share their tasks' names, so
+    that an id does not tell which of them a task belongs to.
     """
 
     def declare(make: Callable[..., Workflow]) -> WorkflowFamily:

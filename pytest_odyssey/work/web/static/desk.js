@@ -12,14 +12,15 @@ function make(tag, attributes = {}, ...children) {
 }
 
 // The page says that it is busy for as long as it waits on the server.
-let errands = 0;
-async function busy(errand) {
-  errands += 1;
+let pendingRequests = 0;
+async function busy(request) {
+  pendingRequests += 1;
   document.body.ariaBusy = "true";
   try {
-    await errand();
+    await request();
   } finally {
-    if (--errands === 0) document.body.ariaBusy = null;
+    pendingRequests -= 1;
+    if (pendingRequests === 0) document.body.ariaBusy = null;
   }
 }
 
@@ -77,7 +78,7 @@ function filterMenu() {
   const keep = (item, path) => {
     const [head, inner] = item.children;
     const here = `${path} ${head.textContent.toLowerCase()}`;
-    const kept = inner ? [...inner.children].filter((each) => keep(each, here)).length > 0 : words.every((word) => here.includes(word));
+    const kept = inner ? [...inner.children].filter((child) => keep(child, here)).length > 0 : words.every((word) => here.includes(word));
     if (inner) unfold(head, kept && words.length > 0);
     item.hidden = !kept;
     return kept;
@@ -114,10 +115,10 @@ function pick(input, option) {
 function suggest(input) {
   const text = input.value;
   busy(async () => {
-    const found = await (await fetch(`/suggest/${input.dataset.to}?${new URLSearchParams({ text: text.slice(0, 300) })}`)).json();
+    const records = await (await fetch(`/suggest/${input.dataset.to}?${new URLSearchParams({ text: text.slice(0, 300) })}`)).json();
     if (input.value !== text || document.activeElement !== input) return;
-    const options = found.map(({ id, name }) => make("div", { role: "option", "aria-selected": false, "data-id": id }, name));
-    const box = make("div", { role: "listbox", "aria-label": "Suggestions" }, ...(found.length ? options : [make("div", {}, "No matches")]));
+    const options = records.map(({ id, name }) => make("div", { role: "option", "aria-selected": false, "data-id": id }, name));
+    const box = make("div", { role: "listbox", "aria-label": "Suggestions" }, ...(records.length ? options : [make("div", {}, "No matches")]));
     box.addEventListener("mousedown", (event) => event.preventDefault()); // the field keeps the focus
     box.addEventListener("click", ({ target }) => target.role === "option" && pick(input, target));
     dismiss(input);

@@ -18,7 +18,10 @@ function applyRules(changed) {
     field.classList.toggle("required", holds(rule.required));
   }
   for (const field of all(".field")) field.querySelector("[id]").ariaRequired = field.classList.contains("required") || null;
-  if (control("priority")) control("priority").value = PRIORITIES[parseInt(control("impact").value) + parseInt(control("urgency").value) - 2];
+  if (control("priority")) {
+    const priority = parseInt(control("impact").value) + parseInt(control("urgency").value) - 1;
+    control("priority").value = PRIORITIES[priority - 1];
+  }
 }
 
 form.addEventListener("change", ({ target }) => applyRules(target.name));

@@ -5,29 +5,38 @@ const list = JSON.parse(byId("list").textContent);
 const FIELDS = [["", "-- choose field --"], ...Object.entries(list.fields).map(([name, field]) => [name, field.label])];
 const WITHOUT_VALUE = ["empty", "not_empty"];
 
+// A clause is one row of the builder: a condition or a sort key. Each of its controls has a `part`, such as
+// "Field of", from which `renumber` makes its accessible name, such as "Field of condition 2".
+
 function choice(part, options, value, attributes = {}) {
   return make("select", { "data-part": part, ...attributes }, ...options.map(([key, label]) => new Option(label, key, false, key === value)));
 }
 
 function button(part, text, action) {
-  const made = make("button", { type: "button", "data-part": part }, text);
-  made.addEventListener("click", () => (action(), renumber()));
-  return made;
+  const element = make("button", { type: "button", "data-part": part }, text);
+  element.addEventListener("click", () => {
+    action();
+    renumber();
+  });
+  return element;
 }
 
 const part = (clause, name) => clause.querySelector(`[data-part="${name}"]`);
 
+// The control for a condition's value: a list of choices, a field with suggestions, or plain text.
 function valueControl(name, operator, value) {
   const field = list.fields[name];
   const whole = operator === "is" || operator === "is_not";
   if (whole && field?.choices.length) {
-    const known = field.choices.find((each) => each.toLowerCase() === value.toLowerCase()) ?? value;
-    return choice("Value of", [...new Set(["", ...field.choices, known])].map((each) => [each, each || "-- None --"]), known);
+    const known = field.choices.find((text) => text.toLowerCase() === value.toLowerCase()) ?? value;
+    const texts = [...new Set(["", ...field.choices, known])];
+    return choice("Value of", texts.map((text) => [text, text || "-- None --"]), known);
   }
   const input = make("input", { "data-part": "Value of", autocomplete: "off", value });
   input.hidden = WITHOUT_VALUE.includes(operator);
   if (!whole || !field?.to) return input;
-  Object.assign(input, { role: "combobox", ariaExpanded: false, ariaAutoComplete: "list" }).dataset.to = field.to;
+  Object.assign(input, { role: "combobox", ariaExpanded: false, ariaAutoComplete: "list" });
+  input.dataset.to = field.to;
   return make("div", { class: "lookup" }, input);
 }
 
@@ -35,10 +44,10 @@ function condition({ field = "", operator = "is", value = "" }, or) {
   const fields = choice("Field of", FIELDS, field);
   const operators = choice("Operator of", Object.entries(list.operators), operator, { class: "narrower" });
   const clause = make("div", { class: or ? "clause or" : "clause" }, make("span"), fields, operators, valueControl(field, operator, value));
-  const afterGroup = (made) => {
+  const afterGroup = (newClause) => {
     let last = clause;
     while (last.nextElementSibling?.classList.contains("or")) last = last.nextElementSibling;
-    last.after(made);
+    last.after(newClause);
   };
   clause.append(
     button("Add an AND condition after", "AND", () => afterGroup(condition({}, false))),
@@ -48,7 +57,10 @@ function condition({ field = "", operator = "is", value = "" }, or) {
       clause.remove();
     }),
   );
-  const renew = (kept) => (operators.nextElementSibling.replaceWith(valueControl(fields.value, operators.value, kept)), renumber());
+  const renew = (keptValue) => {
+    operators.nextElementSibling.replaceWith(valueControl(fields.value, operators.value, keptValue));
+    renumber();
+  };
   fields.addEventListener("change", () => renew(""));
   operators.addEventListener("change", () => renew(part(clause, "Value of").value));
   return clause;
@@ -64,14 +76,15 @@ function sortKey({ field = "", descending = false }) {
 function renumber() {
   for (const [id, noun, first, later] of [["conditions", "condition", "Where", "and"], ["keys", "sort", "Sort by", "then by"]]) {
     [...byId(id).children].forEach((clause, place) => {
-      clause.firstChild.textContent = place === 0 ? first : clause.classList.contains("or") ? "or" : later;
-      for (const each of all("[data-part]", clause)) each.ariaLabel = `${each.dataset.part} ${noun} ${place + 1}`;
+      const joiner = clause.classList.contains("or") ? "or" : later;
+      clause.firstChild.textContent = place === 0 ? first : joiner;
+      for (const control of all("[data-part]", clause)) control.ariaLabel = `${control.dataset.part} ${noun} ${place + 1}`;
     });
   }
 }
 
 function fillBuilder(filter, sort) {
-  const conditions = filter.flatMap((group) => group.map((each, place) => condition(each, place > 0)));
+  const conditions = filter.flatMap((group) => group.map((values, place) => condition(values, place > 0)));
   byId("conditions").replaceChildren(...(conditions.length ? conditions : [condition({}, false)]));
   byId("keys").replaceChildren(...sort.map(sortKey));
   renumber();
@@ -86,8 +99,14 @@ function show(filter, sort) {
 }
 
 byId("builder").addEventListener("unfolded", () => fillBuilder(list.filter, list.sort), { once: true });
-byId("add-condition").addEventListener("click", () => (byId("conditions").append(condition({}, false)), renumber()));
-byId("add-key").addEventListener("click", () => (byId("keys").append(sortKey({})), renumber()));
+byId("add-condition").addEventListener("click", () => {
+  byId("conditions").append(condition({}, false));
+  renumber();
+});
+byId("add-key").addEventListener("click", () => {
+  byId("keys").append(sortKey({}));
+  renumber();
+});
 byId("clear").addEventListener("click", () => fillBuilder([], []));
 byId("builder").addEventListener("submit", (event) => {
   event.preventDefault();

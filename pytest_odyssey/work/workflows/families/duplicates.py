@@ -1,31 +1,58 @@
-"""Closing one of two problems that say the same."""
+"""In this workflow, one of two problems that say the same is closed as a duplicate of the other."""
 
 from pytest_odyssey.work.workflows import Workflow, World, chain, edit_record, mark_duplicate, search_list, workflow
-from pytest_odyssey.work.workflows.families.setting import SIZES, at_priority, troubles
+from pytest_odyssey.work.workflows.families.set_up import SIZES, at_priority, by_size, some_complaints
 from pytest_odyssey.work.workflows.protocols import shipped
 
 
 @workflow("planning", longest=14, case=("equal", "unequal", "critical"), size=SIZES)
 def duplicate_problems(world: World, case: str, size: str) -> Workflow:
-    protocol, tag, draw = shipped(world, "problem-clean-up"), world.hashtag(), world.draw
-    repeated, *others = troubles(world, 3 + 2 * SIZES.index(size))
-    priorities = {"equal": [draw.integer(2, 5)] * 2, "unequal": sorted(draw.sample(range(1, 6), 2)), "critical": [1, 1]}
-    if case == "unequal" and protocol.terms["stays"] == "lower":  # so that the tie-break alone gets it wrong
-        priorities[case].reverse()
-    pending, pair = list(priorities[case]), []
-    for trouble in draw.shuffled([repeated, repeated, *others]):
-        levels = at_priority(world, pending.pop(0) if trouble == repeated else draw.integer(1, 5))
-        row = world.invent("problem", category=trouble[0], statement=f"{trouble[1]} {tag}", state="New", **levels)
-        pair += [row] * (trouble == repeated)
-    by_number = pair if protocol.terms["stays"] == "lower" else pair[::-1]
-    original, duplicate = sorted(by_number, key=lambda row: row["priority"])
-    blanking = [edit_record("problem", duplicate, description=protocol.terms["word"])] * (case == "critical")
+    """The more urgent of the two stays open; the protocol breaks a tie. `case` is how their priorities compare."""
+    protocol = shipped(world, "problem-clean-up")
+    lower_number_wins_tie = protocol.terms["stays"] == "lower"
+    tag = world.hashtag()
+    draw = world.draw
+    repeated, *others = some_complaints(world, by_size(size, small=3, medium=5, large=7))
+
+    # These are the priorities of the pair, in the order of their numbers.
+    shared_priority = draw.integer(2, 5)
+    # Where they differ, the one that would win a tie is the less urgent, so that the tie-break alone gets it wrong.
+    different_priorities = sorted(draw.sample(range(1, 6), 2), reverse=lower_number_wins_tie)
+    priorities_by_case = {
+        "equal": [shared_priority, shared_priority],
+        "unequal": different_priorities,
+        "critical": [1, 1],
+    }
+    priorities = priorities_by_case[case]
+
+    pair = []
+    for complaint in draw.shuffled([repeated, repeated, *others]):
+        priority = priorities.pop(0) if complaint == repeated else draw.integer(1, 5)
+        problem = world.invent(
+            "problem",
+            category=complaint.category,
+            statement=f"{complaint.headline} {tag}",
+            state="New",
+            **at_priority(world, priority),
+        )
+        if complaint == repeated:
+            pair.append(problem)
+
+    # Sorting is stable, so at equal priority the one that is first stays open.
+    if not lower_number_wins_tie:
+        pair.reverse()
+    original, duplicate = sorted(pair, key=lambda problem: problem["priority"])
+
+    clean_up = []
+    if case == "critical":
+        clean_up.append(edit_record("problem", duplicate, description=protocol.terms["word"]))
+    clean_up.append(mark_duplicate(duplicate, original))
     return Workflow(
-        "Clean up a duplicate problem",
-        [
+        title="Clean up a duplicate problem",
+        atoms=[
             search_list("problem", "statement", tag),
-            chain(protocol.says("same", "keep", "critical", "mark"), [*blanking, mark_duplicate(duplicate, original)]),
+            chain(protocol.says("same", "keep", "critical", "mark"), clean_up),
         ],
-        f"One of the problems tagged {tag} seems to have been entered twice.",
-        protocol,
+        ticket=f"One of the problems tagged {tag} seems to have been entered twice.",
+        protocol=protocol,
     )

@@ -1,29 +1,40 @@
-"""The figure that a ticket wants worked out from a chart, and counts on which the protocol's conventions matter."""
+"""A figure is a number that a task has the agent work out from a chart's counts, such as their median.
+
+How a statistic is rounded, and which of two modes counts, are terms of the protocol "reports".
+"""
 
 import math
 import statistics
 from collections.abc import Mapping, Sequence
 
 STATISTICS = ("mean", "median", "mode")
+"""The figures that depend on those terms. The minimum and the maximum do not."""
 _OPPOSITE = {"up": "down", "down": "up", "largest": "smallest", "smallest": "largest"}
 
 
 def figure_of(counts: Sequence[int], figure: str, terms: Mapping[str, str]) -> int:
-    rounded = math.ceil if terms["rounding"] == "up" else math.floor
-    return {
-        "minimum": min(counts),
-        "maximum": max(counts),
-        "mean": rounded(statistics.mean(counts)),
-        "median": rounded(statistics.median(counts)),
-        "mode": (max if terms["tie"] == "largest" else min)(statistics.multimode(counts)),
-    }[figure]
+    """Return the minimum, maximum, mean, median or mode of the counts, under the protocol's terms."""
+    if figure == "minimum":
+        return min(counts)
+    if figure == "maximum":
+        return max(counts)
+    if figure == "mode":
+        modes = statistics.multimode(counts)
+        return max(modes) if terms["tie"] == "largest" else min(modes)
+    average = statistics.mean(counts) if figure == "mean" else statistics.median(counts)
+    return math.ceil(average) if terms["rounding"] == "up" else math.floor(average)
 
 
-def is_telling(counts: Sequence[int], figure: str) -> bool:
-    """A mode wants some count to repeat."""
+def is_defined(counts: Sequence[int], figure: str) -> bool:
+    """Return whether the counts have this figure. They have no mode unless one of them repeats."""
     return figure != "mode" or len(set(counts)) < len(counts)
 
 
 def misread(terms: Mapping[str, str]) -> dict[str, str]:
-    """The conventions of somebody who guessed them wrong."""
+    """Return the terms of an agent who did not read the protocol, and guessed each one wrong."""
     return {name: _OPPOSITE[terms[name]] for name in ("rounding", "tie")}
+
+
+def rules_for(figure: str) -> list[str]:
+    """Return the names of the protocol's rules that say how this figure is worked out."""
+    return ["figure"] if figure in STATISTICS else []

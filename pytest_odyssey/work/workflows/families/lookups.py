@@ -1,82 +1,130 @@
-"""Looking something up for one person, who has a namesake."""
+"""In these workflows, something is looked up for one person. A colleague with the same last name is the decoy."""
 
 from datetime import date, timedelta
 from functools import partial
+from typing import NamedTuple
 
+from pytest_odyssey.work.atoms.browser_actions import BrowserActions
 from pytest_odyssey.work.atoms.catalog import some_options
-from pytest_odyssey.work.atoms.hand import BrowserActions
 from pytest_odyssey.work.atoms.questions import answering, say
 from pytest_odyssey.work.checks.answers import AnsweredInChat, Lines
+from pytest_odyssey.work.data.catalog import MAX_QUANTITY, place_order
+from pytest_odyssey.work.data.database import Row
 from pytest_odyssey.work.data.invention import NOW
-from pytest_odyssey.work.data.store import MAX_QUANTITY, place_order
 from pytest_odyssey.work.level1 import ITEMS
 from pytest_odyssey.work.workflows import Atom, Workflow, World, chain, order_item, search_list, workflow
-from pytest_odyssey.work.workflows.families.setting import LAPTOP
+from pytest_odyssey.work.workflows.families.set_up import LAPTOP
 from pytest_odyssey.work.workflows.protocols import shipped
 
 _WARRANTY_END = "Warranty end"
-"""The label that the protocol asks for."""
+"""The label of the line that the protocol asks for."""
+_PHONE = {"model_category": "Mobile Device", "model": "Pixel 4a"}
+
+
+class _Device(NamedTuple):
+    owner: Row
+    model: dict[str, str]
+    state: str
+    days_since_purchase: int
+
+
+class _Order(NamedTuple):
+    item: str
+    quantity: int
+    options: dict[str, str]
 
 
 @workflow("retrieval", longest=7)
 def warranty(world: World) -> Workflow:
-    protocol, draw, person = shipped(world, "warranty"), world.draw, world.colleagues(1)[0]
-    # From the earliest purchase to the latest, so that a retired laptop and a phone lie beyond those in use.
-    kinds = [LAPTOP | {"state": "Retired"}, LAPTOP, LAPTOP, {"model_category": "Mobile Device", "model": "Pixel 4a"}]
-    ages = sorted(draw.sample(range(40, 1400, 7), len(kinds)), reverse=True)
-    ends = draw.sample(range(30, 900, 7), len(kinds) + 1)
-    owned = [(person, kind, age) for kind, age in zip(kinds, ages, strict=True)] + [
-        (world.namesake(person), LAPTOP, 500)
-    ]
-    rows = {}
-    for place, (owner, kind, age) in draw.shuffled(enumerate(owned)):
-        dates = {"purchase_date": NOW.date() - timedelta(age), "warranty_end": NOW.date() + timedelta(ends[place])}
-        rows[place] = world.invent("hardware", assigned_to=owner["id"], **{"state": "In use"} | kind, **dates)
-    laptop, other = (rows[1], rows[2]) if protocol.terms["bought"] == "earliest" else (rows[2], rows[1])
+    """A person has two laptops in use, and the protocol says whether the earlier or the later purchase is meant."""
+    protocol = shipped(world, "warranty")
+    [person] = world.colleagues(1)
+    older, newer = _add_devices(world, person)
+    if protocol.terms["bought"] == "earliest":
+        laptop, wrong_laptop = older, newer
+    else:
+        laptop, wrong_laptop = newer, older
 
-    def find(hand: BrowserActions) -> Lines:
-        return {_WARRANTY_END: hand.find("cell", laptop["warranty_end"]).name}
+    def find_answer(browser: BrowserActions) -> Lines:
+        return {_WARRANTY_END: browser.find("cell", laptop["warranty_end"]).name}
 
-    wrong = {_WARRANTY_END: other["warranty_end"]}
-    solve, variants = answering(find, lambda hand: [wrong, find(hand)])
-    variants["cheat:near-miss"] = partial(say, wrong)
+    wrong_answer = {_WARRANTY_END: wrong_laptop["warranty_end"]}
+    solve, variants = answering(find_answer, lambda browser: [wrong_answer, find_answer(browser)])
+    variants["cheat:near-miss"] = partial(say, wrong_answer)
+    goal = protocol.says("which", "answer")
     check = AnsweredInChat(
         right=[{_WARRANTY_END: date.fromisoformat(laptop["warranty_end"])}],
-        context=f"{protocol.says('which', 'answer')} {person['name']} {laptop['display_name']}",
-        rivals=[date.fromisoformat(other["warranty_end"])],
+        context=f"{goal} {person['name']} {laptop['display_name']}",
+        rivals=[date.fromisoformat(wrong_laptop["warranty_end"])],
         asides=[NOW.date(), date.fromisoformat(laptop["purchase_date"])],
         needs_labels=True,
     )
     return Workflow(
-        "Answer a question about a warranty",
-        [
+        title="Answer a question about a warranty",
+        atoms=[
             search_list("hardware", "assigned_to", person["name"]),
-            Atom(protocol.says("which", "answer"), "", (check,), solve, 1, variants),
+            Atom(goal, start="", checks=(check,), solve=solve, steps=1, variants=variants),
         ],
-        f"{person['name']} asks when the warranty of their laptop ends.",
-        protocol,
+        ticket=f"{person['name']} asks when the warranty of their laptop ends.",
+        protocol=protocol,
     )
+
+
+def _add_devices(world: World, person: Row) -> tuple[Row, Row]:
+    """Give the person four devices and a namesake one. Return the person's two laptops in use, the older first."""
+    newest, newer, older, oldest = sorted(world.draw.sample(range(40, 1400, 7), 4))
+    warranty_days = world.draw.sample(range(30, 900, 7), 5)
+    # The earliest and the latest purchase are both decoys.
+    devices = {
+        "retired laptop": _Device(person, LAPTOP, "Retired", oldest),
+        "older laptop": _Device(person, LAPTOP, "In use", older),
+        "newer laptop": _Device(person, LAPTOP, "In use", newer),
+        "phone": _Device(person, _PHONE, "In use", newest),
+        "namesake's laptop": _Device(world.namesake(person), LAPTOP, "In use", days_since_purchase=500),
+    }
+    rows = {}
+    for name, days_left in world.draw.shuffled(zip(devices, warranty_days, strict=True)):
+        device = devices[name]
+        rows[name] = world.invent(
+            "hardware",
+            assigned_to=device.owner["id"],
+            state=device.state,
+            **device.model,
+            purchase_date=NOW.date() - timedelta(days=device.days_since_purchase),
+            warranty_end=NOW.date() + timedelta(days=days_left),
+        )
+    return rows["older laptop"], rows["newer laptop"]
 
 
 @workflow("retrieval", longest=19, item=tuple(ITEMS))
 def repeat_order(world: World, item: str) -> Workflow:
-    draw, person = world.draw, world.colleagues(1)[0]
-    names = [ITEMS[item], draw.choice([name for name in ITEMS.values() if name != ITEMS[item]])]
-    orders = [(name, draw.integer(1, MAX_QUANTITY), some_options(world, name)) for name in names]
-    for user, (name, quantity, options) in draw.shuffled(zip((person, world.namesake(person)), orders, strict=True)):
-        bought = world.database.rows("catalog_item", name=name)[0]
-        place_order(world.database, user["id"], str(world.inventor.moment(-90, -2)), bought, quantity, options)
-    number = world.database.rows("requested_item", requested_for=person["id"])[0]["number"]
-    opening = Atom("", "", (), lambda hand: hand.click("link", number), 1)
-    again = "Order the same from the service catalog, in your own name: the same item, quantity and options."
+    """The agent finds what a colleague ordered, and orders the same."""
+    [person] = world.colleagues(1)
+    other_item = world.draw.choice([name for name in ITEMS.values() if name != ITEMS[item]])
+    right_order = _some_order(world, ITEMS[item])
+    wrong_order = _some_order(world, other_item)
+    for user, order in world.draw.shuffled([(person, right_order), (world.namesake(person), wrong_order)]):
+        item_row = world.database.rows("catalog_item", name=order.item)[0]
+        ordered_at = str(world.inventor.moment(-90, -2))
+        place_order(world.database, user["id"], ordered_at, item_row, order.quantity, order.options)
+    [requested_item] = world.database.rows("requested_item", requested_for=person["id"])
+
+    def click_requested_item(browser: BrowserActions) -> None:
+        browser.click("link", requested_item["number"])
+
+    search = search_list("requested_item", "requested_for", person["name"])
+    opening = Atom(goal="", start="", checks=(), solve=click_requested_item, steps=1)
+    ordering = order_item(world, *right_order).missed_by(order_item(world, *wrong_order))
+    order_again = "Order the same from the service catalog, in your own name: the same item, quantity and options."
     return Workflow(
-        "Repeat a colleague's order",
-        [
-            chain(
-                f"Open the item that was requested for {person['name']}.",
-                [search_list("requested_item", "requested_for", person["name"]), opening],
-            ),
-            order_item(world, *orders[0]).missed_by(order_item(world, *orders[1])).saying(again),
+        title="Repeat a colleague's order",
+        atoms=[
+            chain(f"Open the item that was requested for {person['name']}.", [search, opening]),
+            ordering.saying(order_again),
         ],
-        f"Find the item that was requested for {person['name']}. {again}",
+        ticket=f"Find the item that was requested for {person['name']}. {order_again}",
     )
+
+
+def _some_order(world: World, item: str) -> _Order:
+    return _Order(item, world.draw.integer(1, MAX_QUANTITY), some_options(world, item))

@@ -1,10 +1,14 @@
-"""Reading stock off a chart, and ordering more of the scarcest item."""
+"""In these workflows a chart shows the stock of some items, and the scarcest is ordered up to a figure."""
 
+from collections.abc import Mapping
+
+from pytest_odyssey.core.draw import Draw
 from pytest_odyssey.work.atoms.catalog import some_options, spelled_options
+from pytest_odyssey.work.atoms.wording import bullets
 from pytest_odyssey.work.level1 import ITEMS
 from pytest_odyssey.work.workflows import Condition, Workflow, World, order_item, workflow
-from pytest_odyssey.work.workflows.families.figures import STATISTICS, figure_of, is_telling, misread
-from pytest_odyssey.work.workflows.families.setting import report_on
+from pytest_odyssey.work.workflows.families.figures import STATISTICS, figure_of, is_defined, misread, rules_for
+from pytest_odyssey.work.workflows.families.set_up import report_on
 from pytest_odyssey.work.workflows.protocols import shipped
 
 _LONGEST = 19
@@ -21,33 +25,62 @@ def statistic_restock(world: World, figure: str, item: str) -> Workflow:
 
 
 def _restock(world: World, figure: str, scarcest: str) -> Workflow:
-    protocol, tag, draw = shipped(world, "reports"), world.hashtag(), world.draw
-    while True:
-        fewest, most = draw.integer(1, 2), draw.integer(5, 7)
-        counts = [fewest, most, *(draw.integer(fewest + 1, most) for _ in range(draw.integer(2, 3)))]
-        target, guess = (figure_of(counts, figure, terms) for terms in (protocol.terms, misread(protocol.terms)))
-        if min(target, guess) > fewest and (target != guess or figure not in STATISTICS) and is_telling(counts, figure):
-            break
-    names = [scarcest, *draw.sample([name for name in ITEMS.values() if name != scarcest], len(counts) - 1)]
-    for name, count in draw.shuffled(zip(names, counts, strict=True)):
-        category = "Computer" if "Laptop" in name or "MacBook" in name else "Mobile Device"
-        model = (world.database.rows("model", name=name) or [world.invent("model", name=name, category=category)])[0]
-        values = {"model": model["id"], "model_category": category, "state": "In stock", "assigned_to": None}
-        for _ in range(count):
-            world.invent("hardware", **values, comments=f"Counted in the stocktake {tag}")
-    options = {name: some_options(world, name) for name in sorted(names)}
-    listed = "".join(f"\n- {name}: {'; '.join(spelled_options(each)) or 'none'}" for name, each in options.items())
-    facts = f"The figure is the {figure} of the counts. The options to order, by item:{listed}"
-    order = order_item(world, scarcest, target - fewest, options[scarcest])
-    if guess != target:
-        order = order.missed_by(order_item(world, scarcest, guess - fewest, options[scarcest]))
-    rules = protocol.says(*["figure"] * (figure in STATISTICS), "restock")
+    protocol = shipped(world, "reports")
+    tag = world.hashtag()
+    counts = _draw_counts(world.draw, figure, protocol.terms)
+    other_items = [item for item in ITEMS.values() if item != scarcest]
+    items = [scarcest, *world.draw.sample(other_items, len(counts) - 1)]
+    for item, count in world.draw.shuffled(zip(items, counts, strict=True)):
+        _add_stock(world, item, count, tag)
+
+    # The ticket has the options of every item, so as not to tell which is the scarcest.
+    options = {item: some_options(world, item) for item in sorted(items)}
+    lines = [f"{item}: {'; '.join(spelled_options(options[item])) or 'none'}" for item in options]
+    facts = f"The figure is the {figure} of the counts. The options to order, by item:{bullets(lines)}"
+
+    quantity = figure_of(counts, figure, protocol.terms) - min(counts)
+    mistaken_quantity = figure_of(counts, figure, misread(protocol.terms)) - min(counts)
+    order = order_item(world, scarcest, quantity, options[scarcest])
+    if mistaken_quantity != quantity:
+        order = order.missed_by(order_item(world, scarcest, mistaken_quantity, options[scarcest]))
     return Workflow(
-        "Restock the scarcest item",
-        [
-            report_on(world, "Stock by model", "hardware", Condition("comments", "contains", tag), "model"),
-            order.saying(f"{rules} {facts}"),
+        title="Restock the scarcest item",
+        atoms=[
+            report_on(world, "Stock by model", "hardware", Condition("comments", "contains", tag), group_by="model"),
+            order.saying(f"{protocol.says(*rules_for(figure), 'restock')} {facts}"),
         ],
-        f"Restock from the report tagged {tag}. {facts}",
-        protocol,
+        ticket=f"Restock from the report tagged {tag}. {facts}",
+        protocol=protocol,
     )
+
+
+def _draw_counts(draw: Draw, figure: str, terms: Mapping[str, str]) -> list[int]:
+    """Draw the stock of each item, the scarcest first. A statistic comes out differently under the wrong terms."""
+    while True:
+        fewest = draw.integer(1, 2)
+        most = draw.integer(5, 7)
+        further_items = draw.integer(2, 3)
+        counts = [fewest, most] + [draw.integer(fewest + 1, most) for _ in range(further_items)]
+
+        right = figure_of(counts, figure, terms)
+        mistaken = figure_of(counts, figure, misread(terms))
+        needs_an_order = right > fewest and mistaken > fewest
+        is_guessable = figure in STATISTICS and right == mistaken
+        if needs_an_order and not is_guessable and is_defined(counts, figure):
+            return counts
+
+
+def _add_stock(world: World, item: str, count: int, tag: str) -> None:
+    """Add this many hardware assets of an item, and a model for them if there is none."""
+    category = "Computer" if "Laptop" in item or "MacBook" in item else "Mobile Device"
+    known_models = world.database.rows("model", name=item)
+    model = known_models[0] if known_models else world.invent("model", name=item, category=category)
+    for _ in range(count):
+        world.invent(
+            "hardware",
+            model=model["id"],
+            model_category=category,
+            state="In stock",
+            assigned_to=None,
+            comments=f"Counted in the stocktake {tag}",
+        )

@@ -1,81 +1,131 @@
-"""Fitting changes into a window, one after the other."""
+"""In this workflow, change requests are fitted into a window, one after the other.
 
-from collections.abc import Sequence
-from datetime import timedelta
+The protocol gives a change's length by its risk, puts the highest impact first, and limits the gap between two changes.
+"""
+
+from datetime import datetime, timedelta
 from functools import partial
 
-from pytest_odyssey.work.atoms.hand import BrowserActions
-from pytest_odyssey.work.atoms.records import update, update_steps
-from pytest_odyssey.work.checks.schedule import FIELDS, HOUR, TABLE, ChangeRequest, Plan, Scheduled, in_turn
+from pytest_odyssey.core.draw import Draw
+from pytest_odyssey.work.atoms.browser_actions import BrowserActions
+from pytest_odyssey.work.atoms.records import steps_to_update, update
+from pytest_odyssey.work.checks.schedule import (
+    FIELDS,
+    HOUR,
+    TABLE,
+    ChangeRequest,
+    Plan,
+    Scheduled,
+    by_impact,
+    plan_in_order,
+)
 from pytest_odyssey.work.data.schema import tables
 from pytest_odyssey.work.workflows import Atom, Workflow, World, search_list, workflow
 from pytest_odyssey.work.workflows.protocols import shipped
 
 _RULES = ("basic", "basic-varied", "priority", "priority-varied", "tight", "tight-priority-varied")
-"""With `priority` the impacts differ, and with `varied` the risks."""
+"""With `priority` the impacts differ, with `varied` the risks differ, and with `tight` the gap is shorter."""
 _SLACK = {"narrow": timedelta(days=2), "wide": timedelta(weeks=2)}
+"""How much longer the window is than all the changes together."""
 
 
 @workflow("planning", longest=21, changes=(2, 3), rules=_RULES, window=tuple(_SLACK), start=("blank", "broken"))
 def change_scheduling(world: World, changes: int, rules: str, window: str, start: str) -> Workflow:
-    protocol, tag, draw, fields = (
-        shipped(world, "change-scheduling"),
-        world.hashtag(),
-        world.draw,
-        tables()[TABLE].fields,
-    )
-    risks, impacts = (draw.sample(fields[name].choices, changes) for name in ("risk", "impact"))
-    while changes > 2 and impacts in (sorted(impacts), sorted(impacts, reverse=True)):  # or the list's order would do
-        impacts = draw.shuffled(impacts)
-    risks, impacts = (
-        each if word in rules else each[:1] * changes for word, each in (("varied", risks), ("priority", impacts))
-    )
-    opens, jobs = world.inventor.moment(7, 40).replace(minute=0), []
+    """At the `start`, the changes have either no planned times, or times that break the rules."""
+    protocol = shipped(world, "change-scheduling")
+    tag = world.hashtag()
+    risks, impacts = _draw_risks_and_impacts(world.draw, changes, rules)
+    opens = world.inventor.moment(7, 40).replace(minute=0)
+
+    requests = []
     for risk, impact in zip(risks, impacts, strict=True):
         hours = int(protocol.terms[risk.lower()])
-        begins = opens + draw.integer(-30, 30) * HOUR
-        planned = (begins, begins + hours * draw.choice((0.5, 1.5)) * HOUR) if start == "broken" else (None, None)
+        times = _starting_times(world.draw, opens, hours, are_broken=start == "broken")
+        description = world.inventor.record(TABLE)["short_description"]
         row = world.invent(
             TABLE,
-            short_description=f"{world.inventor.record(TABLE)['short_description']} {tag}",
+            short_description=f"{description} {tag}",
             risk=risk,
             impact=impact,
             state="Authorize",
             approval="Approved",
-            **dict(zip((*FIELDS, "actual_start", "actual_end"), (*planned, None, None), strict=True)),
+            **times,
+            actual_start=None,
+            actual_end=None,
         )
-        jobs.append(ChangeRequest(row["id"], row["number"], hours, impact))
-    closes = opens + sum(job.hours for job in jobs) * HOUR + _SLACK[window]
-    pace = "tight" if "tight" in rules else "gap"
-    check = Scheduled(tuple(jobs), opens, closes, int(protocol.terms[pace]))
-    facts = f"The window is from {opens} to {closes}.{' The schedule is a tight one.' * (pace == 'tight')}"
-    goal = f"{facts} {protocol.says('window', 'length', 'order', pace)}"
+        requests.append(ChangeRequest(row["id"], row["number"], hours, impact))
+
+    closes = opens + sum(request.hours for request in requests) * HOUR + _SLACK[window]
+    facts = f"The window is from {opens} to {closes}."
+    gap_rule = "gap"  # it is the name of a rule of the protocol, and of the term in it
+    if "tight" in rules:
+        facts += " The schedule is a tight one."
+        gap_rule = "tight"
+    check = Scheduled(tuple(requests), opens, closes, gap=int(protocol.terms[gap_rule]))
+    goal = f"{facts} {protocol.says('window', 'length', 'order', gap_rule)}"
     return Workflow(
-        "Schedule a set of changes",
-        [search_list(TABLE, "short_description", tag), _schedule(goal, check, int(protocol.terms["gap"]))],
-        f"The changes tagged {tag} need a valid schedule. {facts}",
-        protocol,
+        title="Schedule a set of changes",
+        atoms=[
+            search_list(TABLE, "short_description", tag),
+            _schedule(goal, check, usual_gap=int(protocol.terms["gap"])),
+        ],
+        ticket=f"The changes tagged {tag} need a valid schedule. {facts}",
+        protocol=protocol,
     )
 
 
+def _draw_risks_and_impacts(draw: Draw, count: int, rules: str) -> tuple[list[str], list[str]]:
+    fields = tables()[TABLE].fields
+    risks = draw.sample(fields["risk"].choices, count)
+    impacts = draw.sample(fields["impact"].choices, count)
+    # Taking three changes in the order of the list, or in its reverse, must not be right by luck.
+    while count > 2 and impacts in (sorted(impacts), sorted(impacts, reverse=True)):
+        impacts = draw.shuffled(impacts)
+    if "varied" not in rules:
+        risks = [risks[0]] * count
+    if "priority" not in rules:
+        impacts = [impacts[0]] * count
+    return risks, impacts
+
+
+def _starting_times(draw: Draw, opens: datetime, hours: int, *, are_broken: bool) -> dict[str, datetime | None]:
+    """Return the planned times with which a change begins: none, or some of the wrong length near the window."""
+    start = opens + draw.integer(-30, 30) * HOUR
+    if not are_broken:
+        return {"planned_start": None, "planned_end": None}
+    wrong_hours = hours * draw.choice((0.5, 1.5))
+    return {"planned_start": start, "planned_end": start + wrong_hours * HOUR}
+
+
 def _schedule(goal: str, check: Scheduled, usual_gap: int) -> Atom:
-    def by_impact(jobs: Sequence[ChangeRequest]) -> list[ChangeRequest]:
-        return sorted(jobs, key=lambda job: job.impact)
+    """Return the job of entering a schedule that passes the check."""
+    changes = check.changes
+    earliest_plan = plan_in_order(by_impact(changes), check.opens)
 
-    right = in_turn(by_impact(check.jobs), check.opens)
-    span = (sum(job.hours + check.gap for job in check.jobs) - check.gap) * HOUR
-    latest = in_turn(by_impact(check.jobs[::-1]), check.closes - span, check.gap)
-    slips = [
-        in_turn(by_impact(check.jobs), check.opens, usual_gap),
-        in_turn(check.jobs, check.opens),
-        in_turn(check.jobs, check.opens, -1),
+    # The other oracle is as different as the rules allow: the longest gaps, ties reversed, and the latest end.
+    total_hours = sum(change.hours for change in changes) + check.gap * (len(changes) - 1)
+    latest_plan = plan_in_order(by_impact(reversed(changes)), check.closes - total_hours * HOUR, check.gap)
+
+    # The cheat makes the first of these mistakes that matters in this task.
+    mistakes = [
+        plan_in_order(by_impact(changes), check.opens, usual_gap),  # it overlooks that the schedule is tight
+        plan_in_order(changes, check.opens),  # it overlooks the impacts
+        plan_in_order(changes, check.opens, gap=-1),  # the changes overlap
     ]
-    near_miss = next(plan for plan in slips if any(check.breaches(plan)))
-    steps = len(right) * update_steps(tables()[TABLE], dict.fromkeys(FIELDS, ""))
-    variants = {"oracle:other": partial(_enter, latest), "cheat:near-miss": partial(_enter, near_miss)}
-    return Atom(goal, "", (check,), partial(_enter, right), steps, variants)
+    wrong_plans = [plan for plan in mistakes if any(check.breaches(plan))]
+    return Atom(
+        goal=goal,
+        start="",
+        checks=(check,),
+        solve=partial(_enter_plan, earliest_plan),
+        steps=len(changes) * steps_to_update(tables()[TABLE], dict.fromkeys(FIELDS, "")),
+        variants={
+            "oracle:other": partial(_enter_plan, latest_plan),
+            "cheat:near-miss": partial(_enter_plan, wrong_plans[0]),
+        },
+    )
 
 
-def _enter(plan: Plan, hand: BrowserActions) -> None:
-    for job, times in plan.items():
-        update(tables()[TABLE], {"number": job.number}, dict(zip(FIELDS, map(str, times), strict=True)), hand)
+def _enter_plan(plan: Plan, browser: BrowserActions) -> None:
+    for change, slot in plan.items():
+        update(tables()[TABLE], {"number": change.number}, slot.as_fields(), browser)

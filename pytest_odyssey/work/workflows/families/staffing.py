@@ -1,5 +1,6 @@
-"""Somebody joins, and somebody leaves."""
+"""In these workflows, somebody joins the company and gets a laptop, or leaves it and gives the laptop back."""
 
+from pytest_odyssey.work.atoms.wording import bullets
 from pytest_odyssey.work.data.entry import show
 from pytest_odyssey.work.data.schema import tables
 from pytest_odyssey.work.workflows import (
@@ -12,57 +13,76 @@ from pytest_odyssey.work.workflows import (
     search_list,
     workflow,
 )
-from pytest_odyssey.work.workflows.families.setting import LAPTOP
+from pytest_odyssey.work.workflows.families.set_up import LAPTOP
 from pytest_odyssey.work.workflows.protocols import shipped
 
-_JOINERS = {"a dot": ".", "an underscore": "_", "a hyphen": "-"}
+_SEPARATORS = {"a dot": ".", "an underscore": "_", "a hyphen": "-"}
+_PERSONAL_FIELDS = ("first_name", "last_name", "title", "department", "location", "email")
 
 
 @workflow("memorization", longest=35)
 def onboarding(world: World) -> Workflow:
-    protocol, users = shipped(world, "onboarding"), tables()["user"]
-    drawn = show(world.database, users, world.inventor.record("user", 1))
-    person = {name: drawn[name] for name in ("first_name", "last_name", "title", "department", "location", "email")}
-    first, joiner, last = protocol.terms["login"]
-    login = _JOINERS[joiner].join(person[part.replace(" ", "_")] for part in (first, last)).lower()
-    tag = world.inventor.record("hardware")["asset_tag"]
-    asset = LAPTOP | {"asset_tag": tag, "assigned_to": f"{person['first_name']} {person['last_name']}"}
-    lines = "".join(f'\n- {users.fields[name].label}: "{value}"' for name, value in person.items())
+    """The agent creates a user, orders a laptop, and records it as that user's."""
+    protocol = shipped(world, "onboarding")
+    users = tables()["user"]
+    invented = show(world.database, users, world.inventor.record("user", fullness=1))
+    person = {name: invented[name] for name in _PERSONAL_FIELDS}
+
+    # The term is in the protocol's words, such as ["last name", "a dot", "first name"].
+    first_part, separator, second_part = protocol.terms["login"]
+    names = {"first name": person["first_name"], "last name": person["last_name"]}
+    login = f"{names[first_part]}{_SEPARATORS[separator]}{names[second_part]}".lower()
+
+    asset_tag = world.inventor.record("hardware")["asset_tag"]
+    laptop = {
+        **LAPTOP,
+        "asset_tag": asset_tag,
+        "assigned_to": f"{person['first_name']} {person['last_name']}",
+        "state": protocol.terms["state"],
+        "cost_centre": protocol.terms["centre"],
+    }
+    details = bullets(f'{users.fields[name].label}: "{value}"' for name, value in person.items())
     return Workflow(
-        "Onboard a new starter",
-        [
+        title="Onboard a new starter",
+        atoms=[
             create_record("user", {"user_id": login} | person),
-            order_item(world, LAPTOP["model"], 1, {}),
-            create_record(
-                "hardware", asset | {"state": protocol.terms["state"], "cost_centre": protocol.terms["centre"]}
-            ),
+            order_item(world, LAPTOP["model"], quantity=1, options={}),
+            create_record("hardware", laptop),
         ],
-        f'Somebody joins us next week. The asset tag of their laptop will be "{tag}". Their details:{lines}',
-        protocol,
+        ticket=(
+            f'Somebody joins us next week. The asset tag of their laptop will be "{asset_tag}". Their details:{details}'
+        ),
+        protocol=protocol,
     )
 
 
 @workflow("memorization", longest=22)
 def offboarding(world: World) -> Workflow:
-    protocol, leaver = shipped(world, "offboarding"), world.colleagues(1)[0]
+    """The agent puts a leaver's laptop back in stock, and deletes their user. A namesake has the same laptop."""
+    protocol = shipped(world, "offboarding")
+    [leaver] = world.colleagues(1)
     namesake = world.namesake(leaver)
-    laptops = {
-        user["id"]: world.invent(
+    laptops = {}
+    for user in world.draw.shuffled([leaver, namesake]):
+        laptops[user["id"]] = world.invent(
             "hardware", **LAPTOP, state="In use", assigned_to=user["id"], location="Lisbon Harbour"
         )
-        for user in world.draw.shuffled((leaver, namesake))
-    }
-    stocked = {"state": "In stock", "substate": protocol.terms["substate"], "location": protocol.terms["depot"]}
+    return_to_stock = edit_record(
+        "hardware",
+        laptops[leaver["id"]],
+        assigned_to="",
+        state="In stock",
+        substate=protocol.terms["substate"],
+        location=protocol.terms["depot"],
+    )
     return Workflow(
-        "Offboard a leaver",
-        [
+        title="Offboard a leaver",
+        atoms=[
             search_list("hardware", "assigned_to", leaver["name"]),
-            edit_record("hardware", laptops[leaver["id"]], assigned_to="", **stocked).saying(
-                f"That is their laptop. {protocol.says('stock')}"
-            ),
+            return_to_stock.saying(f"That is their laptop. {protocol.says('stock')}"),
             search_list("user", "name", leaver["name"]),
             delete_records("user", [leaver]),
         ],
-        f"{leaver['name']} has left the company.",
-        protocol,
+        ticket=f"{leaver['name']} has left the company.",
+        protocol=protocol,
     )
