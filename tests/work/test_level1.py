@@ -32,7 +32,7 @@ FULLY_AUDITED = {
     "filter-incident-list", "sort-user-list", "create-problem", "order-ipad-pro", "dashboard-extreme",
     "search-knowledge", "open-module", "impersonate",
 }  # fmt: skip
-PUBLISHED = "f2ad3887389c3a1d"
+PUBLISHED = "d2928e5b8a0698df"
 
 
 def digest_of(tasks):
