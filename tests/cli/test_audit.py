@@ -1,3 +1,5 @@
+"""Tests `odyssey audit`."""
+
 import json
 from dataclasses import replace
 

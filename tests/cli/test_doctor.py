@@ -1,3 +1,5 @@
+"""Tests `odyssey doctor`."""
+
 import json
 import sys
 

@@ -1,3 +1,5 @@
+"""Tests `odyssey estimate`."""
+
 import json
 
 import pytest

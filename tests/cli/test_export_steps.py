@@ -49,7 +49,7 @@ def test_an_oracles_steps_have_the_page_before_each_action(browser, project):
     status, _, warning = odyssey("export", project.folder, "--format", "steps", "-o", "bare")
     assert (status, warning.count("warning")) == (0, 1)
     assert "recorded no HTML and no screenshots" in warning
-    assert {(each["html"], each["screenshot"]) for each in examples("bare")} == {(None, None)}
+    assert {(example["html"], example["screenshot"]) for example in examples("bare")} == {(None, None)}
 
     program, *advised = shlex.split(warning.splitlines()[-1])
     project.runs += 1
@@ -58,10 +58,10 @@ def test_an_oracles_steps_have_the_page_before_each_action(browser, project):
     whole = examples("whole")
     assert (status, warning) == (0, "")
     assert json.loads(output) == {"folder": "whole", "format": "steps", "episodes": 2, "steps": len(whole)}
-    assert [each | {"html": None, "screenshot": None} for each in whole] == examples("bare")
+    assert [example | {"html": None, "screenshot": None} for example in whole] == examples("bare")
 
     form, chart = project.results()
-    steps, trace = [each for each in whole if each["task"] == form["task"]], project.trace(form)
+    steps, trace = [example for example in whole if example["task"] == form["task"]], project.trace(form)
     before = [project.details(form)["opening"], *(line["observation"] for line in trace)]
     assert len(trace) > 3
     for step, line, seen in zip(steps[: len(trace)], trace, before[:-1], strict=True):
@@ -87,15 +87,21 @@ def test_refused_steps_keep_their_page_and_a_returned_answer_is_a_message(browse
     play("work_l1/report-value", fumble, answer="No idea", observe="screenshot", seed=10)
     status, _, warning = odyssey("export", "run", "--format", "steps", "-o", "out", "--include-failed")
     steps = examples("out")
-    assert [(each["action"], each["ok"]) for each in steps] == [
+    assert [(example["action"], example["ok"]) for example in steps] == [
         ("Hm.", False),
         ("click('x\\n\\nHTML:\\ny')", False),
         ("click('99999', button='right')", False),
         ("send_msg_to_user('No idea')", True),
     ]
-    assert [each["last_action_error"][:16] for each in steps] == ["", "There is no acti", *["There is no elem"] * 2]
-    assert [Path(each["screenshot"]).stem for each in steps] == ["step-0", "step-0", "step-2", "step-3"]
-    assert {(each["tree"], each["html"], each["outcome"]) for each in steps} == {(steps[0]["tree"], None, "failed")}
+    assert [example["last_action_error"][:16] for example in steps] == [
+        "",
+        "There is no acti",
+        *["There is no elem"] * 2,
+    ]
+    assert [Path(example["screenshot"]).stem for example in steps] == ["step-0", "step-0", "step-2", "step-3"]
+    assert {(example["tree"], example["html"], example["outcome"]) for example in steps} == {
+        (steps[0]["tree"], None, "failed")
+    }
     assert (status, "recorded no HTML. " in warning) == (0, True)
 
     assert "File exists" in odyssey("export", "run", "--format", "steps", "-o", "out", "--include-failed")[2]

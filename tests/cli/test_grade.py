@@ -1,3 +1,5 @@
+"""Tests `odyssey grade`."""
+
 import json
 from contextlib import closing
 

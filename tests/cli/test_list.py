@@ -1,3 +1,5 @@
+"""Tests `odyssey list`."""
+
 import json
 
 from tests.upstream.benchmark_copy import add_task
@@ -5,7 +7,7 @@ from tests.upstream.benchmark_copy import add_task
 
 def test_without_a_suite_it_lists_the_installed_ones(odyssey):
     status, output, _ = odyssey("list", "--json")
-    described = {each["suite"]: each["description"] for each in json.loads(output)}
+    described = {row["suite"]: row["description"] for row in json.loads(output)}
     assert status == 0
     assert "300 tasks" in described["officebench"]
     assert [line.split()[0] for line in odyssey("list")[1].splitlines()] == list(described)
@@ -15,7 +17,7 @@ def test_tasks_come_in_order_with_their_tags_and_the_digest_that_show_gives(odys
     for place in ("2-10/subtasks/0.json", "2-7/subtasks/10.json", "2-7/subtasks/2.json"):
         add_task(tmp_path, place, task=place)
     listed = json.loads(odyssey("list", "officebench", "--data", tmp_path, "--json")[1])
-    assert [each["task"] for each in listed] == ["officebench/2-7.2", "officebench/2-7.10", "officebench/2-10.0"]
+    assert [row["task"] for row in listed] == ["officebench/2-7.2", "officebench/2-7.10", "officebench/2-10.0"]
     shown = json.loads(odyssey("show", "officebench/2-7.2", "--data", tmp_path, "--json")[1])
     assert listed[0] == {"task": "officebench/2-7.2", "tags": {"apps": 2, "family": "2-7"}, "digest": shown["digest"]}
     lines = odyssey("list", "officebench", "--data", tmp_path)[1].splitlines()

@@ -1,3 +1,5 @@
+"""Tests `odyssey mcp`."""
+
 import asyncio
 import json
 import os
@@ -27,8 +29,8 @@ def converse(streams, *calls):
     async def talk():
         async with streams as (incoming, outgoing, *_), ClientSession(incoming, outgoing) as session:
             assert "odyssey_task" in (await session.initialize()).instructions
-            names = [each.name for each in (await session.list_tools()).tools]
-            return names, [(await session.call_tool(*each)).model_dump(by_alias=True) for each in calls]
+            names = [tool.name for tool in (await session.list_tools()).tools]
+            return names, [(await session.call_tool(*call)).model_dump(by_alias=True) for call in calls]
 
     return asyncio.run(talk())
 
@@ -67,10 +69,10 @@ def test_a_client_reads_the_task_does_it_and_sees_the_verdict(project):
     assert transcript(safe.spec(turns=400).history) in pages
     assert "Open the safe" in text(second)
     assert "jewel" not in pages
-    assert [each["isError"] for each in (third, picture, late)] == [True, False, True]
+    assert [reply["isError"] for reply in (third, picture, late)] == [True, False, True]
     assert picture["content"][1]["mimeType"] == "image/png"
     assert text(verdict).startswith("safe/long passed at step 2")
-    assert [(each["outcome"], each["steps"]) for each in project.results()] == [("passed", 2)]
+    assert [(line["outcome"], line["steps"]) for line in project.results()] == [("passed", 2)]
 
 
 def test_over_http_the_first_verdict_stands_and_is_the_exit_status():
@@ -95,7 +97,7 @@ def test_an_episode_that_the_client_leaves_is_graded_as_it_stands(project, way):
         server.stdin.close() if way == "closed" else server.send_signal(signal.SIGTERM)
         assert (server.wait(60), server.stdout.read()) == (1, "")
         assert "safe/short failed" in server.stderr.read()
-    assert [(each["outcome"], each["reason"]) for each in project.results()] == [("failed", "checks")]
+    assert [(line["outcome"], line["reason"]) for line in project.results()] == [("failed", "checks")]
 
 
 def test_a_wrong_task_or_a_taken_port_is_one_message(odyssey):

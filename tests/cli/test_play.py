@@ -1,3 +1,5 @@
+"""Tests `odyssey play`."""
+
 import io
 import json
 import re
@@ -38,8 +40,8 @@ def start(odyssey, scratch):
 
 
 def servers(folder):
-    commands = {each: each.as_dict(["cmdline"])["cmdline"] or [] for each in psutil.Process().children()}
-    return [each for each, words in commands.items() if str(folder) in " ".join(words)]
+    commands = {process: process.as_dict(["cmdline"])["cmdline"] or [] for process in psutil.Process().children()}
+    return [process for process, words in commands.items() if str(folder) in " ".join(words)]
 
 
 def wait_until(condition):
@@ -141,7 +143,7 @@ def test_an_abandoned_episode_ends_itself_and_counts_as_failed(start, scratch, p
     start("safe/short", "--idle", "0.2", "--report", project.folder)
     wait_until(lambda: not servers(scratch))
     assert list(scratch.iterdir()) == []
-    assert [(each["outcome"], each["reason"]) for each in project.results()] == [("failed", "timeout")]
+    assert [(line["outcome"], line["reason"]) for line in project.results()] == [("failed", "timeout")]
 
 
 def test_the_next_start_clears_up_after_a_killed_episode_and_a_wrong_task_leaves_nothing(start, scratch, odyssey):

@@ -29,10 +29,10 @@ def _in_an_empty_folder(tmp_path, monkeypatch):
 
 
 def store(folder, episodes, selection="all", **options):
-    plan = [not_run(each.suite, each.task, 0, each.trial, {}) for each in episodes]
+    plan = [not_run(episode.suite, episode.task, 0, episode.trial, {}) for episode in episodes]
     writer = RunWriter(Path(folder), Options(**{"agent": "mine:Agent"} | options), plan, selection)
-    for each in episodes:
-        writer.add(each, {})
+    for episode in episodes:
+        writer.add(episode, {})
     writer.finish()
 
 

@@ -1,4 +1,4 @@
-"""Results and runs that are made up, for tests of what is done with them."""
+"""Makes up results and runs, for tests of what is done with them. A letter says how an episode ended."""
 
 import json
 from dataclasses import replace
@@ -8,7 +8,7 @@ from pytest_odyssey.core.check import CheckResult
 from pytest_odyssey.core.result import Result
 from pytest_odyssey.runs.run import Run
 
-_ENDS = {
+_OUTCOME_AND_REASON = {
     "P": ("passed", None),
     "F": ("failed", "checks"),
     "X": ("failed", "exception"),
@@ -20,21 +20,25 @@ _ENDS = {
 
 
 def result(name="a", end="P", trial=1, suite="desk", **changes):
-    outcome, reason = _ENDS[end]
-    digest = None if end in "WBN" else f"digest of {name}"
-    checks = (CheckResult("total", "exact", end == "P", "" if end == "P" else "wanted 3, found 4"),)
-    made = Result(suite, f"{suite}/{name}", 0, trial, digest, outcome, reason, checks=checks if digest else ())
-    return replace(made, **changes)
+    """Return one result. `changes` sets any of its fields."""
+    outcome, reason = _OUTCOME_AND_REASON[end]
+    episode = Result(suite, f"{suite}/{name}", seed=0, trial=trial, digest=None, outcome=outcome, reason=reason)
+    task_was_built = reason not in ("worker", "environment", "not_run")
+    if task_was_built:
+        detail = "" if episode.passed else "wanted 3, found 4"
+        check = CheckResult("total", "exact", episode.passed, detail)
+        episode = replace(episode, digest=f"digest of {name}", checks=(check,))
+    return replace(episode, **changes)
 
 
 def results(ends, **changes):
-    """From a word for each task and a letter for each trial, as in "PF FF", or from a letter for each task."""
+    """Return the results of several tasks: "PFP" is three tasks of one trial, and "PF FF" is two tasks of two."""
     tasks = ends.split() if " " in ends else ends
-    return [
-        result(f"t{number:03}", end, trial, **changes)
-        for number, trials in enumerate(tasks)
-        for trial, end in enumerate(trials, 1)
-    ]
+    episodes = []
+    for number, trials in enumerate(tasks):
+        for trial, end in enumerate(trials, 1):
+            episodes.append(result(f"t{number:03}", end, trial, **changes))
+    return episodes
 
 
 def run(ends, **changes):
@@ -42,5 +46,5 @@ def run(ends, **changes):
 
 
 def save(path, episodes):
-    path.write_text("".join(json.dumps(each.to_json()) + "\n" for each in episodes))
+    path.write_text("".join(json.dumps(episode.to_json()) + "\n" for episode in episodes))
     return path

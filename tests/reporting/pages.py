@@ -100,13 +100,22 @@ def step(number, **more):
 def stored(folder, results, traces=(), agent="mine:Agent", details=None, **head):
     """A run folder. The first results get the traces."""
     folder.mkdir(parents=True, exist_ok=True)
-    lines = [each.to_json() for each in results]
+    lines = [result.to_json() for result in results]
     for number, (line, trace) in enumerate(zip(lines, traces, strict=False)):
         line["folder"] = f"episodes/neo/task-{number}/1"
-        told = {"instruction": "Do it.", "history": [], "facts": [], "context": "", "opening": seen(), "answer": None}
+        details = {
+            "instruction": "Do it.",
+            "history": [],
+            "facts": [],
+            "context": "",
+            "opening": seen(),
+            "answer": None,
+        }
         (folder / line["folder"]).mkdir(parents=True)
-        (folder / line["folder"] / "episode.json").write_text(json.dumps(told | {"closing_logs": []} | (details or {})))
-        (folder / line["folder"] / "trace.jsonl").write_text("".join(json.dumps(each) + "\n" for each in trace))
+        (folder / line["folder"] / "episode.json").write_text(
+            json.dumps(details | {"closing_logs": []} | (details or {}))
+        )
+        (folder / line["folder"] / "trace.jsonl").write_text("".join(json.dumps(entry) + "\n" for entry in trace))
     (folder / "results.jsonl").write_text("".join(json.dumps(line) + "\n" for line in lines))
     (folder / "run.json").write_text(json.dumps({"format": 1, "agent": agent, "options": {}} | head))
     return folder

@@ -1,3 +1,5 @@
+"""Tests how large a difference between two runs is said to be, and whether its interval holds the truth."""
+
 import random
 from dataclasses import replace
 

@@ -1,3 +1,5 @@
+"""Tests when a gate holds, fails or is undecided."""
+
 import random
 from dataclasses import replace
 
@@ -64,7 +66,7 @@ def test_a_baseline(before, after, status):
 
 def test_only_tasks_with_equal_digests_are_compared():
     now = results("FFFFFPPPPP")
-    now[:5] = [replace(each, digest="edited") for each in now[:5]]
+    now[:5] = [replace(episode, digest="edited") for episode in now[:5]]
     verdict = judge(now, None, run("P" * 10))
     assert (verdict.status, verdict.comparison.shared, verdict.comparison.left_out) == ("holds", 5, 5)
     assert "Not compared: 5 tasks" in said(verdict)
@@ -74,8 +76,11 @@ def test_only_tasks_with_equal_digests_are_compared():
 
 
 def test_the_tasks_that_changed_are_listed_largest_first():
-    found = judge(results("PF FF PP PP FF"), None, run("PP PP PF PP FF")).comparison
-    assert [(each.task, each.passed_before, each.passed, each.why) for each in (*found.worse, *found.better)] == [
+    comparison = judge(results("PF FF PP PP FF"), None, run("PP PP PF PP FF")).comparison
+    assert [
+        (change.task, change.passed_before, change.passed, change.why)
+        for change in (*comparison.worse, *comparison.better)
+    ] == [
         ("desk/t001", 2, 0, "total: wanted 3, found 4"),
         ("desk/t000", 2, 1, "total: wanted 3, found 4"),
         ("desk/t002", 1, 2, ""),

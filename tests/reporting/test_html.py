@@ -1,3 +1,5 @@
+"""Tests a run's report, in a real browser."""
+
 import io
 import json
 import random
@@ -202,7 +204,7 @@ def test_a_viewer_that_runs_no_scripts_still_gets_the_pass_rates(tab, mixed):
 def test_a_killed_and_damaged_run_is_reported_as_it_is(tab, tmp_path):
     run = stored(tmp_path, [result("a", steps=2), result("b")], [[step(1)], [step(1)]])
     plan = [{"suite": "neo", "task": f"neo/{name}", "seed": 0, "trial": 1, "tags": {}} for name in "abcd"]
-    (run / "plan.jsonl").write_text("".join(json.dumps(each) + "\n" for each in plan))
+    (run / "plan.jsonl").write_text("".join(json.dumps(line) + "\n" for line in plan))
     for name in ("results.jsonl", "episodes/neo/task-0/1/trace.jsonl"):
         with (run / name).open("a") as file:
             file.write('{"format": 1, "su')

@@ -1,3 +1,5 @@
+"""Tests the leaderboard, in a real browser."""
+
 import json
 import shutil
 
@@ -41,7 +43,7 @@ def test_the_leaderboard_sorts_plots_and_links(tab, rivals, tmp_path, odyssey):
         page.get_by_role("button", name="Cost").click()
         assert tab.texts(".standings a") == order
     tab.shows(".card", "cost an episode (logarithmic)", "Not drawn, for want of a figure: random.")
-    dear, cheap = (page.locator(".dot", has_text=each).bounding_box() for each in (large, small))
+    dear, cheap = (page.locator(".dot", has_text=label).bounding_box() for label in (large, small))
     assert (dear["x"] > cheap["x"], dear["y"] < cheap["y"]) == (True, True)
     page.get_by_label("Measure").select_option("steps")
     tab.shows(".dot", "random")

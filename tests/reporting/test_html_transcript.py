@@ -1,3 +1,5 @@
+"""Tests how the report shows an agent's model calls."""
+
 from pytest_odyssey.core.models.call import ModelCall
 from pytest_odyssey.core.models.ledger import Ledger
 from pytest_odyssey.core.secrets import Secrets

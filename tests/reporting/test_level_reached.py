@@ -1,3 +1,5 @@
+"""Tests the fit of the level that an agent reaches, and its interval."""
+
 import math
 import random
 

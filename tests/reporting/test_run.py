@@ -1,3 +1,5 @@
+"""Tests reading a stored run, however it was saved or damaged, and resuming one."""
+
 import json
 import random
 
@@ -91,7 +93,7 @@ def test_an_unfinished_run_counts_what_it_did_not_reach_and_has_one_writer(tmp_p
     writer = RunWriter(tmp_path, Options(agent="noop"), PLAN)
     writer.add(result("b"), {})
     for path in (tmp_path, tmp_path / "results.jsonl"):
-        assert [each.reason for each in Run.read(path).results] == ["not_run", None, "not_run"]
+        assert [episode.reason for episode in Run.read(path).results] == ["not_run", None, "not_run"]
     with pytest.raises(OdysseyError, match="still going"):
         RunWriter(tmp_path, Options(agent="noop", resume=True), PLAN)
     writer.finish()

@@ -1,3 +1,5 @@
+"""Tests the permutation test against SciPy, and its error rates in simulations."""
+
 import itertools
 import math
 import random
@@ -56,8 +58,8 @@ def test_a_drop_of_ten_points_on_302_noisy_tasks_is_caught():
 @pytest.mark.parametrize("tasks", [30, 100, 300])
 def test_the_drop_that_is_said_to_be_detectable_is(tasks):
     flips = tasks // 10
-    seen = [Pair(1, 1, 0, 1), Pair(0, 1, 1, 1)] * flips + [Pair(1, 1, 1, 1)] * (tasks - 2 * flips)
-    drop = detectable_drop(seen)
+    pairs = [Pair(1, 1, 0, 1), Pair(0, 1, 1, 1)] * flips + [Pair(1, 1, 1, 1)] * (tasks - 2 * flips)
+    drop = detectable_drop(pairs)
     noise = (flips + 0.5) / (tasks + 1)
     runs = np.random.default_rng(5).multinomial(tasks, [noise + drop, noise, 1 - 2 * noise - drop], 1000)
     caught = [p_value([Pair(1, 1, 0, 1)] * down + [Pair(0, 1, 1, 1)] * up) <= ALPHA for down, up, _ in runs]

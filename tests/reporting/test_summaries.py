@@ -1,3 +1,5 @@
+"""Tests the terminal and Markdown summaries, and the CSV and JUnit exports."""
+
 import csv
 import io
 from xml.etree import ElementTree
@@ -25,13 +27,13 @@ AWKWARD = [
 def spoken(text):
     """Failures with the text in every place that an agent or a user can reach."""
     checks, diagnoses = (CheckResult(text, "exact", False, text),), (Diagnosis(text, 1, text, text),)
-    made = results("FFFFF", checks=checks, diagnoses=diagnoses, detail=text, tags={"apps": text, text: 1})
-    return [*made, result(text, "F", reason="exception", detail=text, metrics={text: 1, "said": text})]
+    episodes = results("FFFFF", checks=checks, diagnoses=diagnoses, detail=text, tags={"apps": text, text: 1})
+    return [*episodes, result(text, "F", reason="exception", detail=text, metrics={text: 1, "said": text})]
 
 
 def test_the_terminal_shows_rates_trials_effort_metrics_and_causes():
     unread = (Diagnosis("never read", 1, subject="xlsx"),)
-    made = [
+    episodes = [
         result(name, end, trial, tags=tags, steps=4, usage=Usage(1000, 50, 0.5), metrics={"profit": trial}, **more)
         for name, ends, tags, more in [
             ("a", "PP", {"apps": 1, "level": "easy"}, {}),
@@ -40,7 +42,7 @@ def test_the_terminal_shows_rates_trials_effort_metrics_and_causes():
         ]
         for trial, end in enumerate(ends, 1)
     ]
-    pytest.LineMatcher(summary_lines(made)).fnmatch_lines(
+    pytest.LineMatcher(summary_lines(episodes)).fnmatch_lines(
         [
             "desk * 50.0% *% to *%  3 of 6 passed, 1 error",
             "  1 app * 100.0% * 2 of 2 passed",
@@ -68,13 +70,13 @@ def test_families_that_measure_different_things_have_their_metrics_apart():
 
 
 def test_families_with_curves_have_their_trials_and_metrics_apart():
-    made = [
+    episodes = [
         result(family, end, trial, tags={"family": family}, metrics={"won": {"by_step": [[9, int(end == "P")]]}})
         for family, ends in (("lights", "PP"), ("repo", "PF"))
         for trial, end in enumerate(ends, 1)
     ]
     wanted = ["  Avg@2 75.0%*", "  repo: Avg@2 50.0%, pass@2 100.0%, pass^2 0.0%", "*repo won    0.5 by step 9"]
-    pytest.LineMatcher(summary_lines(made)).fnmatch_lines(wanted)
+    pytest.LineMatcher(summary_lines(episodes)).fnmatch_lines(wanted)
 
 
 @pytest.mark.parametrize("text", AWKWARD)
@@ -91,7 +93,7 @@ def test_text_stays_text_in_markdown(text, baseline):
             {"agent": words, "options": {"label": words}}, spoken(words), judge(spoken(words), 1, baseline)
         )
         tokens = MarkdownIt("commonmark").enable(["table", "strikethrough"]).parse(written)
-        return [each.type for token in tokens for each in (token, *(token.children or ())) if each.type != "text"]
+        return [node.type for token in tokens for node in (token, *(token.children or ())) if node.type != "text"]
 
     assert shape(text) == shape("harmless")
 
@@ -106,8 +108,8 @@ def test_text_stays_text_in_xml_and_csv(text):
 
 
 def test_the_markdown_of_a_large_run_fits_in_a_comment():
-    made = results("F" * 2000, checks=(CheckResult("total", "exact", False, "x" * 5000),))
-    written = markdown.summary({"agent": "mine:Agent"}, made, judge(made, None, run("P" * 2000)))
+    episodes = results("F" * 2000, checks=(CheckResult("total", "exact", False, "x" * 5000),))
+    written = markdown.summary({"agent": "mine:Agent"}, episodes, judge(episodes, None, run("P" * 2000)))
     assert written.startswith("## pytest-odyssey: the gate fails\n")
     assert "- and 1,980 more" in written
     assert len(written) < 10_000
