@@ -19,10 +19,10 @@ from statistics import fmean
 import numpy  # noqa: F401 (so that the first task is not charged with the import)
 
 from pytest_odyssey import catalog
-from pytest_odyssey.arena.lights.habits import Habit, walk
-from pytest_odyssey.arena.lights.world import Lights
-from pytest_odyssey.arena.repo.policies import Terminal, by_last_error, steps_to_success
-from pytest_odyssey.arena.repo.world import Repo
+from pytest_odyssey.arena.lights.cheats import TogglePolicy, walk
+from pytest_odyssey.arena.lights.environment import Lights
+from pytest_odyssey.arena.repo.cheats import Terminal, by_last_error, steps_to_success
+from pytest_odyssey.arena.repo.environment import Repo
 from pytest_odyssey.core.draw import Draw
 from pytest_odyssey.core.options import Options
 
@@ -32,7 +32,7 @@ TARGET = 0.05
 def lights_reflexes(world: Lights, draw: Draw) -> Iterator[tuple[str, bool]]:
     """Play each variant of trying an untried move once, and yield its name and whether it passed."""
     for in_turn, unlit_first, avoids_undoing in product((False, True), repeat=3):
-        habit = Habit("shuffled" if in_turn else "random", unlit_first, True, avoids_undoing)
+        habit = TogglePolicy("shuffled" if in_turn else "random", unlit_first, True, avoids_undoing)
         traits = {"in turn": in_turn, "unlit first": unlit_first, "never undoing": avoids_undoing}
         name = ", ".join(["an untried move", *(trait for trait, present in traits.items() if present)])
         yield name, walk(habit, world.instance.tables, world.max_steps, draw).passed

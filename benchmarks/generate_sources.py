@@ -7,17 +7,17 @@ import sys
 from collections import Counter
 from pathlib import Path
 
-from pytest_odyssey.homer.drafts import DraftRejected
-from pytest_odyssey.homer.quality import Trial
+from pytest_odyssey.homer.certification import Certification
 from pytest_odyssey.homer.sources import atomic_tasks
 from pytest_odyssey.homer.suite_folder import scratch
+from pytest_odyssey.homer.task_draft import DraftRejected
 
 if __name__ == "__main__":
     counts: Counter[str] = Counter()
     with scratch() as bench:
         for source in atomic_tasks(Path(sys.argv[1]), lambda path, why: print(f"Passed over {path}: {why}")):
             try:
-                Trial(None, bench).screen(source.read())
+                Certification(None, bench).screen(source.read())
                 counts["reach the solver"] += 1
             except DraftRejected as rejection:
                 print(f"{source.name}: {rejection.stage}: {rejection.reasons[0]}")

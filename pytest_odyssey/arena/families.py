@@ -8,21 +8,21 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from pytest_odyssey.arena.drafts import BadInstance, Draws, ProvedInstance
 from pytest_odyssey.arena.energy import generator as energy
+from pytest_odyssey.arena.energy.environment import Energy
 from pytest_odyssey.arena.energy.instance import EnergyInstance
-from pytest_odyssey.arena.energy.world import Energy
-from pytest_odyssey.arena.formats import ArenaInstance, ArenaLevel
+from pytest_odyssey.arena.environment import ArenaWorld, Puzzle
+from pytest_odyssey.arena.generator_contract import BadInstance, Draws, ProvedInstance
 from pytest_odyssey.arena.lights import generator as lights
+from pytest_odyssey.arena.lights.environment import Lights
 from pytest_odyssey.arena.lights.instance import LightsInstance
-from pytest_odyssey.arena.lights.world import Lights
 from pytest_odyssey.arena.repo import generator as repo
+from pytest_odyssey.arena.repo.environment import Repo
 from pytest_odyssey.arena.repo.instance import RepoInstance
-from pytest_odyssey.arena.repo.world import Repo
+from pytest_odyssey.arena.schemas import ArenaInstance, ArenaLevel
 from pytest_odyssey.arena.trading import generator as trading
+from pytest_odyssey.arena.trading.environment import Trading
 from pytest_odyssey.arena.trading.instance import TradingInstance
-from pytest_odyssey.arena.trading.world import Trading
-from pytest_odyssey.arena.world import ArenaWorld, Puzzle
 from pytest_odyssey.core.draw import Draw
 from pytest_odyssey.core.errors import OdysseyError
 from pytest_odyssey.core.plain_data import Json, storable

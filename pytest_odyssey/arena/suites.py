@@ -9,8 +9,8 @@ from typing import Annotated, Any
 from pydantic import BaseModel, ConfigDict, Field, create_model
 
 from pytest_odyssey.arena.families import FAMILIES
-from pytest_odyssey.arena.files import InstanceFile
-from pytest_odyssey.arena.formats import ArenaLevel
+from pytest_odyssey.arena.instance_files import InstanceFile
+from pytest_odyssey.arena.schemas import ArenaLevel
 from pytest_odyssey.core.draw import Draw
 from pytest_odyssey.core.errors import OdysseyError
 from pytest_odyssey.core.seed import Seed

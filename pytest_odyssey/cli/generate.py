@@ -16,10 +16,10 @@ from pytest_odyssey.core.plain_data import Json, plain, shorten
 from pytest_odyssey.core.result import Price
 
 if TYPE_CHECKING:
-    from pytest_odyssey.homer.asking import Model, SharedModelAccess
-    from pytest_odyssey.homer.folders import PassOver
     from pytest_odyssey.homer.generation import Generation
+    from pytest_odyssey.homer.model_access import PricedModel, SharedModelAccess
     from pytest_odyssey.homer.sources import SourceFile
+    from pytest_odyssey.homer.workspace_reader import PassOver
 
 OPTIONS = ("agent_arg", "price", "max_cost", "resume")
 
@@ -69,17 +69,17 @@ def run(arguments: Namespace, options: Options) -> int:
 def _generate(source: Path, out: Path, arguments: Namespace, options: Options) -> Json:
     """Write the suite and its review page, and return a summary of what became of each task."""
     from pytest_odyssey.core.secrets import Secrets
-    from pytest_odyssey.homer.asking import SharedModelAccess
-    from pytest_odyssey.homer.crew import Crew
     from pytest_odyssey.homer.generation import Generation
+    from pytest_odyssey.homer.job_pool import JobPool
     from pytest_odyssey.homer.journal import open_journal
-    from pytest_odyssey.homer.progress import Display
-    from pytest_odyssey.homer.review import write_review
+    from pytest_odyssey.homer.model_access import SharedModelAccess
+    from pytest_odyssey.homer.progress import ProgressDisplay
+    from pytest_odyssey.homer.review_page import write_review
     from pytest_odyssey.homer.suite_folder import SuiteFolder, scratch
 
     models = _writer_and_solver(arguments, options)
     secrets = Secrets("", options.agent_arguments)
-    display = Display()
+    display = ProgressDisplay()
     passed_over: dict[str, str] = {}
 
     def pass_over(path: Path, reason: str) -> None:
@@ -89,7 +89,7 @@ def _generate(source: Path, out: Path, arguments: Namespace, options: Options) -
 
     sources = _find_sources(source, out, arguments, pass_over)
     with open_journal(out, arguments.kind, resume=options.resume) as journal, scratch() as scratch_folder:
-        crew = Crew(arguments.jobs, display.tell)
+        crew = JobPool(arguments.jobs, display.tell)
         model_access = None
         if models:
             writer, solver = models
@@ -145,7 +145,7 @@ def _find_sources(source: Path, out: Path, arguments: Namespace, pass_over: "Pas
     return selected
 
 
-def _writer_and_solver(arguments: Namespace, options: Options) -> "tuple[Model, Model] | None":
+def _writer_and_solver(arguments: Namespace, options: Options) -> "tuple[PricedModel, PricedModel] | None":
     """Return the model that writes the tasks and the one that tries them. None if `plus` is to do without."""
     if arguments.model is None:
         if arguments.kind == "neo":
@@ -162,20 +162,20 @@ def _writer_and_solver(arguments: Namespace, options: Options) -> "tuple[Model, 
     return writer, writer
 
 
-def _prepare_model(name: str, price: Price | None, options: Options) -> "Model":
+def _prepare_model(name: str, price: Price | None, options: Options) -> "PricedModel":
     from pytest_odyssey.agents.reference.settings import AgentSettings
     from pytest_odyssey.agents.wire.client import prepare
     from pytest_odyssey.agents.wire.settings import model_arguments
-    from pytest_odyssey.homer.asking import Model
+    from pytest_odyssey.homer.model_access import PricedModel
 
     settings = AgentSettings.read(options.agent_arguments | model_arguments(name))
     prepare(settings)
-    return Model(settings, price)
+    return PricedModel(settings, price)
 
 
 def _summarise(generation: "Generation", passed_over: dict[str, str]) -> Json:
     from pytest_odyssey.homer.progress import bill
-    from pytest_odyssey.homer.review import PAGE
+    from pytest_odyssey.homer.review_page import PAGE
 
     unfinished = {name: reason for name, reason in generation.unfinished.items() if not generation.is_written(name)}
     written = []

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from pytest_odyssey.core.history import Session, Turn, transcript
 from pytest_odyssey.core.plain_data import Json, plain
 from pytest_odyssey.homer import rules
-from pytest_odyssey.homer.asking import Form, ModelConversation
-from pytest_odyssey.homer.drafts import MAX_ROUNDS, DraftRejected, TaskDraft
+from pytest_odyssey.homer.model_access import Form, ModelConversation
 from pytest_odyssey.homer.suite_folder import SuiteFolder
+from pytest_odyssey.homer.task_draft import MAX_ROUNDS, DraftRejected, TaskDraft
 from pytest_odyssey.office.contents import Contents
 from pytest_odyssey.people.clock import workdays_after
 from pytest_odyssey.people.dialogue.voice import ASSISTANT

@@ -8,14 +8,14 @@ from typing import Protocol
 
 from pytest_odyssey.core.errors import InfrastructureError
 from pytest_odyssey.core.plain_data import digest
-from pytest_odyssey.homer.asking import ModelConversation, SharedModelAccess
-from pytest_odyssey.homer.crew import Crew
-from pytest_odyssey.homer.drafts import DraftOutcome, DraftRejected, TaskDraft
-from pytest_odyssey.homer.exploring import ExplorationResult, explore
+from pytest_odyssey.homer.certification import Certification
+from pytest_odyssey.homer.exploration import ExplorationResult, explore
+from pytest_odyssey.homer.job_pool import JobPool
 from pytest_odyssey.homer.journal import Journal
-from pytest_odyssey.homer.quality import Trial
+from pytest_odyssey.homer.model_access import ModelConversation, SharedModelAccess
 from pytest_odyssey.homer.sources import SourceFile
 from pytest_odyssey.homer.suite_folder import SuiteFolder
+from pytest_odyssey.homer.task_draft import DraftOutcome, DraftRejected, TaskDraft
 from pytest_odyssey.homer.task_writer import write_task
 
 _MAX_OUTAGES = 3
@@ -38,7 +38,7 @@ class Generation:
     bench: SuiteFolder
     """Where drafts are tried."""
     journal: Journal
-    crew: Crew
+    crew: JobPool
     account: SharedModelAccess | None
     watcher: Watcher
     unfinished: dict[str, str] = field(default_factory=dict)
@@ -77,7 +77,7 @@ class Generation:
         except DraftRejected as rejection:
             return DraftOutcome(source.name, "", rejection.stage, str(rejection)), None
 
-        def screened(trial: Trial) -> TaskDraft:
+        def screened(trial: Certification) -> TaskDraft:
             trial.screen(draft)
             return draft
 
@@ -88,11 +88,11 @@ class Generation:
         line, basis = ModelConversation(self.account, name), self._basis(world, survey.ideas[name].model_dump())
         return self._try(name, basis, lambda trial: write_task(world, name, survey, line, trial.screen))
 
-    def _try(self, name: str, basis: str, drafted: Callable[[Trial], TaskDraft]) -> Ended:
+    def _try(self, name: str, basis: str, drafted: Callable[[Certification], TaskDraft]) -> Ended:
         earlier = self.journal.outcomes.get(name)
         if self.is_written(name) or (earlier and earlier.basis == basis):
             return None
-        trial = Trial(self.account, self.bench)
+        trial = Certification(self.account, self.bench)
         try:
             draft = trial.certify(drafted(trial))
         except DraftRejected as rejection:

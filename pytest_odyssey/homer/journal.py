@@ -10,7 +10,7 @@ from typing import BinaryIO
 from pytest_odyssey.core.errors import OdysseyError
 from pytest_odyssey.core.locks import sole_writer
 from pytest_odyssey.core.plain_data import Json, plain
-from pytest_odyssey.homer.drafts import DraftOutcome
+from pytest_odyssey.homer.task_draft import DraftOutcome
 from pytest_odyssey.runs.episodes import json_line
 from pytest_odyssey.taskfiles.workspace import is_litter
 

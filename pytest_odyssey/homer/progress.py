@@ -4,7 +4,7 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, ProgressColumn, Task, TextColumn, TimeElapsedColumn
 from rich.text import Text
 
-from pytest_odyssey.homer.asking import SharedModelAccess
+from pytest_odyssey.homer.model_access import SharedModelAccess
 from pytest_odyssey.reporting.failure import printable
 
 
@@ -16,7 +16,7 @@ def bill(account: SharedModelAccess | None) -> str:
     return f"{account.replies:,} replies, {spent.input_tokens:,} tokens in and {spent.output_tokens:,} out, {cost}"
 
 
-class Display(ProgressColumn):
+class ProgressDisplay(ProgressColumn):
     """It is also the bar's last column, so that the bill moves with every reply."""
 
     def __init__(self) -> None:

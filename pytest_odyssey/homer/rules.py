@@ -9,7 +9,7 @@ from pytest_odyssey.core.draw import Draw
 from pytest_odyssey.core.history import Session
 from pytest_odyssey.core.plain_data import Json, shorten
 from pytest_odyssey.core.spelling import mentions, scan, value_of
-from pytest_odyssey.homer.drafts import TaskDraft
+from pytest_odyssey.homer.task_draft import TaskDraft
 from pytest_odyssey.people.dialogue.voice import ASSISTANT
 from pytest_odyssey.people.dialogue.wording import spoken
 

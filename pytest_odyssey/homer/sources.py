@@ -12,9 +12,9 @@ from pytest_odyssey.core.errors import OdysseyError, WrongData
 from pytest_odyssey.core.options import Options
 from pytest_odyssey.core.suite import SUITE_FILE
 from pytest_odyssey.core.yaml_document import YamlDocument
-from pytest_odyssey.homer.drafts import DraftRejected, TaskDraft
-from pytest_odyssey.homer.folders import PassOver, read_workspace
-from pytest_odyssey.homer.original_checks import known_checks
+from pytest_odyssey.homer.officebench_checks import known_checks
+from pytest_odyssey.homer.task_draft import DraftRejected, TaskDraft
+from pytest_odyssey.homer.workspace_reader import PassOver, read_workspace
 from pytest_odyssey.office.contents import Contents
 from pytest_odyssey.people.clock import day
 from pytest_odyssey.people.dialogue import choose

@@ -16,7 +16,7 @@ from pytest_odyssey.core.options import Options
 from pytest_odyssey.core.plain_data import Json, digest
 from pytest_odyssey.core.suite import FILES, SUITE_FILE
 from pytest_odyssey.core.task import Spec, Task
-from pytest_odyssey.homer.drafts import DraftRejected, TaskDraft
+from pytest_odyssey.homer.task_draft import DraftRejected, TaskDraft
 from pytest_odyssey.office.workspace import FOLDERS, read_folder, relative
 from pytest_odyssey.taskfiles.model import FORMAT, TaskFile
 from pytest_odyssey.taskfiles.tasks import read_task

@@ -7,10 +7,10 @@ import pydantic
 
 from pytest_odyssey.core.plain_data import Json
 from pytest_odyssey.homer import rules
-from pytest_odyssey.homer.asking import Form, ModelConversation
 from pytest_odyssey.homer.dialogue import HiddenFact, people_in, setting
-from pytest_odyssey.homer.drafts import MAX_ROUNDS, DraftRejected, TaskDraft
-from pytest_odyssey.homer.exploring import ExplorationResult
+from pytest_odyssey.homer.exploration import ExplorationResult
+from pytest_odyssey.homer.model_access import Form, ModelConversation
+from pytest_odyssey.homer.task_draft import MAX_ROUNDS, DraftRejected, TaskDraft
 
 KINDS = "cells table answer written edited copied moved converted absent sent booked unbooked".split()  # noqa: SIM905
 

@@ -11,7 +11,7 @@ import pytest
 from pytest_odyssey.plugin.options import OPTIONS
 
 if TYPE_CHECKING:
-    from pytest_odyssey.arena.stage import Arena
+    from pytest_odyssey.arena.fixture import Arena
     from pytest_odyssey.core.environment import Environment
     from pytest_odyssey.core.task import Task
     from pytest_odyssey.office.environment import Office
@@ -93,7 +93,7 @@ def odyssey_work(request: pytest.FixtureRequest) -> Iterator[Work]:
 @pytest.fixture
 def odyssey_arena(odyssey_trial: int) -> Iterator[Arena]:
     """An arena, in which to choose a world and pass it to `agent.solve`."""
-    from pytest_odyssey.arena.stage import Arena
+    from pytest_odyssey.arena.fixture import Arena
 
     with closing(Arena(odyssey_trial)) as environment:
         yield environment

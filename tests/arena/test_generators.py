@@ -15,7 +15,7 @@ from pytest_odyssey.arena.energy.grid import PlantSettings, PowerGrid
 from pytest_odyssey.arena.energy.policies import Policies, best_of
 from pytest_odyssey.arena.families import FAMILIES
 from pytest_odyssey.arena.learner import learner
-from pytest_odyssey.arena.lights.policies import random_walk_chances
+from pytest_odyssey.arena.lights.oracle import random_walk_chances
 from pytest_odyssey.arena.trading import policies as trading
 from pytest_odyssey.core.draw import Draw
 from pytest_odyssey.core.options import Options

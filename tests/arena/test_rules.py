@@ -7,7 +7,7 @@ import pytest
 from pytest_odyssey.arena.energy.instance import EnergyInstance
 from pytest_odyssey.arena.energy.oracle import best_plan
 from pytest_odyssey.arena.lights.instance import LightsInstance
-from pytest_odyssey.arena.lights.policies import shortest_solution
+from pytest_odyssey.arena.lights.oracle import shortest_solution
 from pytest_odyssey.arena.repo.instance import RepoInstance
 from pytest_odyssey.arena.repo.oracle import solve
 from tests.arena.table import Table, tasks

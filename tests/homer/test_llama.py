@@ -3,10 +3,10 @@
 import openai
 import pytest
 
-from pytest_odyssey.homer.asking import schema_of
+from pytest_odyssey.homer.certification import Vote
 from pytest_odyssey.homer.dialogue import Dialogue, HiddenTask, JudgeReply
-from pytest_odyssey.homer.exploring import ExplorationPlan
-from pytest_odyssey.homer.quality import Vote
+from pytest_odyssey.homer.exploration import ExplorationPlan
+from pytest_odyssey.homer.model_access import schema_of
 from pytest_odyssey.homer.task_writer import TaskForm
 from tests.agents.test_llama import KEY, llama  # noqa: F401
 

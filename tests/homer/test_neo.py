@@ -7,11 +7,11 @@ from typing import get_args
 
 import pytest
 
-from pytest_odyssey.homer import folders
-from pytest_odyssey.homer.drafts import DraftRejected, TaskDraft
-from pytest_odyssey.homer.exploring import READ_ONLY
-from pytest_odyssey.homer.quality import Trial
+from pytest_odyssey.homer import workspace_reader
+from pytest_odyssey.homer.certification import Certification
+from pytest_odyssey.homer.exploration import READ_ONLY
 from pytest_odyssey.homer.suite_folder import scratch
+from pytest_odyssey.homer.task_draft import DraftRejected, TaskDraft
 from pytest_odyssey.homer.task_writer import KINDS, WrittenCheck
 from pytest_odyssey.office import materials
 from pytest_odyssey.taskfiles.checks import Check
@@ -145,7 +145,7 @@ def test_unreadable_files_are_named_and_passed_over(generate, studio, folder, tm
 
 
 def test_a_folder_past_the_limit_is_refused_before_it_is_read(generate, studio, folder, monkeypatch):
-    monkeypatch.setattr(folders, "MAX_FILES", 1)
+    monkeypatch.setattr(workspace_reader, "MAX_FILES", 1)
     (folder / "torn.xlsx").write_text("x")
     run = generate("neo", folder)
     assert (run.status, run.out.exists()) == (2, False)
@@ -185,7 +185,9 @@ def test_whatever_check_a_model_writes_is_tried_or_rejected_and_never_ends_the_r
             fields = {name: draw.choice(pool) for name, pool in pools.items() if name in taken[kind]}
             task = {"request": "Do it.", "checks": [WrittenCheck(type=kind, **fields).field()]}
             try:
-                Trial(None, bench).certify(TaskDraft("t", {"data/claims.csv": CLAIMS.encode()}, "Al", now, task))
+                Certification(None, bench).certify(
+                    TaskDraft("t", {"data/claims.csv": CLAIMS.encode()}, "Al", now, task)
+                )
                 stages.add("written")
             except DraftRejected as rejection:
                 stages.add(rejection.stage)

@@ -5,8 +5,8 @@ import shutil
 
 import pytest
 
-from pytest_odyssey.homer.drafts import DraftRejected
 from pytest_odyssey.homer.sources import atomic_tasks
+from pytest_odyssey.homer.task_draft import DraftRejected
 from tests.homer.studio import Story, Studio, material_of, snapshot
 from tests.scripted import call
 

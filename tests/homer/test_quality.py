@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from pytest_odyssey.homer import rules
-from pytest_odyssey.homer.drafts import TaskDraft
+from pytest_odyssey.homer.task_draft import TaskDraft
 from tests.homer.studio import REFUND, Studio, atomic, days, material_of, role_of
 from tests.scripted import Fault, Reply, call
 

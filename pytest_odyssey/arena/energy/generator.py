@@ -13,11 +13,11 @@ from typing import Annotated
 
 from pydantic import Field
 
-from pytest_odyssey.arena.drafts import BadInstance, Draws, ProvedInstance
 from pytest_odyssey.arena.energy.grid import COLLAPSE
 from pytest_odyssey.arena.energy.instance import SPARE_STEPS, EnergyInstance
 from pytest_odyssey.arena.energy.policies import Policies, run, scarce_days
-from pytest_odyssey.arena.formats import MAX_STEPS, ArenaLevel, Share, Span
+from pytest_odyssey.arena.generator_contract import BadInstance, Draws, ProvedInstance
+from pytest_odyssey.arena.schemas import MAX_STEPS, ArenaLevel, Share, Span
 from pytest_odyssey.core.draw import Draw
 from pytest_odyssey.core.plain_data import Json
 

@@ -4,7 +4,7 @@ from typing import Self
 
 from pydantic import model_validator
 
-from pytest_odyssey.arena.formats import Amount, ArenaInstance, InstancePart, Number, Share, Steps, require_length
+from pytest_odyssey.arena.schemas import Amount, ArenaInstance, InstancePart, Number, Share, Steps, require_length
 
 SOURCES = ("thermal", "wind", "solar")
 SPARE_STEPS = 10

@@ -9,11 +9,11 @@ from typing import Annotated, NamedTuple
 
 from pydantic import Field
 
-from pytest_odyssey.arena.drafts import BadInstance, Draws, ProvedInstance
-from pytest_odyssey.arena.formats import ArenaLevel, Share, Span, Steps
-from pytest_odyssey.arena.lights.habits import CHEATS, REFLEXES, cheat, walk
+from pytest_odyssey.arena.generator_contract import BadInstance, Draws, ProvedInstance
+from pytest_odyssey.arena.lights.cheats import CHEATS, REFLEXES, cheat, walk
 from pytest_odyssey.arena.lights.instance import MAX_BULBS, LightsInstance, every_state, lit_in
-from pytest_odyssey.arena.lights.policies import random_walk_chances, shortest_solution
+from pytest_odyssey.arena.lights.oracle import random_walk_chances, shortest_solution
+from pytest_odyssey.arena.schemas import ArenaLevel, Share, Span, Steps
 from pytest_odyssey.core.draw import Draw
 
 _NEGATED = 0.75

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Annotated, Self
 
 from pydantic import Field, model_validator
 
-from pytest_odyssey.arena.formats import ArenaInstance
+from pytest_odyssey.arena.schemas import ArenaInstance
 
 if TYPE_CHECKING:
     import numpy as np

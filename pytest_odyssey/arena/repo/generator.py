@@ -10,13 +10,13 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from pytest_odyssey.arena.drafts import BadInstance, Draws, ProvedInstance
-from pytest_odyssey.arena.formats import ArenaLevel, Share, Span, Steps
+from pytest_odyssey.arena.generator_contract import BadInstance, Draws, ProvedInstance
+from pytest_odyssey.arena.repo.cheats import HABITS, steps_to_success
+from pytest_odyssey.arena.repo.installation import import_error, keyword_error
 from pytest_odyssey.arena.repo.instance import MAX_PACKAGES, RepoInstance, Use
 from pytest_odyssey.arena.repo.oracle import solve
-from pytest_odyssey.arena.repo.policies import HABITS, steps_to_success
-from pytest_odyssey.arena.repo.site import import_error, keyword_error
 from pytest_odyssey.arena.repo.versions import Version
+from pytest_odyssey.arena.schemas import ArenaLevel, Share, Span, Steps
 from pytest_odyssey.core.draw import Draw
 from pytest_odyssey.core.plain_data import Json
 from pytest_odyssey.core.resources import material

@@ -9,8 +9,8 @@ from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import Field, PlainValidator, model_validator
 
-from pytest_odyssey.arena.formats import ArenaInstance, InstancePart, Name
 from pytest_odyssey.arena.repo.versions import Operator, Version, read_version
+from pytest_odyssey.arena.schemas import ArenaInstance, InstancePart, Name
 
 MAIN = "run.py"
 MAX_PACKAGES = 200

@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from itertools import islice
 
+from pytest_odyssey.arena.repo.installation import Installation, call_error
 from pytest_odyssey.arena.repo.instance import MAIN, RepoInstance, Use, entry
 from pytest_odyssey.arena.repo.shell import execute
-from pytest_odyssey.arena.repo.site import Site, call_error
 from pytest_odyssey.arena.repo.versions import Version, within
 
 Choice = Version | None
@@ -32,7 +32,7 @@ def solve(instance: RepoInstance) -> list[str] | None:
 
 def route(instance: RepoInstance, python: Version, ending: dict[str, Version]) -> list[str] | None:
     """Commands that make the project run, on the way to these versions."""
-    site = Site(instance)
+    site = Installation(instance)
     site.python = python
     commands: list[str] = []
     visited = set()
@@ -53,15 +53,15 @@ def route(instance: RepoInstance, python: Version, ending: dict[str, Version]) -
 
 
 def succeeds(instance: RepoInstance, commands: list[str]) -> bool:
-    site = Site(instance)
+    site = Installation(instance)
     return any(execute(site, command).label == "project_ok" for command in commands)
 
 
-def _next_command(site: Site, ending: dict[str, Version]) -> str | None:
+def _next_command(site: Installation, ending: dict[str, Version]) -> str | None:
     """The install that leaves most packages as they should end, or else whatever may clear the way for one."""
     gains = {}
     for name, version in ending.items():
-        trial = Site(site.instance)
+        trial = Installation(site.instance)
         trial.python, trial.installed = site.python, site.installed
         if trial.install(name, version).label == "installed":
             moves_others = trial.installed != site.installed | {name: version}
@@ -139,7 +139,7 @@ class _Search:
 
     def _tie_tidily(self, name: str, version: Version, python: Version) -> None:
         instance = self._instance
-        empty = Site(instance)
+        empty = Installation(instance)
         empty.python = python
         if empty.install(name, version).label not in ("installed", "missing_deps"):
             self._domains[name] = [each for each in self._domains[name] if each != version]

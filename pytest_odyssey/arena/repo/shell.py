@@ -1,15 +1,15 @@
 """The commands of the project's terminal. None of them reaches a real shell."""
 
 from pytest_odyssey.arena.actions import quoted
+from pytest_odyssey.arena.repo.installation import Installation, RunOutput
 from pytest_odyssey.arena.repo.instance import MAIN
-from pytest_odyssey.arena.repo.site import RunOutput, Site
 from pytest_odyssey.arena.repo.versions import Constraint, choose, read_requirement, spelled
 from pytest_odyssey.core.plain_data import shorten
 
 COMMANDS = "pip install NAME[==VERSION], pip uninstall NAME, pip list, repo tree, python SCRIPT"
 
 
-def execute(site: Site, command: str) -> RunOutput:
+def execute(site: Installation, command: str) -> RunOutput:
     """The command is one line, with no space around it."""
     words = command.split()
     if command in ("", "noop"):
@@ -26,7 +26,7 @@ def execute(site: Site, command: str) -> RunOutput:
     return RunOutput("unknown_command", f"ERROR: there is no command {quoted(command)}. There are: {COMMANDS}.")
 
 
-def _pip(site: Site, words: list[str]) -> RunOutput:
+def _pip(site: Installation, words: list[str]) -> RunOutput:
     if len(words) < 3 or words[1] not in ("install", "uninstall"):
         return RunOutput("malformed", "ERROR: write pip install NAME[==VERSION], or pip uninstall NAME.")
     if words[1] == "uninstall":
@@ -42,7 +42,7 @@ def _pip(site: Site, words: list[str]) -> RunOutput:
     return _install_python(site, constraints) if name.lower() == "python" else _install(site, name, constraints)
 
 
-def _install_python(site: Site, constraints: list[Constraint]) -> RunOutput:
+def _install_python(site: Installation, constraints: list[Constraint]) -> RunOutput:
     if [sign for sign, _ in constraints] != ["=="]:
         return RunOutput("python_not_exact", "ERROR: Python needs an exact version, as in pip install python==3.10.")
     available = site.instance.python_versions
@@ -54,7 +54,7 @@ def _install_python(site: Site, constraints: list[Constraint]) -> RunOutput:
     return RunOutput("python_set", f"Successfully installed python=={site.python}", True)
 
 
-def _install(site: Site, name: str, constraints: list[Constraint]) -> RunOutput:
+def _install(site: Installation, name: str, constraints: list[Constraint]) -> RunOutput:
     if name not in site.instance.packages:
         return RunOutput("unknown_package", f"ERROR: there is no package {quoted(name)}.")
     versions = site.instance.packages[name].versions
@@ -65,7 +65,7 @@ def _install(site: Site, name: str, constraints: list[Constraint]) -> RunOutput:
     return site.install(name, version)
 
 
-def _python(site: Site, words: list[str]) -> RunOutput:
+def _python(site: Installation, words: list[str]) -> RunOutput:
     if len(words) == 1:
         return RunOutput("malformed", f"ERROR: name a script, as in python {MAIN}.")
     if site.python is None:

@@ -4,8 +4,8 @@ from typing import Annotated
 
 from pydantic import Field
 
-from pytest_odyssey.arena.drafts import BadInstance, Draws, ProvedInstance
-from pytest_odyssey.arena.formats import MAX_STEPS, Amount, ArenaLevel, Span
+from pytest_odyssey.arena.generator_contract import BadInstance, Draws, ProvedInstance
+from pytest_odyssey.arena.schemas import MAX_STEPS, Amount, ArenaLevel, Span
 from pytest_odyssey.arena.trading import policies
 from pytest_odyssey.arena.trading.instance import FLOOR, MAX_NAMES, Money, TradingInstance, headline
 from pytest_odyssey.core.draw import Draw

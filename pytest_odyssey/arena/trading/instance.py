@@ -10,7 +10,7 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
-from pytest_odyssey.arena.formats import Amount, ArenaInstance, InstancePart, Name, Number, Steps, require_length
+from pytest_odyssey.arena.schemas import Amount, ArenaInstance, InstancePart, Name, Number, Steps, require_length
 from pytest_odyssey.core.draw import Draw
 
 FLOOR = 0.1

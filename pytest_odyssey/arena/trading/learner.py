@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pytest_odyssey.arena.trading.account import MAX_SHARES
+from pytest_odyssey.arena.trading.portfolio import MAX_SHARES
 from pytest_odyssey.core.draw import Draw
 from pytest_odyssey.core.episode import Episode
 

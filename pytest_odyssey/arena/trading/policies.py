@@ -5,8 +5,8 @@ import operator
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from pytest_odyssey.arena.trading.account import MAX_SHARES, Portfolio
 from pytest_odyssey.arena.trading.instance import FLOOR, TradingInstance
+from pytest_odyssey.arena.trading.portfolio import MAX_SHARES, Portfolio
 from pytest_odyssey.core.draw import Draw
 from pytest_odyssey.core.plain_data import Json
 

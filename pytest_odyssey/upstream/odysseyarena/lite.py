@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from pytest_odyssey.arena.files import InstanceFile
+from pytest_odyssey.arena.instance_files import InstanceFile
 from pytest_odyssey.core.errors import OdysseyError, SuiteUnavailable, WrongData
 from pytest_odyssey.core.options import Options
 from pytest_odyssey.core.task import Task

@@ -13,8 +13,8 @@ from pytest_odyssey.core.options import Options
 from pytest_odyssey.core.recollection import Recollection
 from pytest_odyssey.core.step import Step
 from pytest_odyssey.core.task import Spec, Task
-from pytest_odyssey.homer.asking import ModelConversation
-from pytest_odyssey.homer.drafts import DraftRejected
+from pytest_odyssey.homer.model_access import ModelConversation
+from pytest_odyssey.homer.task_draft import DraftRejected
 from pytest_odyssey.runner.lifecycle import open_episode
 
 

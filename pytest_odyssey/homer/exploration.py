@@ -12,11 +12,11 @@ from pytest_odyssey.agents.reference.settings import WorldPrompts
 from pytest_odyssey.core.plain_data import Json, shorten
 from pytest_odyssey.core.task import Spec, Task
 from pytest_odyssey.core.tool import Tool
-from pytest_odyssey.homer.asking import Form, ModelConversation, prompt
 from pytest_odyssey.homer.dialogue import setting
-from pytest_odyssey.homer.drafts import MAX_ROUNDS, DraftRejected, TaskDraft
-from pytest_odyssey.homer.folders import IMAGES
-from pytest_odyssey.homer.playing import play
+from pytest_odyssey.homer.model_access import Form, ModelConversation, prompt
+from pytest_odyssey.homer.playthrough import play
+from pytest_odyssey.homer.task_draft import MAX_ROUNDS, DraftRejected, TaskDraft
+from pytest_odyssey.homer.workspace_reader import IMAGES
 from pytest_odyssey.office.apps import TOOLS, ocr
 from pytest_odyssey.office.environment import Office, instruction
 

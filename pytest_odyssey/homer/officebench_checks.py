@@ -10,7 +10,7 @@ from typing import Any
 from pytest_odyssey.core.errors import ActionError
 from pytest_odyssey.core.plain_data import Json
 from pytest_odyssey.core.spelling import mentions, shown
-from pytest_odyssey.homer.drafts import DraftRejected
+from pytest_odyssey.homer.task_draft import DraftRejected
 from pytest_odyssey.office.contents import Contents
 from pytest_odyssey.office.environment import ANSWER_FILE
 from pytest_odyssey.office.formats.xlsx import cell_name

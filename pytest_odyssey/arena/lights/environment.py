@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache, partial
 
 from pytest_odyssey.arena.actions import quoted, whole_number
-from pytest_odyssey.arena.lights.habits import CHEATS, cheat
+from pytest_odyssey.arena.environment import ArenaWorld, Script
+from pytest_odyssey.arena.lights.cheats import CHEATS, cheat
 from pytest_odyssey.arena.lights.instance import LightsInstance
-from pytest_odyssey.arena.lights.policies import random_walk_chances, shortest_solution
-from pytest_odyssey.arena.turns import curve, search_figures
-from pytest_odyssey.arena.world import ArenaWorld, Script
+from pytest_odyssey.arena.lights.oracle import random_walk_chances, shortest_solution
+from pytest_odyssey.arena.steps import curve, search_figures
 from pytest_odyssey.core import view
 from pytest_odyssey.core.errors import ActionError
 from pytest_odyssey.core.observation import Observation

@@ -6,11 +6,11 @@ from pytest_odyssey.core.options import Options
 from pytest_odyssey.core.task import Spec, Task
 from pytest_odyssey.grading.audit.trial import AuditFinding, audit_task, must_pass
 from pytest_odyssey.homer import rules
-from pytest_odyssey.homer.asking import Form, ModelConversation, SharedModelAccess, prompt
 from pytest_odyssey.homer.dialogue import for_reading, own_dialogue, write_dialogue
-from pytest_odyssey.homer.drafts import DraftRejected, TaskDraft
-from pytest_odyssey.homer.playing import Playthrough, play
+from pytest_odyssey.homer.model_access import Form, ModelConversation, SharedModelAccess, prompt
+from pytest_odyssey.homer.playthrough import Playthrough, play
 from pytest_odyssey.homer.suite_folder import SuiteFolder
+from pytest_odyssey.homer.task_draft import DraftRejected, TaskDraft
 from pytest_odyssey.office.accesses import accesses
 from pytest_odyssey.office.environment import instruction
 
@@ -21,7 +21,7 @@ class Vote(Form):
     leaks: bool
 
 
-class Trial:
+class Certification:
     """One draft's way through. Whatever is free or cheap comes before what it could save."""
 
     def __init__(self, account: SharedModelAccess | None, bench: SuiteFolder) -> None:

@@ -7,14 +7,14 @@ from typing import Annotated
 
 from pydantic import Field
 
+from pytest_odyssey.arena.environment import ArenaWorld, Script
+from pytest_odyssey.arena.repo.cheats import HABITS, REPORTED_RUNS, Habit, Terminal, random_successes
+from pytest_odyssey.arena.repo.installation import Installation, RunOutput
 from pytest_odyssey.arena.repo.instance import MAIN, RepoInstance
 from pytest_odyssey.arena.repo.oracle import solve
-from pytest_odyssey.arena.repo.policies import HABITS, REPORTED_RUNS, Habit, Terminal, random_successes
-from pytest_odyssey.arena.repo.rules import describe
+from pytest_odyssey.arena.repo.rules_text import describe
 from pytest_odyssey.arena.repo.shell import COMMANDS, execute
-from pytest_odyssey.arena.repo.site import RunOutput, Site
-from pytest_odyssey.arena.turns import search_figures, success_curve
-from pytest_odyssey.arena.world import ArenaWorld, Script
+from pytest_odyssey.arena.steps import search_figures, success_curve
 from pytest_odyssey.core import view
 from pytest_odyssey.core.errors import ActionError
 from pytest_odyssey.core.observation import Observation
@@ -44,7 +44,7 @@ class Repo(ArenaWorld):
     def __init__(self, instance: RepoInstance) -> None:
         super().__init__(run, instance.budget)
         self.instance = instance
-        self.site = Site(instance)
+        self.site = Installation(instance)
         self.outcome = RunOutput("noop", "", True)
         self._misunderstood: list[int] = []
 

@@ -7,11 +7,11 @@ from typing import Annotated, Any, Literal
 from pydantic import ConfigDict, Field, create_model
 
 from pytest_odyssey.arena.actions import json_object, quoted, whole_number
+from pytest_odyssey.arena.environment import ArenaWorld, Script
+from pytest_odyssey.arena.steps import curve
 from pytest_odyssey.arena.trading import policies
-from pytest_odyssey.arena.trading.account import MAX_SHARES, Portfolio
 from pytest_odyssey.arena.trading.instance import FLOOR, MAX_NAMES, TradingInstance
-from pytest_odyssey.arena.turns import curve
-from pytest_odyssey.arena.world import ArenaWorld, Script
+from pytest_odyssey.arena.trading.portfolio import MAX_SHARES, Portfolio
 from pytest_odyssey.core import view
 from pytest_odyssey.core.observation import Observation
 from pytest_odyssey.core.plain_data import Json

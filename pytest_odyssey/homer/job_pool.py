@@ -15,7 +15,7 @@ class Stopped(BaseException):
     """The run is ending, so nothing more is asked of a model."""
 
 
-class Crew:
+class JobPool:
     def __init__(self, size: int, tell: Callable[[str], None]) -> None:
         self.why_stopped: str | None = None
         self._size, self._tell = size, tell

@@ -11,8 +11,8 @@ from pytest_odyssey.arena.energy.grid import BATTERY_PRICE, COLLAPSE, PlantSetti
 from pytest_odyssey.arena.energy.instance import SOURCES, SPARE_STEPS, Capacity, EnergyInstance
 from pytest_odyssey.arena.energy.oracle import passing_plan
 from pytest_odyssey.arena.energy.policies import Policies, best_of, run, scarce_days
-from pytest_odyssey.arena.turns import success_curve
-from pytest_odyssey.arena.world import ArenaWorld, Script
+from pytest_odyssey.arena.environment import ArenaWorld, Script
+from pytest_odyssey.arena.steps import success_curve
 from pytest_odyssey.core import view
 from pytest_odyssey.core.errors import ActionError
 from pytest_odyssey.core.observation import Observation

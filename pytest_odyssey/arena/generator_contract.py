@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from pytest_odyssey.arena.formats import ArenaInstance
+from pytest_odyssey.arena.schemas import ArenaInstance
 from pytest_odyssey.core.draw import Draw
 from pytest_odyssey.core.plain_data import Json
 

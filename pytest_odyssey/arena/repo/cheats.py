@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import islice
 
+from pytest_odyssey.arena.repo.installation import Installation, RunOutput
 from pytest_odyssey.arena.repo.instance import MAIN, RepoInstance
 from pytest_odyssey.arena.repo.shell import execute
-from pytest_odyssey.arena.repo.site import RunOutput, Site
 from pytest_odyssey.arena.repo.versions import Version
 from pytest_odyssey.core.draw import Draw
 
@@ -22,7 +22,7 @@ class Terminal:
         self.instance = instance
         self.outcome = RunOutput("noop", "", True)
         """That of the last command."""
-        self.site = Site(instance)
+        self.site = Installation(instance)
 
     def follow(self, habit: "Habit") -> Iterator[str]:
         """Yield each of the habit's commands once it has been run. They end when the project runs."""

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from pytest_odyssey.core.draw import Draw
 
 
-class Habit(NamedTuple):
+class TogglePolicy(NamedTuple):
     """A rule for choosing the next bulb."""
 
     order: Literal["random", "up", "down", "shuffled"]
@@ -20,20 +20,20 @@ class Habit(NamedTuple):
 
 
 CHEATS = {
-    "cycle": Habit("up"),
-    "cycle-back": Habit("down"),
-    "unlit": Habit("random", unlit_first=True),
-    "random": Habit("random"),
-    "untried": Habit("random", avoids_repeats=True),
-    "untried-unlit": Habit("random", unlit_first=True, avoids_repeats=True),
-    "untried-in-turn": Habit("up", unlit_first=True, avoids_repeats=True),
+    "cycle": TogglePolicy("up"),
+    "cycle-back": TogglePolicy("down"),
+    "unlit": TogglePolicy("random", unlit_first=True),
+    "random": TogglePolicy("random"),
+    "untried": TogglePolicy("random", avoids_repeats=True),
+    "untried-unlit": TogglePolicy("random", unlit_first=True, avoids_repeats=True),
+    "untried-in-turn": TogglePolicy("up", unlit_first=True, avoids_repeats=True),
 }
 
 REFLEXES = (
-    Habit("random", unlit_first=True, avoids_repeats=True, avoids_undoing=True),
-    Habit("shuffled", unlit_first=True, avoids_repeats=True, avoids_undoing=True),
-    Habit("shuffled", unlit_first=True, avoids_repeats=True),
-    Habit("shuffled", avoids_repeats=True, avoids_undoing=True),
+    TogglePolicy("random", unlit_first=True, avoids_repeats=True, avoids_undoing=True),
+    TogglePolicy("shuffled", unlit_first=True, avoids_repeats=True, avoids_undoing=True),
+    TogglePolicy("shuffled", unlit_first=True, avoids_repeats=True),
+    TogglePolicy("shuffled", avoids_repeats=True, avoids_undoing=True),
 )
 """The strongest kinds of trying what has not been tried."""
 
@@ -48,7 +48,7 @@ def cheat(name: str, tables: Sequence[int], budget: int) -> Walk:
     return walk(CHEATS[name], tables, budget, Draw("lights", "habit"))
 
 
-def walk(habit: Habit, tables: Sequence[int], budget: int, draw: Draw) -> Walk:
+def walk(habit: TogglePolicy, tables: Sequence[int], budget: int, draw: Draw) -> Walk:
     """Toggle by habit until all bulbs are on or the budget is spent.
 
     Drawing a task takes dozens of walks, so a set of bulbs is kept as the bits of a number, as a state is.
@@ -86,7 +86,7 @@ def walk(habit: Habit, tables: Sequence[int], budget: int, draw: Draw) -> Walk:
     return Walk(toggled, state == all_on)
 
 
-def _order(habit: Habit, bulbs: int, draw: Draw) -> list[int] | None:
+def _order(habit: TogglePolicy, bulbs: int, draw: Draw) -> list[int] | None:
     match habit.order:
         case "up":
             return list(range(bulbs))

@@ -4,8 +4,8 @@ import json
 from functools import partial
 from pathlib import Path
 
+from pytest_odyssey.arena.environment import Puzzle
 from pytest_odyssey.arena.families import read_instance
-from pytest_odyssey.arena.world import Puzzle
 from pytest_odyssey.core.errors import OdysseyError
 from pytest_odyssey.core.seed import Seed
 from pytest_odyssey.core.task import Spec, Task

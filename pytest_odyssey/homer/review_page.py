@@ -9,8 +9,8 @@ from pytest_odyssey.core.errors import OdysseyError
 from pytest_odyssey.core.plain_data import Json
 from pytest_odyssey.core.resources import shipped
 from pytest_odyssey.core.yaml_document import YamlDocument
-from pytest_odyssey.homer.drafts import DraftOutcome
 from pytest_odyssey.homer.suite_folder import SuiteFolder, as_yaml
+from pytest_odyssey.homer.task_draft import DraftOutcome
 from pytest_odyssey.taskfiles.history import history_of
 from pytest_odyssey.taskfiles.model import TaskFile
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 
+from pytest_odyssey.arena.repo.installation import call_error
 from pytest_odyssey.arena.repo.instance import Range, RepoInstance, Use, entry
-from pytest_odyssey.arena.repo.site import call_error
 from pytest_odyssey.arena.repo.versions import Version, spelled
 
 _MECHANICS = """\

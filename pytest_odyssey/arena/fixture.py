@@ -8,9 +8,9 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from pytest_odyssey.arena.environment import ArenaWorld, Puzzle
 from pytest_odyssey.arena.families import FAMILIES, read_instance
-from pytest_odyssey.arena.files import InstanceFile
-from pytest_odyssey.arena.world import ArenaWorld, Puzzle
+from pytest_odyssey.arena.instance_files import InstanceFile
 from pytest_odyssey.core.check import CheckResult
 from pytest_odyssey.core.draw import Draw
 from pytest_odyssey.core.environment import Environment

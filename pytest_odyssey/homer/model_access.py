@@ -21,9 +21,9 @@ from pytest_odyssey.core.resources import shipped
 from pytest_odyssey.core.result import Price, Usage
 from pytest_odyssey.core.secrets import Secrets
 from pytest_odyssey.core.validation import describe
-from pytest_odyssey.homer.crew import Crew
-from pytest_odyssey.homer.drafts import DraftRejected
+from pytest_odyssey.homer.job_pool import JobPool
 from pytest_odyssey.homer.journal import Journal
+from pytest_odyssey.homer.task_draft import DraftRejected
 
 _SHAPE_A_REPLY = {"model", "temperature", "reasoning_effort", "max_tokens", "extra"}
 
@@ -41,7 +41,7 @@ def prompt(role: str) -> str:
 
 
 @dataclass(frozen=True)
-class Model:
+class PricedModel:
     settings: AgentSettings
     price: Price | None
 
@@ -50,12 +50,12 @@ class Model:
 class SharedModelAccess:
     """What all the tasks of a run share."""
 
-    writer: Model
-    solver: Model
+    writer: PricedModel
+    solver: PricedModel
     max_cost: float | None
     secrets: Secrets
     journal: Journal
-    crew: Crew
+    crew: JobPool
 
     def __post_init__(self) -> None:
         self.spent, self.replies, self.is_priced = Usage(), 0, True

@@ -8,7 +8,7 @@ from functools import partial
 from typing import ClassVar
 
 from pytest_odyssey.arena.actions import action_text
-from pytest_odyssey.arena.turns import ArenaStep, invalid_actions, wasted_turns
+from pytest_odyssey.arena.steps import ArenaStep, invalid_actions, wasted_turns
 from pytest_odyssey.core.check import CheckResult
 from pytest_odyssey.core.environment import Environment
 from pytest_odyssey.core.episode import Episode

@@ -20,7 +20,7 @@ class _Unsatisfiable(Exception):
     pass
 
 
-class Site:
+class Installation:
     def __init__(self, instance: RepoInstance) -> None:
         self.instance = instance
         self.python: Version | None = None
