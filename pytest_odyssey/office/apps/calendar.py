@@ -12,6 +12,7 @@ from pytest_odyssey.office.apps.results import counted, paged
 from pytest_odyssey.office.formats import agenda_edit, ics
 from pytest_odyssey.office.formats.agenda import YEAR, Agenda, Showing, zone_name
 from pytest_odyssey.office.formats.ics import CalendarEvent
+from pytest_odyssey.office.formats.ics_incremental import with_event
 from pytest_odyssey.office.formats.reading import xml_safe
 from pytest_odyssey.office.name_resolution import resolve
 from pytest_odyssey.office.tool_context import ToolContext
@@ -78,9 +79,8 @@ def calendar_create_event(
     )
     path = f"calendar/{person}.ics"
     contents = desk.contents
-    calendar = ics.load(path, contents.bytes(path) if path in contents.files else None)
-    ics.add_event(calendar, event, desk.now)
-    desk.write({path: ics.save(path, calendar)})
+    content = contents.bytes(path) if path in contents.files else None
+    desk.write({path: with_event(path, content, event, desk.now)})
     return f"Added to the calendar of {person}{'' if person in known else ', who is new to this office'}."
 
 

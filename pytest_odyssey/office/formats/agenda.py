@@ -11,6 +11,7 @@ from typing import Any
 from pytest_odyssey.core.plain_data import shorten
 from pytest_odyssey.office.formats import ics
 from pytest_odyssey.office.formats.ics import CalendarEvent
+from pytest_odyssey.office.formats.ics_incremental import load_read_only
 from pytest_odyssey.office.formats.reading import Unreadable, reading
 from pytest_odyssey.office.limits import MAX_OCCURRENCES
 
@@ -56,10 +57,10 @@ class Showing:
 class Agenda:
     """A parsed calendar. With no `zone`, the office's clock is taken for UTC."""
 
-    def __init__(self, path: str, content: bytes, zone: tzinfo | None) -> None:
+    def __init__(self, path: str, content: bytes, zone: tzinfo | None, *, read_only: bool = False) -> None:
         self.path = path
         self.zone = zone or UTC
-        self.calendar = ics.load(path, content)
+        self.calendar = load_read_only(path, content) if read_only else ics.load(path, content)
         self.series: list[Series] = []
         self.singles: list[Showing] = []
         with reading(path, "a calendar"):
@@ -186,7 +187,7 @@ class Agenda:
 @lru_cache(maxsize=128)
 def of(path: str, content: bytes, zone: tzinfo | None) -> Agenda:
     """For reading only, since it is shared."""
-    return Agenda(path, content, zone)
+    return Agenda(path, content, zone, read_only=True)
 
 
 @lru_cache(maxsize=128)

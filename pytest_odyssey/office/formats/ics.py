@@ -61,15 +61,20 @@ def save(path: str, calendar: Any) -> bytes:
 
 
 def add_event(calendar: Any, event: CalendarEvent, now: datetime) -> None:
+    calendar.add_component(new_component(event, len(calendar.subcomponents), now))
+
+
+def new_component(event: CalendarEvent, position: int, now: datetime) -> Any:
+    """Return the event as an `icalendar.Event`. Its position in the calendar keeps its UID apart from a twin's."""
     import icalendar
 
     component = icalendar.Event()
-    mark = hashlib.sha256(f"{event}{len(calendar.subcomponents)}".encode()).hexdigest()[:24]
+    mark = hashlib.sha256(f"{event}{position}".encode()).hexdigest()[:24]
     component.add("uid", f"{mark}@example.com")
     component.add("dtstamp", now.replace(tzinfo=UTC))
     set_fields(component, summary=event.summary, dtstart=event.start, dtend=event.end)
     set_fields(component, description=event.description, location=event.location)
-    calendar.add_component(component)
+    return component
 
 
 def set_fields(component: Any, **fields: str | date | None) -> None:
