@@ -1,4 +1,9 @@
-"""What makes a workspace look lived in: files, mail and events that have nothing to do with the job."""
+"""Adds files, mail and events that have nothing to do with the job, so that a task's workspace looks lived in.
+
+The texts come from `fixtures/office/clutter.yaml`.
+"""
+
+from collections.abc import Sequence
 
 from pytest_odyssey.core.resources import material
 from pytest_odyssey.office.authoring.world import World
@@ -9,24 +14,42 @@ from pytest_odyssey.people.names import NameSupply
 
 
 def add_clutter(world: World, *, events: bool) -> None:
-    """Leave out `events` where the job reads or writes calendars, since they would change who is free."""
-    draw, bank = world.draw.fork("clutter"), material("office/clutter.yaml")
-    strangers = NameSupply(draw, world.names)
-    for each in draw.sample(bank["files"], draw.integer(3, 4)):
-        blanks, path = Blanks(draw, strangers, world.today), f"data/{each['path']}"
-        if path in world.files:
-            continue
-        lines = [line.format_map(blanks) for line in each["lines"]]
-        if path.endswith(".xlsx"):
-            rows = [[int(cell) if cell.isdecimal() else cell for cell in line.split(" | ")] for line in lines]
-            world.sheet(path, "Sheet1", rows, needed=False)
-        elif path.endswith(".txt"):
-            world.text(path, "\n".join(lines) + "\n", needed=False)
-        else:
-            world.document(path, [Heading(lines[0]), *lines[1:]], needed=False)
-    for subject, body in draw.sample(bank["mails"], draw.integer(2, 4)):
-        blanks = Blanks(draw, strangers, world.today)
-        world.mail(blanks["person"], subject, f"{body}\n\n{{first}}".format_map(blanks), needed=False)
-    for title in draw.sample(bank["events"], 3) if events else ():
-        start = at(world.workday(draw.integer(-4, 8)), draw.integer(9, 16))
-        world.event([world.user], title, start, 30, needed=False)
+    """Add a few files and mails, and with `events`, a few events in the user's calendar.
+
+    A job that involves calendars should get no events, because they would change who is free when.
+    """
+    templates = material("office/clutter.yaml")
+    draw = world.draw.fork("clutter")
+    names = NameSupply(draw, taken=world.names)
+
+    for template in draw.sample(templates["files"], draw.integer(3, 4)):
+        path = f"data/{template['path']}"
+        if path not in world.files:
+            blanks = Blanks(draw, names, world.today)
+            _add_file(world, path, [line.format_map(blanks) for line in template["lines"]])
+
+    for subject, body in draw.sample(templates["mails"], draw.integer(2, 4)):
+        blanks = Blanks(draw, names, world.today)
+        sender = blanks["person"]
+        signed_body = body + "\n\n{first}"
+        world.mail(sender, subject, signed_body.format_map(blanks), needed=False)
+
+    if events:
+        for title in draw.sample(templates["events"], 3):
+            start = at(world.workday(draw.integer(-4, 8)), hour=draw.integer(9, 16))
+            world.event([world.user], title, start, minutes=30, needed=False)
+
+
+def _add_file(world: World, path: str, lines: Sequence[str]) -> None:
+    if path.endswith(".xlsx"):
+        world.sheet(path, "Sheet1", [_cells(line) for line in lines], needed=False)
+    elif path.endswith(".txt"):
+        world.text(path, "\n".join(lines) + "\n", needed=False)
+    else:
+        title, *paragraphs = lines
+        world.document(path, [Heading(title), *paragraphs], needed=False)
+
+
+def _cells(line: str) -> list[int | str]:
+    """Split a line such as "Pens | 12" into the cells of a row."""
+    return [int(cell) if cell.isdecimal() else cell for cell in line.split(" | ")]

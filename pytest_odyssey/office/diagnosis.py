@@ -1,7 +1,11 @@
-"""Why an office episode failed, by rule. A failure that fits no rule gets no label."""
+"""Explains why an office episode failed, with labels such as "wrong value" or "needed file never read".
+
+The labels come from fixed rules, and a failure that fits no rule gets none. They never affect the outcome or the
+reward.
+"""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
@@ -10,25 +14,33 @@ from pytest_odyssey.core.plain_data import shorten
 from pytest_odyssey.core.result import Diagnosis
 from pytest_odyssey.core.step import Step
 from pytest_odyssey.grading.diagnoses import ACTION_MISSING, DAMAGE, GAVE_UP, WRONG_VALUE, out_of_steps, unfinished
-from pytest_odyssey.office.accesses import ANSWER, CALENDAR, MAIL, Access, accesses, places, ran_command
+from pytest_odyssey.office.accesses import ANSWER, CALENDAR, MAIL, Access, accesses, places_of, ran_command
 from pytest_odyssey.office.checks import Answered, Booked, NoOfficeDamage, OfficeCheck, Sent, Unbooked
 from pytest_odyssey.office.checks.changes import EndState, WorkspaceChange
-from pytest_odyssey.office.faulty_steps import damaging_step, only_writing_step, wrong_step
-from pytest_odyssey.office.step_view import changed_paths
+from pytest_odyssey.office.contents import changed_paths
+from pytest_odyssey.office.faulty_steps import damaging_step, earliest, only_writing_step, wrong_step
 from pytest_odyssey.office.timeline import Timeline
 
-_SUFFIXES = {"excel": ".xlsx", "word": ".docx", "pdf": ".pdf"}
+_APP_BY_SUFFIX = {".xlsx": "excel", ".docx": "word", ".pdf": "pdf"}
+_MAX_DETAIL_CHARACTERS = 300
 
 
 @dataclass(frozen=True)
 class Expectation:
-    """What a right solution involves. Where it is not known, only the trace itself is judged."""
+    """An expectation says what a right solution involves. With an empty one, only the steps themselves are judged."""
 
     sources: Sequence[str] = ()
-    """The paths that must be read, and MAIL or CALENDAR."""
+    """The places that must be read: paths, MAIL and CALENDAR."""
     checks: Sequence[OfficeCheck] = ()
     stale: Sequence[OfficeCheck] = ()
-    """What would be wanted if a revised fact still stood."""
+    """The checks that would apply instead if a fact that the user revised still held."""
+
+
+@dataclass
+class _FailedCheck:
+    check: OfficeCheck
+    step: int | None = None
+    """The number of the step at fault, if one can be named."""
 
 
 def diagnose(
@@ -39,106 +51,168 @@ def diagnose(
     results: Sequence[CheckResult],
     max_steps: int,
 ) -> list[Diagnosis]:
+    """Return the causes of an episode's failure, or nothing if all its check `results` passed."""
     if results and all(result.passed for result in results):
         return []
-    failed = [check for check in expectation.checks if not check.evaluate(office).passed]
-    touched = [touch for step in steps for touch in accesses(step)]
-    written = {touch.place for touch in touched if touch.writes}
-    written |= {place for path in changed_paths(office.start, office.contents) for place in places(path)}
-    written |= {ANSWER} if office.answer else set()
-    found, blamed = list(_wrong_tools(steps, touched)), {}
+    failures = [_FailedCheck(check) for check in expectation.checks if not check.evaluate(office).passed]
+    all_accesses: list[Access] = []
+    for step in steps:
+        all_accesses += accesses(step)
+    written = _written_places(office, all_accesses)
+
+    # What the agent did wrong.
+    wrong_tools = _wrong_tool(steps, all_accesses)
+    mistakes: list[Diagnosis] = []
     if expectation.checks and written:
         timeline = Timeline(office, people, steps)
-        blamed = {index: wrong_step(check, timeline, expectation.checks) for index, check in enumerate(failed)}
+        for failure in failures:
+            failure.step = wrong_step(failure.check, timeline, expectation.checks)
         damage = list(_damage(office, expectation, timeline))
-        found += [*_wrong_work(timeline, expectation, failed, blamed, written, damage), *damage]
+        mistakes += _superseded_fact(timeline, expectation, failures, written, damage)
+        if not mistakes:
+            mistakes += _wrong_values(timeline, failures, written, damage)
+        mistakes += damage
+    diagnoses = wrong_tools + mistakes
 
-    ending = steps[-1].call.tool if steps and steps[-1].call else ""
-    if ending == "system_got_stuck":
-        return [*found, Diagnosis(GAVE_UP, steps[-1].number, "it said that it was stuck")]
-    if len(steps) >= max_steps and not ending.startswith("system_"):
-        return [*found, out_of_steps(max_steps)]
-    if failed and not written:
-        return [*found, unfinished(steps, max_steps)]
-    if failed and not any(map(ran_command, steps)):  # a command may have read anything
-        first_wrong = min((cause.step for cause in found if cause.step and cause.label != "wrong tool"), default=None)
-        found += _unread(expectation, touched, first_wrong)
-    for index, check in enumerate(failed):
-        if _target(check) not in written and not blamed.get(index):
-            found.append(Diagnosis(ACTION_MISSING, None, check.name, _kind(_target(check))))
-    return found
+    # If it stopped early, that explains whatever it left undone.
+    last_tool = steps[-1].call.tool if steps and steps[-1].call else ""
+    if last_tool == "system_got_stuck":
+        return [*diagnoses, Diagnosis(GAVE_UP, steps[-1].number, "it said that it was stuck")]
+    if len(steps) >= max_steps and not last_tool.startswith("system_"):
+        return [*diagnoses, out_of_steps(max_steps)]
+    if failures and not written:
+        return [*diagnoses, unfinished(steps, max_steps)]
+
+    # What it left undone. A shell command may have read anything, so after one no file counts as unread.
+    if failures and not any(ran_command(step) for step in steps):
+        first_mistake = earliest(mistake.step for mistake in mistakes)
+        diagnoses += _unread_sources(expectation, all_accesses, first_mistake)
+    for failure in failures:
+        place = _place_checked_by(failure.check)
+        if place not in written and not failure.step:
+            diagnoses.append(Diagnosis(ACTION_MISSING, None, failure.check.name, _kind_of(place)))
+    return diagnoses
 
 
-def _target(check: OfficeCheck) -> str:
+def _written_places(office: EndState, all_accesses: Sequence[Access]) -> set[str]:
+    """Return the places that the agent wrote to, as its steps or the end state show."""
+    written = {access.place for access in all_accesses if access.writes}
+    for path in changed_paths(office.start, office.contents):
+        written.update(places_of(path))
+    if office.answer:
+        written.add(ANSWER)
+    return written
+
+
+def _place_checked_by(check: OfficeCheck) -> str:
     if isinstance(check, Booked | Unbooked):
         return CALENDAR
-    if isinstance(check, Answered):
-        return ANSWER
-    return MAIL if isinstance(check, Sent) else getattr(check, "path", ANSWER)
+    if isinstance(check, Sent):
+        return MAIL
+    return getattr(check, "path", ANSWER)
 
 
-def _kind(place: str) -> str:
-    return PurePosixPath(place).suffix.removeprefix(".").lower() or place
+def _kind_of(place: str) -> str:
+    """Return the word under which reports group a place: a file's extension, or "mail", "calendar" or "answer"."""
+    extension = PurePosixPath(place).suffix.removeprefix(".").lower()
+    return extension or place
 
 
-def _wrong_work(
+def _superseded_fact(
     timeline: Timeline,
     expectation: Expectation,
-    failed: Sequence[OfficeCheck],
-    blamed: Mapping[int, int | None],
+    failures: Sequence[_FailedCheck],
     written: set[str],
     damage: Sequence[Diagnosis],
+) -> list[Diagnosis]:
+    """Return one diagnosis if the agent's work would have been right before the user revised a fact, or else none."""
+    if not failures:
+        return []
+    for stale_check in expectation.stale:
+        place = _place_checked_by(stale_check)
+        if place in written and stale_check.evaluate(timeline.end).passed:
+            suspects = [failure.step for failure in failures]
+            suspects += [diagnosis.step for diagnosis in damage]
+            # The work was finished, so whatever a text lacks is the fault of the step that wrote it.
+            suspects += [only_writing_step(failure.check, timeline) for failure in failures]
+            detail = f"{stale_check.name}, but as it stood before the user's change"
+            return [Diagnosis("superseded fact used", earliest(suspects), detail, _kind_of(place))]
+    return []
+
+
+def _wrong_values(
+    timeline: Timeline, failures: Sequence[_FailedCheck], written: set[str], damage: Sequence[Diagnosis]
 ) -> Iterator[Diagnosis]:
-    """One diagnosis for each step at fault, unless the work is all of a piece with a fact that was superseded."""
-    office = timeline.end
-    if not failed:
-        return
-    for check in expectation.stale:
-        if _target(check) in written and check.evaluate(office).passed:
-            suspects = [*blamed.values(), *(cause.step for cause in damage)]
-            suspects += [only_writing_step(missed, timeline) for missed in failed]
-            first = min(filter(None, suspects), default=None)
-            detail = f"{check.name}, but as it stood before the user's change"
-            yield Diagnosis("superseded fact used", first, detail, _kind(_target(check)))
-            return
-    told = {cause.step for cause in damage}
-    for index, check in enumerate(failed):
-        is_wrong_answer = isinstance(check, Answered) and ANSWER in written
-        if (blamed[index] and blamed[index] not in told) or (is_wrong_answer and not blamed[index]):
-            told.add(blamed[index])
-            problem = check.evaluate(office).detail.partition("\n")[0]
-            yield Diagnosis(WRONG_VALUE, blamed[index], shorten(problem, 300), _kind(_target(check)))
+    """Yield one diagnosis for each step at fault that has none for damage, and one for a wrong answer with no step."""
+    reported_steps = {diagnosis.step for diagnosis in damage}
+    for failure in failures:
+        if failure.step:
+            should_report = failure.step not in reported_steps
+        else:
+            should_report = isinstance(failure.check, Answered) and ANSWER in written
+        if should_report:
+            reported_steps.add(failure.step)
+            first_problem, _, _ = failure.check.evaluate(timeline.end).detail.partition("\n")
+            detail = shorten(first_problem, _MAX_DETAIL_CHARACTERS)
+            yield Diagnosis(WRONG_VALUE, failure.step, detail, _kind_of(_place_checked_by(failure.check)))
 
 
-def _unread(expectation: Expectation, touched: Sequence[Access], first_wrong: int | None) -> Iterator[Diagnosis]:
+def _unread_sources(
+    expectation: Expectation, all_accesses: Sequence[Access], first_mistake: int | None
+) -> Iterator[Diagnosis]:
+    """Yield a diagnosis for each needed source that was never read, or was read only after the first mistake."""
     for source in expectation.sources:
-        read = next((touch.step for touch in touched if touch.place == source and not touch.writes), None)
-        if read is None:
-            yield Diagnosis("needed file never read", first_wrong, source, _kind(source))
-        elif first_wrong and first_wrong < read:
-            yield Diagnosis("wrote before reading", first_wrong, f"{source} was read at step {read}", _kind(source))
+        first_read = earliest(access.step for access in all_accesses if access.place == source and not access.writes)
+        if first_read is None:
+            yield Diagnosis("needed file never read", first_mistake, source, _kind_of(source))
+        elif first_mistake and first_mistake < first_read:
+            detail = f"{source} was read at step {first_read}"
+            yield Diagnosis("wrote before reading", first_mistake, detail, _kind_of(source))
 
 
 def _damage(office: EndState, expectation: Expectation, timeline: Timeline) -> Iterator[Diagnosis]:
-    damaged: dict[str, list[WorkspaceChange]] = defaultdict(list)
+    """Yield a diagnosis for each place that has changes which the task did not ask for."""
+    changes_by_place: dict[str, list[WorkspaceChange]] = defaultdict(list)
     for change in NoOfficeDamage(checks=expectation.checks).damage(office):
-        damaged[MAIL if change.kind == "mail sent" else CALENDAR if change.event else change.where].append(change)
-    for place, changes in damaged.items():
-        yield Diagnosis(DAMAGE, damaging_step(changes, timeline), changes[0].detail, _kind(place))
+        if change.kind == "mail sent":
+            place = MAIL
+        elif change.event:
+            place = CALENDAR
+        else:
+            place = change.where
+        changes_by_place[place].append(change)
+    for place, changes in changes_by_place.items():
+        yield Diagnosis(DAMAGE, damaging_step(changes, timeline), changes[0].detail, _kind_of(place))
 
 
-def _wrong_tools(steps: Sequence[Step], touched: Sequence[Access]) -> Iterator[Diagnosis]:
-    """One app's tool on another app's file, which no later step then reached with the right one."""
+def _wrong_tool(steps: Sequence[Step], all_accesses: Sequence[Access]) -> list[Diagnosis]:
+    """Return a diagnosis for the first refused use of one app's tool on another app's file, or else none.
+
+    It does not count if a later step reached the file after all, or ran a shell command that may have.
+    """
     for step in steps:
         if step.observation.ok or step.call is None:
             continue
-        app = step.call.tool.partition("_")[0]
-        for touch in accesses(step, refused=True)[:1]:
-            suffix = PurePosixPath(touch.place).suffix.lower()
-            is_foreign = suffix in _SUFFIXES.values() and suffix != _SUFFIXES.get(app, suffix)
-            is_foreign |= suffix in _SUFFIXES.values() and step.call.tool in ("files_write", "files_read")
-            mended = (each for each in touched if each.step > step.number and each.writes == touch.writes)
-            is_foreign &= not any(map(ran_command, steps[step.number :]))  # which may have reached it
-            if is_foreign and all(each.place != touch.place for each in mended):
-                yield Diagnosis("wrong tool", step.number, f"{step.call.tool} on {touch.place}", _kind(touch.place))
-                return
+        attempts = accesses(step, refused=True)
+        if not attempts or not _is_wrong_tool_for(attempts[0].place, step.call.tool):
+            continue
+        attempt = attempts[0]
+        later_accesses = [access for access in all_accesses if access.step > step.number]
+        was_reached = any(
+            access.place == attempt.place and access.writes == attempt.writes for access in later_accesses
+        )
+        later_steps = steps[step.number :]  # step numbers count from 1
+        if not was_reached and not any(ran_command(later) for later in later_steps):
+            detail = f"{step.call.tool} on {attempt.place}"
+            return [Diagnosis("wrong tool", step.number, detail, _kind_of(attempt.place))]
+    return []
+
+
+def _is_wrong_tool_for(path: str, tool: str) -> bool:
+    """Return whether the file is a workbook, document or PDF, and the tool is for another format."""
+    right_app = _APP_BY_SUFFIX.get(PurePosixPath(path).suffix.lower())
+    if right_app is None:
+        return False
+    app, _, _ = tool.partition("_")
+    is_for_another_format = app in _APP_BY_SUFFIX.values() and app != right_app
+    return is_for_another_format or tool in ("files_write", "files_read")

@@ -1,10 +1,11 @@
-"""How two versions of a file differ, in anything that a person could see.
+"""Lists the differences between two versions of a file, for the checks on damage and on copies.
 
-Workbooks and documents are compared by what they hold, since the same one can be saved in many ways.
+Any difference that a person could see counts. Workbooks and documents are compared by what they hold and not by their
+bytes, because the same one can be saved in many ways.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from itertools import zip_longest
 from pathlib import PurePosixPath
@@ -16,123 +17,177 @@ from pytest_odyssey.office.formats import docx
 from pytest_odyssey.office.formats.workbook.inventory import Feature
 from pytest_odyssey.office.formats.xlsx import SUFFIXES, cell_name
 
-_TIED_TO_ROWS = ("merged cells", "hidden rows", "sparkline", "validation", "conditional format")
-"""These go when the rows that they are on are deleted."""
-_ROW_NUMBER = re.compile(r"(?<=[A-Z$])\d+\b")
+_FEATURES_TIED_TO_ROWS = ("merged cells", "hidden rows", "sparkline", "validation", "conditional format")
+"""The kinds of workbook feature that rightly disappear when their rows are deleted."""
+_ROW_NUMBER = re.compile(r"(?<=[A-Z$])\d+\b")  # the 12 of B12 or $B$12
 
 
 @dataclass(frozen=True)
 class FileDifference:
+    """This record describes one way in which a file differs from its earlier version."""
+
     kind: Literal["file altered", "part altered", "sheet added", "cell"]
-    """A file is altered in its text. A part is whatever else it holds, such as formatting or a chart."""
+    """`file altered` is a change of text or a lost sheet. `part altered` is one of formatting, a chart or the like."""
     detail: str
-    """It follows the file's name."""
+    """The rest of a sentence that starts with the file's name, such as "was altered"."""
     sheet: str = ""
     row: int = 0
     column: int = 0
 
 
 def differences(before: Contents, old_path: str, after: Contents, new_path: str) -> Iterator[FileDifference]:
-    """Raises Unreadable."""
-    old, new, suffix = before.bytes(old_path), after.bytes(new_path), PurePosixPath(old_path).suffix.lower()
-    if old == new:
+    """Yield the differences between `old_path` in one workspace and `new_path` in another. Raises Unreadable."""
+    old_bytes = before.bytes(old_path)
+    new_bytes = after.bytes(new_path)
+    if old_bytes == new_bytes:
         return
+    suffix = PurePosixPath(old_path).suffix.lower()
     if suffix in SUFFIXES:
-        yield from _in_workbook(before, old_path, after, new_path)
+        yield from _workbook_differences(before, old_path, after, new_path)
         return
-    if _lines(before.text(old_path)) != _lines(after.text(new_path)):
+    if _words_by_line(before.text(old_path)) != _words_by_line(after.text(new_path)):
         yield FileDifference("file altered", "was altered")
-    elif suffix in (".pdf", ".eml", ".ics"):  # no tool edits these in place, so it is another file
+    elif suffix in (".pdf", ".eml", ".ics"):
+        # No tool saves these again unchanged, so other bytes mean another file.
         yield FileDifference("part altered", "was replaced by another file with the same text")
     if suffix == ".docx":
-        yield from _in_document(docx.makeup(old_path, old), docx.makeup(new_path, new))
+        yield from _document_differences(docx.makeup(old_path, old_bytes), docx.makeup(new_path, new_bytes))
 
 
-def _lines(text: str) -> list[list[str]]:
+def _words_by_line(text: str) -> list[list[str]]:
     return [line.split() for line in text.splitlines() if line.strip()]
 
 
-def _in_document(before: docx.Makeup, after: docx.Makeup) -> Iterator[FileDifference]:
-    """A paragraph whose text has changed is for the checks on text to judge."""
+def _document_differences(before: docx.Makeup, after: docx.Makeup) -> Iterator[FileDifference]:
+    """Yield what a document lost besides text. A paragraph whose text changed is left to the checks on text."""
     for text, looks in before.looks.items():
         if text in after.looks and looks.isdisjoint(after.looks[text]):
             yield FileDifference("part altered", f"has other formatting, links, comments or pictures in {quoted(text)}")
             break
-    for kind in dict.fromkeys(kind for kind, _ in before.belongings - after.belongings):
+    lost_belongings = before.belongings - after.belongings
+    for kind in dict.fromkeys(kind for kind, _ in lost_belongings):
         yield FileDifference("part altered", f"lost {kind}")
 
 
-def _in_workbook(start: Contents, old_path: str, end: Contents, new_path: str) -> Iterator[FileDifference]:
-    before, after = start.workbook(old_path), end.workbook(new_path)
-    kept = [name for name in before if name in after]
-    for name in after:
-        if name not in before:
+def _workbook_differences(before: Contents, old_path: str, after: Contents, new_path: str) -> Iterator[FileDifference]:
+    old_sheets = before.workbook(old_path)
+    new_sheets = after.workbook(new_path)
+    yield from _sheet_list_differences(old_sheets, new_sheets)
+
+    kept_sheets = [name for name in old_sheets if name in new_sheets]
+    value_differences: list[FileDifference] = []
+    for name in kept_sheets:
+        value_differences += _value_differences(old_sheets[name], new_sheets[name])
+    yield from value_differences
+    for name in kept_sheets:
+        yield from _note_differences(old_sheets[name], new_sheets[name])
+        yield from _lost_formatting(old_sheets[name], new_sheets[name])
+
+    # If cells have changed, rows may have moved, and the features on them have then rightly moved too.
+    ignore_rows = bool(value_differences)
+    old_features = _grouped_features(before, old_path, kept_sheets, ignore_rows=ignore_rows)
+    new_features = _grouped_features(after, new_path, kept_sheets, ignore_rows=ignore_rows)
+    shortened_sheets = {name for name in kept_sheets if len(new_sheets[name].rows) < len(old_sheets[name].rows)}
+    yield from _feature_differences(old_features, new_features, shortened_sheets)
+
+
+def _sheet_list_differences(old_names: Collection[str], new_names: Collection[str]) -> Iterator[FileDifference]:
+    for name in new_names:
+        if name not in old_names:
             yield FileDifference("sheet added", f"gained the sheet {quoted(name)}", name)
-    for name in before:
-        if name not in after:
+    for name in old_names:
+        if name not in new_names:
             yield FileDifference("file altered", f"lost the sheet {quoted(name)}")
-    if kept != [name for name in after if name in before]:
+    old_order = [name for name in old_names if name in new_names]
+    new_order = [name for name in new_names if name in old_names]
+    if old_order != new_order:
         yield FileDifference("part altered", "has its sheets in another order")
-    in_cells = [difference for name in kept for difference in _in_cells(before[name], after[name])]
-    yield from in_cells
-    for name in kept:
-        yield from _beside_values(before[name], after[name])
-
-    # Where cells have changed, rows may have moved, and whatever is tied to them has rightly moved too.
-    shortened = {name for name in kept if len(after[name].rows) < len(before[name].rows)}
-
-    def comparable(contents: Contents, path: str) -> dict[Feature, list[Feature]]:
-        found: dict[Feature, list[Feature]] = {}
-        for feature in contents.workbook_features(path):
-            if feature.sheet in ("", *kept):
-                found.setdefault(_wherever_it_is(feature) if in_cells else feature, []).append(feature)
-        return found
-
-    old, new = comparable(start, old_path), comparable(end, new_path)
-    lost = [key for key in old if len(old[key]) > len(new.get(key, ()))]
-    for key in lost:
-        if not (key.sheet in shortened and key.kind in _TIED_TO_ROWS):
-            yield FileDifference("part altered", f"{key.sheet} lost or changed its {old[key][0]}".lstrip())
-    changed = {(key.sheet, key.kind) for key in lost}
-    for key in new:
-        if len(new[key]) > len(old.get(key, ())) and (key.sheet, key.kind) not in changed:
-            yield FileDifference("part altered", f"{key.sheet} gained {new[key][0]}".lstrip())
 
 
-def _wherever_it_is(feature: Feature) -> Feature:
-    cells = _ROW_NUMBER.sub("", feature.cells) if feature.kind.startswith(("name ", "chart")) else ""
-    return replace(feature, text=_ROW_NUMBER.sub("", feature.text), cells=cells)
-
-
-def _in_cells(before: SheetView, after: SheetView) -> Iterator[FileDifference]:
-    follow_arrays = before.filled_by_arrays & after.filled_by_arrays
+def _value_differences(before: SheetView, after: SheetView) -> Iterator[FileDifference]:
+    """Yield the cells whose value or formula was changed, but not those that were only calculated again."""
+    filled_by_arrays = before.filled_by_arrays & after.filled_by_arrays
     have_same_formulas = before.formulas == after.formulas
-    for row, (old_row, new_row) in enumerate(zip_longest(before.rows, after.rows, fillvalue=()), 1):
+    for row, (old_row, new_row) in enumerate(zip_longest(before.rows, after.rows, fillvalue=()), start=1):
         if old_row == new_row and have_same_formulas:
             continue
-        for column, (old, new) in enumerate(zip_longest(old_row, new_row), 1):
+        for column, (old, new) in enumerate(zip_longest(old_row, new_row), start=1):
             cell = cell_name(row, column)
-            old_formula, new_formula = before.formulas.get(cell), after.formulas.get(cell)
-            if old_formula:  # its value may follow the cells that it reads, unless that is a value we cannot calculate
+            old_formula = before.formulas.get(cell)
+            new_formula = after.formulas.get(cell)
+            if old_formula:
+                # A formula's value may follow its inputs. One that cannot be calculated must keep its stored value.
                 is_changed = old_formula != new_formula or (cell in after.not_calculated and old != new)
             else:
-                is_changed = old != new and (row, column) not in follow_arrays
-            if is_changed:
-                was, found = (old, new) if old_formula == new_formula else (old_formula or old, new_formula or new)
-                detail = f"{before.name}!{cell}: was {quoted(was)}, found {quoted(found)}"
+                is_changed = old != new and (row, column) not in filled_by_arrays
+            if not is_changed:
+                continue
+            if old_formula != new_formula:
+                old = old_formula or old
+                new = new_formula or new
+            detail = f"{before.name}!{cell}: was {quoted(old)}, found {quoted(new)}"
+            yield FileDifference("cell", detail, before.name, row, column)
+
+
+def _note_differences(before: SheetView, after: SheetView) -> Iterator[FileDifference]:
+    """Yield the cells whose comment or link differs."""
+    for row, column in sorted({*before.notes, *after.notes}):
+        old_notes = before.notes.get((row, column), {})
+        new_notes = after.notes.get((row, column), {})
+        for kind in ("comment", "link"):
+            old = old_notes.get(kind)
+            new = new_notes.get(kind)
+            if old != new:
+                detail = f"{before.name}!{cell_name(row, column)}: its {kind} was {quoted(old)}, found {quoted(new)}"
                 yield FileDifference("cell", detail, before.name, row, column)
 
 
-def _beside_values(before: SheetView, after: SheetView) -> Iterator[FileDifference]:
-    """Comments, links and formats. A format that a cell gains loses nothing, and typing 12.50 gives one."""
-    for place in sorted({*before.notes, *after.notes}):
-        old, new = before.notes.get(place, {}), after.notes.get(place, {})
-        for kind in ("comment", "link"):
-            if old.get(kind) != new.get(kind):
-                detail = f"{before.name}!{cell_name(*place)}: its {kind} was {quoted(old.get(kind))}"
-                yield FileDifference("cell", f"{detail}, found {quoted(new.get(kind))}", before.name, *place)
-    for place, look in before.looks.items():
-        new_look, cell = after.looks.get(place, look), cell_name(*place)
-        lost = [name for name, value in look.items() if new_look.get(name) != value] if new_look != look else []
+def _lost_formatting(before: SheetView, after: SheetView) -> Iterator[FileDifference]:
+    """Yield unchanged cells that lost formatting. A gain does not count: merely typing 12.50 adds a format."""
+    for (row, column), old_look in before.looks.items():
+        new_look = after.looks.get((row, column), old_look)
+        if new_look == old_look:
+            continue
+        lost = [name for name, value in old_look.items() if new_look.get(name) != value]
+        cell = cell_name(row, column)
         if lost and before[cell] == after[cell]:
-            yield FileDifference("cell", f"{before.name}!{cell} lost its {' and '.join(lost)}", before.name, *place)
+            detail = f"{before.name}!{cell} lost its {' and '.join(lost)}"
+            yield FileDifference("cell", detail, before.name, row, column)
+
+
+_FeatureGroups = dict[Feature, list[Feature]]
+"""A workbook's charts, tables, rules and the like, grouped under the form in which they are compared."""
+
+
+def _grouped_features(contents: Contents, path: str, sheets: Collection[str], *, ignore_rows: bool) -> _FeatureGroups:
+    """Return the features of these sheets, and those of the workbook as a whole."""
+    groups: _FeatureGroups = {}
+    for feature in contents.workbook_features(path):
+        if not feature.sheet or feature.sheet in sheets:
+            key = _without_position(feature) if ignore_rows else feature
+            groups.setdefault(key, []).append(feature)
+    return groups
+
+
+def _without_position(feature: Feature) -> Feature:
+    """Drop the feature's cells and row numbers. A name or a chart keeps its columns, which say what it reads."""
+    cells = ""
+    if feature.kind.startswith(("name ", "chart")):
+        cells = _ROW_NUMBER.sub("", feature.cells)
+    return replace(feature, text=_ROW_NUMBER.sub("", feature.text), cells=cells)
+
+
+def _feature_differences(
+    old: _FeatureGroups, new: _FeatureGroups, shortened_sheets: Collection[str]
+) -> Iterator[FileDifference]:
+    lost_kinds = set()
+    for key, features in old.items():
+        if len(features) > len(new.get(key, ())):
+            lost_kinds.add((key.sheet, key.kind))
+            went_with_its_rows = key.sheet in shortened_sheets and key.kind in _FEATURES_TIED_TO_ROWS
+            if not went_with_its_rows:
+                yield FileDifference("part altered", f"{key.sheet} lost or changed its {features[0]}".lstrip())
+    for key, features in new.items():
+        # A changed feature looks like one lost and one gained, and has been reported above.
+        if len(features) > len(old.get(key, ())) and (key.sheet, key.kind) not in lost_kinds:
+            yield FileDifference("part altered", f"{key.sheet} gained {features[0]}".lstrip())

@@ -1,7 +1,10 @@
-"""Opening the files that an agent made byte by byte in a child process, before the worker does.
+"""Protects the worker from files that would hang it, by opening them in a child process first.
 
-A few kilobytes can keep openpyxl or PDFium busy for ever, and in the worker nothing could stop them. A file that is
-merely corrupt passes: the tools and the checks say what is wrong with it.
+An agent can write any bytes that it likes, with a shell or with `files_write`. A few kilobytes can keep openpyxl or
+PDFium busy for ever, and in the worker nothing could stop them. A file that is merely corrupt passes the screening: the
+tools and the checks say later what is wrong with it.
+
+The child process runs this same module.
 """
 
 import contextlib
@@ -18,46 +21,61 @@ from datetime import datetime
 from pytest_odyssey.core.errors import ActionError
 
 SECONDS = 20.0
-"""Of CPU, for all the files of one command."""
+"""The CPU time allowed for opening all the files of one call."""
 MEMORY_BYTES = 1_000_000_000
 _WALL_SECONDS = 50
-_PAST_A_LIMIT = 3
+
+# The child writes this byte to its standard output before each file, so the parent can tell which file it died on.
+_FILE_STARTED = b"\0"
+_EXIT_ERROR = 1
+"""The status of an uncaught exception in the child, and of its running out of wall time."""
+_EXIT_PAST_A_LIMIT = 3
+
+_ZIP_END_MARKER = b"PK\x05\x06"
+_THUMBNAIL_PIXELS = 200
+
+_Reader = Callable[[str, bytes], object]
 
 
 def screen_files(files: Mapping[str, bytes]) -> None:
-    """Raises ActionError, naming the file that cannot be opened within the limits."""
-    suspects = [(path, content) for path, content in files.items() if _readers(path, content)]
-    if not suspects:
+    """Open the files in a child process, and raise ActionError if one takes too much time or memory."""
+    risky_files = [(path, content) for path, content in files.items() if _readers(path, content)]
+    if not risky_files:
         return
-    order = pickle.dumps((suspects, SECONDS, MEMORY_BYTES))
-    child = subprocess.run([sys.executable, "-P", "-m", __name__], input=order, capture_output=True, check=False)
+    request = pickle.dumps((risky_files, SECONDS, MEMORY_BYTES))
+    child = subprocess.run([sys.executable, "-P", "-m", __name__], input=request, capture_output=True, check=False)
     if child.returncode == 0:
         return
-    # Status 1 is a fault of ours, or a machine so busy that the time ran out first. Neither is the agent's doing.
-    if not (begun := child.stdout.count(b"\0")) or child.returncode == 1:
-        raise RuntimeError(f"a command's files could not be tried: {child.stderr.decode(errors='replace')[-2000:]}")
-    raise ActionError(
-        f"Opening {suspects[begun - 1][0]} went past the limit of {SECONDS:g} s or {MEMORY_BYTES // 10**6:,} MB."
-    )
+
+    files_started = child.stdout.count(_FILE_STARTED)
+    if files_started == 0 or child.returncode == _EXIT_ERROR:
+        # This is a bug here, or a machine so busy that the wall time ran out first. Neither is the agent's doing.
+        error_output = child.stderr.decode(errors="replace")
+        raise RuntimeError(f"a command's files could not be tried: {error_output[-2000:]}")
+    path, _ = risky_files[files_started - 1]
+    raise ActionError(f"Opening {path} went past the limit of {SECONDS:g} s or {MEMORY_BYTES // 10**6:,} MB.")
 
 
-def _readers(path: str, content: bytes) -> list[Callable[[str, bytes], object]]:
-    """By content where that tells, since a file can be renamed."""
-    readers: list[Callable[[str, bytes], object]] = []
-    if b"PK\x05\x06" in content:
+def _readers(path: str, content: bytes) -> list[_Reader]:
+    """Return every way in which the office might open this file. Content counts, because a file can be renamed."""
+    readers: list[_Reader] = []
+    if _ZIP_END_MARKER in content:
         readers += [_open_workbook, _open_workbook_as_officebench_does, _open_document]
     if b"%PDF" in content or b"startxref" in content:
         readers += [_read_pdf, _draw_pdf]
     if path.lower().endswith(".eml"):
         readers.append(_open_mail)
     if path.lower().endswith(".ics") and b"RRULE" in content.upper():
-        readers.append(_follow_series)
+        readers.append(_expand_repeating_events)
     return readers
 
 
-def _open(path: str, content: bytes) -> None:
+# Everything below runs in the child. Each reader imports its library itself, so that the child starts quickly.
+
+
+def _open_in_every_way(path: str, content: bytes) -> None:
     for reader in _readers(path, content):
-        with contextlib.suppress(Exception):
+        with contextlib.suppress(Exception):  # only the time and memory that it takes matter here
             reader(path, content)
 
 
@@ -90,45 +108,49 @@ def _draw_pdf(path: str, content: bytes) -> None:
 
     document = pypdfium2.PdfDocument(content)
     document.init_forms()
-    for number in range(len(document)):
+    for index in range(len(document)):
         with contextlib.suppress(pypdfium2.PdfiumError):
-            page = document[number]
-            page.render(scale=200 / max(*page.get_size(), 1))
+            page = document[index]
+            width, height = page.get_size()
+            page.render(scale=_THUMBNAIL_PIXELS / max(width, height, 1))
 
 
 def _open_mail(path: str, content: bytes) -> None:
     from pytest_odyssey.office.formats import eml_reader
 
-    for name, attached in eml_reader.parse(path, content).attachments.items():
-        _open(name, attached)
+    for name, attachment in eml_reader.parse(path, content).attachments.items():
+        _open_in_every_way(name, attachment)
 
 
-def _follow_series(path: str, content: bytes) -> None:
-    """A rule that no day ever meets is followed to the year 9999."""
+def _expand_repeating_events(path: str, content: bytes) -> None:
+    """List all of a calendar's dates. This can be slow: a rule that no day meets is followed to the year 9999."""
     from pytest_odyssey.office.formats.agenda import Agenda
 
     calendar = Agenda(path, content, None)
     calendar.everything(calendar.horizon(datetime.min))
 
 
-def _watch(seconds: float, memory_bytes: int) -> None:
-    """Limits set in the kernel would raise MemoryError, which the readers take for a corrupt file."""
+def _exit_at_limits(seconds: float, memory_bytes: int) -> None:
+    """End the process once it has used this much CPU time or memory.
+
+    A limit set in the kernel would not do: it raises MemoryError, which the readers take for a corrupt file.
+    """
     import psutil
 
     while time.process_time() < seconds and psutil.Process().memory_info().rss < memory_bytes:
         time.sleep(0.1)
-    os._exit(_PAST_A_LIMIT)
+    os._exit(_EXIT_PAST_A_LIMIT)
 
 
-def _main() -> None:
+def _child_main() -> None:
     faulthandler.dump_traceback_later(_WALL_SECONDS, exit=True)
-    suspects, seconds, memory_bytes = pickle.load(sys.stdin.buffer)
-    threading.Thread(target=_watch, args=[seconds, memory_bytes], daemon=True).start()
-    for path, content in suspects:
-        os.write(1, b"\0")
-        _open(path, content)
+    files, seconds, memory_bytes = pickle.load(sys.stdin.buffer)
+    threading.Thread(target=_exit_at_limits, args=[seconds, memory_bytes], daemon=True).start()
+    for path, content in files:
+        os.write(sys.stdout.fileno(), _FILE_STARTED)
+        _open_in_every_way(path, content)
     os._exit(0)
 
 
 if __name__ == "__main__":
-    _main()
+    _child_main()

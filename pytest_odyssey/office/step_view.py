@@ -1,56 +1,82 @@
-"""What a step changed in the files, for the report."""
+"""Describes what a step changed in the workspace, as before-and-after tables for the HTML report."""
 
 from collections import Counter
 from collections.abc import Iterator
 from itertools import islice, zip_longest
+from typing import NamedTuple
 
 from pytest_odyssey.core import view
 from pytest_odyssey.core.plain_data import Json, shorten
 from pytest_odyssey.core.spelling import shown
-from pytest_odyssey.office.contents import Contents, SheetView, Unreadable
+from pytest_odyssey.office.contents import Contents, SheetView, Unreadable, changed_paths
 from pytest_odyssey.office.formats.xlsx import cell_name
 
-_MAX_FILES, _MAX_ROWS, _MAX_CHARACTERS = 8, 40, 300
-_Row = tuple[str, str | None, str | None]
+_MAX_FILES = 8
+_MAX_ROWS_PER_FILE = 40
+_MAX_CHARACTERS = 300
 
 
-def changed_paths(before: Contents, after: Contents) -> list[str]:
-    return sorted(path for path in {*before.paths, *after.paths} if before.files.get(path) != after.files.get(path))
+class _TableRow(NamedTuple):
+    label: str
+    """What changed: a cell's name, or "line", "event" or "file"."""
+    before: str | None
+    after: str | None
 
 
-def pictured(before: Contents, after: Contents) -> list[Json]:
-    blocks = []
-    for path in changed_paths(before, after)[:_MAX_FILES]:
-        whole: _Row = "file", "present" if path in before.files else None, "present" if path in after.files else None
-        try:
-            rows = list(islice(_rows(before, after, path), _MAX_ROWS)) if path in after.files else []
-        except Unreadable:
-            rows = []
-        blocks.append(view.changes(path, rows or [whole]))
-    return blocks
+def change_tables(before: Contents, after: Contents) -> list[Json]:
+    """Return a `view.changes` block for each of the first few files that differ."""
+    return [view.changes(path, _table(before, after, path)) for path in changed_paths(before, after)[:_MAX_FILES]]
 
 
-def _rows(before: Contents, after: Contents, path: str) -> Iterator[_Row]:
-    is_new = path not in before.files
-    if path.endswith(".xlsx"):
-        old_sheets = {} if is_new else before.workbook(path)
-        for name, sheet in after.workbook(path).items():
-            yield from _cells(old_sheets.get(name, SheetView(name, [], {})), sheet)
-        return
-    old = Counter([] if is_new else filter(str.strip, before.text(path).splitlines()))
-    new = Counter(filter(str.strip, after.text(path).splitlines()))
-    for gone, added in zip_longest((old - new).elements(), (new - old).elements()):
-        yield "event" if path.endswith(".ics") else "line", _cut(gone), _cut(added)
+def _table(before: Contents, after: Contents, path: str) -> list[_TableRow]:
+    """Return the file's changed cells or lines. If none can be shown, say only whether the file is there."""
+    if path not in after.files:
+        return [_TableRow("file", before="present", after=None)]
+    changes = _changed_cells if path.endswith(".xlsx") else _changed_lines
+    try:
+        rows = list(islice(changes(before, after, path), _MAX_ROWS_PER_FILE))
+    except Unreadable:
+        rows = []
+    if rows:
+        return rows
+    return [_TableRow("file", before="present" if path in before.files else None, after="present")]
 
 
-def _cells(before: SheetView, after: SheetView) -> Iterator[_Row]:
-    for row, (old_row, new_row) in enumerate(zip_longest(before.rows, after.rows, fillvalue=()), 1):
-        for column, (old, new) in enumerate(zip_longest(old_row, new_row), 1):
-            if old != new:
-                cell = cell_name(row, column)
-                formula = f" ({after.formulas[cell]})" if cell in after.formulas else ""
-                yield f"{after.name}!{cell}", _cut(old), _cut(None if new is None else shown(new) + formula)
+def _changed_lines(before: Contents, after: Contents, path: str) -> Iterator[_TableRow]:
+    label = "event" if path.endswith(".ics") else "line"
+    old_lines = _line_counts(before, path)
+    new_lines = _line_counts(after, path)
+    removed_lines = (old_lines - new_lines).elements()
+    added_lines = (new_lines - old_lines).elements()
+    for removed, added in zip_longest(removed_lines, added_lines):
+        yield _TableRow(label, _short_text(removed), _short_text(added))
 
 
-def _cut(value: object) -> str | None:
-    return None if value is None else shorten(shown(value), _MAX_CHARACTERS)
+def _line_counts(contents: Contents, path: str) -> Counter[str]:
+    if path not in contents.files:
+        return Counter()
+    return Counter(line for line in contents.text(path).splitlines() if line.strip())
+
+
+def _changed_cells(before: Contents, after: Contents, path: str) -> Iterator[_TableRow]:
+    old_sheets = before.workbook(path) if path in before.files else {}
+    for name, sheet in after.workbook(path).items():
+        empty_sheet = SheetView(name, [], {})
+        yield from _changed_cells_of_sheet(old_sheets.get(name, empty_sheet), sheet)
+
+
+def _changed_cells_of_sheet(before: SheetView, after: SheetView) -> Iterator[_TableRow]:
+    for row, (old_row, new_row) in enumerate(zip_longest(before.rows, after.rows, fillvalue=()), start=1):
+        for column, (old, new) in enumerate(zip_longest(old_row, new_row), start=1):
+            if old == new:
+                continue
+            cell = cell_name(row, column)
+            if new is not None and cell in after.formulas:
+                new = f"{shown(new)} ({after.formulas[cell]})"
+            yield _TableRow(f"{after.name}!{cell}", _short_text(old), _short_text(new))
+
+
+def _short_text(value: object) -> str | None:
+    if value is None:
+        return None
+    return shorten(shown(value), _MAX_CHARACTERS)

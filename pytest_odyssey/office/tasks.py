@@ -1,8 +1,11 @@
-"""From a scenario to its tasks."""
+"""Turns the scenarios into the tasks of the `neo` and `plus` suites.
+
+A scenario supplies a world and a job. This module adds the clutter, the chat history, the damage check, the oracles and
+the cheats, and puts them all into the task's `Spec`.
+"""
 
 import pkgutil
-from collections.abc import Callable, Iterator
-from dataclasses import replace
+from collections.abc import Callable
 from functools import cache, partial
 from importlib import import_module
 from typing import Literal
@@ -24,7 +27,7 @@ from pytest_odyssey.office.checks.text import all_text, asks_for_nothing_else
 from pytest_odyssey.office.clutter import add_clutter
 from pytest_odyssey.office.contents import Contents
 from pytest_odyssey.office.diagnosis import Expectation
-from pytest_odyssey.office.distractors import Drawn, Rivals
+from pytest_odyssey.office.distractors import Distractors, DrawnJob
 from pytest_odyssey.office.environment import MAX_STEPS, Office, instruction
 from pytest_odyssey.office.materials import Layout
 from pytest_odyssey.office.solving.clerk import Brief
@@ -32,125 +35,165 @@ from pytest_odyssey.office.solving.players import players
 from pytest_odyssey.people.dialogue import History, choose, write_history
 from pytest_odyssey.people.dialogue.wording import spoken
 
-_DAYS = 5
+_DAYS_OF_HISTORY = 5
 
 
 class _Settings(pydantic.BaseModel, extra="forbid"):
+    """These are the keys that a `suite.yaml` with `source: office` must have."""
+
     scenarios: Literal["neo", "plus"]
     history_tokens: int = pydantic.Field(ge=1, le=10**6)
 
 
-def scenarios(group: str) -> Iterator[Scenario]:
-    """Each module of the group's package holds the scenario of its own name."""
+@cache
+def scenarios(group: str) -> tuple[Scenario, ...]:
+    """Return the scenarios of `office/scenarios/<group>/`. Each module there holds the one of its own name."""
     package = import_module(f"pytest_odyssey.office.scenarios.{group}")
-    for name in sorted(module.name for module in pkgutil.iter_modules(package.__path__)):
-        yield getattr(import_module(f"{package.__name__}.{name}"), name)
+    names = sorted(module.name for module in pkgutil.iter_modules(package.__path__))
+    result = []
+    for name in names:
+        module = import_module(f"{package.__name__}.{name}")
+        result.append(getattr(module, name))
+    return tuple(result)
 
 
 def suite_tasks(suite: Suite, options: Options) -> list[Task]:
+    """List every task of a suite. Nothing is drawn until a task is built."""
     settings = suite.settings_as(_Settings)
     tokens = max(settings.history_tokens, options.history_tokens or 0)
-    return [
-        task_of(suite.name, scenario, number, options.seed, tokens, settings.scenarios)
-        for scenario in scenarios(settings.scenarios)
-        for number in range(1, scenario.tasks + 1)
-    ]
+    tasks = []
+    for scenario in scenarios(settings.scenarios):
+        for number in range(1, scenario.tasks + 1):
+            tasks.append(task_of(suite.name, scenario, number, options.seed, tokens, settings.scenarios))
+    return tasks
 
 
 def task_of(suite: str, scenario: Scenario, number: int, seed: Seed, tokens: int, group: str = "neo") -> Task:
-    """The rivals in its history are drawn from the scenarios of `group`."""
+    """Return one task of a scenario. Its history has at least `tokens` tokens, with distractors from `group`."""
     tags: Tags = {"apps": len(scenario.apps), "family": scenario.name}
-    return Task(suite, f"{scenario.name}-{number}", seed, tags, partial(_spec, scenario, number, seed, tokens, group))
+    build = partial(_build_spec, scenario, number, seed, tokens, group)
+    return Task(suite, f"{scenario.name}-{number}", seed, tags, build)
 
 
-def _spec(scenario: Scenario, number: int, seed: Seed, tokens: int, group: str) -> Spec:
+def _build_spec(scenario: Scenario, number: int, seed: Seed, tokens: int, group: str) -> Spec:
     instance = scenario.instance(number, seed)
-    world, job, draw = instance.world, instance.job, Draw(scenario.name, number, seed, "chat")
+    world = instance.world
+    job = instance.job
     add_clutter(world, events="calendar" not in scenario.apps)
-    request = choose(job.request, draw)
-    history = _history(Drawn(scenario, world, job), tokens, group, draw)
-    # Where the old value was never said, an agent that hits on it has not gone by a superseded fact.
-    as_told = instance if history.is_revised else replace(instance, stale=())
-    atomic = choose(job.atomic, draw) or _spelled_out(request, world, draw)
     layout = Layout(world.files, world.mails, world.events, world.cast)
 
+    draw = Draw(scenario.name, number, seed, "chat")
+    request = choose(job.request, draw)
+    history = _write_history(DrawnJob(scenario, world, job), tokens, group, draw)
+    atomic_request = choose(job.atomic, draw) or _request_with_all_facts(request, world, draw)
+
+    # Rendering and reading the files is slow, so each is done once, and only when it is needed.
     @cache
-    def start() -> Contents:
+    def starting_contents() -> Contents:
         return Contents(layout.render(world.now), world.now)
 
+    @cache
+    def text_of_all_files() -> str:
+        return all_text(starting_contents())
+
     def boot() -> Office:
-        expected, background = _expectation(as_told), _background(world, request, job, documents)
         return Office(
-            start().files,
+            starting_contents().files,
             user=world.user,
             now=world.now,
             people=world.cast,
-            expectation=expected,
-            background=background,
+            expectation=_expectation(instance, history),
+            background=_background(world, request, job, text_of_all_files),
         )
 
-    documents = cache(lambda: all_text(start()))
-    ask = partial(instruction, world.user, world.now, nothing_else=asks_for_nothing_else(job.checks))
+    nothing_else = asks_for_nothing_else(job.checks)
     return Spec(
-        ask(request),
-        layout,
-        (*job.checks, NoOfficeDamage(checks=job.checks)),
-        MAX_STEPS,
-        boot,
+        instruction=instruction(world.user, world.now, request, nothing_else=nothing_else),
+        world=layout,
+        checks=(*job.checks, NoOfficeDamage(checks=job.checks)),
+        max_steps=MAX_STEPS,
+        boot=boot,
         history=history.sessions,
         facts=history.facts,
-        atomic=ask(atomic),
-        privileged=players(_brief(instance), start),
+        atomic=instruction(world.user, world.now, atomic_request, nothing_else=nothing_else),
+        privileged=players(_answer_key(instance), starting_contents),
     )
 
 
-def _history(own: Drawn, tokens: int, group: str, draw: Draw) -> History:
-    world, rivals = own.world, Rivals(own, _pool(group), draw.fork("rivals"))
-    days = [world.workday(ago) for ago in range(-_DAYS, 0)]
+def _write_history(own: DrawnJob, tokens: int, group: str, draw: Draw) -> History:
+    distractors = Distractors(own, scenarios(group), draw.fork("rivals"))
     return write_history(
-        own.matter, rivals.matters(), user=world.user.first, days=days, tokens=tokens, draw=draw, role=rivals.role
+        own.matter,
+        distractors.matters(),
+        user=own.world.user.first,
+        days=[own.world.workday(offset) for offset in range(-_DAYS_OF_HISTORY, 0)],
+        tokens=tokens,
+        draw=draw,
+        role=distractors.role,
     )
 
 
-@cache
-def _pool(group: str) -> tuple[Scenario, ...]:
-    return tuple(scenarios(group))
-
-
-def _spelled_out(request: str, world: World, draw: Draw) -> str:
+def _request_with_all_facts(request: str, world: World, draw: Draw) -> str:
+    """Return the request followed by all the user's statements about the job, so that no history is needed."""
     lines = [f"{request} This is what I told you, in order, with any dates as seen from today:"]
     for statement in world.statements:
         if statement.role != "aside":
-            lines.append(f"- {spoken(statement.text, world.today, draw)[0]}")
+            words, _ = spoken(statement.text, world.today, draw)
+            lines.append(f"- {words}")
     return "\n".join(lines)
 
 
-def _background(world: World, request: str, job: Job, documents: Callable[[], str]) -> Background:
-    said: dict[str, str] = dict.fromkeys(("needed", "superseded", "aside"), "")
-    for statement in world.statements:
-        said[statement.role] += f"{statement.text.replace('*', '')}\n"
-    of_people = {part for person in world.cast for part in person.split()}
+def _background(world: World, request: str, job: Job, text_of_all_files: Callable[[], str]) -> Background:
+    """Collect what the checks on text need to know about what the agent was told."""
+
+    def statements_with_role(role: str) -> str:
+        texts = [statement.text for statement in world.statements if statement.role == role]
+        return "".join(text.replace("*", "") + "\n" for text in texts)
+
+    first_and_last_names: set[str] = set()
+    for person in world.cast:
+        first_and_last_names.update(person.split())
+    other_names = [name for name in world.names if name not in first_and_last_names]
     return Background(
-        told=said["needed"] + request,
+        told=statements_with_role("needed") + request,
         topic=f"{request} {job.topic}",
-        withdrawn=said["superseded"],
-        documents=documents,
-        names=[*world.cast, *(name for name in world.names if name not in of_people)],
+        withdrawn=statements_with_role("superseded"),
+        documents=text_of_all_files,
+        names=[*world.cast, *other_names],
         today=world.today,
         currency="$",
         events=titles_and_places(job.checks),
     )
 
 
-def _brief(instance: DrawnScenario) -> Brief:
-    world, stale = instance.world, [job.checks for job in instance.stale]
-    needed = (world.needed_files, world.needed_mails, world.needed_calendars)
-    return Brief(world.user, instance.job.checks, stale, *needed, world.cast, world.names)
+def _answer_key(instance: DrawnScenario) -> Brief:
+    """Collect what the oracles and the cheats know about the task."""
+    world = instance.world
+    return Brief(
+        user=world.user,
+        checks=instance.job.checks,
+        stale=[job.checks for job in instance.stale],
+        files=world.needed_files,
+        mails=world.needed_mails,
+        calendars=world.needed_calendars,
+        cast=world.cast,
+        names=world.names,
+    )
 
 
-def _expectation(instance: DrawnScenario) -> Expectation:
-    world, checks = instance.world, instance.job.checks
+def _expectation(instance: DrawnScenario, history: History) -> Expectation:
+    """Collect what the diagnosis of a failure needs to know about the task."""
+    world = instance.world
     sources = list(dict.fromkeys(path for path, _ in world.needed_files))
-    sources += [MAIL] * bool(world.needed_mails) + [CALENDAR] * bool(world.needed_calendars)
-    stale = [check for job in instance.stale for check in job.checks if check not in checks]
-    return Expectation(sources, checks, stale)
+    if world.needed_mails:
+        sources.append(MAIL)
+    if world.needed_calendars:
+        sources.append(CALENDAR)
+
+    checks = instance.job.checks
+    stale_checks = []
+    # If the history never gave the old value, an agent that hits on it has not used a superseded fact.
+    if history.is_revised:
+        for stale_job in instance.stale:
+            stale_checks += [check for check in stale_job.checks if check not in checks]
+    return Expectation(sources, checks, stale_checks)

@@ -1,4 +1,7 @@
-"""An episode's folder. Every path that an agent names goes through here, and none leads out."""
+"""Manages the temporary folder that holds an episode's files.
+
+Every path that an agent names is checked here, so that no tool reads or writes outside the folder or through a link.
+"""
 
 import os
 import posixpath
@@ -7,7 +10,7 @@ import shutil
 import stat
 import tempfile
 import weakref
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path, PurePosixPath
 
 from pytest_odyssey.core.errors import ActionError
@@ -15,93 +18,125 @@ from pytest_odyssey.core.plain_data import shorten
 from pytest_odyssey.office.limits import MAX_FILE_BYTES, MAX_FILES, MAX_WORKSPACE_BYTES
 
 FOLDERS = ("data", "emails", "calendar")
+"""The folders that every workspace has."""
 FULL = f"A workspace holds at most {MAX_FILES:,} files, as many folders, and {MAX_WORKSPACE_BYTES:,} bytes."
-_MAX_NAME_BYTES, _MAX_PATH_BYTES = 200, 600
+"""The message with which a change is refused if the workspace would be too large."""
+
+_MAX_NAME_BYTES = 200
+_MAX_PATH_BYTES = 600
+_TESTBED_PREFIX = re.compile(r"^/testbed(/+|$)")
+_DRIVE_LETTER = re.compile(r"[A-Za-z]:")
+_CONTROL_CHARACTER = re.compile(r"[\x00-\x1f\x7f]")
 
 
 def relative(path: str) -> str:
-    """The path within the workspace, which is "." for the workspace itself. A leading /testbed means the same."""
-    shown = repr(shorten(path, 80))
-    inside = posixpath.normpath(re.sub(r"^/testbed(/+|$)", "", path.replace("\\", "/")) or ".")
-    if inside.startswith("/") or inside.partition("/")[0] == ".." or re.match(r"[A-Za-z]:", inside):
-        raise ActionError(f"{shown} is outside the workspace. Give a path such as data/report.xlsx.")
-    if re.search(r"[\x00-\x1f\x7f]", inside):
-        raise ActionError(f"{shown} holds a control character.")
-    encoded = os.fsencode(inside)
-    if len(encoded) > _MAX_PATH_BYTES or max(map(len, encoded.split(b"/"))) > _MAX_NAME_BYTES:
+    """Normalise a path to one relative to the workspace, or raise ActionError if it leads outside or is unusable.
+
+    The workspace itself is ".". A leading /testbed, which is where OfficeBench has the workspace, is dropped.
+    """
+    quoted_path = repr(shorten(path, 80))
+    normalised = posixpath.normpath(_TESTBED_PREFIX.sub("", path.replace("\\", "/")))
+    first_part, _, _ = normalised.partition("/")
+    if normalised.startswith("/") or first_part == ".." or _DRIVE_LETTER.match(normalised):
+        raise ActionError(f"{quoted_path} is outside the workspace. Give a path such as data/report.xlsx.")
+    if _CONTROL_CHARACTER.search(normalised):
+        raise ActionError(f"{quoted_path} holds a control character.")
+    encoded = os.fsencode(normalised)
+    longest_name = max(len(name) for name in encoded.split(b"/"))
+    if len(encoded) > _MAX_PATH_BYTES or longest_name > _MAX_NAME_BYTES:
         raise ActionError(
-            f"{shown} is too long: a name may have {_MAX_NAME_BYTES} bytes, and a path {_MAX_PATH_BYTES}."
+            f"{quoted_path} is too long: a name may have {_MAX_NAME_BYTES} bytes, and a path {_MAX_PATH_BYTES}."
         )
-    return inside
+    return normalised
 
 
 def is_plain(path: str) -> bool:
-    """Whether every tool could name a file of this path, just as it is written."""
+    """Return whether the tools could name a file by this path, exactly as it is written."""
     try:
-        return bool(path.encode()) and path == relative(path) != "."
+        path.encode()  # a name that came from the disk may not be valid Unicode
+        return path != "." and path == relative(path)
     except (ActionError, UnicodeError):
         return False
 
 
 def read_folder(root: Path) -> tuple[dict[str, bytes], list[str]]:
-    """Its regular files, and its folders. Links, pipes and the like are passed over; a huge file is cut short."""
+    """Return the regular files under a folder by relative path, and the paths of its subfolders.
+
+    Links, pipes and the like are skipped. A file that is too large is cut off one byte past the limit, so that its
+    reader can tell. Raises ActionError if the folder holds more than a workspace may.
+    """
     files: dict[str, bytes] = {}
-    folders, size = [], 0
+    folders = []
+    total_bytes = 0
     for path, entry in _walk(root):
         if entry.is_dir(follow_symlinks=False):
             folders.append(path)
         elif entry.is_file(follow_symlinks=False):
-            with open(entry, "rb") as file:  # noqa: PTH123
+            with open(entry, "rb") as file:  # noqa: PTH123 (making a Path for each file would slow every step)
                 files[path] = file.read(min(entry.stat().st_size, MAX_FILE_BYTES + 1))
-            size += len(files[path])
-        _limit(max(len(files), len(folders)), size)
+            total_bytes += len(files[path])
+        if len(files) > MAX_FILES or len(folders) > MAX_FILES or total_bytes > MAX_WORKSPACE_BYTES:
+            raise ActionError(FULL)
     return files, folders
 
 
 class Workspace:
+    """A workspace is a temporary folder that is removed on `close`, or at the latest when the process exits."""
+
     def __init__(self) -> None:
         self.root = Path(tempfile.mkdtemp(prefix="odyssey-office-"))
-        # A signal can come before anyone has arranged to close it, or in the middle of closing.
+        # A signal can come before anyone has arranged to close the workspace, or in the middle of closing it.
         self._removal_at_exit = weakref.finalize(self, shutil.rmtree, self.root, ignore_errors=True)
         self.reset({}, [])
 
-    def reset(self, files: Mapping[str, bytes], folders: list[str]) -> None:
+    def reset(self, files: Mapping[str, bytes], folders: Sequence[str]) -> None:
+        """Empty the workspace and put these files and folders in it, without checking the size limits."""
         for child in self.root.iterdir():
-            shutil.rmtree(child) if stat.S_ISDIR(child.lstat().st_mode) else child.unlink()
-        for folder in sorted({*FOLDERS, *folders, *(posixpath.dirname(path) for path in files)}):
+            if stat.S_ISDIR(child.lstat().st_mode):
+                shutil.rmtree(child)
+            else:
+                child.unlink()
+        folders_of_files = {posixpath.dirname(path) for path in files}
+        for folder in sorted({*FOLDERS, *folders, *folders_of_files}):
             (self.root / relative(folder)).mkdir(parents=True, exist_ok=True)
         for path, content in files.items():
             (self.root / relative(path)).write_bytes(content)
 
     def apply(self, changes: Mapping[str, bytes | None], present: Mapping[str, bytes]) -> None:
-        """Write files, and remove those given as None. All is checked first, so that a refusal changes nothing."""
-        after = {path: content for path, content in {**present, **changes}.items() if content is not None}
-        _limit(len(after), sum(map(len, after.values())))
+        """Write files, and remove those given as None. `present` holds the files that are in the workspace now.
+
+        Everything is checked first, so a change that is refused with ActionError leaves the workspace as it was.
+        """
+        files_after = {**present, **changes}
+        _check_total_size([content for content in files_after.values() if content is not None])
         for path, content in changes.items():
-            _limit_file(path, content or b"")
-            self._check_way(path)
-        needed = {str(folder) for path in changes for folder in PurePosixPath(path).parents[:-1]}
-        if not all((self.root / folder).is_dir() for folder in needed):
-            _limit(len(needed.union(self._folders())), 0)
-        for path, content in changes.items():
-            (self.root / path).unlink(missing_ok=True)  # ext4 waits for the disk when a file is overwritten
             if content is not None:
-                (self.root / path).parent.mkdir(parents=True, exist_ok=True)
-                (self.root / path).write_bytes(content)
+                _check_file_size(path, content)
+            self._check_writable(path)
+        needed_folders = _folders_above(changes)
+        if not all((self.root / folder).is_dir() for folder in needed_folders):
+            _check_folder_count(len(needed_folders.union(self._folders())))
+
+        for path, content in changes.items():
+            file = self.root / path
+            file.unlink(missing_ok=True)  # removing first is faster: ext4 waits for the disk when a file is overwritten
+            if content is not None:
+                file.parent.mkdir(parents=True, exist_ok=True)
+                file.write_bytes(content)
 
     def replace(self, files: Mapping[str, bytes], folders: Sequence[str]) -> None:
-        """Hold these and nothing else, or if they are refused, stay as it is."""
-        present = read_folder(self.root)
-        _limit(max(len(files), len(folders)), sum(map(len, files.values())))
-        above = {str(folder) for path in (*files, *folders) for folder in PurePosixPath(path).parents[:-1]}
-        _limit(len(above.union(FOLDERS, folders)), 0)
+        """Do as `reset` does, within the size limits. If that is refused with ActionError, nothing changes."""
+        old_files, old_folders = read_folder(self.root)
+        _check_total_size(list(files.values()))
+        all_folders = _folders_above([*files, *folders]).union(FOLDERS, folders)
+        _check_folder_count(len(all_folders))
         for path, content in files.items():
-            if content != present[0].get(path):
-                _limit_file(path, content)
+            if content != old_files.get(path):
+                _check_file_size(path, content)
         try:
-            self.reset(files, list(folders))
-        except (FileExistsError, IsADirectoryError, NotADirectoryError):  # as where a disk ignores case
-            self.reset(*present)
+            self.reset(files, folders)
+        except (FileExistsError, IsADirectoryError, NotADirectoryError):  # this can happen on a disk that ignores case
+            self.reset(old_files, old_folders)
             raise ActionError("A file and a folder would have the same name.") from None
 
     def is_folder(self, path: str) -> bool:
@@ -114,38 +149,60 @@ class Workspace:
     def _folders(self) -> list[str]:
         return [path for path, entry in _walk(self.root) if entry.is_dir(follow_symlinks=False)]
 
-    def _check_way(self, path: str) -> None:
-        """Only real folders may lead to it, and only a regular file may be there."""
+    def _check_writable(self, path: str) -> None:
+        """Raise ActionError unless only real folders lead to the path, and it is free or holds a regular file."""
         if relative(path) != path:
             raise ActionError(f"Cannot write {path}: it is not a plain path.")
         parts = path.split("/")
         for depth in range(1, len(parts) + 1):
-            so_far = "/".join(parts[:depth])
+            prefix = "/".join(parts[:depth])
             try:
-                mode = (self.root / so_far).lstat().st_mode
+                mode = (self.root / prefix).lstat().st_mode
             except FileNotFoundError:
                 return
-            if not (stat.S_ISREG if depth == len(parts) else stat.S_ISDIR)(mode):
-                kind = "a folder" if stat.S_ISDIR(mode) else "a file" if stat.S_ISREG(mode) else "a link"
-                raise ActionError(f"Cannot write {path}: {so_far} is {kind}.")
+            is_as_needed = stat.S_ISREG(mode) if prefix == path else stat.S_ISDIR(mode)
+            if not is_as_needed:
+                raise ActionError(f"Cannot write {path}: {prefix} is {_kind_of_entry(mode)}.")
+
+
+def _kind_of_entry(mode: int) -> str:
+    if stat.S_ISDIR(mode):
+        return "a folder"
+    if stat.S_ISREG(mode):
+        return "a file"
+    return "a link"
 
 
 def _walk(root: Path) -> Iterator[tuple[str, "os.DirEntry[str]"]]:
-    waiting = [""]
-    while waiting:
-        folder = waiting.pop()
+    """Yield everything under a folder with its relative path, without following links."""
+    folders_to_visit = [""]
+    while folders_to_visit:
+        folder = folders_to_visit.pop()
         with os.scandir(root / folder) as entries:
             for entry in entries:
                 yield folder + entry.name, entry
                 if entry.is_dir(follow_symlinks=False):
-                    waiting.append(f"{folder}{entry.name}/")
+                    folders_to_visit.append(f"{folder}{entry.name}/")
 
 
-def _limit(count: int, size: int) -> None:
-    if count > MAX_FILES or size > MAX_WORKSPACE_BYTES:
+def _folders_above(paths: Iterable[str]) -> set[str]:
+    """Return every folder that leads to one of the paths: "a/b/c.txt" gives "a" and "a/b"."""
+    folders: set[str] = set()
+    for path in paths:
+        folders.update(str(parent) for parent in PurePosixPath(path).parents)
+    return folders - {"."}
+
+
+def _check_total_size(file_contents: Sequence[bytes]) -> None:
+    if len(file_contents) > MAX_FILES or sum(map(len, file_contents)) > MAX_WORKSPACE_BYTES:
         raise ActionError(FULL)
 
 
-def _limit_file(path: str, content: bytes) -> None:
+def _check_folder_count(count: int) -> None:
+    if count > MAX_FILES:
+        raise ActionError(FULL)
+
+
+def _check_file_size(path: str, content: bytes) -> None:
     if len(content) > MAX_FILE_BYTES:
         raise ActionError(f"{path} would be larger than the limit of {MAX_FILE_BYTES:,} bytes.")

@@ -8,7 +8,7 @@ import pytest
 from pytest_odyssey.core.draw import Draw
 from pytest_odyssey.core.history import count_tokens, transcript
 from pytest_odyssey.core.resources import material
-from pytest_odyssey.office.distractors import Drawn, Rivals
+from pytest_odyssey.office.distractors import Distractors, DrawnJob
 from pytest_odyssey.office.scenarios.neo.calendar_packing import calendar_packing
 from pytest_odyssey.office.scenarios.neo.travel_refund import travel_refund
 from pytest_odyssey.office.tasks import scenarios, task_of
@@ -20,8 +20,8 @@ BY_OPENING = {tuple(entry["opening"]): name for name, entry in NOTES.items()}
 
 def with_rivals(suite, scenario, count, seed=0):
     instance = scenario.instance(1, seed)
-    own = Drawn(scenario, instance.world, instance.job)
-    return own, list(islice(Rivals(own, SUITES[suite], Draw(scenario.name, seed)).matters(), count))
+    own = DrawnJob(scenario, instance.world, instance.job)
+    return own, list(islice(Distractors(own, SUITES[suite], Draw(scenario.name, seed)).matters(), count))
 
 
 def said(matter):

@@ -1,4 +1,4 @@
-"""The kinds of argument that several tools take."""
+"""Defines the types of the arguments that several tools take. Pydantic validates every call against them."""
 
 from typing import Annotated, Any
 
@@ -9,38 +9,45 @@ from pytest_odyssey.office.limits import MAX_COLUMNS, MAX_ROWS
 from pytest_odyssey.office.workspace import relative
 
 
-def _inside(path: str) -> str:
+def _workspace_path(path: str) -> str:
     try:
         return relative(path)
     except ActionError as refusal:
+        # Pydantic reports a ValueError together with the name of the argument.
         raise ValueError(str(refusal)) from None
 
 
-def _not_a_switch(value: Any) -> Any:
+def _refuse_boolean(value: Any) -> Any:
+    """Stop pydantic from taking true for 1."""
     if isinstance(value, bool):
         raise ValueError("wanted a whole number")
     return value
 
 
-def _numbers_as_text(value: Any) -> Any:
-    return str(value) if isinstance(value, int | float) and not isinstance(value, bool) else value
+def _number_as_text(value: Any) -> Any:
+    is_number = isinstance(value, int | float) and not isinstance(value, bool)
+    return str(value) if is_number else value
 
 
-def _one_or_many(value: Any) -> Any:
+def _text_as_list(value: Any) -> Any:
     return [value] if isinstance(value, str) else value
 
 
-FilePath = Annotated[str, AfterValidator(_inside)]
-FilePaths = Annotated[list[FilePath], BeforeValidator(_one_or_many)]
-Words = Annotated[str, BeforeValidator(_numbers_as_text)]
-Number = Annotated[int, Field(ge=1, le=MAX_ROWS), BeforeValidator(_not_a_switch)]
-Column = Annotated[int, Field(ge=1, le=MAX_COLUMNS), BeforeValidator(_not_a_switch)]
+FilePath = Annotated[str, AfterValidator(_workspace_path)]
+"""A path inside the workspace. The tool gets it in normalised form."""
+FilePaths = Annotated[list[FilePath], BeforeValidator(_text_as_list)]
+"""A list of paths, or one path by itself."""
+Words = Annotated[str, BeforeValidator(_number_as_text)]
+"""Any text. A number is accepted too, since a model may send 2025 where it means "2025"."""
+Number = Annotated[int, Field(ge=1, le=MAX_ROWS), BeforeValidator(_refuse_boolean)]
+"""A count, or the number of a row, page or paragraph."""
+Column = Annotated[int, Field(ge=1, le=MAX_COLUMNS), BeforeValidator(_refuse_boolean)]
+"""The number of a column, with 1 for A."""
 CellValue = StrictStr | StrictInt | StrictFloat | StrictBool
 Rows = Annotated[list[list[CellValue | None]], Field(min_length=1)]
 
 
-def with_suffix(path: str, *suffixes: str) -> str:
-    """The path, if a program would open it as what it is about to be."""
+def require_suffix(path: str, *suffixes: str) -> None:
+    """Refuse to create a file whose extension would make other programs take it for another format."""
     if not path.lower().endswith(suffixes):
         raise ActionError(f"{path} must end in {' or '.join(suffixes)}.")
-    return path

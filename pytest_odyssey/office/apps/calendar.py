@@ -1,4 +1,10 @@
+"""The calendar tools list, add, change and remove the events in one person's calendar.
+
+A `Showing` is one date of an event. A single event has one, and a repeating event, or series, has many.
+"""
+
 import re
+from collections.abc import Iterable, Sequence
 from datetime import UTC, date, datetime, time
 from typing import Annotated, Any
 
@@ -9,6 +15,7 @@ from pytest_odyssey.core.plain_data import shorten
 from pytest_odyssey.core.tool import tool
 from pytest_odyssey.office.apps.arguments import Number, Words
 from pytest_odyssey.office.apps.results import counted, paged
+from pytest_odyssey.office.contents import calendar_path
 from pytest_odyssey.office.formats import agenda_edit, ics
 from pytest_odyssey.office.formats.agenda import YEAR, Agenda, Showing, zone_name
 from pytest_odyssey.office.formats.ics import CalendarEvent
@@ -17,53 +24,67 @@ from pytest_odyssey.office.formats.reading import xml_safe
 from pytest_odyssey.office.name_resolution import resolve
 from pytest_odyssey.office.tool_context import ToolContext
 
-_MOMENT = re.compile(r"([12]\d{3})-(\d\d?)-(\d\d?)(?:[ T](\d\d?):(\d\d)(?::(\d\d))?(?P<zone>Z|\+00:00)?)?")
+_TIME_PATTERN = re.compile(
+    r"""
+    (?P<year>[12]\d{3}) - (?P<month>\d\d?) - (?P<day>\d\d?)
+    (?:                                 # The time may be left out,
+        [ T] (?P<hour>\d\d?) : (?P<minute>\d\d)
+        (?: : (?P<second>\d\d) )?       # and so may its seconds.
+        (?P<utc> Z | \+00:00 )?
+    )?
+    """,
+    re.VERBOSE,
+)
+_MAX_STARTS_SUGGESTED = 20
+_MAX_TO_DO_CHARACTERS = 500
 
 
-def _moment(text: Any) -> datetime:
-    """With no zone, as in OfficeBench, unless it ends in Z."""
-    if not (isinstance(text, str) and (found := _MOMENT.fullmatch(text.strip()))):
+def _parse_time(text: Any) -> datetime:
+    """Parse a time such as "2025-03-14 09:30:00". As in OfficeBench it has no time zone, unless it is marked as UTC."""
+    match = _TIME_PATTERN.fullmatch(text.strip()) if isinstance(text, str) else None
+    if match is None:
         raise ValueError("wanted YYYY-MM-DD HH:MM:SS")
-    year, month, day, hour, minute, second = (int(part or 0) for part in found.groups()[:6])
-    return datetime(year, month, day, hour, minute, second, tzinfo=UTC if found["zone"] else None)
+    parts = match.groupdict(default="0")
+    day = date(int(parts["year"]), int(parts["month"]), int(parts["day"]))
+    time_of_day = time(int(parts["hour"]), int(parts["minute"]), int(parts["second"]))
+    return datetime.combine(day, time_of_day, tzinfo=UTC if match["utc"] else None)
 
 
-Moment = Annotated[datetime, BeforeValidator(_moment), WithJsonSchema({"type": "string"})]
-Day = Annotated[date, BeforeValidator(lambda text: _moment(text).date()), WithJsonSchema({"type": "string"})]
+def _parse_date(text: Any) -> date:
+    return _parse_time(text).date()
+
+
+# The schema says only "string", because the "date-time" format of JSON Schema would demand a time zone.
+Moment = Annotated[datetime, BeforeValidator(_parse_time), WithJsonSchema({"type": "string"})]
+Day = Annotated[date, BeforeValidator(_parse_date), WithJsonSchema({"type": "string"})]
 
 
 @tool
 def calendar_list_events(
-    desk: ToolContext, username: str, date_from: Day | None = None, date_to: Day | None = None, page: Number = 1
+    context: ToolContext, username: str, date_from: Day | None = None, date_to: Day | None = None, page: Number = 1
 ) -> str:
     """List the events in the calendar of a person or a room, optionally between two YYYY-MM-DD dates, both included.
     With dates, a repeating event is listed on each of its days."""
-    person, contents = resolve(username, desk.people), desk.contents
-    heading = f"in the calendar of {person}" + ("" if person in desk.people else ", who is not known in this office")
+    contents = context.contents
+    person = resolve(username, context.people)
+    where = f"in the calendar of {person}"
+    if person not in context.people:
+        where += ", who is not known in this office"
     if person not in contents.calendars:
-        return paged(f"0 events {heading}:", [], page)
-    agenda, notes = contents.agenda(f"calendar/{person}.ics"), []
-    first = datetime.combine(date_from, time()) if date_from else None
-    if date_to:
-        shown = agenda.between(first, datetime.combine(date_to, time.max))
-    elif first:
-        shown = agenda.between(first, first + YEAR)
-        shown += [showing for showing in agenda.singles if showing.event.start > first + YEAR]
-        notes += ["Repeating events are listed for a year. Give date_to for more."] if agenda.series else []
-    else:
-        shown = agenda.outline()
-        notes += ["A repeating event is listed once. Give dates to see each of its days."] if agenda.series else []
+        return paged(f"0 events {where}:", [], page)
+
+    agenda = contents.agenda(calendar_path(person))
+    events = [showing.event for showing in _showings_to_list(agenda, date_from, date_to)]
+    events.sort(key=lambda event: event.start)
     if contents.zone:
-        heading += f", in the office's time zone ({zone_name(contents.zone)})"
-    if to_dos := agenda.calendar.walk("VTODO"):
-        notes.append(f"Its to-dos are not listed: {shorten('; '.join(str(one.get('summary')) for one in to_dos), 500)}")
-    events = sorted((showing.event for showing in shown), key=lambda event: event.start)
-    return paged("\n".join([f"{counted(len(events), 'event')} {heading}:", *notes]), list(map(str, events)), page)
+        where += f", in the office's time zone ({zone_name(contents.zone)})"
+    heading = [f"{counted(len(events), 'event')} {where}:", *_notes_on_listing(agenda, date_from, date_to)]
+    return paged("\n".join(heading), [str(event) for event in events], page)
 
 
 @tool
 def calendar_create_event(
-    desk: ToolContext,
+    context: ToolContext,
     user: str,
     summary: Words,
     time_start: Moment,
@@ -72,21 +93,27 @@ def calendar_create_event(
     location: Words = "",
 ) -> str:
     """Add an event to one person's calendar. Times are YYYY-MM-DD HH:MM:SS."""
-    person = resolve(user, known := desk.people)
+    known_people = context.people
+    person = resolve(user, known_people)
+    # If either time is marked as UTC, both are taken to be.
     zone = time_start.tzinfo or time_end.tzinfo
-    event = _checked(
-        CalendarEvent(summary, time_start.replace(tzinfo=zone), time_end.replace(tzinfo=zone), description, location)
-    )
-    path = f"calendar/{person}.ics"
-    contents = desk.contents
-    content = contents.bytes(path) if path in contents.files else None
-    desk.write({path: with_event(path, content, event, desk.now)})
-    return f"Added to the calendar of {person}{'' if person in known else ', who is new to this office'}."
+    start = time_start.replace(tzinfo=zone)
+    end = time_end.replace(tzinfo=zone)
+    event = CalendarEvent(summary, start, end, description, location)
+    _check_event(event)
+
+    path = calendar_path(person)
+    contents = context.contents
+    old_content = contents.bytes(path) if path in contents.files else None
+    context.write({path: with_event(path, old_content, event, context.now)})
+    if person in known_people:
+        return f"Added to the calendar of {person}."
+    return f"Added to the calendar of {person}, who is new to this office."
 
 
 @tool
 def calendar_update_event(
-    desk: ToolContext,
+    context: ToolContext,
     user: str,
     summary: Words,
     time_start: Moment | None = None,
@@ -100,82 +127,141 @@ def calendar_update_event(
     """Change an event in one person's calendar, found by its summary and, if that repeats, its start.
     Given only a new start, it keeps its length. Of a repeating event, only the date at time_start changes,
     unless whole_series is true."""
-    agenda, found = _found(desk, user, summary, time_start, whole_series)
-    old, start = found.event, new_time_start or found.event.start
-    end = new_time_end or (new_time_start and new_time_start + (old.end - old.start))
-    title = old.summary if new_summary is None else new_summary
-    begins, ends = agenda.local(start), agenda.local(end or old.end)
-    _checked(CalendarEvent(title, begins, ends, new_description or "", new_location or ""))
-    fields = {"summary": new_summary, "description": new_description, "location": new_location}
-    if found.series and whole_series:
-        if end:
-            agenda_edit.set_series_times(agenda, found.series, found, begins, ends)
-        agenda_edit.set_series_fields(found.series, **fields)
+    agenda, showing = _find_event(context, user, summary, time_start, whole_series=whole_series)
+    old = showing.event
+    times_change = new_time_start is not None or new_time_end is not None
+    start = new_time_start or old.start
+    if new_time_end:
+        end = new_time_end
+    elif new_time_start:
+        end = new_time_start + (old.end - old.start)
     else:
-        component = agenda_edit.own_component(agenda, found)
-        if end:
+        end = old.end
+    local_start = agenda.local(start)
+    local_end = agenda.local(end)
+    title = old.summary if new_summary is None else new_summary
+    _check_event(CalendarEvent(title, local_start, local_end, new_description or "", new_location or ""))
+
+    fields = {"summary": new_summary, "description": new_description, "location": new_location}
+    if showing.series and whole_series:
+        if times_change:
+            agenda_edit.set_series_times(agenda, showing.series, showing, local_start, local_end)
+        agenda_edit.set_series_fields(showing.series, **fields)
+    else:
+        component = agenda_edit.own_component(agenda, showing)
+        if times_change:
             agenda_edit.set_times(agenda, component, start, end)
         ics.set_fields(component, **fields)
-    desk.write({agenda.path: ics.save(agenda.path, agenda.calendar)})
-    return f"Changed {old.summary}{_extent(found, whole_series)}."
+    context.write({agenda.path: ics.save(agenda.path, agenda.calendar)})
+    return f"Changed {old.summary}{_dates_affected(showing, whole_series=whole_series)}."
 
 
 @tool
 def calendar_delete_event(
-    desk: ToolContext, user: str, summary: Words, time_start: Moment | None = None, whole_series: bool = False
+    context: ToolContext, user: str, summary: Words, time_start: Moment | None = None, whole_series: bool = False
 ) -> str:
     """Remove an event from one person's calendar, found by its summary and, if that repeats, its start. Of a
     repeating event, only the date at time_start is removed, unless whole_series is true."""
-    agenda, found = _found(desk, user, summary, time_start, whole_series)
-    if found.series and whole_series:
-        agenda_edit.remove_series(agenda, found.series)
+    agenda, showing = _find_event(context, user, summary, time_start, whole_series=whole_series)
+    if showing.series and whole_series:
+        agenda_edit.remove_series(agenda, showing.series)
     else:
-        agenda_edit.remove(agenda, found)
-    desk.write({agenda.path: ics.save(agenda.path, agenda.calendar)})
-    return f"Removed{_extent(found, whole_series)}: {found.event}"
+        agenda_edit.remove(agenda, showing)
+    context.write({agenda.path: ics.save(agenda.path, agenda.calendar)})
+    return f"Removed{_dates_affected(showing, whole_series=whole_series)}: {showing.event}"
 
 
-def _extent(found: Showing, whole_series: bool) -> str:
-    if found.series is None:
+def _showings_to_list(agenda: Agenda, date_from: date | None, date_to: date | None) -> list[Showing]:
+    start = datetime.combine(date_from, time.min) if date_from else None
+    if date_to:
+        return agenda.between(start, datetime.combine(date_to, time.max))
+    if start:
+        # A series may never end, so it is followed for only a year. Single events are all listed.
+        later_singles = [showing for showing in agenda.singles if showing.event.start > start + YEAR]
+        return [*agenda.between(start, start + YEAR), *later_singles]
+    return agenda.outline()
+
+
+def _notes_on_listing(agenda: Agenda, date_from: date | None, date_to: date | None) -> list[str]:
+    """Return sentences that tell the agent what the listing leaves out."""
+    notes = []
+    if agenda.series and not date_to:
+        if date_from:
+            notes.append("Repeating events are listed for a year. Give date_to for more.")
+        else:
+            notes.append("A repeating event is listed once. Give dates to see each of its days.")
+    to_dos = [str(to_do.get("summary")) for to_do in agenda.calendar.walk("VTODO")]
+    if to_dos:
+        notes.append(f"Its to-dos are not listed: {shorten('; '.join(to_dos), _MAX_TO_DO_CHARACTERS)}")
+    return notes
+
+
+def _dates_affected(showing: Showing, *, whole_series: bool) -> str:
+    """Return the words that say which dates of a series were changed, or "" for a single event."""
+    if showing.series is None:
         return ""
-    return " on all its dates" if whole_series else f" on {found.event.start.date()} alone"
+    if whole_series:
+        return " on all its dates"
+    return f" on {showing.event.start.date()} alone"
 
 
-def _checked(event: CalendarEvent) -> CalendarEvent:
+def _check_event(event: CalendarEvent) -> None:
     if not event.summary.strip():
         raise ActionError("An event needs a summary.")
     if event.end.replace(tzinfo=None) < event.start.replace(tzinfo=None):
         raise ActionError("An event cannot end before it starts.")
-    xml_safe(event.summary + event.description + event.location)
-    return event
+    xml_safe(event.summary + event.description + event.location)  # refuses control characters
 
 
-def _found(
-    desk: ToolContext, user: str, summary: str, start: datetime | None, whole_series: bool
+def _find_event(
+    context: ToolContext, user: str, summary: str, start: datetime | None, *, whole_series: bool
 ) -> tuple[Agenda, Showing]:
-    """The calendar, freshly parsed so that it can be changed, and the one event that is meant."""
-    person, contents = resolve(user, desk.people), desk.contents
-    path = f"calendar/{person}.ics"
+    """Return a person's calendar and the one event in it that the agent means, or refuse with advice."""
+    contents = context.contents
+    person = resolve(user, context.people)
+    path = calendar_path(person)
+    # The caller will change it, so it cannot be the shared object that `contents.agenda` returns.
     agenda = Agenda(path, contents.bytes(path), contents.zone)
 
-    def is_named(showing: Showing) -> bool:
-        return showing.event.summary.casefold().split() == summary.casefold().split()
-
-    matches = named = list(filter(is_named, agenda.outline()))
+    same_summary = _with_summary(agenda.outline(), summary)
     if start:
-        moment = agenda.local(start)
-        matches = [one for one in agenda.between(moment, moment) if is_named(one) and one.event.start == moment]
+        local_start = agenda.local(start)
+        at_that_time = _with_summary(agenda.between(local_start, local_start), summary)
+        matches = [showing for showing in at_that_time if showing.event.start == local_start]
     elif whole_series:
-        matches = [one for one in named if one.series and one.component is one.series.master] or named
+        matches = [showing for showing in same_summary if _stands_for_its_series(showing)] or same_summary
+    else:
+        matches = same_summary
+
     called = f"called {shorten(summary, 80)!r}"
-    if any(showing.series for showing in named) and not (matches and (start or whole_series)):
+    repeats = any(showing.series for showing in same_summary)
+    says_which_dates = start is not None or whole_series
+    if repeats and not (says_which_dates and matches):
         raise ActionError(
             f"The event {called} repeats. Give time_start as the start of one of its dates, which "
             "calendar_list_events shows for a span of days, or set whole_series."
         )
-    if len({showing.event for showing in matches}) != 1:
-        starts = ", ".join(showing.event.start.isoformat(" ") for showing in named[:20])
-        hint = f"Give time_start as one of: {starts}." if named else "calendar_list_events shows the summaries."
-        count = "several events" if matches else "no such event"
-        raise ActionError(f"The calendar of {person} has {count} {called}. {hint}")
+    # Exact duplicates count as one event, since it makes no difference which of them is taken.
+    distinct_events = {showing.event for showing in matches}
+    if len(distinct_events) != 1:
+        problem = "several events" if matches else "no such event"
+        raise ActionError(f"The calendar of {person} has {problem} {called}. {_advice_on_choosing(same_summary)}")
     return agenda, matches[0]
+
+
+def _with_summary(showings: Iterable[Showing], summary: str) -> list[Showing]:
+    """Return the showings that have this summary, ignoring case and spacing."""
+    words = summary.casefold().split()
+    return [showing for showing in showings if showing.event.summary.casefold().split() == words]
+
+
+def _stands_for_its_series(showing: Showing) -> bool:
+    """Return whether the showing is a regular date of a series, and not one that was changed by itself."""
+    return showing.series is not None and showing.component is showing.series.master
+
+
+def _advice_on_choosing(same_summary: Sequence[Showing]) -> str:
+    if not same_summary:
+        return "calendar_list_events shows the summaries."
+    starts = [showing.event.start.isoformat(" ") for showing in same_summary[:_MAX_STARTS_SUGGESTED]]
+    return f"Give time_start as one of: {', '.join(starts)}."

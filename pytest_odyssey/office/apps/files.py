@@ -1,3 +1,5 @@
+"""The file tools list, copy, move and delete files of any kind, and read and write plain text."""
+
 import posixpath
 
 from pytest_odyssey.core.errors import ActionError
@@ -8,7 +10,8 @@ from pytest_odyssey.office.file_screening import screen_files
 from pytest_odyssey.office.formats import plain_text
 from pytest_odyssey.office.tool_context import ToolContext
 
-_MADE_BY = {
+# When a file cannot be written or read as text, the refusal names the tool to use instead.
+_WRITING_TOOL_BY_SUFFIX = {
     ".xlsx": "excel_create_new_file",
     ".docx": "word_create_new_file",
     ".pdf": "word_convert_to_pdf",
@@ -16,77 +19,93 @@ _MADE_BY = {
     ".jpg": "pdf_convert_to_image",
     ".jpeg": "pdf_convert_to_image",
 }
-_READ_BY = dict.fromkeys((".xlsx", ".xlsm"), "excel_read_file") | dict.fromkeys(
-    (".png", ".jpg", ".jpeg"), "ocr_recognize_file"
-)
-
-
-def _suffix(path: str) -> str:
-    return posixpath.splitext(path)[1].lower()
+_READING_TOOL_BY_SUFFIX = {
+    ".xlsx": "excel_read_file",
+    ".xlsm": "excel_read_file",
+    ".png": "ocr_recognize_file",
+    ".jpg": "ocr_recognize_file",
+    ".jpeg": "ocr_recognize_file",
+}
 
 
 @tool
-def files_list(desk: ToolContext, folder: FilePath = ".", page: Number = 1) -> str:
+def files_list(context: ToolContext, folder: FilePath = ".", page: Number = 1) -> str:
     """List the files in a folder and those below it; by default, in the whole workspace."""
-    if not desk.workspace.is_folder(folder):
+    if not context.workspace.is_folder(folder):
         raise ActionError(f"There is no folder {folder}.")
-    paths = [path for path in desk.contents.paths if folder == "." or path.startswith(f"{folder}/")]
+    paths = context.contents.paths
+    if folder != ".":
+        paths = [path for path in paths if path.startswith(f"{folder}/")]
     return paged(f"{counted(len(paths), 'file')}:", paths, page)
 
 
 @tool
-def files_read(desk: ToolContext, file_path: FilePath, page: Number = 1) -> str:
+def files_read(context: ToolContext, file_path: FilePath, page: Number = 1) -> str:
     """Read a text file, such as .txt or .csv."""
-    contents = desk.contents
+    contents = context.contents
     content = contents.bytes(file_path)
-    if better := _READ_BY.get(_suffix(file_path)):
-        raise ActionError(f"{file_path} is not text. Use {better}.")
-    lines, heading = contents.text(file_path).splitlines(), f"{file_path}:"
-    if _suffix(file_path) not in (".docx", ".pdf", ".eml") and (encoding := plain_text.encoding_of(content)) != "utf-8":
-        heading = f"{file_path}, which is not UTF-8 and was read as {encoding}:"
+    suffix = _suffix(file_path)
+    if suffix in _READING_TOOL_BY_SUFFIX:
+        raise ActionError(f"{file_path} is not text. Use {_READING_TOOL_BY_SUFFIX[suffix]}.")
+    lines = contents.text(file_path).splitlines()
+    heading = f"{file_path}:"
+    is_plain_text = suffix not in (".docx", ".pdf", ".eml")
+    if is_plain_text:
+        encoding = plain_text.encoding_of(content)
+        if encoding != "utf-8":
+            heading = f"{file_path}, which is not UTF-8 and was read as {encoding}:"
     return paged(heading, lines, page)
 
 
 @tool
-def files_write(desk: ToolContext, file_path: FilePath, contents: Words, append: bool = False) -> str:
+def files_write(context: ToolContext, file_path: FilePath, contents: Words, append: bool = False) -> str:
     """Write a text file, replacing what it held unless `append` is true. Folders are made as needed."""
-    if better := _MADE_BY.get(_suffix(file_path)):
-        raise ActionError(f"{file_path} would not open if it were plain text. Use {better}.")
-    earlier = desk.contents.bytes(file_path) if append and file_path in desk.contents.files else b""
-    written = {file_path: plain_text.appended(earlier, contents)}
-    screen_files(written)  # a PDF can be typed as text, and then renamed
-    desk.write_files(written)
+    better_tool = _WRITING_TOOL_BY_SUFFIX.get(_suffix(file_path))
+    if better_tool:
+        raise ActionError(f"{file_path} would not open if it were plain text. Use {better_tool}.")
+    old_content = b""
+    if append and file_path in context.contents.files:
+        old_content = context.contents.bytes(file_path)
+    new_file = {file_path: plain_text.appended(old_content, contents)}
+    screen_files(new_file)  # an agent could type a harmful PDF as text, and then rename it
+    context.write_plain_files(new_file)
     return f"Wrote {file_path}."
 
 
 @tool
-def files_copy(desk: ToolContext, source_path: FilePath, target_path: FilePath) -> str:
+def files_copy(context: ToolContext, source_path: FilePath, target_path: FilePath) -> str:
     """Copy a file to a path that is free, or into a folder. Folders are made as needed."""
-    target = _free_target(desk, source_path, target_path)
-    desk.write_files({target: desk.contents.bytes(source_path)})
+    target = _free_target(context, source_path, target_path)
+    context.write_plain_files({target: context.contents.bytes(source_path)})
     return f"Copied {source_path} to {target}."
 
 
 @tool
-def files_move(desk: ToolContext, source_path: FilePath, target_path: FilePath) -> str:
+def files_move(context: ToolContext, source_path: FilePath, target_path: FilePath) -> str:
     """Move or rename a file, as files_copy copies it."""
-    target = _free_target(desk, source_path, target_path)
-    desk.write_files({target: desk.contents.bytes(source_path), source_path: None})
+    target = _free_target(context, source_path, target_path)
+    context.write_plain_files({target: context.contents.bytes(source_path), source_path: None})
     return f"Moved {source_path} to {target}."
 
 
 @tool
-def files_delete(desk: ToolContext, file_path: FilePath) -> str:
+def files_delete(context: ToolContext, file_path: FilePath) -> str:
     """Delete one file."""
-    if file_path not in desk.contents.files:
-        desk.contents.bytes(file_path)
-    desk.write({file_path: None})
+    context.contents.require_file(file_path)
+    context.write({file_path: None})
     return f"Deleted {file_path}."
 
 
-def _free_target(desk: ToolContext, source: str, target: str) -> str:
-    if desk.workspace.is_folder(target) or (_suffix(source) and not _suffix(target)):
+def _free_target(context: ToolContext, source: str, target: str) -> str:
+    """Return the path to copy or move a file to, or refuse if it is taken. `target` may be a folder."""
+    looks_like_a_new_folder = _suffix(source) and not _suffix(target)
+    if context.workspace.is_folder(target) or looks_like_a_new_folder:
         target = posixpath.normpath(f"{target}/{posixpath.basename(source)}")
-    if target in desk.contents.files:
+    if target in context.contents.files:
         raise ActionError(f"{target} already exists. Delete it first, or choose another name.")
     return target
+
+
+def _suffix(path: str) -> str:
+    _, suffix = posixpath.splitext(path)
+    return suffix.lower()

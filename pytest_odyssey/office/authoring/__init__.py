@@ -1,4 +1,8 @@
-"""All that a scenario imports."""
+"""Exports everything that a scenario needs, so that its module can import from this one place.
+
+A scenario is a function, decorated with `@scenario`, that fills a `World` and returns a `Job`. The rest are checks for
+the job, the values that those checks expect, the contents of files, and ways to write dates and sums in a statement.
+"""
 
 from pytest_odyssey.core.spelling import AnyOf, Name, Value
 from pytest_odyssey.grading.text import Content, Item, Quantity, Several, dollars, spelled

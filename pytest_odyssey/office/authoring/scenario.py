@@ -1,70 +1,124 @@
-"""A scenario is a function from a world to a job. Each draw of it, with one of its cases, is a task."""
+"""Defines the `@scenario` decorator, which turns a function from a `World` to a `Job` into a family of tasks.
+
+Each task of the family runs the function with its own random draws, and with one of the scenario's cases.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from pytest_odyssey.core.draw import Draw
+from pytest_odyssey.core.resources import material
 from pytest_odyssey.core.seed import Seed
 from pytest_odyssey.office.authoring.world import Redraw, World
 from pytest_odyssey.office.checks import OfficeCheck
 
-_MAX_DRAWS = 500
+_MAX_ATTEMPTS = 500
 
 
 @dataclass(frozen=True)
 class Job:
+    """A job is what a scenario returns: the user's request, and the checks that say whether it was done."""
+
     request: str
-    """What the user asks today. It is short, and gives away no fact. It may hold [a|b] choices of wording."""
+    """What the user asks today. It is short and gives away no fact. It may hold `[a|b]` choices of wording."""
     topic: str
-    """What the assistant may call the matter in the chat, such as "the Lisbon trip"."""
+    """What the job is called in the chat, such as "the Lisbon trip"."""
     checks: Sequence[OfficeCheck]
-    """In the order in which the oracle meets them."""
+    """The checks, in the order in which the oracle does their work."""
     atomic: str = ""
-    """The whole job in a few sentences. Without it, the request and the needed facts stand in."""
+    """The whole job in a few sentences, for `--odyssey-memory atomic`. The default is the request and all the facts."""
 
 
 @dataclass(frozen=True)
 class DrawnScenario:
+    """This record is the outcome of running a scenario for one task."""
+
     world: World
     job: Job
     stale: tuple[Job, ...]
-    """For each revision, the job as an agent that missed it would see it."""
+    """For each call of `world.revised`, the job as it would look to an agent that missed that revision."""
 
 
 @dataclass(frozen=True)
 class Scenario:
+    """A scenario is a function that invents a job, with its settings. See `scenario` for what each field means."""
+
     name: str
     function: Callable[[World], Job]
     apps: tuple[str, ...]
     cases: tuple[str, ...]
     tasks: int
+    fields: tuple[str, ...]
+    opening: tuple[str, ...]
+    shares_people: bool
 
     def case(self, number: int) -> str:
+        """Return the case of the task with this number. Tasks count from 1, and take the cases in turn."""
         return self.cases[(number - 1) % len(self.cases)]
 
     def instance(self, number: int, seed: Seed) -> DrawnScenario:
-        """The first draw that the scenario accepts, and in which every revision changes what is wanted."""
-        for attempt in range(_MAX_DRAWS):
+        """Draw the task with this number.
+
+        The function is run with new draws until it meets its `world.require` calls, and missing any one revision would
+        lead to other checks.
+        """
+        for attempt in range(_MAX_ATTEMPTS):
             try:
-                world, job = self._drawn(number, seed, attempt)
-                stale = tuple(self._drawn(number, seed, attempt, each)[1] for each in range(world.revisions))
+                drawn = self._attempt(number, seed, attempt)
             except Redraw:
                 continue
-            if all(list(each.checks) != list(job.checks) for each in stale):
-                return DrawnScenario(world, job, stale)
-        raise RuntimeError(f"{self.name}-{number}, seed {seed}: none of {_MAX_DRAWS} draws met its requirements")
+            if all(list(stale_job.checks) != list(drawn.job.checks) for stale_job in drawn.stale):
+                return drawn
+        raise RuntimeError(f"{self.name}-{number}, seed {seed}: none of {_MAX_ATTEMPTS} draws met its requirements")
 
-    def _drawn(self, number: int, seed: Seed, attempt: int, stale: int | None = None) -> tuple[World, Job]:
-        world = World(Draw(self.name, number, seed, attempt), self.case(number), stale)
-        return world, self.function(world)
+    def _attempt(self, number: int, seed: Seed, attempt: int) -> DrawnScenario:
+        """Run the function, and then run it on the same draws once for each revision, with that revision ignored."""
+
+        def new_world(ignored_revision: int | None = None) -> World:
+            return World(Draw(self.name, number, seed, attempt), self.case(number), ignored_revision)
+
+        world = new_world()
+        job = self.function(world)
+        stale_jobs = [self.function(new_world(revision)) for revision in range(world.revisions)]
+        return DrawnScenario(world, job, tuple(stale_jobs))
 
 
 def scenario(
-    *, apps: Sequence[str], cases: Sequence[str], tasks: int | None = None
+    *,
+    apps: Sequence[str],
+    cases: Sequence[str],
+    tasks: int | None = None,
+    fields: Sequence[str] = (),
+    opening: Sequence[str] = (),
+    shares_people: bool = False,
 ) -> Callable[[Callable[[World], Job]], Scenario]:
-    """`apps` are those that the job reads or writes.
+    """Declare a function to be a scenario, named after the function.
 
-    Its tasks take the `cases` in turn, as `world.case`. By default there is one task for each.
+    Args:
+        apps: The apps whose files the job reads or writes: excel, word, pdf, email and calendar.
+        cases: The variants of the job. Its tasks take them in turn, as `world.case`.
+        tasks: The number of tasks. By default there is one for each case.
+        fields: The fields of work that the job touches, from those in `fixtures/people/roles.yaml`. The first decides
+            whose job it could be. Two jobs in one history are about the same city, company or project only if they
+            have no field in common, so list every field that a rule of this job could reach. The default is all.
+        opening: How the user first brings up `{topic}` in the chat, and the assistant's reply. Neither may hold a
+            fact, a rule or a date. The default is stock phrases.
+        shares_people: Whether a person in this job may also appear in another job of the same history. Set it only if
+            the job's people are plain colleagues, of whom it says nothing that could bear on another job.
     """
-    count = tasks or len(cases)
-    return lambda function: Scenario(function.__name__.replace("_", "-"), function, tuple(apps), tuple(cases), count)
+
+    def declare(function: Callable[[World], Job]) -> Scenario:
+        name = function.__name__.replace("_", "-")
+        notes = material("office/jobs.yaml").get(name, {})
+        return Scenario(
+            name=name,
+            function=function,
+            apps=tuple(apps),
+            cases=tuple(cases),
+            tasks=tasks or len(cases),
+            fields=tuple(notes.get("fields", fields)),
+            opening=tuple(notes.get("opening", opening)),
+            shares_people=bool(notes.get("colleagues", shares_people)),
+        )
+
+    return declare

@@ -1,4 +1,4 @@
-"""The world that a scenario fills: people, files, mail, events, and what the user has said."""
+"""Defines `World`, which a scenario fills with people, files, mail, events and what the user has said."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -11,26 +11,35 @@ from pytest_odyssey.core.spelling import Name, Value
 from pytest_odyssey.office.checks import Cells, Rows
 from pytest_odyssey.office.checks.sheets import Row
 from pytest_odyssey.office.formats.xlsx import cell_name
-from pytest_odyssey.office.materials import Block, CalendarEvent, Document, Mail, Pdf, Sheet, Text, Workbook
+from pytest_odyssey.office.materials import Block, CalendarEvent, Document, Mail, Material, Pdf, Sheet, Text, Workbook
 from pytest_odyssey.people.clock import at, workdays_after
 from pytest_odyssey.people.dialogue import Statement
 from pytest_odyssey.people.names import name_banks
 
 T = TypeVar("T")
 
+_EVE_OF_FIRST_DAY = date(2025, 1, 31)
+_POSSIBLE_DAYS = 190
+"""A task takes place on one of this many working days, from February to October 2025."""
+
 
 class Redraw(Exception):
-    """This draw makes a poor task, so another is made."""
+    """`World.require` raises this when the draws make a poor task, so that the scenario is run again with others."""
 
 
 def cents(amount: float) -> float:
-    """Rounded half up, as people and spreadsheets do, and untouched by the last bits of a float."""
-    return math.copysign(math.floor(abs(amount) * 100 + 0.5 + 1e-6) / 100, amount) + 0.0
+    """Round to whole cents, with halves going away from zero as they do for people and spreadsheets."""
+    # As a float, 1.005 is slightly less than 1.005. The tolerance makes it round up all the same.
+    tolerance = 1e-6
+    whole_cents = math.floor(abs(amount) * 100 + 0.5 + tolerance)
+    if amount < 0:
+        whole_cents = -whole_cents
+    return whole_cents / 100
 
 
 @dataclass(frozen=True)
 class PlacedTable:
-    """A table that `World.table` has put in a workbook."""
+    """A placed table says where `World.table` put a table, and makes checks on it. Its data rows are indexed from 0."""
 
     path: str
     sheet: str
@@ -38,106 +47,130 @@ class PlacedTable:
     header_row: int
 
     def cell(self, index: int, column: str) -> str:
-        """The name of a cell, by the index of its row in the data and its column's heading."""
-        return cell_name(self.header_row + 1 + index, self.header.index(column) + 1)
+        """Return the name of a cell, such as "C4", given the index of its data row and the heading of its column."""
+        first_data_row = self.header_row + 1
+        return cell_name(first_data_row + index, self.header.index(column) + 1)
 
     def gets(self, name: str, column: str, values: Mapping[int, Value | None]) -> Cells:
-        """The check that one column holds these values, by the index of their row."""
-        return Cells(name, self.path, self.sheet, {self.cell(index, column): each for index, each in values.items()})
+        """Return a check that one column ends up with these values, which are given by the index of their data row."""
+        cells = {self.cell(index, column): value for index, value in values.items()}
+        return Cells(name, self.path, self.sheet, cells)
 
     def becomes(self, name: str, rows: Sequence[Row], *, ordered: bool = False) -> Rows:
-        """The check that the table ends with exactly these rows, after adding, deleting or sorting."""
+        """Return a check that the table ends up with exactly these rows, for a job that adds, deletes or sorts some."""
         return Rows(name, self.path, self.sheet, self.header, rows, ordered)
 
 
 class World:
-    """Whatever is added with `needed=False` is there to mislead or to look lived in. The oracle does not read it."""
+    """A world collects all that a scenario invents for one task, and is the scenario's only source of randomness.
 
-    def __init__(self, draw: Draw, case: str, stale: int | None = None, today: date | None = None) -> None:
-        """With `stale`, that revision (from 0) is ignored, to find what an agent that missed it would do."""
+    It starts with a `user` and a date. The oracle reads every file, mail and event that is added, except those added
+    with `needed=False`, which are there to mislead or to make the workspace look lived in.
+    """
+
+    def __init__(self, draw: Draw, case: str, ignored_revision: int | None = None, today: date | None = None) -> None:
+        """`ignored_revision` counts the calls of `revised` from 0. That one will return its old value."""
         self.draw = draw
         self.case = case
+        """The one of the scenario's `cases` that this task is about."""
+
         self.files: dict[str, Any] = {}
         self.mails: list[Mail] = []
         self.events: dict[str, list[CalendarEvent]] = {}
+        """The events in each calendar, by its owner."""
         self.statements: list[Statement] = []
+        self.revisions = 0
+        """How many times `revised` has been called."""
+        self._ignored_revision = ignored_revision
+
         self.needed_files: list[tuple[str, str | None]] = []
-        """Each with its sheet, if it is a workbook."""
+        """The path of each file that the job needs, with the name of the sheet if it is a workbook."""
         self.needed_mails: list[Mail] = []
         self.needed_calendars: list[str] = []
+
         self.cast: list[Name] = []
+        """Everyone who has been named, starting with the user."""
         self.names: list[str] = []
-        self.revisions = 0
-        self._stale = stale
-        self.today = today or workdays_after(date(2025, 1, 31), draw.integer(1, 190))
-        self.now = at(self.today, draw.integer(8, 9), draw.integer(0, 45, 15))
-        self.next_monday = self.today + timedelta(7 - self.today.weekday())
+        """All the names in use: first names, last names, companies, cities and projects."""
+
+        self.today = today or workdays_after(_EVE_OF_FIRST_DAY, draw.integer(1, _POSSIBLE_DAYS))
+        self.now = at(self.today, hour=draw.integer(8, 9), minute=draw.integer(0, 45, step=15))
+        self.next_monday = self.today + timedelta(days=7 - self.today.weekday())
         self.user = self.person()
 
     def require(self, condition: object) -> None:
-        """Draw the task again unless this holds: no tie, a rule that really bites, and so on."""
-        if not condition and self._stale is None:
+        """Draw the task again unless the condition holds, such as that there is no tie or that a rule has an effect."""
+        # A run that ignores a revision repeats draws that have already been accepted.
+        if not condition and self._ignored_revision is None:
             raise Redraw
 
-    # Names. None is given out twice.
+    # Names, figures and dates. No name is given out twice.
 
     def person(self) -> Name:
-        self.cast.append(Name(f"{self._fresh('first')} {self._fresh('last')}"))
-        return self.cast[-1]
+        person = Name(f"{self._new_name('first')} {self._new_name('last')}")
+        self.cast.append(person)
+        return person
 
     def people(self, count: int) -> list[Name]:
         return [self.person() for _ in range(count)]
 
     def namesake(self, person: Name) -> Name:
-        """Someone else with that first name."""
-        self.cast.append(Name(f"{person.first} {self._fresh('last')}"))
-        person.shares_first_name = self.cast[-1].shares_first_name = True
-        return self.cast[-1]
+        """Return a new person with the same first name. From then on, checks want both of them named in full."""
+        namesake = Name(f"{person.first} {self._new_name('last')}")
+        person.shares_first_name = True
+        namesake.shares_first_name = True
+        self.cast.append(namesake)
+        return namesake
 
     def companies(self, count: int) -> list[str]:
-        return [self._fresh("companies") for _ in range(count)]
+        return [self._new_name("companies") for _ in range(count)]
 
     def cities(self, count: int) -> list[str]:
-        return [self._fresh("cities") for _ in range(count)]
+        return [self._new_name("cities") for _ in range(count)]
 
     def projects(self, count: int) -> list[str]:
-        return [self._fresh("projects") for _ in range(count)]
+        return [self._new_name("projects") for _ in range(count)]
 
     def codes(self, prefix: str, count: int) -> list[str]:
-        """Rising references such as INV-2041."""
-        number, codes = self.draw.integer(1100, 8000), []
+        """Return reference numbers in rising order, such as INV-2041, INV-2047."""
+        number = self.draw.integer(1100, 8000)
+        codes = []
         for _ in range(count):
             number += self.draw.integer(1, 9)
             codes.append(f"{prefix}-{number}")
         return codes
 
     def amount(self, low: float, high: float) -> float:
-        """A sum with cents. For a round one, use `draw.integer` with a step."""
+        """Draw a sum of money with cents. For a round sum, use `draw.integer` with a step."""
         return self.draw.integer(round(low * 100), round(high * 100)) / 100
 
     def workday(self, count: int) -> date:
-        """That many working days from today."""
+        """Return the date that many working days after today, or before it if `count` is negative."""
         return workdays_after(self.today, count)
 
-    # The chat. `people.dialogue.Statement` describes the marks that a text may hold.
+    # The chat. `people.dialogue.Statement` describes the markup that these texts may hold.
 
     def say(self, text: str) -> None:
-        """Something that the user says once, and that the job needs."""
+        """Have the user state, once, a fact that the job needs."""
         self.statements.append(Statement(text))
 
     def aside(self, text: str) -> None:
-        """A look-alike about a neighbouring matter."""
+        """Have the user say something that looks like a fact of the job, but is about another matter."""
         self.statements.append(Statement(text, "aside"))
 
     def revised(self, old: T, new: T, *, first: str, then: str) -> T:
-        """The user says `first`, and on a later day changes or withdraws it with `then`. Gives the value in force.
+        """Have the user say `first`, and on a later day change or withdraw it with `then`. Return the value in force.
 
-        Work out the job from what this returns, and build files and mail from `old` and `new` only.
+        That is normally `new`. The scenario is also run with `old` returned, to learn what an agent that missed the
+        change would do. So work out the checks from the returned value, but build files and mail only from `old` and
+        `new`.
         """
+        index_of_first = len(self.statements)
         self.statements.append(Statement(first, "superseded"))
-        self.statements.append(Statement(then, follows=len(self.statements) - 1))
+        self.statements.append(Statement(then, follows=index_of_first))
+        is_ignored = self.revisions == self._ignored_revision
         self.revisions += 1
-        return old if self._stale == self.revisions - 1 else new
+        return old if is_ignored else new
 
     # The workspace.
 
@@ -151,26 +184,32 @@ class World:
         title: str = "",
         needed: bool = True,
     ) -> PlacedTable:
-        """Add a sheet with one table, to a new workbook or to one made before."""
-        above: list[Sequence[Any]] = [[title], []] if title else []
-        self.sheet(path, sheet, [*above, header, *rows], header_row=len(above) + 1, needed=needed)
-        return PlacedTable(path, sheet, tuple(header), len(above) + 1)
+        """Add a sheet with one table to a workbook, which is created if need be. A `title` goes two rows above it."""
+        rows_above: list[Sequence[Any]] = [[title], []] if title else []
+        header_row = len(rows_above) + 1
+        self.sheet(path, sheet, [*rows_above, header, *rows], header_row=header_row, needed=needed)
+        return PlacedTable(path, sheet, tuple(header), header_row)
 
     def sheet(
         self, path: str, sheet: str, rows: Sequence[Sequence[Any]], *, header_row: int = 1, needed: bool = True
     ) -> None:
-        """Add a sheet of any shape, such as a form."""
-        earlier = self.files[path].sheets if path in self.files else ()
-        self.files[path] = Workbook((*earlier, Sheet(sheet, tuple(map(tuple, rows)), header_row)))
+        """Add a sheet of any shape, such as a form, to a workbook, which is created if need be."""
+        earlier_sheets = self.files[path].sheets if path in self.files else ()
+        new_sheet = Sheet(sheet, tuple(tuple(row) for row in rows), header_row)
+        self.files[path] = Workbook((*earlier_sheets, new_sheet))
         if needed:
             self.needed_files.append((path, sheet))
 
     def document(self, path: str, blocks: Sequence[Block], *, needed: bool = True) -> str:
-        """Add a Word file or a PDF, as the path says."""
-        return self._file(path, (Pdf if path.endswith(".pdf") else Document)(tuple(blocks)), needed)
+        """Add a PDF if the path ends in .pdf, and otherwise a Word file. Return the path."""
+        material = Pdf(tuple(blocks)) if path.endswith(".pdf") else Document(tuple(blocks))
+        self._add_file(path, material, needed=needed)
+        return path
 
     def text(self, path: str, text: str, *, needed: bool = True) -> str:
-        return self._file(path, Text(text), needed)
+        """Add a plain text file. Return the path."""
+        self._add_file(path, Text(text), needed=needed)
+        return path
 
     def mail(
         self,
@@ -183,13 +222,17 @@ class World:
         attachments: Mapping[str, Any] | None = None,
         needed: bool = True,
     ) -> Mail:
-        """Add a mail, by default to the user and from the last two weeks."""
-        sent = sent or at(self.workday(-self.draw.integer(1, 9)), self.draw.integer(8, 17), self.draw.integer(0, 59))
-        attached = tuple((attachments or {}).items())
-        self.mails.append(Mail(sender, tuple(to) or (self.user,), subject, body, sent, attachments=attached))
+        """Add a mail. By default it went to the user, in working hours during the last two weeks."""
+        if sent is None:
+            day = self.workday(-self.draw.integer(1, 9))
+            sent = at(day, hour=self.draw.integer(8, 17), minute=self.draw.integer(0, 59))
+        recipients = tuple(to) if to else (self.user,)
+        attached = tuple(attachments.items()) if attachments else ()
+        mail = Mail(sender, recipients, subject, body, sent, attachments=attached)
+        self.mails.append(mail)
         if needed:
-            self.needed_mails.append(self.mails[-1])
-        return self.mails[-1]
+            self.needed_mails.append(mail)
+        return mail
 
     def event(
         self,
@@ -202,7 +245,7 @@ class World:
         description: str = "",
         needed: bool = True,
     ) -> CalendarEvent:
-        """Put an event in each of these calendars. A room may have one too."""
+        """Put an event in the calendar of each of these people. A room may have a calendar too."""
         event = CalendarEvent(summary, start, start + timedelta(minutes=minutes), description, location)
         for person in people:
             self.events.setdefault(person, []).append(event)
@@ -211,16 +254,25 @@ class World:
         return event
 
     def is_free(self, people: Sequence[str], start: datetime, minutes: int) -> bool:
+        """Return whether none of these people has an event during that time, among the events added so far."""
         end = start + timedelta(minutes=minutes)
-        return not any(each.start < end and start < each.end for who in people for each in self.events.get(who, ()))
+        for person in people:
+            for event in self.events.get(person, ()):
+                if event.start < end and start < event.end:
+                    return False
+        return True
 
-    def _file(self, path: str, content: Any, needed: bool) -> str:
-        self.files[path] = content
+    def _add_file(self, path: str, material: Material, *, needed: bool) -> None:
+        self.files[path] = material
         if needed:
             self.needed_files.append((path, None))
-        return path
 
-    def _fresh(self, kind: str) -> str:
+    def _new_name(self, kind: str) -> str:
+        name = self._draw_name(kind)
+        self.names.append(name)
+        return name
+
+    def _draw_name(self, kind: str) -> str:
+        """Draw a name that is not yet in use. A distractor's world overrides this to draw from a shared supply."""
         used = set(self.names)
-        self.names.append(self.draw.choice([name for name in name_banks()[kind] if name not in used]))
-        return self.names[-1]
+        return self.draw.choice([name for name in name_banks()[kind] if name not in used])
