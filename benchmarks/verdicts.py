@@ -22,13 +22,14 @@ from pytest_odyssey.core.check import check_ids
 from pytest_odyssey.core.options import Options
 from pytest_odyssey.core.recollection import Recollection
 from pytest_odyssey.office.checks import Answered, Booked, Sent
-from pytest_odyssey.office.solving.clerk import Brief, Clerk
-from pytest_odyssey.office.solving.hand import OfficeActions
+from pytest_odyssey.office.solving.answer_key import AnswerKey
+from pytest_odyssey.office.solving.solver import OfficeSolver
+from pytest_odyssey.office.solving.styles import SolutionStyle
 from pytest_odyssey.runner.attempt import Attempt
 from pytest_odyssey.taskfiles.workspace import blocks_of
 
 
-class Copyist(OfficeActions):
+class Copyist(SolutionStyle):
     """Writes the given text in place of one of the oracle's."""
 
     def __init__(self, content, blocks):
@@ -46,15 +47,15 @@ def do_the_job(spec, office, case, episode):
     piece = dict(zip(check_ids(checks), checks, strict=True))[case["piece"]]
     text = case.get("text", "")
     blocks = [text] if isinstance(piece, Answered | Booked) else blocks_of(text)
-    clerk = Clerk(episode, Brief(office.user, checks), office.start, Copyist(piece.wanted_text, blocks))
+    solver = OfficeSolver(episode, AnswerKey(office.user, checks), office.start, Copyist(piece.wanted_text, blocks))
     answer = None
     for check in checks:
         if check is piece and isinstance(check, Sent):
             send(episode, office.user, check, case["mails"])
         elif check is piece and isinstance(check, Booked):
-            clerk.meet([replace(check, title=case.get("title") or check.title)])
+            solver.meet([replace(check, title=case.get("title") or check.title)])
         else:
-            answer = clerk.meet([check])
+            answer = solver.meet([check])
     return answer
 
 

@@ -231,10 +231,7 @@ def _suspects_for_rows(check: Rows, timeline: Timeline) -> Suspects:
 
 def _rows_in(check: Rows, state: Mutant) -> list[list[object]]:
     table = check.table_in(state.contents)
-    if table is None:
-        return []
-    _, rows_by_number = table
-    return list(rows_by_number.values())
+    return list(table.rows.values()) if table else []
 
 
 def _compare_rows(

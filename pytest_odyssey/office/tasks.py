@@ -30,8 +30,8 @@ from pytest_odyssey.office.diagnosis import Expectation
 from pytest_odyssey.office.distractors import Distractors, DrawnJob
 from pytest_odyssey.office.environment import MAX_STEPS, Office, instruction
 from pytest_odyssey.office.materials import Layout
-from pytest_odyssey.office.solving.clerk import Brief
-from pytest_odyssey.office.solving.players import players
+from pytest_odyssey.office.solving.agents import privileged_agents
+from pytest_odyssey.office.solving.answer_key import AnswerKey
 from pytest_odyssey.people.dialogue import History, choose, write_history
 from pytest_odyssey.people.dialogue.wording import spoken
 
@@ -116,7 +116,7 @@ def _build_spec(scenario: Scenario, number: int, seed: Seed, tokens: int, group:
         history=history.sessions,
         facts=history.facts,
         atomic=instruction(world.user, world.now, atomic_request, nothing_else=nothing_else),
-        privileged=players(_answer_key(instance), starting_contents),
+        privileged=privileged_agents(_answer_key(instance), starting_contents),
     )
 
 
@@ -166,10 +166,10 @@ def _background(world: World, request: str, job: Job, text_of_all_files: Callabl
     )
 
 
-def _answer_key(instance: DrawnScenario) -> Brief:
+def _answer_key(instance: DrawnScenario) -> AnswerKey:
     """Collect what the oracles and the cheats know about the task."""
     world = instance.world
-    return Brief(
+    return AnswerKey(
         user=world.user,
         checks=instance.job.checks,
         stale=[job.checks for job in instance.stale],

@@ -20,8 +20,8 @@ from pytest_odyssey.office.checks.text import asks_for_nothing_else
 from pytest_odyssey.office.contents import Contents
 from pytest_odyssey.office.diagnosis import Expectation
 from pytest_odyssey.office.environment import Office, instruction
-from pytest_odyssey.office.solving.clerk import Brief
-from pytest_odyssey.office.solving.players import players
+from pytest_odyssey.office.solving.agents import privileged_agents
+from pytest_odyssey.office.solving.answer_key import AnswerKey
 from pytest_odyssey.runner.own_tools import ASK_USER
 from pytest_odyssey.taskfiles import calls
 from pytest_odyssey.taskfiles.additions import additions_of
@@ -114,7 +114,7 @@ def _build_spec(path: Path, seed: Seed, history_tokens: int | None) -> Spec:
         background=background_of(task, facts, office_checks, start, cast),
     )
     script = [[answer.about, answer.say] for answer in task.answers]
-    brief = Brief(task.user, office_checks, files=[(file, None) for file in task.workspace.reads], cast=cast)
+    answer_key = AnswerKey(task.user, office_checks, files=[(file, None) for file in task.workspace.reads], cast=cast)
     spec = Spec(
         instruction=instruction_for(task.request),
         world=[layout, script] if script else layout,
@@ -124,7 +124,7 @@ def _build_spec(path: Path, seed: Seed, history_tokens: int | None) -> Spec:
         history=history,
         facts=facts,
         atomic=instruction_for(atomic_request),
-        privileged=_privileged_agents(task, call_entries, players(brief, lambda: start)),
+        privileged=_privileged_agents(task, call_entries, privileged_agents(answer_key, lambda: start)),
         follow_ups=tuple(instruction_for(request) for request in task.then),
         user=partial(calls.answer, task.answers) if can_ask_user else None,
     )

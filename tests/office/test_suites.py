@@ -7,7 +7,6 @@ import sys
 from collections import Counter
 from functools import cache
 from itertools import pairwise
-from pathlib import Path
 from statistics import mean
 
 import pytest
@@ -16,17 +15,9 @@ from scipy.stats import mannwhitneyu
 from pytest_odyssey import catalog
 from pytest_odyssey.core.options import Options
 from pytest_odyssey.office.tasks import scenarios
+from tests.office import pin_digests
+from tests.office.pin_digests import SUITES
 from tests.office.standard import sources, targets
-
-SUITES = ("neo", "plus")
-PINNED = Path(__file__).with_name("digests.txt")
-DIGESTS = """
-from pytest_odyssey import catalog
-from pytest_odyssey.core.options import Options
-for suite in ("neo", "plus"):
-    for task in catalog.tasks(catalog.find_suite(suite), Options()):
-        print(task.id, task.build().digest[:16])
-"""
 
 
 @cache
@@ -36,20 +27,17 @@ def firsts(suite):
     return [task.build() for task in tasks if task.name.endswith(("-1", "-2"))]
 
 
-@pytest.mark.parametrize(("suite", "by_apps", "families"), [("neo", [60, 71, 171], 60), ("plus", [93, 95, 112], 40)])
-def test_its_size(suite, by_apps, families):
-    tasks = catalog.tasks(catalog.find_suite(suite), Options())
-    assert [sum(task.tags["apps"] == apps for task in tasks) for apps in (1, 2, 3)] == by_apps
-    assert len({task.tags["family"] for task in tasks}) == families
-
-
-def test_digests_are_pinned_whatever_the_hash_seed_time_zone_and_locale():
-    """After a deliberate change to a task, write the output of DIGESTS to digests.txt."""
+def test_sizes_and_digests_are_pinned_whatever_the_hash_seed_time_zone_and_locale():
     elsewhere = os.environ | {"PYTHONHASHSEED": "4711", "TZ": "Pacific/Kiritimati", "LC_ALL": "C"}
-    listed = subprocess.run([sys.executable, "-c", DIGESTS], env=elsewhere, capture_output=True, text=True, check=True)
-    assert listed.stdout.splitlines() == PINNED.read_text().splitlines()
-    here = {spec.digest[:16] for suite in SUITES for spec in firsts(suite)}
-    assert here <= set(listed.stdout.split())
+    command = [sys.executable, pin_digests.__file__, "--print"]
+    listing = subprocess.run(command, env=elsewhere, capture_output=True, text=True, check=True).stdout
+    advice = "if a task was added or changed on purpose, run: python tests/office/pin_digests.py"
+    assert listing.splitlines() == pin_digests.PINNED.read_text().splitlines(), advice
+
+    pinned_words = set(listing.split())
+    for suite in SUITES:
+        for spec in firsts(suite):
+            assert spec.digest[: pin_digests.DIGEST_CHARACTERS] in pinned_words
 
 
 def test_another_seed_gives_other_tasks():

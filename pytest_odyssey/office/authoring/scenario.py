@@ -7,7 +7,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from pytest_odyssey.core.draw import Draw
-from pytest_odyssey.core.resources import material
 from pytest_odyssey.core.seed import Seed
 from pytest_odyssey.office.authoring.world import Redraw, World
 from pytest_odyssey.office.checks import OfficeCheck
@@ -108,17 +107,15 @@ def scenario(
     """
 
     def declare(function: Callable[[World], Job]) -> Scenario:
-        name = function.__name__.replace("_", "-")
-        notes = material("office/jobs.yaml").get(name, {})
         return Scenario(
-            name=name,
+            name=function.__name__.replace("_", "-"),
             function=function,
             apps=tuple(apps),
             cases=tuple(cases),
             tasks=tasks or len(cases),
-            fields=tuple(notes.get("fields", fields)),
-            opening=tuple(notes.get("opening", opening)),
-            shares_people=bool(notes.get("colleagues", shares_people)),
+            fields=tuple(fields),
+            opening=tuple(opening),
+            shares_people=shares_people,
         )
 
     return declare

@@ -50,7 +50,15 @@ class AgendaItem:
     votes: int
 
 
-@scenario(apps=("word",), cases=("skip and go on", "slot limit", "absent owner", "fixed opener", "changeover"))
+@scenario(
+    apps=("word",),
+    cases=("skip and go on", "slot limit", "absent owner", "fixed opener", "changeover"),
+    fields=("meetings", "events"),
+    opening=(
+        "I've been landed with {topic}, and everybody thinks their own proposal is the urgent one.",
+        "Then a rule will save you some arguments.",
+    ),
+)
 def agenda_fit(world: World) -> Job:
     """Fill a meeting with the best-supported proposals that fit, and time them."""
     draw = world.draw

@@ -41,7 +41,15 @@ class Asset:
     bought: date
 
 
-@scenario(apps=("excel",), cases=("by month", "half year", "residual value", "small items", "reducing balance"))
+@scenario(
+    apps=("excel",),
+    cases=("by month", "half year", "residual value", "small items", "reducing balance"),
+    fields=("money", "buying", "premises"),
+    opening=(
+        "I can't put off {topic} much longer. It's the dullest job of my year.",
+        "Dull suits me. It's mostly arithmetic once the policy is clear.",
+    ),
+)
 def asset_depreciation(world: World) -> Job:
     """Work out a year's depreciation for one branch, where new and worn-out assets each need their own treatment."""
     draw = world.draw

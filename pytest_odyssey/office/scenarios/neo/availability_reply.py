@@ -27,7 +27,16 @@ from pytest_odyssey.office.authoring import (
 TENTATIVE = "Tentative: planning"
 
 
-@scenario(apps=("calendar", "email"), cases=("both free", "travel time", "tentative", "stand-in", "their clock"))
+@scenario(
+    apps=("calendar", "email"),
+    cases=("both free", "travel time", "tentative", "stand-in", "their clock"),
+    fields=("meetings", "sales", "travel", "teaching"),
+    opening=(
+        "We still owe an answer on {topic}, and it's getting embarrassing.",
+        "Finding a time is the sort of thing I can take off you.",
+    ),
+    shares_people=True,
+)
 def availability_reply(world: World) -> Job:
     """Tell a client which of the times they offered will do, judged on more than one calendar."""
     draw = world.draw

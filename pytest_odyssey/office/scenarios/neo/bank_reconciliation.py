@@ -58,7 +58,15 @@ class Account:
     """The entries of `book` that the bank has not got yet."""
 
 
-@scenario(apps=("pdf", "excel", "word"), cases=CASES)
+@scenario(
+    apps=("pdf", "excel", "word"),
+    cases=CASES,
+    fields=("money",),
+    opening=(
+        "I had a go at {topic} myself and gave up. The two sides just won't agree.",
+        "They rarely do at first. It's usually a handful of entries.",
+    ),
+)
 def bank_reconciliation(world: World) -> Job:
     """Tick a cash book against a statement, list the corrections, and write the memo."""
     draw = world.draw

@@ -34,7 +34,15 @@ class ProjectSession:
     minutes: int
 
 
-@scenario(apps=("calendar", "excel"), cases=("plain", "travel", "minimum", "late cancellation", "evening"))
+@scenario(
+    apps=("calendar", "excel"),
+    cases=("plain", "travel", "minimum", "late cancellation", "evening"),
+    fields=("money", "sales", "meetings", "travel"),
+    opening=(
+        "I haven't worked out {topic} yet, which means I haven't been paid.",
+        "That's a good reason to get them right.",
+    ),
+)
 def billable_hours(world: World) -> Job:
     """Turn a week of calendar entries into fees, project by project."""
     draw = world.draw

@@ -47,7 +47,15 @@ class BudgetLine:
         return self.overrun * 100 > self.budget * percent
 
 
-@scenario(apps=("excel", "calendar", "word"), cases=("commitments", "transfers", "miscoded", "half year", "stand-in"))
+@scenario(
+    apps=("excel", "calendar", "word"),
+    cases=("commitments", "transfers", "miscoded", "half year", "stand-in"),
+    fields=("money", "meetings", "buying"),
+    opening=(
+        "I looked at {topic} last night and wished I hadn't. Some people need talking to.",
+        "Better to have those talks with the figures in hand.",
+    ),
+)
 def budget_overruns(world: World) -> Job:
     """Find the budget lines that are over, see their owners worst first, and write the running order."""
     draw = world.draw

@@ -25,7 +25,15 @@ from pytest_odyssey.office.authoring import (
 )
 
 
-@scenario(apps=("calendar",), cases=("same order", "shortest first", "breathers", "one cancelled", "one pinned"))
+@scenario(
+    apps=("calendar",),
+    cases=("same order", "shortest first", "breathers", "one cancelled", "one pinned"),
+    fields=("meetings",),
+    opening=(
+        "I get nothing written with meetings dotted all over, so I've invented {topic}.",
+        "Half-hour gaps are no use for writing, I agree.",
+    ),
+)
 def calendar_packing(world: World) -> Job:
     """Pack a day's scattered catch-ups round the fixed meetings, and keep the time won for writing."""
     draw = world.draw

@@ -52,7 +52,15 @@ class Charge:
     """Whether a receipt covers it or it was refunded in full."""
 
 
-@scenario(apps=("pdf", "email", "calendar"), cases=("tips", "refund", "subscription", "away", "not a receipt"))
+@scenario(
+    apps=("pdf", "email", "calendar"),
+    cases=("tips", "refund", "subscription", "away", "not a receipt"),
+    fields=("money", "travel", "buying"),
+    opening=(
+        "People treat {topic} as if it were their own, and then lose the paperwork.",
+        "So there will be some chasing to do.",
+    ),
+)
 def card_receipts(world: World) -> Job:
     """Find the charges on a shared card that lack a receipt, and ask whoever had the card that day."""
     draw = world.draw

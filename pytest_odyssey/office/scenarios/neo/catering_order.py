@@ -55,7 +55,15 @@ class Platter:
     price: float
 
 
-@scenario(apps=("email", "pdf", "excel"), cases=("maybes", "band", "guests", "late changes", "one meatless platter"))
+@scenario(
+    apps=("email", "pdf", "excel"),
+    cases=("maybes", "band", "guests", "late changes", "one meatless platter"),
+    fields=("events", "buying"),
+    opening=(
+        "Somehow feeding everyone at {topic} has become my problem.",
+        "It's the part that people remember, at least.",
+    ),
+)
 def catering_order(world: World) -> Job:
     """Count heads by diet from a list that later mails overtake, and order whole platters."""
     case = world.case

@@ -27,7 +27,15 @@ class Certificate:
     status: str = "In force"
 
 
-@scenario(apps=("email", "pdf"), cases=("renewed", "provisional", "low cover", "running out", "parent company"))
+@scenario(
+    apps=("email", "pdf"),
+    cases=("renewed", "provisional", "low cover", "running out", "parent company"),
+    fields=("premises", "legal"),
+    opening=(
+        "If anyone asked to see {topic} right now, I couldn't find a single one.",
+        "A bit of filing will cure that.",
+    ),
+)
 def certificate_filing(world: World) -> Job:
     """File mailed certificates under names that can only be learnt by opening each."""
     draw = world.draw

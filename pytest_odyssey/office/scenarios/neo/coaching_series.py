@@ -19,7 +19,15 @@ WHOLE_DAY = 600
 """The minutes from 8 am to 6 pm."""
 
 
-@scenario(apps=("calendar",), cases=("add at the end", "day after", "day before", "fortnightly", "later that day"))
+@scenario(
+    apps=("calendar",),
+    cases=("add at the end", "day after", "day before", "fortnightly", "later that day"),
+    fields=("staff", "meetings", "teaching"),
+    opening=(
+        "I said yes to {topic}, and now I have to find room for it.",
+        "It's easier to keep up when the whole run is planned at once.",
+    ),
+)
 def coaching_series(world: World) -> Job:
     """Book a recurring series whose dates run into a closure, leave and an ordinary clash."""
     draw = world.draw

@@ -49,7 +49,15 @@ class Deal:
     refunded: date | None = None
 
 
-@scenario(apps=("excel", "pdf", "email"), cases=("shared", "renewals", "clawback", "deep discount", "new starter"))
+@scenario(
+    apps=("excel", "pdf", "email"),
+    cases=("shared", "renewals", "clawback", "deep discount", "new starter"),
+    fields=("sales", "money", "staff"),
+    opening=(
+        "The reps have started hovering by my desk, so it must be nearly time for {topic}.",
+        "They'll check every cent, so I'd like the rules exact.",
+    ),
+)
 def commission_statements(world: World) -> Job:
     """Work out a team's tiered commission, and send each rep a statement of their own."""
     draw = world.draw

@@ -62,7 +62,15 @@ class ProgrammeSlot:
     end: datetime
 
 
-@scenario(apps=("email", "word", "pdf"), cases=("length limit", "coffee", "withdrawal", "late train", "hard stop"))
+@scenario(
+    apps=("email", "word", "pdf"),
+    cases=("length limit", "coffee", "withdrawal", "late train", "hard stop"),
+    fields=("events", "meetings"),
+    opening=(
+        "There's still no programme for {topic}, and people have begun to ask.",
+        "A running order is quick to make once the rules are fixed.",
+    ),
+)
 def conference_programme(world: World) -> Job:
     """Turn speakers' mails, and their second thoughts, into a timed running order."""
     draw, case = world.draw, world.case

@@ -31,7 +31,15 @@ class Contact:
     updated: date
 
 
-@scenario(apps=("excel",), cases=("newest wins", "fill blanks", "opt-outs", "gone cold", "sorted csv"))
+@scenario(
+    apps=("excel",),
+    cases=("newest wins", "fill blanks", "opt-outs", "gone cold", "sorted csv"),
+    fields=("sales", "events"),
+    opening=(
+        "I need {topic} built, and the sources are full of duplicates.",
+        "The hard part is deciding what counts as a duplicate.",
+    ),
+)
 def contact_merge(world: World) -> Job:
     """Merge two contact lists, in which one person may have two records and two people one name."""
     draw = world.draw

@@ -60,7 +60,15 @@ class TimeEntry:
         return self.hours * self.rate
 
 
-@scenario(apps=("pdf", "word", "excel"), cases=("long day", "two at a hearing", "unapproved", "old time", "research"))
+@scenario(
+    apps=("pdf", "word", "excel"),
+    cases=("long day", "two at a hearing", "unapproved", "old time", "research"),
+    fields=("legal", "money", "buying", "travel"),
+    opening=(
+        "I nearly fell off my chair when I opened {topic}. Lawyers!",
+        "It sounds worth reading line by line.",
+    ),
+)
 def counsel_bill_review(world: World) -> Job:
     """Cut a law firm's bill down to the guidelines, line by line, and tell the firm."""
     draw = world.draw

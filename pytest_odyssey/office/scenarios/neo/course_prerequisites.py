@@ -40,7 +40,15 @@ class CourseResult:
     mark: int
 
 
-@scenario(apps=("pdf", "excel"), cases=("best attempt", "latest attempt", "too old", "old code", "near miss"))
+@scenario(
+    apps=("pdf", "excel"),
+    cases=("best attempt", "latest attempt", "too old", "old code", "near miss"),
+    fields=("teaching",),
+    opening=(
+        "Nobody has looked at {topic} yet, and the students are getting restless.",
+        "Let's make sure that they're all judged alike.",
+    ),
+)
 def course_prerequisites(world: World) -> Job:
     """Check applicants against a catalogue's prerequisites, one of which can be met in two ways."""
     draw = world.draw

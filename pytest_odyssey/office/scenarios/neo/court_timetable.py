@@ -37,7 +37,16 @@ OLD_PERIODS = {"Disclosure": 70, STATEMENTS: 49, REPORTS: 35, BUNDLE: 14}
 SATURDAY = 5
 
 
-@scenario(apps=("pdf", "calendar", "word"), cases=("court closed", "extension", "no experts", "handover", "by post"))
+@scenario(
+    apps=("pdf", "calendar", "word"),
+    cases=("court closed", "extension", "no experts", "handover", "by post"),
+    fields=("legal", "meetings"),
+    opening=(
+        "I lie awake over {topic}. Miss one date in a court case and that's that.",
+        "Then I'll be fussy about it.",
+    ),
+    shares_people=True,
+)
 def court_timetable(world: World) -> Job:
     """Count a postponed trial's deadlines anew, correct the case plan and move the diary entries."""
     draw = world.draw

@@ -63,7 +63,15 @@ class ExamAllocation:
     invigilator: Name
 
 
-@scenario(apps=("pdf", "excel", "calendar"), cases=("own subject", "spacing", "extra time", "step-free", "one a day"))
+@scenario(
+    apps=("pdf", "excel", "calendar"),
+    cases=("own subject", "spacing", "extra time", "step-free", "one a day"),
+    fields=("teaching", "staff", "premises"),
+    opening=(
+        "Rooms and invigilators for {topic} fall to me this time.",
+        "People do notice if the duties are uneven.",
+    ),
+)
 def exam_invigilation(world: World) -> Job:
     """Give each exam the smallest room that will do, and the free teacher with the fewest duties."""
     draw, case = world.draw, world.case

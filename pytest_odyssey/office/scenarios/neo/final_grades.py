@@ -57,7 +57,15 @@ class FinalResult:
     grade: str
 
 
-@scenario(apps=("excel", "pdf", "word"), cases=("extension", "exam hurdle", "better quiz", "penalty cap", "attendance"))
+@scenario(
+    apps=("excel", "pdf", "word"),
+    cases=("extension", "exam hurdle", "better quiz", "penalty cap", "attendance"),
+    fields=("teaching",),
+    opening=(
+        "I've finally finished marking for {topic}. Only the adding up is left.",
+        "That's the worst of it behind you.",
+    ),
+)
 def final_grades(world: World) -> Job:
     """Weigh a class's marks as the syllabus says, and write to those who must resit."""
     draw, case = world.draw, world.case

@@ -45,7 +45,15 @@ class GrantCost:
     """The earlier claim that it was in, or empty if it has not been claimed."""
 
 
-@scenario(apps=("pdf", "excel", "calendar"), cases=("tax", "own time", "large items", "advance", "moved ceiling"))
+@scenario(
+    apps=("pdf", "excel", "calendar"),
+    cases=("tax", "own time", "large items", "advance", "moved ceiling"),
+    fields=("money", "buying"),
+    opening=(
+        "We need to get {topic} in. That funder sends things back for a missing comma.",
+        "Then we'll give them no excuse.",
+    ),
+)
 def grant_drawdown(world: World) -> Job:
     """Claim the funder's share of new costs under each ceiling, and get the claim signed."""
     draw = world.draw

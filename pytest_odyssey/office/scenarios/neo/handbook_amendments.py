@@ -40,7 +40,15 @@ class CouncilMotion:
     noes: int
 
 
-@scenario(apps=("word",), cases=("amended twice", "two thirds", "quorum", "clause struck", "new contact"))
+@scenario(
+    apps=("word",),
+    cases=("amended twice", "two thirds", "quorum", "clause struck", "new contact"),
+    fields=("staff", "legal", "meetings", "premises"),
+    opening=(
+        "Someone quoted {topic} at me today, and it's out of date.",
+        "That's awkward when people rely on it.",
+    ),
+)
 def handbook_amendments(world: World) -> Job:
     """Carry into a handbook those amendments that really passed, and touch nothing else."""
     draw = world.draw

@@ -46,7 +46,15 @@ class SupportTicket:
     subject: str
 
 
-@scenario(apps=("email",), cases=("by subject", "key account", "large refund", "withdrawn", "already passed on"))
+@scenario(
+    apps=("email",),
+    cases=("by subject", "key account", "large refund", "withdrawn", "already passed on"),
+    fields=("sales",),
+    opening=(
+        "For some reason {topic} all comes to me, and I can't answer any of it.",
+        "So it needs passing to people who can.",
+    ),
+)
 def inbox_triage(world: World) -> Job:
     """Route customers' mail by what it is really about, and tell each owner of their cases alone."""
     draw = world.draw

@@ -43,7 +43,15 @@ class Policy:
     """In percent of the premium."""
 
 
-@scenario(apps=("pdf",), cases=("cover limit", "flood", "one claim", "alarm discount", "three years"))
+@scenario(
+    apps=("pdf",),
+    cases=("cover limit", "flood", "one claim", "alarm discount", "three years"),
+    fields=("premises", "money", "buying"),
+    opening=(
+        "I have to choose {topic}, and no two quotes are laid out alike.",
+        "I suspect that's on purpose. I can put them on one footing.",
+    ),
+)
 def insurance_choice(world: World) -> Job:
     """Find the cheapest adequate policy among quotations that state their prices in different ways."""
     draw = world.draw

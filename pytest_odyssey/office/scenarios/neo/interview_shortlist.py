@@ -52,7 +52,15 @@ class Applicant:
         return sum(months for title, months in self.months_by_title.items() if "Analyst" in title)
 
 
-@scenario(apps=("pdf", "calendar", "email"), cases=("notice", "language", "certificate", "withdrawal", "referral"))
+@scenario(
+    apps=("pdf", "calendar", "email"),
+    cases=("notice", "language", "certificate", "withdrawal", "referral"),
+    fields=("staff", "meetings"),
+    opening=(
+        "We've had more applications for {topic} than I expected.",
+        "A nice problem, but it needs a fair sieve.",
+    ),
+)
 def interview_shortlist(world: World) -> Job:
     """Rank nine CVs, and fit the best three into the gaps that the panel has in common."""
     draw = world.draw

@@ -53,7 +53,15 @@ class Invoice:
         return cents(self.units * self.billed_price + self.freight)
 
 
-@scenario(apps=("pdf", "excel", "email"), cases=("rejects", "freight", "trifles", "agreed rise", "billed twice"))
+@scenario(
+    apps=("pdf", "excel", "email"),
+    cases=("rejects", "freight", "trifles", "agreed rise", "billed twice"),
+    fields=("buying", "money"),
+    opening=(
+        "I don't trust {topic}. I'd like them checked before any money leaves.",
+        "It's much easier than getting it back afterwards.",
+    ),
+)
 def invoice_match(world: World) -> Job:
     """Match a folder of invoices against orders and deliveries, and query the ones that fail."""
     draw = world.draw

@@ -45,7 +45,13 @@ class SalesTeam:
 
 
 @scenario(
-    apps=("email", "excel", "calendar"), cases=("known account", "big deal", "rep is away", "second mail", "full")
+    apps=("email", "excel", "calendar"),
+    cases=("known account", "big deal", "rep is away", "second mail", "full"),
+    fields=("sales", "events"),
+    opening=(
+        "Nobody has touched {topic}, and they're going cold.",
+        "Then they need owners, and soon.",
+    ),
 )
 def lead_assignment(world: World) -> Job:
     """Deal out a trade fair's enquiries by region and workload, and book the first calls."""

@@ -54,7 +54,15 @@ class LeaveRequest:
         return self.days[-1]
 
 
-@scenario(apps=("email", "excel", "calendar"), cases=("amended", "closed day", "seniority", "key holders", "audit day"))
+@scenario(
+    apps=("email", "excel", "calendar"),
+    cases=("amended", "closed day", "seniority", "key holders", "audit day"),
+    fields=("staff",),
+    opening=(
+        "I've been avoiding {topic}, because somebody is going to be disappointed.",
+        "It goes down better when the same rule holds for all.",
+    ),
+)
 def leave_decisions(world: World) -> Job:
     """Decide five requests in turn, each approval using up cover that the next one needs."""
     draw = world.draw

@@ -34,7 +34,15 @@ ROLES = ("Buyer", "Engineer", "Planner", "Analyst", "Controller", "Inspector", "
 MEETING_KINDS = ("pricing talk", "delivery review", "contract call", "site walk")
 
 
-@scenario(apps=("calendar", "word", "email"), cases=("code name", "cancelled", "leaver", "already held", "twice"))
+@scenario(
+    apps=("calendar", "word", "email"),
+    cases=("code name", "cancelled", "leaver", "already held", "twice"),
+    fields=("legal", "meetings", "sales"),
+    opening=(
+        "This one's delicate. Counsel has been on to me about {topic}.",
+        "I'll treat it carefully. It matters who is on that list.",
+    ),
+)
 def legal_hold(world: World) -> Job:
     """Find from calendars who dealt with the other side of a dispute, and put them on hold."""
     draw = world.draw

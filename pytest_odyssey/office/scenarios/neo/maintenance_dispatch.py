@@ -81,7 +81,15 @@ class RepairBid:
     cost: int
 
 
-@scenario(apps=("word", "excel", "email"), cases=("insurance", "warranty", "approval", "two each", "new rate"))
+@scenario(
+    apps=("word", "excel", "email"),
+    cases=("insurance", "warranty", "approval", "two each", "new rate"),
+    fields=("premises", "buying"),
+    opening=(
+        "I get stopped on the stairs about {topic} every single day.",
+        "It would be nice to have an answer for them.",
+    ),
+)
 def maintenance_dispatch(world: World) -> Job:
     """Give each open ticket to the cheapest firm that has the trade and can come in time."""
     draw = world.draw

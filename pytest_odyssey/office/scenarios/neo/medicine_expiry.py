@@ -43,7 +43,15 @@ class StockLevel:
     on_order: int
 
 
-@scenario(apps=("excel", "pdf", "word"), cases=("fridge failure", "bag", "on order", "last batch", "wider recall"))
+@scenario(
+    apps=("excel", "pdf", "word"),
+    cases=("fridge failure", "bag", "on order", "last batch", "wider recall"),
+    fields=("clinic", "buying"),
+    opening=(
+        "We're due to do {topic}, and I don't want anything missed.",
+        "No, that isn't a place for guessing.",
+    ),
+)
 def medicine_expiry(world: World) -> Job:
     """Clear out short-dated and recalled batches, record them, and reorder what then runs low."""
     draw = world.draw

@@ -22,7 +22,15 @@ METER_ROLLOVER = 10_000
 UPPER_BAND_CENTS = 40
 
 
-@scenario(apps=("email", "excel"), cases=("rollover", "no reading", "new meter", "two bands", "standing charge"))
+@scenario(
+    apps=("email", "excel"),
+    cases=("rollover", "no reading", "new meter", "two bands", "standing charge"),
+    fields=("premises", "money"),
+    opening=(
+        "It's time to share out {topic} again. There's always one tenant who argues.",
+        "Clear figures should keep it short.",
+    ),
+)
 def meter_readings(world: World) -> Job:
     """Charge tenants for power from the readings they mailed, one of which was later corrected."""
     draw = world.draw

@@ -57,7 +57,15 @@ class Action:
     due: date
 
 
-@scenario(apps=("pdf", "word", "calendar"), cases=("handover", "leave", "no owner", "dropped", "meeting moved"))
+@scenario(
+    apps=("pdf", "word", "calendar"),
+    cases=("handover", "leave", "no owner", "dropped", "meeting moved"),
+    fields=("meetings",),
+    opening=(
+        "Lots gets agreed at {topic}, and then nothing happens.",
+        "It helps when somebody keeps track. I can be that somebody.",
+    ),
+)
 def minutes_actions(world: World) -> Job:
     """Read owners and deadlines out of minutes, bring the action log up to date, and set reminders."""
     draw = world.draw

@@ -49,7 +49,15 @@ class ActionPoint:
     """None where the minutes give no date, so that the default applies."""
 
 
-@scenario(apps=("word", "email"), cases=("handed over", "absent owner", "follows another", "last date", "on hold"))
+@scenario(
+    apps=("word", "email"),
+    cases=("handed over", "absent owner", "follows another", "last date", "on hold"),
+    fields=("meetings",),
+    opening=(
+        "I bet nobody remembers {topic}. They all nodded at the time.",
+        "A nudge in writing tends to work.",
+    ),
+)
 def minutes_followup(world: World) -> Job:
     """Tell each owner what a meeting left them to do, reading the minutes to their end."""
     draw = world.draw

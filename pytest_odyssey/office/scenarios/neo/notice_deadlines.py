@@ -37,7 +37,15 @@ class Contract:
     by_post: bool = False
 
 
-@scenario(apps=("word", "excel", "calendar"), cases=("by post", "unsigned", "small", "owner leaves", "too late"))
+@scenario(
+    apps=("word", "excel", "calendar"),
+    cases=("by post", "unsigned", "small", "owner leaves", "too late"),
+    fields=("legal", "buying", "premises"),
+    opening=(
+        "We once paid for a whole extra year by missing a date, so I want a grip on {topic}.",
+        "That's an expensive way to learn. Let's not repeat it.",
+    ),
+)
 def notice_deadlines(world: World) -> Job:
     """Work out from contracts and their amendments when notice is due, and set reminders."""
     # The workspace: a folder of agreements and amendments, and the register, which also has another site's sheet.

@@ -66,7 +66,15 @@ class Interviewee:
     home: str
 
 
-@scenario(apps=("excel", "word", "pdf"), cases=("top of band", "beats current pay", "part time", "internal", "second"))
+@scenario(
+    apps=("excel", "word", "pdf"),
+    cases=("top of band", "beats current pay", "part time", "internal", "second"),
+    fields=("staff", "legal"),
+    opening=(
+        "Good news for once: we're nearly ready to make {topic}.",
+        "That is good news. The details will matter to them.",
+    ),
+)
 def offer_letter(world: World) -> Job:
     """Work out a salary and a first day from the bands and the panel's report, and make the letter."""
     draw = world.draw

@@ -51,7 +51,15 @@ class TrainingSession:
     audience: str
 
 
-@scenario(apps=("word", "calendar", "excel"), cases=("three a day", "breather", "stand-in", "rehire", "mornings"))
+@scenario(
+    apps=("word", "calendar", "excel"),
+    cases=("three a day", "breather", "stand-in", "rehire", "mornings"),
+    fields=("staff", "teaching", "meetings"),
+    opening=(
+        "I want {topic} to go better than mine did. I sat in a corridor for two days.",
+        "We can certainly beat that.",
+    ),
+)
 def onboarding_plan(world: World) -> Job:
     """Follow a chain of prerequisites through three trainers' calendars."""
     draw = world.draw

@@ -56,7 +56,15 @@ class Debt:
     paid: float = 0.0
 
 
-@scenario(apps=("excel", "email", "calendar"), cases=("dispute", "promise", "remittance", "late fee", "small debts"))
+@scenario(
+    apps=("excel", "email", "calendar"),
+    cases=("dispute", "promise", "remittance", "late fee", "small debts"),
+    fields=("money", "sales"),
+    opening=(
+        "Cash is tight, and {topic} aren't helping.",
+        "A polite reminder brings in more than people expect.",
+    ),
+)
 def overdue_chase(world: World) -> Job:
     """Remind customers who are a little late, and have account managers ring those who are very late."""
     draw = world.draw

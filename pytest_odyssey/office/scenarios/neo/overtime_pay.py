@@ -22,7 +22,15 @@ LONG_DAY_HOURS = 9
 CAP_HOURS = 5
 
 
-@scenario(apps=("excel",), cases=("daily", "weekly", "saturday double", "unpaid break", "hours cap"))
+@scenario(
+    apps=("excel",),
+    cases=("daily", "weekly", "saturday double", "unpaid break", "hours cap"),
+    fields=("staff", "money"),
+    opening=(
+        "I need {topic} worked out, and the crew will check it with a calculator.",
+        "So would I. Let's be exact.",
+    ),
+)
 def overtime_pay(world: World) -> Job:
     """Work out a crew's overtime from a week of timesheets, some of which were resubmitted."""
     draw = world.draw

@@ -61,7 +61,15 @@ class ParentMeeting:
         return self.start + timedelta(minutes=self.minutes)
 
 
-@scenario(apps=("email", "calendar", "word"), cases=("double", "interpreter", "new hours", "first pick", "no slot"))
+@scenario(
+    apps=("email", "calendar", "word"),
+    cases=("double", "interpreter", "new hours", "first pick", "no slot"),
+    fields=("teaching", "events", "meetings"),
+    opening=(
+        "The families have started writing in about {topic}.",
+        "And all wanting the same slot, I imagine.",
+    ),
+)
 def parents_evening(world: World) -> Job:
     """Give six families the first slot that each can make, in the order in which they wrote."""
     draw = world.draw

@@ -48,7 +48,15 @@ class Patient:
     surgery: str
 
 
-@scenario(apps=("pdf", "excel", "email"), cases=("elderly", "unstable", "already booked", "carer", "seen elsewhere"))
+@scenario(
+    apps=("pdf", "excel", "email"),
+    cases=("elderly", "unstable", "already booked", "carer", "seen elsewhere"),
+    fields=("clinic",),
+    opening=(
+        "We've slipped behind on {topic}, and I don't like it.",
+        "No, people shouldn't fall through the gaps.",
+    ),
+)
 def patient_recall(world: World) -> Job:
     """Work out whose review falls due, and reach each of them in the way they asked for."""
     draw = world.draw

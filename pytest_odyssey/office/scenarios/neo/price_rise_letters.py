@@ -56,7 +56,15 @@ class Subscriber:
     """The last day of a fixed price."""
 
 
-@scenario(apps=("excel", "word", "email"), cases=("fixed price", "loyalty", "cap", "newcomers", "round figures"))
+@scenario(
+    apps=("excel", "word", "email"),
+    cases=("fixed price", "loyalty", "cap", "newcomers", "round figures"),
+    fields=("sales", "money"),
+    opening=(
+        "I'm not looking forward to telling customers about {topic}.",
+        "A plain, accurate letter is the kindest way.",
+    ),
+)
 def price_rise_letters(world: World) -> Job:
     """Merge a price rise into a letter for each customer on one plan."""
     draw = world.draw

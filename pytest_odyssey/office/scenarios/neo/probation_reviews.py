@@ -57,7 +57,15 @@ class ProbationReview:
     manager: Name
 
 
-@scenario(apps=("excel", "calendar", "word"), cases=("sickness", "agency time", "new manager", "resigned", "extended"))
+@scenario(
+    apps=("excel", "calendar", "word"),
+    cases=("sickness", "agency time", "new manager", "resigned", "extended"),
+    fields=("staff", "meetings"),
+    opening=(
+        "Managers keep forgetting {topic}, so I'm taking them in hand.",
+        "The new people will be glad to know where they stand.",
+    ),
+)
 def probation_reviews(world: World) -> Job:
     """Find whose probation is about to end, and book each review on the last day that the manager can make."""
     draw = world.draw

@@ -70,7 +70,15 @@ class Quote:
         return cents((units * self.unit_price + self.delivery_charge) * exchange_rate)
 
 
-@scenario(apps=("email", "pdf", "word"), cases=("lead time", "warranty", "expired", "incumbent", "euros"))
+@scenario(
+    apps=("email", "pdf", "word"),
+    cases=("lead time", "warranty", "expired", "incumbent", "euros"),
+    fields=("buying", "money"),
+    opening=(
+        "I'm shopping around for {topic}, and every supplier swears they're the cheapest.",
+        "They can't all be. We'll see.",
+    ),
+)
 def quote_award(world: World) -> Job:
     """Choose among quotes that came as attachments, issue the order and tell the others."""
     draw = world.draw

@@ -42,7 +42,15 @@ class ArchivedFile:
     closed: date
 
 
-@scenario(apps=("pdf", "word"), cases=("from closing", "from year end", "archive leases", "one client", "reopened"))
+@scenario(
+    apps=("pdf", "word"),
+    cases=("from closing", "from year end", "archive leases", "one client", "reopened"),
+    fields=("legal", "staff", "clinic"),
+    opening=(
+        "We keep far too much, and {topic} are the worst of it.",
+        "Deleting can't be undone, so I'll want the rules precisely.",
+    ),
+)
 def record_retention(world: World) -> Job:
     """Delete the records whose time is up, and no others, and log them."""
     draw = world.draw

@@ -52,7 +52,15 @@ class ContractClause:
         return abs(self.asked - self.ours) <= abs(self.limit - self.ours)
 
 
-@scenario(apps=("word", "email", "pdf"), cases=("counter", "trade", "strike out", "waiver", "three at most"))
+@scenario(
+    apps=("word", "email", "pdf"),
+    cases=("counter", "trade", "strike out", "waiver", "three at most"),
+    fields=("legal", "sales", "buying", "money"),
+    opening=(
+        "Their lawyer has been all over {topic} with a red pen.",
+        "Some of it will be reasonable, and some a try-on.",
+    ),
+)
 def redline_response(world: World) -> Job:
     """Take into a contract those of the other side's changes that are within our limits, and answer them."""
     draw = world.draw

@@ -40,7 +40,15 @@ class FormerPost:
     days_a_week: int = FULL_TIME_DAYS
 
 
-@scenario(apps=("excel", "word"), cases=("rehired", "acting post", "agency start", "part time", "no consent"))
+@scenario(
+    apps=("excel", "word"),
+    cases=("rehired", "acting post", "agency start", "part time", "no consent"),
+    fields=("staff", "legal"),
+    opening=(
+        "I've been asked for {topic}, and I'd like it strictly factual.",
+        "That's the safest kind.",
+    ),
+)
 def reference_letter(world: World) -> Job:
     """Fill in a reference from a record of posts, not all of which count."""
     draw = world.draw

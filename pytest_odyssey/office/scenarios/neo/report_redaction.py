@@ -16,7 +16,15 @@ REPORT = "data/incident_report.docx"
 COPY = "data/incident_report_public.docx"
 
 
-@scenario(apps=("word",), cases=("first mention", "by surname", "consent", "medical detail", "phone numbers"))
+@scenario(
+    apps=("word",),
+    cases=("first mention", "by surname", "consent", "medical detail", "phone numbers"),
+    fields=("legal", "staff"),
+    opening=(
+        "People want to read {topic}, but it can't go round with the names in.",
+        "No. One missed name would undo the lot.",
+    ),
+)
 def report_redaction(world: World) -> Job:
     """Make an anonymous copy of a report, in which people are also called by their surnames alone."""
     draw = world.draw

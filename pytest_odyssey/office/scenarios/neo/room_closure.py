@@ -73,7 +73,15 @@ class Meeting:
     """How its description ends: with DIAL_IN, with VISITORS, or with nothing."""
 
 
-@scenario(apps=("calendar", "pdf", "email"), cases=("video", "visitors", "spare seats", "reset time", "no room"))
+@scenario(
+    apps=("calendar", "pdf", "email"),
+    cases=("video", "visitors", "spare seats", "reset time", "no room"),
+    fields=("premises", "meetings"),
+    opening=(
+        "Have I mentioned {topic}? It's going to upset a lot of bookings.",
+        "Not yet. Those meetings will need somewhere to go.",
+    ),
+)
 def room_closure(world: World) -> Job:
     """Move the meetings out of a room for as long as the builders' latest notice says."""
     draw = world.draw

@@ -36,7 +36,15 @@ class BookSales(NamedTuple):
         return self.shipped - self.returned
 
 
-@scenario(apps=("excel", "pdf"), cases=("pen name", "escalator", "ebooks", "advance", "co-author", "reserve"))
+@scenario(
+    apps=("excel", "pdf"),
+    cases=("pen name", "escalator", "ebooks", "advance", "co-author", "reserve"),
+    fields=("money", "sales"),
+    opening=(
+        "I have to do {topic}, and authors read every line.",
+        "It's their trade, after all.",
+    ),
+)
 def royalty_statement(world: World) -> Job:
     """An author's royalties for a quarter, under the clause that is special to their contract."""
     draw = world.draw

@@ -55,7 +55,15 @@ class Product:
     stock: int
 
 
-@scenario(apps=("email", "excel", "word"), cases=("volume", "margin floor", "short stock", "price match", "bundle"))
+@scenario(
+    apps=("email", "excel", "word"),
+    cases=("volume", "margin floor", "short stock", "price match", "bundle"),
+    fields=("sales", "money"),
+    opening=(
+        "I'm quite hopeful about {topic}. It could be a good account.",
+        "Then let's make it a tidy one.",
+    ),
+)
 def sales_quote(world: World) -> Job:
     """Price what a customer asked for over two mails, and send the quotation."""
     draw = world.draw

@@ -22,7 +22,15 @@ WORDINGS_BY_PARTY_SIZE = {
 }
 
 
-@scenario(apps=("word", "excel"), cases=("reply order", "largest first", "kept apart", "hosts' seats", "step-free"))
+@scenario(
+    apps=("word", "excel"),
+    cases=("reply order", "largest first", "kept apart", "hosts' seats", "step-free"),
+    fields=("events",),
+    opening=(
+        "I tried doing {topic} with bits of paper, and then someone opened a window.",
+        "I'm safe from draughts, at least.",
+    ),
+)
 def seating_plan(world: World) -> Job:
     """Seat parties at tables without splitting any, from notes on who is coming with whom."""
     draw = world.draw

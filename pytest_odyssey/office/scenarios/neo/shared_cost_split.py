@@ -21,7 +21,15 @@ KEY_COLUMNS = {"floor area": "B", "headcount": "C", "desks": "D"}
 TENANT_ROWS = range(4, 9)
 
 
-@scenario(apps=("excel",), cases=("one key", "rent apart", "exempt tenant", "flat fee first", "direct charge"))
+@scenario(
+    apps=("excel",),
+    cases=("one key", "rent apart", "exempt tenant", "flat fee first", "direct charge"),
+    fields=("premises", "money"),
+    opening=(
+        "The tenants want to know how {topic} will be divided.",
+        "They'll want to see how it was worked out, too.",
+    ),
+)
 def shared_cost_split(world: World) -> Job:
     """Share a building's costs among its tenants, with formulas that follow the figures."""
     draw = world.draw

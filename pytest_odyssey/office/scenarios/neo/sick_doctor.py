@@ -64,7 +64,13 @@ class Rebooking:
 
 
 @scenario(
-    apps=("calendar", "excel", "email"), cases=("routine waits", "children", "not earlier", "three each", "oldest")
+    apps=("calendar", "excel", "email"),
+    cases=("routine waits", "children", "not earlier", "three each", "oldest"),
+    fields=("clinic", "meetings"),
+    opening=(
+        "We're going to have to do something about {topic}.",
+        "All right. I'd like nobody to be left without an appointment.",
+    ),
 )
 def sick_doctor(world: World) -> Job:
     """Share a day's patients between two colleagues, the most urgent first."""

@@ -35,7 +35,15 @@ class StandbyWorker:
     days_off: list[date]
 
 
-@scenario(apps=("excel", "calendar"), cases=("rest night", "certificate", "senior friday", "once only", "eve of leave"))
+@scenario(
+    apps=("excel", "calendar"),
+    cases=("rest night", "certificate", "senior friday", "once only", "eve of leave"),
+    fields=("staff",),
+    opening=(
+        "Whatever I do with {topic}, someone says it's unfair.",
+        "A fixed method gives you something to point at.",
+    ),
+)
 def standby_rota(world: World) -> Job:
     """Deal out a week's standby shifts fairly, among those who may take each."""
     draw = world.draw

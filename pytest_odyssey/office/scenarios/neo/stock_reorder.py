@@ -93,7 +93,15 @@ class ReorderLine:
     cost: float
 
 
-@scenario(apps=("excel", "pdf", "email"), cases=CASES)
+@scenario(
+    apps=("excel", "pdf", "email"),
+    cases=CASES,
+    fields=("buying", "clinic"),
+    opening=(
+        "We ran out of something silly last month, so I want {topic} done properly.",
+        "It's always the small things that run out.",
+    ),
+)
 def stock_reorder(world: World) -> Job:
     """Top up what is running low, in whole packs, with one order to each supplier."""
     draw = world.draw

@@ -47,7 +47,16 @@ SINGLE_MEAL_LIMIT = SpendingLimit("Meal", "per meal", lowest_cap=18)
 HOTEL_LIMIT = SpendingLimit("Hotel", "a night", lowest_cap=110)
 
 
-@scenario(apps=("excel", "email"), cases=("daily cap", "cap per meal", "private last day", "advance", "hotel cap"))
+@scenario(
+    apps=("excel", "email"),
+    cases=("daily cap", "cap per meal", "private last day", "advance", "hotel cap"),
+    fields=("travel", "money", "staff"),
+    opening=(
+        "There's a claim for {topic} that has been sitting with me too long.",
+        "Someone is out of pocket, then.",
+    ),
+    shares_people=True,
+)
 def travel_refund(world: World) -> Job:
     """Refund a colleague's trip, under a limit that was changed later in the week."""
     draw = world.draw

@@ -27,7 +27,15 @@ class Flight:
     arrives: datetime
 
 
-@scenario(apps=("pdf", "calendar"), cases=("ahead", "behind", "reissued", "connection", "checked bag"))
+@scenario(
+    apps=("pdf", "calendar"),
+    cases=("ahead", "behind", "reissued", "connection", "checked bag"),
+    fields=("travel", "meetings"),
+    opening=(
+        "I've got the ticket for {topic}, but none of it is in my diary.",
+        "That's how flights get missed.",
+    ),
+)
 def trip_itinerary(world: World) -> Job:
     """Put a ticket's flights in a calendar that stays on home time, with the taxi that they call for."""
     draw = world.draw

@@ -29,7 +29,15 @@ class GuestMeeting:
     guests: list[Name]
 
 
-@scenario(apps=("calendar", "word"), cases=("by video", "own pass", "lab briefing", "doors open", "called off"))
+@scenario(
+    apps=("calendar", "word"),
+    cases=("by video", "own pass", "lab briefing", "doors open", "called off"),
+    fields=("events", "premises", "meetings"),
+    opening=(
+        "Reception has asked, quite firmly, who to expect for {topic}.",
+        "It's wise to keep reception happy.",
+    ),
+)
 def visitor_list(world: World) -> Job:
     """Tell reception when each outside guest is due, from the bookings of two rooms."""
     draw = world.draw

@@ -34,7 +34,16 @@ class Ballot:
     sent: datetime
 
 
-@scenario(apps=("email",), cases=("last one counts", "first one counts", "double vote", "venue out", "points"))
+@scenario(
+    apps=("email",),
+    cases=("last one counts", "first one counts", "double vote", "venue out", "points"),
+    fields=("events", "meetings"),
+    opening=(
+        "I'm the returning officer for {topic}, apparently. Feelings are running high.",
+        "Then the count had better be beyond dispute.",
+    ),
+    shares_people=True,
+)
 def vote_tally(world: World) -> Job:
     """Count a vote held by mail, with second thoughts, late ballots and one from an outsider."""
     draw = world.draw

@@ -45,7 +45,15 @@ class WaitingPerson:
     workshop: str
 
 
-@scenario(apps=("excel", "email", "word"), cases=("prerequisite", "department cap", "turned away", "guest", "new date"))
+@scenario(
+    apps=("excel", "email", "word"),
+    cases=("prerequisite", "department cap", "turned away", "guest", "new date"),
+    fields=("teaching", "events", "staff"),
+    opening=(
+        "More people want to get on {topic} than we can take.",
+        "That's a compliment, though it makes work.",
+    ),
+)
 def waiting_list(world: World) -> Job:
     """Strike off those who cancelled, and give the free places to those who have waited."""
     draw = world.draw

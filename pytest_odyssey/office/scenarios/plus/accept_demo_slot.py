@@ -20,7 +20,17 @@ RULES = {
 }
 
 
-@scenario(apps=("email", "calendar"), cases=("first free", "last free", "free morning", "free on site"), tasks=8)
+@scenario(
+    apps=("email", "calendar"),
+    cases=("first free", "last free", "free morning", "free on site"),
+    tasks=8,
+    fields=("meetings", "sales", "buying"),
+    opening=(
+        "They're very keen to fix a time for {topic}.",
+        "Salespeople usually are.",
+    ),
+    shares_people=True,
+)
 def accept_demo_slot(world: World) -> Job:
     """Book one of the times that a vendor offered by mail."""
     draw = world.draw

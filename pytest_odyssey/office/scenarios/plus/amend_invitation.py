@@ -14,7 +14,16 @@ from datetime import time
 from pytest_odyssey.office.authoring import Edited, Heading, Job, Swap, World, at, clock, day, money, scenario
 
 
-@scenario(apps=("word",), cases=("date", "host", "start time", "members' fee"), tasks=7)
+@scenario(
+    apps=("word",),
+    cases=("date", "host", "start time", "members' fee"),
+    tasks=7,
+    fields=("events",),
+    opening=(
+        "The invitation for {topic} is wrong, and luckily it hasn't gone out.",
+        "That's the best time to find out.",
+    ),
+)
 def amend_invitation(world: World) -> Job:
     """Correct two details of an invitation, and not their look-alikes."""
     draw = world.draw

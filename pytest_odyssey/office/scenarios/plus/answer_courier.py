@@ -25,7 +25,17 @@ class CourierOption:
     pickup: datetime
 
 
-@scenario(apps=("email",), cases=("cheapest", "earliest", "cheapest in time", "latest pickup"), tasks=7)
+@scenario(
+    apps=("email",),
+    cases=("cheapest", "earliest", "cheapest in time", "latest pickup"),
+    tasks=7,
+    fields=("buying", "travel"),
+    opening=(
+        "The courier is waiting to hear from us about {topic}.",
+        "And they won't move until we answer, I suppose.",
+    ),
+    shares_people=True,
+)
 def answer_courier(world: World) -> Job:
     """Reply to a courier, choosing one of the options that it last offered."""
     draw = world.draw

@@ -15,7 +15,14 @@ STAFF = "data/duty_record.xlsx"
 
 
 @scenario(
-    apps=("excel", "calendar", "email"), cases=("fewest turns", "longest ago", "most trained", "nearest"), tasks=8
+    apps=("excel", "calendar", "email"),
+    cases=("fewest turns", "longest ago", "most trained", "nearest"),
+    tasks=8,
+    fields=("staff", "sales", "premises"),
+    opening=(
+        "Nobody ever volunteers for {topic}.",
+        "Then somebody will have to be volunteered.",
+    ),
 )
 def assign_duty(world: World) -> Job:
     """Give a duty to the first in line who is free, and tell them."""

@@ -22,7 +22,14 @@ RULES = {
 
 
 @scenario(
-    apps=("excel", "word", "pdf"), cases=("highest total", "best round", "drop the worst", "lowest total"), tasks=8
+    apps=("excel", "word", "pdf"),
+    cases=("highest total", "best round", "drop the worst", "lowest total"),
+    tasks=8,
+    fields=("events", "teaching"),
+    opening=(
+        "We promised a proper certificate for {topic}, and people took it seriously.",
+        "It may well end up on a wall.",
+    ),
 )
 def award_certificate(world: World) -> Job:
     """Fill in a certificate for a contest's winner, and make a PDF of it."""

@@ -35,7 +35,14 @@ RULES = {
 
 
 @scenario(
-    apps=("calendar", "excel", "email"), cases=("by the hour", "started hours", "evenings", "first free"), tasks=8
+    apps=("calendar", "excel", "email"),
+    cases=("by the hour", "started hours", "evenings", "first free"),
+    tasks=8,
+    fields=("premises", "money", "sales", "meetings"),
+    opening=(
+        "I've just realised that I never dealt with {topic}.",
+        "I don't suppose they were going to remind you.",
+    ),
 )
 def bill_room_hire(world: World) -> Job:
     """Charge a tenant for its use of a room."""

@@ -23,7 +23,16 @@ class TrainJourney:
     minutes: int
 
 
-@scenario(apps=("pdf", "calendar"), cases=("outward", "return", "longer leg", "both legs"), tasks=7)
+@scenario(
+    apps=("pdf", "calendar"),
+    cases=("outward", "return", "longer leg", "both legs"),
+    tasks=7,
+    fields=("travel", "meetings"),
+    opening=(
+        "I don't want anyone booking meetings over {topic}.",
+        "They will, unless the calendar stops them.",
+    ),
+)
 def block_train_trip(world: World) -> Job:
     """Block a journey in a calendar, from the ticket."""
     draw = world.draw

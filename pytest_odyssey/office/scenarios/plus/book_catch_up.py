@@ -21,7 +21,17 @@ RULES = {
 }
 
 
-@scenario(apps=("calendar",), cases=("earliest", "latest", "any afternoon", "after an event"), tasks=7)
+@scenario(
+    apps=("calendar",),
+    cases=("earliest", "latest", "any afternoon", "after an event"),
+    tasks=7,
+    fields=("meetings",),
+    opening=(
+        "We keep saying that we must have {topic}, and then not having it.",
+        "It's more likely to happen once it's booked.",
+    ),
+    shares_people=True,
+)
 def book_catch_up(world: World) -> Job:
     """Book a meeting for two, at a time that their calendars decide."""
     draw = world.draw

@@ -13,7 +13,16 @@ from pytest_odyssey.office.authoring import Cells, Job, World, cents, scenario
 LINES = ("Venue", "Catering", "Printing", "Travel", "Speakers", "Signs", "Badges", "Insurance")
 
 
-@scenario(apps=("excel",), cases=("with contingency", "paid only", "average", "overspend"), tasks=7)
+@scenario(
+    apps=("excel",),
+    cases=("with contingency", "paid only", "average", "overspend"),
+    tasks=7,
+    fields=("money", "events"),
+    opening=(
+        "Every time I'm asked about {topic}, I end up doing sums on my phone.",
+        "The workbook could be doing those for you.",
+    ),
+)
 def budget_formula(world: World) -> Job:
     """Add one labelled formula under a budget."""
     draw = world.draw

@@ -44,7 +44,14 @@ class Occupant:
 
 
 @scenario(
-    apps=("word", "pdf", "email"), cases=("one floor", "key holders", "all but a floor", "early starters"), tasks=8
+    apps=("word", "pdf", "email"),
+    cases=("one floor", "key holders", "all but a floor", "early starters"),
+    tasks=8,
+    fields=("premises",),
+    opening=(
+        "We'll have to send round {topic}, or I'll get the complaints.",
+        "People do mind when the taps are dry.",
+    ),
 )
 def circulate_closure(world: World) -> Job:
     """Date a notice, and send it as a PDF to the people whom it concerns."""

@@ -16,7 +16,16 @@ from pytest_odyssey.office.authoring import CalendarEvent, Job, Unbooked, World,
 TITLES = ("Design review", "Hiring sync", "Budget check", "Roadmap talk", "Vendor demo", "Team huddle", "Coaching")
 
 
-@scenario(apps=("calendar",), cases=("afternoon", "in person", "all but the short", "with one person"), tasks=8)
+@scenario(
+    apps=("calendar",),
+    cases=("afternoon", "in person", "all but the short", "with one person"),
+    tasks=8,
+    fields=("travel", "meetings", "premises", "staff"),
+    opening=(
+        "There's a diary in the way of {topic}.",
+        "Something will have to give, then.",
+    ),
+)
 def clear_day_off(world: World) -> Job:
     """Clear part of a colleague's day."""
     draw = world.draw

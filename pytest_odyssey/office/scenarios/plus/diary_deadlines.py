@@ -29,7 +29,16 @@ class Deliverable:
     status: str
 
 
-@scenario(apps=("excel", "calendar"), cases=("mine", "high priority", "not started", "first two"), tasks=8)
+@scenario(
+    apps=("excel", "calendar"),
+    cases=("mine", "high priority", "not started", "first two"),
+    tasks=8,
+    fields=("meetings",),
+    opening=(
+        "I almost missed a deadline last week, so I want {topic}.",
+        "Almost is the right moment to start.",
+    ),
+)
 def diary_deadlines(world: World) -> Job:
     """Put reminders for some deadlines in the user's calendar."""
     draw = world.draw

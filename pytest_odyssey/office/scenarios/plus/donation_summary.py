@@ -19,7 +19,16 @@ NOTE_WORDS = (
 """The words that the note's title and lead-in may use."""
 
 
-@scenario(apps=("excel", "word"), cases=("total", "top donor", "repeat donors", "with matching"), tasks=8)
+@scenario(
+    apps=("excel", "word"),
+    cases=("total", "top donor", "repeat donors", "with matching"),
+    tasks=8,
+    fields=("money", "events"),
+    opening=(
+        "The trustees are asking how {topic} went.",
+        "I expect they'd like it short.",
+    ),
+)
 def donation_summary(world: World) -> Job:
     """Write down one finding about an appeal."""
     draw = world.draw

@@ -38,7 +38,16 @@ class HallBooking:
     has_guests: bool
 
 
-@scenario(apps=("calendar", "word", "pdf"), cases=("first", "last", "longest", "with guests"), tasks=8)
+@scenario(
+    apps=("calendar", "word", "pdf"),
+    cases=("first", "last", "longest", "with guests"),
+    tasks=8,
+    fields=("premises", "events", "meetings"),
+    opening=(
+        "People keep walking into the wrong meeting, hence {topic}.",
+        "A sheet of paper on the door does wonders.",
+    ),
+)
 def door_sign(world: World) -> Job:
     """Make a door sign for one of a room's bookings."""
     draw = world.draw

@@ -28,7 +28,16 @@ class ForkliftCourse:
     fee: int
 
 
-@scenario(apps=("excel", "pdf", "calendar"), cases=("cheapest", "soonest", "last in time", "shortest"), tasks=8)
+@scenario(
+    apps=("excel", "pdf", "calendar"),
+    cases=("cheapest", "soonest", "last in time", "shortest"),
+    tasks=8,
+    fields=("staff", "teaching"),
+    opening=(
+        "The drivers' licences at {topic} need watching.",
+        "Yes, a lapsed one would stop the work.",
+    ),
+)
 def enrol_refresher(world: World) -> Job:
     """Book the driver whose licence ends next on a course from a brochure."""
     draw = world.draw

@@ -27,7 +27,16 @@ class UtilityBill:
     """The charges, the tax and any arrears."""
 
 
-@scenario(apps=("pdf", "excel"), cases=("before tax", "units used", "our share", "without arrears"), tasks=7)
+@scenario(
+    apps=("pdf", "excel"),
+    cases=("before tax", "units used", "our share", "without arrears"),
+    tasks=7,
+    fields=("premises", "money", "buying"),
+    opening=(
+        "There's a little heap of bills for {topic}.",
+        "They do pile up quietly.",
+    ),
+)
 def enter_utility_bill(world: World) -> Job:
     """Enter one figure from a bill in the right cell."""
     draw = world.draw

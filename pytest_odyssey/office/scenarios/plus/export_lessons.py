@@ -17,7 +17,16 @@ SCHOOL_DAYS = (0, 1, 2, 3, 4, 7, 8, 9, 10, 11)
 """The weekdays of two weeks, as days after the first Monday."""
 
 
-@scenario(apps=("calendar", "excel"), cases=("one week", "one room", "afternoons", "long ones"), tasks=7)
+@scenario(
+    apps=("calendar", "excel"),
+    cases=("one week", "one room", "afternoons", "long ones"),
+    tasks=7,
+    fields=("teaching", "staff", "meetings", "money"),
+    opening=(
+        "I promised {topic} and then forgot all about it.",
+        "It doesn't sound like a long job.",
+    ),
+)
 def export_lessons(world: World) -> Job:
     """Copy some of a tutor's lessons into a new table."""
     draw = world.draw

@@ -26,7 +26,16 @@ class ForumTalk:
     """The word "yes" or "no", as the programme shows it."""
 
 
-@scenario(apps=("word",), cases=("long talks", "from one city", "unconfirmed", "longest first"), tasks=7)
+@scenario(
+    apps=("word",),
+    cases=("long talks", "from one city", "unconfirmed", "longest first"),
+    tasks=7,
+    fields=("events", "meetings"),
+    opening=(
+        "The sound crew for {topic} have been on the phone.",
+        "It pays to keep the crew on your side.",
+    ),
+)
 def extract_speakers(world: World) -> Job:
     """List some of a programme's speakers in a new document."""
     draw = world.draw

@@ -16,7 +16,16 @@ STRAY_LINES = {"the note to self": NOTE, "the remark for finance": REMARK}
 """The lines that may have to go, by what the user calls them."""
 
 
-@scenario(apps=("word", "pdf"), cases=("approved version", "latest dated", "by author", "highest figure"), tasks=7)
+@scenario(
+    apps=("word", "pdf"),
+    cases=("approved version", "latest dated", "by author", "highest figure"),
+    tasks=7,
+    fields=("money", "legal"),
+    opening=(
+        "I'd love to see the back of {topic}. It's been through so many hands.",
+        "It sounds close to done.",
+    ),
+)
 def finalise_memo(world: World) -> Job:
     """Pick the right version of a memo, take a line out, and make a PDF of it."""
     draw = world.draw

@@ -33,7 +33,16 @@ class ProjectRisk:
     impact: int
 
 
-@scenario(apps=("word", "excel", "calendar"), cases=("product", "likeliest", "sum", "worst new"), tasks=8)
+@scenario(
+    apps=("word", "excel", "calendar"),
+    cases=("product", "likeliest", "sum", "worst new"),
+    tasks=8,
+    fields=("meetings", "legal"),
+    opening=(
+        "We had a long session on {topic}, and I don't want it to end as just notes.",
+        "That is where most of them end.",
+    ),
+)
 def follow_up_risk(world: World) -> Job:
     """Take the top risk from a workshop's notes into the register, and book its owner."""
     draw = world.draw

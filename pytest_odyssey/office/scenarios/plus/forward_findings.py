@@ -36,7 +36,17 @@ class SafetyFinding:
     cost: int
 
 
-@scenario(apps=("word", "email"), cases=("serious", "one floor", "still open", "costly"), tasks=7)
+@scenario(
+    apps=("word", "email"),
+    cases=("serious", "one floor", "still open", "costly"),
+    tasks=7,
+    fields=("premises", "staff"),
+    opening=(
+        "A few things turned up on {topic} that shouldn't stay with me.",
+        "Then they should reach someone who can act.",
+    ),
+    shares_people=True,
+)
 def forward_findings(world: World) -> Job:
     """Mail the caretaker some of the findings of a safety walk."""
     draw = world.draw

@@ -30,6 +30,11 @@ class ForumItem:
     apps=("email", "calendar", "word"),
     cases=("as they came", "shortest first", "attendees only", "short items"),
     tasks=8,
+    fields=("meetings", "events", "staff"),
+    opening=(
+        "It's my turn to do the agenda for {topic}.",
+        "Collecting the items is most of the work.",
+    ),
 )
 def gather_agenda(world: World) -> Job:
     """Write an agenda from the items that people mailed in."""

@@ -39,7 +39,16 @@ class CopierLease:
     yearly_service: int
 
 
-@scenario(apps=("pdf",), cases=("yearly cost", "notice", "extra pages", "leaving early"), tasks=7)
+@scenario(
+    apps=("pdf",),
+    cases=("yearly cost", "notice", "extra pages", "leaving early"),
+    tasks=7,
+    fields=("buying", "money", "premises"),
+    opening=(
+        "I still haven't answered {topic}, and I'm running out of corridors to hide in.",
+        "Let's get you an answer, then.",
+    ),
+)
 def lease_question(world: World) -> Job:
     """Work one figure out from the right copier lease, as it was amended."""
     draw = world.draw

@@ -25,7 +25,16 @@ class ShirtOrder:
     count: int
 
 
-@scenario(apps=("email", "excel"), cases=("last word counts", "limit", "deadline", "cancelled"), tasks=7)
+@scenario(
+    apps=("email", "excel"),
+    cases=("last word counts", "limit", "deadline", "cancelled"),
+    tasks=7,
+    fields=("events", "buying"),
+    opening=(
+        "I offered to organise {topic}. Remind me never to offer again.",
+        "I'll try. For now, let's get it in order.",
+    ),
+)
 def log_shirt_orders(world: World) -> Job:
     """Enter the orders that came by mail."""
     draw = world.draw

@@ -14,7 +14,17 @@ from pytest_odyssey.office.authoring import Content, Heading, Job, Sent, Table, 
 BOOK = "data/payables.xlsx"
 
 
-@scenario(apps=("pdf", "excel", "email"), cases=("discount", "no delivery", "deposit", "one line refused"), tasks=8)
+@scenario(
+    apps=("pdf", "excel", "email"),
+    cases=("discount", "no delivery", "deposit", "one line refused"),
+    tasks=8,
+    fields=("money", "buying"),
+    opening=(
+        "I found {topic} under a pile of other things.",
+        "Best to catch it before they send a reminder.",
+    ),
+    shares_people=True,
+)
 def log_supplier_invoice(world: World) -> Job:
     """Enter an invoice at what will really be paid, and tell the approver."""
     draw = world.draw

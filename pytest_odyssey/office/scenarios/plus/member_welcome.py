@@ -28,7 +28,16 @@ class ClubMember:
     plan: str
 
 
-@scenario(apps=("excel", "word", "email"), cases=("full fee", "students", "with locker", "months left"), tasks=8)
+@scenario(
+    apps=("excel", "word", "email"),
+    cases=("full fee", "students", "with locker", "months left"),
+    tasks=8,
+    fields=("events", "money", "sales"),
+    opening=(
+        "We've been slow with the welcomes at {topic}.",
+        "First impressions do count.",
+    ),
+)
 def member_welcome(world: World) -> Job:
     """Send a club's newest member a letter with their fee."""
     draw = world.draw

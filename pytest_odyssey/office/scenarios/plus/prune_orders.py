@@ -28,7 +28,16 @@ class SalesOrder:
     status: str
 
 
-@scenario(apps=("excel",), cases=("small", "old", "one customer", "repeated"), tasks=7)
+@scenario(
+    apps=("excel",),
+    cases=("small", "old", "one customer", "repeated"),
+    tasks=7,
+    fields=("sales", "buying"),
+    opening=(
+        "I can't find anything in {topic} any more. It's full of dead wood.",
+        "A clear-out would help, done carefully.",
+    ),
+)
 def prune_orders(world: World) -> Job:
     """Delete the rows that a rule picks, except the one that was later spared."""
     draw = world.draw

@@ -12,7 +12,16 @@ Cases:
 from pytest_odyssey.office.authoring import Cells, Converted, Job, Value, World, scenario
 
 
-@scenario(apps=("excel", "pdf"), cases=("win", "draw", "forfeit", "penalty"), tasks=7)
+@scenario(
+    apps=("excel", "pdf"),
+    cases=("win", "draw", "forfeit", "penalty"),
+    tasks=7,
+    fields=("events",),
+    opening=(
+        "I'm getting more questions about {topic} than about any real work.",
+        "People have their priorities.",
+    ),
+)
 def publish_league(world: World) -> Job:
     """Enter a result in a league table, and print it."""
     draw = world.draw

@@ -27,7 +27,16 @@ class PriceListRow:
     in_stock: int
 
 
-@scenario(apps=("excel",), cases=("rise", "cut with a floor", "flat amount", "by stock"), tasks=7)
+@scenario(
+    apps=("excel",),
+    cases=("rise", "cut with a floor", "flat amount", "by stock"),
+    tasks=7,
+    fields=("sales", "buying", "money"),
+    opening=(
+        "Our prices for {topic} haven't been looked at in ages.",
+        "Then they're probably due.",
+    ),
+)
 def reprice_range(world: World) -> Job:
     """Change the prices of one product range."""
     draw = world.draw

@@ -18,7 +18,16 @@ COST_OVER_PRICE = (0.3, -0.1, -3.1)
 """How far each new cost is from its dish's old price. With a margin in cents, the last would lower the price."""
 
 
-@scenario(apps=("email", "excel", "pdf"), cases=("markup", "fixed margin", "only rises", "whole dollars"), tasks=8)
+@scenario(
+    apps=("email", "excel", "pdf"),
+    cases=("markup", "fixed margin", "only rises", "whole dollars"),
+    tasks=8,
+    fields=("premises", "buying", "sales"),
+    opening=(
+        "The prices at {topic} need redoing, which will make me popular.",
+        "Lunch is always a sensitive subject.",
+    ),
+)
 def reprint_menu(world: World) -> Job:
     """Reprice a menu from the caterer's mail, and print it."""
     draw = world.draw

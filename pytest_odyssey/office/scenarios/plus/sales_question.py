@@ -15,7 +15,16 @@ SALES = "data/sales_by_rep.xlsx"
 QUARTERS = ("Q1", "Q2", "Q3", "Q4")
 
 
-@scenario(apps=("excel",), cases=("best", "total", "runner-up", "most improved"), tasks=7)
+@scenario(
+    apps=("excel",),
+    cases=("best", "total", "runner-up", "most improved"),
+    tasks=7,
+    fields=("sales", "money"),
+    opening=(
+        "I said I'd look into {topic}, as if I knew the figures by heart.",
+        "That's what the records are for.",
+    ),
+)
 def sales_question(world: World) -> Job:
     """Answer a colleague's question from last year's sales."""
     draw = world.draw

@@ -41,7 +41,16 @@ class LateParcel:
     promised: date
 
 
-@scenario(apps=("pdf", "word", "email"), cases=("per day", "share", "capped", "postage too"), tasks=8)
+@scenario(
+    apps=("pdf", "word", "email"),
+    cases=("per day", "share", "capped", "postage too"),
+    tasks=8,
+    fields=("sales", "money", "travel", "buying"),
+    opening=(
+        "We let a customer down over {topic}, and I want to put it right.",
+        "Owning up usually keeps the customer.",
+    ),
+)
 def settle_late_parcel(world: World) -> Job:
     """Work out a goodwill payment from a delivery note, log it, and tell the customer."""
     draw = world.draw

@@ -25,7 +25,17 @@ class ReviewChange:
     room: str
 
 
-@scenario(apps=("calendar",), cases=("later that day", "working days on", "longer", "another room"), tasks=8)
+@scenario(
+    apps=("calendar",),
+    cases=("later that day", "working days on", "longer", "another room"),
+    tasks=8,
+    fields=("meetings",),
+    opening=(
+        "I'm going to have to meddle with {topic}.",
+        "I'll take care that nothing else gets disturbed.",
+    ),
+    shares_people=True,
+)
 def shift_review(world: World) -> Job:
     """Change one of several meetings of the same name, for all who have it."""
     draw = world.draw

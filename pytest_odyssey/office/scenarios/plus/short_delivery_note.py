@@ -17,7 +17,16 @@ SURPLUS_WORDS = ("surplus", "excess", "extra", "too many")
 SHORTAGE_WORDS = ("short", "shortage", "shortfall", "missing", "not delivered")
 
 
-@scenario(apps=("pdf", "excel", "word"), cases=("short", "surplus", "value missing", "large gaps"), tasks=8)
+@scenario(
+    apps=("pdf", "excel", "word"),
+    cases=("short", "surplus", "value missing", "large gaps"),
+    tasks=8,
+    fields=("buying", "money"),
+    opening=(
+        "I have my doubts about {topic}. The pallet looked small.",
+        "The paperwork will tell us.",
+    ),
+)
 def short_delivery_note(world: World) -> Job:
     """Compare a packing slip with the order, and write down what differs."""
     draw = world.draw

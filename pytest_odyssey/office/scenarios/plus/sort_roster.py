@@ -28,7 +28,16 @@ class RosterRow:
     hours: int
 
 
-@scenario(apps=("excel",), cases=("last name", "seniority", "office then hours", "lead on top"), tasks=7)
+@scenario(
+    apps=("excel",),
+    cases=("last name", "seniority", "office then hours", "lead on top"),
+    tasks=7,
+    fields=("staff",),
+    opening=(
+        "The roster for {topic} is in no order that I can make out.",
+        "That's easily mended.",
+    ),
+)
 def sort_roster(world: World) -> Job:
     """Sort one team's roster, by a rule that was changed."""
     draw = world.draw

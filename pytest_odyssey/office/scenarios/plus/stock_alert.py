@@ -29,7 +29,15 @@ class DepotPart:
 
 
 @scenario(
-    apps=("excel", "email"), cases=("below a count", "below the minimum", "net of reserved", "weeks left"), tasks=8
+    apps=("excel", "email"),
+    cases=("below a count", "below the minimum", "net of reserved", "weeks left"),
+    tasks=8,
+    fields=("buying",),
+    opening=(
+        "I'd like some warning before {topic} runs out of things.",
+        "That beats finding an empty shelf.",
+    ),
+    shares_people=True,
 )
 def stock_alert(world: World) -> Job:
     """Mail a buyer the parts that run low at one depot."""

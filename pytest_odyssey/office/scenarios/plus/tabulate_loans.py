@@ -27,7 +27,16 @@ class KitLoan:
     is_back: bool
 
 
-@scenario(apps=("word", "excel"), cases=("not returned", "returned", "long loans", "one borrower"), tasks=7)
+@scenario(
+    apps=("word", "excel"),
+    cases=("not returned", "returned", "long loans", "one borrower"),
+    tasks=7,
+    fields=("premises", "buying"),
+    opening=(
+        "I can't sort or count anything in {topic} as it is.",
+        "It would be handier as a table.",
+    ),
+)
 def tabulate_loans(world: World) -> Job:
     """Turn a log that is written in sentences into a table."""
     draw = world.draw

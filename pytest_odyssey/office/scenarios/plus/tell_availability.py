@@ -15,7 +15,16 @@ from datetime import date, timedelta
 from pytest_odyssey.office.authoring import Content, Item, Job, Name, Quantity, Sent, World, at, day, scenario
 
 
-@scenario(apps=("calendar", "email"), cases=("emptiest day", "next visit", "hours booked", "first gap"), tasks=7)
+@scenario(
+    apps=("calendar", "email"),
+    cases=("emptiest day", "next visit", "hours booked", "first gap"),
+    tasks=7,
+    fields=("meetings", "sales", "teaching", "staff", "money", "buying"),
+    opening=(
+        "I've left {topic} unanswered for longer than is polite.",
+        "A short, right answer will make up for it.",
+    ),
+)
 def tell_availability(world: World) -> Job:
     """Mail a client one thing about a consultant's week."""
     wrong_consultant, consultant, contact = world.people(3)

@@ -34,7 +34,16 @@ RULES = {
 }
 
 
-@scenario(apps=("word",), cases=("guests", "lost pass", "locking up", "review date"), tasks=7)
+@scenario(
+    apps=("word",),
+    cases=("guests", "lost pass", "locking up", "review date"),
+    tasks=7,
+    fields=("premises", "staff", "legal"),
+    opening=(
+        "I reread {topic}, and parts are positively antique.",
+        "Rules are added more often than they're removed.",
+    ),
+)
 def trim_house_rules(world: World) -> Job:
     """Take two rules out of a document, and put one in."""
     draw = world.draw

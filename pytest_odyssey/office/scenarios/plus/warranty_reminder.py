@@ -28,7 +28,16 @@ class MachineWarranty:
     serial: str
 
 
-@scenario(apps=("pdf", "calendar", "email"), cases=("ends first", "ends last", "dearest", "from one seller"), tasks=8)
+@scenario(
+    apps=("pdf", "calendar", "email"),
+    cases=("ends first", "ends last", "dearest", "from one seller"),
+    tasks=8,
+    fields=("premises", "buying"),
+    opening=(
+        "I want to fit in {topic} while it's still somebody else's bill.",
+        "Machines do like to fail the week after.",
+    ),
+)
 def warranty_reminder(world: World) -> Job:
     """Book a check before one warranty runs out, and tell the technician."""
     draw = world.draw
