@@ -47,7 +47,8 @@ class DrawnJob:
     @cached_property
     def name(self) -> str:
         """The proper name in the job's topic, or "" if it has none. For a person, this is the last name."""
-        for word in reversed(_WORD.findall(self.job.topic)):
+        words: list[str] = _WORD.findall(self.job.topic)
+        for word in reversed(words):
             if word in self.world.names:
                 return word
         return ""

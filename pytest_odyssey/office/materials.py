@@ -80,11 +80,12 @@ class Workbook:
 def _fill_worksheet(worksheet: "Worksheet", sheet: Sheet) -> None:
     """Write the sheet's rows, formatted as a person would: bold headings, two decimals for money, fitted columns."""
     from openpyxl.styles import Font
+    from openpyxl.utils import get_column_letter
 
     from pytest_odyssey.office.formats.workbook import with_openpyxl
 
     bold = Font(name="Calibri", size=11, bold=True)
-    text_widths: dict[str, int] = {}
+    text_widths: dict[int, int] = {}
     for row, values in enumerate(sheet.rows, start=1):
         for column, value in enumerate(values, start=1):
             if value is None:
@@ -97,11 +98,12 @@ def _fill_worksheet(worksheet: "Worksheet", sheet: Sheet) -> None:
             is_formula = cell.data_type == "f"
             if row < sheet.header_row or is_formula:
                 continue
-            widest_so_far = text_widths.get(cell.column_letter, _MIN_TEXT_WIDTH)
-            text_widths[cell.column_letter] = max(widest_so_far, len(shown(value)))
+            widest_so_far = text_widths.get(column, _MIN_TEXT_WIDTH)
+            text_widths[column] = max(widest_so_far, len(shown(value)))
             if isinstance(value, float) and round(value, 2) == value:
                 cell.number_format = "0.00"
-    for letter, width in text_widths.items():
+    for column, width in text_widths.items():
+        letter = get_column_letter(column)
         worksheet.column_dimensions[letter].width = min(width + _COLUMN_PADDING, _MAX_COLUMN_WIDTH)
 
 

@@ -9,6 +9,7 @@ from pytest_odyssey.core.draw import Draw
 from pytest_odyssey.core.history import transcript
 from pytest_odyssey.core.resources import material
 from pytest_odyssey.core.spelling import mentions
+from pytest_odyssey.office.tasks import scenarios
 from pytest_odyssey.people.dialogue import Matter, Statement, roles, side_projects, write_history
 from pytest_odyssey.people.dialogue.figures import figure_in
 from pytest_odyssey.people.dialogue.referring import refer_back, with_articles_mended
@@ -188,6 +189,7 @@ def test_no_name_is_a_part_of_another_or_of_the_phrase_banks():
     names = [name for bank in name_banks().values() for name in bank]
     assert len(names) == len(set(names))
     assert all(name.isalpha() for name in names)
-    files = ("people/chat", "people/matters", "people/voices", "people/roles", "office/clutter", "office/jobs")
-    banks = str([material(f"{name}.yaml") for name in files])
+    files = ("people/chat", "people/matters", "people/voices", "people/roles", "office/clutter")
+    openings = [scenario.opening for scenario in (*scenarios("neo"), *scenarios("plus"))]
+    banks = str([material(f"{name}.yaml") for name in files]) + str(openings)
     assert [name for name in names if mentions(banks, name)] == []
