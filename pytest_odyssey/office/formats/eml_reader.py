@@ -96,7 +96,9 @@ def _people(mail: Any, header: str) -> dict[str, str]:
 
 def _name(given: str) -> str:
     """A comma would make it two people, so "Chen, Bo" becomes "Bo Chen"."""
-    given = given.strip("'")  # Outlook puts these around a name that it has not looked up
+    # Outlook puts apostrophes around a name that it has not looked up. One at a single end belongs to the name.
+    if given.startswith("'") and given.endswith("'"):
+        given = given.strip("'")
     if "," in given:
         given = re.sub(r"\s*\([^()]*\)\s*$", "", given)  # such as a department, which would end up in the middle
     parts = [" ".join(part.split()) for part in given.split(",") if part.strip()]
