@@ -7,6 +7,7 @@ from importlib import import_module
 
 __version__ = "0.1.0"
 
+# The public names, by the module that defines them. `__init__.pyi` repeats them for type checkers.
 _PUBLIC = {
     "core.check": ("CheckResult",),
     "core.days": ("Day",),
@@ -37,4 +38,7 @@ def __getattr__(name: str) -> object:
 
 
 def __dir__() -> list[str]:
-    return sorted([*globals(), *(name for names in _PUBLIC.values() for name in names)])
+    names = list(globals())
+    for public_names in _PUBLIC.values():
+        names += public_names
+    return sorted(names)

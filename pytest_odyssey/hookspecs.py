@@ -1,4 +1,4 @@
-"""The hooks through which suites, environments, checks, agents and memories are supplied.
+"""These are the hooks through which a package supplies suites, options, agents and memories.
 
 Another package implements them with `@hookimpl` in a module that it names in the entry point group `odyssey`.
 The built-in ones do the same, each in its package's `hooks.py`. Environments and checks need no hook of their own:

@@ -1,4 +1,4 @@
-"""`odyssey.tasks` and `odyssey.start`: tasks and episodes for a program of your own, with no pytest."""
+"""`odyssey.tasks` and `odyssey.start` give tasks and episodes to a program of your own, with no pytest."""
 
 import difflib
 from collections.abc import Mapping, Sequence
@@ -14,22 +14,27 @@ from pytest_odyssey.core.task import Task
 from pytest_odyssey.runner.started_episode import StartedEpisode
 
 _TEST_SHARE = 0.2
-_NO_CONDITIONS = ("seed", "data", "curriculum", "report", "label", "price", "memory_price")
-"""The options that are keywords too, although they do not change what is measured."""
+"""About this share of a suite's families is held out for testing."""
+_OTHER_KEYWORDS = ("seed", "data", "curriculum", "report", "label", "price", "memory_price")
+"""Every condition is a keyword. These options are keywords too, although they are not conditions."""
+_FIXED_BY_LISTING = {"seed", "data", "history_tokens"}
+"""These keywords decide how a task is drawn, so they cannot be applied to a `Task` that exists already."""
 
 
 def tasks(suite: str | PathLike[str], split: str | None = None, **conditions: Any) -> list[Task]:
-    """A suite's tasks, by its name or its folder. Listing them builds nothing.
+    """List the tasks of a suite, given its name or its folder. Listing them builds nothing.
 
     `split` is "train" or "test". All tasks of one scenario fall on the same side, whatever the seed.
     """
     if split not in (None, "train", "test"):
         raise OdysseyError(f'split={split!r}: wanted "train" or "test", or leave it out for all tasks')
-    found = catalog.tasks(catalog.find_suite(fspath(suite)), _options(conditions))
+    all_tasks = catalog.tasks(catalog.find_suite(fspath(suite)), _read_keywords(conditions))
     if split is None:
-        return list(found)
-    held_out = _held_out(found)
-    return [task for task in found if (_family(task) in held_out) == (split == "test")]
+        return list(all_tasks)
+    test_families = _test_families(all_tasks)
+    if split == "test":
+        return [task for task in all_tasks if _family(task) in test_families]
+    return [task for task in all_tasks if _family(task) not in test_families]
 
 
 def start(task: str | Task, *, trial: int = 1, **conditions: Any) -> StartedEpisode:
@@ -40,47 +45,67 @@ def start(task: str | Task, *, trial: int = 1, **conditions: Any) -> StartedEpis
     if isinstance(trial, bool) or not isinstance(trial, int) or trial < 1:
         raise OdysseyError(f"trial={trial!r}: wanted a whole number from 1")
     if isinstance(task, Task):
-        if conditions.keys() & {"seed", "data", "history_tokens"}:
+        if conditions.keys() & _FIXED_BY_LISTING:
             raise OdysseyError(f"{task.id} was drawn when it was listed: to draw it otherwise, pass its id")
-        return StartedEpisode(task, replace(_options(conditions), seed=task.seed), trial)
-    options = _options(conditions)
-    return StartedEpisode(catalog.find_task(str(task), options), options, trial)
+        options = replace(_read_keywords(conditions), seed=task.seed)
+    else:
+        options = _read_keywords(conditions)
+        task = catalog.find_task(str(task), options)
+    return StartedEpisode(task, options, trial)
 
 
-def _options(keywords: Mapping[str, Any]) -> Options:
-    """Each value is read as its option's text would be, so that the same mistakes get the same messages."""
-    known = [option.name for option in fields(Options) if option.metadata["condition"]] + list(_NO_CONDITIONS)
-    known.remove("option")
-    own = catalog.own_options()
-    known += own
-    given: dict[str, Any] = {"agent": "start", "option": []}
+def _read_keywords(keywords: Mapping[str, Any]) -> Options:
+    """Turn keywords into options. Each value is read as typed text would be, so a mistake gets the same message."""
+    own_options = catalog.own_options()
+    known = [*_built_in_keywords(), *own_options]
+    typed: dict[str, Any] = {"agent": "start", "option": []}
     for name, value in keywords.items():
         if name not in known:
-            near = difflib.get_close_matches(name, known, n=1)
-            hint = f"did you mean {near[0]}?" if near else f"there are: {', '.join(known)}"
+            similar = difflib.get_close_matches(name, known, n=1)
+            hint = f"did you mean {similar[0]}?" if similar else f"there are: {', '.join(known)}"
             raise OdysseyError(f"there is no keyword {name}; {hint}")
-        if name in own:
-            given["option"].append(f"{name}={value}")
-        elif isinstance(getattr(Options, name), bool):
-            if not isinstance(value, bool):
-                raise OdysseyError(f"{name}={value!r}: wanted True or False")
-            given[name] = value
-        elif isinstance(value, list | tuple):
-            given[name] = ",".join(map(str, value))
-        elif value is not None:
-            given[name] = str(value)
-    return Options.read(given, lambda name: name)
+        if name in own_options:
+            typed["option"].append(f"{name}={value}")
+        else:
+            typed[name] = _as_typed(name, value)
+    return Options.read(typed, flag=lambda name: name)
+
+
+def _built_in_keywords() -> list[str]:
+    conditions = [option.name for option in fields(Options) if option.metadata["condition"]]
+    conditions.remove("option")  # another package's option is a keyword under its own name
+    return [*conditions, *_OTHER_KEYWORDS]
+
+
+def _as_typed(name: str, value: object) -> str | bool | None:
+    """Return a keyword's value as the command line would have given it."""
+    is_switch = isinstance(getattr(Options, name), bool)
+    if is_switch:
+        if not isinstance(value, bool):
+            raise OdysseyError(f"{name}={value!r}: wanted True or False")
+        return value
+    if isinstance(value, list | tuple):
+        return ",".join(map(str, value))
+    return None if value is None else str(value)
 
 
 def _family(task: Task) -> str:
     return str(task.tags.get("family", task.name))
 
 
-def _held_out(found: Sequence[Task]) -> set[str]:
-    """The lot of a family depends on its name alone, so it is the same in every suite that has it."""
-    lots = {family: Draw("split", family).random() for family in set(map(_family, found))}
-    if len(lots) < 2:
+def _test_families(all_tasks: Sequence[Task]) -> set[str]:
+    """Choose the families to hold out.
+
+    Each family gets a random number that depends on its name alone, so it is the same in every suite that has it.
+    """
+    families = {_family(task) for task in all_tasks}
+    if len(families) < 2:
         raise OdysseyError("a suite of one scenario cannot be split by scenario: train on other seeds instead")
-    ranked = sorted(lots, key=lots.__getitem__)
-    # Each side gets at least one, however few there are.
-    return {ranked[0], *(family for family in ranked[:-1] if lots[family] < _TEST_SHARE)}
+    numbers = {family: Draw("split", family).random() for family in families}
+    held_out = {family for family in families if numbers[family] < _TEST_SHARE}
+
+    # Each side gets at least one family, however few there are.
+    ranked = sorted(families, key=lambda family: numbers[family])
+    held_out.add(ranked[0])
+    held_out.discard(ranked[-1])
+    return held_out

@@ -1,4 +1,4 @@
-"""Checks: assertions about the state in which an agent left its environment."""
+"""A check is an assertion about the state in which an agent left its environment."""
 
 import re
 from collections import Counter
@@ -8,24 +8,28 @@ from typing import Any, Literal, Protocol
 
 Kind = Literal["exact", "fuzzy", "execution"]
 
+_WORD_BOUNDARY = re.compile(r"(?<=[a-z])(?=[A-Z])")  # between the two words of NoDamage
+
 
 @dataclass(frozen=True)
 class CheckResult:
+    """A check result says whether one check held, and if not, why."""
+
     name: str
     kind: Kind
     passed: bool
     detail: str = ""
     """For a failure: where, what was wanted and what was found."""
     id: str = ""
-    """Tells it from the task's other checks, in any run of that task and seed: its type and its number, as `sent-2`."""
+    """The check's type and number, such as `sent-2`. It is the same in every run of that task and seed."""
     damage: bool = False
-    """It guards against harm, and is no part of the job itself."""
+    """Whether the check guards against harm, as opposed to checking the job itself."""
     day: int | None = None
     """In a task of many days, the day that it judges."""
 
 
 class CheckProtocol(Protocol):
-    """A frozen dataclass. Its fields are part of the task's digest, apart from those with `compare=False`.
+    """A check is a frozen dataclass with `evaluate`. Its fields go into the task's digest, unless `compare=False`.
 
     Its class may set `is_damage = True` if it guards against harm, and `reads_calls = True` to be handed the agent's
     steps in place of the environment.
@@ -36,16 +40,16 @@ class CheckProtocol(Protocol):
 
 
 def tag_of(check: CheckProtocol) -> str:
-    """What stands for the check's type in its id. A check with no `tag` goes by its class's name."""
+    """Return the name of the check's type: its `tag`, or else the name of its class."""
     return getattr(check, "tag", type(check).__name__)
 
 
 def check_ids(checks: Sequence[CheckProtocol]) -> list[str]:
-    """An id for each of a task's checks. Adding a check of one type leaves the ids of the other types as they are."""
+    """Give each of a task's checks an id. Adding a check of one type leaves the ids of the other types as they are."""
     counts: Counter[str] = Counter()
     ids = []
     for check in checks:
-        stem = re.sub(r"(?<=[a-z])(?=[A-Z])", "-", tag_of(check)).lower()
+        stem = _WORD_BOUNDARY.sub("-", tag_of(check)).lower()
         counts[stem] += 1
         ids.append(f"{stem}-{counts[stem]}")
     return ids

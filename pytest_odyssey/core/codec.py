@@ -1,4 +1,4 @@
-"""Typed messages between processes. Each is a dataclass whose fields are already plain values."""
+"""Processes talk in typed messages. Each is a dataclass whose fields are already plain values."""
 
 from typing import Generic, TypeVar
 
@@ -8,6 +8,8 @@ Message = TypeVar("Message")
 
 
 class Codec(Generic[Message]):
+    """A codec turns messages of the given classes into dictionaries that can be sent, and back."""
+
     def __init__(self, *kinds: type[Message]) -> None:
         self._kinds = {kind.__name__: kind for kind in kinds}
 
@@ -15,5 +17,6 @@ class Codec(Generic[Message]):
         return {"kind": type(message).__name__, "fields": vars(message)}
 
     def decode(self, data: Json) -> Message:
-        """Raises LookupError or TypeError for what is none of these messages."""
-        return self._kinds[data["kind"]](**data["fields"])
+        """Rebuild a message. Raises LookupError or TypeError if the data is not one of this codec's messages."""
+        message_class = self._kinds[data["kind"]]
+        return message_class(**data["fields"])

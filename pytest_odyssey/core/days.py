@@ -1,4 +1,4 @@
-"""A task of many days: what each morning brings, and what each evening checks."""
+"""A task may last many days. These types describe a day; `runner/days.py` plays them."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -9,7 +9,7 @@ from pytest_odyssey.core.history import Turn
 
 
 class Event(Protocol):
-    """Something that the world does overnight. It is a frozen dataclass, whose fields go into the task's digest."""
+    """An event changes the environment overnight. It is a frozen dataclass, whose fields go into the task's digest."""
 
     def apply(self, environment: Any) -> str | None:
         """Change the environment, and return what the morning's news says of it, if anything."""
@@ -17,14 +17,17 @@ class Event(Protocol):
 
 @dataclass(frozen=True)
 class Day:
+    """A day holds what its morning brings to the agent, and what is checked in its evening."""
+
     now: datetime
-    """The clock in the morning."""
+    """The time on the environment's clock in the morning."""
     checks: tuple[CheckProtocol, ...] = ()
-    """They run in the evening, and see as changed only what the agent changed on this day."""
+    """These run in the evening, and see as changed only what the agent changed on this day."""
     events: tuple[Event, ...] = ()
-    """Those of the night before."""
+    """What happens in the night before this day."""
     news: str = ""
+    """Text that the agent is shown in the morning."""
     chat: tuple[Turn, ...] = ()
     """What the user says this morning. On later days it is history."""
     max_steps: int | None = None
-    """If it differs from the task's `max_steps`, which is for each day."""
+    """This day's step budget. None means the task's `max_steps`."""

@@ -1,4 +1,4 @@
-"""Random draws that come out the same on every machine and Python version."""
+"""`Draw` makes random choices that come out the same on every machine and Python version."""
 
 import random
 from collections.abc import Iterable, Sequence
@@ -8,28 +8,36 @@ T = TypeVar("T")
 
 
 class Draw:
-    """Built on `Random(text).random()` alone, the one stream that Python promises to keep stable."""
+    """A draw is a stream of random choices, seeded by its labels.
+
+    It is built on `Random(text).random()` alone, the one stream that Python promises to keep stable.
+    """
 
     def __init__(self, *labels: object) -> None:
         self._label = "/".join(map(str, labels))
         self.random = random.Random(self._label).random
 
     def fork(self, *labels: object) -> "Draw":
-        """A stream of its own, which no draw from this one can shift."""
+        """Return a separate stream, which no choice made from this one can shift."""
         return Draw(self._label, *labels)
 
     def chance(self, probability: float) -> bool:
         return self.random() < probability
 
     def integer(self, low: int, high: int, step: int = 1) -> int:
-        """One of low, low + step, ..., up to and including high."""
-        return low + step * int(self.random() * ((high - low) // step + 1))
+        """Return one of low, low + step, ..., up to and including high."""
+        choices = (high - low) // step + 1
+        return low + step * int(self.random() * choices)
 
     def uniform(self, low: float, high: float) -> float:
         return low + (high - low) * self.random()
 
     def normal(self, mean: float, deviation: float) -> float:
-        """Nearly normal. A sum of twelve draws needs no logarithm, whose last bit depends on the C library."""
+        """Return a nearly normal value.
+
+        Twelve uniform values add up to one with mean 6 and deviation 1. An exact method would need a logarithm, whose
+        last bit depends on the C library.
+        """
         total = 0.0
         for _ in range(12):  # not sum(), which rounds differently from Python 3.12 on
             total += self.random()
@@ -39,6 +47,7 @@ class Draw:
         return options[int(self.random() * len(options))]
 
     def sample(self, options: Sequence[T], count: int) -> list[T]:
+        """Return `count` of the options in random order, taking none twice."""
         if count > len(options):
             raise ValueError(f"cannot draw {count} of {len(options)} options")
         pool = list(options)

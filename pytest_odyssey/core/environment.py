@@ -1,4 +1,4 @@
-"""The seam between the harness and a world."""
+"""This module defines what the harness asks of an environment, and what an environment may offer besides."""
 
 from collections.abc import Mapping, Sequence
 from datetime import datetime
@@ -18,18 +18,18 @@ if TYPE_CHECKING:
 
 
 class Environment:
-    """One episode's world. It needs `tools` and `opening`. Whatever else it leaves out behaves as written here.
+    """An environment is the world of one episode. It must have `tools` and `opening`.
 
-    That holds whether or not it is a subclass.
+    Any other member that it leaves out behaves as written here, whether or not it is a subclass.
     """
 
     @property
     def tools(self) -> Sequence[Tool]:
-        """Each is called with this environment as its first argument, one at a time but not on the main thread."""
+        """The agent's tools. They get this environment first, and are called one at a time, off the main thread."""
         raise NotImplementedError
 
     def opening(self) -> Observation:
-        """What the agent sees before its first step."""
+        """Return what the agent sees before its first step."""
         raise NotImplementedError
 
     # Serving an agent.
@@ -45,7 +45,7 @@ class Environment:
         return ()
 
     def equip(self, options: "Options") -> Sequence[Tool]:
-        """Further tools, under the run's options. Called once. Raises OdysseyError if the options cannot be met."""
+        """Return further tools that the run's options ask for, or raise OdysseyError. This is called once."""
         return ()
 
     def parse(self, text: str) -> Call:
@@ -53,53 +53,53 @@ class Environment:
         raise ActionError("This environment takes no action text. Call one of its tools.")
 
     def refuse(self, message: str) -> Observation:
-        """What the agent sees of a step that was not made. A world whose state is always on show adds it."""
+        """Return the observation for a refused step. An environment that always shows its state adds it here."""
         return Observation(message, ok=False)
 
     def finish(self, answer: str | None) -> None:
-        """The agent has ended, with this answer. Checks run next."""
+        """Take the agent's final answer. The checks run next."""
 
     def close(self) -> None:
-        """Let go of whatever it holds."""
+        """Release files, processes and whatever else the environment holds."""
 
     # Lasting for several turns or days.
 
     def reopen(self) -> None:
-        """A further turn or day begins, so forget the answer to the last."""
+        """Forget the last answer, since a further turn or day begins."""
 
     def set_clock(self, now: datetime) -> None:
-        """It is a new morning, or the environment has been joined to one with another time."""
+        """Set the time. This is called each morning, and when the environment is joined to one that has a clock."""
 
     def settle(self) -> None:
         """Take the present state as the one against which changes, and so damage, are counted."""
 
     def day_graded(self, number: int, checks: Sequence[CheckResult]) -> None:
-        """Told each evening, for an environment whose events or metrics depend on how a day went."""
+        """Take note of an evening's check results, if events or metrics depend on how a day went."""
 
     # Being stored and explained.
 
     def snapshot(self) -> dict[str, bytes] | None:
-        """Files, by relative path, from which `restore` brings a fresh environment to this state. None if it cannot."""
+        """Return the state as files by relative path, for `restore`. Return None if it cannot be stored."""
         return None
 
     def restore(self, snapshot: Mapping[str, bytes]) -> None:
         """Bring a fresh environment to the state of a snapshot."""
 
     def view(self) -> Sequence[Json]:
-        """Blocks from `core.view` that picture the step just made."""
+        """Return blocks from `core.view` that picture the step just made."""
         return ()
 
     def metrics(self) -> Json:
-        """The environment's own figures for the finished episode."""
+        """Return the environment's own figures for the finished episode."""
         return {}
 
     def diagnose(self, steps: Sequence[Step], checks: Sequence[CheckResult], max_steps: int) -> Sequence[Diagnosis]:
-        """Why a failed episode failed, as far as rules can tell."""
+        """Say why a failed episode failed, as far as rules can tell."""
         return ()
 
 
 class _WithDefaults(Environment):
-    """Stands for an environment that is no subclass of `Environment`."""
+    """This wraps an environment that is not a subclass of `Environment`, and supplies the members that it lacks."""
 
     def __init__(self, environment: Any) -> None:
         self._environment = environment
@@ -112,42 +112,54 @@ class _WithDefaults(Environment):
 
 
 def with_defaults(environment: Any) -> Environment:
-    """The environment, with the default for all that it does not declare. Raises OdysseyError if it is none."""
-    own_classes = [owner for owner in type(environment).__mro__ if owner is not Environment]
+    """Return the environment with a default for every member that it leaves out.
+
+    Raises OdysseyError if it lacks a member that has no default.
+    """
     for name in ("tools", "opening"):
-        if not any(name in getattr(owner, "__dict__", ()) for owner in (environment, *own_classes)):
+        if not _declares(environment, name):
             raise OdysseyError(f"{type(environment).__name__} is no environment: it has no `{name}`")
-    return environment if isinstance(environment, Environment) else _WithDefaults(environment)
+    if isinstance(environment, Environment):
+        return environment
+    return _WithDefaults(environment)
+
+
+def _declares(environment: object, name: str) -> bool:
+    """Say whether the environment has a member of its own by this name. No property is evaluated to find out."""
+    for owner in (environment, *type(environment).__mro__):
+        if owner is not Environment and name in getattr(owner, "__dict__", ()):
+            return True
+    return False
 
 
 @runtime_checkable
 class Stage(Protocol):
-    """An environment that words the tasks of hand-written tests, and puts its starting state in their digests."""
+    """A stage is an environment that a hand-written test fills, and that turns the test's request into a task."""
 
     def pose(self, request: str) -> "Spec":
         """Take the present state as the starting state, and describe the task of doing `request` in it."""
 
     def instruction(self, request: str) -> str:
-        """The request, with who asks it and when."""
+        """Return the request, with who asks it and when."""
 
     def introduction(self) -> str:
-        """What an instruction says of this environment when another, to which it is joined, words the request."""
+        """Return what the instruction says of this environment when one that it is joined to words the request."""
 
 
 @runtime_checkable
 class Peopled(Protocol):
-    """An environment that shares its people with those to which it is joined."""
+    """An environment with these members shares its people with those to which it is joined."""
 
     @property
     def people(self) -> Sequence[str]: ...
 
     def meet(self, people: Sequence[str]) -> None:
-        """Come to know these people, as part of the starting state."""
+        """Add these people to the starting state."""
 
 
 @runtime_checkable
 class Probeable(Protocol):
-    """An environment that can show its present state in the form that another harness's agents read."""
+    """An environment with `probe` can show its present state in the form that another harness's agents read."""
 
     def probe(self, question: str) -> Json:
-        """It changes nothing and costs no step, and the answer is kept in no trace."""
+        """Answer an adapter's question. This changes nothing, costs no step, and is kept in no trace."""

@@ -1,4 +1,4 @@
-"""The exceptions that mean something to the harness."""
+"""These are the exceptions that mean something to the harness."""
 
 from typing import TYPE_CHECKING
 
@@ -7,7 +7,7 @@ if TYPE_CHECKING:
 
 
 class OdysseyError(Exception):
-    """Something the user must mend. It stops the run, and is shown as one message with no traceback."""
+    """The user must mend something. This stops the run, and is shown as one message with no traceback."""
 
 
 class SuiteUnavailable(OdysseyError):
@@ -35,7 +35,7 @@ class ActionError(Exception):
 
 
 class InfrastructureError(Exception):
-    """Raised by an agent to say that the failure is not its own. Any class of this name does the same."""
+    """An agent raises this to say that a failure is not its own. Any class of this name does the same."""
 
 
 class EpisodeOver(BaseException):

@@ -1,4 +1,4 @@
-"""The chat that came before a task, and the facts hidden in it."""
+"""A history is the chat that came before a task. Facts that the task needs are hidden in it."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -8,6 +8,8 @@ from pytest_odyssey.core.plain_data import Json, clean_fields
 
 @dataclass(frozen=True)
 class Turn:
+    """A turn is one message of a chat."""
+
     speaker: str
     text: str
 
@@ -20,7 +22,7 @@ class Turn:
 
 @dataclass(frozen=True)
 class Session:
-    """One day's chat. The date is written YYYY-MM-DD."""
+    """A session is one day's chat. The date is written YYYY-MM-DD."""
 
     date: str
     turns: tuple[Turn, ...]
@@ -35,16 +37,17 @@ class Session:
 
 @dataclass(frozen=True)
 class Fact:
-    """Something said in the history that bears on the task. An agent never sees which turns these are."""
+    """A fact is something said in the history that bears on the task. An agent never sees which turns these are."""
 
     text: str
     values: tuple[str, ...] = ()
     """The names, numbers and other words that carry it, as the turn spells them."""
     session: int | None = None
+    """The index of the session in which it is said, from 0."""
     turn: int | None = None
-    """With `session`, where it is said; both count from 0."""
+    """The index of the turn in that session, from 0."""
     superseded: bool = False
-    """A later turn changes or withdraws it, so the task does not need it."""
+    """Whether a later turn changes or withdraws it, so that the task does not need it."""
     needs: tuple["Fact", ...] = ()
     """The other turns without which it says too little, such as the one that tells which trip "that trip" is."""
     meaning: str = ""
@@ -52,9 +55,13 @@ class Fact:
 
 
 def transcript(history: Iterable[Session]) -> str:
+    """Write the history as text for a prompt."""
     return "\n\n".join(map(str, history))
 
 
 def count_tokens(text: str) -> int:
-    """Tokens at four characters each: near what common tokenizers give for English, and the same for every model."""
+    """Count a token for every four characters, rounding up.
+
+    That is near what common tokenizers give for English, and it is the same for every model.
+    """
     return (len(text) + 3) // 4

@@ -1,4 +1,4 @@
-"""Locks on files, between processes. The system lets go of a lock when its process ends, however that comes."""
+"""These file locks keep processes apart. The system releases a lock when its process ends, however it ends."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress

@@ -1,4 +1,4 @@
-"""What an agent gets back from a step."""
+"""This module defines what an agent gets back from a step."""
 
 import base64
 from dataclasses import dataclass, field
@@ -12,15 +12,19 @@ Code = Literal["unknown_tool", "unknown_element", "unsendable", "unstorable"]
 
 @dataclass(frozen=True)
 class Observation:
+    """An observation is the environment's answer to one step, or what it shows before the first."""
+
     text: str
     ok: bool = True
+    """False if the call was refused or went wrong."""
     done: bool = False
+    """Whether no further step can be made."""
     image: bytes | None = field(default=None, repr=False)
     """A PNG."""
     data: Json = field(default_factory=dict)
     """JSON values, which tell nothing that the text and the image do not."""
     truncated: bool = False
-    """It is `done` only because the step budget is spent."""
+    """Whether it is `done` only because the step budget is spent."""
     day: int | None = None
     """In a task of many days, the number of the day that begins with this observation."""
     code: Code | None = None
@@ -33,10 +37,16 @@ class Observation:
 
     def to_json(self) -> Json:
         image = None if self.image is None else base64.b64encode(self.image).decode()
-        always = {"text": self.text, "ok": self.ok, "done": self.done, "image": image, "data": self.data}
-        return always | {name: value for name, value in vars(self).items() if value and name not in always}
+        stored: Json = {"text": self.text, "ok": self.ok, "done": self.done, "image": image, "data": self.data}
+        # The other fields are rarely set, so they are written only when they are.
+        for name, value in vars(self).items():
+            if value and name not in stored:
+                stored[name] = value
+        return stored
 
     @classmethod
     def from_json(cls, data: Json) -> "Observation":
-        image: Json = {"image": None if data["image"] is None else base64.b64decode(data["image"])}
-        return cls(**data | image)
+        values = dict(data)
+        if data["image"] is not None:
+            values["image"] = base64.b64decode(data["image"])
+        return cls(**values)

@@ -1,4 +1,4 @@
-"""Plain data: what can cross a pipe, be stored in a run folder, or be hashed."""
+"""These functions turn values into plain data, which can cross a pipe, be stored in a run folder, or be hashed."""
 
 import contextlib
 import dataclasses
@@ -14,18 +14,21 @@ from typing import Any
 
 Json = dict[str, Any]
 
-# A union written in place would be built afresh for each value.
-_SCALARS, _SEQUENCES = (str, int, float), (list, tuple)
+# These are constants because a union written inside `isinstance` would be built afresh for each value.
+_SCALARS = (str, int, float)
+_SEQUENCES = (list, tuple)
+
+_ESCAPED_SURROGATE = "\\ud"
+"""In the output of `json.dumps`, half of a Unicode character starts like this."""
 
 
 def plain(value: object) -> Any:
-    """The value as JSON values. Raises TypeError for what has no obvious such form."""
+    """Convert the value to JSON values. Raises TypeError for one that has no obvious such form."""
     if value is None or isinstance(value, _SCALARS):
         return value
     if isinstance(value, _SEQUENCES):
-        return [
-            item if isinstance(item, _SCALARS) else plain(item) for item in value
-        ]  # a call costs more than the test
+        # Most items are scalars, and testing for that here costs less than a call.
+        return [item if isinstance(item, _SCALARS) else plain(item) for item in value]
     if isinstance(value, Mapping):
         return {str(key): plain(item) for key, item in value.items()}
     kind: type = type(value)
@@ -46,14 +49,17 @@ def plain(value: object) -> Any:
 
 @functools.lru_cache
 def _compared_fields(kind: type) -> list[str] | None:
-    """None unless it is a dataclass. Cached, since a history has hundreds of turns of one class."""
+    """Name the fields of a dataclass, less those with `compare=False`. Return None for any other class.
+
+    This is cached, since a history has hundreds of turns of one class.
+    """
     if not dataclasses.is_dataclass(kind):
         return None
     return [field.name for field in dataclasses.fields(kind) if field.compare]
 
 
 def nameless(value: object) -> Any:
-    """As `plain`, but a dataclass becomes the list of its values, so that no field's name is part of a digest.
+    """Convert as `plain` does, but make a dataclass the list of its values, so that a digest holds no field's name.
 
     Empty fields at the end are left out, so a field can be appended without changing what does not use it.
     """
@@ -66,14 +72,19 @@ def nameless(value: object) -> Any:
     kind: type = type(value)
     if (names := _compared_fields(kind)) is not None:
         values = [nameless(getattr(value, name)) for name in names]
-        while values and (values[-1] is False or values[-1] in (None, "", [], {})):
+        while values and _is_empty(values[-1]):
             values.pop()
         return values
     return plain(value)
 
 
+def _is_empty(value: object) -> bool:
+    # False is tested by identity, since the number 0 equals it and is not empty.
+    return value is False or value in (None, "", [], {})
+
+
 def storable(value: Any) -> Any:
-    """JSON values that any parser reads: NaN, the infinities and half characters are spelled out as text."""
+    """Make JSON values safe for any parser, by spelling out NaN, the infinities and half characters as text."""
     if isinstance(value, str):
         return value if value.isascii() else value.encode("utf-8", "backslashreplace").decode()
     if isinstance(value, float) and not math.isfinite(value):
@@ -96,24 +107,28 @@ def clean_fields(instance: object, *names: str) -> None:
 
 
 def digest(value: object) -> str:
-    """The SHA-256 of the value as canonical JSON."""
+    """Return the SHA-256 of the value as canonical JSON."""
     canonical = json.dumps(plain(value), sort_keys=True, separators=(",", ":"), allow_nan=False)
     return hashlib.sha256(canonical.encode()).hexdigest()
 
 
 def shorten(text: str, limit: int) -> str:
-    """The text, cut to at most `limit` characters."""
-    return text if len(text) <= limit else text[: limit - 3] + "..."
+    """Cut the text to at most `limit` characters. A text that was cut ends in three dots."""
+    if len(text) <= limit:
+        return text
+    return text[: limit - len("...")] + "..."
 
 
 def as_stored(value: object) -> Any:
-    """The value as it would be read back from a run folder. Raises if it cannot be written there."""
+    """Return the value as it would be read back from a run folder. Raises if it cannot be written there."""
     return json.loads(storable_json(plain(value)))
 
 
 def storable_json(value: Any) -> str:
-    """JSON values as text that any parser reads."""
-    with contextlib.suppress(ValueError):  # nearly every value is storable as it is, and this way is five times as fast
-        if "\\ud" not in (text := json.dumps(value, allow_nan=False)):
+    """Write JSON values as text that any parser reads."""
+    # Nearly every value is storable as it is, and trying that first is five times as fast.
+    with contextlib.suppress(ValueError):
+        text = json.dumps(value, allow_nan=False)
+        if _ESCAPED_SURROGATE not in text:
             return text
     return json.dumps(storable(value), allow_nan=False)

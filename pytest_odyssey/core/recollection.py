@@ -1,4 +1,4 @@
-"""What an agent is shown of a task's history."""
+"""A memory decides what an agent is shown of a task's history. This module defines what a memory returns."""
 
 from dataclasses import dataclass, field
 
@@ -11,18 +11,22 @@ from pytest_odyssey.core.tool import Tool
 
 @dataclass(frozen=True)
 class Recollection:
+    """A recollection is the instruction and the part of the history that a memory shows the agent."""
+
     instruction: str
     history: tuple[Session, ...] = ()
     context: str = ""
+    """What is shown of the history, as text for a prompt."""
     tools: tuple[Tool, ...] = ()
-    """Offered beside the environment's."""
+    """The memory's own tools, which are offered beside the environment's."""
     metrics: Json = field(default_factory=dict)
-    """Joins the result's metrics. It is read when the episode has ended, so the tools may keep it up to date."""
+    """Figures for the result. They are read when the episode has ended, so the tools may keep them up to date."""
     failure: Ending | None = None
-    """How the memory went wrong, if it did. The episode ends so, and no agent is paid to work without it."""
+    """How the memory went wrong, if it did. The episode then ends this way, and the agent is never called."""
     output: str = ""
     """What a user's own memory printed."""
 
     @classmethod
     def whole(cls, spec: Spec) -> "Recollection":
+        """Show the whole history. This is the default memory."""
         return cls(spec.instruction, spec.history, transcript(spec.history))

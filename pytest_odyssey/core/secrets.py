@@ -1,4 +1,4 @@
-"""Keeping keys and tokens out of everything that a run stores."""
+"""This module keeps API keys and tokens out of everything that a run stores or shows."""
 
 import os
 import re
@@ -8,44 +8,67 @@ from typing import Any
 
 HIDDEN = "[hidden]"
 
+# A name whose last word says that it holds a secret, perhaps with a number: OPENAI_API_KEY, --token, password_2.
 _SECRET_NAME = re.compile(
     r"(^|[_-])(api_?key|key|token|secret|password|passwd|credentials?|auth|authorization)([_-]\d+)?$", re.IGNORECASE
 )
-_CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
-# A key has random characters. What is made of words and numbers, as sk-sales-2025-quarter1 is, or is short and ends
-# like a file, is a name.
-_WORD = r"(?:[^\W\d_]{1,15}\d{0,8}|\d{1,8}(?:[A-Za-z]\d{0,2})?)"
-_NAME_AFTER_SK = rf"{_WORD}(?:[_-]+{_WORD})*(?![\w-])|[\w-]{{1,31}}\.[a-z]{{3,4}}\b"
-_SECRET_SHAPES = (
-    rf"\bsk-(?!{_NAME_AFTER_SK})[\w-]{{16,}}",
-    r"(?<=://)[^\s/:@]{1,200}:[^\s/@]{1,200}(?=@)",
-    r"(?<=Bearer )[\w.~+/-]{16,}",
+_WORD_BOUNDARY = re.compile(r"(?<=[a-z])(?=[A-Z])")  # between the two words of accessToken
+
+# Many keys start with sk-, but so may a name. A key has random characters, and is too long to be a short file name.
+_WORD = r"(?:[^\W\d_]{1,15}\d{0,8}|\d{1,8}(?:[A-Za-z]\d{0,2})?)"  # sales, quarter1, 2025, 2025q1
+_WORDS_AND_NUMBERS = rf"{_WORD}(?:[_-]+{_WORD})*(?![\w-])"  # the rest of sk-sales-2025-quarter1
+_SHORT_FILE_NAME = r"[\w-]{1,31}\.[a-z]{3,4}\b"  # the rest of sk-a81f3c2e9b7d4f60.xlsx
+
+# These are secrets by their shape alone, wherever they come from.
+_SK_KEY = rf"\bsk-(?!{_WORDS_AND_NUMBERS}|{_SHORT_FILE_NAME})[\w-]{{16,}}"
+_LOGIN_IN_URL = r"(?<=://)[^\s/:@]{1,200}:[^\s/@]{1,200}(?=@)"  # what stands before the @ of a URL
+_BEARER_TOKEN = r"(?<=Bearer )[\w.~+/-]{16,}"
+
+_NAMED_IN_COMMAND = re.compile(
+    r"""
+      (?P<name>[\w-]+)   =   ["']? (?P<value>[^\s"'&]+)             # KEY=value, --key="value", or ?key=value in a URL
+    | (?P<flag>--[\w-]+) \s+ ["']? (?P<argument>[^\s"'-][^\s"']*)   # --key value
+    """,
+    re.VERBOSE,
 )
-_NAMED_IN_COMMAND = re.compile(r"""([\w-]+)=["']?([^\s"'&]+)|(--[\w-]+)\s+["']?([^\s"'-][^\s"']*)""")
 
 
-@cache  # every episode asks it of every variable
+@cache  # every episode asks this about every environment variable
 def is_secret_name(name: str) -> bool:
-    return bool(_SECRET_NAME.search(_CAMEL_HUMP.sub("_", name)))
+    """Say whether a variable, an argument or a header of this name is likely to hold a secret."""
+    return bool(_SECRET_NAME.search(_WORD_BOUNDARY.sub("_", name)))
 
 
 def environment_variables() -> dict[str, str]:
-    """A copy that any thread may take. `os.environ.copy` raises if pytest removes its variable just then."""
-    return {name: value for name in os.environ if (value := os.environ.get(name)) is not None}
+    """Copy the environment variables, safely on any thread.
+
+    `os.environ.copy` raises if pytest removes `PYTEST_CURRENT_TEST` just then.
+    """
+    variables = {}
+    for name in os.environ:
+        value = os.environ.get(name)
+        if value is not None:
+            variables[name] = value
+    return variables
 
 
 class Secrets:
-    """The secret values among the environment's variables, the agent's arguments and its command line."""
+    """This hides the secrets among the environment variables, the agent's arguments and the agent's command line."""
 
     def __init__(self, agent: str = "", arguments: Mapping[str, str] | None = None) -> None:
-        named = [*environment_variables().items(), *(arguments or {}).items()]
-        named += [(a or b, x or y) for a, x, b, y in _NAMED_IN_COMMAND.findall(agent)]
-        values = {value for name, value in named if is_secret_name(name) and _unlike_a_word(value)}
-        longest_first = sorted(values, key=len, reverse=True)
-        self._pattern = re.compile("|".join([*map(re.escape, longest_first), *_SECRET_SHAPES]))
+        named_values = list(environment_variables().items())
+        if arguments:
+            named_values += arguments.items()
+        for match in _NAMED_IN_COMMAND.finditer(agent):
+            named_values.append((match["name"] or match["flag"], match["value"] or match["argument"]))
+
+        secrets = {value for name, value in named_values if is_secret_name(name) and _is_worth_hiding(value)}
+        # The longest come first, so that a secret which contains another is hidden whole.
+        literals = [re.escape(secret) for secret in sorted(secrets, key=len, reverse=True)]
+        self._pattern = re.compile("|".join([*literals, _SK_KEY, _LOGIN_IN_URL, _BEARER_TOKEN]))
 
     def hide(self, value: Any) -> Any:
-        """The JSON value with every secret in it replaced."""
+        """Return the JSON value with every secret in it replaced."""
         if isinstance(value, str):
             return self._pattern.sub(HIDDEN, value)
         if isinstance(value, dict):
@@ -55,6 +78,11 @@ class Secrets:
         return value
 
 
-def _unlike_a_word(value: str) -> bool:
-    """A stand-in such as `password` or `EMPTY` protects nothing, and hiding it would mangle ordinary text."""
-    return len(value) >= (16 if value.isalpha() or value.isdigit() else 8)
+def _is_worth_hiding(value: str) -> bool:
+    """Say whether the value is long enough to be a real secret.
+
+    A stand-in such as `password` or `EMPTY` protects nothing, and hiding it would mangle ordinary text.
+    """
+    looks_ordinary = value.isalpha() or value.isdigit()
+    shortest = 16 if looks_ordinary else 8
+    return len(value) >= shortest

@@ -1,4 +1,4 @@
-"""Making an async agent's calls one after another, off its event loop."""
+"""An async agent's calls are made one after another, off its event loop, by a `SerialExecutor`."""
 
 import threading
 from collections import deque
@@ -9,8 +9,11 @@ from typing import Any, TypeVar
 T = TypeVar("T")
 
 
-class InOrder:
-    """Like an executor with one thread, but the thread ends whenever no call waits, so an idle episode holds none."""
+class SerialExecutor:
+    """This executor runs functions in order on one thread, which ends whenever none waits.
+
+    `ThreadPoolExecutor` keeps its thread, so every idle episode of a trainer would hold one.
+    """
 
     def __init__(self) -> None:
         self._waiting: deque[tuple[Callable[[], Any], Future[Any]]] = deque()
@@ -18,23 +21,23 @@ class InOrder:
         self._has_thread = False
 
     def submit(self, function: Callable[[], T]) -> Future[T]:
-        outcome: Future[T] = Future()
+        future: Future[T] = Future()
         with self._lock:
-            self._waiting.append((function, outcome))
+            self._waiting.append((function, future))
             if not self._has_thread:
-                threading.Thread(target=self._serve, name="odyssey-acall", daemon=True).start()
+                threading.Thread(target=self._run_waiting, name="odyssey-acall", daemon=True).start()
                 self._has_thread = True
-        return outcome
+        return future
 
-    def _serve(self) -> None:
+    def _run_waiting(self) -> None:
         while True:
             with self._lock:
                 if not self._waiting:
                     self._has_thread = False
                     return
-                function, outcome = self._waiting.popleft()
-            if outcome.set_running_or_notify_cancel():
+                function, future = self._waiting.popleft()
+            if future.set_running_or_notify_cancel():
                 try:
-                    outcome.set_result(function())
+                    future.set_result(function())
                 except BaseException as error:
-                    outcome.set_exception(error)
+                    future.set_exception(error)

@@ -1,4 +1,4 @@
-"""One step of an episode, as the trace records it."""
+"""These types record the steps of an episode, for its checks and its trace."""
 
 from dataclasses import dataclass, field
 
@@ -8,6 +8,8 @@ from pytest_odyssey.core.plain_data import Json, shorten
 
 @dataclass(frozen=True)
 class Call:
+    """A call names a tool and the arguments that the agent gave it."""
+
     tool: str
     arguments: Json = field(default_factory=dict)
     complaint: str = ""
@@ -20,15 +22,17 @@ class Call:
 
 @dataclass(frozen=True)
 class Step:
+    """A step is one action of the agent, with the observation that it got back."""
+
     number: int
-    """From 1."""
+    """The step's position in the episode, from 1."""
     call: Call | None
-    """None for action text that could not be read."""
+    """None if the step was action text that could not be read."""
     observation: Observation
     text: str | None = None
     """The action text, for a step made with `act`."""
     seconds: float = 0.0
-    """From the start of the episode to the end of this step."""
+    """The time from the start of the episode to the end of this step."""
     logs: tuple[str, ...] = ()
     """What the agent logged since the step before."""
     view: tuple[Json, ...] = ()
@@ -36,6 +40,6 @@ class Step:
 
     def __str__(self) -> str:
         action = self.call or f"act({self.text!r})"
-        seen = " ".join(self.observation.text[:400].split())
+        start_on_one_line = " ".join(self.observation.text[:400].split())
         mark = "" if self.observation.ok else "refused: "
-        return f"{self.number}. {shorten(str(action), 160)} -> {mark}{shorten(seen, 120)}"
+        return f"{self.number}. {shorten(str(action), 160)} -> {mark}{shorten(start_on_one_line, 120)}"

@@ -1,4 +1,4 @@
-"""A suite: a folder with a `suite.yaml` that says where its tasks come from."""
+"""This module reads a suite's folder: its `suite.yaml`, and which of its other files are tasks."""
 
 import re
 from dataclasses import dataclass
@@ -16,43 +16,48 @@ SUITE_FILE = "suite.yaml"
 FILES = "files"
 """The source of a suite that has no tasks but its task files."""
 _TASK_FIELDS = (rb"\brequest[\"']?\s*:", rb"\bchecks[\"']?\s*:")
+"""A file looks like a task if it has both of these keys, quoted or not."""
 Model = TypeVar("Model", bound="pydantic.BaseModel")
 
 
 @dataclass(frozen=True)
 class Need:
-    """Something that a suite needs and this machine lacks."""
+    """A need is something that a suite requires and this machine lacks."""
 
     what: str
     remedy: str
     """The command that installs it, or what else to do."""
     optional: bool = False
-    """Only some of the suite's tasks need it."""
+    """Whether only some of the suite's tasks need it."""
 
 
 @dataclass(frozen=True)
 class Suite:
+    """A suite is a named set of tasks. Its folder has a `suite.yaml` that says where they come from."""
+
     name: str
     folder: Path
     description: str
     source: str
-    """Names the hook implementation that makes its tasks."""
+    """The name by which an `odyssey_tasks` hook knows that this suite is its own."""
     settings: Json
     """The rest of the file, which belongs to the source."""
     reads_data: bool = False
-    """Its tasks come from `--odyssey-data`."""
+    """Whether its tasks come from `--odyssey-data`."""
     task_files: tuple[Path, ...] = ()
     """Further tasks, one to a file."""
 
     @classmethod
     def read(cls, folder: Path) -> "Suite":
-        """The suite is named after its folder."""
+        """Read the folder's `suite.yaml`. The suite is named after the folder."""
         import yaml
 
         from pytest_odyssey.core.yaml_document import YamlDocument
 
         path = folder / SUITE_FILE
-        YamlDocument.read(path)  # for its limits. It keeps every value as text, and a source's settings have types.
+        # The file is read twice. `YamlDocument` enforces the limits on size and depth, but keeps every value as text,
+        # and a source's settings need their types.
+        YamlDocument.read(path)
         try:
             settings = yaml.safe_load(path.read_bytes())
         except (OSError, yaml.YAMLError, ValueError) as error:
@@ -60,11 +65,12 @@ class Suite:
         if not isinstance(settings, dict) or not isinstance(settings.get("source"), str):
             raise OdysseyError(f"{path} needs a line `source: NAME`, which says where its tasks come from")
         description = " ".join(str(settings.pop("description", "")).split())
-        source, reads_data = settings.pop("source"), settings.pop("reads_data", False) is True
+        source = settings.pop("source")
+        reads_data = settings.pop("reads_data", False) is True
         return cls(folder.resolve().name, folder, description, source, settings, reads_data)
 
     def settings_as(self, model: type[Model]) -> Model:
-        """The settings, checked. A mistake is reported with its file and field."""
+        """Validate the settings as a pydantic model. Raises OdysseyError, with the file and field of a mistake."""
         import pydantic
 
         try:
@@ -74,7 +80,7 @@ class Suite:
 
 
 def is_task_file(path: Path) -> bool:
-    """Any YAML file in a folder of `task_suites/`, or elsewhere beside a `suite.yaml` with `source: files`."""
+    """Say whether this is a task: YAML in a folder of `task_suites/`, or beside a `suite.yaml` with `source: files`."""
     if not _is_named_like_a_task(path):
         return False
     try:
@@ -90,7 +96,7 @@ def check_suite_file(path: Path) -> None:
     """
     if _is_in_task_suites(path):
         return
-    task = next(filter(_looks_like_a_task, sorted(path.parent.iterdir())), None)
+    task = _first_likely_task(path.parent)
     if task is None:
         return
     if not path.with_name(SUITE_FILE).is_file():
@@ -102,11 +108,20 @@ def check_suite_file(path: Path) -> None:
 
 def _is_in_task_suites(path: Path) -> bool:
     # A suite's folder, or one of its files, may be a link to somewhere else.
-    return "task_suites" in (path.absolute().parent.parent.name, path.resolve().parent.parent.name)
+    return any(form.parent.parent.name == "task_suites" for form in (path.absolute(), path.resolve()))
 
 
 def _is_named_like_a_task(path: Path) -> bool:
-    return path.suffix.lower() in (".yaml", ".yml") and path.name != SUITE_FILE and not path.name.startswith((".", "_"))
+    if path.name == SUITE_FILE or path.name.startswith((".", "_")):
+        return False
+    return path.suffix.lower() in (".yaml", ".yml")
+
+
+def _first_likely_task(folder: Path) -> Path | None:
+    for path in sorted(folder.iterdir()):
+        if _looks_like_a_task(path):
+            return path
+    return None
 
 
 def _looks_like_a_task(path: Path) -> bool:

@@ -1,4 +1,4 @@
-"""A task is cheap to list. Its specification is worked out only when asked for, and its world only when booted."""
+"""A `Task` is cheap to list. It builds its `Spec` only when asked, and the `Spec` boots an environment."""
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
@@ -16,10 +16,16 @@ from pytest_odyssey.core.tool import Tool
 
 Tags = Mapping[str, str | int | bool]
 AgentFunction = Callable[[Episode], str | None]
+"""An agent at its simplest: a function that plays an episode, and returns its answer."""
 
 
 @dataclass(frozen=True)
 class Spec:
+    """A specification holds all of one task: what is asked, the starting state, and how the end state is judged.
+
+    The task's digest covers every field but those with `compare=False`, and depends on their order.
+    """
+
     instruction: str
     """What the user asks now, with who they are and the date."""
     world: Any
@@ -27,8 +33,10 @@ class Spec:
     checks: tuple[CheckProtocol, ...]
     max_steps: int
     boot: Callable[[], Environment] = field(compare=False)
+    """Makes a fresh environment in the starting state."""
     history: tuple[Session, ...] = ()
     facts: tuple[Fact, ...] = ()
+    """The parts of the history that bear on the task."""
     atomic: str | None = None
     """The instruction with the whole task spelled out, where the history holds part of it."""
     rules: str | None = None
@@ -38,20 +46,20 @@ class Spec:
     redraw: "Callable[[int], Spec] | None" = field(default=None, compare=False)
     """Draws a later trial of a task whose trials differ in their noise or news. Callers go through `for_trial`."""
     days: tuple[Day, ...] = ()
-    """With these the agent gets `end_day`. `max_steps` is then for each day, and `checks` run after the last."""
+    """If there are days, the agent gets `end_day`, `max_steps` is for each day, and `checks` run after the last."""
     pass_mark: float = 1.0
     """The share of the job's own checks that must hold. Damage fails the task whatever this is."""
     follow_ups: tuple[str, ...] = ()
     """The instructions of further turns. The agent is called again for each, and the checks run after the last."""
     tools: tuple[Tool, ...] = field(default=(), compare=False)
-    """Offered beside the environment's."""
+    """The task's own tools, which are offered beside the environment's."""
     user: Callable[[Any, str], object] | None = field(default=None, compare=False)
-    """Given the environment and a question, the user's answer. With it the agent gets `ask_user`."""
+    """Answers a question as the user, given the environment and the question. With it the agent gets `ask_user`."""
     first_trial: "Spec | None" = field(default=None, compare=False, repr=False)
     """The specification that a later trial was redrawn from."""
 
     def for_trial(self, trial: int) -> "Spec":
-        """What the agent meets in this trial, counted from 1. All trials share the checks, history and budget."""
+        """Return the specification of a trial, counted from 1. All trials share the checks, history and budget."""
         if trial == 1 or self.redraw is None:
             return self
         drawn = self.redraw(trial)
@@ -67,35 +75,45 @@ class Spec:
         )
 
     def to_json(self) -> Json:
-        """For people to read, without the fields that are empty."""
+        """Describe the task for people to read, without the fields that are empty."""
         described = {name: value for name, value in plain(self).items() if value}
         if self.pass_mark == 1:
             del described["pass_mark"]
-        return described | {"checks": [{"type": tag_of(check)} | plain(check) for check in self.checks]}
+        described["checks"] = [{"type": tag_of(check), **plain(check)} for check in self.checks]
+        return described
 
     @cached_property
     def digest(self) -> str:
-        """Every trial has the digest of the first, so that runs with different numbers of trials can be compared."""
+        """The SHA-256 of the task's data, by which runs know that they played the same task.
+
+        Every trial has the digest of the first, so that runs with different numbers of trials can be compared.
+        """
         if self.first_trial:
             return self.first_trial.digest
-        days = [[_tagged(day.checks), _tagged(day.events), replace(day, checks=(), events=())] for day in self.days]
-        return digest(nameless([_tagged(self.checks), days, replace(self, checks=(), days=())]))
+        days = []
+        for day in self.days:
+            rest_of_day = replace(day, checks=(), events=())
+            days.append([_tagged(day.checks), _tagged(day.events), rest_of_day])
+        rest_of_task = replace(self, checks=(), days=())
+        return digest(nameless([_tagged(self.checks), days, rest_of_task]))
 
 
 def _tagged(parts: Iterable[object]) -> list[object]:
-    """Checks or events, each with its `tag` if it has one. The name of its class is no part of a digest."""
+    """Pair each check or event with its `tag`, which stands in a digest for the name of its class."""
     return [[getattr(part, "tag", ""), part] for part in parts]
 
 
 @dataclass(frozen=True)
 class Task:
+    """A task is one entry of a suite: a name, a seed and tags, with a function that builds the rest."""
+
     suite: str
     name: str
     seed: Seed = field(repr=False)
     tags: Tags
-    """`family` names the scenario, workflow family or arena environment."""
+    """Labels to select and group by. `family` names the scenario, workflow family or arena environment."""
     build: Callable[[], Spec] = field(compare=False, repr=False)
-    """Works out the first trial's specification. It is not kept here, since pytest holds every task for the run."""
+    """Builds the first trial's specification. That is not cached here, since pytest holds every task for the run."""
 
     @property
     def id(self) -> str:

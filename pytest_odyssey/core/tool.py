@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 from pytest_odyssey.core.errors import ActionError
 from pytest_odyssey.core.observation import Observation
 from pytest_odyssey.core.plain_data import Json, shorten, storable
+from pytest_odyssey.core.strict_schema import strict_schema
 from pytest_odyssey.core.validation import MAX_PROBLEMS, field_of, problem_of
 
 if TYPE_CHECKING:
@@ -19,10 +20,13 @@ if TYPE_CHECKING:
 
 
 class Tool:
-    """Made by `@tool`. The function's first parameter takes the environment; the rest are the agent's arguments."""
+    """A tool is a function that an agent may call. `@tool` makes one.
+
+    The function's first parameter takes the environment. The rest are the agent's arguments.
+    """
 
     wants_main_thread = False
-    """It uses what a test made on its own thread, such as an SQLite connection."""
+    """Whether it must run on the main thread, to use what a test made there, such as an SQLite connection."""
 
     def __init__(self, function: Callable[..., Any]) -> None:
         self.function = function
@@ -31,53 +35,65 @@ class Tool:
         self._arguments = list(inspect.signature(function).parameters.values())[1:]
 
     def __call__(self, environment: object, arguments: Json) -> Observation:
-        """Raises ActionError if the arguments are wrong or the action is refused."""
-        seen = self.function(environment, **self._validated(arguments))
-        return Observation(seen) if isinstance(seen, str) else seen
+        """Validate the arguments and call the function. Raises ActionError if they are wrong, or if it refuses."""
+        returned = self.function(environment, **self._validated(arguments))
+        return Observation(returned) if isinstance(returned, str) else returned
 
     @cached_property
     def parameters(self) -> Json:
-        """A JSON Schema that suits OpenAI's strict mode."""
-        schema = self._model.model_json_schema()
-        strict = _strict(schema, schema.pop("$defs", {}))
-        strict.pop("description", None)
-        return strict
+        """A JSON Schema of the arguments, which suits OpenAI's strict mode."""
+        return strict_schema(self._model.model_json_schema())
 
     @cached_property
     def _model(self) -> "type[BaseModel]":
+        """A pydantic model with a field for each argument."""
         import pydantic
 
         hints = typing.get_type_hints(self.function, include_extras=True)
-        fields: dict[str, Any] = {
-            each.name: (hints[each.name], ... if each.default is each.empty else each.default)
-            for each in self._arguments
-        }
+        fields: dict[str, Any] = {}
+        for argument in self._arguments:
+            default = argument.default if _is_optional(argument) else ...  # to pydantic, ... means required
+            fields[argument.name] = (hints[argument.name], default)
         config = pydantic.ConfigDict(extra="forbid", allow_inf_nan=False)
         return pydantic.create_model(self.name, __config__=config, **fields)
 
-    def _as_meant(self, name: str, value: Any) -> Any:
-        """Some clients send a list or null as JSON text. It is decoded only where the tool takes such a thing."""
-        if not isinstance(value, str) or not (value == "null" or value.lstrip().startswith("[")):
+    def _validated(self, arguments: Json) -> Json:
+        import pydantic
+
+        decoded = {name: self._decode_json_text(name, value) for name, value in arguments.items()}
+        try:
+            return vars(self._model.model_validate(_without_nulls(decoded)))
+        except pydantic.ValidationError as error:
+            problems = "; ".join(_problem(details) for details in error.errors()[:MAX_PROBLEMS])
+            raise ActionError(f"{self.name}: {problems}. It takes {self._argument_list()}.") from None
+
+    def _decode_json_text(self, name: str, value: Any) -> Any:
+        """Decode a list or a null that a client sent as JSON text, if the argument takes such a value."""
+        if not isinstance(value, str):
             return value
-        schema = self.parameters["properties"].get(name, {})
-        types = [option.get("type") for option in schema.get("anyOf", [schema])]
-        if ("null" if value == "null" else "array") in types:
+        if value == "null":
+            json_type = "null"
+        elif value.lstrip().startswith("["):
+            json_type = "array"
+        else:
+            return value
+        if self._takes(name, json_type):
             with contextlib.suppress(ValueError, RecursionError):
                 decoded = json.loads(value)
                 if storable(decoded) == decoded:
                     return decoded
         return value
 
-    def _validated(self, arguments: Json) -> Json:
-        import pydantic
+    def _takes(self, name: str, json_type: str) -> bool:
+        schema = self.parameters["properties"].get(name, {})
+        alternatives = schema.get("anyOf", [schema])
+        return any(alternative.get("type") == json_type for alternative in alternatives)
 
-        meant = {name: self._as_meant(name, value) for name, value in arguments.items()}
-        try:
-            return vars(self._model.model_validate(_without_nulls(meant)))
-        except pydantic.ValidationError as error:
-            problems = "; ".join(map(_problem, error.errors()[:MAX_PROBLEMS]))
-            names = [each.name + ("" if each.default is each.empty else " (optional)") for each in self._arguments]
-            raise ActionError(f"{self.name}: {problems}. It takes {', '.join(names) or 'no arguments'}.") from None
+    def _argument_list(self) -> str:
+        names = []
+        for argument in self._arguments:
+            names.append(f"{argument.name} (optional)" if _is_optional(argument) else argument.name)
+        return ", ".join(names) or "no arguments"
 
 
 def tool(function: Callable[..., str | Observation]) -> Tool:
@@ -85,8 +101,12 @@ def tool(function: Callable[..., str | Observation]) -> Tool:
     return Tool(function)
 
 
+def _is_optional(argument: inspect.Parameter) -> bool:
+    return argument.default is not argument.empty
+
+
 def _problem(error: "ErrorDetails") -> str:
-    """One problem with a call, in the words that the agent is shown."""
+    """Put one problem with a call into the words that the agent is shown."""
     where = shorten(field_of(error), 60)
     if error["type"] == "missing":
         return f"{where} is missing"
@@ -96,37 +116,12 @@ def _problem(error: "ErrorDetails") -> str:
 
 
 def _without_nulls(value: Any) -> Any:
-    """Strict mode makes a model send every argument, so null has to mean omitted. In a list it stays."""
+    """Drop the fields that are null, but not the items of a list.
+
+    Strict mode makes a model send every argument, so null has to mean omitted.
+    """
     if isinstance(value, dict):
         return {key: _without_nulls(item) for key, item in value.items() if item is not None}
     if isinstance(value, list):
         return [_without_nulls(item) for item in value]
     return value
-
-
-def _strict(schema: Json, definitions: Json) -> Json:
-    """Inline references, close every object, and make what is optional required but nullable."""
-    if "$ref" in schema:
-        schema = definitions[schema["$ref"].rpartition("/")[2]] | schema
-    strict = {key: value for key, value in schema.items() if key not in ("$ref", "title", "default")}
-    if "anyOf" in schema:
-        strict["anyOf"] = [_strict(option, definitions) for option in schema["anyOf"]]
-    if "items" in schema:
-        strict["items"] = _strict(schema["items"], definitions)
-    if schema.get("type") == "object":
-        if "properties" not in schema:
-            raise TypeError("a tool cannot take an open map, which strict mode refuses: take a list of records")
-        required = schema.get("required", ())
-        properties = {name: _strict(each, definitions) for name, each in schema["properties"].items()}
-        strict["properties"] = {
-            name: each if name in required else _nullable(each) for name, each in properties.items()
-        }
-        strict |= {"required": list(properties), "additionalProperties": False}
-    return strict
-
-
-def _nullable(schema: Json) -> Json:
-    null = {"type": "null"}
-    outer = {"description": schema.pop("description")} if "description" in schema else {}
-    options = schema.get("anyOf", [schema])
-    return {"anyOf": options if null in options else [*options, null]} | outer

@@ -1,4 +1,4 @@
-"""The one place where pydantic's validation errors are put into words."""
+"""This is the one place where pydantic's validation errors are put into words."""
 
 from typing import TYPE_CHECKING
 
@@ -12,7 +12,7 @@ MAX_PROBLEMS = 5
 
 
 def describe(error: "ValidationError") -> str:
-    """The first few problems on one line, each after the name of its field."""
+    """Describe the first few problems on one line, each after the name of its field."""
     problems = [_with_field(details) for details in error.errors()[:MAX_PROBLEMS]]
     left_out = error.error_count() - len(problems)
     if left_out:
@@ -21,7 +21,7 @@ def describe(error: "ValidationError") -> str:
 
 
 def problem_of(details: "ErrorDetails") -> str:
-    """What is wrong with one field, without its name or its value."""
+    """Say what is wrong with one field, without its name or its value."""
     if details["type"] == "missing":
         return "this field is missing"
     if details["type"] == "extra_forbidden":
@@ -30,12 +30,13 @@ def problem_of(details: "ErrorDetails") -> str:
 
 
 def field_of(details: "ErrorDetails") -> str:
-    """The field's name, with dots between its parts. It is empty if the problem is with the whole value."""
+    """Name the field, with dots between its parts. The name is empty if the problem is with the whole value."""
     return shorten(".".join(map(str, details["loc"])), 120)
 
 
 def _with_field(details: "ErrorDetails") -> str:
-    field, problem = field_of(details), problem_of(details)
+    field = field_of(details)
+    problem = problem_of(details)
     if not field:
         return problem
     is_about_the_value = details["type"] not in ("missing", "extra_forbidden")

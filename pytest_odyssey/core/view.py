@@ -1,4 +1,4 @@
-"""The blocks in which an environment describes a step to the report, which knows no environment."""
+"""An environment's `view` returns these blocks to picture a step. The report draws them, and knows no environment."""
 
 from collections.abc import Mapping, Sequence
 
@@ -6,33 +6,35 @@ from pytest_odyssey.core.plain_data import Json
 
 
 def changes(title: str, rows: Sequence[tuple[str, str | None, str | None]]) -> Json:
-    """What the step changed in one thing, as (where, before, after). None stands for absent."""
+    """Show what the step changed in one thing, as rows of (where, before, after). None stands for absent."""
     return {"type": "changes", "title": title, "rows": [list(row) for row in rows]}
 
 
 def lamps(title: str, lit: Sequence[bool]) -> Json:
-    """A row of things that are on or off."""
+    """Show a row of things that are on or off."""
     return {"type": "lamps", "title": title, "lit": list(lit)}
 
 
 def bars(title: str, values: Mapping[str, float]) -> Json:
-    """Amounts to compare with each other at this step."""
+    """Show amounts to compare with each other at this step."""
     return {"type": "bars", "title": title, "values": dict(values)}
 
 
 def lines(title: str, values: Mapping[str, float]) -> Json:
-    """This step's point on each of several lines. The report joins those of one title across the steps."""
+    """Add this step's point to each of several lines. The report joins those of one title across the steps."""
     return {"type": "lines", "title": title, "values": dict(values)}
 
 
 def target(id: str, title: str, box: Sequence[float] | None = None) -> Json:
-    """What the step acted on. The report shows its title in place of the argument that is its `id`.
+    """Name what the step acted on. The report shows its title in place of the argument that is its `id`.
 
     `box` is its left, top, right and bottom on the last picture before the step, as shares of that picture's size.
     """
-    return {"type": "target", "id": id, "title": title, "box": box and [round(share, 4) for share in box]}
+    if box:
+        box = [round(share, 4) for share in box]
+    return {"type": "target", "id": id, "title": title, "box": box}
 
 
 def table(title: str, values: Mapping[str, str]) -> Json:
-    """Names with their present values."""
+    """Show names with their present values."""
     return {"type": "table", "title": title, "values": dict(values)}

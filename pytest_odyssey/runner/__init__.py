@@ -1,1 +1,1 @@
-"""The life of an episode, told once for every caller. `life.py` is the place to start reading."""
+"""This package plays one episode from start to verdict, for every caller. `lifecycle.py` is the place to start."""

@@ -1,4 +1,4 @@
-"""One episode as the harness holds it: the agent is briefed and acts, the days turn, and what is left is judged."""
+"""An `Attempt` takes one episode through its stages: the agent is briefed and acts, days pass, and checks are run."""
 
 import traceback
 from collections.abc import Callable, Sequence
@@ -30,23 +30,32 @@ from pytest_odyssey.runner.verdict import evaluate, outcome, reward
 
 T = TypeVar("T")
 Memory = Callable[[Spec], Recollection]
+"""A memory decides what the agent is shown of a task's history."""
 
 JUDGING_SECONDS = 600.0
-"""For each thing that is asked of the environment apart from a step, so that none can hang the run."""
+"""The deadline for each call into the environment that is not a step, so that none can hang the run."""
 
 
 @dataclass
 class AgentTurn:
-    """One call of the agent. An episode has several if the user follows up, or if its days are fresh."""
+    """A turn is one call of the agent. An episode has several if the user follows up, or if its days are fresh."""
 
     spec: Spec
     briefing: Briefing
     steps_before: int
+    """How many steps the episode had when this turn began."""
     answer: str | None = None
 
 
 class Attempt:
-    """One trial of one task, in a booted environment."""
+    """An attempt is the harness's side of one episode, where `Episode` is the agent's side.
+
+    It holds what the agent must not see: the specification with its checks, and the environment itself. Making one
+    briefs the agent. Then call `play`, and then `grade`.
+
+    A task of many days runs in one of two ways. With continuous days the agent is called once, and each morning's news
+    comes back from its `end_day`. With fresh days it is called anew each morning.
+    """
 
     def __init__(
         self,
@@ -59,124 +68,142 @@ class Attempt:
         memory: Memory = Recollection.whole,
     ) -> None:
         """`recollection` is what the agent is shown of the history at first. `memory` makes those of later turns."""
-        self.task, self.spec, self.trial, self.options = task, spec, trial, options
+        self.task = task
+        self.spec = spec
+        self.trial = trial
+        self.options = options
         self.environment = environment
         self.ending = Ending()
         self.turns: list[AgentTurn] = []
         self.output = ""
         """What the agent and its memory have printed."""
+
         self.days = Days(spec, environment, options.max_steps)
         self.max_steps = sum(self.days.budgets) or options.max_steps or spec.max_steps
-        """Of all its turns or days together."""
+        """The step budget of all turns or days together."""
         self.day_states: dict[int, dict[str, bytes]] = {}
-        """The snapshot of each evening but the last, if steps are drawn for a report."""
+        """The snapshot of each evening but the last, by day. These are taken only if there will be a report."""
         self.finished_days: list[FinishedDay] = []
-        """Under fresh days, those from which a resumed run could go on."""
+        """With fresh days, the days from which a resumed run could go on."""
         self.on_new_day: Callable[[], None] | None = None
-        """Called once a day is over, so that its trace can be stored."""
-        self._world = with_defaults(environment)
+        """This is called once a day is over, so that its trace can be stored."""
+
+        self._with_defaults = with_defaults(environment)
         self._memory = memory
         self._seconds = 0.0
         self._secrets = Secrets(options.agent or "", options.agent_arguments)
-        self._tools = (*self._world.tools, *self._world.equip(options), *([end_day] if spec.days else []))
-        self.server = StepServer(environment, (), 0, self._secrets, options.price)
+        self._tools = [*self._with_defaults.tools, *self._with_defaults.equip(options)]
+        self.server = StepServer(environment, tools=(), max_steps=0, secrets=self._secrets, price=options.price)
+
         if spec.days:
-            self.server.on_done = self._end_day
-            self._brief(spec, recollection, self.days.budgets[0], self.days.begin(0))
+            self._tools.append(end_day)
+            self.server.on_done = self._continue_into_next_day
+            news = self.days.begin(steps_so_far=0)
+            self._brief(spec, recollection, self.days.budget, news)
         else:
             self._brief(spec, recollection, self.max_steps)
 
     @property
     def briefing(self) -> Briefing:
-        """That of the present turn."""
+        """The briefing of the present turn."""
         return self.turns[-1].briefing
 
     # Playing.
 
-    def play(self, player: AgentDriver) -> None:
+    def play(self, agent: AgentDriver) -> None:
         """Have the agent play until the episode, or a hand-written test's turn, is over."""
         try:
-            self._note(self._call(player))
-            while self._has_another_fresh_day() and self._begin_fresh_day(self.server.ledger.close_day()):
-                self._note(self._call(player))
-            while self.has_follow_up and self.ending.reason not in NOT_THE_AGENTS_DOING:
+            self._play_turn(agent)
+
+            # An agent that crashes or times out loses only that day or turn.
+            while self._days_are_fresh and not self.days.is_last and self._can_go_on:
+                if not self._begin_fresh_day(self.server.ledger.close_day()):
+                    break
+                self._play_turn(agent)
+
+            while self.has_follow_up and self._can_go_on:
                 self._begin_follow_up()
-                self._note(self._call(player))
+                self._play_turn(agent)
+
             self._conclude()
         finally:
             self.server.close()
 
     def go_on_from(self, days: Sequence[FinishedDay]) -> None:
-        """Before `play`: take these days as played, so that the agent is first called on the morning after them."""
+        """Take these days as played, so that `play` first calls the agent on the morning after them."""
         for day in days:
-            self._needed("restoring a finished day", partial(self._world.restore, day.state))
+            self._call_essential("restoring a finished day", partial(self._with_defaults.restore, day.state))
             self.server.take_over(day.steps, day.usage, day.seconds)
-            self._note(day.ending)
-            if self.server.fault or not self._begin_fresh_day(day.usage):
+            self._record_ending(day.ending)
+            if self.server.fault:
+                return
+            if not self._begin_fresh_day(day.usage):
                 return
 
     def begin_turn(self, spec: Spec) -> None:
         """Brief the agent for a further turn, with this specification's instruction, history, budget and tools."""
         budget = self.options.max_steps or spec.max_steps
         self.max_steps += budget
-        self._world.reopen()
+        self._with_defaults.reopen()
         self._brief(spec, self._memory(spec), budget)
 
     @property
     def has_follow_up(self) -> bool:
+        """Whether the user has a further request after the present turn."""
         return len(self.turns) <= len(self.spec.follow_ups)
 
     def follow_up(self, ending: Ending) -> None:
-        """End this turn, and brief the agent for the next. Call it only if you drive the referee yourself."""
-        self._note(ending)
+        """End this turn, and brief the agent for the next. This is for a caller that does not use `play`."""
+        self._record_ending(ending)
         self._begin_follow_up()
 
-    def last_exchange(self, request: str) -> Session:
-        """What the user and the agent said to each other in the latest turn, as history for the next."""
-        turns = [Turn("User", request)]
-        for step in self.server.steps[self.turns[-1].steps_before :]:
-            if step.call and step.call.tool == ASK_USER and step.observation.ok:
-                turns += [Turn("Assistant", step.call.arguments["question"]), Turn("User", step.observation.text)]
-        if answer := self.turns[-1].answer:
-            turns.append(Turn("Assistant", answer))
-        now = clock_of(self.environment) or datetime.now()
-        return Session(now.date().isoformat(), tuple(turns))
-
-    def _begin_follow_up(self) -> None:
-        last = self.turns[-1].spec
-        history = (*last.history, self.last_exchange(last.instruction))
-        instruction = self.spec.follow_ups[len(self.turns) - 1]
-        self.begin_turn(replace(last, instruction=instruction, history=history, atomic=instruction))
-
     def end(self, ending: Ending) -> None:
-        """Close the episode. `play` does this; call it yourself only if you drove the referee yourself."""
-        self._note(ending)
+        """End the episode. This is for a caller that does not use `play`."""
+        self._record_ending(ending)
         self._conclude()
 
-    def _conclude(self) -> None:
-        self._seconds = self.server.seconds
-        self.server.close()
-        while not self.days.is_last and self._pass_night() is not None:
-            pass  # the days that the agent left go by with nothing done
-        self._needed("ending the episode", lambda: self._world.finish(self.ending.answer))
+    def last_exchange(self, request: str) -> Session:
+        """Return what the user and the agent said to each other in the latest turn, as history for the next."""
+        latest = self.turns[-1]
+        chat = [Turn("User", request)]
+        for step in self.server.steps[latest.steps_before :]:
+            if step.call and step.call.tool == ASK_USER and step.observation.ok:
+                chat.append(Turn("Assistant", step.call.arguments["question"]))
+                chat.append(Turn("User", step.observation.text))
+        if latest.answer:
+            chat.append(Turn("Assistant", latest.answer))
+        now = clock_of(self.environment) or datetime.now()
+        return Session(now.date().isoformat(), tuple(chat))
+
+    @property
+    def _can_go_on(self) -> bool:
+        """False after an outage or a fault of the environment, when further turns would be pointless."""
+        return self.ending.reason not in NOT_THE_AGENTS_DOING
 
     def _brief(self, spec: Spec, recollection: Recollection, budget: int, news: str = "") -> None:
+        """Begin a turn: offer its tools, allow its steps, and write its briefing."""
         self.recollection = recollection
         self.output += recollection.output
+
         tools: list[Tool] = [*self._tools, *spec.tools, *recollection.tools]
         if spec.user:
             tools.append(ask_user_tool(spec.user))
         self.server.offer(tools)
         self.server.allow(budget)
-        opening = self._world.opening()
+
+        opening = self._with_defaults.opening()
         if news:
             opening = replace(opening, text=f"{news}\n\n{opening.text}".rstrip(), day=self.days.number)
-        rules = f"\n\n{spec.rules}" if self.options.rules and spec.rules else ""
+        instruction = recollection.instruction
+        if self.options.rules and spec.rules:
+            instruction += f"\n\n{spec.rules}"
+        turn_spans_all_days = bool(spec.days) and not self._days_are_fresh
+
         briefing = Briefing(
             task_id=self.task.id,
             trial=self.trial,
-            max_steps=self.max_steps if spec.days and not self._days_are_fresh else budget,
-            instruction=recollection.instruction + rules,
+            max_steps=self.max_steps if turn_spans_all_days else budget,
+            instruction=instruction,
             history=recollection.history,
             context=recollection.context,
             tools=tuple(ToolSchema(tool.name, tool.description, tool.parameters) for tool in tools),
@@ -184,70 +211,103 @@ class Attempt:
             turn=len(self.turns) + 1,
             day=self.days.number or 1,
             days=len(spec.days) or 1,
-            advice=self._world.advice,
-            kinds=tuple(self._world.kinds),
+            advice=self._with_defaults.advice,
+            kinds=tuple(self._with_defaults.kinds),
         )
-        self.turns.append(AgentTurn(spec, briefing, len(self.server.steps)))
+        self.turns.append(AgentTurn(spec, briefing, steps_before=len(self.server.steps)))
 
-    def _call(self, player: AgentDriver) -> Ending:
-        return self.recollection.failure or player.play(self.spec, self.briefing, self.server)
+    def _play_turn(self, agent: AgentDriver) -> None:
+        if self.recollection.failure:  # no agent is paid to work without its memory
+            self._record_ending(self.recollection.failure)
+        else:
+            self._record_ending(agent.play(self.spec, self.briefing, self.server))
 
-    def _note(self, ending: Ending) -> None:
-        """Take in how a turn ended. A later turn that ends well does not undo what went wrong in an earlier one."""
+    def _record_ending(self, ending: Ending) -> None:
+        """Make a turn's ending that of the episode, with the reason that explains a failure best."""
         self.output += ending.output
         ending = self.recollection.failure or self.server.ledger.excuse(ending)
+
+        earlier = self.ending
         if self.server.fault:
             ending = replace(ending, reason="environment", detail=self.server.fault)
-        elif self.ending.reason != "checks" and ending.reason not in NOT_THE_AGENTS_DOING:
-            ending = replace(ending, reason=self.ending.reason, detail=self.ending.detail)
+        elif earlier.reason != "checks" and ending.reason not in NOT_THE_AGENTS_DOING:
+            # A later turn that ends well does not undo what went wrong in an earlier one.
+            ending = replace(ending, reason=earlier.reason, detail=earlier.detail, error_origin=earlier.error_origin)
+
         hide = self._secrets.hide
         self.ending = replace(ending, answer=hide(ending.answer), detail=hide(ending.detail))
         self.turns[-1].answer = self.ending.answer
 
-    # Turning the days.
+    def _begin_follow_up(self) -> None:
+        last_spec = self.turns[-1].spec
+        history = (*last_spec.history, self.last_exchange(last_spec.instruction))
+        follow_ups_made = len(self.turns) - 1
+        instruction = self.spec.follow_ups[follow_ups_made]
+        self.begin_turn(replace(last_spec, instruction=instruction, history=history, atomic=instruction))
+
+    def _conclude(self) -> None:
+        self._seconds = self.server.seconds
+        self.server.close()
+        # Any days that the agent left go by with nothing done.
+        while not self.days.is_last:
+            if self._pass_night() is None:
+                break
+        self._call_essential("ending the episode", lambda: self._with_defaults.finish(self.ending.answer))
+
+    # Going from one day to the next.
 
     @property
     def _days_are_fresh(self) -> bool:
         return self.options.days == "fresh"
 
-    def _end_day(self) -> None:
-        """The agent has ended a day, or spent its budget. Unless it is called anew tomorrow, it goes straight on."""
-        if self._days_are_fresh or self.days.is_last or (news := self._pass_night()) is None:
+    def _continue_into_next_day(self) -> None:
+        """With continuous days, make a day's last observation bring the next morning instead of ending the episode.
+
+        This is called when the agent has called `end_day`, or has spent the day's budget.
+        """
+        if self._days_are_fresh or self.days.is_last:
             return
-        seen = self.server.steps[-1].observation
-        spent = "\n\nToday's steps are used up, so the day is over." if seen.truncated else ""
-        morning = replace(seen, text=f"{seen.text}{spent}\n\n{news}", done=False, truncated=False, day=self.days.number)
+        news = self._pass_night()
+        if news is None:
+            return
+        evening = self.server.steps[-1].observation
+        text = evening.text
+        if evening.truncated:
+            text += "\n\nToday's steps are used up, so the day is over."
+        morning = replace(evening, text=f"{text}\n\n{news}", done=False, truncated=False, day=self.days.number)
         self.server.go_on(morning, self.days.budget)
         self._store_trace()
 
-    def _has_another_fresh_day(self) -> bool:
-        """An agent that crashes or times out loses only that day. After an outage there is no point in going on."""
-        return self._days_are_fresh and not self.days.is_last and self.ending.reason not in NOT_THE_AGENTS_DOING
-
-    def _begin_fresh_day(self, usage: Usage) -> bool:
-        """`usage` is that of the day which has just ended."""
-        yesterday, steps = self.days.number, tuple(self.server.steps[self.days.first_steps[-1] :])
-        if (news := self._pass_night()) is None:
+    def _begin_fresh_day(self, usage_yesterday: Usage) -> bool:
+        """Pass the night, and brief the agent for the next day. Return False if the environment has broken."""
+        yesterday = self.days.number
+        steps_yesterday = tuple(self.days.steps_today(self.server.steps))
+        news = self._pass_night()
+        if news is None:
             return False
+
+        # A run can be resumed from this day only if the day has a snapshot, and every day before it has one too.
         if yesterday in self.day_states and len(self.finished_days) == yesterday - 1:
             state = self.day_states[yesterday]
-            self.finished_days.append(FinishedDay(steps, state, usage, self.server.seconds, self.ending))
+            finished = FinishedDay(steps_yesterday, state, usage_yesterday, self.server.seconds, self.ending)
+            self.finished_days.append(finished)
         self._store_trace()
+
         spec = replace(self.spec, history=(*self.spec.history, *self.days.earlier_chat()))
-        recollection, budget = self._memory(spec), self.days.budget
-        self._needed("the morning's briefing", lambda: self._brief(spec, recollection, budget, news))
-        return self.briefing.day == self.days.number
+        brief = partial(self._brief, spec, self._memory(spec), self.days.budget, news)
+        self._call_essential("the morning's briefing", brief)
+        return self.briefing.day == self.days.number  # if briefing broke, the latest is still yesterday's
 
     def _pass_night(self) -> str | None:
-        """Grade the day, and begin the next. Returns its news, or None if the environment has broken."""
+        """Grade the day, and begin the next. Return its news, or None if the environment has broken."""
         if self.server.draws and (state := self.snapshot()) is not None:
             self.day_states[self.days.number] = state
 
-        def turn_day() -> str:
+        def end_and_begin() -> str:
             self.days.end(self.server.steps)
-            return self.days.begin(len(self.server.steps))
+            return self.days.begin(steps_so_far=len(self.server.steps))
 
-        news = self._needed(f"the night after day {self.days.number}", turn_day)
+        news = self._call_essential(f"the night after day {self.days.number}", end_and_begin)
         if news is None:
             self.server.stuck = True  # half a night leaves a state that no later check can be trusted on
         return news
@@ -260,24 +320,26 @@ class Attempt:
     # Judging.
 
     def grade(self) -> Result:
-        """Evaluate all of the task's checks, however the agent ended."""
+        """Evaluate all of the task's checks, however the agent ended, and return the result."""
         return self.judge(self.checks())
 
     def checks(self) -> tuple[CheckResult, ...]:
-        """The results of all the task's checks. There are none if one of them broke."""
-        return self._needed("a check", self._evaluate) or ()
+        """Evaluate all of the task's checks. If one of them raises, there are no results at all."""
+        return self._call_essential("a check", self._evaluate) or ()
 
     def snapshot(self) -> dict[str, bytes] | None:
-        """The present state, or None if the environment cannot give it."""
-        return self._optional("storing the end state", lambda: self._world.snapshot())
+        """Return the present state, or None if the environment cannot give it."""
+        return self._call_optional("storing the end state", lambda: self._with_defaults.snapshot())
 
     def judge(self, checks: Sequence[CheckResult]) -> Result:
-        """The result, given these checks. They alone decide whether it passed, and with none it did not."""
-        counted = () if self.server.stuck else checks
-        verdict = outcome(counted, self.spec.pass_mark, self.ending.reason)
-        metrics = self._optional("the metrics", self._metrics) or {}
-        diagnoses = self._optional("the diagnosis", lambda: self._diagnoses(checks)) if verdict == "failed" else ()
-        earned = self._optional("the reward", lambda: reward(counted, lambda: after_doing_nothing(self.spec)))
+        """Return the result, given these checks. They alone decide whether it passed, and with none it did not."""
+        trusted_checks = () if self.server.stuck else checks
+        verdict = outcome(trusted_checks, self.spec.pass_mark, self.ending.reason)
+        metrics = self._call_optional("the metrics", self._metrics) or {}
+        diagnoses = None
+        if verdict == "failed":
+            diagnoses = self._call_optional("the diagnosis", lambda: self._diagnoses(checks))
+        earned = self._call_optional("the reward", lambda: self._reward(trusted_checks))
         return Result(
             suite=self.task.suite,
             task=self.task.id,
@@ -306,35 +368,39 @@ class Attempt:
             self.days.end(self.server.steps)
         return (*self.days.checks, *evaluate(self.spec, self.environment, self.server.steps))
 
+    def _metrics(self) -> Json:
+        return dict(as_stored(self._with_defaults.metrics()))
+
+    def _diagnoses(self, checks: Sequence[CheckResult]) -> tuple[Diagnosis, ...]:
+        diagnoses = diagnose(self._with_defaults, self.server.steps, checks, self.max_steps, self.ending.reason)
+        # Going through the stored form makes a diagnosis that cannot be stored fail here, where that does no harm.
+        return tuple(Diagnosis(**fields) for fields in as_stored(list(diagnoses)))
+
+    def _reward(self, checks: Sequence[CheckResult]) -> float:
+        return reward(checks, partial(after_doing_nothing, self.spec))
+
     def _hide(self, text: str) -> str:
         return without_seed(self._secrets.hide(text), self.task.seed)
 
-    def _metrics(self) -> Json:
-        return dict(as_stored(self._world.metrics()))
+    # Calling into the environment, which may raise or hang. `what` names the call in the message about that.
 
-    def _diagnoses(self, checks: Sequence[CheckResult]) -> tuple[Diagnosis, ...]:
-        found = diagnose(self._world, self.server.steps, checks, self.max_steps, self.ending.reason)
-        return tuple(Diagnosis(**fields) for fields in as_stored(list(found)))
-
-    # Keeping the environment's faults from the run.
-
-    def _needed(self, what: str, function: Callable[[], T]) -> T | None:
-        """For what the verdict rests on. If it breaks, a failure is not held against the agent."""
+    def _call_essential(self, what: str, function: Callable[[], T]) -> T | None:
+        """Make a call that the verdict rests on. If it breaks, return None, and blame the environment for a failure."""
         try:
-            return self._ask(function)
+            return self._call_with_deadline(function)
         except (Exception, SystemExit) as error:
             detail = f"{what} broke: {type(error).__name__}: {error}\n{traceback.format_exc()}"
             self.server.fault = detail
             self.ending = replace(self.ending, reason="environment", detail=self._secrets.hide(detail))
             return None
 
-    def _optional(self, what: str, function: Callable[[], T]) -> T | None:
-        """For what only describes the episode. If it breaks, the verdict stands."""
+    def _call_optional(self, what: str, function: Callable[[], T]) -> T | None:
+        """Make a call that only describes the episode. If it breaks, note that and return None. The verdict stands."""
         with self.server.faults.contained(what):
-            return self._ask(function)
+            return self._call_with_deadline(function)
         return None
 
-    def _ask(self, function: Callable[[], T]) -> T | None:
+    def _call_with_deadline(self, function: Callable[[], T]) -> T | None:
         if self.server.stuck:
             return None
         try:

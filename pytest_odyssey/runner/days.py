@@ -1,4 +1,4 @@
-"""Turning the days of a task: each morning the world moves, and each evening the agent's work is checked."""
+"""This module plays the days of a task: each night events change the environment, and each evening checks are run."""
 
 from collections.abc import Sequence
 from contextlib import closing
@@ -26,30 +26,33 @@ def end_day(environment: object) -> Observation:
 
 @dataclass(frozen=True)
 class FinishedDay:
-    """All that a fresh day leaves for the next, so that an episode which was stopped can go on from its evening."""
+    """A finished day holds all that a fresh day leaves for the next, so that a stopped episode can go on from it."""
 
     steps: tuple[Step, ...]
     state: dict[str, bytes]
     usage: Usage
     seconds: float
-    """From the start of the episode."""
+    """The time from the start of the episode to the end of this day."""
     ending: Ending
 
 
 class Days:
+    """This keeps track of which day an episode is on, and begins and grades each day. A task may have no days."""
+
     def __init__(self, spec: Spec, environment: object, max_steps: int | None = None) -> None:
         """`max_steps` takes the place of every day's own budget."""
         self.budgets = [max_steps or day.max_steps or spec.max_steps for day in spec.days]
         self.number = 0
-        """Of the day that was last begun, from 1."""
+        """The number of the present day, from 1. It is 0 until the first day begins."""
         self.is_open = False
-        """That day has not been graded yet."""
+        """Whether the present day has yet to be graded."""
         self.checks: list[CheckResult] = []
+        """The check results of all the days that have been graded."""
         self.first_steps: list[int] = []
         """For each day that has begun, how many steps were made before it."""
         self._days = spec.days
-        self._state = environment
-        self._environment = with_defaults(environment)
+        self._environment = environment
+        self._with_defaults = with_defaults(environment)
 
     @property
     def today(self) -> Day:
@@ -57,53 +60,64 @@ class Days:
 
     @property
     def budget(self) -> int:
+        """How many steps the agent may make today."""
         return self.budgets[self.number - 1]
 
     @property
     def is_last(self) -> bool:
+        """Whether no day is left to begin. That is so from the start in a task without days."""
         return self.number == len(self._days)
 
     def begin(self, steps_so_far: int) -> str:
-        """Pass the night, and return the morning's news."""
+        """Begin the next day: set the clock and apply the night's events. Return the morning's news."""
         self.number += 1
         self.is_open = True
         self.first_steps.append(steps_so_far)
-        day = self.today
-        self._environment.reopen()
-        self._environment.set_clock(day.now)
-        told = [event.apply(self._state) for event in day.events]
-        # Yesterday has been graded, so this hides no damage. It keeps the night's changes from counting as any.
-        self._environment.settle()
-        return "\n".join(filter(None, [self._heading(), day.news, *told, *map(str, day.chat)]))
+
+        self._with_defaults.reopen()
+        self._with_defaults.set_clock(self.today.now)
+        event_news = [event.apply(self._environment) for event in self.today.events]
+        # This keeps the night's changes from counting as damage. It hides none, since yesterday has been graded.
+        self._with_defaults.settle()
+
+        chat = [str(turn) for turn in self.today.chat]
+        lines = [self._heading(), self.today.news, *event_news, *chat]
+        return "\n".join(line for line in lines if line)
 
     def end(self, steps: Sequence[Step]) -> None:
         """Grade the day. `steps` are those of the whole episode so far."""
         self.is_open = False
-        graded = run_checks(self.today.checks, self._state, steps[self.first_steps[-1] :], self.number)
-        self.checks += graded
-        self._environment.day_graded(self.number, graded)
+        results = run_checks(self.today.checks, self._environment, self.steps_today(steps), self.number)
+        self.checks += results
+        self._with_defaults.day_graded(self.number, results)
+
+    def steps_today(self, steps: Sequence[Step]) -> Sequence[Step]:
+        """Pick today's steps from those of the whole episode."""
+        return steps[self.first_steps[-1] :]
 
     def earlier_chat(self) -> tuple[Session, ...]:
-        before_today = self._days[: self.number - 1]
-        return tuple(Session(day.now.date().isoformat(), day.chat) for day in before_today if day.chat)
+        """Return what the user said on the mornings before today, as history."""
+        earlier_days = self._days[: self.number - 1]
+        return tuple(Session(day.now.date().isoformat(), day.chat) for day in earlier_days if day.chat)
 
     def _heading(self) -> str:
         now = self.today.now
+        # strftime would spell these names in the machine's language.
         date = f"{WEEKDAYS[now.weekday()].title()} {now.day} {MONTHS[now.month - 1].title()} {now.year}"
         budget = f"You have {self.budget} steps today. Call end_day when the day's work is done."
         return f"Day {self.number} of {len(self._days)}: it is {date}, {now:%H:%M}. {budget}"
 
 
 def after_doing_nothing(spec: Spec) -> tuple[CheckResult, ...]:
-    """All of a task's checks, in a fresh environment where no step is made."""
-    state = spec.boot()
-    with closing(with_defaults(state)) as environment:
-        days = Days(spec, state)
+    """Evaluate all of a task's checks in a fresh environment in which no step is made."""
+    environment = spec.boot()
+    with closing(with_defaults(environment)) as environment_with_defaults:
+        days = Days(spec, environment)
         while not days.is_last:
             if days.is_open:
-                days.end(())
-            days.begin(0)
-        environment.finish(None)
+                days.end(steps=())
+            days.begin(steps_so_far=0)
+        environment_with_defaults.finish(None)
         if days.is_open:
-            days.end(())
-        return (*days.checks, *evaluate(spec, state))
+            days.end(steps=())
+        return (*days.checks, *evaluate(spec, environment))

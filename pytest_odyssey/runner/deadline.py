@@ -1,4 +1,4 @@
-"""A deadline for code that runs in the worker, where there is no process to kill."""
+"""This module puts a deadline on code that runs in the worker itself, where there is no process to kill."""
 
 import os
 import queue
@@ -12,53 +12,57 @@ T = TypeVar("T")
 
 
 class Overran(Exception):
-    """The call is still running, on a thread that has been given up."""
+    """A call did not return in time. If it was made on another thread, it is still running there."""
 
 
 class Deadline:
-    """Makes calls on a daemon thread, so that one that never returns holds up neither the run nor its exit."""
+    """A deadline makes calls on a daemon thread, so that one which never returns blocks neither the run nor exit."""
 
     def __init__(self, seconds: float) -> None:
         self.seconds = seconds
         self.is_busy = False
-        """The last call has not returned."""
+        """Whether the last call has yet to return."""
         self._calls: queue.SimpleQueue[tuple[Callable[[], Any], Future[Any]] | None] = queue.SimpleQueue()
-        threading.Thread(target=self._serve, name="odyssey-environment", daemon=True).start()
+        """The calls for the thread to make. None tells it to end."""
+        threading.Thread(target=self._make_calls, name="odyssey-environment", daemon=True).start()
 
     def call(self, function: Callable[[], T]) -> T:
-        outcome: Future[T] = Future()
+        """Call the function, and return or raise as it does. Raises Overran if it takes too long."""
+        future: Future[T] = Future()
         self.is_busy = True
-        self._calls.put((function, outcome))
+        self._calls.put((function, future))
         try:
-            outcome.exception(self.seconds)
+            # This only waits. With `result`, the function's own TimeoutError would look like ours.
+            future.exception(timeout=self.seconds)
         except TimeoutError:
             raise Overran(f"it gave no answer in {self.seconds:g} s") from None
         self.is_busy = False
-        return outcome.result()
+        return future.result()
 
     def close(self) -> None:
+        """Let the thread end once it is free."""
         self._calls.put(None)
 
-    def _serve(self) -> None:
-        while waiting := self._calls.get():
-            function, outcome = waiting
+    def _make_calls(self) -> None:
+        while call := self._calls.get():
+            function, future = call
             try:
-                outcome.set_result(function())
+                future.set_result(function())
             except BaseException as error:
-                outcome.set_exception(error)
-            del waiting, function, outcome  # or an idle thread would keep its last episode alive
+                future.set_exception(error)
+            del call, function, future  # otherwise an idle thread would keep its last episode in memory
 
 
 _MOST_IDLE = 8
 _idle: list[Deadline] = []
-"""Shared by all episodes, so that one that waits for its agent holds no thread."""
+"""A pool of threads that all episodes share, so that an episode which waits for its agent holds none."""
 
-if hasattr(os, "register_at_fork"):
+if hasattr(os, "register_at_fork"):  # a forked child has none of these threads
     os.register_at_fork(after_in_child=_idle.clear)
 
 
 def within(seconds: float, function: Callable[[], T]) -> T:
-    """Make one call under a deadline. Raises Overran."""
+    """Call the function on a thread of the pool. Raises Overran if it takes longer than `seconds`."""
     try:
         deadline = _idle.pop()
     except IndexError:
@@ -74,7 +78,7 @@ def within(seconds: float, function: Callable[[], T]) -> T:
 
 
 def within_on_main_thread(seconds: float, function: Callable[[], T]) -> T:
-    """As `within`, but called from the main thread it stays there, and Overran is raised inside the function."""
+    """Do as `within` does, but stay on the main thread if called from it. An alarm then interrupts the function."""
     if threading.current_thread() is not threading.main_thread():
         return within(seconds, function)
     if not hasattr(signal, "setitimer"):  # Windows
@@ -83,10 +87,10 @@ def within_on_main_thread(seconds: float, function: Callable[[], T]) -> T:
     def interrupt(*_: object) -> None:
         raise Overran(f"it gave no answer in {seconds:g} s")
 
-    handler = signal.signal(signal.SIGALRM, interrupt)
-    timer = signal.setitimer(signal.ITIMER_REAL, seconds)
+    earlier_handler = signal.signal(signal.SIGALRM, interrupt)
+    earlier_timer = signal.setitimer(signal.ITIMER_REAL, seconds)
     try:
         return function()
     finally:
-        signal.setitimer(signal.ITIMER_REAL, *timer)
-        signal.signal(signal.SIGALRM, handler)
+        signal.setitimer(signal.ITIMER_REAL, *earlier_timer)
+        signal.signal(signal.SIGALRM, earlier_handler)

@@ -1,4 +1,4 @@
-"""Keeping a fault in what only describes an episode, such as a view or a metric, away from its verdict and the run."""
+"""Code that only describes an episode, such as a view or a metric, may raise. That must not change the verdict."""
 
 import traceback
 from collections.abc import Iterator
@@ -11,6 +11,8 @@ _MOST_KEPT = 10
 
 
 class Faults:
+    """This catches exceptions that must not end an episode, and keeps a line about each for its result."""
+
     def __init__(self) -> None:
         self.noted: list[str] = []
         """A line for each different fault."""
@@ -25,6 +27,7 @@ class Faults:
         try:
             yield
         except (Exception, SystemExit) as error:
-            frame = traceback.extract_tb(error.__traceback__)[-1]
-            cause = shorten(" ".join(traceback.format_exception_only(error)[0].split()), 300)
-            self.note(f"{what} failed: {cause} ({Path(frame.filename).name}, line {frame.lineno})")
+            last_frame = traceback.extract_tb(error.__traceback__)[-1]
+            exception_text = traceback.format_exception_only(error)[0]
+            cause = shorten(" ".join(exception_text.split()), 300)
+            self.note(f"{what} failed: {cause} ({Path(last_frame.filename).name}, line {last_frame.lineno})")

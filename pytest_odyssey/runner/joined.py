@@ -1,7 +1,7 @@
-"""Several environments as one, with their tools side by side."""
+"""`Joined` makes several environments into one, and `On` applies a check to one of them."""
 
 import copy
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from datetime import datetime
@@ -19,29 +19,41 @@ from pytest_odyssey.core.tool import Tool
 
 
 class Joined(Environment):
+    """A joined environment has several named parts, and offers all their tools side by side."""
+
     def __init__(self, parts: Mapping[str, Any]) -> None:
         """The names tell the parts apart in checks and in stored states. Raises OdysseyError if tools clash."""
-        self._states = dict(parts)
+        self._originals = dict(parts)
+        """The parts as they were given, which is how tools and checks get them."""
         self._parts = {name: with_defaults(part) for name, part in parts.items()}
         self._owners: dict[str, str] = {}
-        """The name of each tool's part."""
-        self._tools = [tool for name, part in self._parts.items() for tool in self._adopt(name, part.tools)]
+        """For each tool's name, the name of its part."""
+        self._tools: list[Tool] = []
+        for name, part in self._parts.items():
+            self._tools += self._adopt(name, part.tools)
 
     def __getitem__(self, name: str) -> Any:
-        return self._states[name]
+        return self._originals[name]
 
     def share_people_and_clock(self) -> None:
         """Have every part know the others' people, and keep the time of the first that has a clock."""
-        peopled = [part for part in self._states.values() if isinstance(part, Peopled)]
-        everyone = list(dict.fromkeys(person for part in peopled for person in part.people))
-        for part in peopled:
-            part.meet(everyone)
+        parts_with_people = [part for part in self._originals.values() if isinstance(part, Peopled)]
+        people: list[str] = []
+        for part in parts_with_people:
+            people += part.people
+        everyone_once = list(dict.fromkeys(people))
+        for part in parts_with_people:
+            part.meet(everyone_once)
         if now := self.now:
             self.set_clock(now)
 
     @property
     def now(self) -> datetime | None:
-        return next(filter(None, map(clock_of, self._states.values())), None)
+        """The time of the first part that has a clock."""
+        for part in self._originals.values():
+            if now := clock_of(part):
+                return now
+        return None
 
     @property
     def tools(self) -> Sequence[Tool]:
@@ -53,19 +65,33 @@ class Joined(Environment):
 
     @property
     def kinds(self) -> Sequence[str]:
-        return [kind for part in self._parts.values() for kind in part.kinds or ["other"]]
+        kinds: list[str] = []
+        for part in self._parts.values():
+            kinds += part.kinds or ["other"]
+        return kinds
 
     def equip(self, options: Options) -> Sequence[Tool]:
-        return [tool for name, part in self._parts.items() for tool in self._adopt(name, part.equip(options))]
+        tools: list[Tool] = []
+        for name, part in self._parts.items():
+            tools += self._adopt(name, part.equip(options))
+        return tools
 
     def opening(self) -> Observation:
-        openings = [part.opening() for part in self._parts.values()]
-        image = next((seen.image for seen in openings if seen.image), None)
-        data = {key: value for seen in openings for key, value in seen.data.items()}
-        return Observation("\n\n".join(seen.text for seen in openings if seen.text), image=image, data=data)
+        """Combine the text and the data of all the parts' openings, with the first image among them."""
+        texts = []
+        image = None
+        data: Json = {}
+        for part in self._parts.values():
+            opening = part.opening()
+            if opening.text:
+                texts.append(opening.text)
+            if opening.image and image is None:
+                image = opening.image
+            data.update(opening.data)
+        return Observation("\n\n".join(texts), image=image, data=data)
 
     def parse(self, text: str) -> Call:
-        """The first part that can read the text as a call of one of its own tools gets it."""
+        """Give the text to the first part that can read it as a call of one of its own tools."""
         refusals = []
         for name, part in self._parts.items():
             try:
@@ -104,11 +130,14 @@ class Joined(Environment):
             part.day_graded(number, checks)
 
     def snapshot(self) -> dict[str, bytes] | None:
+        """Return every part's files, each part in a folder of its name. Return None if any part has no snapshot."""
         files: dict[str, bytes] = {}
         for name, part in self._parts.items():
-            if (snapshot := part.snapshot()) is None:
+            snapshot = part.snapshot()
+            if snapshot is None:
                 return None
-            files |= {f"{name}/{path}": content for path, content in snapshot.items()}
+            for path, content in snapshot.items():
+                files[f"{name}/{path}"] = content
         return files
 
     def restore(self, snapshot: Mapping[str, bytes]) -> None:
@@ -116,25 +145,36 @@ class Joined(Environment):
             part.restore(files_under(name, snapshot))
 
     def view(self) -> Sequence[Json]:
-        return [block for part in self._parts.values() for block in part.view()]
+        blocks: list[Json] = []
+        for part in self._parts.values():
+            blocks += part.view()
+        return blocks
 
     def metrics(self) -> Json:
-        return {key: value for part in self._parts.values() for key, value in part.metrics().items()}
+        metrics: Json = {}
+        for part in self._parts.values():
+            metrics.update(part.metrics())
+        return metrics
 
     def diagnose(self, steps: Sequence[Step], checks: Sequence[CheckResult], max_steps: int) -> Sequence[Diagnosis]:
-        """The first part's, as that is where the task was posed."""
-        return next(iter(self._parts.values())).diagnose(steps, checks, max_steps)
+        """Leave the diagnosis to the first part, as that is where the task was posed."""
+        first_part, *_ = self._parts.values()
+        return first_part.diagnose(steps, checks, max_steps)
 
-    def _adopt(self, name: str, tools: Sequence[Tool]) -> Iterator[Tool]:
+    def _adopt(self, name: str, tools: Sequence[Tool]) -> list[Tool]:
+        """Record that these tools belong to the named part, and return copies that act on it."""
+        adopted = []
         for tool in tools:
-            if (owner := self._owners.setdefault(tool.name, name)) != name:
+            owner = self._owners.setdefault(tool.name, name)
+            if owner != name:
                 raise ToolClash(f"{owner} and {name} cannot be joined: both have a tool called {tool.name}")
-            yield _bound(tool, self._states[name])
+            adopted.append(_bound(tool, self._originals[name]))
+        return adopted
 
 
 @dataclass(frozen=True)
 class On:
-    """A check of one part of a `Joined`."""
+    """This check applies another check to one named part of a `Joined`."""
 
     part: str
     check: CheckProtocol
@@ -152,7 +192,7 @@ class On:
 
 
 def clock_of(environment: object) -> datetime | None:
-    """An environment has a clock if it has a `now`: a datetime, or one as ISO text."""
+    """Return the environment's time, or None. It has one if it has a `now` that is a datetime or ISO text."""
     now = getattr(environment, "now", None)
     if isinstance(now, str):
         return datetime.fromisoformat(now)
@@ -160,13 +200,14 @@ def clock_of(environment: object) -> datetime | None:
 
 
 def files_under(folder: str, files: Mapping[str, bytes]) -> dict[str, bytes]:
+    """Return the files in a folder, by their paths within it."""
     prefix = f"{folder}/"
     return {path.removeprefix(prefix): content for path, content in files.items() if path.startswith(prefix)}
 
 
 def _bound(tool: Tool, part: object) -> Tool:
-    """A copy of the tool that acts on its own part, whatever environment it is called with."""
-    _ = tool.parameters  # worked out once, on the original, and not again for each episode
+    """Return a copy of the tool that acts on its own part, whatever environment it is called with."""
+    _ = tool.parameters  # this caches the schema on the original, so that no episode's copy has to build it again
     bound = copy.copy(tool)
     bound.function = lambda _joined, /, **arguments: tool.function(part, **arguments)
     return bound

@@ -1,4 +1,7 @@
-"""The life of an episode. pytest, the audit, `play`, `mcp`, the generators and a trainer all come through here."""
+"""An episode is drawn, booted, briefed, played and graded, in that order.
+
+pytest, the audit, `odyssey play`, `odyssey mcp`, the generators and a trainer all come through these functions.
+"""
 
 import threading
 from collections.abc import Callable, Iterator
@@ -13,15 +16,15 @@ from pytest_odyssey.core.result import Result
 from pytest_odyssey.core.task import Spec, Task
 from pytest_odyssey.runner.attempt import Attempt, Memory
 
-_drawing = threading.Lock()
+_build_lock = threading.Lock()
 
 
 def run_episode(
-    task: Task, player: AgentDriver, options: Options, trial: int = 1, memory: Memory = Recollection.whole
+    task: Task, agent: AgentDriver, options: Options, trial: int = 1, memory: Memory = Recollection.whole
 ) -> Result:
-    """The whole life, for a caller that wants only the result."""
+    """Have the agent play one trial of the task, and return the result."""
     with open_episode(task, options, trial, memory) as attempt:
-        attempt.play(player)  # serves the agent's steps, and turns the days
+        attempt.play(agent)
         return attempt.grade()
 
 
@@ -40,8 +43,9 @@ def open_episode(
 
 
 def draw(task: Task, trial: int) -> Spec:
-    with _drawing:  # or trials that start together would each work out the same task
-        return _first_trial(task.build).for_trial(trial)
+    """Return the specification of one trial of the task."""
+    with _build_lock:  # otherwise trials that start together would each build the same task
+        return _build_cached(task.build).for_trial(trial)
 
 
 def brief(task: Task, spec: Spec, trial: int, environment: object, options: Options, memory: Memory) -> Attempt:
@@ -50,6 +54,6 @@ def brief(task: Task, spec: Spec, trial: int, environment: object, options: Opti
 
 
 @lru_cache(maxsize=4)
-def _first_trial(build: Callable[[], Spec]) -> Spec:
-    """A task's trials are played one after another, and working it out can cost more than playing it."""
+def _build_cached(build: Callable[[], Spec]) -> Spec:
+    """Build a task once for all its trials. They are played in a row, and building can cost more than playing."""
     return build()

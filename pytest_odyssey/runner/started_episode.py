@@ -1,4 +1,4 @@
-"""An episode that its caller plays, call by call: a trainer, `odyssey play` or `odyssey mcp`."""
+"""`odyssey.start`, `odyssey play` and `odyssey mcp` give their caller an episode to play, call by call."""
 
 import threading
 from contextlib import ExitStack
@@ -17,6 +17,7 @@ from pytest_odyssey.core.plain_data import Json
 from pytest_odyssey.core.result import Result
 from pytest_odyssey.core.task import Task
 from pytest_odyssey.reporting.failure import check_lines, explain_failure
+from pytest_odyssey.runner.attempt import Attempt
 from pytest_odyssey.runner.lifecycle import open_episode
 from pytest_odyssey.runs.episodes import TRACE, DailyTrace, episode_folder, pack
 from pytest_odyssey.runs.run import not_run
@@ -24,29 +25,24 @@ from pytest_odyssey.runs.run_folder import RunWriter
 
 
 class StartedEpisode(Episode):
-    """The `Episode` that any agent gets, with `finish` and `close`."""
+    """A started episode is the `Episode` that any agent gets, but its caller also ends it, with `finish` or `close`."""
 
     def __init__(self, task: Task, options: Options, trial: int = 1) -> None:
-        """With `options.report`, the episode is kept there as a run of `options.agent`."""
+        """Boot the task. With `options.report`, the episode is kept in that folder as a run of `options.agent`."""
         self._run: RunWriter | None = None
         self._result: Result | None = None
         self._is_open = True
-        self._closing = threading.RLock()
-        with ExitStack() as tidy:
-            attempt = tidy.enter_context(open_episode(task, options, trial, catalog.find_memory(options)))
-            if attempt.recollection.failure:
-                raise OdysseyError(attempt.recollection.failure.detail)
-            if attempt.spec.days and options.days == "fresh":
-                raise OdysseyError(
-                    "fresh days call an agent's `run` anew, but here the agent is yours to call: "
-                    "leave that option out, and have it forget whenever an observation's `day` is set"
-                )
+        self._end_lock = threading.RLock()
+        with ExitStack() as cleanup:
+            attempt = cleanup.enter_context(open_episode(task, options, trial, catalog.find_memory(options)))
+            _check_can_be_played(attempt)
             attempt.server.draws = bool(options.report)
             if options.report:
                 plan = [not_run(task.suite, task.id, task.seed, trial, dict(task.tags))]
                 self._run = RunWriter(Path(options.report).expanduser().absolute(), options, plan)
                 attempt.on_new_day = DailyTrace(attempt, self._run.add_day).store
-            self._tidy = tidy.pop_all()
+            # Nothing has raised, so the environment stays open until the episode ends.
+            self._cleanup = cleanup.pop_all()
         self._attempt = attempt
         super().__init__(attempt.briefing, attempt.server)
 
@@ -74,30 +70,34 @@ class StartedEpisode(Episode):
         return self._finish(Ending(as_text(answer)))
 
     def close(self) -> None:
-        """A kept episode that was never finished is graded as it stands, so that giving up cannot hide a failure."""
-        with self._closing, self._tidy:
+        """Close the environment.
+
+        An episode that is kept in a run folder and was never finished is first graded as it stands, so that giving up
+        cannot hide a failure.
+        """
+        with self._end_lock, self._cleanup:
             if self._run and self._is_open:
                 self._finish(Ending(reason="timeout", detail="the episode was left unfinished"))
             self._is_open = False
             super().close()
 
     def explain(self) -> str:
-        """The verdict as text, with what was wanted and found. It is known once the episode is finished."""
+        """Return the verdict as text, with what was wanted and found. Call `finish` first."""
         result = self._result
         if result is None:
             raise OdysseyError(f"{self.task_id} has no verdict yet: call `finish` first")
         if result.passed:
             return "\n".join([f"{result.task} passed at step {result.steps}", *check_lines(result.checks)])
         trace = f"{self._run.folder}/{result.folder}/{TRACE}" if self._run else "not kept; --report DIR keeps it"
-        explained = explain_failure(result, self._attempt.server.steps, trace)
-        return f"{result.task} {'failed' if result.outcome == 'failed' else 'was not judged'}: {explained}"
+        verdict = "failed" if result.outcome == "failed" else "was not judged"
+        return f"{result.task} {verdict}: {explain_failure(result, self._attempt.server.steps, trace)}"
 
     def _finish(self, ending: Ending) -> Result:
-        with self._closing, self._tidy:
+        with self._end_lock, self._cleanup:
             self._check_is_open()
             self._is_open = False
             super().close()
-            self._attempt.end(replace(ending, confined=False))  # whoever plays is outside our hands
+            self._attempt.end(replace(ending, confined=False))  # the caller could have read the answers
             files = pack(self._attempt) if self._run else {}
             result = self._attempt.grade()
             if self._run:
@@ -115,3 +115,13 @@ class StartedEpisode(Episode):
         if not self._is_open:
             how = "`finish` has been called" if self._result else "it was closed"
             raise EpisodeFinished(f"the episode of {self.task_id} is over, since {how}: start another")
+
+
+def _check_can_be_played(attempt: Attempt) -> None:
+    if attempt.recollection.failure:
+        raise OdysseyError(attempt.recollection.failure.detail)
+    if attempt.spec.days and attempt.options.days == "fresh":
+        raise OdysseyError(
+            "fresh days call an agent's `run` anew, but here the agent is yours to call: "
+            "leave that option out, and have it forget whenever an observation's `day` is set"
+        )

@@ -1,10 +1,11 @@
-"""The harness's side of an agent's calls: it serves them, keeps the budget and records the steps."""
+"""Every step that an agent makes arrives at a `StepServer`, which is the harness's end of the episode's `Link`."""
 
 import difflib
 import time
 import traceback
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from pytest_odyssey.core.environment import Probeable, with_defaults
 from pytest_odyssey.core.errors import ActionError, EpisodeOver
@@ -23,7 +24,18 @@ from pytest_odyssey.runner.own_tools import CALL_SECONDS, check_names
 MAX_LOGS_BETWEEN_STEPS = 1000
 
 
+class _Served(NamedTuple):
+    """This is what came of one request."""
+
+    call: Call | None
+    """None if the request was action text that could not be read."""
+    observation: Observation
+    view: tuple[Json, ...] = ()
+
+
 class StepServer:
+    """A step server calls the tools that one episode's agent asks for, keeps the step budget, and records each step."""
+
     def __init__(
         self, environment: object, tools: Sequence[Tool], max_steps: int, secrets: Secrets, price: Price | None = None
     ) -> None:
@@ -32,24 +44,27 @@ class StepServer:
         """What the agent has logged since the last step."""
         self.ledger = Ledger(secrets, price)
         self.fault: str | None = None
-        """How the environment itself went wrong, if it did."""
+        """How the environment itself went wrong, if it did. A failure is then not held against the agent."""
         self.faults = Faults()
-        """Those that do not touch the verdict."""
+        """Lesser faults, which do not touch the verdict."""
         self.stuck = False
-        """A call never returned, so the environment is in no state to be graded."""
+        """Whether the environment is unfit to be graded, as when a call into it never returned."""
         self.draws = True
-        """Whether steps get their views, which only a report needs."""
+        """Whether each step records the environment's view, which only a report needs."""
         self.on_done: Callable[[], None] | None = None
-        """Called after a last step, before the agent sees it. It may call `go_on`, as when a day leads to the next."""
-        self._state = environment
-        self._environment = with_defaults(environment)
+        """This is called after a last step, before the agent sees it. It may call `go_on` to begin a further day."""
+        self._environment = environment
+        self._with_defaults = with_defaults(environment)
         self._secrets = secrets
         self._started = time.monotonic()
         self.offer(tools)
         self.allow(max_steps)
 
+    # What the harness calls.
+
     @property
     def seconds(self) -> float:
+        """The time since the episode began."""
         return round(time.monotonic() - self._started, 4)
 
     def offer(self, tools: Sequence[Tool]) -> None:
@@ -62,7 +77,7 @@ class StepServer:
         self._steps_left = steps
 
     def take_over(self, steps: Sequence[Step], usage: Usage, seconds: float) -> None:
-        """Count as made what an earlier run of this episode made, up to that many seconds from its start."""
+        """Add a day that an earlier run of this episode played, and which ended `seconds` after its start."""
         self.steps += steps
         self.ledger.days.append(usage)
         self._started = time.monotonic() - seconds
@@ -71,31 +86,36 @@ class StepServer:
         """Serve no further step."""
         self._steps_left = 0
 
-    def step(self, request: Json) -> Observation:
-        if not self._steps_left:
-            raise EpisodeOver
-        # Hidden before the environment sees them, or a key could be stored inside a workbook or a PDF.
-        request = self._secrets.hide(request)
-        number = len(self.steps) + 1
-        call, seen, view = self._serve_in_time(request, number)
-        self._steps_left -= 1
-        if seen.done:
-            self.close()
-        elif not self._steps_left:
-            seen = replace(seen, done=True, truncated=True)
-        self.steps.append(Step(number, call, seen, request.get("text"), self.seconds, tuple(self.logs), view))
-        self.logs = []
-        if seen.done and self.on_done:
-            self.on_done()
-        return self.steps[-1].observation
-
-    def go_on(self, seen: Observation, steps: int) -> None:
+    def go_on(self, observation: Observation, steps: int) -> None:
         """Give the last step this observation in place of the one that was `done`, and serve this many more."""
-        self.steps[-1] = replace(self.steps[-1], observation=seen)
+        self.steps[-1] = replace(self.steps[-1], observation=observation)
         self.allow(steps)
 
+    # What the agent calls, through its `Episode`. These are the methods of `Link`.
+
+    def step(self, request: Json) -> Observation:
+        """Serve one request, record it as a step, and return what the agent sees. Raises EpisodeOver after the last."""
+        if not self._steps_left:
+            raise EpisodeOver
+        # Secrets are hidden before the environment sees them, or a key could be stored inside a workbook or a PDF.
+        request = self._secrets.hide(request)
+        number = len(self.steps) + 1
+        call, observation, view = self._serve_with_deadline(request, number)
+
+        self._steps_left -= 1
+        if observation.done:
+            self.close()
+        elif not self._steps_left:
+            observation = replace(observation, done=True, truncated=True)
+
+        self.steps.append(Step(number, call, observation, request.get("text"), self.seconds, tuple(self.logs), view))
+        self.logs = []
+        if observation.done and self.on_done:
+            self.on_done()
+        return self.steps[-1].observation  # `on_done` may have replaced it
+
     def probe(self, question: str) -> Json | None:
-        environment = self._state
+        environment = self._environment
         if self.stuck or not isinstance(environment, Probeable):
             return None
         try:
@@ -116,50 +136,66 @@ class StepServer:
         with self.faults.contained("counting a model call"):
             self.ledger.add_call(call, len(self.steps), self.seconds)
 
-    def _serve_in_time(self, request: Json, number: int) -> tuple[Call | None, Observation, tuple[Json, ...]]:
-        call = Call(request["tool"], request.get("arguments", {})) if "tool" in request else None
-        tool = self._tools.get(call.tool) if call else None
-        limit = within_on_main_thread if tool and tool.wants_main_thread else within
-        try:
-            return limit(CALL_SECONDS, lambda: self._serve(call, request, number))
-        except Overran as overran:
-            self.fault, self.stuck = f"the environment hung on step {number}: {overran}", True
-            return call, Observation("The environment does not answer.", ok=False, done=True), ()
+    # Serving one request.
 
-    def _serve(
-        self, call: Call | None, request: Json, number: int
-    ) -> tuple[Call | None, Observation, tuple[Json, ...]]:
+    def _serve_with_deadline(self, request: Json, number: int) -> _Served:
+        call = None
+        with_deadline = within
+        if "tool" in request:
+            call = Call(request["tool"], request.get("arguments", {}))
+            tool = self._tools.get(call.tool)
+            if tool and tool.wants_main_thread:
+                with_deadline = within_on_main_thread
+        try:
+            return with_deadline(CALL_SECONDS, lambda: self._serve(call, request, number))
+        except Overran as overran:
+            self.fault = f"the environment hung on step {number}: {overran}"
+            self.stuck = True
+            return _Served(call, Observation("The environment does not answer.", ok=False, done=True))
+
+    def _serve(self, call: Call | None, request: Json, number: int) -> _Served:
+        """Make the call, or the one that the request's action text stands for. An exception becomes an observation."""
         try:
             if "unsendable" in request:
                 raise ActionError(f"The call was not made: {request['unsendable']}.", code="unsendable")
-            call = call or self._environment.parse(request["text"])
-            seen = self._perform(call)
-            return call, seen, self._view() if self.draws else ()
+            if call is None:
+                call = self._with_defaults.parse(request["text"])
+            observation = self._call_tool(call)
+            return _Served(call, observation, self._view())
         except ActionError as refusal:
-            seen = replace(self._environment.refuse(storable(str(refusal))), code=refusal.code)
-            if "unsendable" in request:  # all that a replay has to go by, since the call itself cannot be stored
-                seen = replace(seen, data=seen.data | {"cause": storable(request["unsendable"])})
-            return call, seen, ()
+            return _Served(call, self._refuse(refusal, request))
         except (Exception, SystemExit) as error:
             # The agent may find another way, so it goes on. If it then fails, that is not held against it.
             self.fault = f"the environment broke on step {number}:\n{traceback.format_exc()}"
-            return call, Observation(f"The tool broke ({type(error).__name__}). Try another way.", ok=False), ()
+            return _Served(call, Observation(f"The tool broke ({type(error).__name__}). Try another way.", ok=False))
 
-    def _view(self) -> tuple[Json, ...]:
-        """The step has been made, so the agent must be told its outcome even if it cannot be pictured."""
-        with self.faults.contained("the view of a step"):
-            return tuple(as_stored(list(self._environment.view())))
-        return ()
-
-    def _perform(self, call: Call) -> Observation:
+    def _call_tool(self, call: Call) -> Observation:
         if call.tool not in self._tools:
-            near = difflib.get_close_matches(call.tool, self._tools, n=3)
-            hint = f"Did you mean {' or '.join(near)}?" if near else f"The tools are: {', '.join(self._tools)}."
+            similar = difflib.get_close_matches(call.tool, self._tools, n=3)
+            hint = f"Did you mean {' or '.join(similar)}?" if similar else f"The tools are: {', '.join(self._tools)}."
             raise ActionError(f"There is no tool {call.tool!r}. {hint}", code="unknown_tool")
         if storable(call.arguments) != call.arguments:
             problem = "an argument holds NaN, an infinity or half of a Unicode character"
             raise ActionError(f"{call.tool}: {problem}.", code="unstorable")
-        seen = self._tools[call.tool](self._state, call.arguments)
-        if not isinstance(seen, Observation):
-            raise TypeError(f"the tool {call.tool} returned a {type(seen).__name__}: wanted text or an Observation")
-        return replace(seen, text=f"{call.complaint}\n{seen.text}", ok=False) if call.complaint else seen
+
+        observation = self._tools[call.tool](self._environment, call.arguments)
+        if not isinstance(observation, Observation):
+            kind = type(observation).__name__
+            raise TypeError(f"the tool {call.tool} returned a {kind}: wanted text or an Observation")
+        if call.complaint:
+            return replace(observation, text=f"{call.complaint}\n{observation.text}", ok=False)
+        return observation
+
+    def _refuse(self, refusal: ActionError, request: Json) -> Observation:
+        observation = replace(self._with_defaults.refuse(storable(str(refusal))), code=refusal.code)
+        if "unsendable" in request:
+            # The call itself cannot be stored, so this is all that a replay has to go by.
+            return replace(observation, data=observation.data | {"cause": storable(request["unsendable"])})
+        return observation
+
+    def _view(self) -> tuple[Json, ...]:
+        """Picture the step just made. If that fails there is no picture, since the agent must still get its answer."""
+        if self.draws:
+            with self.faults.contained("the view of a step"):
+                return tuple(as_stored(list(self._with_defaults.view())))
+        return ()

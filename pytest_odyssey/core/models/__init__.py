@@ -1,1 +1,1 @@
-"""What is known of a model's calls, whoever made them: their usage, price, transcript and faults. It calls no model."""
+"""This package reads model calls, whoever made them: their usage, price, transcript and faults. It calls no model."""

@@ -1,4 +1,4 @@
-"""What a model call cost."""
+"""These functions work out what a model call cost."""
 
 from dataclasses import replace
 
@@ -8,7 +8,7 @@ from pytest_odyssey.core.result import Price, Usage
 
 
 def priced(call: ModelCall, price: Price | None) -> Usage:
-    """The call's usage, at the cost that its provider stated, or else at `price`, or else at the known price."""
+    """Return the call's usage, at the cost that its provider stated, or else at `price`, or else at the known price."""
     usage = call.usage.priced(price)
     if usage.is_unpriced:
         return replace(usage, cost=known_cost(call))
@@ -16,8 +16,12 @@ def priced(call: ModelCall, price: Price | None) -> Usage:
 
 
 def known_cost(call: ModelCall) -> float | None:
-    """In US dollars, from the table that ships inside `genai-prices`. Nothing is fetched."""
-    names = [name for name in (call.model, (call.request or {}).get("model")) if isinstance(name, str)]
+    """Return the call's cost in US dollars, or None if the model is unknown.
+
+    The prices come from the table that ships inside `genai-prices`. Nothing is fetched.
+    """
+    requested_model = call.request.get("model") if call.request else None
+    names = [name for name in (call.model, requested_model) if isinstance(name, str)]
     if not names:
         return None
     import genai_prices
@@ -31,30 +35,36 @@ def known_cost(call: ModelCall) -> float | None:
     )
     tier = call.response.get("service_tier")
     context = {"service_tier": tier} if isinstance(tier, str) else None
-    # The host's own price comes first, and then the maker's. The table cannot tell the maker from the name of an
-    # embedding model of OpenAI's, or from a name in Bedrock's form.
-    sellers: list[Json] = [{"provider_api_url": call.server}, {}, {"provider_id": "openai"}, {"provider_id": "aws"}]
+    sellers: list[Json] = [
+        {"provider_api_url": call.server},  # the host's own price comes first
+        {},  # then the maker's, which the table tells from the model's name
+        {"provider_id": "openai"},  # it cannot tell the maker of OpenAI's embedding models,
+        {"provider_id": "aws"},  # or of a name in Bedrock's form
+    ]
     for seller in sellers:
         for name in names:
             try:
-                found = genai_prices.calc_price(tokens, name, price_context=context, **seller)
+                calculation = genai_prices.calc_price(tokens, name, price_context=context, **seller)
             except (LookupError, ValueError):
                 continue
-            return float(found.total_price)
+            return float(calculation.total_price)
     return None
 
 
 def known_price(model: str, server: str | None = None) -> Price | None:
-    """The model's four prices for a prompt of ordinary length, read off what a small call of each kind would cost."""
+    """Return the model's four prices for a prompt of ordinary length, or None if the model is unknown.
+
+    They are read off what a small call with each kind of token would cost.
+    """
     size = 1000
-    kinds = (
+    small_calls = (
         Usage(input_tokens=size),
         Usage(output_tokens=size),
         Usage(input_tokens=size, cached_tokens=size),
         Usage(input_tokens=size, cache_write_tokens=size),
     )
     prices = []
-    for usage in kinds:
+    for usage in small_calls:
         cost = known_cost(ModelCall(usage, {}, model=model, server=server))
         if cost is None:
             return None

@@ -1,4 +1,4 @@
-"""An episode's requests, stored so that what they repeat is kept once.
+"""This module packs an episode's model requests so that what they repeat is stored once, and unpacks them.
 
 A request is cut into parts: each message is one, and so is each other field. Parts are numbered from 0 in the order in
 which they first appear, and a stored request holds their numbers. `docs/run-folder.md` describes the format.
@@ -15,66 +15,88 @@ from pytest_odyssey.core.secrets import HIDDEN, Secrets, is_secret_name
 
 MESSAGE_FIELDS = ("messages", "input", "contents")
 _WORTH_SHARING = 500
-"""Characters. A shorter start that two parts share is stored in both."""
+"""If two parts start with this many equal characters, that start is stored once. A shorter one is stored in both."""
 
 
 class RequestPacker:
+    """A packer takes one episode's requests in order, and remembers the parts that it has stored."""
+
     def __init__(self, secrets: Secrets) -> None:
         self._secrets = secrets
         self._numbers: dict[bytes, int] = {}
-        self._messages: list[int] = []
-        """The parts that were the last request's messages."""
+        """The number of each part so far, by its hash."""
+        self._last_messages: list[int] = []
+        """The numbers of the last request's messages."""
         self._latest_at: dict[str | int, tuple[int, Any]] = {}
         """For a field, or a message's position: the number and value of the part that was last new there."""
 
     def pack(self, request: Json) -> Json:
-        """The `parts` that are new, and the `request` in terms of parts."""
-        parts: list[Json] = []
+        """Return the `parts` that are new in this request, and the `request` in terms of parts."""
+        new_parts: list[Json] = []
         packed: Json = {}
         for field, value in request.items():
             if field in MESSAGE_FIELDS and isinstance(value, list):
-                numbers = [self._number(message, position, parts) for position, message in enumerate(value)]
-                shared = shared_start(numbers, self._messages)
-                packed[field] = {"shared": shared, "then": numbers[shared:]}
-                self._messages = numbers
+                packed[field] = self._pack_messages(value, new_parts)
             else:
-                packed[self._secrets.hide(field)] = self._number(_without_keys(field, value), field, parts)
-        return {"parts": parts, "request": packed}
+                packed[self._secrets.hide(field)] = self._number(_without_keys(field, value), field, new_parts)
+        return {"parts": new_parts, "request": packed}
+
+    def _pack_messages(self, messages: list[Any], new_parts: list[Json]) -> Json:
+        """Say how many messages are `shared` with the start of the last request, and which come `then`."""
+        numbers = [self._number(message, position, new_parts) for position, message in enumerate(messages)]
+        shared = shared_start(numbers, self._last_messages)
+        self._last_messages = numbers
+        return {"shared": shared, "then": numbers[shared:]}
 
     def _number(self, value: Any, place: str | int, new_parts: list[Json]) -> int:
+        """Return the number of the part with this value. If it is new, add its stored form to `new_parts`."""
         fingerprint = hashlib.sha256(json.dumps(value).encode()).digest()
         if fingerprint not in self._numbers:
-            number = self._numbers[fingerprint] = len(self._numbers)
-            new_parts.append(self._stored(storable(self._secrets.hide(value)), number, place))
+            number = len(self._numbers)
+            self._numbers[fingerprint] = number
+            safe_value = storable(self._secrets.hide(value))
+            new_parts.append(self._stored_form(safe_value, number, place))
         return self._numbers[fingerprint]
 
-    def _stored(self, value: Any, number: int, place: str | int) -> Json:
-        """An agent may send all that has happened as one message, which grows at its end."""
-        number_before, before = self._latest_at.get(place, (0, None))
-        self._latest_at[place] = number, value
-        difference = _difference(value, before)
-        return {"value": value} if difference == value else {"value": difference, "like": number_before}
+    def _stored_form(self, value: Any, number: int, place: str | int) -> Json:
+        """Store a new part whole, or as its difference from the part that was last at the same place.
+
+        The second form is for an agent that sends all that has happened as one message, which grows at its end.
+        """
+        earlier_number, earlier_value = self._latest_at.get(place, (0, None))
+        self._latest_at[place] = (number, value)
+        difference = _difference(value, earlier_value)
+        if difference == value:
+            return {"value": value}
+        return {"value": difference, "like": earlier_number}
 
 
 def unpack(lines: Iterable[Json]) -> Iterator[Json]:
-    """The stored calls, each with its whole request again."""
+    """Yield the stored calls, each with its whole request again."""
     parts: list[Any] = []
-    messages: list[int] = []
+    message_numbers: list[int] = []
     for line in lines:
         for part in line["parts"]:
-            parts.append(_restored(part["value"], parts[part["like"]]) if "like" in part else part["value"])
-        request: Json = {}
-        for field, stored in (line["request"] or {}).items():
-            if isinstance(stored, int):
-                request[field] = parts[stored]
+            if "like" in part:
+                parts.append(_restored(part["value"], parts[part["like"]]))
             else:
-                messages = messages[: stored["shared"]] + stored["then"]
-                request[field] = [parts[number] for number in messages]
-        yield {name: value for name, value in line.items() if name != "parts"} | {"request": request or None}
+                parts.append(part["value"])
+
+        request: Json = {}
+        for field, packed in (line["request"] or {}).items():
+            if isinstance(packed, int):
+                request[field] = parts[packed]
+            else:
+                message_numbers = message_numbers[: packed["shared"]] + packed["then"]
+                request[field] = [parts[number] for number in message_numbers]
+
+        call = dict(line, request=request or None)
+        del call["parts"]
+        yield call
 
 
 def _difference(value: Any, before: Any) -> Any:
-    """The value, less the long starts that its texts and lists share with those at the same place in `before`."""
+    """Return the value, less the long starts that its texts and lists share with their counterparts in `before`."""
     if type(value) is not type(before):
         return value
     if isinstance(value, str | list):
@@ -82,30 +104,44 @@ def _difference(value: Any, before: Any) -> Any:
         if len(json.dumps(value[:shared])) >= _WORTH_SHARING:
             return {"$shared": shared, "$then": value[shared:]}
     if isinstance(value, list):
-        return [*map(_difference, value, before), *value[len(before) :]]
+        paired = [_difference(item, earlier) for item, earlier in zip(value, before, strict=False)]
+        return paired + value[len(before) :]
     if isinstance(value, dict):
         return {name: _difference(item, before.get(name)) for name, item in value.items()}
     return value
 
 
 def _restored(difference: Any, before: Any) -> Any:
+    """Undo `_difference`."""
     if isinstance(difference, dict) and isinstance(before, str | list) and "$shared" in difference:
         return before[: difference["$shared"]] + difference["$then"]
     if isinstance(difference, list) and isinstance(before, list):
-        return [*map(_restored, difference, before), *difference[len(before) :]]
+        paired = [_restored(item, earlier) for item, earlier in zip(difference, before, strict=False)]
+        return paired + difference[len(before) :]
     if isinstance(difference, dict) and isinstance(before, dict):
         return {name: _restored(item, before.get(name)) for name, item in difference.items()}
     return difference
 
 
 def shared_start(one: Sequence[object], other: Sequence[object]) -> int:
-    """How long it is. A search by halves is far faster than a loop over a long prompt's characters."""
+    """Return the length of the longest start that two sequences share."""
+
+    def differ_within(length: int) -> bool:
+        return one[:length] != other[:length]
+
+    # A binary search over slices is far faster than a loop over a long prompt's characters. It finds the first length
+    # at which they differ, and the index of that length is one less.
     lengths = range(1, min(len(one), len(other)) + 1)
-    return bisect.bisect_left(lengths, True, key=lambda length: one[:length] != other[:length])
+    return bisect.bisect_left(lengths, True, key=differ_within)
 
 
 def _without_keys(field: str, value: Any) -> Any:
-    """An SDK's arguments may hold a key or a header that is in no variable, and so is known by its name alone."""
+    """Hide the text of every field that is named like a secret.
+
+    An SDK's arguments may hold a key or a header that is in no environment variable, so `Secrets` does not know it.
+    """
     if isinstance(value, dict):
         return {name: _without_keys(name, item) for name, item in value.items()}
-    return HIDDEN if isinstance(value, str) and is_secret_name(field) else value
+    if isinstance(value, str) and is_secret_name(field):
+        return HIDDEN
+    return value

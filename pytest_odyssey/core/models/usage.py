@@ -1,11 +1,11 @@
-"""Reading any provider's or framework's usage object as one `Usage`."""
+"""This module reads the usage object of any provider or framework as a `Usage`."""
 
 import re
 
 from pytest_odyssey.core.plain_data import Json, shorten
-from pytest_odyssey.core.result import Usage
+from pytest_odyssey.core.result import MAX_USAGE, Usage
 
-_CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
+_WORD_BOUNDARY = re.compile(r"(?<=[a-z])(?=[A-Z])")  # between the two words of inputTokens
 
 # Each figure's names, with a dot for nesting. The first that is present and not 0 counts.
 _INPUT = ("prompt_tokens", "input_tokens", "prompt_token_count", "prompt_eval_count")
@@ -51,52 +51,82 @@ _REASONING = (
     "output_token_details.reasoning_tokens",
     "details.reasoning_tokens",
 )
+_SIGNS_OF_USAGE = {*_INPUT, *_OUTPUT, "cost"}
+"""An object with one of these names is a usage object."""
 
 
 def usage_in(response: Json) -> Json | None:
-    """The usage object of a response, which may itself be one. None if the server sent none."""
+    """Find the usage object of a response, which may itself be one. Return None if the server sent none."""
+    # LangChain keeps the provider's object beside its own, which leaves out a cost that the provider states.
     metadata = response.get("response_metadata")
     if isinstance(metadata, dict) and "prompt_tokens" in (metadata.get("token_usage") or {}):
-        return dict(metadata["token_usage"])  # LangChain's own figures leave out a cost that the provider states
+        return dict(metadata["token_usage"])
+
     for name in ("usage", "usage_metadata", "usageMetadata"):
-        if found := response.get(name):
-            if not isinstance(found, dict):
+        if usage := response.get(name):
+            if not isinstance(usage, dict):
                 raise ValueError(f"`{name}` is not an object")
-            return found
-    names = {_snake_case(name) for name in response}
-    return response if names & {*_INPUT, *_OUTPUT, "cost"} else None
+            return usage
+
+    if any(_snake_case(name) in _SIGNS_OF_USAGE for name in response):
+        return response
+    return None
 
 
 def read_usage(stated: Json) -> Usage:
-    """Raises ValueError for an object that names no count that we know, or whose count is no number."""
+    """Read a usage object. Raises ValueError if it names no count that we know, or if a count is not a number."""
     figures = _flattened(stated)
-    if not figures.keys() & {*_INPUT, *_OUTPUT, "cost"}:
+    if not figures.keys() & _SIGNS_OF_USAGE:
         names = shorten(", ".join(stated), 200) or "nothing"
         raise ValueError(f"wanted a provider's usage object, or input_tokens, output_tokens and cost; got {names}")
-    read, written = _count(figures, _INPUT), _count(figures, _OUTPUT)
-    cached, cache_write = _count(figures, _CACHED), _count(figures, _CACHE_WRITE)
-    reasoning, total = _count(figures, _REASONING), _count(figures, _TOTAL)
-    # LangChain gives Anthropic's cache writes by their lifetime, and then 0 for their sum.
-    brief_writes = _count(figures, ["input_token_details.ephemeral_5m_input_tokens"])
-    cache_write = cache_write or brief_writes + _count(figures, _HOUR_CACHE_WRITE)
-    if _leaves_the_cache_out(figures) or cached + cache_write > read:  # as from a gateway that only renames the fields
-        read += cached + cache_write
-    read += _count(figures, ["tool_use_prompt_token_count"])
+    input_tokens = _count(figures, _INPUT)
+    output_tokens = _count(figures, _OUTPUT)
+    cached_tokens = _count(figures, _CACHED)
+    cache_write_tokens = _cache_writes(figures)
+
+    # Our count of input includes the cache. A provider's may not: either its field names say so, or its count is too
+    # small to, as from a gateway that only renames the fields.
+    cache_tokens = cached_tokens + cache_write_tokens
+    if _leaves_the_cache_out(figures) or cache_tokens > input_tokens:
+        input_tokens += cache_tokens
+    input_tokens += _count(figures, ["tool_use_prompt_token_count"])
+
     # Gemini and xAI bill thinking as output, but count it in the total alone.
-    unlisted = max(total - read - written, 0) or _count(figures, ["thoughts_token_count"])
-    return Usage(read, written + unlisted, _stated_cost(figures), cached, cache_write, reasoning or unlisted)
+    thinking_tokens = _count(figures, _TOTAL) - input_tokens - output_tokens
+    if thinking_tokens <= 0:
+        thinking_tokens = _count(figures, ["thoughts_token_count"])
+
+    return Usage(
+        input_tokens=input_tokens,
+        output_tokens=output_tokens + thinking_tokens,
+        cost=_stated_cost(figures),
+        cached_tokens=cached_tokens,
+        cache_write_tokens=cache_write_tokens,
+        reasoning_tokens=_count(figures, _REASONING) or thinking_tokens,
+    )
+
+
+def _cache_writes(figures: Json) -> int:
+    if total := _count(figures, _CACHE_WRITE):
+        return total
+    # LangChain gives Anthropic's cache writes by their lifetime, and then 0 for their sum.
+    five_minute_writes = _count(figures, ["input_token_details.ephemeral_5m_input_tokens"])
+    return five_minute_writes + _count(figures, _HOUR_CACHE_WRITE)
 
 
 def hour_cache_writes(stated: Json) -> int:
-    """How many of the cache-written tokens are kept for an hour, which Anthropic charges more for."""
+    """Count the cache-written tokens that are kept for an hour, which Anthropic charges more for."""
     return _count(_flattened(stated), _HOUR_CACHE_WRITE)
 
 
 def _leaves_the_cache_out(figures: Json) -> bool:
-    """Anthropic and Bedrock do. A gateway that copies their fields beside `prompt_tokens` does not, nor does Codex."""
-    their_names = {"cache_read_input_tokens", "cache_creation_input_tokens", "cache_write_input_tokens"}
-    others_names = {"prompt_tokens", "cached_input_tokens", "input_tokens_details.cached_tokens"}
-    return bool(figures.keys() & their_names) and not figures.keys() & others_names
+    """Say whether the count of input leaves out the cache's tokens, as Anthropic's and Bedrock's do.
+
+    A gateway that copies their fields beside `prompt_tokens` includes those tokens, and so does Codex.
+    """
+    anthropic_names = {"cache_read_input_tokens", "cache_creation_input_tokens", "cache_write_input_tokens"}
+    other_names = {"prompt_tokens", "cached_input_tokens", "input_tokens_details.cached_tokens"}
+    return bool(figures.keys() & anthropic_names) and not figures.keys() & other_names
 
 
 def _stated_cost(figures: Json) -> float | None:
@@ -109,6 +139,7 @@ def _stated_cost(figures: Json) -> float | None:
 
 
 def _count(figures: Json, names: tuple[str, ...] | list[str]) -> int:
+    """Return the first of these figures that is present and not 0, or else 0."""
     for name in names:
         if amount := _amount(figures, name):
             return int(amount)
@@ -119,12 +150,14 @@ def _amount(figures: Json, name: str) -> float | None:
     value = figures.get(name)
     if value is None:
         return None
-    if isinstance(value, bool) or not isinstance(value, int | float) or not 0 <= value < 1e15:
+    is_number = isinstance(value, int | float) and not isinstance(value, bool)
+    if not (is_number and 0 <= value < MAX_USAGE):
         raise ValueError(f"{name} must be a number from 0: got {shorten(repr(value), 60)}")
     return float(value)
 
 
 def _flattened(stated: Json) -> Json:
+    """Return the figures by their names in snake case, with those of a nested object as `outer.inner`."""
     figures: Json = {}
     for name, value in stated.items():
         if isinstance(value, dict):
@@ -136,4 +169,4 @@ def _flattened(stated: Json) -> Json:
 
 
 def _snake_case(name: str) -> str:
-    return _CAMEL_HUMP.sub("_", name).lower()
+    return _WORD_BOUNDARY.sub("_", name).lower()
