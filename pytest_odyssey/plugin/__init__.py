@@ -1,6 +1,7 @@
-"""The pytest plugin, and the only code that knows pytest.
+"""This package is the pytest plugin, and the only code that knows pytest.
 
-This loads into every pytest run on the machine. Until a task is collected it only declares options and fixtures.
+It loads into every pytest run on the machine, so until an agent is named or a task is collected it only declares
+options and fixtures. `registration.py` lists the objects that do the rest.
 """
 
 from collections.abc import Generator
@@ -25,16 +26,19 @@ def pytest_load_initial_conftests(parser: pytest.Parser, args: list[str]) -> Gen
 def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line("markers", "odyssey(**tags): a pytest-odyssey task, and its tags")
     config.addinivalue_line("markers", "odyssey_suite(name): run this test once for each task of the suite")
-    chosen = config.stash[options.OPTIONS] = options.read(config)
-    if not hasattr(config, "workerinput") and (chosen.agent or options.has_gate(chosen)):
-        from pytest_odyssey.plugin.registration import assemble_controller
+    chosen = options.read(config)
+    config.stash[options.OPTIONS] = chosen
+    is_xdist_worker = hasattr(config, "workerinput")
+    if not is_xdist_worker and (chosen.agent or options.has_gate(chosen)):
+        from pytest_odyssey.plugin.registration import register_controller
 
-        assemble_controller(config)
+        register_controller(config)
 
 
 @pytest.hookimpl(trylast=True)  # so that the trial is the last part of a test's id
 def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
     if "odyssey_agent" in metafunc.fixturenames:
-        from pytest_odyssey.plugin.registration import assemble_worker
+        from pytest_odyssey.plugin.registration import register_worker
 
-        assemble_worker(metafunc.config).parametrize(metafunc)
+        collection = register_worker(metafunc.config)
+        collection.parametrize(metafunc)

@@ -1,4 +1,4 @@
-"""What the `agent` fixture gives a test: one episode."""
+"""This module defines the object that the `agent` fixture gives a test."""
 
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -12,7 +12,7 @@ from pytest_odyssey.core.history import Session
 from pytest_odyssey.core.result import Result
 from pytest_odyssey.core.step import Call, Step
 from pytest_odyssey.core.task import Spec, Task
-from pytest_odyssey.plugin.episode_outcome import EpisodeOutcome, conclude, files_of, stopped
+from pytest_odyssey.plugin.episode_outcome import EpisodeOutcome, files_of, graded_outcome, stopping_outcome
 from pytest_odyssey.reporting.failure import printable
 from pytest_odyssey.runner.attempt import Attempt
 from pytest_odyssey.runner.hand_written import HandWrittenTask
@@ -23,26 +23,30 @@ if TYPE_CHECKING:
 
 
 class AgentFixture:
+    """This has the agent play one test's episode. A hand-written test calls `solve`, and a suite's calls `attempt`."""
+
     def __init__(
-        self, worker: "Worker", task: Task, trial: int, ahead: Callable[[], EpisodeOutcome] | None = None
+        self, worker: "Worker", task: Task, trial: int, wait_for_outcome: Callable[[], EpisodeOutcome] | None = None
     ) -> None:
-        """`ahead` waits for the episode, if it is played ahead of its test."""
+        """`wait_for_outcome` is given if the episode is played ahead of its test, under `--odyssey-concurrency`."""
         self.task = task
         self.trial = trial
         self.spec: Spec | None = None
         self.played: Attempt | None = None
+        """The attempt, once the agent has played at least one turn of it in this test."""
         self.files: dict[str, bytes] = {}
+        """For a hand-written test, the trace and the state after the latest turn."""
         self.outcome: EpisodeOutcome | None = None
-        """Known before the test ends, unless its own assertions are the checks."""
+        """This is set before the test ends, unless the test's own assertions are the checks."""
         self.is_misused = False
-        """The test asked for what cannot be, so its failure says nothing of the agent."""
+        """Whether the test called `solve` wrongly, so that its failure says nothing of the agent."""
         self._worker = worker
-        self._ahead = ahead
-        self._written: HandWrittenTask | None = None
+        self._wait_for_outcome = wait_for_outcome
+        self._hand_written: HandWrittenTask | None = None
 
     @property
     def is_played_ahead(self) -> bool:
-        return self._ahead is not None
+        return self._wait_for_outcome is not None
 
     @property
     def result(self) -> Result | None:
@@ -75,24 +79,29 @@ class AgentFixture:
         A further call is the next turn of the same task, in which the tools and the user stay.
         """
         __tracebackhide__ = True
-        sessions = tuple(given if isinstance(given, Session) else Session.from_json(dict(given)) for given in history)
-        with self._failing_on_misuse():
-            if self.played and not (self._written and self._written.is_set_in(environment)):
-                raise OdysseyError("a test is one task, so each `agent.solve` in it takes the same environments")
-            self._written = self._written or HandWrittenTask(environment)
-            spec = self._written.turn(request, sessions, max_steps, tools, user, self.played)
-        with self._minding_mistakes(), self._failing_on_misuse(ToolClash):
-            if attempt := self.played:
+        sessions = tuple(_as_session(session) for session in history)
+        with self._failing_test_on(OdysseyError):
+            task = self._hand_written_task(environment)
+            spec = task.turn(request, sessions, max_steps, tools, user, earlier=self.played)
+
+        with self._stopping_run_on_mistake(), self._failing_test_on(ToolClash):
+            if self.played:
+                attempt = self.played
                 attempt.begin_turn(spec)
+                already_shown = len(attempt.output)
             else:
-                attempt = self._brief(spec.for_trial(self.trial), self._written.environment)
-        printed_before = len(attempt.output) if self.played else 0
-        with self._minding_mistakes():
+                attempt = self._brief(spec.for_trial(self.trial), task.environment)
+                already_shown = 0
+
+        with self._stopping_run_on_mistake():
             self._worker.play(attempt)
         self.played = attempt
+
         if attempt.ending.stops_run:
-            self._report(self._worker.hand_over(stopped(attempt)))
-        _show(attempt.output[printed_before:])
+            outcome = stopping_outcome(attempt)
+            self._worker.hand_over(outcome)
+            self._end_test(outcome)
+        _show(attempt.output[already_shown:])
         self.files = files_of(attempt)
         return attempt.ending.answer
 
@@ -101,27 +110,39 @@ class AgentFixture:
         __tracebackhide__ = True
         if self.played or self.outcome:
             pytest.fail("a test is one task, so it calls `agent.attempt` once", pytrace=False)
-        if self._ahead:
-            self._report(self._ahead())
+        if self._wait_for_outcome:
+            self._end_test(self._wait_for_outcome())
             return
+
         assert self.spec is not None, "agent.attempt takes the odyssey_environment fixture"
-        with self._minding_mistakes():
+        with self._stopping_run_on_mistake():
             attempt = self._brief(self.spec, environment)
             self._worker.play(attempt)
         self.played = attempt
-        self._report(self._worker.hand_over(conclude(attempt, self._worker.orders.folder)))
+        outcome = graded_outcome(attempt, self._worker.orders.folder)
+        self._worker.hand_over(outcome)
+        self._end_test(outcome)
 
     def boot(self) -> Any:
-        with self._minding_mistakes():
+        """Draw the suite's task and boot its environment, for the `odyssey_environment` fixture."""
+        with self._stopping_run_on_mistake():
             self.spec = draw(self.task, self.trial)
             return self.spec.boot()
+
+    def _hand_written_task(self, environment: object) -> HandWrittenTask:
+        """Return the task that this test's calls of `solve` make up. The first call begins it."""
+        if self.played and not (self._hand_written and self._hand_written.is_set_in(environment)):
+            raise OdysseyError("a test is one task, so each `agent.solve` in it takes the same environments")
+        if self._hand_written is None:
+            self._hand_written = HandWrittenTask(environment)
+        return self._hand_written
 
     def _brief(self, spec: Spec, environment: object) -> Attempt:
         self.spec = spec
         return brief(self.task, spec, self.trial, environment, self._worker.options, self._worker.memory)
 
-    def _report(self, outcome: EpisodeOutcome) -> None:
-        """End the test as the episode ended."""
+    def _end_test(self, outcome: EpisodeOutcome) -> None:
+        """Skip or fail the test if the outcome says so. Otherwise return, and let it pass."""
         __tracebackhide__ = True
         self.outcome = outcome
         _show(outcome.output)
@@ -133,8 +154,8 @@ class AgentFixture:
             pytest.fail(outcome.failure, pytrace=False)
 
     @contextmanager
-    def _failing_on_misuse(self, kind: type[OdysseyError] = OdysseyError) -> Iterator[None]:
-        """A mistake in one test makes an error of that test, and the run goes on."""
+    def _failing_test_on(self, kind: type[OdysseyError]) -> Iterator[None]:
+        """Treat this kind of error as a mistake in this one test. Its episode is an error, and the run goes on."""
         try:
             yield
         except kind as mistake:
@@ -142,7 +163,8 @@ class AgentFixture:
             raise pytest.fail.Exception(printable(str(mistake)), pytrace=False) from None
 
     @contextmanager
-    def _minding_mistakes(self) -> Iterator[None]:
+    def _stopping_run_on_mistake(self) -> Iterator[None]:
+        """Stop the whole run on an OdysseyError. If the agent just has nothing to do here, only skip the test."""
         try:
             yield
         except NotApplicable as reason:
@@ -152,9 +174,13 @@ class AgentFixture:
             pytest.skip("the run is stopping")
 
 
+def _as_session(session: Session | Mapping[str, Any]) -> Session:
+    return session if isinstance(session, Session) else Session.from_json(dict(session))
+
+
 def _show(output: str) -> None:
-    """As the test's own output, which pytest captures. With -s it goes straight to the log."""
+    """Write the agent's output as the test's own, which pytest captures. With -s it goes straight to the log."""
     sys.stdout.write(printable(output))
 
 
-SOLVER = pytest.StashKey[AgentFixture]()
+AGENT_FIXTURE = pytest.StashKey[AgentFixture]()

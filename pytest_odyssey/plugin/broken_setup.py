@@ -1,6 +1,8 @@
-"""Stopping a run whose first episodes all raise alike before a step: the set-up is broken, and the rest would too."""
+"""This module stops a run whose first episodes all raise the same error before their first step.
 
-import re
+That means that the agent's set-up is broken, so the rest would fail in the same way.
+"""
+
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -11,48 +13,65 @@ from pytest_odyssey.core.result import Result
 from pytest_odyssey.plugin.controller import Controller
 
 _ENOUGH = 3
-"""Episodes, and also tasks where the run has that many: one task's trials may fail alike for a cause in that task."""
-_FRAME = re.compile(r'File ".*", line \d+')
+"""This many episodes must fail alike. If the run has this many tasks, they must also be of different tasks, since the
+trials of one task may fail alike for a cause in that task."""
 
 
-class FalseStart:
+class BrokenSetupGuard:
+    """This plugin object watches a run's episodes until one of them shows that the set-up works."""
+
     def __init__(self, controller: Controller) -> None:
         self._controller = controller
-        self._alike: list[Result] = []
-        self._has_started = False
         self._tasks_needed = _ENOUGH
+        self._cause: str | None = None
+        self._failures: list[Result] = []
+        """The episodes that have failed of that cause."""
+        self._setup_works = False
 
     def pytest_odyssey_vet_plan(self, plan: Sequence[Result]) -> None:
-        self._tasks_needed = min(_ENOUGH, len({result.task for result in plan}))
+        self._tasks_needed = min(_ENOUGH, _count_tasks(plan))
 
-    @pytest.hookimpl(trylast=True)  # since it may raise
-    def pytest_odyssey_episode_stored(self, result: Result) -> None:
-        """Episodes that were under way when the run stopped come here too."""
-        raised = result.reason in ("exception", "provider") and result.steps == 0
-        if not raised or (self._alike and _origin(result) != _origin(self._alike[0])):
-            self._has_started = self._has_started or not self._is_false_start()
-        elif not self._has_started:
-            self._alike.append(result)
-            if self._is_false_start():
-                self._stop()
+    @pytest.hookimpl(trylast=True)  # since it may raise, which would keep the others from being called
+    def pytest_odyssey_episode_stored(self, result: Result, error_origin: str | None) -> None:
+        """Count the episode if it failed like all before it. Those under way when the run stopped come here too."""
+        if self._setup_works:
+            return
+        cause = _cause_before_first_step(result, error_origin)
+        if self._cause is None:
+            self._cause = cause
+        if cause is not None and cause == self._cause:
+            self._failures.append(result)
+            if self._has_seen_enough():
+                self._stop_run()
+        elif not self._has_seen_enough():
+            self._setup_works = True
 
-    def _is_false_start(self) -> bool:
-        return len(self._alike) >= _ENOUGH and len({result.task for result in self._alike}) >= self._tasks_needed
+    def _has_seen_enough(self) -> bool:
+        return len(self._failures) >= _ENOUGH and _count_tasks(self._failures) >= self._tasks_needed
 
-    def _stop(self) -> None:
+    def _stop_run(self) -> None:
         run = self._controller.run
         assert run is not None
-        # As failures they would be kept by --odyssey-resume, and lower the score of the mended agent.
-        stored = [run.results[result.key] for result in self._alike]
-        run.amend(
-            [replace(result, outcome="error", reason="not_run") for result in stored if result.outcome == "failed"]
-        )
+        # They are recorded as not run. As failures, --odyssey-resume would keep them against the mended agent.
+        stored = [run.results[result.key] for result in self._failures]
+        failed = [result for result in stored if result.outcome == "failed"]
+        run.amend([replace(result, outcome="error", reason="not_run") for result in failed])
         raise OdysseyError(
-            f"the first {len(self._alike)} episodes all raised before their first step, so the run was stopped. "
-            f"Mend the cause, and resume it.\n{self._alike[0].detail}"
+            f"the first {len(self._failures)} episodes all raised before their first step, so the run was stopped. "
+            f"Mend the cause, and resume it.\n{self._failures[0].detail}"
         )
 
 
-def _origin(result: Result) -> tuple[str, list[str]]:
-    """The exception's class, and where it was raised. Its message may hold a request's id or the task's name."""
-    return result.detail.partition(":")[0], _FRAME.findall(result.detail)[-1:]
+def _cause_before_first_step(result: Result, error_origin: str | None) -> str | None:
+    """Name what ended the episode before its first step, so that equal causes get equal names. None if nothing did."""
+    if result.steps > 0:
+        return None
+    if result.reason == "exception":
+        return error_origin
+    if result.reason == "provider":
+        return error_origin or "provider"  # a provider can also fail with no exception, as by cutting the prompt
+    return None
+
+
+def _count_tasks(results: Sequence[Result]) -> int:
+    return len({result.task for result in results})

@@ -1,4 +1,4 @@
-"""`--odyssey-concurrency`: suites' episodes are played ahead of their tests, each on a thread of its own.
+"""Under `--odyssey-concurrency`, suites' episodes are played ahead of their tests, each on a thread of its own.
 
 pytest still runs the tests one by one and in order, and each waits for its episode. While it waits, the main thread
 hands over whichever episodes finish and starts further ones, so nothing else here needs a lock.
@@ -10,14 +10,16 @@ import sys
 import threading
 import time
 import traceback
+from collections import OrderedDict
 from collections.abc import Generator
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import pytest
 
 from pytest_odyssey.core.errors import NotApplicable, OdysseyError
 from pytest_odyssey.core.task import Task
-from pytest_odyssey.plugin.episode_outcome import EpisodeOutcome, broken, conclude
+from pytest_odyssey.plugin.episode_outcome import EpisodeOutcome, error_result, graded_outcome
 from pytest_odyssey.reporting.failure import printable
 from pytest_odyssey.runner.lifecycle import draw, open_episode
 
@@ -26,32 +28,52 @@ if TYPE_CHECKING:
 
 NAME = "odyssey-concurrency"
 HAS_BEGUN = pytest.StashKey[bool]()
-"""On a test whose episode has been started ahead of it."""
+"""This is set on a test once its episode has been started ahead of it."""
 
-_FIXTURES = ("odyssey_environment", "odyssey_agent", "odyssey_task", "odyssey_trial")
+_TEST_ARGUMENTS = {"odyssey_environment", "odyssey_agent"}
+_FIXTURES = (*_TEST_ARGUMENTS, "odyssey_task", "odyssey_trial")
 _MARKS_THAT_PYTEST_MUST_SEE_FIRST = ("skip", "skipif", "xfail", "usefixtures")
-_SECONDS_TO_TIDY = 10.0
+_SECONDS_TO_CLOSE = 10.0
+"""After Ctrl-C, how long the episodes in flight get to close their environments."""
+
+
+@dataclass
+class _EpisodeFinished:
+    item: pytest.Item
+    outcome: EpisodeOutcome
+
+
+@dataclass
+class _TestsAssigned:
+    indexes: list[int]
+    """The tests' positions among all that were collected."""
 
 
 class Concurrency:
+    """This plugin object keeps up to the allowed number of episodes in flight.
+
+    Other threads only put events on a queue. The main thread takes them off, and has an `_on_...` method for each kind.
+    """
+
     def __init__(self, config: pytest.Config, worker: "Worker") -> None:
         self._config = config
         self._worker = worker
         self._limit = worker.options.concurrency
-        self._ours: set[pytest.Item] = set()
-        """The tests whose episodes are played here."""
-        self._waiting: dict[pytest.Item, None] = {}
-        """Those not yet started, in order."""
+        self._collected: list[pytest.Item] = []
+        self._eligible: set[pytest.Item] = set()
+        """The tests whose episodes can be played ahead."""
+        self._waiting: OrderedDict[pytest.Item, None] = OrderedDict()
+        """The tests whose episodes have yet to start, as an ordered set."""
         self._in_flight: dict[pytest.Item, threading.Thread] = {}
         self._finished: dict[pytest.Item, EpisodeOutcome] = {}
-        self._events: queue.SimpleQueue[tuple[pytest.Item, EpisodeOutcome] | list[int]] = queue.SimpleQueue()
-        """An episode that has finished, or the places of further tests that xdist has given this worker."""
-        self._items: list[pytest.Item] = []
+        """The outcomes that their tests have yet to ask for."""
+        self._events: queue.SimpleQueue[_EpisodeFinished | _TestsAssigned] = queue.SimpleQueue()
         self._failures = 0
         _allow_many_files()
 
     def plays(self, item: pytest.Item) -> bool:
-        return item in self._ours
+        """Say whether this test's episode is played ahead of it."""
+        return item in self._eligible
 
     def outcome_of(self, item: pytest.Item) -> EpisodeOutcome:
         """Wait for the test's episode, and keep the others going meanwhile."""
@@ -59,37 +81,38 @@ class Concurrency:
             if HAS_BEGUN not in item.stash and len(self._in_flight) < self._limit:
                 self._start(item)  # pytest has decided to run it, whatever would hold back the rest
             self._start_more()
-            self._heed_next_event()
+            self._handle_next_event()
         self._start_more()
         return self._finished.pop(item)
 
     @pytest.hookimpl(trylast=True)
     def pytest_collection_finish(self, session: pytest.Session) -> None:
-        if self._config.getoption("usepdb", False) or _overrides_a_fixture(self._config):
+        """Work out which episodes can be played ahead, and which of them are this process's to play."""
+        if self._config.getoption("usepdb", False) or _a_plugin_overrides_a_fixture(self._config):
             return
-        from_xdist = getattr(self._config, "workerinput", None)
-        if from_xdist is not None and NAME not in from_xdist:  # it could not tell its own tests from the others'
+        workerinput = getattr(self._config, "workerinput", None)
+        if workerinput is not None and NAME not in workerinput:  # we could not tell our tests from other workers'
             return
-        self._items = session.items
-        self._ours = set(filter(_only_attempts, self._worker.selection.episodes))
-        if from_xdist:
-            from_xdist[NAME].setcallback(self._events.put)
+        self._collected = session.items
+        self._eligible = {item for item in self._worker.selection.episodes if _can_be_played_ahead(item)}
+        if workerinput:
+            workerinput[NAME].setcallback(lambda indexes: self._events.put(_TestsAssigned(indexes)))
         else:
-            self._expect(session.items)
+            self._enqueue(session.items)
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_setup(self, item: pytest.Item) -> None:
-        """A hand-written test plays its episode itself, and that one counts towards the limit too."""
+        """Make room for a hand-written test. It plays its episode itself, but that counts towards the limit too."""
         if item in self._worker.selection.episodes and not self.plays(item):
             while len(self._in_flight) >= self._limit:
-                self._heed_next_event()
+                self._handle_next_event()
 
     def pytest_runtest_teardown(self, item: pytest.Item) -> None:
-        self._waiting.pop(item, None)  # if a fixture has skipped it
+        self._waiting.pop(item, None)  # it is still waiting if a fixture has skipped it
 
     @pytest.hookimpl(wrapper=True, trylast=True)
     def pytest_runtestloop(self) -> Generator[None, object, object]:
-        """When a rule such as -x ends the run, what is in flight is finished, since it is being paid for."""
+        """Finish what is in flight when a rule such as -x ends the run, since it is being paid for. Not after Ctrl-C."""
         try:
             return (yield)
         except KeyboardInterrupt as stop:
@@ -99,29 +122,38 @@ class Concurrency:
         finally:
             try:
                 while self._in_flight:
-                    self._heed_next_event()
+                    self._handle_next_event()
             finally:
                 self._abandon()
 
     def pytest_terminal_summary(self, terminalreporter: "pytest.TerminalReporter") -> None:
-        if reason := getattr(getattr(self._worker, "player", None), "unforkable", None):
+        """Tell the user of whatever kept the run from being as concurrent as they asked."""
+        if not self._worker.has_started_agent:
+            return
+        if reason := getattr(self._worker.agent, "unforkable", None):
             terminalreporter.line(
                 f"odyssey: each episode in flight imported the agent for itself, since its import {reason}. "
                 "With that moved into __init__ or run, many start sooner and in less memory."
             )
-        episodes = self._worker.selection.episodes
-        if hasattr(self._worker, "player") and (apart := len(episodes) - len(self._ours)):
+        total = len(self._worker.selection.episodes)
+        one_at_a_time = total - len(self._eligible)
+        if one_at_a_time:
             terminalreporter.line(
-                f"odyssey: {apart:,} of {len(episodes):,} episodes were played one at a time, since their tests or "
+                f"odyssey: {one_at_a_time:,} of {total:,} episodes were played one at a time, since their tests or "
                 "fixtures do more than attempt a suite's task. -n runs those side by side."
             )
 
-    def _expect(self, items: list[pytest.Item]) -> None:
-        self._waiting |= {item: None for item in items if self.plays(item) and HAS_BEGUN not in item.stash}
+    # Starting episodes.
+
+    def _enqueue(self, items: list[pytest.Item]) -> None:
+        for item in items:
+            if self.plays(item) and HAS_BEGUN not in item.stash:
+                self._waiting[item] = None
 
     def _start_more(self) -> None:
         while self._waiting and len(self._in_flight) < self._limit and self._may_start():
-            self._start(next(iter(self._waiting)))
+            item, _ = self._waiting.popitem(last=False)
+            self._start(item)
 
     def _may_start(self) -> bool:
         most_failures = self._config.getoption("maxfail")
@@ -135,81 +167,114 @@ class Concurrency:
         task, trial = self._worker.selection.episodes[item]
 
         def play() -> None:
-            self._events.put((item, self._play(task, trial)))
+            self._events.put(_EpisodeFinished(item, self._play(task, trial)))
 
         self._in_flight[item] = threading.Thread(target=play, name="odyssey-episode", daemon=True)
         self._in_flight[item].start()
 
     def _play(self, task: Task, trial: int) -> EpisodeOutcome:
-        """On the episode's own thread. Whatever goes wrong is an outcome, so that its test never waits in vain."""
-        worker, spec, attempt, played = self._worker, None, None, None
+        """Play an episode on its own thread. Any error becomes an outcome, so that its test never waits in vain."""
+        worker = self._worker
+        spec = attempt = outcome = None
         try:
             spec = draw(task, trial)
             with open_episode(task, worker.options, trial, worker.memory, spec) as attempt:
                 worker.play(attempt)
-                played = conclude(attempt, worker.orders.folder)
+                outcome = graded_outcome(attempt, worker.orders.folder)
         except NotApplicable as reason:
             return EpisodeOutcome(skip=str(reason))
         except OdysseyError as mistake:
             return EpisodeOutcome(stop=str(mistake))
         except BaseException as error:
-            told = worker.hide(traceback.format_exc())
-            if played:  # only closing the environment failed, and the verdict stands
-                played.output += told
-            else:
-                played = EpisodeOutcome(failure=printable(told))
-                with contextlib.suppress(Exception):  # as when the task cannot even be digested
-                    played.result = broken(task, trial, spec, attempt, worker.hide(f"{type(error).__name__}: {error}"))
-        return played
+            traceback_text = worker.hide(traceback.format_exc())
+            if outcome:  # only closing the environment failed, and the verdict stands
+                outcome.output += traceback_text
+                return outcome
+            outcome = EpisodeOutcome(failure=printable(traceback_text))
+            with contextlib.suppress(Exception):  # as when the task cannot even be digested
+                detail = worker.hide(f"{type(error).__name__}: {error}")
+                outcome.result = error_result(task, trial, spec, attempt, detail)
+        return outcome
 
-    def _heed_next_event(self) -> None:
+    # The events.
+
+    def _handle_next_event(self) -> None:
+        """Wait for an event, and handle it."""
         event = self._events.get()
-        if isinstance(event, list):
-            self._expect([self._items[place] for place in event])
-            return
-        item, played = event
-        del self._in_flight[item]
-        self._finished[item] = played
-        self._failures += played.failure is not None
-        self._worker.hand_over(played)
+        if isinstance(event, _TestsAssigned):
+            self._on_tests_assigned(event)
+        else:
+            self._on_episode_finished(event)
+
+    def _on_tests_assigned(self, event: _TestsAssigned) -> None:
+        """xdist has given this worker further tests. Their episodes may now be started."""
+        self._enqueue([self._collected[index] for index in event.indexes])
+
+    def _on_episode_finished(self, event: _EpisodeFinished) -> None:
+        """An episode is over. Hand it to the controller at once, and keep its outcome until its test runs."""
+        del self._in_flight[event.item]
+        self._finished[event.item] = event.outcome
+        if event.outcome.failure is not None:
+            self._failures += 1
+        self._worker.hand_over(event.outcome)
 
     def _abandon(self) -> None:
-        """After Ctrl-C: keep what has finished, end the agents of the rest, and let their environments be closed."""
+        """After Ctrl-C, keep what has finished, end the agents of the rest, and let their environments be closed."""
         if not self._in_flight:
             return
         while not self._events.empty():
-            self._heed_next_event()
-        threads, self._in_flight = list(self._in_flight.values()), {}
-        self._worker.player.close()
-        give_up = time.monotonic() + _SECONDS_TO_TIDY
+            self._handle_next_event()
+        threads = list(self._in_flight.values())
+        self._in_flight = {}
+        self._worker.agent.close()
+        deadline = time.monotonic() + _SECONDS_TO_CLOSE
         for thread in threads:
-            thread.join(max(give_up - time.monotonic(), 0))
+            thread.join(max(deadline - time.monotonic(), 0))
 
 
-def _only_attempts(item: pytest.Item) -> bool:
-    """Whether the test is `odyssey_agent.attempt(odyssey_environment)` and nothing else, as every suite's own is."""
-    code = getattr(getattr(item, "function", None), "__code__", None)
-    if code is None or code.co_names != ("attempt",) or set(code.co_varnames) != set(_FIXTURES[:2]):
+def _can_be_played_ahead(item: pytest.Item) -> bool:
+    """Say whether nothing about the test could change its episode, or keep it from being played."""
+    if not _only_calls_attempt(item) or _overrides_a_fixture(item):
         return False
-    if any(hasattr(getattr(item, owner, None), name) for owner in ("module", "cls") for name in _FIXTURES):
+    return not any(item.get_closest_marker(name) for name in _MARKS_THAT_PYTEST_MUST_SEE_FIRST)
+
+
+def _only_calls_attempt(item: pytest.Item) -> bool:
+    """Say whether the test's whole body is `odyssey_agent.attempt(odyssey_environment)`, as in every shipped suite."""
+    function = getattr(item, "function", None)
+    code = getattr(function, "__code__", None)
+    if code is None:
         return False
-    return not any(map(item.get_closest_marker, _MARKS_THAT_PYTEST_MUST_SEE_FIRST))
+    # `co_names` are the attributes and globals that a function uses, and `co_varnames` its arguments and variables.
+    return code.co_names == ("attempt",) and set(code.co_varnames) == _TEST_ARGUMENTS
 
 
-def _overrides_a_fixture(config: pytest.Config) -> bool:
-    """A conftest.py with its own `odyssey_environment` may alter the world before the agent meets it."""
-    others = [plugin for plugin in config.pluginmanager.get_plugins() if plugin is not sys.modules[__package__]]
-    return any(name in getattr(plugin, "__dict__", ()) for plugin in others for name in _FIXTURES)
+def _overrides_a_fixture(item: pytest.Item) -> bool:
+    """Say whether the test's module or class defines one of our fixtures anew."""
+    for owner in (getattr(item, "module", None), getattr(item, "cls", None)):
+        if any(hasattr(owner, name) for name in _FIXTURES):
+            return True
+    return False
+
+
+def _a_plugin_overrides_a_fixture(config: pytest.Config) -> bool:
+    """Say whether a conftest.py or a plugin defines one of our fixtures anew, perhaps to alter the environment."""
+    our_plugin = sys.modules[__package__]
+    for plugin in config.pluginmanager.get_plugins():
+        members = getattr(plugin, "__dict__", ())
+        if plugin is not our_plugin and any(name in members for name in _FIXTURES):
+            return True
+    return False
 
 
 def _allow_many_files() -> None:
-    """An episode in flight holds five descriptors, and the usual limit is 1,024, or on macOS 256."""
+    """Raise the limit on open files. An episode in flight holds five, and the usual limit is 1,024, or on macOS 256."""
     if sys.platform == "win32":
         return
     import resource
 
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-    for wanted in (65_536, 10_240):
+    for wanted in (65_536, 10_240):  # macOS may refuse the first, whatever its hard limit says
         allowed = wanted if hard == resource.RLIM_INFINITY else min(wanted, hard)
         with contextlib.suppress(ValueError, OSError):
             if soft != resource.RLIM_INFINITY and soft < allowed:

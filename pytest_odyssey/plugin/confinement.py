@@ -1,4 +1,4 @@
-"""What pytest knows of where the answers are, told to `isolation` before any agent starts."""
+"""This module tells `isolation` where the answers are, as far as pytest knows, so that it can hide them."""
 
 import contextlib
 from collections.abc import Collection
@@ -9,40 +9,45 @@ import pytest
 from pytest_odyssey.core.suite import SUITE_FILE
 from pytest_odyssey.isolation import answers, earlier_runs
 from pytest_odyssey.isolation.search import files_of_test
+from pytest_odyssey.plugin.items import is_hand_written
 
 RESERVATION = "odyssey-reservation"
 
 
 def note_places(config: pytest.Config, run_folder: str, tasks: Collection[pytest.Item] = ()) -> None:
-    """In the process that is about to start an agent."""
+    """Record which paths hold answers, settings and projects. Call it in a process before that starts an agent."""
     from pytest_odyssey import catalog
 
     if reservation := config.pluginmanager.get_plugin(RESERVATION):
         reservation.make()
-    here, junit = config.invocation_params.dir, config.getoption("xmlpath", None)
-    known = answers.known = answers.Known(run_folder=here / run_folder, projects={config.rootpath})
+    current_folder = config.invocation_params.dir
+    known = answers.Known(run_folder=current_folder / run_folder, projects={config.rootpath})
+    answers.known = known
+
+    # What the command line and the installation tell us.
     known.answers.update(catalog.installed_suites().values())
-    if junit:
-        known.answers.add(here / Path(junit).expanduser())
+    if junit_file := config.getoption("xmlpath", None):
+        known.answers.add(current_folder / Path(junit_file).expanduser())
     if config.inipath:
         known.settings.add(config.inipath)
     for argument in config.args:
-        path = here / str(argument).partition("::")[0]
+        path = current_folder / str(argument).partition("::")[0]
         known.projects.add(path if path.is_dir() else path.parent)
+
+    # What the collected tests tell us. A suite's whole folder holds answers, and so do a hand-written test's files.
     for path in {item.path for item in tasks}:
-        if path.suffix != ".py" or path.with_name(SUITE_FILE).exists():
+        is_in_a_suite = path.suffix != ".py" or path.with_name(SUITE_FILE).exists()
+        if is_in_a_suite:
             known.answers.add(path.parent)
-    # A suite's test gets its task as a parameter. Any other is hand-written, and its file holds the answers.
-    for path in {item.path for item in tasks if "odyssey_task" not in _parameters(item)}:
+    for path in {item.path for item in tasks if is_hand_written(item)}:
         known.answers.update(files_of_test(path))
 
 
-def _parameters(item: pytest.Item) -> dict[str, object]:
-    return dict(item.callspec.params) if hasattr(item, "callspec") else {}
+class FolderReservation:
+    """This plugin object makes the run folder early, and removes it again if no run is written there.
 
-
-class Reservation:
-    """Only a folder that exists can be hidden, and agents start before the run is written. So it is made early."""
+    Only a folder that exists can be hidden, and agents start before the run is written.
+    """
 
     def __init__(self, config: pytest.Config, folder: Path) -> None:
         self._config = config
@@ -54,6 +59,7 @@ class Reservation:
         note_places(self._config, str(self._folder))
 
     def make(self) -> None:
+        """Make the folder, and remember which folders on the way to it are new."""
         with contextlib.suppress(OSError):  # the run's writer meets the same fault, and reports it
             self._made = [folder for folder in (self._folder, *self._folder.parents) if not folder.exists()]
             self._folder.mkdir(parents=True, exist_ok=True)

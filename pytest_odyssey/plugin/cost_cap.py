@@ -1,4 +1,4 @@
-"""`--odyssey-max-cost`: no episode starts once the run has cost that much, or its cost cannot be known."""
+"""Under `--odyssey-max-cost`, no episode starts once the run has cost that much, or its cost cannot be known."""
 
 import threading
 from collections.abc import Iterable
@@ -13,78 +13,91 @@ from pytest_odyssey.plugin.concurrency import HAS_BEGUN
 from pytest_odyssey.reporting.phrases import amount
 
 NAME = "odyssey-cost-cap"
-_MEMORY = "memory_cost"
-"""The metric in which a memory store reports what it paid."""
+_MEMORY_COST = "memory_cost"
+"""The metric in which a memory store reports what it paid. It is None if that is unknown."""
 
 
 class CostCap:
-    """The one account of the whole run, kept by the controller."""
+    """This plugin object, in the controller, adds up the cost of the whole run. Every worker reports to it."""
 
     def __init__(self, options: Options, kept: Iterable[Result]) -> None:
+        """`kept` are the results of the run that is being resumed, whose cost counts too."""
         assert options.max_cost is not None
         self._cap = options.max_cost
         self._spent = 0.0
-        self._unknown: str | None = None
-        self._agent_reports = self._agent_played = False
-        self._turn = threading.Lock()
+        self._missing_price: str | None = None
+        """Which tokens have no price, if any."""
+        self._agent_has_played = False
+        self._agent_has_reported_cost = False
+        self._lock = threading.Lock()
         for result in kept:
-            self._add(result.usage.priced(options.price), result.metrics.get(_MEMORY) or 0)
+            self._add(result.usage.priced(options.price), result.metrics.get(_MEMORY_COST) or 0)
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_configure_node(self, node: Any) -> None:
-        # Answered on execnet's thread: xdist hands out tests in batches, so a worker must ask before each.
+        """Give an xdist worker a channel to `settle`. xdist hands out tests in batches, so it must ask before each."""
         channel = node.gateway.newchannel()
         channel.setcallback(lambda charges: channel.send(self.settle(charges)))
         node.workerinput[NAME] = channel
 
     def settle(self, charges: list[Json]) -> str | None:
-        """Enter what episodes have used, and say why no other may start, if so."""
-        with self._turn:
+        """Add what finished episodes have used. Return why no further episode may start, or None if one may.
+
+        Any thread may call this.
+        """
+        with self._lock:
             for charge in charges:
                 self._add(Usage(**charge["usage"]), charge["memory"])
-                self._agent_played |= charge["judged"]
-            silent = self._agent_played and not self._agent_reports
-            if unknown := self._unknown or (
-                "the agent reports no usage; see episode.add_model_call" if silent else None
-            ):
-                return f"--odyssey-max-cost: the cost is unknown, since {unknown}"
-            if round(self._spent, 9) >= self._cap:
-                spent = amount(self._spent)
-                return f"--odyssey-max-cost {self._cap:g}: the run has cost {spent}; resume with a higher cap"
-            return None
+                if charge["judged"]:
+                    self._agent_has_played = True
+            return self._objection()
 
-    def _add(self, usage: Usage, memory: float | None) -> None:
-        self._spent += (usage.cost or 0) + (memory or 0)
-        self._agent_reports |= usage.cost is not None
+    def _add(self, usage: Usage, memory_cost: float | None) -> None:
+        self._spent += (usage.cost or 0) + (memory_cost or 0)
+        if usage.cost is not None:
+            self._agent_has_reported_cost = True
         if usage.is_unpriced:
-            self._unknown = "the agent's tokens have no price; add --odyssey-price IN,OUT"
-        elif memory is None:
-            self._unknown = "the memory's tokens have no price; add --odyssey-memory-price EMBED,IN,OUT"
+            self._missing_price = "the agent's tokens have no price; add --odyssey-price IN,OUT"
+        elif memory_cost is None:
+            self._missing_price = "the memory's tokens have no price; add --odyssey-memory-price EMBED,IN,OUT"
+
+    def _objection(self) -> str | None:
+        unknown = "--odyssey-max-cost: the cost is unknown, since"
+        if self._missing_price:
+            return f"{unknown} {self._missing_price}"
+        if self._agent_has_played and not self._agent_has_reported_cost:
+            return f"{unknown} the agent reports no usage; see episode.add_model_call"
+        if round(self._spent, 9) >= self._cap:  # rounded, so that ten costs of 0.1 reach a cap of 1
+            return f"--odyssey-max-cost {self._cap:g}: the run has cost {amount(self._spent)}; resume with a higher cap"
+        return None
 
 
-class Brake:
-    """Where the tests run. An episode that has begun is finished, since it is being paid for."""
+class CostCapClient:
+    """This plugin object, in a worker, reports each episode's cost to the `CostCap`, and asks it before the next."""
 
     def __init__(self, config: pytest.Config) -> None:
+        # The cap is in this process, or else at the other end of the channel.
         self._cap: CostCap | None = config.pluginmanager.get_plugin(NAME)
         self._channel: Any = getattr(config, "workerinput", {}).get(NAME)
 
     def pytest_odyssey_episode_finished(self, result: Result) -> None:
-        memory = result.metrics.get(_MEMORY, 0)
-        self._settle([{"usage": vars(result.usage), "memory": memory, "judged": result.outcome != "error"}])
+        memory_cost = result.metrics.get(_MEMORY_COST, 0)
+        charge = {"usage": vars(result.usage), "memory": memory_cost, "judged": result.outcome != "error"}
+        self._settle([charge])
 
     def pytest_odyssey_objection(self) -> str | None:
-        return self._settle([])
+        return self._settle(charges=[])
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_protocol(self, item: pytest.Item) -> bool | None:
-        costs = (
-            item.get_closest_marker("odyssey") and not item.get_closest_marker("skip") and HAS_BEGUN not in item.stash
-        )
-        if costs and (objection := self._settle([])):
-            item.session.shouldstop = objection
-            return True
-        return None
+        """Stop the run instead of running a test that would start an episode, if the cap objects."""
+        if not _would_start_an_episode(item):
+            return None
+        objection = self._settle(charges=[])
+        if not objection:
+            return None
+        item.session.shouldstop = objection
+        return True
 
     def _settle(self, charges: list[Json]) -> str | None:
         if self._cap:
@@ -95,3 +108,9 @@ class Brake:
         except (OSError, EOFError):
             return "the run has ended"
         return objection
+
+
+def _would_start_an_episode(item: pytest.Item) -> bool:
+    if HAS_BEGUN in item.stash:  # it is being paid for already, so it is finished
+        return False
+    return bool(item.get_closest_marker("odyssey")) and not item.get_closest_marker("skip")

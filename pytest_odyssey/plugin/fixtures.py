@@ -1,4 +1,4 @@
-"""The fixtures. Shipped suites use the long names, so that a project's own `agent` or `office` does them no harm."""
+"""These are the fixtures. Shipped suites use the long names, so a project's own `agent` or `office` does no harm."""
 
 from __future__ import annotations
 
@@ -51,12 +51,12 @@ def odyssey_task(request: pytest.FixtureRequest) -> Task:
 @pytest.fixture
 def odyssey_agent(request: pytest.FixtureRequest, odyssey_trial: int) -> AgentFixture:
     """The agent named by `--agent`. A test that asks for it is a task."""
-    from pytest_odyssey.plugin.agent_fixture import SOLVER
+    from pytest_odyssey.plugin.agent_fixture import AGENT_FIXTURE
 
-    if SOLVER not in request.node.stash:
+    if AGENT_FIXTURE not in request.node.stash:
         pytest.fail("name the agent fixture among the test's arguments, so that it is known as a task", pytrace=False)
-    solver: AgentFixture = request.node.stash[SOLVER]
-    return solver
+    fixture: AgentFixture = request.node.stash[AGENT_FIXTURE]
+    return fixture
 
 
 @pytest.fixture
@@ -64,7 +64,7 @@ def odyssey_environment(odyssey_task: Task, odyssey_agent: AgentFixture) -> Iter
     """The task's world, freshly booted."""
     from pytest_odyssey.core.environment import with_defaults
 
-    if odyssey_agent.is_played_ahead:  # in a world of its own, and this test does nothing but wait for it
+    if odyssey_agent.is_played_ahead:  # the episode has booted its own environment, and this test only waits for it
         yield None
         return
     environment = odyssey_agent.boot()

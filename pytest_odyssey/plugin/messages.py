@@ -1,4 +1,4 @@
-"""What the controller tells each worker, and what a worker tells the controller."""
+"""These are the orders that the controller gives each worker, and the messages that a worker sends back."""
 
 from dataclasses import dataclass, field
 from typing import get_args
@@ -9,42 +9,50 @@ from pytest_odyssey.core.plain_data import Json
 
 @dataclass
 class Orders:
-    """Told to every worker as it starts."""
+    """The controller gives these orders to every worker as it starts."""
 
     folder: str = ""
+    """The run folder, as the user named it."""
     finished: list[tuple[str, int]] = field(default_factory=list)
     """The episodes that a resumed run keeps, by task and trial."""
     days: dict[str, bytes] = field(default_factory=dict)
     """The finished days of the episodes that it goes on with, by their folders."""
-    roll_call: bool = False
-    """Each worker is to say what it holds."""
+    send_inventory: bool = False
+    """Whether each worker must send a `WorkerInventory`, as on a cluster."""
 
 
 @dataclass
 class Unasked:
-    """So many episodes were left out, since the command did not ask for tasks."""
+    """The worker left out this many episodes, since the command did not ask for tasks."""
 
     count: int
 
 
 @dataclass
-class Holdings:
-    """A worker's answer to the roll call."""
+class WorkerInventory:
+    """The worker says what it would run, so that the controller can check that all workers agree."""
 
-    held: Json
+    worker_id: str
+    options: Json
+    task_digests: dict[str, str]
+    code: Json
 
 
 @dataclass
 class Planned:
+    """The worker has collected the run's episodes, and has started the agent."""
+
     results: dict[str, Json]
     """A `not_run` result for each episode, by the id of its test."""
     code: Json
+    """What identifies the agent's code and the hand-written tests: see `runs.code.Code`."""
     selection: str
+    """A digest of the names of the selected tasks, over all shards."""
 
 
 @dataclass
 class DayEnded:
-    """A day's part of the trace of an episode that goes on."""
+    """A day is over in an episode that goes on. This carries that day's part of the trace."""
 
     folder: str
     files: dict[str, bytes]
@@ -53,12 +61,18 @@ class DayEnded:
 
 @dataclass
 class Finished:
+    """An episode is over. This carries its result, and the files for its folder."""
+
     result: Json
     files: dict[str, bytes]
+    error_origin: str | None = None
+    """See `Ending.error_origin`."""
 
 
 @dataclass
 class Skipped:
+    """This test was skipped, so its episode is no longer part of the run."""
+
     nodeid: str
 
 
@@ -69,5 +83,5 @@ class Stop:
     cause: str
 
 
-Message = Unasked | Holdings | Planned | DayEnded | Finished | Skipped | Stop
+Message = Unasked | WorkerInventory | Planned | DayEnded | Finished | Skipped | Stop
 CODEC: Codec[Message] = Codec(*get_args(Message))

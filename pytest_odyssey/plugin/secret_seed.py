@@ -1,4 +1,4 @@
-"""A run under a secret seed: the seed reaches the workers and no one else, and logs get no wanted value."""
+"""Under a secret seed, the seed must reach the workers and no one else, and published logs must hold no answer."""
 
 import os
 from collections.abc import Generator
@@ -17,10 +17,12 @@ if TYPE_CHECKING:
 
 
 class SecretSeed:
+    """This plugin object takes the seed out of the environment and of pytest's reports, and cuts failures short in CI."""
+
     def __init__(self, config: pytest.Config, controller: Controller, seed: seeds.Seed) -> None:
         self._controller = controller
         self._seed = seed
-        # A CI's log is posted, and JUnit's file is made to be uploaded. Both get a failure's text as it is shown.
+        # A CI's log may be public, and a JUnit file is made to be uploaded. Both get a failure's text as it is shown.
         self._is_published = bool(os.environ.get("CI") or config.getoption("xmlpath", None))
         self._patch = pytest.MonkeyPatch()
         self._patch.delenv(seeds.VARIABLE, raising=False)  # or every browser and worker would have it
@@ -50,9 +52,11 @@ class SecretSeed:
             )
 
     def _take_out_seed(self, report: pytest.CollectReport | pytest.TestReport) -> None:
-        """A traceback shows each function's arguments."""
-        if report.failed and (text := seeds.without_seed(report.longreprtext, self._seed)) != report.longreprtext:
-            report.longrepr = text
+        """Take the seed out of a report. It may be in a traceback, which shows each function's arguments."""
+        if report.failed:
+            cleaned = seeds.without_seed(report.longreprtext, self._seed)
+            if cleaned != report.longreprtext:  # otherwise pytest's own form, with its colours, is kept
+                report.longrepr = cleaned
         report.sections = [(title, seeds.without_seed(text, self._seed)) for title, text in report.sections]
 
     def _brief_failure(self, report: pytest.TestReport) -> str:

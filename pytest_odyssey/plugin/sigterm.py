@@ -13,7 +13,7 @@ NAME = "odyssey-sigterm"
 
 
 class Sigterm:
-    """One in the controller, and one in each of xdist's workers."""
+    """This plugin object handles SIGTERM. The controller has one, and so has each of xdist's workers."""
 
     def __init__(self, config: pytest.Config) -> None:
         self._termination = Termination()
@@ -26,11 +26,12 @@ class Sigterm:
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_configure_node(self, node: Any) -> None:
-        node.workerinput[NAME] = node.gateway.newchannel()
-        self._to_workers.append(node.workerinput[NAME])
+        channel = node.gateway.newchannel()
+        node.workerinput[NAME] = channel
+        self._to_workers.append(channel)
 
     def pytest_keyboard_interrupt(self) -> None:
-        """A terminal sends Ctrl-C to the workers too. SIGTERM is often sent to the first process alone."""
+        """Pass a SIGTERM on to the workers. Unlike a terminal's Ctrl-C, it is often sent to the first process alone."""
         if self._termination.is_leaving:
             for channel in self._to_workers:
                 with contextlib.suppress(OSError):  # it has gone already
@@ -38,4 +39,5 @@ class Sigterm:
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_sessionfinish(self) -> None:
+        """Ignore SIGTERM from here on, since it would only interrupt the writing of the summary."""
         self._termination.is_leaving = True

@@ -1,4 +1,7 @@
-"""Collects each task file in a suite's folder as a test."""
+"""This module collects each YAML task file in a suite's folder as a test.
+
+Its hooks are called in every pytest run on the machine, so they look at a file's name before they import anything.
+"""
 
 from functools import cached_property
 from pathlib import Path
@@ -12,29 +15,36 @@ from pytest_odyssey.plugin.options import OPTIONS
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
+    """Collect a task file. Report a mistake in a `suite.yaml` that would keep the files beside it from being tasks."""
     if file_path.suffix.lower() not in (".yaml", ".yml"):
         return None
     describes_suite = file_path.stem.lower() == "suite"
     if not (describes_suite or _may_be_a_suite(file_path.parent)):
         return None
-    from pytest_odyssey.core.suite import is_task_file
+
+    from pytest_odyssey.core.suite import SUITE_FILE, check_suite_file, is_task_file
 
     if is_task_file(file_path):
         return TaskFileCollector.from_parent(parent, path=file_path)
-    # With no agent no task would be played anyway, and a project that does not use us is left alone.
-    if parent.config.stash[OPTIONS].agent and (describes_suite or parent.session.isinitpath(file_path)):
-        from pytest_odyssey.core.suite import SUITE_FILE, check_suite_file
 
-        try:
-            check_suite_file(file_path if describes_suite else file_path.with_name(SUITE_FILE))
-        except OdysseyError as mistake:
-            return BrokenSuite.from_parent(parent, path=file_path, mistake=mistake)
+    # With no agent no task would be played anyway, so a project that does not use us is left alone.
+    if not parent.config.stash[OPTIONS].agent:
+        return None
+    try:
+        if describes_suite:
+            check_suite_file(file_path)
+        elif parent.session.isinitpath(file_path):  # the command names it, so the user takes it for a task
+            check_suite_file(file_path.with_name(SUITE_FILE))
+    except OdysseyError as mistake:
+        return BrokenSuite.from_parent(parent, path=file_path, mistake=mistake)
     return None
 
 
 def pytest_ignore_collect(collection_path: Path) -> bool | None:
-    """A `conftest.py` or a `test_notes.txt` among a task's files is data, and must not run."""
-    return True if collection_path.name == "workspaces" and _may_be_a_suite(collection_path.parent) else None
+    """Skip a suite's `workspaces` folder. A `conftest.py` among a task's files is data, and must not run."""
+    if collection_path.name == "workspaces" and _may_be_a_suite(collection_path.parent):
+        return True
+    return None  # False would keep other plugins from ignoring it
 
 
 def _may_be_a_suite(folder: Path) -> bool:
@@ -42,7 +52,7 @@ def _may_be_a_suite(folder: Path) -> bool:
 
 
 class BrokenSuite(pytest.File):
-    """It fails to be collected, so that a run cannot go on, and pass its gate, without the suite's tasks."""
+    """This collector always fails, so that a run cannot go on, and pass its gate, without the suite's tasks."""
 
     def __init__(self, *, mistake: OdysseyError, **keywords: Any) -> None:
         super().__init__(**keywords)
@@ -55,10 +65,11 @@ class BrokenSuite(pytest.File):
 
 
 class TaskFileCollector(pytest.Module):
-    """It poses as a module with one test, and so gets fixtures, trials and marks as any test does."""
+    """This presents a task file as a module with one test, which so gets fixtures, trials and marks like any other."""
 
     @cached_property
     def obj(self) -> ModuleType:
+        """The module that pytest collects from. It is made here, where pytest would import a file."""
         from pytest_odyssey.reporting.failure import printable
         from pytest_odyssey.taskfiles.tasks import read_task
 

@@ -3,7 +3,7 @@ import random
 from collections import Counter
 
 from pytest_odyssey.core.task import Task
-from pytest_odyssey.plugin.selection import sample
+from pytest_odyssey.plugin.sampling import sample
 
 
 def suite(name, sizes):
