@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from pytest_odyssey.agents.blame import causes, providers_fault
 from pytest_odyssey.agents.loading import Agent
-from pytest_odyssey.core.agent import Ending
+from pytest_odyssey.core.agent import Ending, origin_of
 from pytest_odyssey.core.episode import MAX_CALL_CHARACTERS, Episode
 from pytest_odyssey.core.errors import EpisodeOver, OdysseyError
 from pytest_odyssey.core.plain_data import shorten
@@ -74,7 +74,8 @@ def _ending_after(error: BaseException) -> Ending:
     while own_frames and own_frames.tb_next and _is_ours(own_frames.tb_frame.f_globals.get("__name__")):
         own_frames = own_frames.tb_next
     trace = "".join(traceback.format_exception(type(error), error, own_frames))[-_MAX_DETAIL_CHARACTERS:]
-    return Ending(reason="provider" if outage else "exception", detail=f"{summary}\n{trace}".rstrip())
+    detail = f"{summary}\n{trace}".rstrip()
+    return Ending(reason="provider" if outage else "exception", detail=detail, error_origin=origin_of(error))
 
 
 def _is_ours(module: object) -> bool:

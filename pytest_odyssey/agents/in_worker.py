@@ -9,7 +9,7 @@ from pathlib import Path
 from pytest_odyssey.agents.ending import run_agent
 from pytest_odyssey.agents.hosted import Hosted
 from pytest_odyssey.agents.loading import Agent, load_agent
-from pytest_odyssey.core.agent import Ending
+from pytest_odyssey.core.agent import Ending, origin_of
 from pytest_odyssey.core.episode import Briefing, Episode, Link
 from pytest_odyssey.core.errors import EpisodeOver, NotApplicable, OdysseyError
 from pytest_odyssey.core.task import Spec
@@ -35,7 +35,8 @@ class Privileged:
         except NotApplicable:
             raise
         except Exception as error:
-            return Ending(reason="exception", detail=f"{type(error).__name__}: {error}\n{traceback.format_exc()}")
+            detail = f"{type(error).__name__}: {error}\n{traceback.format_exc()}"
+            return Ending(reason="exception", detail=detail, error_origin=origin_of(error))
 
     def close(self) -> None:
         pass

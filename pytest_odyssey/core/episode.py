@@ -202,9 +202,9 @@ class Episode:
 def _sendable(request: Json) -> Json:
     """Return the request as JSON values. If it is too large or has no such form, return one that says so."""
     try:
-        request = plain(request)
-        if len(json.dumps(request, ensure_ascii=False)) > MAX_CALL_CHARACTERS:
+        as_json: Json = plain(request)
+        if len(json.dumps(as_json, ensure_ascii=False)) > MAX_CALL_CHARACTERS:
             raise ValueError(f"it is over the limit of {MAX_CALL_CHARACTERS:,} characters")
     except (TypeError, ValueError, RecursionError) as error:
         return {"unsendable": shorten(str(error), 200)}
-    return request
+    return as_json

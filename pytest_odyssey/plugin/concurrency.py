@@ -112,7 +112,7 @@ class Concurrency:
 
     @pytest.hookimpl(wrapper=True, trylast=True)
     def pytest_runtestloop(self) -> Generator[None, object, object]:
-        """Finish what is in flight when a rule such as -x ends the run, since it is being paid for. Not after Ctrl-C."""
+        """When a rule such as -x ends the run, finish what is in flight, since it is being paid for."""
         try:
             return (yield)
         except KeyboardInterrupt as stop:

@@ -1,4 +1,4 @@
-"""Before any episode is played, a worker tells the controller what the run will consist of. This module works it out."""
+"""This module works out what a run consists of, which a worker tells the controller before any episode is played."""
 
 from dataclasses import replace
 

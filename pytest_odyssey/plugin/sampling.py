@@ -1,7 +1,7 @@
 """This module draws the stratified sample of `--odyssey-sample`.
 
 All tasks are put in one order, such that any start of it has about the same mix of suites and tags as the whole. A
-sample is the start of that order. The order depends on names and tags alone, so a larger sample holds every smaller one.
+sample is the start of that order. The order depends on names and tags alone, so a larger sample holds all smaller ones.
 """
 
 from collections import Counter, defaultdict

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 
 class SecretSeed:
-    """This plugin object takes the seed out of the environment and of pytest's reports, and cuts failures short in CI."""
+    """This plugin object takes the seed out of the environment and the reports, and cuts failures short in CI."""
 
     def __init__(self, config: pytest.Config, controller: Controller, seed: seeds.Seed) -> None:
         self._controller = controller

@@ -1,4 +1,4 @@
-"""Before anything is run on a cluster, each worker sends an inventory of its options, tasks and code. All must match."""
+"""Before a cluster runs anything, each worker sends an inventory of its options, tasks and code. All must match."""
 
 import hashlib
 from collections.abc import Mapping

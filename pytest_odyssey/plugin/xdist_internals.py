@@ -1,6 +1,6 @@
 """Every use of a private part of xdist or execnet is in this module. Check it when either of them is upgraded.
 
-They offer no hook for these things, and only `--tx` workers on other machines need them. A local run never imports this.
+They offer no hook for these things, and only `--tx` workers on other machines need them. No local run imports this.
 """
 
 import contextlib

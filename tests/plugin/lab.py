@@ -8,7 +8,10 @@ from pytest_odyssey.core.options import Options
 from tests.project import OTHER_PLUGINS, Project
 
 # pytester forgets the modules that a run in this process imports. That is slow, and NumPy's cannot be imported twice.
-_OURS = "office.environment reporting.html plugin.runtest plugin.summary plugin.gate plugin.resume plugin.cost_cap plugin.progress"
+_OURS = (
+    "office.environment reporting.html "
+    "plugin.runtest plugin.summary plugin.gate plugin.resume plugin.cost_cap plugin.progress"
+)
 catalog.tasks(catalog.find_suite("neo"), Options())
 for _name in ("scipy.stats", "scipy.fft", "openpyxl", "docx", *(f"pytest_odyssey.{each}" for each in _OURS.split())):
     import_module(_name)

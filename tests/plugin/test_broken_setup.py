@@ -1,13 +1,19 @@
+"""A run stops early if its first episodes all raise the same error."""
+
 import pytest
 
 from tests.plugin.lab import AGENT
 
+FIRST_STEP = '    episode.call("files_list")\n'
+
+
+def insert(lab, lines):
+    """Have the agent run these lines before its first step."""
+    lab.write("scripted.py", AGENT.replace(FIRST_STEP, lines + FIRST_STEP))
+
 
 def raising(lab, when):
-    line = f'    if {when}:\n        raise KeyError(f"setting {{number}}")\n'
-    lab.write(
-        "scripted.py", AGENT.replace('    episode.call("files_list")\n', line + '    episode.call("files_list")\n')
-    )
+    insert(lab, f'    if {when}:\n        raise KeyError(f"setting {{number}}")\n')
 
 
 @pytest.mark.parametrize("workers", ["-n0", "-n2"])
@@ -27,3 +33,15 @@ def test_an_agent_that_raises_on_some_tasks_just_fails_them(lab, when, trials, f
     raising(lab, when)
     assert lab.script("PPPPP").play(f"--odyssey-trials={trials}").ret == pytest.ExitCode.TESTS_FAILED
     assert sum(result["reason"] == "exception" for result in lab.results()) == failed
+
+
+def test_a_message_that_quotes_another_traceback_does_not_hide_that_the_error_is_the_same(lab):
+    insert(lab, """    raise KeyError(f'File "remote.py", line {number}')\n""")
+    assert lab.script("PPPPP").play().ret == pytest.ExitCode.USAGE_ERROR
+    assert lab.played == [0, 1, 2]
+
+
+def test_errors_of_one_class_from_different_lines_do_not_stop_the_run(lab):
+    insert(lab, "    if number % 2:\n        raise KeyError\n    raise KeyError\n")
+    assert lab.script("PPPPP").play().ret == pytest.ExitCode.TESTS_FAILED
+    assert lab.played == [0, 1, 2, 3, 4]
