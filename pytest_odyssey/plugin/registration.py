@@ -51,6 +51,9 @@ def register_controller(config: pytest.Config) -> None:
         except OdysseyError as mistake:
             raise usage_error(mistake) from None
 
+    if options.agent:
+        # pytest calls later plugins first, so the controller stores a crash report before this adds its command to it.
+        register(Rerun(config, controller, options), "odyssey-rerun")
     register(controller, "odyssey-controller")
     register(TerminalSummary(config, controller), "odyssey-summary")
     register(sigterm.Sigterm(config), sigterm.NAME)
@@ -58,7 +61,6 @@ def register_controller(config: pytest.Config) -> None:
     register(BrokenSetupGuard(controller), "odyssey-broken-setup")
     if options.agent:
         register(FolderReservation(config, controller.folder), RESERVATION)
-        register(Rerun(config, controller, options), "odyssey-rerun")
     if is_secret(options.seed):
         register(SecretSeed(config, controller, options.seed), "odyssey-secret-seed")
     if resume:
