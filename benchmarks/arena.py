@@ -3,7 +3,8 @@
     python benchmarks/arena.py [--repeats N]
 
 A bare step reads action text, moves the world and writes the observation. The harness adds the agent's process, the
-validation, the referee, the grading and the trace. Times are the least of the repeats. A missed target gives status 1.
+validation, the step server, the grading and the trace. Times are the least of the repeats. A missed target gives
+status 1.
 """
 
 import argparse

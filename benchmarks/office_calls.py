@@ -64,10 +64,10 @@ def seconds(action: Callable[[], object]) -> float:
 
 
 def through_an_episode(tool: str, after: str | None, mark: str) -> float:
-    with closing(Office()) as office, closing(StepServer(office, office.tools, 3, Secrets())) as referee:
+    with closing(Office()) as office, closing(StepServer(office, office.tools, 3, Secrets())) as server:
         fill(office, mark)
         office.pose("")
-        episode = Episode(Briefing("benchmark", 1, 3, "", (), "", (), office.opening()), referee)
+        episode = Episode(Briefing("benchmark", 1, 3, "", (), "", (), office.opening()), server)
         if after:
             episode.call(after, **ACTIONS[after][0])
         taken = seconds(partial(episode.call, tool, **ACTIONS[tool][0]))

@@ -13,10 +13,10 @@ ANTHROPICS = {"input_tokens": 100, "cache_read_input_tokens": 900, "output_token
 
 def counted(tmp_path, text, reason="checks"):
     (tmp_path / "usage.json").write_text(text, encoding="utf-8")
-    referee = StepServer(SimpleNamespace(tools=(), opening=None), [], 1, Secrets())
-    ending = count_usage(tmp_path / "usage.json", referee, Ending(reason=reason))
-    referee.close()
-    return ending, referee.ledger.usage
+    server = StepServer(SimpleNamespace(tools=(), opening=None), [], 1, Secrets())
+    ending = count_usage(tmp_path / "usage.json", server, Ending(reason=reason))
+    server.close()
+    return ending, server.ledger.usage
 
 
 @pytest.mark.parametrize(

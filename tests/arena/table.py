@@ -1,4 +1,4 @@
-"""Episodes played in the test's own process, through the real referee."""
+"""Episodes played in the test's own process, through the real step server."""
 
 from contextlib import suppress
 from functools import cache

@@ -1,4 +1,4 @@
-"""Using an office as an agent does: through an episode and its referee."""
+"""Using an office as an agent does: through an episode and its step server."""
 
 from pytest_odyssey.core.episode import Briefing, Episode
 from pytest_odyssey.core.secrets import Secrets
