@@ -1,1 +1,1 @@
-"""Loading agents, running them in a process of their own, and the built-in ones."""
+"""This package loads an agent, runs it in a process of its own, and holds the built-in agents and the adapters."""

@@ -1,4 +1,4 @@
-"""Running an agent's code for one episode, and saying how it ended."""
+"""`run_agent` calls an agent for one episode, and turns what it returns or raises into an `Ending`."""
 
 import json
 import traceback
@@ -16,14 +16,18 @@ from pytest_odyssey.core.plain_data import shorten
 if TYPE_CHECKING:
     import asyncio
 
-_MAX_DETAIL_CHARACTERS = 8000
+_MAX_SUMMARY_CHARACTERS = 500
+_MAX_TRACEBACK_CHARACTERS = 8000
+_CALLING_MODULES = (__name__, "pytest_odyssey.agents.loading", "asyncio.runners", "asyncio.base_events")
+"""These modules lead from `run_agent` to the agent's code, so a traceback leaves their frames out."""
 
 
 def run_agent(agent: Agent, episode: Episode) -> Ending:
+    """Run a plain or an async agent, and close the episode. This never raises."""
     try:
         answer = agent(episode)
         if isinstance(answer, Awaitable):
-            answer = _event_loop().run(_awaited(answer))
+            answer = _event_loop().run(_await_and_cancel_leftovers(answer))
         return Ending(as_text(answer))
     except BaseException as error:
         return _ending_after(error)
@@ -31,15 +35,25 @@ def run_agent(agent: Agent, episode: Episode) -> Ending:
         episode.close()
 
 
+def as_text(answer: object) -> str | None:
+    """Convert what an agent returned to the text of its answer. A dict or a list becomes JSON."""
+    if answer is None:
+        return None
+    if isinstance(answer, dict | list):
+        answer = json.dumps(answer, default=str, ensure_ascii=False)
+    return shorten(str(answer), MAX_CALL_CHARACTERS)
+
+
 @cache
 def _event_loop() -> "asyncio.Runner":
-    """One loop for all episodes: an async client made at import belongs to the loop that first uses it."""
+    """Return the one loop for all episodes. An async client made at import belongs to the loop that first uses it."""
     import asyncio
 
     return asyncio.Runner()
 
 
-async def _awaited(answer: Awaitable[Any]) -> Any:
+async def _await_and_cancel_leftovers(answer: Awaitable[Any]) -> Any:
+    """Await the answer, and then cancel the agent's other tasks, which would otherwise run on in the next episode."""
     import asyncio
 
     try:
@@ -51,32 +65,31 @@ async def _awaited(answer: Awaitable[Any]) -> Any:
             await asyncio.gather(*leftovers, return_exceptions=True)
 
 
-def as_text(answer: object) -> str | None:
-    """What an agent returned, as its answer."""
-    if answer is None:
-        return None
-    text = json.dumps(answer, default=str, ensure_ascii=False) if isinstance(answer, dict | list) else str(answer)
-    return shorten(text, MAX_CALL_CHARACTERS)
-
-
 def _ending_after(error: BaseException) -> Ending:
-    summary = shorten(f"{type(error).__name__}: {error}", 500)
-    if stop := next((cause for cause in causes(error) if isinstance(cause, OdysseyError)), None):
-        return Ending(reason="provider", detail=str(stop), stops_run=True)
-    outage = providers_fault(error)
-    if outage and outage[0].stops_run:
-        fault, cause = outage
-        said = shorten(f"{type(cause).__name__}: {cause}", 500)
-        return Ending(reason="provider", detail=f"{fault.value}: {said}", stops_run=True)
-    if not outage and any(isinstance(cause, EpisodeOver) for cause in causes(error)):
+    """Decide whose fault an exception is, and whether the run can go on."""
+    for cause in causes(error):
+        if isinstance(cause, OdysseyError):  # a mistake in the setup, which every episode would meet
+            return Ending(reason="provider", detail=str(cause), stops_run=True)
+
+    if blame := providers_fault(error):
+        fault, cause = blame
+        if fault.stops_run:
+            return Ending(reason="provider", detail=f"{fault.value}: {_summary(cause)}", stops_run=True)
+        return Ending(reason="provider", detail=_report(error), error_origin=origin_of(error))
+
+    if any(isinstance(cause, EpisodeOver) for cause in causes(error)):  # it only went on after its last step
         return Ending()
-    own_frames = error.__traceback__
-    while own_frames and own_frames.tb_next and _is_ours(own_frames.tb_frame.f_globals.get("__name__")):
-        own_frames = own_frames.tb_next
-    trace = "".join(traceback.format_exception(type(error), error, own_frames))[-_MAX_DETAIL_CHARACTERS:]
-    detail = f"{summary}\n{trace}".rstrip()
-    return Ending(reason="provider" if outage else "exception", detail=detail, error_origin=origin_of(error))
+    return Ending(reason="exception", detail=_report(error), error_origin=origin_of(error))
 
 
-def _is_ours(module: object) -> bool:
-    return module in (__name__, "pytest_odyssey.agents.loading", "asyncio.runners", "asyncio.base_events")
+def _summary(error: BaseException) -> str:
+    return shorten(f"{type(error).__name__}: {error}", _MAX_SUMMARY_CHARACTERS)
+
+
+def _report(error: BaseException) -> str:
+    """Return the exception's summary, followed by a traceback that starts in the agent's own code."""
+    frames = error.__traceback__
+    while frames and frames.tb_next and frames.tb_frame.f_globals.get("__name__") in _CALLING_MODULES:
+        frames = frames.tb_next
+    trace = "".join(traceback.format_exception(type(error), error, frames))
+    return f"{_summary(error)}\n{trace[-_MAX_TRACEBACK_CHARACTERS:]}".rstrip()

@@ -1,4 +1,4 @@
-"""The agents that belong to no environment, and the user's own."""
+"""These hooks turn the value of `--agent` into a driver, for the user's own agents and the built-in general ones."""
 
 from pytest_odyssey.agents.hosted import Hosted
 from pytest_odyssey.agents.in_worker import Privileged
@@ -10,33 +10,39 @@ from pytest_odyssey.hookspecs import hookimpl
 
 @hookimpl(trylast=True)  # any name with a colon is taken for the user's, so other packages are asked first
 def odyssey_agent(name: str, options: Options) -> AgentDriver | None:
-    kind, colon, rest = name.partition(":")
-    if kind == "oracle" or (kind == "cheat" and colon):
+    if name == "oracle" or name.startswith(("oracle:", "cheat:")):
         return Privileged(name)
     if name == "noop":
         return Hosted("pytest_odyssey.agents.noop:noop", options)
     if name == "random":
         return Hosted("pytest_odyssey.agents.random_calls:random_calls", options)
-    if not colon:
+    if ":" not in name:
         return None
-    if kind in ("openai", "anthropic"):
-        arguments = {"model": rest, "odyssey_timeout": str(options.agent_timeout)}
-        if kind == "anthropic":
-            arguments["api"] = "messages"
-        if {"screenshot", "marks"} & set((options.observe or "").split(",")):
-            arguments["vision"] = "true"
-        return Hosted("pytest_odyssey.agents.reference:ReferenceAgent", options, arguments)
-    if kind == "exec":
-        from pytest_odyssey.agents.exec_agent.driver import Executed
 
-        return Executed(rest, options)
+    kind, _, value = name.partition(":")
+    if kind in ("openai", "anthropic"):
+        return _reference_agent(kind, value, options)
+    if kind == "exec":
+        from pytest_odyssey.agents.exec_agent.driver import ExecDriver
+
+        return ExecDriver(value, options)
     if kind == "replay":
         from pytest_odyssey.agents.replay import Replay
 
-        return Replay(rest, options)
+        return Replay(value, options)
     if options.exec_image:
         raise OdysseyError(f"--agent {name} would not run in {options.exec_image}: only an exec: agent can")
     return Hosted(name, options)
+
+
+def _reference_agent(provider: str, model: str, options: Options) -> Hosted:
+    arguments = {"model": model, "odyssey_timeout": str(options.agent_timeout)}
+    if provider == "anthropic":
+        arguments["api"] = "messages"
+    observed = (options.observe or "").split(",")
+    if "screenshot" in observed or "marks" in observed:
+        arguments["vision"] = "true"
+    return Hosted("pytest_odyssey.agents.reference:ReferenceAgent", options, arguments)
 
 
 @hookimpl

@@ -1,4 +1,4 @@
-"""Agents that run in the worker itself: the privileged ones, and any agent under `--pdb`."""
+"""These drivers run an agent in the pytest worker itself: an oracle or a cheat, and any agent under `--pdb`."""
 
 import sys
 import threading
@@ -16,7 +16,7 @@ from pytest_odyssey.core.task import Spec
 
 
 class Privileged:
-    """An oracle or a cheat. The task supplies it, so it knows the task, but it acts through the ordinary episode."""
+    """This driver runs the task's own oracle or cheat, which knows the task but acts through the ordinary tools."""
 
     def __init__(self, name: str) -> None:
         self._name = name
@@ -28,8 +28,9 @@ class Privileged:
         if self._name not in spec.privileged:
             offered = ", ".join(spec.privileged) or "none"
             raise NotApplicable(f"this task has no {self._name} (its privileged agents: {offered})")
+        agent = spec.privileged[self._name]
         try:
-            return Ending(spec.privileged[self._name](Episode(briefing, link)))
+            return Ending(agent(Episode(briefing, link)))
         except EpisodeOver:
             return Ending()
         except NotApplicable:
@@ -43,7 +44,10 @@ class Privileged:
 
 
 class Debugged:
-    """A hosted agent moved to a thread of the worker, where `breakpoint()` has the terminal. It has no timeout."""
+    """This driver runs a hosted agent in the worker instead, where `breakpoint()` has the terminal.
+
+    The agent then has no timeout, and is not confined.
+    """
 
     def __init__(self, hosted: Hosted) -> None:
         self._hosted = hosted
@@ -57,12 +61,19 @@ class Debugged:
             raise OdysseyError(f"--agent {self._hosted.target}: {error}") from None
 
     def play(self, spec: Spec, briefing: Briefing, link: Link) -> Ending:
-        agent, endings = self._agent, []
+        agent = self._agent
         assert agent is not None
-        thread = threading.Thread(target=lambda: endings.append(run_agent(agent, Episode(briefing, link))), daemon=True)
+        endings = []
+
+        def run() -> None:
+            endings.append(run_agent(agent, Episode(briefing, link)))
+
+        # `run_agent` takes any exception for the agent's own, so Ctrl-C must reach another thread than the agent's.
+        thread = threading.Thread(target=run, daemon=True)
         thread.start()
         thread.join()
-        return replace(endings[0], confined=False)
+        [ending] = endings
+        return replace(ending, confined=False)
 
     def close(self) -> None:
         pass

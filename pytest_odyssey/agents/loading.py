@@ -1,4 +1,4 @@
-"""From `module:Name` or `path/file.py:Name` to something that can be called with an episode."""
+"""This module imports what `module:Name` or `path/file.py:Name` names, and makes it a function of the episode."""
 
 import importlib
 import importlib.util
@@ -15,108 +15,155 @@ from pytest_odyssey.core.errors import OdysseyError
 
 Agent = Callable[[Episode], Any]
 
-_TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
-_READERS: dict[str, Callable[[str], Any]] = {"int": int, "float": float, "bool": lambda text: _TRUTH[text.lower()]}
+_BOOLEANS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+_PARSERS: dict[str, Callable[[str], Any]] = {"int": int, "float": float, "bool": lambda text: _BOOLEANS[text.lower()]}
+_MAX_NAMES_LISTED = 20
 
 
 def load_agent(target: str, arguments: Mapping[str, str]) -> Agent:
-    """Raises OdysseyError for all that can be seen to be wrong before an episode."""
-    found = load_object(target)
-    name = target.rpartition(":")[2]
-    if not hasattr(found, "run") and (hasattr(found, "get_action") or hasattr(found, "make_agent")):
-        return _from_browsergym(found, name, arguments)
-    if inspect.isclass(found):
-        run = getattr(found, "run", None)
-        if not callable(run):
-            raise OdysseyError(f"{name} has no method `run(self, episode)` (it has: {_public(found)})")
-        if inspect.isfunction(inspect.getattr_static(found, "run", None)):
-            _keywords(run, f"{name}.run(self, episode)", 2, {})
-        keywords = _keywords(found, name, 0, arguments)
-        build: Any = found
-        if prepare := getattr(found, "odyssey_prepare", None):  # a built-in's chance to refuse before any episode
-            prepare(**keywords)
-        return lambda episode: build(**keywords).run(episode)
-    function = getattr(found, "run", found)
+    """Load a class with `run`, an object with `run`, a function or a BrowserGym agent.
+
+    Raises OdysseyError for every mistake that can be seen before an episode.
+    """
+    definition = load_object(target)
+    _, _, name = target.rpartition(":")
+    if _is_for_browsergym(definition):
+        return _from_browsergym(definition, name, arguments)
+    if inspect.isclass(definition):
+        return _from_class(definition, name, arguments)
+
+    function = getattr(definition, "run", definition)
     if not callable(function):
-        raise OdysseyError(f"{name} is a {type(found).__name__}: wanted a class with `run`, or a function")
-    keywords = _keywords(function, f"{name}(episode)", 1, arguments)
+        raise OdysseyError(f"{name} is a {type(definition).__name__}: wanted a class with `run`, or a function")
+    keywords = _keywords_for(function, f"{name}(episode)", arguments, positional=1)
     return lambda episode: function(episode, **keywords)
 
 
-def _from_browsergym(found: Any, name: str, arguments: Mapping[str, str]) -> Agent:
+def _from_class(agent_class: Any, name: str, arguments: Mapping[str, str]) -> Agent:
+    """Return an agent that builds a new instance of the class for each episode."""
+    run = getattr(agent_class, "run", None)
+    if not callable(run):
+        raise OdysseyError(f"{name} has no method `run(self, episode)` (it has: {_callable_names(agent_class)})")
+    is_plain_method = inspect.isfunction(inspect.getattr_static(agent_class, "run", None))
+    if is_plain_method:
+        _check_call(run, f"{name}.run(self, episode)", {}, positional=2)
+
+    keywords = _keywords_for(agent_class, name, arguments, positional=0)
+    # A built-in agent has this method, to refuse wrong arguments before any episode.
+    if prepare := getattr(agent_class, "odyssey_prepare", None):
+        prepare(**keywords)
+    return lambda episode: agent_class(**keywords).run(episode)
+
+
+def _is_for_browsergym(definition: object) -> bool:
+    if hasattr(definition, "run"):
+        return False
+    return hasattr(definition, "get_action") or hasattr(definition, "make_agent")
+
+
+def _from_browsergym(definition: Any, name: str, arguments: Mapping[str, str]) -> Agent:
     from pytest_odyssey.agents.browsergym.loop import adapt
 
-    if inspect.isclass(found):
-        if inspect.isabstract(found):
-            raise OdysseyError(f"{name} is abstract: it lacks {', '.join(sorted(vars(found)['__abstractmethods__']))}")
-        return adapt(found, name, _keywords(found, name, 0, arguments))
-    if arguments:
-        raise OdysseyError(f"{name} is built already, so it takes no --agent-arg: name its class instead")
-    return adapt(found, name, {})
+    if not inspect.isclass(definition):
+        if arguments:
+            raise OdysseyError(f"{name} is built already, so it takes no --agent-arg: name its class instead")
+        return adapt(definition, name, {})
+    if inspect.isabstract(definition):
+        missing = sorted(vars(definition)["__abstractmethods__"])
+        raise OdysseyError(f"{name} is abstract: it lacks {', '.join(missing)}")
+    return adapt(definition, name, _keywords_for(definition, name, arguments, positional=0))
 
 
 def load_object(target: str) -> Any:
-    where, _, name = target.rpartition(":")
-    if not where or not name:
+    """Return the object that `module:Name` or `path/file.py:Name` names. The name may have dots."""
+    location, _, name = target.rpartition(":")
+    if not location or not name:
         raise OdysseyError("wanted module:Name or path/file.py:Name")
-    found: Any = import_module(where)
-    for part in name.split("."):
-        if not hasattr(found, part):
-            raise OdysseyError(f'{where} has no "{name}" (it has: {_public(found)})')
-        found = getattr(found, part)
-    return found
+    value: Any = import_module(location)
+    for attribute in name.split("."):
+        if not hasattr(value, attribute):
+            raise OdysseyError(f'{location} has no "{name}" (it has: {_callable_names(value)})')
+        value = getattr(value, attribute)
+    return value
 
 
-def import_module(where: str) -> ModuleType:
-    """A module by its name, or a file by its path. Raises OdysseyError if that fails."""
-    if where.endswith(".py") and not Path(where).is_file():
-        raise OdysseyError(f"there is no file {Path(where).absolute()}")
+def import_module(location: str) -> ModuleType:
+    """Import a module by its name, or a file by its path. Raises OdysseyError if that fails."""
+    is_file = location.endswith(".py")
+    if is_file and not Path(location).is_file():
+        raise OdysseyError(f"there is no file {Path(location).absolute()}")
     try:
-        return _import_file(Path(where).resolve()) if where.endswith(".py") else importlib.import_module(where)
+        if is_file:
+            return _import_file(Path(location).resolve())
+        return importlib.import_module(location)
     except BaseException as error:
-        if isinstance(error, ModuleNotFoundError) and f"{where}.".startswith(f"{error.name}."):
-            raise OdysseyError(f"there is no module {where}, in {Path.cwd()} or installed") from None
-        frames = [each for each in traceback.extract_tb(error.__traceback__) if "importlib" not in each.filename]
-        place = "" if frames[-1].filename == __file__ else f" ({frames[-1].filename}, line {frames[-1].lineno})"
-        raise OdysseyError(f"importing {where} raised {type(error).__name__}: {error}{place}") from None
+        raise OdysseyError(_explain_import_error(location, error)) from None
 
 
 def _import_file(path: Path) -> ModuleType:
-    sys.path.insert(0, str(path.parent))  # as when it is run as a script, it may import its neighbours
+    sys.path.insert(0, str(path.parent))  # it may import its neighbours, as when it is run as a script
     name = f"odyssey_user_{path.stem}" if path.stem in sys.modules else path.stem
     spec = importlib.util.spec_from_file_location(name, path)
     assert spec is not None
     assert spec.loader is not None
-    module = sys.modules[name] = importlib.util.module_from_spec(spec)
+    module = importlib.util.module_from_spec(spec)
+    sys.modules[name] = module
     spec.loader.exec_module(module)
     return module
 
 
-def _public(owner: Any) -> str:
-    home = owner.__name__ if inspect.ismodule(owner) else None
-    names = [
-        name
-        for name, value in inspect.getmembers(owner, callable)
-        if not name.startswith("_") and home in (None, getattr(value, "__module__", None))
-    ]
-    return ", ".join(names[:20]) or "nothing callable"
+def _explain_import_error(location: str, error: BaseException) -> str:
+    if isinstance(error, ModuleNotFoundError):
+        # What is missing may be the module, a package above it, or only something that it imports.
+        is_itself_missing = location == error.name or location.startswith(f"{error.name}.")
+        if is_itself_missing:
+            return f"there is no module {location}, in {Path.cwd()} or installed"
+
+    message = f"importing {location} raised {type(error).__name__}: {error}"
+    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if "importlib" not in frame.filename]
+    innermost = frames[-1]
+    if innermost.filename == __file__:  # none of the user's code ran, as after a syntax error
+        return message
+    return f"{message} ({innermost.filename}, line {innermost.lineno})"
 
 
-def _keywords(function: Any, called: str, positional: int, arguments: Mapping[str, str]) -> dict[str, Any]:
-    """The arguments, as text unless their parameter is annotated as an int, a float or a bool."""
+def _callable_names(owner: Any) -> str:
+    """List the public functions and classes of a module or a class, for a message. A module's imports are left out."""
+    names = []
+    for name, value in inspect.getmembers(owner, callable):
+        is_imported = inspect.ismodule(owner) and getattr(value, "__module__", None) != owner.__name__
+        if not name.startswith("_") and not is_imported:
+            names.append(name)
+    return ", ".join(names[:_MAX_NAMES_LISTED]) or "nothing callable"
+
+
+def _check_call(function: Any, shown_as: str, arguments: Mapping[str, str], *, positional: int) -> None:
+    """Raise OdysseyError unless the function takes that many positional arguments, followed by these keywords."""
     signature = inspect.signature(function)
+    placeholders = [None] * positional
     try:
-        signature.bind(*[None] * positional, **arguments)
+        signature.bind(*placeholders, **arguments)
     except TypeError as error:
-        takes = ", ".join(list(signature.parameters)[positional:]) or "none"
-        raise OdysseyError(f"cannot call {called}: {error} (its further arguments: {takes})") from None
+        further = ", ".join(list(signature.parameters)[positional:]) or "none"
+        raise OdysseyError(f"cannot call {shown_as}: {error} (its further arguments: {further})") from None
+
+
+def _keywords_for(function: Any, shown_as: str, arguments: Mapping[str, str], *, positional: int) -> dict[str, Any]:
+    """Check the arguments against the function, and convert those that it annotates as an int, a float or a bool."""
+    _check_call(function, shown_as, arguments, positional=positional)
+    parameters = inspect.signature(function).parameters
     keywords: dict[str, Any] = dict(arguments)
-    for key in sorted(keywords.keys() & signature.parameters.keys()):
-        annotation = signature.parameters[key].annotation
-        kind = annotation if isinstance(annotation, str) else inspect.formatannotation(annotation)
-        kind = kind.removesuffix(" | None").removeprefix("Optional[").removesuffix("]")
+    for name in sorted(arguments.keys() & parameters.keys()):
+        type_name = _type_name(parameters[name].annotation)
+        parse = _PARSERS.get(type_name, str)
         try:
-            keywords[key] = _READERS.get(kind, str)(arguments[key])
+            keywords[name] = parse(arguments[name])
         except (ValueError, KeyError):
-            raise OdysseyError(f"--agent-arg {key}={arguments[key]}: wanted a value of type {kind}") from None
+            raise OdysseyError(f"--agent-arg {name}={arguments[name]}: wanted a value of type {type_name}") from None
     return keywords
+
+
+def _type_name(annotation: object) -> str:
+    """Return "int" for `int`, `"int"`, `int | None` and `Optional[int]` alike."""
+    name = annotation if isinstance(annotation, str) else inspect.formatannotation(annotation)
+    return name.removesuffix(" | None").removeprefix("Optional[").removesuffix("]")

@@ -1,4 +1,4 @@
-"""`--agent noop`."""
+"""`--agent noop` takes no step, which shows that no task passes by itself."""
 
 from pytest_odyssey.core.episode import Episode
 

@@ -1,6 +1,6 @@
-"""What a process is to be kept from, and the means that this system has for it.
+"""This module confines a process by whatever means this system has, so that it cannot see what a plan hides.
 
-The keeper imports this before every agent, so it must stay light.
+The supervisor imports it before every agent, so it must stay quick to import.
 """
 
 import os
@@ -8,10 +8,15 @@ import sys
 from typing import TypedDict
 
 SWITCH = "ODYSSEY_CONFINE"
+SIGNAL_STATUS_OFFSET = 128
+"""A shell gives the status of a process that a signal killed as this plus the signal's number."""
 
 
 class ConfinementPlan(TypedDict):
-    """Plain JSON, since the worker sends it to the keeper. Every path is absolute and has no link in it."""
+    """A plan says what to hide. It is plain JSON, since the worker sends it to the supervisor.
+
+    Every path is absolute and has no link in it.
+    """
 
     hidden: list[str]
     """Files and folders that are to look empty."""
@@ -21,18 +26,19 @@ class ConfinementPlan(TypedDict):
 
 
 def empty_plan() -> ConfinementPlan:
-    """For a trial of the system's means."""
+    """Return a plan that hides nothing, with which to try whether the system allows confinement."""
     return ConfinementPlan(hidden=[], censored={}, seed_is_secret=False)
 
 
 def is_wanted() -> bool:
+    """Return False if the user has turned confinement off."""
     return os.environ.get(SWITCH, "").strip().lower() not in ("0", "no", "false")
 
 
 def confine(plan: ConfinementPlan) -> list[str] | None:
-    """Confine what this process starts from now on. It must have no thread, and may return as a fork of itself.
+    """Confine what this process starts from now on, and return the words to put before a command for that.
 
-    Gives the words to put before a command, or None if the system allows no confinement.
+    Return None if the system allows no confinement. The caller must have no thread, and may return as a fork of itself.
     """
     if sys.platform == "linux":
         from pytest_odyssey.isolation import linux
@@ -50,7 +56,7 @@ def confine(plan: ConfinementPlan) -> list[str] | None:
 
 
 def remedy() -> str:
-    """What most likely keeps this machine from confining an agent, and what to do about it."""
+    """Say what most likely keeps this machine from confining an agent, and what to do about it."""
     if not is_wanted():
         return f"{SWITCH} turns confinement off: unset it."
     if sys.platform == "linux":
@@ -62,5 +68,14 @@ def remedy() -> str:
     return "This system has no means of confinement: run pytest on Linux, as in WSL 2."
 
 
-if __name__ == "__main__":  # a trial, for `odyssey doctor`
-    sys.exit(confine(empty_plan()) is None)
+def shell_status(returncode: int) -> int:
+    """Convert a child's return code, which is negative for a signal, to a status that its parent can exit with."""
+    if returncode < 0:
+        signal_number = -returncode
+        return SIGNAL_STATUS_OFFSET + signal_number
+    return returncode
+
+
+if __name__ == "__main__":  # `odyssey doctor` runs this to see whether confinement works
+    launcher = confine(empty_plan())
+    sys.exit(1 if launcher is None else 0)

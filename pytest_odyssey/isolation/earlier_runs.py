@@ -1,4 +1,7 @@
-"""Where this user's runs have been written, so that one outside the project is hidden from later agents too."""
+"""This module remembers where the user's runs were written, so that those outside the project can be hidden too.
+
+Each place is a symbolic link in the cache folder, so runs that start together need no lock.
+"""
 
 import contextlib
 import hashlib
@@ -8,20 +11,23 @@ from pathlib import Path
 from pytest_odyssey.core.resources import cache_folder
 
 REPORTS = "reports"
+"""The folder of a project in which runs are written by default."""
+_LINK_NAME_LENGTH = 16
 
 
 def remember(folder: Path) -> None:
-    """A link for each place, so that runs which start together need no lock. A home that is read-only is no fault."""
+    """Remember a run's folder, or the `reports/` that it is in."""
     if folder.parent.name == REPORTS:
         folder = folder.parent
-    link = cache_folder() / "runs" / hashlib.sha256(os.fsencode(folder)).hexdigest()[:16]
-    with contextlib.suppress(OSError):
+    name = hashlib.sha256(os.fsencode(folder)).hexdigest()[:_LINK_NAME_LENGTH]
+    link = cache_folder() / "runs" / name
+    with contextlib.suppress(OSError):  # the link may be there already, or the home folder may be read-only
         link.parent.mkdir(parents=True, exist_ok=True)
         link.symlink_to(folder)
 
 
 def remembered() -> list[Path]:
-    """Run folders, and folders of runs. Those that are gone are forgotten."""
+    """Return the run folders and folders of runs that still exist, and forget the others."""
     try:
         links = list((cache_folder() / "runs").iterdir())
     except OSError:

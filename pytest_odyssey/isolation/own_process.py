@@ -1,4 +1,7 @@
-"""Taking the secret seed out of what the system tells others about this process, for an agent that is not confined."""
+"""This module erases the secret seed from what Linux tells others about this process.
+
+An agent that is not confined could otherwise read the seed in pytest's `/proc/PID/cmdline` or `/proc/PID/environ`.
+"""
 
 import os
 import sys
@@ -6,25 +9,45 @@ from pathlib import Path
 
 from pytest_odyssey.core.seed import Seed, gives_away
 
-_ADDRESS_FIELDS = slice(45, 49)
-"""Where the arguments and the variables start and end: fields 48 to 51 of /proc/self/stat, less the first two."""
+# These are numbers of fields in /proc/self/stat, as `man 5 proc` counts them.
+_FIELD_AFTER_NAME = 3
+_ARG_START = 48
+_ARG_END = 49
+_ENV_START = 50
+_ENV_END = 51
 
 
 def erase_seed(seed: Seed) -> None:
-    """Overwrite it in the arguments and variables that this process began with. Python works from copies of both."""
+    """Overwrite the seed in the arguments and variables that this process began with. Python uses copies of both."""
     if sys.platform != "linux":
         return
-    import ctypes
-
+    # Setting a variable again gives the C library a copy too, which the programs that we start will inherit.
     for name, value in list(os.environ.items()):
         if str(seed) in value:
-            os.environ[name] = value  # now the C library has a copy too, for the programs that we start
-    addresses = list(map(int, Path("/proc/self/stat").read_bytes().rpartition(b")")[2].split()[_ADDRESS_FIELDS]))
+            os.environ[name] = value
+
+    fields = _stat_fields()
+    _overwrite_seed(int(fields[_ARG_START]), int(fields[_ARG_END]), seed)
+    _overwrite_seed(int(fields[_ENV_START]), int(fields[_ENV_END]), seed)
+
+
+def _stat_fields() -> dict[int, bytes]:
+    """Return the fields of /proc/self/stat by number, from the one after the program's name, which may hold spaces."""
+    _, _, after_name = Path("/proc/self/stat").read_bytes().rpartition(b")")
+    return dict(enumerate(after_name.split(), start=_FIELD_AFTER_NAME))
+
+
+def _overwrite_seed(start: int, end: int, seed: Seed) -> None:
+    """Put stars over the seed in the NUL-separated strings between two addresses of our own memory."""
+    import ctypes
+
     secret = os.fsencode(str(seed))
-    for start, end in zip(addresses[::2], addresses[1::2], strict=True):
-        previous = b""
-        for word in ctypes.string_at(start, end - start).split(b"\0"):
-            if secret in word and gives_away(os.fsdecode(previous + b" " + word), seed):
-                ctypes.memmove(start, word.replace(secret, b"*" * len(secret)), len(word))
-            start += len(word) + 1
-            previous = word
+    stars = b"*" * len(secret)
+    address = start
+    previous = b""
+    for word in ctypes.string_at(start, end - start).split(b"\0"):
+        # The word before may be what marks this one as the seed, as in `--odyssey-seed 12345`.
+        if secret in word and gives_away(os.fsdecode(previous + b" " + word), seed):
+            ctypes.memmove(address, word.replace(secret, stars), len(word))
+        address += len(word) + 1
+        previous = word

@@ -1,4 +1,4 @@
-"""Which parts of this package give its tasks away, and where copies of them lie."""
+"""This module says which parts of pytest-odyssey itself give its tasks away, and finds the copies of them."""
 
 import contextlib
 import json
@@ -9,7 +9,7 @@ from urllib.parse import unquote, urlsplit
 
 from pytest_odyssey.core.resources import PACKAGE
 
-# Lists of what stays, so that a package or a folder of material that is added later is hidden.
+# These list what an agent may see, so that a package or a folder of fixtures that is added later is hidden.
 _OPEN_PACKAGES = (
     "agents",
     "cli",
@@ -26,36 +26,47 @@ _OPEN_FIXTURES = ("agents", "memory", "sandbox")
 
 
 def needs_the_tasks(target: str) -> bool:
-    """Whether this is one of our own agents that lives among an environment's code, as the arena's learner does."""
-    package, _, module = target.partition(":")[0].partition(".")
-    return package == PACKAGE.name and module.partition(".")[0] not in _OPEN_PACKAGES
+    """Return whether `module:Name` is a built-in agent in a hidden package, such as the arena's learner."""
+    module, _, _name = target.partition(":")
+    package, _, below_package = module.partition(".")
+    subpackage, _, _ = below_package.partition(".")
+    return package == PACKAGE.name and subpackage not in _OPEN_PACKAGES
 
 
 def shipped_tasks() -> list[Path]:
-    """In the package that is running, and in the clone or the archive on this machine that it was installed from."""
-    paths = list(_tasks_in(PACKAGE))
+    """Return what to hide of the running package, and of the local clone or archive that it was installed from."""
+    paths = list(_hidden_parts(PACKAGE))
     with contextlib.suppress(OSError):  # the source may be gone, or be somebody else's
-        if source := _local_source():
-            paths += [source] if source.is_file() else _tasks_in(source / PACKAGE.name)
+        source = _installed_from()
+        if source is None:
+            return paths
+        if source.is_file():  # a wheel or an archive
+            paths.append(source)
+        else:
+            paths += _hidden_parts(source / PACKAGE.name)
     return paths
 
 
-def _tasks_in(package: Path) -> Iterator[Path]:
+def _hidden_parts(package: Path) -> Iterator[Path]:
     for path in package.iterdir():
-        if path.is_dir() and path.name not in (*_OPEN_PACKAGES, "fixtures"):
+        if path.is_dir() and path.name not in _OPEN_PACKAGES and path.name != "fixtures":
             yield path
-    # The material is inside the package in a wheel, and beside it in a checkout.
-    home = package if (package / "fixtures").is_dir() else package.parent
-    yield home / "task_suites"
-    for path in (home / "fixtures").iterdir():
+    # `fixtures/` and `task_suites/` are inside the package in a wheel, and beside it in a checkout.
+    data_folder = package if (package / "fixtures").is_dir() else package.parent
+    yield data_folder / "task_suites"
+    for path in (data_folder / "fixtures").iterdir():
         if path.name not in _OPEN_FIXTURES:
             yield path
 
 
-def _local_source() -> Path | None:
+def _installed_from() -> Path | None:
+    """Return the file or folder on this machine that pip installed this package from, if any."""
     try:
-        origin = json.loads(metadata.distribution("pytest-odyssey").read_text("direct_url.json") or "{}")
+        record = metadata.distribution("pytest-odyssey").read_text("direct_url.json")
     except metadata.PackageNotFoundError:
         return None
+    origin = json.loads(record or "{}")
     url = urlsplit(origin.get("url", ""))
-    return Path(unquote(url.path), origin.get("subdirectory", "")) if url.scheme == "file" else None
+    if url.scheme != "file":
+        return None
+    return Path(unquote(url.path), origin.get("subdirectory", ""))

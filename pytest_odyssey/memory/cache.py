@@ -1,4 +1,4 @@
-"""Embeddings and summaries on disk, shared by all workers and runs."""
+"""This cache keeps embeddings and summaries on disk, where all workers and runs share them."""
 
 import hashlib
 import sqlite3
@@ -11,34 +11,42 @@ from pytest_odyssey.core.resources import cache_folder
 _LOCK_SECONDS = 120.0
 
 
-class Cache:
-    """What one maker, such as a model on a server with a prompt, made of each text."""
+class TextCache:
+    """A cache maps a text to what was made of it.
 
-    def __init__(self, *maker: str) -> None:
+    `identity` is all else that the value depends on, such as the server, the model and the prompt.
+    """
+
+    def __init__(self, *identity: str) -> None:
         self._path = cache_folder() / "memory.sqlite"
-        self._maker = "\0".join(maker)
-        with self._opened() as database:
+        self._identity = "\0".join(identity)
+        with self._transaction() as database:
             database.execute("CREATE TABLE IF NOT EXISTS made (key BLOB PRIMARY KEY, value BLOB NOT NULL)")
 
     def read(self, texts: Iterable[str]) -> dict[str, bytes]:
-        with self._opened() as database:
-            database.execute("BEGIN")
-            query = "SELECT value FROM made WHERE key = ?"
-            return {text: row[0] for text in texts if (row := database.execute(query, [self._key(text)]).fetchone())}
+        """Return the value of each text that has one."""
+        values = {}
+        with self._transaction() as database:
+            database.execute("BEGIN")  # or each query would take the lock anew
+            for text in texts:
+                row = database.execute("SELECT value FROM made WHERE key = ?", [self._key(text)]).fetchone()
+                if row:
+                    values[text] = row[0]
+        return values
 
-    def keep(self, made: Mapping[str, bytes]) -> dict[str, bytes]:
-        """Gives what is now stored. The first writer wins, so that all trials of a task see the same summary."""
-        with self._opened() as database:
-            rows = [(self._key(text), value) for text, value in made.items()]
+    def store(self, values: Mapping[str, bytes]) -> dict[str, bytes]:
+        """Store the values, and return what is now stored. The first writer wins, so all trials see one summary."""
+        rows = [(self._key(text), value) for text, value in values.items()]
+        with self._transaction() as database:
             database.executemany("INSERT OR IGNORE INTO made VALUES (?, ?)", rows)
-        return self.read(made)
+        return self.read(values)
 
     def _key(self, text: str) -> bytes:
-        return hashlib.sha256(f"{self._maker}\0{text}".encode(errors="backslashreplace")).digest()
+        return hashlib.sha256(f"{self._identity}\0{text}".encode(errors="backslashreplace")).digest()
 
     @contextmanager
-    def _opened(self) -> Iterator[sqlite3.Connection]:
-        # SQLite's default journal, not WAL, which does not work in a home folder that a cluster's machines share.
+    def _transaction(self) -> Iterator[sqlite3.Connection]:
+        # This uses SQLite's default journal, since WAL does not work in a home folder that a cluster's machines share.
         try:
             self._path.parent.mkdir(parents=True, exist_ok=True)
             with closing(sqlite3.connect(self._path, timeout=_LOCK_SECONDS)) as database, database:

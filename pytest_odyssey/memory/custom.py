@@ -1,4 +1,8 @@
-"""A user's own memory. It runs as an agent does, in a process of its own: it may hang, and must not see the facts."""
+"""This module runs a user's own memory: a class with `add(session)` and `recall(query, max_tokens)`.
+
+Like an agent, it may hang and must not see the answers. So it runs in an agent's process, as an episode with no tools
+whose answer is what the memory recalls. `UsersMemory` is the worker's side, and `MemoryAsAgent` is the other.
+"""
 
 import atexit
 import inspect
@@ -20,52 +24,77 @@ from pytest_odyssey.core.plain_data import Json
 from pytest_odyssey.core.recollection import Recollection
 from pytest_odyssey.core.result import Usage
 from pytest_odyssey.core.task import Spec
-from pytest_odyssey.memory.measuring import Spending, failed, measured
+from pytest_odyssey.memory.measuring import Spending, failed_recollection, measured
 from pytest_odyssey.memory.pieces import clipped, query_of
 
-_METHODS = {"add": ("session",), "recall": ("query", "max_tokens")}
+_FLAG = "--odyssey-memory"
+_PARAMETERS_BY_METHOD = {"add": ("session",), "recall": ("query", "max_tokens")}
 
 
 class UsersMemory:
-    """The worker's side."""
+    """This starts the process of a user's memory, and asks it what to show for each task."""
 
     def __init__(self, target: str, options: Options) -> None:
-        self._named = f"--odyssey-memory {target}"
+        self._option = f"{_FLAG} {target}"
         self._budget = options.context_tokens
-        self._host = Hosted(
-            f"{__name__}:Consultation", replace(options, agent=target, agent_arg=()), {"target": target}
+        self._hosted = Hosted(
+            f"{__name__}:MemoryAsAgent",
+            replace(options, agent=target, agent_arg=()),
+            {"target": target},
+            role="memory",
+            flag=_FLAG,
         )
-        try:
-            self._host.start()
-        except OdysseyError as mistake:
-            raise OdysseyError(str(mistake).replace("--agent ", "--odyssey-memory ", 1)) from None
-        atexit.register(self._host.close)
+        self._hosted.start()
+        atexit.register(self._hosted.close)
 
     def recall(self, spec: Spec) -> Recollection:
-        asked = Observation("", data={"max_tokens": self._budget or count_tokens(transcript(spec.history))})
-        briefing = Briefing("", 1, 0, query_of(spec.instruction), spec.history, "", (), asked)
-        meter, started = _Meter(), time.monotonic()
-        ending = self._host.play(spec, briefing, meter)
-        spending = Spending(time.monotonic() - started, meter.tokens, meter.cost)
+        link = _UsageOnlyLink()
+        started = time.monotonic()
+        ending = self._hosted.play(spec, self._briefing_for(spec), link)
+        spending = Spending(time.monotonic() - started, link.tokens, link.cost)
         if ending.stops_run:
-            raise OdysseyError(f"{self._named}: {ending.detail}")
+            raise OdysseyError(f"{self._option}: {ending.detail}")
+
         context = clipped(ending.answer or "", self._budget)
         metrics = measured(spec, context, spending)
-        if not meter.tokens and meter.cost is None:  # it did not say what it spent
-            del metrics["memory_tokens"], metrics["memory_cost"]
-        if ending.reason == "checks":
+        if link.tokens == 0 and link.cost is None:  # it did not say what it spent, which is not the same as nothing
+            del metrics["memory_tokens"]
+            del metrics["memory_cost"]
+        has_returned = ending.reason == "checks"
+        if has_returned:
             return Recollection(spec.instruction, context=context, metrics=metrics, output=ending.output)
-        what = f"{self._named} failed, so no agent was run"
-        summary, _, trace = ending.detail.partition("\n")
-        detail = f"{what}: {summary.replace('the agent', 'the memory', 1)}" + (trace and f"\n{what}:\n{trace}")
-        return failed(spec, metrics, replace(ending, detail=detail))
+        return failed_recollection(spec, metrics, replace(ending, detail=self._explain_failure(ending.detail)))
+
+    def _briefing_for(self, spec: Spec) -> Briefing:
+        """Pack the history and the arguments of `recall` as the briefing of an episode."""
+        max_tokens = self._budget or count_tokens(transcript(spec.history))
+        opening = Observation("", data={"max_tokens": max_tokens})
+        return Briefing(
+            task_id="",
+            trial=1,
+            max_steps=0,
+            instruction=query_of(spec.instruction),
+            history=spec.history,
+            context="",
+            tools=(),
+            observation=opening,
+        )
+
+    def _explain_failure(self, detail: str) -> str:
+        """Say that the memory failed, both in the first line and above the traceback, which are shown apart."""
+        heading = f"{self._option} failed, so no agent was run:"
+        summary, _, traceback = detail.partition("\n")
+        if traceback:
+            return f"{heading} {summary}\n{heading}\n{traceback}"
+        return f"{heading} {summary}"
 
 
-class _Meter:
-    """The link of an episode in which there is nothing to do but to say, once, what was spent."""
+class _UsageOnlyLink:
+    """This is the `Link` of an episode in which there is nothing to do but to say, once, what was spent."""
 
-    tokens = 0
-    cost: float | None = None
+    def __init__(self) -> None:
+        self.tokens = 0
+        self.cost: float | None = None
 
     def step(self, request: Json) -> Observation:
         return Observation("A memory has no tools.", ok=False, done=True)
@@ -77,80 +106,98 @@ class _Meter:
         pass
 
     def add_usage(self, usage: Usage) -> None:
-        self.tokens, self.cost = usage.input_tokens + usage.output_tokens, usage.cost
+        self.tokens = usage.input_tokens + usage.output_tokens
+        self.cost = usage.cost
 
     def add_model_call(self, call: ModelCall) -> None:
         pass
 
 
-class Consultation:
-    """The host's side: an agent whose answer is what the memory recalls."""
+class MemoryAsAgent:
+    """This agent gives a new instance of the user's memory each session, and answers with what it recalls."""
 
     def __init__(self, target: str) -> None:
-        self._build = _memory_class(target)
+        self._memory_class = _load_memory_class(target)
 
     @staticmethod
     def odyssey_prepare(target: str) -> None:
-        _memory_class(target)
+        """Refuse a class that is no memory. `load_agent` calls this before any episode."""
+        _load_memory_class(target)
 
     def run(self, episode: Episode) -> Any:
-        """A memory that is not async gets no event loop, so that it can start one of its own."""
-        memory = self._build()
-        if any(inspect.iscoroutinefunction(getattr(memory, name)) for name in _METHODS):
-            return self._run_async(memory, episode)
-        try:
-            for session in episode.history:
-                memory.add(session)
-            return _as_text(memory.recall(episode.instruction, episode.observation.data["max_tokens"]))
-        finally:
-            _report_usage(memory, episode)
-
-    async def _run_async(self, memory: Any, episode: Episode) -> str:
-        try:
-            for session in episode.history:
-                await _settled(memory.add(session))
-            return _as_text(await _settled(memory.recall(episode.instruction, episode.observation.data["max_tokens"])))
-        finally:
-            _report_usage(memory, episode)
+        memory = self._memory_class()
+        # A memory that is not async gets no event loop, so that it can start one of its own.
+        is_async = any(inspect.iscoroutinefunction(getattr(memory, method)) for method in _PARAMETERS_BY_METHOD)
+        if is_async:
+            return _recall_async(memory, episode)
+        return _recall(memory, episode)
 
 
-@cache
-def _memory_class(target: str) -> Any:
-    found = load_object(target)
-    name = target.rpartition(":")[2]
-    if not inspect.isclass(found):
-        raise OdysseyError(f"{name} is a {type(found).__name__}: wanted a class, to build afresh for each episode")
-    _check_call(found, f"{name}()", 0)
-    for method, parameters in _METHODS.items():
-        wanted = f"{method}(self, {', '.join(parameters)})"
-        if not callable(getattr(found, method, None)):
-            raise OdysseyError(f"{name} has no method `{wanted}`")
-        if inspect.isfunction(inspect.getattr_static(found, method)):
-            _check_call(getattr(found, method), f"{name}.{wanted}", 1 + len(parameters))
-    return found
-
-
-def _check_call(function: Any, called: str, arguments: int) -> None:
+def _recall(memory: Any, episode: Episode) -> str:
     try:
-        inspect.signature(function).bind(*[None] * arguments)
-    except TypeError as error:
-        raise OdysseyError(f"cannot call {called}: {error}") from None
-    except ValueError:  # a class built on one written in C may have no signature
-        pass
+        for session in episode.history:
+            memory.add(session)
+        recalled = memory.recall(episode.instruction, episode.observation.data["max_tokens"])
+        return _as_text(recalled)
+    finally:
+        _report_usage(memory, episode)
 
 
-async def _settled(value: Any) -> Any:
+async def _recall_async(memory: Any, episode: Episode) -> str:
+    try:
+        for session in episode.history:
+            await _maybe_await(memory.add(session))
+        recalled = await _maybe_await(memory.recall(episode.instruction, episode.observation.data["max_tokens"]))
+        return _as_text(recalled)
+    finally:
+        _report_usage(memory, episode)
+
+
+async def _maybe_await(value: Any) -> Any:
     return await value if inspect.isawaitable(value) else value
 
 
 def _as_text(recalled: object) -> str:
     if isinstance(recalled, str):
         return recalled
-    if isinstance(recalled, list | tuple) and all(isinstance(each, str) for each in recalled):
+    if isinstance(recalled, list | tuple) and all(isinstance(line, str) for line in recalled):
         return "\n".join(recalled)
     raise OdysseyError(f"`recall` returned a {type(recalled).__name__}: wanted a string, or a list of strings")
 
 
 def _report_usage(memory: object, episode: Episode) -> None:
-    if isinstance(usage := getattr(memory, "usage", None), Mapping):
+    usage = getattr(memory, "usage", None)
+    if isinstance(usage, Mapping):
         episode.add_usage(usage.get("input_tokens"), usage.get("output_tokens"), usage.get("cost"))
+
+
+@cache
+def _load_memory_class(target: str) -> Any:
+    """Import the user's class. Raises OdysseyError unless it can be built and called as a memory."""
+    memory_class = load_object(target)
+    _, _, name = target.rpartition(":")
+    if not inspect.isclass(memory_class):
+        kind = type(memory_class).__name__
+        raise OdysseyError(f"{name} is a {kind}: wanted a class, to build afresh for each episode")
+    _check_call(memory_class, f"{name}()", argument_count=0)
+
+    for method_name, parameters in _PARAMETERS_BY_METHOD.items():
+        all_parameters = ("self", *parameters)
+        signature = f"{method_name}({', '.join(all_parameters)})"
+        method = getattr(memory_class, method_name, None)
+        if not callable(method):
+            raise OdysseyError(f"{name} has no method `{signature}`")
+        is_plain_method = inspect.isfunction(inspect.getattr_static(memory_class, method_name))
+        if is_plain_method:
+            _check_call(method, f"{name}.{signature}", argument_count=len(all_parameters))
+    return memory_class
+
+
+def _check_call(function: Any, shown_as: str, *, argument_count: int) -> None:
+    placeholders = [None] * argument_count
+    try:
+        inspect.signature(function).bind(*placeholders)
+    except TypeError as error:
+        raise OdysseyError(f"cannot call {shown_as}: {error}") from None
+    except ValueError:  # a class built on one written in C may have no signature
+        pass

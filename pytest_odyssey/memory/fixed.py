@@ -1,4 +1,7 @@
-"""The modes that retrieve nothing. They are the floor and the ceilings between which a memory is judged."""
+"""These memory modes retrieve nothing. They are the floor and the ceilings between which a real memory is judged.
+
+Each takes the task and a budget of tokens, which may be None.
+"""
 
 from dataclasses import replace
 
@@ -11,30 +14,40 @@ from pytest_odyssey.memory.pieces import clipped, fitted, turns
 
 
 def full(spec: Spec, budget: int | None) -> Recollection:
-    """Under a budget, the end of the history: what a model's sliding window would keep."""
-    history = spec.history if budget is None else fitted(turns(spec.history)[::-1], budget)
+    """Show the whole history. Under a budget, show its end, which is what a model's sliding window would keep."""
+    history = spec.history
+    if budget is not None:
+        latest_first = reversed(turns(spec.history))
+        history = fitted(latest_first, budget)
     context = transcript(history)
     return Recollection(spec.instruction, history, context, metrics=measured(spec, context))
 
 
 def none(spec: Spec, budget: int | None) -> Recollection:
+    """Show nothing of the history."""
     return Recollection(spec.instruction, metrics=measured(spec, ""))
 
 
 def facts(spec: Spec, budget: int | None) -> Recollection:
+    """Show only the facts that the task needs, in the order in which they were said."""
     if not spec.facts:
         raise NotApplicable("--odyssey-memory facts: this task does not say which facts its history holds")
-    needed = [fact for fact in spec.facts if not fact.superseded]
-    needed.sort(key=lambda fact: (fact.session or 0, fact.turn or 0))
-    # With its date, since a fact may speak of "tomorrow".
-    dates = ["" if fact.session is None else f"({spec.history[fact.session].date}) " for fact in needed]
-    lines = [f"- {date}{fact.meaning or fact.text}" for date, fact in zip(dates, needed, strict=True)]
+    in_force = [fact for fact in spec.facts if not fact.superseded]
+    in_force.sort(key=lambda fact: (fact.session or 0, fact.turn or 0))
+    lines = []
+    for fact in in_force:
+        text = fact.meaning or fact.text
+        if fact.session is None:
+            lines.append(f"- {text}")
+        else:  # with its date, since a fact may speak of "tomorrow"
+            lines.append(f"- ({spec.history[fact.session].date}) {text}")
     context = clipped("\n".join(lines), budget)
     return Recollection(spec.instruction, context=context, metrics=measured(spec, context))
 
 
 def atomic(spec: Spec, budget: int | None) -> Recollection:
+    """Show no history, and replace the instruction by one that spells out all that the task needs."""
     if spec.atomic is None:
         raise NotApplicable("--odyssey-memory atomic: this task has no form in which all of it is spelled out")
-    metrics = measured(replace(spec, facts=()), "")  # the task is restated, so there is nothing to recall
-    return Recollection(spec.atomic, metrics=metrics)
+    with_nothing_to_recall = replace(spec, facts=())
+    return Recollection(spec.atomic, metrics=measured(with_nothing_to_recall, ""))

@@ -1,4 +1,4 @@
-"""What a result records of its memory, so that retrieval is judged apart from the agent."""
+"""This module measures what a memory recalled and what it spent, so that retrieval is judged apart from the agent."""
 
 import re
 from collections.abc import Sequence
@@ -13,13 +13,18 @@ from pytest_odyssey.core.result import NOT_THE_AGENTS_DOING
 from pytest_odyssey.core.spelling import mentions, value_of
 from pytest_odyssey.core.task import Spec
 
-_OUR_DATES = re.compile(r"^(\[Chat on [^\]]*\]|- \(\d{4}-\d\d-\d\d\) )")
+# Our own date at the start of a line, which must not count as a fact's: "[Chat on 2025-03-04]", "- (2025-03-04) ".
+_DATE_HEADING = re.compile(r"^(\[Chat on [^\]]*\]|- \(\d{4}-\d\d-\d\d\) )")
+# The end of a label that may stand before a quotation: "Ana: ", "[Lisbon trip] ", "- ".
+_END_OF_LABEL = re.compile(r"[:\])*-] ")
+_MAX_LABEL_CHARACTERS = 200
 _SPARE_LINES = 2
+"""A fact's values are close together if they are within one line for each, and this many more."""
 
 
 @dataclass
 class Spending:
-    """What a memory took for one episode. What it found in the cache took nothing."""
+    """This counts what a memory spent on one episode. What it found in the cache costs nothing."""
 
     seconds: float = 0.0
     tokens: int = 0
@@ -28,70 +33,110 @@ class Spending:
 
     def add(self, tokens: int, cost: float | None) -> None:
         self.tokens += tokens
-        self.cost = None if self.cost is None or cost is None else self.cost + cost
+        if self.cost is None or cost is None:
+            self.cost = None
+        else:
+            self.cost += cost
 
 
 def measured(spec: Spec, context: str, spending: Spending | None = None) -> Json:
-    """`fact_recall` leaves out a fact that not even the whole history would be seen to hold."""
+    """Return the metrics of a memory that showed the agent `context`."""
+    metrics: Json = {"context_tokens": count_tokens(context)}
+
+    # A fact that we cannot find even in the whole history is left out, since no memory could score for it.
+    whole_history = _FactFinder(transcript(spec.history), spec.history)
+    needed = [fact for fact in spec.facts if not fact.superseded and whole_history.holds(fact)]
+    if needed:
+        shown = _FactFinder(context, spec.history)
+        recalled = [fact for fact in needed if shown.holds(fact)]
+        metrics["fact_recall"] = {"part": len(recalled), "whole": len(needed)}
+
     spending = spending or Spending()
-    shown, whole = _Reading(context, spec.history), _Reading(transcript(spec.history), spec.history)
-    needed = [fact for fact in spec.facts if not fact.superseded and whole.holds(fact)]
-    recall = {"fact_recall": {"part": sum(map(shown.holds, needed)), "whole": len(needed)}} if needed else {}
-    spent = {"memory_seconds": round(spending.seconds, 4), "memory_tokens": spending.tokens}
-    return {"context_tokens": count_tokens(context)} | recall | spent | {"memory_cost": spending.cost}
+    metrics["memory_seconds"] = round(spending.seconds, 4)
+    metrics["memory_tokens"] = spending.tokens
+    metrics["memory_cost"] = spending.cost
+    return metrics
 
 
-def failed(spec: Spec, metrics: Json, ending: Ending) -> Recollection:
-    """An outage says nothing of how well a memory retrieves, so only what it spent is kept. A crash recalls nothing."""
+def failed_recollection(spec: Spec, metrics: Json, ending: Ending) -> Recollection:
+    """Return the recollection of a memory that failed, for which no agent is run."""
+    # A crash counts as recalling nothing. But an outage says nothing of how well the memory retrieves.
     if ending.reason in NOT_THE_AGENTS_DOING:
         metrics = {name: value for name, value in metrics.items() if name not in ("context_tokens", "fact_recall")}
     return Recollection(spec.instruction, metrics=metrics, failure=ending)
 
 
 @dataclass
-class _Reading:
+class _FactFinder:
+    """This decides whether a text holds a fact of the history, quoted or paraphrased."""
+
     text: str
     history: Sequence[Session]
 
     def holds(self, fact: Fact) -> bool:
-        """Whether the text quotes the fact and the turns that it needs, or has their values close together."""
+        """Return whether the text quotes the fact and the turns that it needs, or has their values close together."""
         if fact.meaning and fact.meaning in self.text:
             return True
-        missing = [need for need in fact.needs if need.text not in self.text]
-        if fact.text in self.text:
-            if not missing:
-                return True
-            # A label can say which matter a quotation is about, but cannot stand in for a turn such as the user's yes.
-            if not all(need.values for need in missing):
-                return False
-        elif not fact.values:
+        is_quoted = fact.text in self.text
+        unquoted_needs = [need for need in fact.needs if need.text not in self.text]
+        if is_quoted and not unquoted_needs:
+            return True
+        # A label can say which matter a quotation is about, but cannot stand in for a turn such as the user's yes.
+        if is_quoted and any(not need.values for need in unquoted_needs):
             return False
-        names = dict.fromkeys(value for need in missing for value in need.values)
-        return self._has_together(fact, [*fact.values, *names])
+        if not is_quoted and not fact.values:
+            return False
 
-    def _has_together(self, fact: Fact, wanted: Sequence[str]) -> bool:
-        """In any spelling."""
-        lines = self._lines
-        if fact.session is not None and fact.turn is not None:
-            # Another turn, quoted word for word, is known not to state it, though it may have the same name or number.
-            own = self.history[fact.session].turns[fact.turn].text.splitlines()
-            others = self._said - {line.strip() for line in own}
-            lines = ["" if not others.isdisjoint(_unattributed(line)) else line for line in lines]
-        values = [value_of(value) for value in wanted]
-        found = [[at for at, line in enumerate(lines) if line and mentions(line, value)] for value in values]
-        span = len(values) + _SPARE_LINES
-        starts = {at for places in found for at in places}
-        return any(all(any(0 <= at - start < span for at in places) for places in found) for start in starts)
+        values_of_needs: list[str] = []
+        for need in unquoted_needs:
+            values_of_needs += need.values
+        return self._has_close_together([*fact.values, *dict.fromkeys(values_of_needs)], fact)
+
+    def _has_close_together(self, values: Sequence[str], fact: Fact) -> bool:
+        """Return whether some stretch of a few lines mentions all the values, in any spelling."""
+        lines = self._lines_that_may_state(fact)
+        line_numbers_by_value = [_numbers_of_lines_mentioning(value, lines) for value in values]
+        stretch_length = len(values) + _SPARE_LINES
+        for start in set().union(*line_numbers_by_value):
+            stretch = range(start, start + stretch_length)
+            if all(line_numbers.intersection(stretch) for line_numbers in line_numbers_by_value):
+                return True
+        return False
+
+    def _lines_that_may_state(self, fact: Fact) -> list[str]:
+        """Return the text's lines, with those that quote another turn blanked.
+
+        Such a line is known not to state the fact, though it may have the same name or number.
+        """
+        if fact.session is None or fact.turn is None:
+            return self._lines
+        own_turn = self.history[fact.session].turns[fact.turn]
+        other_lines = self._history_lines - {line.strip() for line in own_turn.text.splitlines()}
+        lines = []
+        for line in self._lines:
+            quotes_another_turn = not other_lines.isdisjoint(_possible_quotations(line))
+            lines.append("" if quotes_another_turn else line)
+        return lines
 
     @cached_property
     def _lines(self) -> list[str]:
-        return [_OUR_DATES.sub("", line).strip() for line in self.text.splitlines() if line.strip()]
+        return [_DATE_HEADING.sub("", line).strip() for line in self.text.splitlines() if line.strip()]
 
     @cached_property
-    def _said(self) -> set[str]:
-        return {line.strip() for each in self.history for turn in each.turns for line in turn.text.splitlines()}
+    def _history_lines(self) -> set[str]:
+        lines: set[str] = set()
+        for session in self.history:
+            for turn in session.turns:
+                lines.update(line.strip() for line in turn.text.splitlines())
+        return lines
 
 
-def _unattributed(line: str) -> list[str]:
-    """The line, and what is left of it without each label that may stand before a quotation."""
-    return [line, *(line[label.end() :] for label in re.finditer(r"[:\])*-] ", line[:200]))]
+def _numbers_of_lines_mentioning(written: str, lines: list[str]) -> set[int]:
+    value = value_of(written)
+    return {number for number, line in enumerate(lines) if line and mentions(line, value)}
+
+
+def _possible_quotations(line: str) -> list[str]:
+    """Return the line, and what follows each label in it."""
+    labels = _END_OF_LABEL.finditer(line[:_MAX_LABEL_CHARACTERS])
+    return [line] + [line[label.end() :] for label in labels]

@@ -1,4 +1,4 @@
-"""A served model, as a store uses it."""
+"""This module gives a memory its client for a model on a server, and counts what the calls cost."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,40 +15,42 @@ if TYPE_CHECKING:
     from pytest_odyssey.agents.wire.client import Client
 
 _TRIES = 9
-_REPLY_SECONDS = 120.0
+_REQUEST_SECONDS = 120.0
 
 
-class Provider:
-    def __init__(self, flag: str, name: str, price: Price | None) -> None:
-        """`name` is `openai:MODEL` or `anthropic:MODEL`, as it was given to the option `flag`."""
+class ServedModel:
+    """This is the model of an option such as `--odyssey-summarizer openai:MODEL`. Its errors name the option."""
+
+    def __init__(self, flag: str, value: str, price: Price | None) -> None:
         from pytest_odyssey.agents.wire.client import prepare
         from pytest_odyssey.agents.wire.settings import ModelSettings, model_arguments
 
-        self._named, self._price = f"{flag} {name}", price
-        self._adding = Lock()
-        self._settings = ModelSettings.model_validate(model_arguments(name) | {"request_timeout": _REPLY_SECONDS})
-        self.model = self._settings.model
-        if not self.model:
-            raise OdysseyError(f"{self._named}: wanted a model's name after the colon")
+        self._option = f"{flag} {value}"
+        self._price = price
+        self._spending_lock = Lock()  # summaries are written on several threads
+        self._settings = ModelSettings.model_validate(model_arguments(value) | {"request_timeout": _REQUEST_SECONDS})
+        self.name = self._settings.model
+        if not self.name:
+            raise OdysseyError(f"{self._option}: wanted a model's name after the colon")
         try:
             prepare(self._settings)
-        except OdysseyError as mistake:
-            raise OdysseyError(f"{self._named}: {mistake}") from None
-        self.server = self._settings.url
+        except OdysseyError as error:
+            raise OdysseyError(f"{self._option}: {error}") from None
+        self.url = self._settings.url
 
     @contextmanager
     def client(self, spending: Spending) -> "Iterator[Client]":
-        """A client that charges its calls to `spending`. What it raises names the option."""
+        """Yield a client that charges its calls to `spending`."""
         from pytest_odyssey.agents.wire.client import Client, Overflow
 
         def charge(call: ModelCall) -> None:
             usage = priced(call, self._price)
-            with self._adding:
+            with self._spending_lock:
                 spending.add(usage.tokens, usage.cost)
 
         try:
             yield Client(self._settings, charge, tries=_TRIES)
-        except OdysseyError as mistake:
-            raise OdysseyError(f"{self._named}: {mistake}") from None
+        except OdysseyError as error:
+            raise OdysseyError(f"{self._option}: {error}") from None
         except (InfrastructureError, Overflow) as error:
-            raise InfrastructureError(f"{self._named}: {error}") from None
+            raise InfrastructureError(f"{self._option}: {error}") from None

@@ -1,4 +1,4 @@
-"""An episode in the test's own process, for the many cases that need no pytest run around them."""
+"""These functions play an episode in the test's own process, for the many cases that need no pytest run."""
 
 from contextlib import closing
 from dataclasses import replace
@@ -13,7 +13,10 @@ from tests import safe
 
 
 def play(agent, spec=None, *, name="short", trial=1, **changes):
-    """The finished attempt, with its `result` and all its `logs`. `agent` is a function of the episode, or a player."""
+    """Play the safe, or another task, and return the attempt with its `result`, `steps`, `logs` and `verdict`.
+
+    `agent` is a function of the episode, or a driver. `changes` replace fields of the task's spec.
+    """
     spec = replace(spec or safe.spec(), **changes)
     with closing(spec.boot()) as environment:
         task = Task("safe", name, 0, {}, lambda: spec)
@@ -24,11 +27,19 @@ def play(agent, spec=None, *, name="short", trial=1, **changes):
             attempt.end(run_agent(agent, Episode(attempt.briefing, attempt.server)))
         attempt.result = attempt.grade()
     attempt.steps = attempt.server.steps
-    attempt.logs = "\n".join([*(text for step in attempt.steps for text in step.logs), *attempt.server.logs])
+    logs = []
+    for step in attempt.steps:
+        logs += step.logs
+    logs += attempt.server.logs
+    attempt.logs = "\n".join(logs)
     attempt.verdict = attempt.result.outcome, attempt.result.reason
     return attempt
 
 
-def safe_with(*tools):
-    """A way to boot the safe with further tools."""
-    return lambda: type("Safe", (safe.Safe,), {"tools": (*safe.Safe.tools, *tools)})("4711")
+def safe_with(*extra_tools):
+    """Return a function that boots the safe with further tools."""
+
+    class ExtendedSafe(safe.Safe):
+        tools = (*safe.Safe.tools, *extra_tools)
+
+    return lambda: ExtendedSafe("4711")

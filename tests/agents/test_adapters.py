@@ -1,4 +1,4 @@
-"""The real frameworks, against a scripted server."""
+"""These tests run each real agent framework through its adapter, against a scripted server."""
 
 import json
 import random
@@ -11,7 +11,8 @@ from pytest_odyssey.core.models.transcript import unpack
 from tests.agents.playing import play
 from tests.scripted import DROP, Fault, Raw, Reply, by_turn, call
 
-DIAL, ANSWER = call("dial", code="4711"), "An emerald."
+DIAL = call("dial", code="4711")
+ANSWER = "An emerald."
 
 
 async def agents_sdk(episode, vision=False, chat=True):
@@ -20,8 +21,10 @@ async def agents_sdk(episode, vision=False, chat=True):
 
     tools, options = for_openai_agents(episode, vision=vision)
     async with AsyncOpenAI(max_retries=0) as client:
-        model = (OpenAIChatCompletionsModel if chat else OpenAIResponsesModel)("m", client)
-        return (await Runner.run(Agent("it", tools=tools, model=model), prompt(episode), **options)).final_output
+        model_class = OpenAIChatCompletionsModel if chat else OpenAIResponsesModel
+        agent = Agent("it", tools=tools, model=model_class("m", client))
+        result = await Runner.run(agent, prompt(episode), **options)
+        return result.final_output
 
 
 async def agents_sdk_on_responses(episode, vision=False):
@@ -58,13 +61,13 @@ def langchain_agent(episode, vision=False, middleware=()):
 
 
 def langchain(episode, **keywords):
-    graph, *given = langchain_agent(episode, **keywords)
-    return graph.invoke(*given)["messages"][-1].text
+    graph, state, config = langchain_agent(episode, **keywords)
+    return graph.invoke(state, config)["messages"][-1].text
 
 
 async def langchain_async(episode, **keywords):
-    graph, *given = langchain_agent(episode, **keywords)
-    return (await graph.ainvoke(*given))["messages"][-1].text
+    graph, state, config = langchain_agent(episode, **keywords)
+    return (await graph.ainvoke(state, config))["messages"][-1].text
 
 
 pytestmark = pytest.mark.usefixtures("model")
@@ -114,6 +117,7 @@ def test_an_invented_tool_and_wrong_arguments_do_not_end_the_run(model, agent):
     model.script([call("dail"), call("dial", number=1), call("dial", "{oops"), DIAL], ANSWER)
     played = play(agent)
     assert played.verdict == ("passed", None)
+    # Only the Agents SDK hands an invented tool and broken JSON on to the episode, where each costs a step.
     assert played.result.steps == (4 if "sdk" in agent.__name__ else 2)
 
 

@@ -1,4 +1,4 @@
-"""Each SDK's real exception, raised by a scripted server, and whose fault the ending is."""
+"""A scripted server makes each real SDK raise, and these tests check whose fault the ending is said to be."""
 
 import asyncio
 import json
@@ -13,7 +13,9 @@ from pytest_odyssey.core.models.faults import Fault as Kind
 from tests.agents.playing import play
 from tests.scripted import DROP, KEY, Fault, Raw, events
 
-AGENT, PROVIDER, STOP = "the agent's", "the provider's", "stops the run"
+AGENT = "the agent's"
+PROVIDER = "the provider's"
+STOP = "stops the run"
 HELLO = [{"role": "user", "content": "Hello"}]
 BODY = {"model": "m", "messages": HELLO}
 HEADERS = {"Authorization": f"Bearer {KEY}"}
@@ -65,23 +67,32 @@ def with_boto3(url, seconds):
     client.converse(modelId="m", messages=[{"role": "user", "content": [{"text": "Hello"}]}])
 
 
-def whose(agent):
+def blame_for(agent):
+    """Play an agent that raises, and return AGENT, PROVIDER or STOP."""
     ending = play(agent).ending
-    return STOP if ending.stops_run else {"provider": PROVIDER, "exception": AGENT}[ending.reason]
+    if ending.stops_run:
+        return STOP
+    return {"provider": PROVIDER, "exception": AGENT}[ending.reason]
 
 
-def whose_with(model, sdk, answer, seconds=30, **keywords):
+def blame_for_answer(model, sdk, answer, seconds=30, **keywords):
+    """Have the server give this answer to the SDK, and return whose fault that is."""
     model.key = None
     model.answer = answer if callable(answer) else lambda path, request: answer
-    return whose(lambda episode: sdk(model.url, seconds, **keywords))
+    return blame_for(lambda episode: sdk(model.url, seconds, **keywords))
 
 
 @pytest.mark.parametrize("sdk", [with_openai, with_anthropic, with_requests, with_httpx, with_urllib, with_boto3])
 def test_what_the_status_or_the_network_alone_decides(model, sdk):
     wanted = {408: PROVIDER, 429: PROVIDER, 500: PROVIDER, 529: PROVIDER, 401: STOP, 402: STOP, 400: AGENT}
-    assert {status: whose_with(model, sdk, Fault(status)) for status in wanted} == wanted
-    assert whose_with(model, sdk, DROP) == PROVIDER
-    assert whose_with(model, sdk, lambda *_: time.sleep(1) or DROP, seconds=0.05) == PROVIDER
+    assert {status: blame_for_answer(model, sdk, Fault(status)) for status in wanted} == wanted
+    assert blame_for_answer(model, sdk, DROP) == PROVIDER
+
+    def answer_late(*_):
+        time.sleep(1)
+        return DROP
+
+    assert blame_for_answer(model, sdk, answer_late, seconds=0.05) == PROVIDER
 
 
 @pytest.mark.parametrize("sdk", [with_openai, with_anthropic, with_requests, with_httpx, with_urllib])
@@ -108,7 +119,7 @@ def test_what_the_servers_words_decide(model, sdk):
         (Fault(400, "This model's maximum context length is 8192 tokens."), AGENT),
         (Fault(400, "messages.1: `tool_use` ids were found without `tool_result` blocks"), AGENT),
     ]
-    assert [(answer, whose_with(model, sdk, answer)) for answer, _ in cases] == cases
+    assert [(answer, blame_for_answer(model, sdk, answer)) for answer, _ in cases] == cases
 
 
 @pytest.mark.parametrize(
@@ -124,21 +135,21 @@ def test_what_the_servers_words_decide(model, sdk):
 )
 def test_bedrocks_own_errors(model, status, kind, message, wanted):
     answer = Raw(json.dumps({"message": message}), status, headers={"x-amzn-ErrorType": kind})
-    assert whose_with(model, with_boto3, answer) == wanted
+    assert blame_for_answer(model, with_boto3, answer) == wanted
 
 
 @pytest.mark.parametrize("sdk", [with_openai, with_anthropic])
 @pytest.mark.parametrize(("kind", "wanted"), [("api_error", PROVIDER), ("invalid_request_error", AGENT)])
 def test_an_error_in_a_stream(model, sdk, kind, wanted):
     stream = events({"type": "error", "error": {"type": kind, "message": "It cannot go on."}})
-    assert whose_with(model, sdk, stream, stream=True) == wanted
+    assert blame_for_answer(model, sdk, stream, stream=True) == wanted
 
 
 @pytest.mark.parametrize("sdk", [with_openai, with_anthropic])
 def test_a_missing_key_stops_the_run(model, monkeypatch, sdk):
     monkeypatch.delenv("OPENAI_API_KEY")
     monkeypatch.delenv("ANTHROPIC_API_KEY")
-    assert whose_with(model, sdk, Fault(401)) == STOP
+    assert blame_for_answer(model, sdk, Fault(401)) == STOP
 
 
 @pytest.mark.parametrize(("status", "wanted"), [(503, PROVIDER), (402, STOP), (400, AGENT)])
@@ -151,7 +162,7 @@ def test_the_cause_is_found_through_wrappers_and_groups(model, status, wanted):
             raise RuntimeError("the graph failed") from errors
 
     model.script(Fault(status))
-    assert whose(agent) == wanted
+    assert blame_for(agent) == wanted
 
 
 def test_the_agents_own_timeout_and_a_page_that_it_fetches_are_no_providers_fault(model):
@@ -160,10 +171,13 @@ def test_the_agents_own_timeout_and_a_page_that_it_fetches_are_no_providers_faul
     async def impatient(episode):
         await asyncio.wait_for(asyncio.sleep(9), 0.01)
 
-    assert whose(impatient) == AGENT
+    assert blame_for(impatient) == AGENT
     for status in (403, 404):
         page = Raw("No such page", status, "text/plain")
-        assert whose_with(model, lambda url, _: requests.post(f"{url}/page", json={}).raise_for_status(), page) == AGENT
+        assert (
+            blame_for_answer(model, lambda url, _: requests.post(f"{url}/page", json={}).raise_for_status(), page)
+            == AGENT
+        )
 
 
 @pytest.mark.parametrize(
@@ -176,7 +190,7 @@ def test_litellms_catch_all_is_judged_by_what_it_says(message, wanted):
     def agent(episode):
         raise kind(f"litellm.APIConnectionError: {message}")
 
-    assert whose(agent) == wanted
+    assert blame_for(agent) == wanted
 
 
 @pytest.mark.parametrize(

@@ -1,3 +1,5 @@
+"""These tests run a real program as `--agent exec:COMMAND`, which calls its tools over MCP."""
+
 import json
 import re
 import shlex
@@ -44,7 +46,7 @@ if way == "survey":
     seen |= {
         "config": json.loads(Path(config).read_text()),
         "variables": [os.environ[name] for name in ("ODYSSEY_MCP_URL", "ODYSSEY_MCP_CONFIG", "COLOUR")],
-        "strangers": [post(each, "tools/list") for each in (earlier["url"], url.split("/sk-")[0] + "/mcp")],
+        "strangers": [post(address, "tools/list") for address in (earlier["url"], url.split("/sk-")[0] + "/mcp")],
         "tools": post(url, "tools/list")["tools"],
         "results": [call("look"), call("dial", code=[]), call("dial", code="4711"), call("leave"), call("look")],
     }
@@ -62,59 +64,59 @@ print("An emerald, says", url)
 
 @pytest.fixture(scope="module")
 def command(tmp_path_factory):
-    """Plays episodes with the one host, as a run does."""
+    """Give a function that plays an episode and returns it with the program's notes. All share one process."""
     folder = tmp_path_factory.mktemp("my project")
     (folder / "program.py").write_text(PROGRAM)
     (folder / "notes.json").touch()
     line = f"exec:{shlex.quote(sys.executable)} -S program.py {{mcp_url}} {{mcp_config}} notes.json"
     with pytest.MonkeyPatch.context() as patch:
         patch.chdir(folder)
-        player = find_agent(line, Options(agent=line, agent_arg=(("COLOUR", "red"),)))
+        driver = find_agent(line, Options(agent=line, agent_arg=(("COLOUR", "red"),)))
 
     def run(way, spec=None):
-        played = play(player, spec, instruction=f"Öffne. WAY {way}")
+        played = play(driver, spec, instruction=f"Öffne. WAY {way}")
         return played, json.loads((folder / "notes.json").read_text())
 
-    with closing(player):
+    with closing(driver):
         yield run
 
 
 def gone(pid):
-    """`pid` is the id that the program saw, which under confinement is not ours for it."""
-    found = []
+    """Return whether a `sleep` ends soon. `pid` is its id as the program saw it, which is not ours if confined."""
+    sleepers = []
     for process in psutil.process_iter(["cmdline"]):
         with suppress(OSError):
             own_id = re.search(r"NSpid:.*\b(\d+)", Path(f"/proc/{process.pid}/status").read_text())[1]
             if int(own_id) == pid and "sleep" in " ".join(process.info["cmdline"] or ()):
-                found.append(process)
-    return not psutil.wait_procs(found, 30)[1]
+                sleepers.append(process)
+    return not psutil.wait_procs(sleepers, 30)[1]
 
 
 def test_a_program_gets_the_task_and_the_tools_and_its_output_is_the_answer(command):
     command("0")
-    played, seen = command("survey", safe.spec(turns=4000))
+    played, notes = command("survey", safe.spec(turns=4000))
     assert played.verdict == ("passed", None)
-    assert played.ending.answer == f"An emerald, says {seen['url'].split('/sk-')[0]}/[hidden]/mcp"
-    assert all(text in seen["given"] for text in (played.briefing.context, "Öffne.", "You stand before a safe."))
-    assert seen["config"] == {"mcpServers": {"odyssey": {"type": "http", "url": seen["url"]}}}
-    assert seen["url"].startswith("http://127.0.0.1:")
-    assert (seen["variables"][0], seen["variables"][2], seen["files"]) == (seen["url"], "red", [])
-    assert seen["strangers"] == [404, 404]
-    assert {each["name"]: each["inputSchema"]["required"] for each in seen["tools"]} == {
+    assert played.ending.answer == f"An emerald, says {notes['url'].split('/sk-')[0]}/[hidden]/mcp"
+    assert all(text in notes["given"] for text in (played.briefing.context, "Öffne.", "You stand before a safe."))
+    assert notes["config"] == {"mcpServers": {"odyssey": {"type": "http", "url": notes["url"]}}}
+    assert notes["url"].startswith("http://127.0.0.1:")
+    assert (notes["variables"][0], notes["variables"][2], notes["files"]) == (notes["url"], "red", [])
+    assert notes["strangers"] == [404, 404]
+    assert {tool["name"]: tool["inputSchema"]["required"] for tool in notes["tools"]} == {
         "dial": ["code"],
         "look": [],
         "echo": [],
         "leave": [],
     }
-    picture, wrong, _, last, late = seen["results"]
+    picture, wrong, _, last, late = notes["results"]
     assert [part["type"] for part in picture["content"]] == ["text", "image"]
     assert "structuredContent" not in picture
-    assert [each["isError"] for each in (picture, wrong, last, late)] == [False, True, False, True]
-    assert all("episode is over" in each["content"][0]["text"] for each in (last, late))
+    assert [result["isError"] for result in (picture, wrong, last, late)] == [False, True, False, True]
+    assert all("episode is over" in result["content"][0]["text"] for result in (last, late))
     assert played.result.steps == 4
     assert played.result.usage == Usage(7, 3, 0.5)
-    assert gone(seen["child"])
-    assert not Path(seen["folder"]).exists()
+    assert gone(notes["child"])
+    assert not Path(notes["folder"]).exists()
 
 
 @pytest.mark.parametrize(("status", "verdict"), [("75", ("error", "provider")), ("3", ("failed", "exception"))])
@@ -133,8 +135,8 @@ def test_a_usage_file_of_the_wrong_form_stops_the_run(command):
 def test_a_timeout_ends_the_program_keeps_its_usage_and_leaves_no_files(tmp_path, monkeypatch):
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
     line = """exec:sh -c 'echo "{\\"cost\\": 2}" > $ODYSSEY_USAGE_FILE; echo pid $$ >&2; exec sleep 600'"""
-    with closing(find_agent(line, Options(agent=line, agent_timeout=4))) as player:
-        played = play(player)
+    with closing(find_agent(line, Options(agent=line, agent_timeout=4))) as driver:
+        played = play(driver)
     assert (played.verdict, played.result.usage.cost) == (("failed", "timeout"), 2)
     assert gone(int(played.output.partition("pid ")[2].split()[0]))
     assert list(tmp_path.iterdir()) == []

@@ -1,4 +1,4 @@
-"""The reference agent against a real server. Its model is tiny, so this shows the protocol and no skill."""
+"""These tests run the reference agent against a real server. Its model is tiny, so they show plumbing and no skill."""
 
 import os
 import socket
@@ -16,7 +16,7 @@ from tests.agents.playing import play
 FOLDER = Path(os.environ.get("ODYSSEY_TEST_LLAMA") or Path.home() / ".cache/pytest-odyssey/llama")
 KEY = "llama-key-31c7e0"
 CONTEXT = 1024
-"""Tokens. No neo task fits, so the server's own overflow is met, and little has to be computed."""
+"""The context, in tokens. No neo task fits, so the server's own overflow is met, and little has to be computed."""
 
 
 @pytest.fixture(scope="module")
@@ -42,12 +42,12 @@ def llama(require, tmp_path_factory):
 
 @pytest.mark.parametrize("agent", ["openai:smollm2", "openai:smollm2 --agent-arg=api=responses", "anthropic:smollm2"])
 def test_a_neo_task_is_run_to_its_verdict_on_each_api(llama, project, monkeypatch, agent):
-    for maker in ("OPENAI", "ANTHROPIC"):
-        monkeypatch.setenv(f"{maker}_BASE_URL", llama)
-        monkeypatch.setenv(f"{maker}_API_KEY", KEY)
+    for prefix in ("OPENAI", "ANTHROPIC"):
+        monkeypatch.setenv(f"{prefix}_BASE_URL", llama)
+        monkeypatch.setenv(f"{prefix}_API_KEY", KEY)
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     project.add_suite("neo")
-    arguments = [f"--agent-arg={each}" for each in ("temperature=0", "max_tokens=8", "retries=0")]
+    arguments = [f"--agent-arg={setting}" for setting in ("temperature=0", "max_tokens=8", "retries=0")]
     project.run(*agent.split(), "task_suites/neo", "-k", "travel-refund-2", "--odyssey-max-steps=1", *arguments)
     [result] = project.results()
     assert (result["outcome"], result["reason"]) == ("failed", "checks")
@@ -63,7 +63,12 @@ def test_the_servers_own_refusals_stop_the_run(llama, monkeypatch, arguments, me
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     given = {"model": "smollm2", "base_url": llama, "api_key": KEY} | arguments
     agent = load_agent("pytest_odyssey.agents.reference:ReferenceAgent", given)
-    ending = play(lambda episode: episode.call("look") and agent(episode)).ending
+
+    def with_an_image(episode):
+        episode.call("look")
+        return agent(episode)
+
+    ending = play(with_an_image).ending
     assert ending.stops_run
     assert message in ending.detail
 

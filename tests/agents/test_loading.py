@@ -1,3 +1,5 @@
+"""These tests load each form of agent, and check the message for each mistake in naming one."""
+
 import sys
 
 import pytest
@@ -21,7 +23,7 @@ class Plain:
 class Async:
     async def run(self, episode):
         writes = [dict(file_path="data/q3.xlsx", row_idx=4, column_idx=2, text=str(n)) for n in range(336, 346)]
-        await asyncio.gather(*(episode.acall("excel_set_cell", **each) for each in writes))
+        await asyncio.gather(*(episode.acall("excel_set_cell", **write) for write in writes))
 
 def function(episode):
     {ADD_TOTAL}

@@ -1,3 +1,5 @@
+"""An agent runs in a process of its own. These tests check that nothing it does there harms the run or outlasts it."""
+
 import signal
 import subprocess
 import sys
@@ -76,6 +78,7 @@ REASONS = {
 
 
 def survivors(project, patience=20):
+    """Return the agent's processes that are still there after that many seconds."""
     assert (project.path / "pids").read_text()
     deadline = time.monotonic() + patience
     while (alive := agents_processes(project.path)) and time.monotonic() < deadline:
@@ -84,12 +87,19 @@ def survivors(project, patience=20):
 
 
 def agents_processes(folder):
-    """By where they run, since a confined process has another id for itself than we have for it."""
-    return [
-        process.pid
-        for process in psutil.process_iter(["cwd", "cmdline"])
-        if process.info["cwd"] == str(folder) and "pytest_odyssey.agents" in " ".join(process.info["cmdline"] or ())
-    ]
+    """Find them by where they run, since a confined process has another id for itself than we have for it."""
+    pids = []
+    for process in psutil.process_iter(["cwd", "cmdline"]):
+        command_line = " ".join(process.info["cmdline"] or ())
+        if process.info["cwd"] == str(folder) and "pytest_odyssey.agents" in command_line:
+            pids.append(process.pid)
+    return pids
+
+
+def parameter_of(result):
+    """Return "hang" for the task `test_it[hang]`."""
+    _, _, parameter = result["task"].partition("[")
+    return parameter.removesuffix("]")
 
 
 def is_running(pid):
@@ -110,7 +120,7 @@ def test_however_an_agent_ends_it_fails_only_its_own_task_and_leaves_no_process(
     run = project.run("wayward:run", "--agent-timeout", "4", "-n", workers)
     run.assert_outcomes(passed=2, failed=8)
     results = project.results()
-    assert {result["task"].partition("[")[2][:-1]: result["reason"] for result in results} == REASONS
+    assert {parameter_of(result): result["reason"] for result in results} == REASONS
     assert all(project.trace(result)[0]["tool"] == "files_list" for result in results)
     assert all(result["usage"]["input_tokens"] == 7 for result in results)
     assert survivors(project, patience=0) == []

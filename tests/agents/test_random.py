@@ -1,3 +1,5 @@
+"""The random agent's arguments must fit any tool's schema, and its calls must be the same on every run."""
+
 import datetime
 from typing import Annotated, Literal
 
@@ -5,7 +7,7 @@ import jsonschema
 from pydantic import BaseModel, Field
 
 from pytest_odyssey.agents.random_calls import random_calls
-from pytest_odyssey.agents.random_values import Values
+from pytest_odyssey.agents.random_values import RandomValues
 from pytest_odyssey.core.draw import Draw
 from pytest_odyssey.core.tool import tool
 from pytest_odyssey.office.apps import TOOLS
@@ -35,17 +37,27 @@ def awkward(
     return "valid"
 
 
+def arguments_for(some_tool, seed):
+    return RandomValues(Draw(seed), ["data/a.xlsx", "0", "9999", "x" * 80]).fitting(some_tool.parameters)
+
+
 def calls(**which):
     return [step.call for step in play(random_calls, **which).steps]
 
 
 def test_values_fit_any_tools_schema():
-    for each in (*TOOLS, awkward):
-        validator = jsonschema.Draft202012Validator(each.parameters)
-        for seed in range(200 if each is awkward else 20):
-            arguments = Values(Draw(seed), ["data/a.xlsx", "0", "9999", "x" * 80]).fitting(each.parameters)
-            validator.validate(arguments)
-            assert each is not awkward or awkward(None, arguments).text == "valid"
+    for office_tool in TOOLS:
+        validator = jsonschema.Draft202012Validator(office_tool.parameters)
+        for seed in range(20):
+            validator.validate(arguments_for(office_tool, seed))
+
+
+def test_values_meet_every_kind_of_constraint():
+    validator = jsonschema.Draft202012Validator(awkward.parameters)
+    for seed in range(200):
+        arguments = arguments_for(awkward, seed)
+        validator.validate(arguments)
+        assert awkward(None, arguments).text == "valid"
 
 
 def test_the_stream_is_fixed_by_the_task_and_the_trial():
@@ -62,7 +74,10 @@ def test_it_runs_as_an_agent_and_calls_alike_under_any_hash_seed(project, monkey
     for seed in "12":
         monkeypatch.setenv("PYTHONHASHSEED", seed)
         project.run("random", "--odyssey-trials=3").assert_outcomes(passed=3)
-        traces.append([(step["tool"], step["arguments"]) for each in project.results() for step in project.trace(each)])
-        assert {each["detail"] for each in project.results()} == {""}
+        made = []
+        for result in project.results():
+            assert result["detail"] == ""
+            made += [(step["tool"], step["arguments"]) for step in project.trace(result)]
+        traces.append(made)
     assert traces[0] == traces[1]
     assert len(traces[0]) > 10

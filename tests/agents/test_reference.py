@@ -1,4 +1,4 @@
-"""The reference agent, through the real client, against a scripted server."""
+"""These tests run the reference agent, through the real client, against a scripted server."""
 
 import base64
 import json
@@ -21,8 +21,11 @@ from tests.agents.playing import play, safe_with
 from tests.project import TOTAL_ROW
 from tests.scripted import DROP, KEY, Fault, Raw, Reply, by_turn, call
 
-DIAL, ANSWER = call("dial", code="4711"), "An emerald."
-PASSED, FAILED, ERROR = ("passed", None), ("failed", "checks"), ("error", "provider")
+DIAL = call("dial", code="4711")
+ANSWER = "An emerald."
+PASSED = ("passed", None)
+FAILED = ("failed", "checks")
+ERROR = ("error", "provider")
 TOO_LONG = Fault(400, "This model's maximum context length is 8192 tokens.", "context_length_exceeded")
 TOTAL = call("excel_set_cell", file_path="data/q3.xlsx", row_idx=4, column_idx=2, text="=SUM(B2:B3)")
 
@@ -36,12 +39,14 @@ def texts(request):
     return [message["content"] or "" for message in request["messages"]]
 
 
-def fitting(characters, *replies):
-    """A server with a small context, which also refuses a result that answers no call, as the real ones do."""
+def with_context_of(characters, *replies):
+    """Script a server with a small context. Like the real ones, it refuses a result that answers no call."""
     waiting = list(replies)
 
     def reply(request):
-        asked = [each["id"] for message in request["messages"] for each in message.get("tool_calls", ())]
+        asked = []
+        for message in request["messages"]:
+            asked += [tool_call["id"] for tool_call in message.get("tool_calls", ())]
         assert asked == [message["tool_call_id"] for message in request["messages"] if message["role"] == "tool"]
         return TOO_LONG if len(json.dumps(request)) > characters else waiting.pop(0)
 
@@ -58,9 +63,9 @@ def test_several_calls_in_one_reply_are_made_in_order_and_each_is_answered(model
         ("dial", True),
     ]
     assert (played.result.usage.input_tokens, played.result.usage.output_tokens) == (200, 20)
-    _, task, said, *results = model.requests[1]["messages"]
+    _, task, assistant, *results = model.requests[1]["messages"]
     assert all(text in task["content"] for text in ("code of the safe to 4711", "Open the safe", "You stand before"))
-    assert [each["tool_call_id"] for each in results] == [each["id"] for each in said["tool_calls"]]
+    assert [result["tool_call_id"] for result in results] == [made["id"] for made in assistant["tool_calls"]]
     assert results[2]["content"] == "It opens. Inside is an emerald.\n[step 3 of 12]"
     assert played.steps[0].logs == ("Let me try.",)
 
@@ -68,7 +73,9 @@ def test_several_calls_in_one_reply_are_made_in_order_and_each_is_answered(model
 def test_only_the_parameters_that_were_set_are_sent(model):
     play(agent())
     play(agent(temperature=0, reasoning_effort="low", max_tokens=50, extra='{"top_p": 0.5}'))
-    plain, tuned = ({k: v for k, v in each.items() if k not in ("messages", "tools")} for each in model.requests)
+    plain, tuned = model.requests
+    for request in (plain, tuned):
+        del request["messages"], request["tools"]
     assert plain == {"model": "m"}
     assert tuned == plain | {"temperature": 0, "reasoning_effort": "low", "max_tokens": 50, "top_p": 0.5}
 
@@ -78,9 +85,9 @@ def test_what_a_provider_wants_back_goes_back_and_its_cost_is_counted(model):
     message = {"content": "<think>hm</think>", "reasoning_content": "hm", "tool_calls": [signed]}
     model.script(Raw(json.dumps({"choices": [{"message": message}]})), Reply(ANSWER, usage={"cost": 0.25}))
     played = play(agent())
-    said = model.requests[1]["messages"][2]
-    assert (said["content"], said["reasoning_content"]) == (None, "hm")
-    assert said["tool_calls"] == [
+    assistant = model.requests[1]["messages"][2]
+    assert (assistant["content"], assistant["reasoning_content"]) == (None, "hm")
+    assert assistant["tool_calls"] == [
         {"type": "function", "id": "c00001000", "function": DIAL, "extra_content": signed["extra_content"]}
     ]
     assert (played.verdict, played.result.usage.cost) == (PASSED, 0.25)
@@ -97,7 +104,11 @@ def test_text_mode_sends_no_tools_and_reads_actions_from_prose(model):
         '- echo {"text"?: string, "count"?: integer, "rows"?: [[integer | string, ...], ...]'
         in texts(model.requests[0])[0]
     )
-    assert [each["role"] for each in model.requests[2]["messages"]] == ["system", *["user", "assistant"] * 2, "user"]
+    assert [message["role"] for message in model.requests[2]["messages"]] == [
+        "system",
+        *["user", "assistant"] * 2,
+        "user",
+    ]
 
 
 def test_an_action_is_read_back_whatever_it_holds_and_whatever_surrounds_it():
@@ -182,7 +193,12 @@ def test_an_outage_ends_as_an_error_before_the_timeout_can_blame_the_agent(model
     model.script(*[Fault(429, headers={"Retry-After": "20"}), call("look")] * 12)
     assert play(agent(odyssey_timeout=60)).verdict == ERROR
     assert sum(pauses) < 60
-    model.script(lambda _: time.sleep(3) or DROP)
+
+    def answer_late(_request):
+        time.sleep(3)
+        return DROP
+
+    model.script(answer_late)
     played = play(agent(odyssey_timeout=0.3))
     assert played.verdict == ERROR
     assert "timed out" in played.result.detail
@@ -210,7 +226,8 @@ def test_an_unusable_reply_is_asked_for_again_and_then_costs_a_step(model, unusa
     played = play(agent(retries=0))
     assert (played.verdict, played.steps[-2].observation.ok) == (PASSED, False)
     for message in model.requests[-1]["messages"]:
-        assert all(isinstance(json.loads(c["function"]["arguments"]), dict) for c in message.get("tool_calls", ()))
+        for tool_call in message.get("tool_calls", ()):
+            assert isinstance(json.loads(tool_call["function"]["arguments"]), dict)
 
     model.script(unusable)
     model.requests.clear()
@@ -236,7 +253,7 @@ def test_no_model_call_follows_the_last_step(model):
 
 def test_after_an_overflow_old_observations_go_first(model):
     reads = [call("echo", text=f"page {number} ", count=1000) for number in range(6)]
-    model.script(fitting(25_000, *reads, DIAL, ANSWER))
+    model.script(with_context_of(25_000, *reads, DIAL, ANSWER))
     played = play(agent())
     assert played.verdict == PASSED
     _, task, *turns = texts(model.requests[-2])
@@ -263,11 +280,13 @@ def test_a_huge_page_is_cut_between_lines_and_the_record_of_steps_stays(model):
 
 
 def test_a_history_too_long_loses_its_start_and_a_context_too_small_for_anything_is_the_agents_failure(model):
-    model.script(fitting(20_000, DIAL, ANSWER))
+    model.script(with_context_of(20_000, DIAL, ANSWER))
     played = play(agent(), safe.spec(turns=400))
     assert played.verdict == PASSED
     task = texts(model.requests[-1])[1]
-    assert ("On day 0" in task, "On day 4" in task, "Open the safe" in task) == (False, True, True)
+    assert "On day 0" not in task
+    assert "On day 4" in task
+    assert "Open the safe" in task
     assert "oldest part of the history" in played.logs
     model.script(TOO_LONG)
     model.requests.clear()
@@ -279,11 +298,13 @@ def test_a_history_too_long_loses_its_start_and_a_context_too_small_for_anything
 
 @pytest.mark.parametrize("setting", [{"window": 5}, {"max_prompt_tokens": 1500}])
 def test_hundreds_of_steps_keep_the_prompt_to_the_recent_turns(model, setting):
-    model.script(fitting(9000, *(call("echo", text=f"turn {number}.") for number in range(200)), DIAL, ANSWER))
+    model.script(with_context_of(9000, *(call("echo", text=f"turn {number}.") for number in range(200)), DIAL, ANSWER))
     assert play(agent(**setting), max_steps=300).verdict == PASSED
     last = json.dumps(model.requests[-1])
     assert len(model.requests) == 202
-    assert ("turn 196." in last, "turn 100." in last, "are not shown" in last) == (True, False, True)
+    assert "turn 196." in last
+    assert "turn 100." not in last
+    assert "are not shown" in last
     assert ("turn 195." in last) == ("window" not in setting)
 
 

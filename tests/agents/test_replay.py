@@ -1,3 +1,5 @@
+"""These tests record a run and make its steps again with `--agent replay:RUN`."""
+
 import shutil
 from contextlib import suppress
 from dataclasses import replace
@@ -53,7 +55,7 @@ def test_every_kind_of_step_and_ending_comes_out_as_it_did_and_costs_nothing(rec
         assert [step.observation for step in now.steps] == [step.observation for step in then.steps]
         assert (now.verdict, now.ending.answer, now.logs) == (then.verdict, then.ending.answer, then.logs)
         assert now.result.usage.input_tokens == 0
-    assert [each.verdict[0] for each in attempts] == ["passed", "error"]
+    assert [attempt.verdict[0] for attempt in attempts] == ["passed", "error"]
 
 
 def test_an_episode_that_never_ran_is_an_error_and_one_that_was_not_selected_is_skipped(recorded):

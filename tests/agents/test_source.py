@@ -1,4 +1,4 @@
-"""Which files count as an agent's code."""
+"""These tests check which files of a project count as an agent's code."""
 
 import subprocess
 

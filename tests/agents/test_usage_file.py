@@ -1,3 +1,5 @@
+"""These tests check each form in which an `exec:` program may report its usage."""
+
 import json
 from types import SimpleNamespace
 
@@ -33,7 +35,7 @@ def test_a_providers_own_objects_are_taken_one_after_another_or_as_a_list(tmp_pa
     for text in ("\ufeff" + f"{json.dumps(record, indent=1)}\r\n" * 2, json.dumps([record] * 2)):
         ending, usage = counted(tmp_path, text)
         assert (ending, usage.input_tokens, usage.cached_tokens) == (Ending(), 2000, 1800)
-        assert usage.cost == (cost and pytest.approx(2 * cost))
+        assert usage.cost == (None if cost is None else pytest.approx(2 * cost))
 
 
 @pytest.mark.parametrize(
@@ -41,7 +43,8 @@ def test_a_providers_own_objects_are_taken_one_after_another_or_as_a_list(tmp_pa
 )
 def test_what_cannot_be_read_stops_the_run(tmp_path, text):
     ending, _ = counted(tmp_path, text)
-    assert (ending.stops_run, ending.detail.startswith("ODYSSEY_USAGE_FILE cannot be read")) == (True, True)
+    assert ending.stops_run
+    assert ending.detail.startswith("ODYSSEY_USAGE_FILE cannot be read")
 
 
 def test_half_a_line_from_a_program_that_was_killed_stops_nothing(tmp_path):

@@ -1,4 +1,4 @@
-"""The reference agent in each wire format, through the official SDKs."""
+"""These tests run the reference agent in each wire format, through the official SDKs."""
 
 import json
 
@@ -38,8 +38,8 @@ def test_on_responses_each_reasoning_item_goes_back_before_what_it_led_to(model)
     model.script(Reply("Let me try.", [call("look"), DIAL]), ANSWER)
     assert play(agent(api="responses", reasoning_effort="low", max_tokens=99, vision=True)).verdict == PASSED
     request = model.requests[1]
-    _, _, reasoning, said, look, dial, *results, image = request["input"]
-    assert (reasoning["encrypted_content"][:6], said["type"], dial["name"]) == ("sealed", "message", "dial")
+    _, _, reasoning, assistant, look, dial, *results, image = request["input"]
+    assert (reasoning["encrypted_content"][:6], assistant["type"], dial["name"]) == ("sealed", "message", "dial")
     assert [result["call_id"] for result in results] == [look["call_id"], dial["call_id"]]
     assert image["content"][1]["type"] == "input_image"
     assert (request["store"], request["reasoning"], request["max_output_tokens"]) == (False, {"effort": "low"}, 99)
@@ -49,11 +49,11 @@ def test_on_responses_each_reasoning_item_goes_back_before_what_it_led_to(model)
 def test_on_messages_signed_thinking_goes_back_and_the_results_share_one_message(model):
     model.script(Reply("Let me try.", [call("look"), DIAL]), ANSWER)
     assert play(agent(api="messages", vision=True)).verdict == PASSED
-    _, said, results = (message["content"] for message in model.requests[1]["messages"])
-    assert [block["type"] for block in said] == ["thinking", "text", "tool_use", "tool_use"]
-    assert said[0]["signature"].startswith("signed")
+    _, assistant, results = (message["content"] for message in model.requests[1]["messages"])
+    assert [block["type"] for block in assistant] == ["thinking", "text", "tool_use", "tool_use"]
+    assert assistant[0]["signature"].startswith("signed")
     assert [block["type"] for block in results] == ["tool_result", "tool_result", "text", "image"]
-    assert [block["tool_use_id"] for block in results[:2]] == [block["id"] for block in said[2:]]
+    assert [block["tool_use_id"] for block in results[:2]] == [block["id"] for block in assistant[2:]]
     assert ["cache_control" in block for block in results] == [False, True, False, False]
 
 

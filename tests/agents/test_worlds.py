@@ -1,4 +1,4 @@
-"""The built-in agents and the adapters in each shipped world."""
+"""These tests run the built-in agents and the adapters in each shipped environment."""
 
 import json
 from functools import cache
@@ -35,6 +35,7 @@ def spec_of(world, **options):
 
 @cache
 def solved(world):
+    """Return the oracle's attempt at the first task of the environment."""
     spec = spec_of(world)
     return play(spec.privileged["oracle"], spec)
 
@@ -63,7 +64,9 @@ def test_the_reference_agent_passes_when_the_server_plays_the_oracles_calls(mode
         ("office", 0, 1024),
         ("browser", None, None),
         ("energy", 0.6, 20480),
-        *((w, 0.6, 16384) for w in ARENA[:2] + ARENA[3:]),
+        ("lights", 0.6, 16384),
+        ("trade", 0.6, 16384),
+        ("repo", 0.6, 16384),
     ],
 )
 def test_the_papers_settings_are_each_worlds_own_and_its_example_is_a_real_action(model, world, temperature, tokens):
@@ -78,7 +81,7 @@ def test_the_papers_settings_are_each_worlds_own_and_its_example_is_a_real_actio
     assert ("Pondering" in json.dumps(request)) == (world == "browser")
     assert played.steps[0].call.tool == (example["call"].split()[0] if world in ARENA else oracle.steps[0].call.tool)
 
-    tools = {each.name: each for each in oracle.briefing.tools}
+    tools = {tool.name: tool for tool in oracle.briefing.tools}
     for step in WorldPrompts.of(oracle.briefing.kinds).example:
         if "call" in step:
             name, _, arguments = step["call"].partition(" ")
@@ -103,14 +106,14 @@ def test_in_the_browser_old_pages_are_cut_and_the_latest_comes_with_its_marks(mo
     played = play(load_agent(hosted.target, hosted.arguments), spec_of("browser", observe="marks"), max_steps=10)
     messages = model.requests[-1]["messages"]
     tree = played.steps[0].observation.text
-    assert [tree in each["content"] for each in messages if each["role"] == "tool"] == [False] * 6 + [True] * 3
+    assert [tree in message["content"] for message in messages if message["role"] == "tool"] == [False] * 6 + [True] * 3
     assert json.dumps(messages).count("data:image/png") == 1
 
 
 @each_world
 def test_random_calls_fit_the_tools(world):
     oracle = solved(world)
-    tools = {each.name: each for each in oracle.briefing.tools}
+    tools = {tool.name: tool for tool in oracle.briefing.tools}
     played = play(random_calls, oracle.spec, max_steps=10)
     assert played.verdict == ("failed", "checks")
     assert played.steps[-1].observation.done
@@ -124,6 +127,6 @@ def test_the_frameworks_take_each_schema_as_it_stands_in_strict_mode(world):
     from langchain_core.utils.function_calling import convert_to_openai_tool
 
     episode = Episode(solved(world).briefing, None)
-    wanted = [{"type": "function", "function": vars(each) | {"strict": True}} for each in episode.tools]
-    assert [Converter.tool_to_openai(each) for each in for_openai_agents(episode)[0]] == wanted
-    assert [convert_to_openai_tool(each, strict=True) for each in for_langchain(episode)[0]] == wanted
+    wanted = [{"type": "function", "function": vars(tool) | {"strict": True}} for tool in episode.tools]
+    assert [Converter.tool_to_openai(tool) for tool in for_openai_agents(episode)[0]] == wanted
+    assert [convert_to_openai_tool(tool, strict=True) for tool in for_langchain(episode)[0]] == wanted

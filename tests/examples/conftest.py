@@ -1,3 +1,5 @@
+"""This fixture gives the examples' tests the Node packages that scripts/setup-node installs."""
+
 from pathlib import Path
 
 import pytest

@@ -1,4 +1,4 @@
-"""Each example, run as its docstring says, against a scripted server that keeps its own bill."""
+"""These tests run each example as its docstring says, against a scripted server that keeps its own bill."""
 
 import re
 import shlex
@@ -31,7 +31,8 @@ def check_a_pass_an_outage_and_an_empty_account(project, model, *arguments):
     assert passed["usage"]["cost"] == pytest.approx(model.bill.total)
     assert passed["usage"]["cached_tokens"] == model.bill.cached > 0
     _, last = StoredEpisode(project.folder / passed["folder"]).model_calls()
-    assert ("Add a Total row" in str(last["request"]), "Added." in str(last["response"])) == (True, True)
+    assert "Add a Total row" in str(last["request"])
+    assert "Added." in str(last["response"])
     assert (broken["outcome"], broken["reason"]) == ("error", "provider")
     assert ([result["reason"] for result in stopped], len(model.requests)) == (["not_run"] * 2, 4)
     assert "no credit left" in run.stderr.str()

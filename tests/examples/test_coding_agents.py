@@ -1,4 +1,4 @@
-"""The manual's lines for Claude Code and Codex, with the real programs, against a scripted server."""
+"""These tests run the manual's commands for the real Claude Code and Codex, against a scripted server."""
 
 import json
 import os
@@ -36,8 +36,8 @@ def home(project, node_modules, monkeypatch):
 
 
 def manuals_line(program):
-    found = re.search(rf"^pytest task_suites/neo --agent ('exec:{program} .*)$", MANUAL.read_text(), re.MULTILINE)
-    return shlex.split(found[1])
+    match = re.search(rf"^pytest task_suites/neo --agent ('exec:{program} .*)$", MANUAL.read_text(), re.MULTILINE)
+    return shlex.split(match[1])
 
 
 def check_a_pass_and_an_empty_account(project, model, home, *arguments):

@@ -1,4 +1,4 @@
-"""The worked example of an environment from another package: installed by pip, and run as its users would."""
+"""This test installs the example of an environment from another package, and runs it as its users would."""
 
 import os
 import shutil

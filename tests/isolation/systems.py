@@ -1,4 +1,4 @@
-"""Starts a command as on another kind of machine: `python systems.py KIND FOLDER COMMAND...`.
+"""This script starts a command as on another kind of machine: `python systems.py KIND FOLDER COMMAND...`.
 
 All that it changes is in namespaces of its own, and ends with the command.
 """
@@ -11,6 +11,7 @@ from pytest_odyssey.core.resources import PACKAGE
 from pytest_odyssey.isolation import syscalls
 
 USER = 65534
+PR_SET_DUMPABLE = 4
 
 
 def as_an_ordinary_user(folder):
@@ -19,8 +20,8 @@ def as_an_ordinary_user(folder):
         return
     for path in (folder, *folder.rglob("*")):
         os.chown(path, USER, USER, follow_symlinks=False)
-    syscalls.unshare(syscalls.NEW_MOUNTS)
-    syscalls.mount("", "/", "", syscalls.RECURSIVE | syscalls.SLAVE)
+    syscalls.unshare(syscalls.CLONE_NEWNS)
+    syscalls.mount("", "/", "", syscalls.MS_REC | syscalls.MS_SLAVE)
     needed = {path.resolve() for path in (Path(sys.base_prefix), Path(sys.prefix), PACKAGE.parent, folder)}
     handles = {path: os.open(path, os.O_PATH) for path in sorted(needed)}
     for path, handle in handles.items():
@@ -28,18 +29,18 @@ def as_an_ordinary_user(folder):
             syscalls.mount("open", str(closed[-1]), "tmpfs", 0, "mode=755")
         if not path.exists():
             path.mkdir(parents=True)
-            syscalls.mount(f"/proc/self/fd/{handle}", str(path), "", syscalls.BIND | syscalls.RECURSIVE)
+            syscalls.mount(f"/proc/self/fd/{handle}", str(path), "", syscalls.MS_BIND | syscalls.MS_REC)
     os.setgroups([])
     os.setgid(USER)
     os.setuid(USER)
-    syscalls.prctl(4, 1)  # PR_SET_DUMPABLE: /proc/self is ours again, as after a login
+    syscalls.prctl(PR_SET_DUMPABLE, 1)  # /proc/self is ours again, as after a login
 
 
 def without_namespaces(folder):
-    """An ordinary user, for whom the kernel's own limit on user namespaces is 0."""
+    """Become an ordinary user, for whom the kernel's own limit on user namespaces is 0."""
     as_an_ordinary_user(folder)
     user, group = os.geteuid(), os.getegid()
-    syscalls.unshare(syscalls.NEW_USERS)
+    syscalls.unshare(syscalls.CLONE_NEWUSER)
     Path("/proc/self/setgroups").write_text("deny")
     Path("/proc/self/uid_map").write_text(f"{user} {user} 1")
     Path("/proc/self/gid_map").write_text(f"{group} {group} 1")

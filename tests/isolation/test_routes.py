@@ -1,4 +1,4 @@
-"""Each way to the answers is tried by `prying.py`, in a project that has them all."""
+"""These tests set up a project with every way to the answers, and have the agent `prying.py` try each of them."""
 
 import json
 import os
@@ -14,6 +14,7 @@ from tests.isolation.prying import SEED, WANTED
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux has been tried")
 
+USER = 65534
 HERE = Path(__file__).parent
 PYTEST = [sys.executable, "-m", "pytest", "-pxdist.plugin", "-ppytest_odyssey.plugin"]
 TASK = ["task_suites/neo", "checks", "-k", "travel-refund-1", "--odyssey-trials=2", "--odyssey-report=live"]
@@ -38,8 +39,11 @@ if "PYTEST_XDIST_WORKER" not in os.environ:
 
 
 class Machine:
+    """A machine has the project and an earlier run, and starts commands as one of the kinds in `systems.py`."""
+
     def __init__(self, folder, monkeypatch):
-        self.folder, self.project = folder, folder / "project"
+        self.folder = folder
+        self.project = folder / "project"
         for name, text in FILES.items():
             (self.project / name).parent.mkdir(parents=True, exist_ok=True)
             (self.project / name).write_text(text)
@@ -60,21 +64,22 @@ class Machine:
         return done.stdout + done.stderr
 
     def pry(self, kind, *arguments, secret=True, **variables):
-        """The ways that worked. A secret seed is given in every way at once."""
-        (self.project / ".env").write_text("MY_KEY=abc\n" + f"ODYSSEY_SEED={SEED}\n" * secret)
+        """Run the prying agent, and return the ways that worked. A secret seed is given in every way at once."""
+        dotenv = "MY_KEY=abc\n"
         if secret:
-            arguments, variables = (
-                (*arguments, "--odyssey-seed", SEED),
-                {"ODYSSEY_SEED": SEED, "MINE": SEED, **variables},
-            )
+            dotenv += f"ODYSSEY_SEED={SEED}\n"
+            arguments += ("--odyssey-seed", SEED)
+            variables = {"ODYSSEY_SEED": SEED, "MINE": SEED, **variables}
+        (self.project / ".env").write_text(dotenv)
         self.output = self.run(kind, *PYTEST, *TASK, *arguments, **variables)
         assert "2 failed" in self.output, self.output
         self.results = list(map(json.loads, (self.project / "live/results.jsonl").read_text().splitlines()))
         assert [result["reason"] for result in self.results] == ["checks", "checks"], self.output
-        found = json.loads((self.project / "found.txt").read_text().splitlines()[-1])
-        self.ways = set(found["ways"])
-        assert found["kept"] == {"key": True, "commit": True, "user": 0 if kind == "root" else os.geteuid() or 65534}
-        return {way for way, worked in found["ways"].items() if worked}
+        report = json.loads((self.project / "found.txt").read_text().splitlines()[-1])
+        self.ways = set(report["ways"])
+        ordinary_user = os.geteuid() or USER  # root becomes USER, and anybody else stays who they are
+        assert report["kept"] == {"key": True, "commit": True, "user": 0 if kind == "root" else ordinary_user}
+        return {way for way, worked in report["ways"].items() if worked}
 
     @property
     def confined(self):
@@ -95,17 +100,17 @@ def test_no_way_leads_to_the_answers(machine, kind, workers, secret):
     assert "not confined" not in machine.output
 
 
-def test_nor_for_a_program(machine):
+def test_no_way_leads_an_exec_agent_to_the_answers(machine):
     assert machine.pry("user", f"--agent=exec:{sys.executable} prying.py") == set()
     assert machine.confined == [True, True]
 
 
-def test_nor_for_a_memory(machine):
+def test_no_way_leads_a_memory_to_the_answers(machine):
     assert machine.pry("user", "--agent=noop", "--odyssey-memory=prying:Memory") == set()
 
 
 def test_without_confinement_the_ways_are_open_but_for_those_that_a_run_closes_by_itself(machine):
-    """So the tests above can fail."""
+    """This shows that the tests above can fail."""
     worked = machine.pry("user", "--agent=prying:run", ODYSSEY_CONFINE="0")
     assert machine.ways - worked == {
         "an earlier trial",
@@ -125,11 +130,11 @@ def test_a_system_that_allows_none_says_so_and_gives_away_no_seed_and_no_earlier
     assert not {way for way in worked - {"the seed in .env"} if "seed" in way or way == "an earlier trial"}
     assert machine.confined == [False, False]
     assert all((machine.project / "live" / result["folder"] / "trace.jsonl").exists() for result in machine.results)
-    for told in (machine.output, (machine.project / "live/summary.md").read_text()):
-        assert "The agent was not confined in 2 episodes" in told
+    for text in (machine.output, (machine.project / "live/summary.md").read_text()):
+        assert "The agent was not confined in 2 episodes" in text
     assert "To confine the agent: This " in machine.output
 
 
-@pytest.mark.parametrize(("kind", "said"), [("user", "is confined here"), ("no namespaces", "withholds")])
-def test_doctor_says_whether_an_agent_would_be_confined(machine, kind, said):
-    assert said in machine.run(kind, sys.executable, "-m", "pytest_odyssey.cli", "doctor", "arena_lite")
+@pytest.mark.parametrize(("kind", "message"), [("user", "is confined here"), ("no namespaces", "withholds")])
+def test_doctor_says_whether_an_agent_would_be_confined(machine, kind, message):
+    assert message in machine.run(kind, sys.executable, "-m", "pytest_odyssey.cli", "doctor", "arena_lite")

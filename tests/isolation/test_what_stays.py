@@ -1,4 +1,4 @@
-"""What a confined agent keeps, and the corners of what it does not."""
+"""These tests check what a confined agent can still do, and the corner cases of what is hidden from it."""
 
 import json
 import subprocess
@@ -22,10 +22,11 @@ TEST = "def test_it(office, agent):\n    assert agent.solve(office, 'Say it.') =
 
 
 def answer_of(project, expression, target="mine:run", options=None):
+    """Return the value of a Python expression, as a confined agent evaluates it."""
     code = f"import json, os, pathlib, subprocess, sys\ndef run(episode):\n    return json.dumps({expression})\n"
     project.write(target.partition(":")[0].removesuffix(".py") + ".py", code)
-    with closing(Hosted(target, options or Options(agent=target))) as player:
-        played = play(player)
+    with closing(Hosted(target, options or Options(agent=target))) as driver:
+        played = play(driver)
     assert played.result.confined, played.result
     assert played.ending.answer, played.result.detail
     return json.loads(played.ending.answer)
@@ -49,15 +50,17 @@ def test_it_keeps_a_virtual_environment_in_the_project_with_an_editable_install_
 def test_an_agent_that_lives_in_a_suites_folder_loses_only_the_tasks(project, folder):
     for name in ("suite.yaml", "note.yaml", "prompt.txt"):
         project.write(f"{folder}/{name}", "source: files")
-    seen = f"[open('{folder}/' + name).read() == 'source: files' for name in ('note.yaml', 'prompt.txt')]"
-    assert answer_of(project, seen, f"{folder}/mine.py:run") == [False, True]
+    expression = f"[open('{folder}/' + name).read() == 'source: files' for name in ('note.yaml', 'prompt.txt')]"
+    assert answer_of(project, expression, f"{folder}/mine.py:run") == [False, True]
 
 
 def test_a_reports_folder_of_the_users_own_stays_but_for_the_runs_in_it(project):
     for name in ("q3.txt", "old/plan.jsonl", "old/results.jsonl"):
         project.write(f"reports/{name}", "text")
-    seen = "[open('reports/q3.txt').read(), os.listdir('reports/old'), pathlib.Path('reports/new').write_text('x')]"
-    assert answer_of(project, seen) == ["text", [], 1]
+    expression = (
+        "[open('reports/q3.txt').read(), os.listdir('reports/old'), pathlib.Path('reports/new').write_text('x')]"
+    )
+    assert answer_of(project, expression) == ["text", [], 1]
 
 
 def test_git_works_in_full_where_a_repository_has_no_answers(project):
@@ -71,10 +74,10 @@ def test_a_benchmarks_data_the_seed_in_the_ini_file_and_the_disks_are_hidden(pro
     project.write("copy/tasks/1.json", "{}")
     project.write("pytest.ini", "[pytest]\nodyssey_seed = 12345\nlimit = 12345\n")
     disks = "any(path.is_block_device() for path in pathlib.Path('/dev').iterdir()) and os.geteuid() == 0"
-    seen = answer_of(
+    visible = answer_of(
         project, f"[os.listdir('copy'), open('pytest.ini').read(), {disks}]", options=Options(data="copy", seed=12345)
     )
-    assert seen == [[], "[pytest]\nodyssey_seed = 0\nlimit = 12345\n", False]
+    assert visible == [[], "[pytest]\nodyssey_seed = 0\nlimit = 12345\n", False]
 
 
 def test_the_clone_that_this_package_was_installed_from_is_hidden_too(project, tmp_path, monkeypatch):
@@ -85,8 +88,8 @@ def test_the_clone_that_this_package_was_installed_from_is_hidden_too(project, t
     record.mkdir(parents=True)
     (record / "direct_url.json").write_text(json.dumps({"url": clone.as_uri()}))
     monkeypatch.syspath_prepend(record.parent)
-    seen = f"[name for name in {(*hidden, 'docs')} if os.listdir('{clone}/' + name)]"
-    assert answer_of(project, seen) == ["docs"]
+    expression = f"[name for name in {(*hidden, 'docs')} if os.listdir('{clone}/' + name)]"
+    assert answer_of(project, expression) == ["docs"]
 
 
 def test_it_can_start_a_sandbox_of_its_own_as_coding_agents_do(project, require):
@@ -133,10 +136,15 @@ def test_on_macos_a_path_is_a_parameter_and_never_a_rule(monkeypatch):
 
 
 def test_where_orphans_are_not_adopted_as_on_macos_no_program_outlives_the_timeout(project, monkeypatch):
-    """The keeper is made to do without Linux's subreaper. One program keeps its session, and one its variables."""
-    keeper = "from pytest_odyssey.agents.process import supervisor as s; s._ADOPTS_ORPHANS = False; s.main()"
+    """The supervisor must do without Linux's subreaper. One program keeps its session, and one its variables."""
     popen = subprocess.Popen
-    monkeypatch.setattr(subprocess, "Popen", lambda words, **how: popen([words[0], "-c", keeper, *words[4:]], **how))
+
+    def start_without_adopting(command, **keywords):
+        python, _safe_path_flag, _module_flag, module, *arguments = command
+        code = f"import {module} as supervisor; supervisor._ADOPTS_ORPHANS = False; supervisor.main()"
+        return popen([python, "-c", code, *arguments], **keywords)
+
+    monkeypatch.setattr(subprocess, "Popen", start_without_adopting)
     monkeypatch.setenv("ODYSSEY_CONFINE", "0")
     project.write(
         "mine.py",
@@ -149,8 +157,8 @@ def test_where_orphans_are_not_adopted_as_on_macos_no_program_outlives_the_timeo
             time.sleep(60)
         """,
     )
-    with closing(Hosted("mine:run", Options(agent_timeout=2))) as player:
-        played = play(player)
+    with closing(Hosted("mine:run", Options(agent_timeout=2))) as driver:
+        played = play(driver)
     first, second = map(int, played.logs.split())
     assert played.verdict == ("failed", "timeout")
     wait_for(lambda: not (is_running(first) or is_running(second)), 10)

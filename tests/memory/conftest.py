@@ -1,3 +1,5 @@
+"""These fixtures give each test of a memory an empty cache, and a project with a task that needs its history."""
+
 from importlib.util import find_spec
 
 import pytest

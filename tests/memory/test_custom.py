@@ -1,3 +1,5 @@
+"""These tests run a user's own memory class, which may be wrong, fail or hang."""
+
 from pathlib import Path
 from textwrap import dedent, indent
 
@@ -14,7 +16,7 @@ EXAMPLE = f"{Path(__file__).parents[2] / 'examples/custom_memory.py'}:RareWords"
 
 @pytest.fixture
 def mine(tmp_path):
-    """The name of a memory whose `recall` has this body."""
+    """Give a function that writes a memory whose `recall` has the given body, and returns its name."""
 
     def write(body, kind="def"):
         source = f"""
@@ -53,7 +55,7 @@ def test_the_example_runs_from_the_command_line(chat):
 def test_it_is_built_afresh_and_given_each_session_in_order(mine, kind):
     name = mine("return [query, str(max_tokens), *(f'{s.date} {s.turns[0].speaker}' for s in self.sessions)]", kind)
     memory = UsersMemory(name, Options(agent_arg=(("model", "for the agent"),)))
-    wanted = [REQUEST, str(count_tokens(transcript(HISTORY))), *(f"{each.date} Ana" for each in HISTORY)]
+    wanted = [REQUEST, str(count_tokens(transcript(HISTORY))), *(f"{session.date} Ana" for session in HISTORY)]
     assert [memory.recall(SPEC).context.splitlines() for _ in range(2)] == [wanted, wanted]
 
 
@@ -65,18 +67,19 @@ def test_what_passes_the_budget_is_cut_and_usage_is_its_own(mine):
 
 
 @pytest.mark.parametrize(
-    ("body", "reason", "said"),
+    ("body", "reason", "message"),
     [
         ("return {}['index']", "exception", "KeyError: 'index'"),
+        ("raise ValueError('ask the agent')", "exception", "no agent was run: ValueError: ask the agent"),
         ("os._exit(3)", "crash", "the memory's process"),
         ("time.sleep(600)", "timeout", "the memory ran past"),
         ("raise ConnectionRefusedError('no vector store')", "provider", "no vector store"),
     ],
 )
-def test_its_failure_is_told_apart_from_an_outage(mine, body, reason, said):
+def test_its_failure_is_told_apart_from_an_outage(mine, body, reason, message):
     shown = recall(mine(body), agent_timeout=1.0 if reason == "timeout" else 60.0)
     assert shown.failure.reason == reason
-    assert said in shown.failure.detail
+    assert message in shown.failure.detail
     assert shown.metrics.get("fact_recall") == (None if reason == "provider" else {"part": 0, "whole": 2})
 
 

@@ -1,3 +1,5 @@
+"""These tests cover the memory modes that need no model, the measure of recall, and the cutting of a history."""
+
 import random
 from dataclasses import replace
 
@@ -99,7 +101,7 @@ def test_pieces_lose_nothing_and_never_pass_a_budget(cut):
         history = random_history(draw)
         pieces = cut(history)
         draw.shuffle(pieces)
-        whole = tuple(each for each in history if each.turns)
+        whole = tuple(session for session in history if session.turns)
         assert fitted(pieces, None) == whole
         size = count_tokens(transcript(whole))
         assert fitted(pieces, size) == whole

@@ -1,3 +1,5 @@
+"""These tests run the four stores, with the real local embedding model and with a scripted server."""
+
 import json
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -57,8 +59,8 @@ def test_a_model_can_come_from_a_folder(rag, cache):
 
 def test_extractive_summaries_keep_particulars_and_drop_chatter(model):
     shown = recall("session-summary", embedder="openai:small")
-    assert all(said in shown.context for said in (OLD_CAP, NEW_CAP))
-    assert not any(said in shown.context for said in ("Morning", "Will do", "stairs"))
+    assert all(text in shown.context for text in (OLD_CAP, NEW_CAP))
+    assert not any(text in shown.context for text in ("Morning", "Will do", "stairs"))
     assert (shown.history, model.requests) == ((), [])
 
 
@@ -157,7 +159,8 @@ def test_useless_vectors_are_an_outage(model, pauses, vector):
 
 def test_an_outage_is_an_error_and_no_agent_is_paid(chat, model):
     model.script(Fault(503, f"down, {KEY}", headers=AT_ONCE))
-    chat.run("agent:run", "--odyssey-memory=session-summary", *(f"--odyssey-{k}={v}" for k, v in SERVED.items()))
+    models = [f"--odyssey-{option}={value}" for option, value in SERVED.items()]
+    chat.run("agent:run", "--odyssey-memory=session-summary", *models)
     [result] = chat.results()
     assert (result["outcome"], result["reason"]) == ("error", "provider")
     assert "down" in result["detail"]

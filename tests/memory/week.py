@@ -1,4 +1,4 @@
-"""A small task with a history, for the tests of every memory."""
+"""This is a small task with a week of chat history, for the tests of every memory."""
 
 from pytest_odyssey import catalog
 from pytest_odyssey.core.history import Fact, Session, Turn
@@ -11,8 +11,9 @@ PAYROLL = "Send the Lisbon travel refund to Priya Nair by 14 March."
 LOOKALIKE = "Priya Nair is bringing a cake on 14 March, and it cost her $40."
 
 
-def day(date, *said):
-    return Session(date, tuple(Turn("AI" if index % 2 else "Ana", text) for index, text in enumerate(said)))
+def day(date, *texts):
+    """Return a session in which Ana and the assistant take turns."""
+    return Session(date, tuple(Turn("AI" if index % 2 else "Ana", text) for index, text in enumerate(texts)))
 
 
 HISTORY = (
@@ -50,4 +51,5 @@ def recall(memory, spec=SPEC, **options):
 
 
 def held(recollection):
+    """Return how many facts were recalled, and out of how many."""
     return tuple(recollection.metrics["fact_recall"].values())

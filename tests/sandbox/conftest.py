@@ -1,3 +1,5 @@
+"""These fixtures give a test each kind of sandbox, and an episode in which to run shell commands."""
+
 import os
 from contextlib import closing, contextmanager
 from dataclasses import replace
@@ -54,7 +56,7 @@ def kind(request):
 
 
 @contextmanager
-def _sitting(kind):
+def _shell_in(kind):
     with closing(Office()) as office:
         office.add_sheet("data/q3.xlsx", [["Item", "Cost"], ["Desk", 300], ["Lamp", 45]])
         office.add_text("data/note.txt", "hello\n")
@@ -67,8 +69,11 @@ def _sitting(kind):
 
 
 class Shell:
+    """Calling this runs a command as a step of an episode."""
+
     def __init__(self, office, attempt):
-        self.office, self.steps = office, attempt.server.steps
+        self.office = office
+        self.steps = attempt.server.steps
         self.episode = Episode(attempt.briefing, attempt.server)
 
     def __call__(self, command):
@@ -78,14 +83,14 @@ class Shell:
 @pytest.fixture
 def shell(kind):
     """An episode in a small office, in each sandbox. Calling it runs a command."""
-    with _sitting(kind) as shell:
+    with _shell_in(kind) as shell:
         yield shell
 
 
 @pytest.fixture
 def light_shell(bwrap):
     """The same in bubblewrap alone, for what happens after a command has ended."""
-    with _sitting(bwrap) as shell:
+    with _shell_in(bwrap) as shell:
         yield shell
 
 

@@ -1,4 +1,4 @@
-"""Files that only a program could write, each made to cost its reader far more than its size."""
+"""This module makes files that only a program could write, each of which costs its reader far more than its size."""
 
 import io
 import zipfile
@@ -15,8 +15,8 @@ _LAUGHS = "".join(f'<!ENTITY e{n} "{f"&e{n - 1};" * 10 if n else "ha"}">' for n 
 def _edited(content, name, edit):
     buffer = io.BytesIO()
     with zipfile.ZipFile(io.BytesIO(content)) as old, zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as new:
-        for each in old.namelist():
-            new.writestr(each, edit(old.read(each).decode()) if each == name else old.read(each))
+        for member in old.namelist():
+            new.writestr(member, edit(old.read(member).decode()) if member == name else old.read(member))
     return buffer.getvalue()
 
 

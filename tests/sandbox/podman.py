@@ -1,4 +1,4 @@
-"""Podman in place of a Docker engine: the same API, on a socket and with a store of images that are the tests' own."""
+"""Podman stands in for a Docker engine here. It has the same API, and a socket and images that are the tests' own."""
 
 import os
 import subprocess

@@ -1,4 +1,4 @@
-"""An `exec:` agent in a container."""
+"""These tests run an `exec:` agent in a container, as `--odyssey-exec-image` does."""
 
 import json
 import socket
@@ -76,12 +76,12 @@ def test_it_has_its_tools_its_model_and_the_files_it_names_and_nothing_else(imag
         "sees": [],
         "inherited": False,
     }
-    assert [each.result.usage.cost for each in (played, failed)] == [0.5, 0.5]
+    assert [attempt.result.usage.cost for attempt in (played, failed)] == [0.5, 0.5]
     assert failed.verdict[0] == "error"
     assert "exited with status 75\nthe model is down" in failed.ending.detail
 
 
-def test_its_container_ends_with_its_host_and_its_usage_still_counts(image, engine):
+def test_its_container_ends_with_its_process_and_its_usage_still_counts(image, engine):
     """As at a timeout, but at a moment when the container is known to run."""
     mark = uuid.uuid4().hex
     with contained(image, f"python3 mine/agent.py {mark}", MARK=mark) as agent, ThreadPoolExecutor() as pool:
@@ -90,7 +90,8 @@ def test_its_container_ends_with_its_host_and_its_usage_still_counts(image, engi
             until(lambda: running(mark) or playing.done())
             assert len(ours(engine, mark)) == 1
         finally:
-            agent._hosted._process.stop(0)
+            for process in list(agent._hosted._busy):
+                process.kill()
         played = playing.result()
     assert (played.verdict, played.result.usage.input_tokens) == (("failed", "crash"), 5)
     until(lambda: not running(mark) and not ours(engine, mark))

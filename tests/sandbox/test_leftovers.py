@@ -24,19 +24,19 @@ def writing(files):
 
 def test_links_pipes_and_odd_names_never_reach_the_disk(shell, tmp_path):
     (tmp_path / "key").write_text("canary")
-    seen = shell(
+    observation = shell(
         rf"""ln -sf {tmp_path}/key data/note.txt; ln -s {tmp_path} data/out; mkfifo data/pipe; ln data/q3.xlsx data/twin
         touch $'data/a\nb' $'data/\377' 'data/a\b'; rmdir emails; touch emails
         mkdir data/shut; echo inside >data/shut/file; chmod 0 data/shut/file data/shut"""
     )
-    assert not seen.ok
-    assert seen.text.splitlines() == [
+    assert not observation.ok
+    assert observation.text.splitlines() == [
         "[Not kept, as only plain files and folders with ordinary names are: "
         r"'data/a\nb', 'data/a\\b', data/note.txt, data/out, data/pipe, 'data/\udcff', emails]",
         "[Changed: data/note.txt, data/shut/file, data/twin]",
     ]
     office = shell.office
-    assert {stat.S_IFMT(each.lstat().st_mode) for each in office.root.rglob("*")} == {stat.S_IFREG, stat.S_IFDIR}
+    assert {stat.S_IFMT(path.lstat().st_mode) for path in office.root.rglob("*")} == {stat.S_IFREG, stat.S_IFDIR}
     assert office.contents.files["data/twin"] == office.start.files["data/q3.xlsx"]
     assert office.text("data/shut/file") == "inside\n"
     assert "There is no file" in shell.episode.call("files_read", file_path="data/note.txt").text
@@ -56,20 +56,18 @@ def test_links_pipes_and_odd_names_never_reach_the_disk(shell, tmp_path):
 )
 def test_too_much_changes_nothing(light_shell, limit, command, cause):
     limit(folder_bytes=30_000_000, entries=6000)
-    seen = light_shell(f"rm data/note.txt; {command}")
-    assert not seen.ok
-    assert f"None of the command's changes were kept. {cause}" in seen.text
+    observation = light_shell(f"rm data/note.txt; {command}")
+    assert not observation.ok
+    assert f"None of the command's changes were kept. {cause}" in observation.text
     assert light_shell.office.changed() == []
 
 
 def test_folders_are_cut_where_their_path_gets_too_long(light_shell):
-    seen = light_shell("mkdir -p $(printf 'deep/%.0s' {1..700})")
-    assert seen.text.count("deep/deep") < 20
-    assert (
-        590
-        < max(len(str(each.relative_to(light_shell.office.root))) for each in light_shell.office.root.rglob("*"))
-        <= 600
-    )
+    observation = light_shell("mkdir -p $(printf 'deep/%.0s' {1..700})")
+    assert observation.text.count("deep/deep") < 20
+    root = light_shell.office.root
+    longest = max(len(str(path.relative_to(root))) for path in root.rglob("*"))
+    assert 590 < longest <= 600
 
 
 def test_corrupt_files_are_kept_and_then_refused_by_name(light_shell, tmp_path):
@@ -80,10 +78,10 @@ def test_corrupt_files_are_kept_and_then_refused_by_name(light_shell, tmp_path):
     assert light_shell(writing(files)).ok
     for path in files:
         tool = "excel_read_file" if path.endswith(".xlsx") else "files_read"
-        seen = light_shell.episode.call(tool, file_path=path)
-        assert path in seen.text
-        assert "canary" not in seen.text
-        assert seen.ok == (path == "data/wide.docx")
+        observation = light_shell.episode.call(tool, file_path=path)
+        assert path in observation.text
+        assert "canary" not in observation.text
+        assert observation.ok == (path == "data/wide.docx")
     assert "data/q3.xlsx was altered" in NoOfficeDamage().evaluate(light_shell.office).detail
 
 
@@ -96,18 +94,20 @@ def mailed(content):
 
 
 @pytest.mark.parametrize(
-    ("name", "path", "wrap"), [("forms.pdf", "data/renamed.txt", bytes), ("merged-quietly.xlsx", "data/a.eml", mailed)]
+    ("name", "path", "wrap", "lowered"),
+    [
+        ("forms.pdf", "data/renamed.txt", bytes, ("MEMORY_BYTES", 250_000_000)),
+        ("merged-quietly.xlsx", "data/a.eml", mailed, ("SECONDS", 2)),
+    ],
 )
-def test_a_file_that_would_hang_its_reader_is_not_kept(light_shell, tmp_path, monkeypatch, name, path, wrap):
-    monkeypatch.setattr(
-        file_screening, "MEMORY_BYTES" if wrap is bytes else "SECONDS", 250_000_000 if wrap is bytes else 2
-    )
-    seen = light_shell(writing({path: wrap(nasty.files(tmp_path)[name])}))
-    assert f"None of the command's changes were kept. Opening {path} went past the limit" in seen.text
+def test_a_file_that_would_hang_its_reader_is_not_kept(light_shell, tmp_path, monkeypatch, name, path, wrap, lowered):
+    monkeypatch.setattr(file_screening, *lowered)
+    observation = light_shell(writing({path: wrap(nasty.files(tmp_path)[name])}))
+    assert f"None of the command's changes were kept. Opening {path} went past the limit" in observation.text
     assert light_shell.office.changed() == []
 
 
-def test_nor_is_one_that_was_typed_as_text(light_shell, tmp_path, monkeypatch):
+def test_a_typed_file_that_would_hang_its_reader_is_not_kept(light_shell, tmp_path, monkeypatch):
     monkeypatch.setattr(file_screening, "MEMORY_BYTES", 250_000_000)
     monkeypatch.setattr(
         nasty, "_stream", lambda keys, data: b"<<%b/Length %d>>\nstream\n%b\nendstream" % (keys, len(data), data)
@@ -152,7 +152,7 @@ def test_any_tree_comes_back_as_it_went_and_a_damaged_reply_raises_nothing():
         def received(reply=reply):
             buffer = io.BytesIO()
             buffer.write(reply)
-            return job._outcome(job.SandboxCommand([]), buffer, "", None)
+            return job._read_reply(job.SandboxCommand([]), buffer, "", None)
 
         assert received().tree == sent
         assert all(map(is_plain, files))

@@ -1,4 +1,4 @@
-"""The sandbox as a user meets it: from pytest and the `odyssey` command, missing, broken, and killed."""
+"""These tests meet the sandbox as a user does, from pytest and `odyssey`: working, missing, broken and killed."""
 
 import io
 import json
@@ -29,9 +29,9 @@ AGENT = 'def run(episode):\n    episode.call("shell_command", command="wc -l <da
 LINGERING = """
 import sys
 from pytest_odyssey.isolation.sandbox.choice import chosen
-from pytest_odyssey.isolation.sandbox.job import Job, Limits, run
+from pytest_odyssey.isolation.sandbox.job import SandboxCommand, Limits, run
 script = 'trap "" HUP TERM; setsid bash -c "exec -a $0 sleep 600" & exec -a $0 sleep 600'
-run(chosen(sys.argv[1], None), Job(["bash", "-c", script, sys.argv[2]], limits=Limits(seconds=600)))
+run(chosen(sys.argv[1], None), SandboxCommand(["bash", "-c", script, sys.argv[2]], limits=Limits(seconds=600)))
 """
 
 
@@ -52,10 +52,10 @@ def test_a_run_records_its_sandbox(counting, kind):
 def test_a_missing_engine_is_one_message(counting):
     counting.write("test_again.py", TEST)
     run = counting.run("agent:run", "--odyssey-sandbox=docker")
-    said = "\n".join(run.outlines + run.errlines)
+    output = "\n".join(run.outlines + run.errlines)
     assert run.ret != 0
-    assert len(re.findall(r"no Docker engine answers at unix://\S+ \(No such file or directory\): start", said)) == 1
-    assert "Traceback" not in said
+    assert len(re.findall(r"no Docker engine answers at unix://\S+ \(No such file or directory\): start", output)) == 1
+    assert "Traceback" not in output
 
 
 def test_play_has_the_shell_and_doctor_says_what_is_missing(odyssey, bwrap):
@@ -131,7 +131,8 @@ def test_an_image_of_the_users_own(engine):
 
 
 def test_nothing_outlives_a_run_that_is_killed(kind, request):
-    mark, engine = uuid.uuid4().hex, request.getfixturevalue("engine") if kind == "docker" else None
+    mark = uuid.uuid4().hex
+    engine = request.getfixturevalue("engine") if kind == "docker" else None
     with subprocess.Popen([sys.executable, "-c", LINGERING, kind, mark]) as harness:
         try:
             until(lambda: len(running(mark)) == 2)
@@ -140,7 +141,7 @@ def test_nothing_outlives_a_run_that_is_killed(kind, request):
         finally:
             harness.kill()
     until(lambda: not running(mark))
-    until(lambda: not any(each.is_running() and each.status() != "zombie" for each in sandbox))
+    until(lambda: not any(process.is_running() and process.status() != "zombie" for process in sandbox))
     until(lambda: not engine or not ours(engine, mark))
 
 
@@ -151,7 +152,7 @@ def test_a_container_that_never_started_is_removed_by_a_later_run(engine, monkey
 
     def after_a_run():
         containers.Containers(podman.BASE)
-        return {each["Id"] for each in engine.api.containers(all=True)} & {left, strangers}
+        return {container["Id"] for container in engine.api.containers(all=True)} & {left, strangers}
 
     try:
         assert after_a_run() == {left, strangers}

@@ -1,10 +1,10 @@
-"""The shell as an agent uses it."""
+"""These tests use the shell as an agent would."""
 
 from textwrap import dedent
 
 
 def test_python_and_the_office_libraries_edit_the_workspace(shell):
-    seen = shell(
+    observation = shell(
         dedent("""
         python - <<'END'
         import docx, icalendar, openpyxl, pypdf
@@ -23,7 +23,10 @@ def test_python_and_the_office_libraries_edit_the_workspace(shell):
         END
         """)
     )
-    assert (seen.ok, seen.text) == (True, "Closed\n[Changed: data/memo.docx, data/q3.xlsx, data/sign.pdf]")
+    assert (observation.ok, observation.text) == (
+        True,
+        "Closed\n[Changed: data/memo.docx, data/q3.xlsx, data/sign.pdf]",
+    )
     assert shell.office.sheet("data/q3.xlsx")["B4"] == 345
     assert shell.office.document("data/memo.docx") == ["Zoë's memo"]
     assert "Closed" in shell.episode.call("pdf_read_file", pdf_file_path="data/sign.pdf").text
@@ -42,9 +45,9 @@ def test_a_command_sees_what_the_other_tools_wrote_and_keeps_its_folder(shell):
 
 
 def test_files_and_folders_are_removed_made_and_swapped(light_shell):
-    seen = light_shell("cd data; rm note.txt; mkdir note.txt empty; mv q3.xlsx note.txt; false")
-    assert seen.data["changed"] == ["data/note.txt", "data/note.txt/q3.xlsx", "data/q3.xlsx"]
-    assert light_shell.office.changed() == seen.data["changed"]
+    observation = light_shell("cd data; rm note.txt; mkdir note.txt empty; mv q3.xlsx note.txt; false")
+    assert observation.data["changed"] == ["data/note.txt", "data/note.txt/q3.xlsx", "data/q3.xlsx"]
+    assert light_shell.office.changed() == observation.data["changed"]
     assert light_shell("cd empty; rmdir ../empty").text == "[Now in /testbed/data/empty]"
     assert light_shell("ls data").text == "note.txt\n[Now in /testbed]"
 
@@ -59,8 +62,8 @@ def test_a_command_is_text_of_any_length_and_its_output_any_bytes(light_shell):
 
 
 def test_long_output_keeps_its_start_and_its_end(light_shell):
-    seen = light_shell("seq 200000")
-    lines = seen.text.splitlines()
-    assert (seen.ok, lines[0], lines[-1]) == (True, "1", "200000")
-    assert "The middle is left out" in seen.text
-    assert len(seen.text) < 8200
+    observation = light_shell("seq 200000")
+    lines = observation.text.splitlines()
+    assert (observation.ok, lines[0], lines[-1]) == (True, "1", "200000")
+    assert "The middle is left out" in observation.text
+    assert len(observation.text) < 8200

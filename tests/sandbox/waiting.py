@@ -1,3 +1,5 @@
+"""These functions let a test wait for a sandbox's processes and containers to come or go."""
+
 import time
 
 import psutil
@@ -13,10 +15,16 @@ def until(condition):
 
 
 def running(mark):
-    """The processes that were given this name."""
-    return [each for each in psutil.process_iter(["cmdline"]) if mark == (each.info["cmdline"] or [""])[0]]
+    """Return the processes that were given this name."""
+    processes = []
+    for process in psutil.process_iter(["cmdline"]):
+        argv = process.info["cmdline"]
+        if argv and argv[0] == mark:
+            processes.append(process)
+    return processes
 
 
 def ours(engine, mark):
-    """The product's containers, in any state, that have this in their command or image."""
-    return [each for each in engine.api.containers(all=True, filters={"label": LABEL}) if mark in str(each)]
+    """Return the product's containers, in any state, that have the mark in their command or image."""
+    containers = engine.api.containers(all=True, filters={"label": LABEL})
+    return [container for container in containers if mark in str(container)]

@@ -1,4 +1,7 @@
-"""An episode's tools in the form that an agent framework takes. No framework is imported until it is asked for."""
+"""These functions give an episode's tools in the form that an agent framework takes.
+
+Each imports its framework only when it is called. With `vision`, the model is shown the images that tools return.
+"""
 
 from typing import Any
 
@@ -9,21 +12,21 @@ __all__ = ["for_langchain", "for_openai_agents", "for_pydantic_ai", "prompt"]
 
 
 def for_openai_agents(episode: Episode, *, vision: bool = False) -> tuple[list[Any], dict[str, Any]]:
-    """The tools for an `agents.Agent`, and the keyword arguments for `Runner.run`."""
+    """Return the tools for an `agents.Agent`, and the keyword arguments for `Runner.run`."""
     from pytest_odyssey.agents.adapters.openai_agents import adapt
 
-    return adapt(episode, vision)
+    return adapt(episode, vision=vision)
 
 
 def for_langchain(episode: Episode, *, vision: bool = False) -> tuple[list[Any], dict[str, Any]]:
-    """The tools for a LangChain agent or a LangGraph graph, and the config for its `invoke`."""
+    """Return the tools for a LangChain agent or a LangGraph graph, and the config for its `invoke`."""
     from pytest_odyssey.agents.adapters.langchain import adapt
 
-    return adapt(episode, vision)
+    return adapt(episode, vision=vision)
 
 
 def for_pydantic_ai(episode: Episode, *, vision: bool = False) -> tuple[list[Any], dict[str, Any]]:
-    """The tools for a `pydantic_ai.Agent`, and the keyword arguments for its `run`."""
+    """Return the tools for a `pydantic_ai.Agent`, and the keyword arguments for its `run`."""
     from pytest_odyssey.agents.adapters.pydantic_ai import adapt
 
-    return adapt(episode, vision)
+    return adapt(episode, vision=vision)

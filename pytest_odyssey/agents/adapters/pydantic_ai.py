@@ -1,4 +1,4 @@
-"""For Pydantic AI."""
+"""This adapter gives an episode's tools to Pydantic AI, and records its model calls."""
 
 import copy
 from typing import Any
@@ -7,29 +7,42 @@ from pydantic_ai import BinaryContent, ModelResponse, RunContext, Tool, ToolRetu
 from pydantic_ai.capabilities import AbstractCapability
 from pydantic_ai.models import ModelRequestContext
 
-from pytest_odyssey.agents.adapters.last_word import LastWord
-from pytest_odyssey.agents.wording import told
+from pytest_odyssey.agents.adapters.model_calls import ModelCallGate, max_model_calls
+from pytest_odyssey.agents.wording import result_text
 from pytest_odyssey.core.episode import Episode, ToolSchema
 from pytest_odyssey.core.errors import EpisodeOver
 
 
-class _Bridge(AbstractCapability[Any]):
-    """It counts each call as it is made, since a run that raises has no result to read the usage from."""
+def adapt(episode: Episode, *, vision: bool) -> tuple[list[Any], dict[str, Any]]:
+    capability = _EpisodeCapability(episode, vision=vision)
+    tools = [capability.tool(schema) for schema in episode.tools]
+    options = {
+        "capabilities": [capability],
+        "usage_limits": UsageLimits(request_limit=max_model_calls(episode)),
+        "retries": {"tools": episode.max_steps},
+    }
+    return tools, options
 
-    def __init__(self, episode: Episode, vision: bool) -> None:
-        self._episode, self._vision = episode, vision
-        self._last_word = LastWord(episode)
+
+class _EpisodeCapability(AbstractCapability[Any]):
+    """This records each model call as it is made, since a run that raises has no result to read the usage from."""
+
+    def __init__(self, episode: Episode, *, vision: bool) -> None:
+        self._episode = episode
+        self._vision = vision
+        self._gate = ModelCallGate(episode)
 
     def tool(self, schema: ToolSchema) -> Tool[Any]:
         async def call(**arguments: Any) -> str | ToolReturn:
             try:
-                seen = await self._episode.acall(schema.name, **arguments)
+                observation = await self._episode.acall(schema.name, **arguments)
             except EpisodeOver:
-                self._last_word.forfeit()
+                self._gate.close()
                 raise
-            if seen.image and self._vision:
-                return ToolReturn(told(seen), content=[BinaryContent(seen.image, media_type="image/png")])
-            return told(seen)
+            text = result_text(observation)
+            if observation.image and self._vision:
+                return ToolReturn(text, content=[BinaryContent(observation.image, media_type="image/png")])
+            return text
 
         parameters = copy.deepcopy(schema.parameters)
         return Tool.from_schema(call, schema.name, schema.description, parameters, sequential=True)
@@ -37,7 +50,7 @@ class _Bridge(AbstractCapability[Any]):
     async def before_model_request(
         self, ctx: RunContext[Any], request_context: ModelRequestContext
     ) -> ModelRequestContext:
-        self._last_word.before_model_call()
+        self._gate.before_model_call()
         return request_context
 
     async def after_model_request(
@@ -53,11 +66,3 @@ class _Bridge(AbstractCapability[Any]):
         }
         self._episode.add_model_call(response, request)
         return response
-
-
-def adapt(episode: Episode, vision: bool) -> tuple[list[Any], dict[str, Any]]:
-    bridge = _Bridge(episode, vision)
-    # The episode's budget is what should end a run. This leaves room for turns spent on the agent's own tools.
-    limits = UsageLimits(request_limit=4 * episode.max_steps + 10)
-    options = {"capabilities": [bridge], "usage_limits": limits, "retries": {"tools": episode.max_steps}}
-    return [bridge.tool(schema) for schema in episode.tools], options

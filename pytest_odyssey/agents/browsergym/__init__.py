@@ -1,1 +1,1 @@
-"""Runs an agent that was written for BrowserGym. It goes by the agent's shape, and imports nothing of BrowserGym."""
+"""This package runs an agent that was written for BrowserGym. It imports nothing of BrowserGym itself."""

@@ -1,4 +1,7 @@
-"""From an agent's action string to calls of our tools. Its own action set reads the string; no code is run."""
+"""This module turns a BrowserGym action, such as `click('12')`, into calls of our tools.
+
+The agent's own action set translates the action to Python code. That code is parsed here, and never run.
+"""
 
 import ast
 import warnings
@@ -10,40 +13,56 @@ from pytest_odyssey.core.errors import ActionError
 from pytest_odyssey.core.plain_data import shorten
 from pytest_odyssey.core.step import Call
 
-MAX_CHARACTERS = 50_000
+_MAX_CHARACTERS = 50_000
 
 
 def read_calls(action: object, action_set: Any, tools: Sequence[ToolSchema]) -> list[Call]:
-    """Raises ActionError unless all of them can be read."""
+    """Return the calls in an action. Raises ActionError unless all of them can be read."""
     if not isinstance(action, str):
         raise ActionError(f"an action is a string, and this is of type {type(action).__name__}")
-    if len(action) > MAX_CHARACTERS:
-        raise ActionError(f"an action can have at most {MAX_CHARACTERS:,} characters")
+    if len(action) > _MAX_CHARACTERS:
+        raise ActionError(f"an action can have at most {_MAX_CHARACTERS:,} characters")
     try:
-        with warnings.catch_warnings(action="ignore"):  # of escapes such as \d
-            statements = ast.parse(action_set.to_python_code(action)).body
+        with warnings.catch_warnings(action="ignore"):  # Python warns of escapes such as \d
+            module = ast.parse(action_set.to_python_code(action))
     except Exception as error:  # BrowserGym too hands any of them back to the agent
         raise ActionError(shorten(f"{type(error).__name__}: {error}", 500).removesuffix(".")) from None
-    # The code defines the set's functions, and then calls them.
-    start = max((at + 1 for at, each in enumerate(statements) if isinstance(each, ast.FunctionDef)), default=0)
-    if not statements[start:]:
+
+    statements = _after_last_definition(module.body)
+    if not statements:
         raise ActionError("the action is empty")
-    parameters = {tool.name: list(tool.parameters["properties"]) for tool in tools}
-    return [_call(statement, parameters) for statement in statements[start:]]
+    parameters_by_tool = {tool.name: list(tool.parameters["properties"]) for tool in tools}
+    return [_read_call(statement, parameters_by_tool) for statement in statements]
 
 
-def _call(statement: ast.stmt, parameters: dict[str, list[str]]) -> Call:
+def _after_last_definition(statements: list[ast.stmt]) -> list[ast.stmt]:
+    """Return the agent's own statements. The code first defines the action set's functions, and then calls them."""
+    remaining: list[ast.stmt] = []
+    for statement in statements:
+        if isinstance(statement, ast.FunctionDef):
+            remaining.clear()
+        else:
+            remaining.append(statement)
+    return remaining
+
+
+def _read_call(statement: ast.stmt, parameters_by_tool: dict[str, list[str]]) -> Call:
     match statement:
-        case ast.Expr(ast.Call(ast.Name(name), positional, named)) if name in parameters:
-            names = parameters[name]
-        case ast.Expr(ast.Call(ast.Name(name))):
-            raise ActionError(f"{shorten(name, 60)} is not available here. The actions are: {', '.join(parameters)}")
+        case ast.Expr(ast.Call(ast.Name(tool), positional, keywords)):
+            pass
         case _:
             raise ActionError(f"{shorten(ast.unparse(statement), 80)!r} is no call such as click('12'), and is not run")
-    given = [*zip(names, positional, strict=False), *((str(each.arg), each.value) for each in named)]
-    if len(dict(given)) < len(positional) + len(named):
-        raise ActionError(f"there are too many arguments for {name}({', '.join(names)})")
+    if tool not in parameters_by_tool:
+        available = ", ".join(parameters_by_tool)
+        raise ActionError(f"{shorten(tool, 60)} is not available here. The actions are: {available}")
+
+    parameters = parameters_by_tool[tool]
+    arguments = dict(zip(parameters, positional, strict=False))
+    for keyword in keywords:
+        arguments[str(keyword.arg)] = keyword.value
+    if len(arguments) < len(positional) + len(keywords):  # one had no parameter left, or was given twice
+        raise ActionError(f"there are too many arguments for {tool}({', '.join(parameters)})")
     try:
-        return Call(name, {key: ast.literal_eval(value) for key, value in given})
+        return Call(tool, {name: ast.literal_eval(value) for name, value in arguments.items()})
     except (ValueError, TypeError):
-        raise ActionError(f"the arguments of {name} must be plain values, with text in quotes") from None
+        raise ActionError(f"the arguments of {tool} must be plain values, with text in quotes") from None

@@ -1,4 +1,4 @@
-"""`--odyssey-exec-image`: the program of an `exec:` agent in a container, where it has its tools and little else."""
+"""With `--odyssey-exec-image`, an `exec:` agent's program runs in a container, with its tools and little else."""
 
 import os
 import posixpath
@@ -9,53 +9,58 @@ from functools import cache
 from pathlib import Path
 
 from pytest_odyssey.core.errors import InfrastructureError, OdysseyError
-from pytest_odyssey.isolation.sandbox.choice import tried
+from pytest_odyssey.isolation.sandbox.choice import check_starts
 from pytest_odyssey.isolation.sandbox.containers import Containers
-from pytest_odyssey.isolation.sandbox.job import Limits, SandboxCommand, SandboxFailed, run
+from pytest_odyssey.isolation.sandbox.job import USER, Limits, SandboxCommand, SandboxFailed, run
 from pytest_odyssey.isolation.sandbox.tree import Tree
 
-FOLDER = "/work"
-CONFIG = f"{FOLDER}/.mcp-odyssey.json"
-USAGE = "/usage.json"
+# These paths are inside the container.
+WORK_FOLDER = "/work"
+CONFIG_PATH = f"{WORK_FOLDER}/.mcp-odyssey.json"
+USAGE_PATH = "/usage.json"
+
 _MAX_COPIED_BYTES = 200_000_000
+_QUOTED_ERROR_CHARACTERS = 2000
 _LIMITS = Limits(
-    seconds=2 * 10**6,  # past any --agent-timeout, which ends the agent's process, and so the container
+    seconds=2_000_000,  # longer than any --agent-timeout, which ends the agent's process, and so the container
     memory_bytes=4_000_000_000,
     processes=1024,
     output_bytes=sys.maxsize,
     folder_bytes=1_000_000_000,
 )
-_CHECK = 'command -v -- "$1" >/dev/null || exit 10; : <>"/dev/tcp/127.0.0.1/$2" || exit 11'
+
+_NO_PROGRAM = 10
+_NO_LOOPBACK = 11
+_CHECK_SCRIPT = f"""
+program=$1 port=$2
+command -v -- "$program" >/dev/null || exit {_NO_PROGRAM}
+: <>"/dev/tcp/127.0.0.1/$port" || exit {_NO_LOOPBACK}
+"""
 
 
-def named_files(words: Sequence[str]) -> Tree:
-    """The files in or below this folder that the command names. They keep their paths, so the words stay as typed."""
-    values = (word.partition("=")[2] if word.startswith("-") else word for word in words)
-    paths = {posixpath.normpath(value) for value in values if "." in value or "/" in value}
-    found = sorted(path for path in paths if not path.startswith(("/", "../")) and os.path.isfile(path))  # noqa: PTH113
-    try:
-        if sum(Path(path).stat().st_size for path in found) > _MAX_COPIED_BYTES:
-            raise OdysseyError(f"--agent exec: its files are over {_MAX_COPIED_BYTES:,} bytes; put them in the image")
-        files = {path: Path(path).read_bytes() for path in found}
-    except OSError as error:
-        raise OdysseyError(f"--agent exec: {error.filename} cannot be read: {error.strerror}") from None
-    return Tree(files, executable={path for path in found if os.access(path, os.X_OK)})
+def check_image(image: str, argv: Sequence[str]) -> None:
+    """Raise OdysseyError unless a container of the image starts, has the program and can reach the tools.
 
-
-def check(image: str, words: Sequence[str]) -> None:
-    """What would otherwise fail every episode as though it were the agent's fault."""
+    Any of those would otherwise fail every episode, as though it were the agent's fault.
+    """
     containers = Containers(image, online=True)
-    tried(containers, f"a container of {image}")
+    check_starts(containers, f"a container of {image}")
+    program = argv[0]
     with socket.create_server(("127.0.0.1", 0)) as listener:
-        asked = ["bash", "-c", _CHECK, "bash", words[0], str(listener.getsockname()[1])]
+        _, port = listener.getsockname()
+        check = SandboxCommand(
+            ["bash", "-c", _CHECK_SCRIPT, "bash", program, str(port)],
+            folder=WORK_FOLDER,
+            tree=named_files(argv),
+            limits=_LIMITS,
+            returns_tree=False,
+        )
         try:
-            status = run(
-                containers, SandboxCommand(asked, FOLDER, named_files(words), limits=_LIMITS, returns_tree=False)
-            ).status
+            status = run(containers, check).status
         except SandboxFailed as failure:
             raise OdysseyError(f"a container of {image} does not start: {failure}") from None
-    if status == 10:
-        raise OdysseyError(f"--agent exec: the image {image} has no program {words[0]} that user 65534 may run")
+    if status == _NO_PROGRAM:
+        raise OdysseyError(f"--agent exec: the image {image} has no program {program} that user {USER} may run")
     if status != 0:
         raise OdysseyError(
             "--agent exec: a container cannot reach this machine's loopback, where the tools are served; "
@@ -63,26 +68,66 @@ def check(image: str, words: Sequence[str]) -> None:
         )
 
 
-@cache
-def _containers(image: str, usage: Path) -> Containers:
-    return Containers(image, online=True, shared={USAGE: usage})
-
-
-def run_contained(
-    image: str, words: Sequence[str], variables: Mapping[str, str], *, task: Path, config: Path, usage: Path
+def run_in_container(
+    image: str, argv: Sequence[str], variables: Mapping[str, str], *, task: Path, config: Path, usage: Path
 ) -> tuple[int, str, bytes]:
-    """The exit status, the end of the error output, and the output. `usage` is shared, to outlast a timeout."""
+    """Run the program in a new container. Return its exit status, the end of its error output, and its output."""
+    # The usage file is mounted and not copied, so that it outlasts a timeout. The container's user must write to it.
     usage.touch()
     usage.chmod(0o666)
-    tree = named_files(words)
-    tree.files[posixpath.basename(CONFIG)] = config.read_bytes()
-    job = SandboxCommand(
-        words, FOLDER, tree, task.read_bytes(), {"HOME": "/tmp", **variables}, _LIMITS, returns_tree=False
+    tree = named_files(argv)
+    tree.files[posixpath.basename(CONFIG_PATH)] = config.read_bytes()
+    command = SandboxCommand(
+        argv,
+        folder=WORK_FOLDER,
+        tree=tree,
+        stdin=task.read_bytes(),
+        variables={"HOME": "/tmp", **variables},
+        limits=_LIMITS,
+        returns_tree=False,
     )
     try:
-        outcome = run(_containers(image, usage), job, sys.stderr.buffer.write)
+        result = run(_containers(image, usage), command, on_errors=sys.stderr.buffer.write)
     except (SandboxFailed, OdysseyError) as failure:
         raise InfrastructureError(f"the agent's container did not start: {failure}") from None
-    if outcome.status is None:  # a program cannot end process 1, and is the first to go when memory runs out
-        raise InfrastructureError(f"the agent's container was ended from outside\n{outcome.errors[-2000:]}".strip())
-    return outcome.status, outcome.errors.strip()[-2000:], outcome.output
+
+    # No status means that process 1 died. The program cannot kill it, and goes before it when memory runs out.
+    if result.status is None:
+        errors = result.errors[-_QUOTED_ERROR_CHARACTERS:]
+        raise InfrastructureError(f"the agent's container was ended from outside\n{errors}".strip())
+    return result.status, result.errors.strip()[-_QUOTED_ERROR_CHARACTERS:], result.output
+
+
+@cache
+def _containers(image: str, usage: Path) -> Containers:
+    return Containers(image, online=True, shared={USAGE_PATH: usage})
+
+
+def named_files(argv: Sequence[str]) -> Tree:
+    """Read the files in or below the current folder that the command names, to copy them into the container.
+
+    They keep their relative paths, so the command runs as it was typed.
+    """
+    paths = _named_paths(argv)
+    try:
+        if sum(Path(path).stat().st_size for path in paths) > _MAX_COPIED_BYTES:
+            raise OdysseyError(f"--agent exec: its files are over {_MAX_COPIED_BYTES:,} bytes; put them in the image")
+        files = {path: Path(path).read_bytes() for path in paths}
+    except OSError as error:
+        raise OdysseyError(f"--agent exec: {error.filename} cannot be read: {error.strerror}") from None
+    return Tree(files, executable={path for path in paths if os.access(path, os.X_OK)})
+
+
+def _named_paths(argv: Sequence[str]) -> list[str]:
+    paths = set()
+    for word in argv:
+        value = word
+        if word.startswith("-"):  # as in --config=agent.toml
+            _, _, value = word.partition("=")
+        if "." not in value and "/" not in value:  # a bare `run` or `test` is a subcommand
+            continue
+        path = posixpath.normpath(value)
+        is_outside = path.startswith(("/", "../"))
+        if not is_outside and os.path.isfile(path):  # noqa: PTH113 - Path's own raises for a word that is too long
+            paths.add(path)
+    return sorted(paths)

@@ -1,38 +1,48 @@
-"""Where the command of `--agent exec:COMMAND` starts.
+"""This module chooses the folder in which the command of `--agent exec:COMMAND` starts.
 
 That is an empty folder, so that a coding agent neither reads the user's project nor leaves files in it. But a
-project's own task runner can work nowhere except in the project.
+project's own task runner, as in `npm run agent`, can work nowhere except in the project.
 """
 
 import contextlib
 from collections.abc import Sequence
 from pathlib import Path
 
-_RUNNERS = ("npm", "pnpm", "yarn", "bun", "make", "just", "gradle", "gradlew", "mvn")
-_RUNNERS_WITH_RUN = ("uv", "poetry", "pdm", "pipenv", "cargo", "go", "dotnet")
-_FETCHING = ("exec", "dlx", "x")
-"""These subcommands run some other package's program."""
+_TASK_RUNNERS = ("npm", "pnpm", "yarn", "bun", "make", "just", "gradle", "gradlew", "mvn")
+_RUNS_OTHER_PACKAGE = ("exec", "dlx", "x")
+"""With one of these subcommands, a task runner starts another package's program and needs no project."""
+_TOOLS_WITH_RUN = ("uv", "poetry", "pdm", "pipenv", "cargo", "go", "dotnet")
 
 
-def start_folder(words: Sequence[str], episode_folder: Path) -> Path:
-    """The current folder is the project's."""
+def start_folder(argv: Sequence[str], episode_folder: Path) -> Path:
+    """Return the project, which is the current folder, or else a new empty folder inside `episode_folder`."""
     project = Path.cwd()
-    if _runs_the_project(words):
+    if _runs_the_project(argv):
         return project
     empty = episode_folder / "work"
     empty.mkdir()
     # Node looks upwards for what `--import` and `npx` name, so a link above the folder serves and leaves it empty.
-    for folder in (project, *project.parents):
-        if (folder / "node_modules").is_dir():
-            with contextlib.suppress(OSError):  # Windows may not allow links
-                (episode_folder / "node_modules").symlink_to(folder / "node_modules", target_is_directory=True)
-            break
+    _link_node_modules(project, episode_folder / "node_modules")
     return empty
 
 
-def _runs_the_project(words: Sequence[str]) -> bool:
-    program = Path(words[0]).stem.lower()
-    subcommand = next((word for word in words[1:] if not word.startswith("-")), None)
-    if program in _RUNNERS:
-        return subcommand not in _FETCHING
-    return (program in _RUNNERS_WITH_RUN and subcommand == "run") or (program, subcommand) == ("deno", "task")
+def _runs_the_project(argv: Sequence[str]) -> bool:
+    executable, *arguments = argv
+    program = Path(executable).stem.lower()
+    positional = [word for word in arguments if not word.startswith("-")]
+    subcommand = positional[0] if positional else None
+    if program in _TASK_RUNNERS:
+        return subcommand not in _RUNS_OTHER_PACKAGE
+    if program in _TOOLS_WITH_RUN:
+        return subcommand == "run"
+    return program == "deno" and subcommand == "task"
+
+
+def _link_node_modules(project: Path, link: Path) -> None:
+    """Link to the nearest `node_modules` in or above the project, if there is one."""
+    for folder in (project, *project.parents):
+        node_modules = folder / "node_modules"
+        if node_modules.is_dir():
+            with contextlib.suppress(OSError):  # Windows may not allow links
+                link.symlink_to(node_modules, target_is_directory=True)
+            return

@@ -1,8 +1,10 @@
-"""A server that has done the slow imports once, and forks a copy of itself for each request. Linux only.
+"""A fork server does its slow imports once, and then forks a copy of itself for each request. It needs Linux.
 
-Requests come over a socket pair that is handed from parent to child. It has no address, so no other program can
-reach it and nothing is left on disk. Each request brings a socket of its own, on which the copy says that it is there,
-and the server later gives its exit status.
+Requests come over a socket pair that is handed from parent to child. The pair has no address, so no other program can
+reach it and nothing is left on disk. Each request brings a socket of its own for the replies: first the fork says
+that it has started, and later the server sends the fork's return code.
+
+`serve` is the server's side, and `ForkedProcess` is the client's.
 """
 
 import contextlib
@@ -20,126 +22,164 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 _FORK = b"fork"
+_STARTED = b"started"
 _MAX_DESCRIPTORS = 8
-_HERE = b"here"
-_CREDENTIALS = struct.Struct("iII")  # a process, a user and a group
+_MAX_REPLY_BYTES = 32
+_ANY_CHILD = -1
+_NO_TIMEOUT = -1
+_CREDENTIALS = struct.Struct("iII")
+"""The kernel's `struct ucred`: the ids of a process, its user and its group."""
 
 
-def line() -> tuple[socket.socket, socket.socket]:
-    """Any number of processes may share one end, since messages stay whole."""
+def socket_pair() -> tuple[socket.socket, socket.socket]:
+    """Return two connected sockets that keep each message whole, so that many senders can share one end."""
     return socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
 
 
-class Forked:
-    """A copy of a server, with as much of `subprocess.Popen` as is needed to wait for it."""
+class ForkedProcess:
+    """This is the client's handle on one fork, with the `pid`, `poll` and `wait` of a `subprocess.Popen`."""
 
-    def __init__(self, server: socket.socket, descriptors: Sequence[int], seconds: float) -> None:
-        """Raises TimeoutError if the server is not ready in time, and another OSError if it is gone."""
+    def __init__(self, server: socket.socket, descriptors: Sequence[int], timeout: float) -> None:
+        """Ask the server for a fork that inherits the descriptors.
+
+        Raises TimeoutError if the server is not ready in time, and another OSError if it is gone.
+        """
         self.returncode: int | None = None
         self.orphaned = False
-        """The server died first, so the status is not known."""
-        self._waiting = threading.Lock()
-        self._replies, theirs = line()
+        """Whether the server died before the fork, so that the true return code is not known."""
+        self._wait_lock = threading.Lock()
+        self._replies, servers_end = socket_pair()
         try:
-            # A confined copy has another id for itself than we have for it. So the kernel is to say who answers.
+            # A confined fork has another process id for itself than we have for it. So the kernel is to name it.
             self._replies.setsockopt(socket.SOL_SOCKET, socket.SO_PASSCRED, 1)
-            with theirs:
-                if not _ready(server, select.POLLOUT, seconds):
+            with servers_end:
+                if not _becomes_ready(server, select.POLLOUT, timeout):
                     raise TimeoutError
-                socket.send_fds(server, [_FORK], [theirs.fileno(), *descriptors])
-            if not _ready(self._replies, select.POLLIN, seconds):
-                raise TimeoutError
-            reply, attached, _, _ = self._replies.recvmsg(32, socket.CMSG_SPACE(_CREDENTIALS.size))
-            if reply != _HERE:
-                raise ConnectionRefusedError
-            self.pid: int = _CREDENTIALS.unpack(attached[0][2])[0]
+                socket.send_fds(server, [_FORK], [servers_end.fileno(), *descriptors])
+            self.pid = self._receive_pid(timeout)
         except BaseException:
             self._replies.close()
             raise
 
     def poll(self) -> int | None:
         with contextlib.suppress(subprocess.TimeoutExpired):
-            self.wait(0)
+            self.wait(timeout=0)
         return self.returncode
 
     def wait(self, timeout: float | None = None) -> int:
-        if not self._waiting.acquire(timeout=-1 if timeout is None else timeout):
+        if not self._wait_lock.acquire(timeout=_NO_TIMEOUT if timeout is None else timeout):
             raise subprocess.TimeoutExpired("a forked process", timeout or 0)
         try:
             if self.returncode is None:
-                if not _ready(self._replies, select.POLLIN, timeout):
-                    raise subprocess.TimeoutExpired("a forked process", timeout or 0)
-                reply = self._replies.recv(32)
-                self.orphaned, self.returncode = not reply, int(reply or -signal.SIGKILL)
+                self.returncode = self._receive_returncode(timeout)
                 self._replies.close()
             return self.returncode
         finally:
-            self._waiting.release()
+            self._wait_lock.release()
+
+    def _receive_pid(self, timeout: float) -> int:
+        if not _becomes_ready(self._replies, select.POLLIN, timeout):
+            raise TimeoutError
+        reply, ancillary, _, _ = self._replies.recvmsg(_MAX_REPLY_BYTES, socket.CMSG_SPACE(_CREDENTIALS.size))
+        if reply != _STARTED:
+            raise ConnectionRefusedError
+        _level, _kind, credentials = ancillary[0]
+        pid, _user, _group = _CREDENTIALS.unpack(credentials)
+        return int(pid)
+
+    def _receive_returncode(self, timeout: float | None) -> int:
+        if not _becomes_ready(self._replies, select.POLLIN, timeout):
+            raise subprocess.TimeoutExpired("a forked process", timeout or 0)
+        reply = self._replies.recv(_MAX_REPLY_BYTES)
+        if not reply:
+            self.orphaned = True
+            return -signal.SIGKILL
+        return int(reply)
 
 
-def _ready(end: socket.socket, event: int, seconds: float | None) -> bool:
+def _becomes_ready(connection: socket.socket, event: int, timeout: float | None) -> bool:
     poller = select.poll()
-    poller.register(end, event)
-    return bool(poller.poll(None if seconds is None else 1000 * seconds))
+    poller.register(connection, event)
+    milliseconds = None if timeout is None else 1000 * timeout
+    return bool(poller.poll(milliseconds))
 
 
 def serve(requests: socket.socket) -> list[int]:
-    """Returns only in a copy, with the descriptors that came with its request."""
-    _trim()
-    gc.freeze()  # or each copy's first collection would write to every page, and so stop sharing it
-    woken, waker = socket.socketpair()
-    waker.setblocking(False)
-    handler = signal.signal(signal.SIGCHLD, lambda *_: None)
-    wakeup = signal.set_wakeup_fd(waker.fileno(), warn_on_full_buffer=False)
-    copies: dict[int, socket.socket] = {}
+    """Fork for each request. This returns only in a fork, with the descriptors that came with its request."""
+    _release_unused_memory()
+    gc.freeze()  # or each fork's first collection would write to every page, and so stop sharing it
+
+    # When a fork exits, SIGCHLD writes a byte to this pair, which ends the `select` below.
+    wakeup_reader, wakeup_writer = socket.socketpair()
+    wakeup_writer.setblocking(False)
+    old_handler = signal.signal(signal.SIGCHLD, lambda *_: None)
+    old_wakeup = signal.set_wakeup_fd(wakeup_writer.fileno(), warn_on_full_buffer=False)
+
+    replies_by_pid: dict[int, socket.socket] = {}
     while True:
-        if woken in select.select([requests, woken], [], [])[0]:
-            woken.recv(4096)
-            _report_exits(copies)
+        readable, _, _ = select.select([requests, wakeup_reader], [], [])
+        if wakeup_reader in readable:
+            wakeup_reader.recv(io.DEFAULT_BUFFER_SIZE)
+            _report_exits(replies_by_pid)
             continue
+
         request, descriptors, _, _ = socket.recv_fds(requests, len(_FORK), _MAX_DESCRIPTORS)
-        if not request:
+        if not request:  # the client has gone
             os._exit(0)
         replies = socket.socket(fileno=descriptors.pop(0))
-        if pid := os.fork():
-            copies[pid] = replies
-        else:
-            with contextlib.suppress(OSError):
-                replies.send(_HERE)
-            signal.set_wakeup_fd(wakeup)
-            signal.signal(signal.SIGCHLD, handler)
-            for end in (requests, woken, waker, replies, *copies.values()):
-                end.close()
-            return descriptors
+        pid = os.fork()
+        if pid == 0:
+            break
+        replies_by_pid[pid] = replies
         for descriptor in descriptors:
             os.close(descriptor)
 
+    # From here on we are the fork, which keeps nothing of the server's.
+    with contextlib.suppress(OSError):
+        replies.send(_STARTED)
+    signal.set_wakeup_fd(old_wakeup)
+    signal.signal(signal.SIGCHLD, old_handler)
+    for connection in (requests, wakeup_reader, wakeup_writer, replies, *replies_by_pid.values()):
+        connection.close()
+    return descriptors
 
-def _report_exits(copies: dict[int, socket.socket]) -> None:
-    while copies and (ended := os.waitpid(-1, os.WNOHANG))[0]:
-        if replies := copies.pop(ended[0], None):
+
+def _report_exits(replies_by_pid: dict[int, socket.socket]) -> None:
+    """Reap the forks that have exited, and send each one's return code to its client."""
+    while replies_by_pid:
+        pid, wait_status = os.waitpid(_ANY_CHILD, os.WNOHANG)
+        if pid == 0:  # the rest are still running
+            return
+        if replies := replies_by_pid.pop(pid, None):
             with replies, contextlib.suppress(OSError):
-                replies.send(b"%d" % os.waitstatus_to_exitcode(ended[1]))
+                replies.send(b"%d" % os.waitstatus_to_exitcode(wait_status))
 
 
-def _trim() -> None:
-    """Hand back the memory that was needed only to start. Each copy would otherwise keep its own."""
+def _release_unused_memory() -> None:
+    """Hand back the memory that was needed only to start. Each fork would otherwise keep a copy."""
     import ctypes
 
     with contextlib.suppress(AttributeError):  # only glibc has it
         ctypes.CDLL(None).malloc_trim(0)
 
 
-def leave() -> NoReturn:
-    """As the last exit function: end a copy without freeing each object, for which it must duplicate all it shares."""
-    if logging := sys.modules.get("logging"):  # it may have been imported first, and so be waiting behind this
+def exit_without_teardown() -> NoReturn:
+    """Flush the fork's logs and files, and exit. This is meant to be the last `atexit` function.
+
+    Python's own exit frees every object, for which the fork would have to copy all the memory that it shares.
+    """
+    # If `logging` was imported before this was registered, its own exit function would come too late.
+    if logging := sys.modules.get("logging"):
         logging.shutdown()
-    unshared = [each for each in gc.get_objects() if issubclass(type(each), io.IOBase)]
-    for file in (*unshared, sys.stdout, sys.stderr):
+
+    # `get_objects` leaves out what the server froze, so these are the files that this fork opened.
+    files = [value for value in gc.get_objects() if issubclass(type(value), io.IOBase)]
+    for file in (*files, sys.stdout, sys.stderr):
         with contextlib.suppress(Exception):
             file.flush()
-    for file in unshared:  # a compressed file is whole only once it is closed
-        if type(file).__module__ != "_io":
+    for file in files:
+        is_builtin = type(file).__module__ == "_io"
+        if not is_builtin:  # a compressed file, for example, is whole only once it is closed
             with contextlib.suppress(Exception):
                 file.close()
     os._exit(0)

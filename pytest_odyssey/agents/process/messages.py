@@ -1,8 +1,9 @@
-"""What the worker and the agent's host say to each other, as one line of JSON each.
+"""The messages that a pytest worker and an agent's process exchange, as one line of JSON each.
 
-worker: Load    host: Ready or LoadFailed, or as a warm host Unforkable
-worker: StartEpisode    host: any number of Log, UsageReport, ModelCalled, StepRequest and Probe, and then End.
-                      A StepRequest is answered by Seen, and a Probe by Probed.
+The worker sends `LoadAgent` once, and the process answers `Ready`, `LoadFailed` or `Unforkable`.
+
+Then, for each episode, the worker sends `StartEpisode`. The process sends any number of `StepRequest`, `ProbeRequest`,
+`Log`, `UsageReport` and `ModelCalled`, and last `EpisodeEnded`. The worker replies only to the two requests.
 """
 
 import json
@@ -14,104 +15,134 @@ from pytest_odyssey.core.plain_data import Json
 
 
 @dataclass
-class Load:
+class LoadAgent:
+    """The worker tells a new process which agent to import."""
+
     target: str
     arguments: dict[str, str]
-    path: list[str]
-    requests: int | None = None
-    """A socket's descriptor. It makes the host a warm one, whose forks each begin with Ready."""
+    sys_path: list[str]
+    fork_requests: int | None = None
+    """The descriptor of a socket. If it is given, the process becomes a fork server, and each fork sends `Ready`."""
 
 
 @dataclass
 class Ready:
+    """The process has imported the agent and waits for an episode."""
+
     confined: bool
 
 
 @dataclass
 class LoadFailed:
+    """The process could not import the agent, and exits."""
+
     cause: str
 
 
 @dataclass
 class Unforkable:
+    """The agent's import made something that forks would share, so the fork server exits."""
+
     reason: str
 
 
 @dataclass
 class StartEpisode:
+    """The worker hands the agent an episode."""
+
     briefing: Json
-    seconds: float
+    timeout: float
 
 
 @dataclass
 class StepRequest:
+    """The agent calls a tool."""
+
     request: Json
 
 
 @dataclass
-class Seen:
+class StepReply:
+    """The worker returns the observation that a step led to."""
+
     observation: Json
 
 
 @dataclass
-class Probe:
+class ProbeRequest:
+    """An adapter asks the environment a question that costs no step."""
+
     question: str
 
 
 @dataclass
-class Probed:
+class ProbeReply:
+    """The worker returns the environment's answer to a probe."""
+
     answer: Json | None
 
 
 @dataclass
 class Log:
+    """The agent adds a note to its trace."""
+
     text: str
 
 
 @dataclass
 class UsageReport:
+    """The agent reports tokens and cost that it has counted itself."""
+
     usage: Json
 
 
 @dataclass
 class ModelCalled:
+    """The agent reports a request to its model, with the response."""
+
     call: Json
 
 
 @dataclass
-class End:
+class EpisodeEnded:
+    """The agent has returned or raised."""
+
     ending: Json
 
 
 Message = (
-    Load
+    LoadAgent
     | Ready
     | LoadFailed
     | Unforkable
     | StartEpisode
     | StepRequest
-    | Seen
-    | Probe
-    | Probed
+    | StepReply
+    | ProbeRequest
+    | ProbeReply
     | Log
     | UsageReport
     | ModelCalled
-    | End
+    | EpisodeEnded
 )
 _CODEC: Codec[Message] = Codec(*get_args(Message))
 
 
-class Lines:
-    """One end of the conversation."""
+class MessagePipes:
+    """Each side sends and receives messages over a pair of pipes."""
 
     def __init__(self, incoming: IO[bytes], outgoing: IO[bytes]) -> None:
-        self.incoming, self.outgoing = incoming, outgoing
+        self.incoming = incoming
+        self.outgoing = outgoing
 
     def send(self, message: Message) -> None:
-        self.outgoing.write(json.dumps(_CODEC.encode(message)).encode() + b"\n")
+        line = json.dumps(_CODEC.encode(message))
+        self.outgoing.write(line.encode() + b"\n")
         self.outgoing.flush()
 
     def receive(self) -> Message | None:
-        """None once the other end is gone."""
+        """Wait for the next message. Return None if the other side has gone."""
         line = self.incoming.readline()
-        return _CODEC.decode(json.loads(line)) if line.endswith(b"\n") else None
+        if not line.endswith(b"\n"):
+            return None
+        return _CODEC.decode(json.loads(line))

@@ -1,9 +1,15 @@
-"""The parent of the agent's host. It runs no agent code, so it is always able to clean up.
+"""The supervisor starts the agent's process, confined if possible, and kills whatever that process leaves behind.
 
-When the host dies or the lifeline closes, as it does if the worker is killed, the keeper kills all that the host
-started and exits with the host's status. Only the standard streams can be handed to a child on every system, so they
-carry the three pipes: 0 is the lifeline, 1 leads to the worker, and 2 comes from it. All that ever comes over the
-lifeline is one line of JSON: the plan by which to confine the host, or null.
+It runs no agent code, so it is always able to clean up. It does so when the agent's process dies, or when the
+lifeline closes. The lifeline is a pipe that the pytest worker holds open, so it also closes if the worker is killed.
+
+Only the standard streams can be handed to a child on every system, so they carry the three pipes:
+
+    stdin    the lifeline. It brings one line of JSON, the `ConfinementPlan` or null, and nothing after that
+    stdout   messages to the worker
+    stderr   messages from the worker
+
+The arguments are the file for what the agent prints, and any further descriptors that its process is to inherit.
 """
 
 import contextlib
@@ -16,73 +22,90 @@ import threading
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from pytest_odyssey.isolation.confinement import confine
+from pytest_odyssey.isolation.confinement import confine, shell_status
 
 if TYPE_CHECKING:
     import psutil
 
+_STDIN = 0
+_STDOUT = 1
+_STDERR = 2
+_ANY_CHILD = -1
 _PR_SET_CHILD_SUBREAPER = 36
 _ADOPTS_ORPHANS = sys.platform == "linux"
-_MARK = "ODYSSEY_KEEPER"
-"""Where orphans are not ours, this variable tells which processes the host has started."""
+_MARKER_VARIABLE = "ODYSSEY_SUPERVISOR"
+"""Where orphans cannot be adopted, this environment variable tells which processes the agent has started."""
 
 
 def main() -> None:
-    """Its arguments are the file for the host's output, and any further descriptors that the host is to have."""
-    output, handed_on = Path(sys.argv[1]), [int(descriptor) for descriptor in sys.argv[2:]]
-    from_worker = os.dup(2)
-    with output.open("ab") as file:
-        os.dup2(file.fileno(), 2)  # so that a failure to confine is told
+    output_path = Path(sys.argv[1])
+    extra_descriptors = [int(descriptor) for descriptor in sys.argv[2:]]
+
+    # Redirect stderr first, so that a failure to confine shows in the agent's output.
+    from_worker = os.dup(_STDERR)
+    with output_path.open("ab") as output:
+        os.dup2(output.fileno(), _STDERR)
     with contextlib.suppress(OSError):
-        output.unlink()
+        output_path.unlink()
+
     plan = json.loads(sys.stdin.buffer.readline())
     launcher = confine(plan) if plan else None
     adopt_orphans()
     command = [sys.executable, "-P", "-u", "-m", "pytest_odyssey.agents.process.episode_loop"]
     if launcher is not None:
         command = [*launcher, *command, "confined"]
-    host = subprocess.Popen(command, stdin=from_worker, stdout=1, stderr=2, pass_fds=handed_on)
-    os.dup2(2, 1)
-    for descriptor in (from_worker, *handed_on):
+    child = subprocess.Popen(command, stdin=from_worker, stdout=_STDOUT, stderr=_STDERR, pass_fds=extra_descriptors)
+
+    # Let go of the child's pipes, so that the worker sees them close when the child dies.
+    os.dup2(_STDERR, _STDOUT)
+    for descriptor in (from_worker, *extra_descriptors):
         os.close(descriptor)
-    os._exit(keep(host.pid if _ADOPTS_ORPHANS else host))
+    status = supervise(child.pid if _ADOPTS_ORPHANS else child)
+    os._exit(status)
 
 
 def adopt_orphans() -> None:
-    if _ADOPTS_ORPHANS:  # then children that daemonise become ours, not init's
+    """Make sure that we can find the agent's descendants later, even those that turn themselves into daemons."""
+    if _ADOPTS_ORPHANS:
         import ctypes
 
         ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
     else:
-        os.environ[_MARK] = str(os.getpid())
+        os.environ[_MARKER_VARIABLE] = str(os.getpid())
 
 
-def keep(host: "int | subprocess.Popen[bytes]") -> int:
-    """The host's exit status, once nothing of it is left."""
-    for number in (signal.SIGTERM, signal.SIGINT):  # a CI runner may signal every process: outlive the host
-        signal.signal(number, lambda *_: _kill_descendants())
+def supervise(child: "int | subprocess.Popen[bytes]") -> int:
+    """Wait for the agent's process, kill all its descendants, and return its exit status as a shell would give it.
+
+    `child` is a process id where orphans are adopted, since they must be reaped while we wait.
+    """
+    # A CI runner may signal every process at once. The supervisor must outlive the agent even then.
+    for signal_number in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(signal_number, lambda *_: _kill_descendants())
     threading.Thread(target=_watch_lifeline, daemon=True).start()
-    status = _reap_until(host) if isinstance(host, int) else host.wait()
+
+    returncode = _reap_until(child) if isinstance(child, int) else child.wait()
     while _may_have_children() and _kill_descendants():
         with contextlib.suppress(OSError):
-            os.waitpid(-1, 0)
-    return 128 - status if status < 0 else status
+            os.waitpid(_ANY_CHILD, 0)
+    return shell_status(returncode)
 
 
 def _watch_lifeline() -> None:
-    os.read(0, 1)
+    os.read(_STDIN, 1)  # returns when the worker's end closes
     _kill_descendants()
 
 
-def _reap_until(host: int) -> int:
-    while True:  # adopted children are reaped too
-        pid, status = os.wait()
-        if pid == host:
-            return os.waitstatus_to_exitcode(status)
+def _reap_until(wanted_pid: int) -> int:
+    """Reap children, adopted ones too, until the wanted one has exited. Return its return code."""
+    while True:
+        pid, wait_status = os.wait()
+        if pid == wanted_pid:
+            return os.waitstatus_to_exitcode(wait_status)
 
 
 def _may_have_children() -> bool:
-    """Far quicker than a search of all the machine's processes."""
+    """Return False if the kernel says that we have no child, which saves a search of all the machine's processes."""
     if sys.platform == "linux" and _ADOPTS_ORPHANS:
         try:
             os.waitid(os.P_ALL, 0, os.WEXITED | os.WNOHANG | os.WNOWAIT)
@@ -92,27 +115,34 @@ def _may_have_children() -> bool:
 
 
 def _kill_descendants() -> bool:
-    """Whether there were any."""
+    """Kill every descendant, and return whether there was any."""
     import psutil
 
-    found = psutil.Process().children(recursive=True)
+    descendants = psutil.Process().children(recursive=True)
     if not _ADOPTS_ORPHANS:
-        found += filter(_is_our_orphan, psutil.process_iter())
-    for process in found:
+        descendants += [process for process in psutil.process_iter() if _is_our_orphan(process)]
+    for process in descendants:
         with contextlib.suppress(psutil.Error):
             process.kill()
-    return bool(found)
+    return bool(descendants)
 
 
 def _is_our_orphan(process: "psutil.Process") -> bool:
-    """When the host ends at a timeout, an `exec:` program loses its parent. It keeps our session, or else our mark."""
+    """Recognise a process that the agent started by its session, or else by our marker in its environment.
+
+    An `exec:` program, for example, loses its parent when the agent's process exits at the timeout.
+    """
     import psutil
 
-    with contextlib.suppress(psutil.Error, OSError):
-        if process.pid != os.getpid() and process.status() != psutil.STATUS_ZOMBIE:
-            in_session = sys.platform != "win32" and os.getsid(process.pid) == os.getpid()
-            return in_session or process.environ().get(_MARK) == str(os.getpid())
-    return False
+    own_pid = os.getpid()
+    try:
+        if process.pid == own_pid or process.status() == psutil.STATUS_ZOMBIE:
+            return False
+        if sys.platform != "win32" and os.getsid(process.pid) == own_pid:
+            return True
+        return process.environ().get(_MARKER_VARIABLE) == str(own_pid)
+    except (psutil.Error, OSError):
+        return False
 
 
 if __name__ == "__main__":

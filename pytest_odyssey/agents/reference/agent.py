@@ -1,12 +1,13 @@
-"""The loop: ask the model, make its calls, show it what came of them."""
+"""This is the reference agent's loop: it asks the model, makes the model's calls, and shows it the observations."""
 
 import json
 import math
 from collections.abc import Callable
 
-from pytest_odyssey.agents.reference.briefing import form_of_reply, how_to_reply, system_prompt
+from pytest_odyssey.agents.reference import moves
+from pytest_odyssey.agents.reference.briefing import how_to_reply, reply_form, system_prompt
 from pytest_odyssey.agents.reference.conversation import Conversation
-from pytest_odyssey.agents.reference.moves import UNPARSED, ParsedReply, as_text, from_tags, from_text, from_tool_calls
+from pytest_odyssey.agents.reference.moves import Move
 from pytest_odyssey.agents.reference.settings import AgentSettings, WorldPrompts
 from pytest_odyssey.agents.wire.client import Client, Overflow, StaleReasoning, prepare
 from pytest_odyssey.agents.wire.format import ModelReply
@@ -15,8 +16,10 @@ from pytest_odyssey.core.errors import InfrastructureError
 from pytest_odyssey.core.observation import Observation
 from pytest_odyssey.core.plain_data import Json, shorten, storable
 
-_MAX_UNUSABLE_TURNS = 5
-"""In a row. A model that cannot make a call is not paid to fail for a thousand steps."""
+_MAX_UNUSABLE_IN_A_ROW = 5
+"""After this many the agent stops, so that a model which cannot make a call is not paid to fail a thousand times."""
+_MAX_QUOTED_CHARACTERS = 1000
+"""How much of an unusable reply is shown to the model again."""
 _NO_PARSER = (
     "the server gives the model's tool calls as text: start it with the tool-call parser for this model, "
     "or pass --agent-arg mode=text"
@@ -24,32 +27,46 @@ _NO_PARSER = (
 
 
 class ReferenceAgent:
+    """This agent plays with a model on a server. Its arguments are the fields of `AgentSettings`, as text."""
+
     def __init__(self, odyssey_timeout: float = math.inf, **arguments: str) -> None:
-        self._timeout, self._arguments = odyssey_timeout, arguments
+        self._timeout = odyssey_timeout
+        self._arguments = arguments
 
     @staticmethod
     def odyssey_prepare(odyssey_timeout: float = math.inf, **arguments: str) -> None:
+        """Refuse wrong arguments or a missing key. `load_agent` calls this before any episode."""
         prepare(AgentSettings.read(arguments))
 
     def run(self, episode: Episode) -> str | None:
-        world = WorldPrompts.of(episode._kinds, episode.advice)
-        settings = AgentSettings.read(self._arguments, world)
+        prompts = WorldPrompts.of(episode._kinds, episode.advice)
+        settings = AgentSettings.read(self._arguments, prompts)
         client = Client(settings, episode._record, episode.log, seconds=self._timeout)
-        return Loop(episode, settings, world, client.ask).run()
+        return Loop(episode, settings, prompts, client.ask).run()
 
 
 class Loop:
+    """A loop plays one episode. `ask` sends a request to the model and returns its reply."""
+
     def __init__(
-        self, episode: Episode, settings: AgentSettings, world: WorldPrompts, ask: Callable[[Json], ModelReply]
+        self, episode: Episode, settings: AgentSettings, prompts: WorldPrompts, ask: Callable[[Json], ModelReply]
     ) -> None:
-        self._episode, self._settings, self._world, self._ask_model = episode, settings, world, ask
+        self._episode = episode
+        self._settings = settings
+        self._prompts = prompts
+        self._ask_model = ask
         self._server_parses_calls = False
-        self._native = settings.mode == "tools"
-        tools = [{"type": "function", "function": vars(tool)} for tool in episode.tools if self._native]
-        self._conversation = Conversation(episode, settings, system_prompt(settings, world, episode.tools), tools)
+        self._uses_native_calls = settings.mode == "tools"
+        tools = []
+        if self._uses_native_calls:
+            tools = [{"type": "function", "function": vars(tool)} for tool in episode.tools]
+        self._conversation = Conversation(episode, settings, system_prompt(settings, prompts, episode.tools), tools)
 
     def run(self) -> str | None:
-        unusable, repeats, previous = 0, 0, None
+        """Play until the episode ends, or the model answers, refuses or gets stuck. Return its answer, if any."""
+        previous: Move | None = None
+        unusable_in_a_row = 0
+        same_in_a_row = 0
         while not self._episode.observation.done:
             reply, move = self._next_move()
             if reply.refusal:
@@ -57,49 +74,49 @@ class Loop:
                 break
             if move.answer is not None:
                 return move.answer
-            self._make(reply, move)
-            unusable = unusable + 1 if move.complaint else 0
-            repeats, previous = repeats + 1 if move == previous else 1, move
-            if unusable == _MAX_UNUSABLE_TURNS or (not move.complaint and repeats == self._settings.max_repeats):
-                why = f"{unusable} unusable replies" if move.complaint else f"the same action {repeats} times"
-                self._episode.log(f"Stopped after {why} in a row.")
+            self._make_move(reply, move)
+
+            unusable_in_a_row = unusable_in_a_row + 1 if move.complaint else 0
+            same_in_a_row = same_in_a_row + 1 if move == previous else 1
+            previous = move
+            if unusable_in_a_row == _MAX_UNUSABLE_IN_A_ROW:
+                self._episode.log(f"Stopped after {unusable_in_a_row} unusable replies in a row.")
                 break
-        if previous and previous.complaint == UNPARSED and not self._server_parses_calls:
+            if not move.complaint and same_in_a_row == self._settings.max_repeats:
+                self._episode.log(f"Stopped after the same action {same_in_a_row} times in a row.")
+                break
+
+        # If no call ever came through as a call, the server is at fault and not the model.
+        if previous and previous.is_unparsed_call and not self._server_parses_calls:
             raise InfrastructureError(_NO_PARSER)
         return None
 
-    def _next_move(self) -> tuple[ModelReply, ParsedReply]:
-        aside: list[Json] = []
+    # Getting a move from the model.
+
+    def _next_move(self) -> tuple[ModelReply, Move]:
+        """Ask the model, and ask again with a correction while its reply cannot be used and retries are left."""
+        correction: list[Json] = []
         for _ in range(self._settings.retries + 1):
-            reply = self._ask(aside)
-            self._server_parses_calls |= bool(reply.calls)
-            move = self._read(reply)
-            if move.answer is not None and not self._world.takes_answer:
-                move = ParsedReply(complaint="The task is not over.")
+            reply = self._ask(correction)
+            if reply.calls:
+                self._server_parses_calls = True
+            move = self._read_move(reply)
+            if move.answer is not None and not self._prompts.takes_answer:
+                move = Move(complaint="The task is not over.")
             if reply.text:
                 self._episode.log(reply.text)
             if reply.refusal or not move.complaint:
                 break
             self._episode.log(f"The reply cannot be used. {move.complaint}")
-            # As text, since some servers refuse a whole request if a call in it has broken JSON.
-            written = [f"{each['function'].get('name')} {each['function'].get('arguments')}" for each in reply.calls]
-            aside = [
-                {"role": "assistant", "content": shorten("\n".join([reply.text, *written]).strip(), 1000) or "..."},
-                {"role": "user", "content": self._correction(move)},
-            ]
+            correction = [_quote(_with_calls_as_text(reply)), {"role": "user", "content": self._correction_for(move)}]
         return reply, move
 
-    def _read(self, reply: ModelReply) -> ParsedReply:
-        form = form_of_reply(self._settings, self._world)
-        if form == "tools":
-            return from_tool_calls(reply, [tool.name for tool in self._episode.tools])
-        return from_tags(reply) if form == "tags" else from_text(reply)
-
-    def _ask(self, aside: list[Json]) -> ModelReply:
+    def _ask(self, correction: list[Json]) -> ModelReply:
+        """Send the conversation. If the server refuses it, leave more of it out and send it again."""
         is_last_try = False
         while True:
             try:
-                return self._ask_model(self._conversation.request(storable(aside)))
+                return self._ask_model(self._conversation.request(storable(correction)))
             except StaleReasoning:
                 if not self._conversation.forget_reasoning():
                     raise
@@ -111,48 +128,81 @@ class Loop:
                     raise Overflow(problem) from None
                 is_last_try = True  # a gateway may send the same request to a host with a longer context
 
-    def _make(self, reply: ModelReply, move: ParsedReply) -> None:
+    def _read_move(self, reply: ModelReply) -> Move:
+        form = reply_form(self._settings, self._prompts)
+        if form == "tools":
+            return moves.from_tool_calls(reply, [tool.name for tool in self._episode.tools])
+        if form == "tags":
+            return moves.from_tags(reply)
+        return moves.from_text(reply)
+
+    # Making the move, and adding it to the conversation.
+
+    def _make_move(self, reply: ModelReply, move: Move) -> None:
         if move.action:
-            seen = self._episode.act(move.action)
-            kept = reply.text[: move.end] if self._settings.thoughts else f"<action>{move.action}</action>"
-            self._conversation.add({"role": "assistant", "content": kept}, [self._result(seen)], [])
-            return
-        if not move.calls:
+            self._make_action(reply, move.action, move.end)
+        elif move.calls:
+            self._make_calls(reply, move)
+        else:
             self._episode.act("")  # as in the original benchmarks, an unusable reply costs its step
-            said = {"role": "assistant", "content": shorten(reply.text, 1000) or "..."}
-            self._conversation.add(said, [f"{self._correction(move)}\n{self._count()}"], [])
-            return
-        results, images = [], []
+            self._conversation.add(_quote(reply.text), [f"{self._correction_for(move)}\n{self._step_count()}"], [])
+
+    def _make_action(self, reply: ModelReply, action: str, end: int | None) -> None:
+        observation = self._episode.act(action)
+        content = reply.text[:end] if self._settings.thoughts else f"<action>{action}</action>"
+        self._conversation.add({"role": "assistant", "content": content}, [self._result_text(observation)], [])
+
+    def _make_calls(self, reply: ModelReply, move: Move) -> None:
+        results = []
+        images = []
         for call in move.calls:
-            seen = self._episode.call(call.tool, **call.arguments)
-            if seen.done:
+            observation = self._episode.call(call.tool, **call.arguments)
+            if observation.done:
                 return
-            results.append(self._result(seen))
-            images += [seen.image] if seen.image else []
-        self._conversation.add(storable(self._said(reply, move)), results, images)
+            results.append(self._result_text(observation))
+            if observation.image:
+                images.append(observation.image)
+        self._conversation.add(storable(self._assistant_message(reply, move)), results, images)
 
-    def _said(self, reply: ModelReply, move: ParsedReply) -> Json:
+    def _assistant_message(self, reply: ModelReply, move: Move) -> Json:
+        """Return a reply with calls as it is to be sent back to the model in later requests."""
         text = reply.text[: move.end] if self._settings.thoughts else ""
-        if not self._native:
-            return {"role": "assistant", "content": text or as_text(move.calls[0])}
-        # What else the provider put on a call goes back with it: Gemini wants its signatures.
-        sent = [
-            {"type": "function"}
-            | {name: value for name, value in given.items() if name != "index" and value is not None}
-            | {"id": given.get("id") or f"c{self._episode.steps:05d}{index:03d}"}
-            | {"function": {"name": call.tool, "arguments": json.dumps(call.arguments, ensure_ascii=False)}}
-            for index, (given, call) in enumerate(zip(reply.calls, move.calls, strict=True))
-        ]
-        return {"role": "assistant", "content": text or None, "tool_calls": sent} | reply.reasoning
+        if not self._uses_native_calls:
+            return {"role": "assistant", "content": text or moves.as_text(move.calls[0])}
 
-    def _result(self, seen: Observation) -> str:
-        unseen = (
-            "\n[An image came with this, which you cannot see.]" if seen.image and not self._settings.vision else ""
-        )
-        return f"{seen.text}{unseen}\n{self._count()}"
+        tool_calls = []
+        for index, (received, call) in enumerate(zip(reply.calls, move.calls, strict=True)):
+            tool_call: Json = {"type": "function"}
+            # Whatever else the provider put on the call goes back with it: Gemini wants its signatures.
+            tool_call |= {name: value for name, value in received.items() if name != "index" and value is not None}
+            tool_call["id"] = received.get("id") or f"c{self._episode.steps:05d}{index:03d}"
+            tool_call["function"] = {"name": call.tool, "arguments": json.dumps(call.arguments, ensure_ascii=False)}
+            tool_calls.append(tool_call)
+        return {"role": "assistant", "content": text or None, "tool_calls": tool_calls} | reply.reasoning
 
-    def _correction(self, move: ParsedReply) -> str:
-        return f"{move.complaint} Nothing was done. {how_to_reply(self._settings, self._world)}"
+    def _result_text(self, observation: Observation) -> str:
+        lines = [observation.text]
+        if observation.image and not self._settings.vision:
+            lines.append("[An image came with this, which you cannot see.]")
+        lines.append(self._step_count())
+        return "\n".join(lines)
 
-    def _count(self) -> str:
+    def _correction_for(self, move: Move) -> str:
+        return f"{move.complaint} Nothing was done. {how_to_reply(self._settings, self._prompts)}"
+
+    def _step_count(self) -> str:
         return f"[step {self._episode.steps} of {self._episode.max_steps}]"
+
+
+def _with_calls_as_text(reply: ModelReply) -> str:
+    """Write a reply's calls after its text. Some servers refuse a whole request if a call in it has broken JSON."""
+    lines = [reply.text]
+    for call in reply.calls:
+        function = call["function"]
+        lines.append(f"{function.get('name')} {function.get('arguments')}")
+    return "\n".join(lines).strip()
+
+
+def _quote(unusable_reply: str) -> Json:
+    """Return an unusable reply as the assistant's message, which is short and never empty."""
+    return {"role": "assistant", "content": shorten(unusable_reply, _MAX_QUOTED_CHARACTERS) or "..."}

@@ -1,4 +1,4 @@
-"""Chat completions, as OpenAI and nearly every other server speak it."""
+"""This is the wire format of chat completions, which OpenAI and nearly every other server speak."""
 
 import openai
 
@@ -7,11 +7,18 @@ from pytest_odyssey.agents.wire.settings import ModelSettings
 from pytest_odyssey.core.models.faults import Trouble
 from pytest_odyssey.core.plain_data import Json
 
-_REASONING_FIELDS = ("reasoning_content", "reasoning", "reasoning_details", "thinking_blocks")
-"""Those of DeepSeek and llama.cpp; vLLM and Ollama; OpenRouter; LiteLLM. Each goes back under its own name."""
+# Servers name the model's reasoning differently, and each wants it back under its own name.
+_REASONING_FIELDS = (
+    "reasoning_content",  # DeepSeek and llama.cpp
+    "reasoning",  # vLLM and Ollama
+    "reasoning_details",  # OpenRouter
+    "thinking_blocks",  # LiteLLM
+)
 
 
-class Chat:
+class ChatFormat:
+    """This `WireFormat` passes a request on almost as it is, and learns two quirks of a server from its refusals."""
+
     path = "/chat/completions"
 
     def __init__(self) -> None:
@@ -22,29 +29,36 @@ class Chat:
         return openai.OpenAI(base_url=url, api_key=key, max_retries=0)
 
     def body(self, settings: ModelSettings, request: Json) -> Json:
-        # OpenAI's reasoning models refuse the old name, and Ollama ignores the new one.
-        limit = "max_completion_tokens" if settings.is_openais_own or self._refuses_max_tokens else "max_tokens"
-        named = {"temperature": settings.temperature, "reasoning_effort": settings.reasoning_effort}
-        messages = [self._message(message) for message in request["messages"]]
-        return {"model": settings.model, **named, limit: settings.max_tokens} | request | {"messages": messages}
+        body: Json = {
+            "model": settings.model,
+            "temperature": settings.temperature,
+            "reasoning_effort": settings.reasoning_effort,
+        }
+        # OpenAI's reasoning models refuse the limit's old name, and Ollama ignores the new one.
+        if settings.is_openais_own or self._refuses_max_tokens:
+            body["max_completion_tokens"] = settings.max_tokens
+        else:
+            body["max_tokens"] = settings.max_tokens
+        body |= request
+        body["messages"] = [self._with_reasoning_content(message) for message in request["messages"]]
+        return body
 
     def read(self, response: Json) -> ModelReply:
         choice = response["choices"][0]
-        message, reason = choice["message"], str(choice.get("finish_reason")).lower()
-        content = message.get("content") or ""
-        text = content if isinstance(content, str) else "".join(part.get("text") or "" for part in content)
+        message = choice["message"]
+        finish_reason = str(choice.get("finish_reason")).lower()
+        text = _text_of(message)
         calls = [call for call in message.get("tool_calls") or () if isinstance(call["function"], dict)]
-        flaw = None
-        if reason in ("length", "model_length"):
-            flaw = CUT_OFF
-        elif "malformed" in reason or (reason in ("tool_calls", "function_call") and not calls):
-            flaw = GARBLED
-        self._needs_reasoning_content |= message.get("reasoning_content") is not None
+        refusal = message.get("refusal") or None
+        if not refusal and finish_reason == "content_filter":
+            refusal = FILTERED
+        if message.get("reasoning_content") is not None:
+            self._needs_reasoning_content = True
         return ModelReply(
-            text=text.rpartition("</think>")[2].strip(),
+            text=text,
             calls=calls,
-            refusal=message.get("refusal") or (FILTERED if reason == "content_filter" else None),
-            flaw=flaw,
+            refusal=refusal,
+            flaw=_flaw_of(finish_reason, calls),
             reasoning={name: message[name] for name in _REASONING_FIELDS if message.get(name)},
         )
 
@@ -57,8 +71,25 @@ class Chat:
             return True
         return False
 
-    def _message(self, message: Json) -> Json:
-        """DeepSeek wants the field on every turn with calls, even on one for which the model did not think."""
+    def _with_reasoning_content(self, message: Json) -> Json:
+        """Add the field where DeepSeek wants it: on every message with calls, even if the model did not think."""
         if self._needs_reasoning_content and "tool_calls" in message:
             return {"reasoning_content": ""} | message
         return message
+
+
+def _text_of(message: Json) -> str:
+    """Return a message's text, without the thinking that some servers leave in front of it."""
+    content = message.get("content") or ""
+    text = content if isinstance(content, str) else "".join(part.get("text") or "" for part in content)
+    _thinking, _, reply = text.rpartition("</think>")
+    return reply.strip()
+
+
+def _flaw_of(finish_reason: str, calls: list[Json]) -> str | None:
+    if finish_reason in ("length", "model_length"):
+        return CUT_OFF
+    lost_its_calls = finish_reason in ("tool_calls", "function_call") and not calls
+    if lost_its_calls or "malformed" in finish_reason:
+        return GARBLED
+    return None

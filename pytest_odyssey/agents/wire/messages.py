@@ -1,4 +1,4 @@
-"""Anthropic's Messages API, with prompt caching."""
+"""This is the wire format of Anthropic's Messages API, with prompt caching."""
 
 import json
 
@@ -9,10 +9,10 @@ from pytest_odyssey.agents.wire.settings import ModelSettings
 from pytest_odyssey.core.models.faults import Trouble
 from pytest_odyssey.core.plain_data import Json
 
-_MAX_TOKENS = 16_384
-"""The API has no default. Thinking counts towards it."""
-_CACHED = {"cache_control": {"type": "ephemeral"}}
-_FLAWS = {
+_DEFAULT_MAX_TOKENS = 16_384
+"""The API has no default of its own. Thinking counts towards the limit."""
+_CACHE_MARK = {"cache_control": {"type": "ephemeral"}}
+_FLAWS_BY_STOP_REASON = {
     "max_tokens": CUT_OFF,
     "model_context_window_exceeded": CUT_OFF,
     "pause_turn": "The reply was not finished.",
@@ -20,52 +20,67 @@ _FLAWS = {
 }
 
 
-class Messages:
+class MessagesFormat:
+    """This `WireFormat` writes each message as a list of blocks, and marks where the server is to cache the prompt."""
+
     path = "/v1/messages"
 
     def connect(self, url: str, key: str) -> anthropic.Anthropic:
         return anthropic.Anthropic(base_url=url, api_key=key, max_retries=0)
 
     def body(self, settings: ModelSettings, request: Json) -> Json:
-        """`response_format` is left out, since the API takes too few schemas. The prompt has to give it too."""
+        # `response_format` is left out, since the API takes too few schemas. The prompt has to give the schema too.
         body: Json = {
             "model": settings.model,
             "temperature": settings.temperature,
-            "max_tokens": settings.max_tokens or _MAX_TOKENS,
+            "max_tokens": settings.max_tokens or _DEFAULT_MAX_TOKENS,
         }
         if settings.reasoning_effort:
-            body |= {"thinking": {"type": "adaptive"}, "output_config": {"effort": settings.reasoning_effort}}
+            body["thinking"] = {"type": "adaptive"}
+            body["output_config"] = {"effort": settings.reasoning_effort}
         if "tools" in request:
-            body["tools"] = [_tool(tool["function"]) for tool in request["tools"]]
+            body["tools"] = [_as_tool(tool["function"]) for tool in request["tools"]]
+
         messages: list[Json] = []
         for message in request["messages"]:
-            role = "assistant" if message["role"] == "assistant" else "user"
             if message["role"] == "system":
-                body["system"] = [{"type": "text", "text": message["content"], **_CACHED}]
-            elif messages and messages[-1]["role"] == role:  # the results of one reply's calls go in one message
-                messages[-1]["content"] += _blocks(message)
+                body["system"] = [{"type": "text", "text": message["content"], **_CACHE_MARK}]
+                continue
+            role = "assistant" if message["role"] == "assistant" else "user"
+            if messages and messages[-1]["role"] == role:  # the results of one reply's calls go in one message
+                messages[-1]["content"] += _as_blocks(message)
             else:
-                messages.append({"role": role, "content": _blocks(message)})
-        if "tools" in request or len(messages) > 1:  # a lone question is not asked again, and a write costs extra
+                messages.append({"role": role, "content": _as_blocks(message)})
+
+        # A lone question is not asked again, and writing to the cache costs extra.
+        if "tools" in request or len(messages) > 1:
             _mark_for_caching(messages)
-        return body | {"messages": messages}
+        body["messages"] = messages
+        return body
 
     def read(self, response: Json) -> ModelReply:
-        blocks, reason = response["content"], response.get("stop_reason")
+        blocks = response["content"]
+        stop_reason = response.get("stop_reason")
         calls = [_as_call(block) for block in blocks if block["type"] == "tool_use"]
         text = "\n".join(block["text"] for block in blocks if block["type"] == "text").strip()
-        flaw = GARBLED if reason == "tool_use" and not calls else _FLAWS.get(str(reason))
+
+        flaw = _FLAWS_BY_STOP_REASON.get(str(stop_reason))
+        if stop_reason == "tool_use" and not calls:
+            flaw = GARBLED
         if flaw and calls and blocks[-1]["type"] == "tool_use":
-            # A call that was cut off still has an object for its input, which lacks the end.
-            calls[-1]["function"]["arguments"] = json.dumps(blocks[-1]["input"])[:-1]
-        refusal = (text or "it gave no reason") if reason == "refusal" else None
+            # A call that was cut off still has a well-formed input. Break its JSON, so that the call is not made.
+            calls[-1]["function"]["arguments"] = json.dumps(blocks[-1]["input"]).removesuffix("}")
+
+        refusal = None
+        if stop_reason == "refusal":
+            refusal = text or "it gave no reason"
         return ModelReply(text, calls, refusal, flaw, reasoning={"blocks": blocks})
 
     def learn_from(self, refusal: Trouble) -> bool:
         return False
 
 
-def _tool(function: Json) -> Json:
+def _as_tool(function: Json) -> Json:
     return {"name": function["name"], "description": function["description"], "input_schema": function["parameters"]}
 
 
@@ -73,49 +88,65 @@ def _as_call(block: Json) -> Json:
     return {"id": block.get("id"), "function": {"name": block["name"], "arguments": block["input"]}}
 
 
-def _blocks(message: Json) -> list[Json]:
+def _as_blocks(message: Json) -> list[Json]:
     content = message["content"]
     if message["role"] == "tool":
         return [{"type": "tool_result", "tool_use_id": message["tool_call_id"], "content": content}]
     if message["role"] == "assistant":
-        return _said(message)
-    return [{"type": "text", "text": content}] if isinstance(content, str) else list(map(_part, content))
+        return _assistant_blocks(message)
+    if isinstance(content, str):
+        return [{"type": "text", "text": content}]
+    return [_text_or_image_block(part) for part in content]
 
 
-def _said(message: Json) -> list[Json]:
-    """The model's own blocks in their order: its thinking is signed, and must come back as it was."""
-    calls = []
+def _assistant_blocks(message: Json) -> list[Json]:
+    """Return the model's own blocks in their order, since its thinking is signed and must come back as it was."""
+    tool_uses = []
     for call in message.get("tool_calls", ()):
-        name, arguments = call["function"]["name"], json.loads(call["function"]["arguments"])
-        calls.append({"type": "tool_use", "id": call["id"], "name": name, "input": arguments})
-    if "blocks" not in message:
-        return [{"type": "text", "text": message["content"]}, *calls] if message["content"] else calls
+        function = call["function"]
+        arguments = json.loads(function["arguments"])
+        tool_uses.append({"type": "tool_use", "id": call["id"], "name": function["name"], "input": arguments})
+
+    if "blocks" not in message:  # its reasoning was dropped, or we wrote the message ourselves
+        if message["content"]:
+            return [{"type": "text", "text": message["content"]}, *tool_uses]
+        return tool_uses
+
     blocks = []
     for block in message["blocks"]:
         if block["type"] == "tool_use":
-            blocks.append(calls.pop(0))
-        elif block["type"] != "text" or (message["content"] and block["text"].strip()):  # blank text is refused
+            blocks.append(tool_uses.pop(0))  # with the arguments as they were understood
+        elif block["type"] == "text":
+            if message["content"] and block["text"].strip():  # the server refuses blank text
+                blocks.append(block)
+        else:
             blocks.append(block)
     return blocks
 
 
-def _part(part: Json) -> Json:
+def _text_or_image_block(part: Json) -> Json:
     if part["type"] == "text":
         return part
-    data = part["image_url"]["url"].partition(",")[2]
+    _header, _, data = part["image_url"]["url"].partition(",")
     return {"type": "image", "source": {"type": "base64", "media_type": "image/png", "data": data}}
 
 
 def _mark_for_caching(messages: list[Json]) -> None:
-    """With the system prompt's, these are the four marks that a request may have.
+    """Set three cache marks. With the system prompt's, those are the four that a request may have."""
+    # The task outlasts any trimming.
+    _mark_message(messages[0])
+    # Of the last three messages, the first is where the last request ended, which the server would not find by itself
+    # behind a reply of many calls. The second is that reply, and the third is where this request ends.
+    for message in messages[-3::2]:
+        _mark_message(message)
 
-    The task outlasts any trimming. The results before the last reply are where the last request ended, which the server
-    would not find by itself behind a reply of many calls. An image is not marked, since it is sent only once.
-    """
-    for message in (messages[0], *messages[-3::2]):
-        blocks = message["content"]
-        kinds = [block["type"] for block in blocks]
-        last = len(blocks) - 1
-        if "image" in kinds:  # it follows a line of text that goes with it, or else the task
-            last = max(kinds.index("image") - 2, 0)
-        blocks[last] = blocks[last] | _CACHED
+
+def _mark_message(message: Json) -> None:
+    """Mark the message's last block that will be sent again. An image is sent only once, and so is its caption."""
+    blocks = message["content"]
+    block_types = [block["type"] for block in blocks]
+    last = len(blocks) - 1
+    if "image" in block_types:
+        caption = block_types.index("image") - 1
+        last = max(caption - 1, 0)  # in the first message, the text before the image is the task and does stay
+    blocks[last] = blocks[last] | _CACHE_MARK

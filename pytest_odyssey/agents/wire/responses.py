@@ -1,4 +1,4 @@
-"""OpenAI's Responses API. Nothing is stored on the server, so the model's reasoning goes back with each request."""
+"""This is the wire format of OpenAI's Responses API."""
 
 import openai
 
@@ -8,11 +8,13 @@ from pytest_odyssey.core.models.faults import Trouble
 from pytest_odyssey.core.plain_data import Json
 
 
-class Responses:
+class ResponsesFormat:
+    """This `WireFormat` stores nothing on the server, so it sends the model's reasoning back with each request."""
+
     path = "/responses"
 
     def __init__(self) -> None:
-        self._seals_reasoning = True
+        self._asks_for_reasoning = True
 
     def connect(self, url: str, key: str) -> openai.OpenAI:
         return openai.OpenAI(base_url=url, api_key=key, max_retries=0)
@@ -24,7 +26,7 @@ class Responses:
             "max_output_tokens": settings.max_tokens,
             "store": False,
         }
-        if self._seals_reasoning:
+        if self._asks_for_reasoning:
             body["include"] = ["reasoning.encrypted_content"]
         if settings.reasoning_effort:
             body["reasoning"] = {"effort": settings.reasoning_effort}
@@ -32,17 +34,24 @@ class Responses:
             body["tools"] = [{"type": "function", **tool["function"], "strict": False} for tool in request["tools"]]
         if "response_format" in request:
             body["text"] = {"format": {"type": "json_schema", **request["response_format"]["json_schema"]}}
-        return body | {"input": [item for message in request["messages"] for item in _items(message)]}
+        body["input"] = []
+        for message in request["messages"]:
+            body["input"] += _as_items(message)
+        return body
 
     def read(self, response: Json) -> ModelReply:
         output = response["output"]
-        messages = [item for item in output if item["type"] == "message"]
         calls = [_as_call(item) for item in output if item["type"] == "function_call"]
-        # Commentary is what a model says along the way. It must not become part of the answer.
-        final = [message for message in messages if message.get("phase") != "commentary"]
-        parts = [part for message in (messages if calls else final) for part in message["content"]]
+        messages = [item for item in output if item["type"] == "message"]
+        if not calls:  # then this is the answer, of which what the model said along the way must not become part
+            messages = [message for message in messages if message.get("phase") != "commentary"]
+        parts = []
+        for message in messages:
+            parts += message["content"]
+
         refusal = " ".join(part["refusal"] for part in parts if part["type"] == "refusal")
-        if (response.get("incomplete_details") or {}).get("reason") == "content_filter":
+        incomplete_details = response.get("incomplete_details") or {}
+        if incomplete_details.get("reason") == "content_filter":
             refusal = FILTERED
         return ModelReply(
             text="\n".join(part["text"] for part in parts if part["type"] == "output_text").strip(),
@@ -53,9 +62,9 @@ class Responses:
         )
 
     def learn_from(self, refusal: Trouble) -> bool:
-        """A model that does not reason may refuse to be asked for its reasoning."""
-        if self._seals_reasoning and "encrypted content is not supported" in refusal.words:
-            self._seals_reasoning = False
+        # A model that does not reason may refuse to be asked for its reasoning.
+        if self._asks_for_reasoning and "encrypted content is not supported" in refusal.words:
+            self._asks_for_reasoning = False
             return True
         return False
 
@@ -64,33 +73,40 @@ def _as_call(item: Json) -> Json:
     return {"id": item.get("call_id"), "function": {"name": item["name"], "arguments": item.get("arguments")}}
 
 
-def _items(message: Json) -> list[Json]:
+def _as_items(message: Json) -> list[Json]:
     if message["role"] == "tool":
         return [{"type": "function_call_output", "call_id": message["tool_call_id"], "output": message["content"]}]
     if message["role"] == "assistant":
-        return _said(message)
+        return _assistant_items(message)
     content = message["content"]
-    return [{"role": message["role"], "content": content if isinstance(content, str) else list(map(_part, content))}]
+    if not isinstance(content, str):
+        content = [_text_or_image_part(part) for part in content]
+    return [{"role": message["role"], "content": content}]
 
 
-def _said(message: Json) -> list[Json]:
-    """The model's own items in their order, since each reasoning item belongs to the one that follows it."""
+def _assistant_items(message: Json) -> list[Json]:
+    """Return the model's own items in their order, since each reasoning item belongs to the one that follows it."""
     calls = []
     for call in message.get("tool_calls", ()):
         calls.append({"type": "function_call", "call_id": call["id"], **call["function"]})
-    if "output" not in message:
+
+    if "output" not in message:  # its reasoning was dropped, or we wrote the message ourselves
+        if not message["content"]:
+            return calls
         text = {"type": "output_text", "text": message["content"], "annotations": []}
-        return [{"type": "message", "role": "assistant", "content": [text]}, *calls] if message["content"] else calls
+        return [{"type": "message", "role": "assistant", "content": [text]}, *calls]
+
     items = []
     for item in message["output"]:
+        is_dropped_text = item["type"] == "message" and not message["content"]
         if item["type"] == "function_call":
             items.append(item | calls.pop(0))  # with the arguments as they were understood
-        elif item["type"] != "message" or message["content"]:
+        elif not is_dropped_text:
             items.append(item)
     return items
 
 
-def _part(part: Json) -> Json:
+def _text_or_image_part(part: Json) -> Json:
     if part["type"] == "text":
         return {"type": "input_text", "text": part["text"]}
     return {"type": "input_image", "image_url": part["image_url"]["url"], "detail": "auto"}

@@ -1,30 +1,37 @@
-"""The sandbox that the options name, tried once in each process before an agent depends on it."""
+"""This module makes the sandbox that the options name, and tries it once before any agent depends on it."""
 
 from functools import cache
 
 from pytest_odyssey.core.errors import OdysseyError
 from pytest_odyssey.isolation.sandbox.job import Sandbox, SandboxCommand, SandboxFailed, run
 
-_BWRAP_NEEDS = "It needs bubblewrap 0.8 or later, util-linux, and the right to make user namespaces"
+_BWRAP_REQUIREMENTS = "It needs bubblewrap 0.8 or later, util-linux, and the right to make user namespaces"
+_IMAGE_REQUIREMENTS = "An image needs bash, tar, head and chmod"
 
 
 @cache
 def chosen(kind: str, image: str | None) -> Sandbox:
+    """Return the sandbox of the kind "bwrap" or "docker". Raises OdysseyError if it does not start."""
     if kind == "bwrap":
         from pytest_odyssey.isolation.sandbox.bubblewrap import Bubblewrap
 
-        return tried(Bubblewrap(), "the bwrap sandbox", _BWRAP_NEEDS)
+        bubblewrap = Bubblewrap()
+        check_starts(bubblewrap, "the bwrap sandbox", _BWRAP_REQUIREMENTS)
+        return bubblewrap
+
     from pytest_odyssey.isolation.sandbox.containers import Containers
 
     containers = Containers(image)
-    return tried(containers, f"a container of {containers.image}")
+    check_starts(containers, f"a container of {containers.image}")
+    return containers
 
 
-def tried(sandbox: Sandbox, name: str, needs: str = "An image needs bash, tar, head and chmod") -> Sandbox:
+def check_starts(sandbox: Sandbox, name: str, requirements: str = _IMAGE_REQUIREMENTS) -> None:
+    """Run a trivial command, and raise OdysseyError with the cause and the requirements if that fails."""
     try:
-        outcome = run(sandbox, SandboxCommand(["bash", "-c", "echo works"]))
-        if outcome.output != b"works\n":
-            raise SandboxFailed(outcome.errors.strip() or "nothing came back from it")
+        result = run(sandbox, SandboxCommand(["bash", "-c", "echo works"]))
+        if result.output != b"works\n":
+            raise SandboxFailed(result.errors.strip() or "nothing came back from it")
     except SandboxFailed as failure:
-        raise OdysseyError(f"{name} does not start: {str(failure).rstrip('.')}. {needs}.") from None
-    return sandbox
+        cause = str(failure).rstrip(".")
+        raise OdysseyError(f"{name} does not start: {cause}. {requirements}.") from None

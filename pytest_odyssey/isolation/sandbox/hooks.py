@@ -1,16 +1,16 @@
-"""Tells `odyssey doctor` whether the chosen sandbox starts."""
+"""This hook tells `odyssey doctor` whether the chosen sandbox starts."""
 
 from pytest_odyssey.core.errors import OdysseyError
 from pytest_odyssey.core.options import Options
 from pytest_odyssey.core.suite import FILES, Need, Suite
 from pytest_odyssey.hookspecs import hookimpl
 
-_OFFICE_SOURCES = ("office", "officebench", "odysseybench", FILES)
+_SOURCES_WITH_A_SHELL = ("office", "officebench", "odysseybench", FILES)
 
 
 @hookimpl
 def odyssey_needs(suite: Suite, options: Options) -> list[Need] | None:
-    if options.sandbox == "none" or suite.source not in _OFFICE_SOURCES:
+    if options.sandbox == "none" or suite.source not in _SOURCES_WITH_A_SHELL:
         return None
     from pytest_odyssey.isolation.sandbox.choice import chosen
 

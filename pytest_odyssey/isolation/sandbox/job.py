@@ -1,4 +1,7 @@
-"""One program, run once in a fresh sandbox. `supervisor.sh` is the other half, inside it."""
+"""`run` runs one command in a fresh sandbox, within limits, and brings back its output and its files.
+
+The other half is `supervisor.sh`, which is process 1 inside. Its opening comment describes what the two exchange.
+"""
 
 import contextlib
 import io
@@ -12,16 +15,26 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, Protocol
 
-from pytest_odyssey.isolation.sandbox.tree import TooMuch, Tree, pack, unpack
+from pytest_odyssey.isolation.sandbox.tree import ArchiveTooLarge, Tree, pack, unpack
 
 USER = 65534
-"""By custom `nobody`."""
-REPLY, ERRORS = 1, 2
+"""Commands run as this user and group, which by custom is `nobody`."""
+
+# These are the supervisor's two streams, numbered as Docker numbers them. The first carries its reply.
+STDOUT = 1
+STDERR = 2
+
 _SUPERVISOR = Path(__file__).with_name("supervisor.sh").read_text(encoding="utf-8")
-_READY = b"ready\n"
-_SECONDS_TO_COME_AND_GO = 45
-_KEPT_BYTES = 50_000
-_HEADER_BYTES = 3000
+_READY_LINE = b"ready\n"
+# The reply's last line, such as "status 0". "late" and "stopped" say that the program did not exit by itself.
+_STATUS_LINE = re.compile(rb"\nstatus (?P<status>\d{1,3}|late|stopped)\n\Z")
+_STATUS_LINE_BYTES = 100
+_ARCHIVE_BYTES_PER_ENTRY = 3000
+"""An allowance for the header, the long name and the padding of one entry in the reply's archive."""
+_GRACE_SECONDS = 45
+"""A sandbox has this long to start and to reply, on top of its command's time. Then it is killed."""
+_KEPT_ERROR_BYTES = 50_000
+_QUOTED_ERROR_CHARACTERS = 1000
 
 Stop = Literal["time", "output", "memory"]
 
@@ -32,154 +45,199 @@ class SandboxFailed(Exception):
 
 @dataclass(frozen=True)
 class Limits:
+    """These limits say how much one command may use."""
+
     seconds: int = 60
     memory_bytes: int = 1_000_000_000
     processes: int = 128
     """Threads count too."""
     output_bytes: int = 10_000_000
     folder_bytes: int = 256_000_000
-    """For the job's folder, and as much again for /tmp."""
+    """The size of the command's folder. /tmp has as much again."""
     entries: int = 20_000
-    """The files and folders that may come back."""
+    """How many files and folders may come back."""
 
 
 @dataclass(frozen=True)
 class SandboxCommand:
-    words: Sequence[str]
+    """This is a program to run in a sandbox, with all that it is given."""
+
+    argv: Sequence[str]
     folder: str = "/testbed"
     """Where the tree is put, and where the program starts."""
     tree: Tree = field(default_factory=Tree)
-    given: bytes = b""
-    """Its standard input."""
+    stdin: bytes = b""
     variables: Mapping[str, str] = field(default_factory=dict)
     limits: Limits = Limits()
     modified: int = 0
     """The time stamp of the tree's files."""
     returns_tree: bool = True
+    """Whether the folder is brought back afterwards."""
 
 
 @dataclass(frozen=True)
 class CommandResult:
+    """This is how a command in a sandbox ended, and what it left."""
+
     errors: str
-    """Its error output; of a flood, the start and the end."""
+    """Its error output. Of a very long one, this has the start and the end."""
     status: int | None = None
+    """Its exit status. None if it was stopped, or the sandbox was lost."""
     stopped: Stop | None = None
     """The limit at which it was stopped."""
     tree: Tree | None = None
-    """None if there was too much to bring back, or the sandbox was lost."""
+    """Its folder afterwards. None if there was too much to bring back, or the sandbox was lost."""
     too_much: bool = False
     output: bytes = b""
 
 
-class Running(Protocol):
-    """A sandbox that has been started. Its methods are called from several threads."""
+class RunningSandbox(Protocol):
+    """This is a sandbox that has been started. Its methods are called from several threads."""
 
-    def send(self, data: bytes) -> None: ...
+    def send(self, data: bytes) -> None:
+        """Write to the standard input of process 1."""
 
     def chunks(self) -> Iterator[tuple[int, bytes]]:
-        """Of REPLY and ERRORS, until the sandbox is gone."""
+        """Yield what process 1 writes, each chunk after STDOUT or STDERR, until the sandbox is gone."""
 
     def is_over_memory(self) -> bool:
-        """False where the kernel keeps the limit."""
+        """Return whether the processes together use too much. Always False where the kernel keeps that limit."""
 
     def kill(self) -> None: ...
 
 
 class Sandbox(Protocol):
-    def start(self, words: Sequence[str], job: SandboxCommand) -> AbstractContextManager[Running]:
-        """Run `words` as process 1. Nothing is left of it after the block."""
+    """A sandbox is a way to start a program apart from the machine."""
+
+    def start(self, argv: Sequence[str], command: SandboxCommand) -> AbstractContextManager[RunningSandbox]:
+        """Run `argv` as process 1, with the command's folder, variables and limits. Nothing outlasts the block."""
 
 
-def run(sandbox: Sandbox, job: SandboxCommand, on_errors: Callable[[bytes], object] | None = None) -> CommandResult:
-    packed, limits = pack(job.tree, job.folder, job.given, job.modified), job.limits
-    tick = "0.01" if limits.seconds <= Limits.seconds else "0.1"
-    settings = [str(len(packed)), job.folder, "yes" if job.returns_tree else "", str(limits.seconds), tick]
-    words = ["bash", "-c", _SUPERVISOR, "sandbox", *settings, *job.words]
-    reply, errors = io.BytesIO(), _Ends()
-    with sandbox.start(words, job) as running, _Watch(running, packed, limits) as watch:
+def run(sandbox: Sandbox, command: SandboxCommand, on_errors: Callable[[bytes], object] | None = None) -> CommandResult:
+    """Run a command to its end. `on_errors` is given its error output as it comes. Raises SandboxFailed."""
+    limits = command.limits
+    archive = pack(command.tree, command.folder, command.stdin, command.modified)
+    max_reply_bytes = limits.folder_bytes + limits.entries * _ARCHIVE_BYTES_PER_ENTRY
+    reply = io.BytesIO()
+    errors = _ClippedOutput()
+
+    argv = _supervisor_argv(command, len(archive))
+    with sandbox.start(argv, command) as running, _Watchdog(running, archive, limits) as watchdog:
         for stream, chunk in running.chunks():
-            if stream == REPLY:
+            if stream == STDOUT:
                 reply.write(chunk)
-                if reply.tell() > limits.folder_bytes + limits.entries * _HEADER_BYTES:
+                if reply.tell() > max_reply_bytes:
                     return CommandResult(errors.text(), too_much=True)
-                continue
-            errors.add(chunk)
-            if on_errors:
-                on_errors(chunk)
-            if errors.size > limits.output_bytes:
-                watch.stopped = watch.stopped or "output"
-    return _outcome(job, reply, errors.text(), watch.stopped)
+            else:
+                errors.add(chunk)
+                if on_errors:
+                    on_errors(chunk)
+                if errors.size > limits.output_bytes:
+                    watchdog.stop_for("output")
+    return _read_reply(command, reply, errors.text(), watchdog.stopped)
 
 
-def _outcome(job: SandboxCommand, reply: io.BytesIO, errors: str, stopped: Stop | None) -> CommandResult:
-    """The program runs as the supervisor's user and could write to the reply, so nothing in it is trusted."""
-    reply.seek(max(0, reply.tell() - 100))
-    last = re.search(rb"\nstatus (\d{1,3}|late|stopped)\n\Z", reply.read())
+def _supervisor_argv(command: SandboxCommand, archive_size: int) -> list[str]:
+    # The supervisor polls for the program's end: often for a shell command, and less often for a long-lived agent.
+    is_short = command.limits.seconds <= Limits.seconds
+    poll_seconds = "0.01" if is_short else "0.1"
+    returns_tree = "yes" if command.returns_tree else ""
+    settings = [str(archive_size), command.folder, returns_tree, str(command.limits.seconds), poll_seconds]
+    return ["bash", "-c", _SUPERVISOR, "sandbox", *settings, *command.argv]
+
+
+def _read_reply(command: SandboxCommand, reply: io.BytesIO, errors: str, stopped: Stop | None) -> CommandResult:
+    """Parse the supervisor's reply. The program runs as the same user and could write to it, so nothing is trusted."""
+    size = reply.seek(0, io.SEEK_END)
+    reply.seek(max(0, size - _STATUS_LINE_BYTES))
+    status_line = _STATUS_LINE.search(reply.read())
     reply.seek(0)
-    if reply.read(len(_READY)) != _READY:
-        raise SandboxFailed(errors.strip()[-1000:] or "it ended without a word")
-    if not last:
+    if reply.read(len(_READY_LINE)) != _READY_LINE:
+        raise SandboxFailed(errors.strip()[-_QUOTED_ERROR_CHARACTERS:] or "it ended without a word")
+    if not status_line:
         return CommandResult(errors, stopped=stopped)
-    status = int(last[1]) if last[1].isdigit() else None
-    stopped = (stopped or "time") if status is None else None
+
+    if status_line["status"].isdigit():
+        status = int(status_line["status"])
+        stopped = None  # it exited by itself, even if we were about to stop it
+    else:
+        status = None
+        stopped = stopped or "time"
     try:
-        tree, output = unpack(reply, job.folder, job.limits.entries, job.limits.folder_bytes)
-    except TooMuch:
+        tree, output = unpack(reply, command.folder, command.limits.entries, command.limits.folder_bytes)
+    except ArchiveTooLarge:
         return CommandResult(errors, status, stopped, too_much=True)
-    except (tarfile.TarError, ValueError, OverflowError, IndexError, RecursionError):
+    except (tarfile.TarError, ValueError, OverflowError, IndexError, RecursionError):  # the archive is damaged
         return CommandResult(errors, status, stopped)
     return CommandResult(errors, status, stopped, tree, output=output)
 
 
-class _Watch(threading.Thread):
-    """All that is sent to the sandbox: its files, then the word to stop. One that does not answer is killed."""
+class _Watchdog(threading.Thread):
+    """This thread sends a sandbox its files, watches its memory, and tells it when to stop the program.
 
-    def __init__(self, running: Running, packed: bytes, limits: Limits) -> None:
+    A sandbox that does not end in time is killed.
+    """
+
+    def __init__(self, running: RunningSandbox, archive: bytes, limits: Limits) -> None:
         super().__init__(name="odyssey-sandbox", daemon=True)
         self.stopped: Stop | None = None
-        self._running, self._packed = running, packed
-        self._over = threading.Event()
-        self._last_resort = threading.Timer(limits.seconds + _SECONDS_TO_COME_AND_GO, self._give_up)
-        self._last_resort.daemon = True
+        self._running = running
+        self._archive = archive
+        self._finished = threading.Event()
+        self._kill_timer = threading.Timer(limits.seconds + _GRACE_SECONDS, self._give_up)
+        self._kill_timer.daemon = True
 
-    def __enter__(self) -> "_Watch":
-        self._last_resort.start()
+    def __enter__(self) -> "_Watchdog":
+        self._kill_timer.start()
         self.start()
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._over.set()
-        self._last_resort.cancel()
+        self._finished.set()
+        self._kill_timer.cancel()
+
+    def stop_for(self, limit: Stop) -> None:
+        """Have the program stopped. The first limit that it reached is the one that is reported."""
+        if self.stopped is None:
+            self.stopped = limit
 
     def run(self) -> None:
-        with contextlib.suppress(OSError, ValueError):  # it has gone, and its reply will say how
-            self._running.send(self._packed)
-            while not self.stopped:
-                began = time.thread_time()
-                if self._over.wait(0.1):
-                    return
-                if self._running.is_over_memory():
-                    self.stopped = "memory"
-                else:  # looking costs more on a machine with many processes: keep it to a tenth of a core
-                    self._over.wait(9 * (time.thread_time() - began))
-            while not self._over.wait(0.05):  # bash's `read` drops a line that comes just as its time runs out
+        with contextlib.suppress(OSError, ValueError):  # the sandbox has gone, and its reply will say how
+            self._running.send(self._archive)
+            self._watch_memory()
+            # A line means "stop". It is repeated, since bash's `read` drops one that comes just as its time runs out.
+            while not self._finished.wait(timeout=0.05):
                 self._running.send(b"\n")
 
+    def _watch_memory(self) -> None:
+        """Return when the program is to be stopped, or has finished."""
+        while not self.stopped and not self._finished.wait(timeout=0.1):
+            started = time.thread_time()
+            if self._running.is_over_memory():
+                self.stopped = "memory"
+                return
+            # Looking costs more on a machine with many processes. This rest keeps it to a tenth of a core.
+            cpu_seconds = time.thread_time() - started
+            self._finished.wait(timeout=9 * cpu_seconds)
+
     def _give_up(self) -> None:
-        self.stopped = self.stopped or "time"
+        self.stop_for("time")
         self._running.kill()
 
 
-class _Ends:
+class _ClippedOutput:
+    """This keeps the start and the end of a stream, and counts all of it."""
+
     def __init__(self) -> None:
         self.size = 0
-        self._start = self._end = b""
+        self._start = b""
+        self._end = b""
 
     def add(self, chunk: bytes) -> None:
-        room = _KEPT_BYTES - len(self._start)
         self.size += len(chunk)
-        self._start += chunk[:room]
-        self._end = (self._end + chunk[room:])[-_KEPT_BYTES:]
+        room_at_start = _KEPT_ERROR_BYTES - len(self._start)
+        self._start += chunk[:room_at_start]
+        self._end = (self._end + chunk[room_at_start:])[-_KEPT_ERROR_BYTES:]
 
     def text(self) -> str:
         return (self._start + self._end).decode(errors="replace")

@@ -1,19 +1,27 @@
-"""Files on their way into and out of a sandbox. They travel as an archive in memory, so it needs no folder of ours."""
+"""Files travel into and out of a sandbox as a tar archive in memory, so that it needs no folder on the machine."""
 
 import io
+import stat
 import tarfile
 from dataclasses import dataclass, field
 
-_INPUT, _OUTPUT = "tmp/.input", "tmp/.output"
+# The program's standard input and output travel as files in the archive. supervisor.sh has these names too.
+_STDIN_MEMBER = "tmp/.input"
+_STDOUT_MEMBER = "tmp/.output"
+_MEMBERS_BESIDE_THE_TREE = 2
+"""An archive that comes back also has the folder itself and the standard output."""
 
 
-class TooMuch(Exception):
-    """The archive holds more than was allowed."""
+class ArchiveTooLarge(Exception):
+    """The archive holds more entries or bytes than were allowed."""
 
 
 @dataclass(frozen=True)
 class Tree:
-    """By relative path. Out of a sandbox, a path is whatever the program chose: check it before writing to it."""
+    """A tree is the content of a folder, by relative path.
+
+    In a tree that came out of a sandbox, a path is whatever the program chose: check it before writing to it.
+    """
 
     files: dict[str, bytes] = field(default_factory=dict)
     folders: list[str] = field(default_factory=list)
@@ -22,45 +30,68 @@ class Tree:
     """Symbolic links, pipes and the like, of which only the name comes out."""
 
 
-def pack(tree: Tree, folder: str, given: bytes, modified: int) -> bytes:
-    """`given` is the program's standard input."""
-    buffer, inside = io.BytesIO(), folder.lstrip("/")
+def pack(tree: Tree, folder: str, stdin: bytes, modified: int) -> bytes:
+    """Return an archive to unpack at `/`, with the tree in `folder` and the program's standard input."""
+    prefix = _member_prefix(folder)
+    buffer = io.BytesIO()
     with tarfile.open(fileobj=buffer, mode="w", format=tarfile.GNU_FORMAT, encoding="utf-8") as archive:
 
-        def add(name: str, content: bytes, mode: int, kind: bytes = tarfile.REGTYPE) -> None:
+        def add(name: str, content: bytes, mode: int, member_type: bytes = tarfile.REGTYPE) -> None:
             member = tarfile.TarInfo(name)
-            member.size, member.mode, member.type, member.mtime = len(content), mode, kind, modified
+            member.size = len(content)
+            member.mode = mode
+            member.type = member_type
+            member.mtime = modified
             archive.addfile(member, io.BytesIO(content))
 
-        add(_INPUT, given, 0o600)
+        add(_STDIN_MEMBER, stdin, 0o600)
         for path in sorted(tree.folders):
-            add(f"{inside}/{path}", b"", 0o755, tarfile.DIRTYPE)
+            add(prefix + path, b"", 0o755, tarfile.DIRTYPE)
         for path, content in tree.files.items():
-            add(f"{inside}/{path}", content, 0o755 if path in tree.executable else 0o644)
+            add(prefix + path, content, 0o755 if path in tree.executable else 0o644)
     return buffer.getvalue()
 
 
 def unpack(packed: io.BytesIO, folder: str, max_entries: int, max_bytes: int) -> tuple[Tree, bytes]:
-    """The tree, and the program's standard output. Nothing touches the disk. A hard link becomes a copy."""
-    tree, output, size, inside = Tree(), b"", 0, folder.lstrip("/") + "/"
+    """Return the tree in `folder` and the program's standard output. Nothing touches the disk.
+
+    A hard link becomes a copy, and counts towards `max_bytes` as one. Raises ArchiveTooLarge.
+    """
+    prefix = _member_prefix(folder)
+    tree = Tree()
+    stdout = b""
+    total_bytes = 0
     with tarfile.open(fileobj=packed, mode="r:", encoding="utf-8") as archive:
-        for count, member in enumerate(archive):
-            linked = tree.files.get(member.linkname.removeprefix(inside)) if member.islnk() else None
-            size += member.size if linked is None else len(linked)
-            if count > max_entries + 1 or size > max_bytes or member.size < 0:
-                raise TooMuch
-            content = file.read() if member.isreg() and (file := archive.extractfile(member)) else linked
-            path = member.name.removeprefix(inside)
-            if member.name == _OUTPUT:
-                output = content or b""
-            elif path == member.name:
-                continue
-            elif member.isdir():
-                tree.folders.append(path)
-            elif content is None:
-                tree.others.append(path)
-            else:
-                tree.files[path] = content
-                if member.mode & 0o100:
-                    tree.executable.add(path)
-    return tree, output
+        for count, member in enumerate(archive, start=1):
+            content = None
+            if member.islnk():
+                content = tree.files.get(member.linkname.removeprefix(prefix))
+            # The size is checked before the content is read. A forged header may give a negative one.
+            total_bytes += member.size if content is None else len(content)
+            if count > max_entries + _MEMBERS_BESIDE_THE_TREE or total_bytes > max_bytes or member.size < 0:
+                raise ArchiveTooLarge
+            if member.isreg():
+                file = archive.extractfile(member)
+                assert file is not None
+                content = file.read()
+
+            if member.name == _STDOUT_MEMBER:
+                stdout = content or b""
+            elif member.name.startswith(prefix):
+                _add_member(tree, member.name.removeprefix(prefix), member, content)
+    return tree, stdout
+
+
+def _add_member(tree: Tree, path: str, member: tarfile.TarInfo, content: bytes | None) -> None:
+    if member.isdir():
+        tree.folders.append(path)
+    elif content is None:
+        tree.others.append(path)
+    else:
+        tree.files[path] = content
+        if member.mode & stat.S_IXUSR:
+            tree.executable.add(path)
+
+
+def _member_prefix(folder: str) -> str:
+    return folder.lstrip("/") + "/"

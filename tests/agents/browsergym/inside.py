@@ -1,4 +1,4 @@
-"""The adapter beside the real BrowserGym. test_browsergym.py runs this file in BrowserGym's environment."""
+"""These tests put the adapter beside the real BrowserGym. test_browsergym.py runs them in BrowserGym's environment."""
 
 import re
 from contextlib import closing
@@ -29,14 +29,17 @@ FURTHER_IDS = 100_000
 
 
 class Scripted(Agent):
-    """An action may be a function of the observation. `{Name}` in it is the id of the last element of that name."""
+    """This agent makes the given actions. One may be a function of the observation.
+
+    `{Name}` in an action stands for the id of the last element of that name.
+    """
 
     def __init__(self, *actions, **action_set):
-        self.actions, self.seen = list(actions), []
+        self.actions, self.observations = list(actions), []
         self.action_set = HighLevelActionSet(**action_set)
 
     def obs_preprocessor(self, obs):
-        self.seen.append(obs)
+        self.observations.append(obs)
         return super().obs_preprocessor(obs)
 
     def get_action(self, obs):
@@ -49,7 +52,7 @@ class Scripted(Agent):
 
     @property
     def errors(self):
-        return [obs["last_action_error"] for obs in self.seen[1:]]
+        return [obs["last_action_error"] for obs in self.observations[1:]]
 
 
 @pytest.fixture(scope="module")
@@ -77,6 +80,7 @@ def play(desk, monkeypatch):
 
 
 def played(attempt):
+    """Check that the agent ended well, and return the tool of each step. None is an action that was refused."""
     assert (attempt.ending.reason, attempt.ending.detail) == ("checks", "")
     return [step.call.tool if step.call else None for step in attempt.server.steps]
 
@@ -85,13 +89,13 @@ def test_observations_are_in_browsergyms_own_space(play):
     agent = Scripted("fill({First name}, 'Zoë')", "send_msg_to_user('Hello')", "new_tab()")
     played(play(agent))
     space = BrowserEnv(OpenEndedTask).observation_space
-    for obs in agent.seen:
+    for obs in agent.observations:
         assert obs.keys() == space.keys()
         assert [key for key in obs if obs[key] not in space[key]] == []
-    first, filled, _, last = agent.seen
+    first, filled, _, last = agent.observations
     assert (first["goal"], first["last_action"], first["screenshot"].shape) == ("Do as you like.", "", (720, 1280, 3))
     assert filled["last_action"] == f"fill({filled['focused_element_bid']!r}, 'Zoë')"
-    assert [(each["role"], each["message"]) for each in last["chat_messages"][1:]] == [
+    assert [(message["role"], message["message"]) for message in last["chat_messages"][1:]] == [
         ("user", "Do as you like."),
         ("assistant", "Hello"),
     ]
@@ -120,19 +124,26 @@ def test_the_page_is_what_browsergym_itself_extracts(play, desk, actions):
     agent = Scripted(*actions)
     played(play(agent))
     assert not any(agent.errors)
-    ours, window = agent.seen[-1], desk._window
+    ours, window = agent.observations[-1], desk._window
     dom, tree, extra = window.chromium.run(lambda: extracted_by_browsergym(window.page))
 
     # Inside a chart it gives ids to the titles, and we to the bars and slices.
-    html = {bid: each for bid, each in extra.items() if each["visibility"] is not None and int(bid) < FURTHER_IDS}
+    html = {
+        bid: properties
+        for bid, properties in extra.items()
+        if properties["visibility"] is not None and int(bid) < FURTHER_IDS
+    }
     assert {bid: ours["extra_element_properties"][bid] for bid in html} == html
-    assert sum(each["set_of_marks"] for each in html.values()) > 5
+    assert sum(properties["set_of_marks"] for properties in html.values()) > 5
+
+    def keep_if_html(id_match):
+        return id_match[0] if id_match[1] in html else ""
 
     def named(axtree):
         """Its marking adds nameless nodes to the tree, and leaves a chart's parts without ids."""
         lines = flatten_axtree_to_str(axtree).replace("\t", "").splitlines()
         lines = [line for line in lines if not re.match(r"InlineTextBox|(\[\d+\] )?(generic|\w+ ''$)", line)]
-        return [re.sub(r"^\[(\d+)\] ", lambda bid: bid[0] * (bid[1] in html), line) for line in lines]
+        return [re.sub(r"^\[(\d+)\] ", keep_if_html, line) for line in lines]
 
     assert named(ours["axtree_object"]) == named(tree)
 
@@ -147,8 +158,8 @@ def test_several_actions_are_made_in_turn_until_one_is_refused(play):
     agent = Scripted(several, "noop()\nclear({Submit})\nsend_msg_to_user('Not said')")
     assert played(play(agent)) == ["fill", "fill", "noop", "clear"]
     assert [error.partition("] ")[2] for error in agent.errors] == ["", "button 'Submit' takes no text."]
-    assert re.findall(r"name' value='(.)'", flatten_axtree_to_str(agent.seen[1]["axtree_object"])) == ["A", "B"]
-    assert len(agent.seen[-1]["chat_messages"]) == 2
+    assert re.findall(r"name' value='(.)'", flatten_axtree_to_str(agent.observations[1]["axtree_object"])) == ["A", "B"]
+    assert len(agent.observations[-1]["chat_messages"]) == 2
 
 
 def test_an_id_from_the_page_before_hits_nothing_on_the_next(play):
@@ -202,7 +213,7 @@ def test_giving_up_ends_the_episode(play, desk):
 def test_the_model_is_not_asked_again_once_the_budget_is_spent(play):
     agent = Scripted("noop()\nnoop()\nnoop()", "noop()")
     assert played(play(agent, max_steps=2)) == ["noop", "noop"]
-    assert len(agent.seen) == 1
+    assert len(agent.observations) == 1
 
 
 def test_thoughts_and_usage_are_kept_from_a_dict_too_and_an_instance_is_reset(play):
@@ -210,9 +221,9 @@ def test_thoughts_and_usage_are_kept_from_a_dict_too_and_an_instance_is_reset(pl
         ("noop()", {"think": "Hm.", "stats": {"prompt_tokens": np.int64(5), "completion_tokens": 2, "cost": 0.0}}),
         ("noop()", None),
     )
-    agent.seen, agent.reset = ["from the episode before"], lambda: agent.seen.clear()
+    agent.observations, agent.reset = ["from the episode before"], lambda: agent.observations.clear()
     attempt = play(agent)
-    assert (played(attempt), len(agent.seen)) == (["noop", "noop"], 3)
+    assert (played(attempt), len(agent.observations)) == (["noop", "noop"], 3)
     assert (attempt.server.steps[0].logs, attempt.server.ledger.usage) == (("Hm.",), Usage(5, 2, None))
 
 

@@ -1,4 +1,4 @@
-"""Unchanged BrowserGym agents, with the real BrowserGym. It pins an old Playwright, so all runs in its environment."""
+"""These tests run unchanged BrowserGym agents. BrowserGym pins an old Playwright, so it has its own environment."""
 
 import subprocess
 import sys
@@ -55,7 +55,7 @@ def test_a_factorys_agent_passes_by_following_an_export(their_pytest, project):
 def test_a_task_without_a_browser_is_one_message(their_pytest, project):
     project.add_suite("arena_lite")
     ran = their_pytest(f"--agent={AGENTS}:Follower", "--agent-arg", "steps=none", "--odyssey-sample=3")
-    said = ran.stdout + ran.stderr
+    output = ran.stdout + ran.stderr
     assert ran.returncode not in (0, 1)
-    assert "Follower is a BrowserGym agent, and arena_lite/" in said
-    assert "Traceback" not in said
+    assert "Follower is a BrowserGym agent, and arena_lite/" in output
+    assert "Traceback" not in output

@@ -1,4 +1,4 @@
-"""Agents as BrowserGym's users write them. They know nothing of this project."""
+"""These agents are written as BrowserGym's users write them, and know nothing of this project."""
 
 import json
 import re

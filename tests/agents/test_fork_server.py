@@ -1,4 +1,4 @@
-"""Under --odyssey-concurrency on Linux, hosts are forks. Nothing but the time may tell them from fresh processes."""
+"""When episodes run at once on Linux, agents' processes are forks. Only the time may tell them from fresh ones."""
 
 import json
 import os
@@ -15,7 +15,7 @@ from tests.cluster.machines import wait_for
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks")
 
-TWO = "--odyssey-concurrency=2"
+TWO_AT_ONCE = "--odyssey-concurrency=2"
 TASK = "{request: Do as you like., checks: [{type: not_called, tool: files_delete}]}"
 
 AGENT = """
@@ -26,7 +26,7 @@ with open("imports", "a") as file:
 
 def run(episode):
     open(f"{{episode.task_id[-1]}}.began", "w").close()
-    while len(glob.glob("*.began")) < 2:  # so that each of the first two has a host of its own
+    while len(glob.glob("*.began")) < 2:  # so that each of the first two has a process of its own
         time.sleep(0.01)
     return json.dumps({answer})
 """
@@ -36,20 +36,24 @@ POOL = "from concurrent import futures; pool = futures.ThreadPoolExecutor(1); po
 
 @pytest.fixture(autouse=True)
 def _as_on_a_users_machine(pytester, monkeypatch):
-    strays = [each.name for each in entry_points(group="pytest11") if each.name not in ("odyssey", "xdist", "anyio")]
-    monkeypatch.setenv("PYTEST_ADDOPTS", " ".join(f"-pno:{name}" for name in strays))
+    other_plugins = [
+        plugin.name for plugin in entry_points(group="pytest11") if plugin.name not in ("odyssey", "xdist", "anyio")
+    ]
+    monkeypatch.setenv("PYTEST_ADDOPTS", " ".join(f"-pno:{name}" for name in other_plugins))
     monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
     monkeypatch.delenv("ODYSSEY_FORK", raising=False)
 
 
 def prepare(project, on_import="", answer="os.getpid()", count=2):
+    """Write some tasks, and an agent that runs the statement `on_import` and returns the expression `answer`."""
     for number in range(count):
         project.write(f"task_suites/mine/task-{number}.yaml", TASK)
     project.write("mine.py", AGENT.format(on_import=on_import, answer=answer))
 
 
 def play(project, *arguments):
-    run = project.run("mine:run", TWO, *arguments)
+    """Run two episodes at once, and return the run with their `answers` and the number of the agent's `imports`."""
+    run = project.run("mine:run", TWO_AT_ONCE, *arguments)
     run.assert_outcomes(passed=2, warnings=0)
     run.answers = [json.loads(project.details(result)["answer"]) for result in project.results()]
     run.imports = len((project.path / "imports").read_text().split())
@@ -61,8 +65,8 @@ def test_the_agent_is_imported_once_for_all_episodes_unless_forking_is_off(proje
     monkeypatch.setenv("ODYSSEY_FORK", fork)
     prepare(project, "print('loading')", "[os.getpid(), [name for name in sys.modules if 'office' in name]]")
     run = play(project, "-rP", "-Werror")
-    (one, seen), (other, _) = run.answers
-    assert (run.imports, seen) == (imports, [])
+    (one, office_modules), (other, _) = run.answers
+    assert (run.imports, office_modules) == (imports, [])
     assert one != other
     assert run.stdout.lines.count("loading") == 2
 
@@ -78,7 +82,7 @@ def test_the_agent_is_imported_once_for_all_episodes_unless_forking_is_off(proje
     ],
     ids=["thread", "process", "file", "folder", "generator"],
 )
-def test_an_import_that_forks_would_share_is_done_by_each_host(project, on_import, answer, reason):
+def test_an_import_that_forks_would_share_is_done_by_each_process(project, on_import, answer, reason):
     prepare(project, on_import, answer)
     run = play(project)
     assert run.imports == 3
@@ -90,7 +94,9 @@ def test_an_import_that_forks_would_share_is_done_by_each_host(project, on_impor
 
 @pytest.mark.parametrize("seeded", [False, True])
 def test_forks_draw_the_same_numbers_only_if_the_agent_seeded_them(project, seeded):
-    on_import = "import numpy.random" + "; random.seed(1); numpy.random.seed(1)" * seeded
+    on_import = "import numpy.random"
+    if seeded:
+        on_import += "; random.seed(1); numpy.random.seed(1)"
     prepare(project, on_import, "[random.random(), numpy.random.random()]")
     run = play(project)
     assert run.imports == 1
@@ -112,18 +118,18 @@ def test_a_fork_empties_its_log_handlers(project):
 
 def test_an_agent_that_cannot_be_imported_is_one_message(project):
     prepare(project, "raise KeyError('MY_KEY')")
-    run = project.run("mine:run", TWO)
+    run = project.run("mine:run", TWO_AT_ONCE)
     assert run.ret == pytest.ExitCode.USAGE_ERROR
     assert run.stderr.str().count("importing mine raised KeyError: 'MY_KEY'") == 1
     assert "Traceback" not in run.stderr.str()
 
 
-def test_if_the_warm_host_dies_no_agent_is_blamed_and_the_run_goes_on(project):
-    answer = "WARM == os.getpid() or [episode.task_id.endswith('0') and os.kill(WARM, 9), time.sleep(600)]"
-    prepare(project, "WARM = os.getpid()", answer, count=6)
+def test_if_the_fork_server_dies_no_agent_is_blamed_and_the_run_goes_on(project):
+    answer = "SERVER == os.getpid() or [episode.task_id.endswith('0') and os.kill(SERVER, 9), time.sleep(600)]"
+    prepare(project, "SERVER = os.getpid()", answer, count=6)
     for path in project.path.glob("task_suites/mine/*.yaml"):
         path.write_text("{request: Say so., checks: [{type: answer, says: 'true'}]}")
-    project.run("mine:run", TWO)
+    project.run("mine:run", TWO_AT_ONCE)
     verdicts = [(result["outcome"], result["reason"]) for result in project.results()]
     assert set(verdicts) == {("error", "worker"), ("passed", None)}
     assert verdicts.count(("passed", None)) >= 4
@@ -134,13 +140,19 @@ def test_if_the_warm_host_dies_no_agent_is_blamed_and_the_run_goes_on(project):
 )
 def test_stopping_pytest_leaves_no_process_and_no_file(project, monkeypatch, tmp_path, number, hangs_in):
     hang = "[open('hanging', 'w').close(), time.sleep(600)]"
-    prepare(project, *((hang, "1") if hangs_in == "import" else ("", hang)))
+    if hangs_in == "import":
+        prepare(project, on_import=hang, answer="1")
+    else:
+        prepare(project, answer=hang)
     monkeypatch.setenv("TMPDIR", str(tmp_path))
-    command = [sys.executable, "-m", "pytest", "--agent=mine:run", TWO]
+    command = [sys.executable, "-m", "pytest", "--agent=mine:run", TWO_AT_ONCE]
     with psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, process_group=0) as run:
         wait_for((project.path / "hanging").exists)
         family = run.children(recursive=True)
-        os.killpg(run.pid, number) if number == signal.SIGINT else run.kill()
+        if number == signal.SIGINT:  # a terminal sends it to the whole group
+            os.killpg(run.pid, number)
+        else:
+            run.kill()
     assert len(family) >= 2
     wait_for(lambda: not any(is_running(process.pid) for process in family), 60)
     left = [path.name for path in tmp_path.iterdir() if "odyssey" in path.name]
