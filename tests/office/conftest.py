@@ -1,3 +1,5 @@
+"""Provides the fixtures that the office's tests share."""
+
 import pytest
 
 from tests.office.libreoffice import convert  # noqa: F401

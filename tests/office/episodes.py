@@ -10,7 +10,7 @@ from pytest_odyssey.runner.attempt import Attempt
 
 
 def played(task, agent, **options):
-    """The result and the steps. `agent` is a function, or the name of one of the task's privileged agents."""
+    """Return the result and the steps. `agent` is a function, or the name of one of the task's privileged agents."""
     spec = task.build()
     spec = replace(spec, privileged={"it": spec.privileged.get(agent, agent)})
     with closing(spec.boot()) as office:

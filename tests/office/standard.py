@@ -1,4 +1,4 @@
-"""The standard that every shipped office task is held to, beyond what `odyssey audit` checks."""
+"""Defines the standard that every shipped office task is held to, beyond what `odyssey audit` checks."""
 
 import re
 from collections import Counter
@@ -9,33 +9,55 @@ from pytest_odyssey.office import checks
 
 APPS = {".xlsx": "excel", ".csv": "excel", ".docx": "word", ".txt": "word", ".md": "word", ".pdf": "pdf"}
 
+# Markup that the dialogue writer should have resolved, or a Python value that was formatted as it is.
+RAW_TEXT = re.compile(
+    r"""
+      [*<>]                         # the marks around a value or a date
+    | \[[^\]]*\|                    # a choice of wording
+    | \{\w+\}                       # a blank
+    | \bNone\b(?![ ]of)
+    | [ ]{2}
+    | \d{4}-\d\d-\d\d[ ]\d\d:       # a datetime
+    """,
+    re.VERBOSE,
+)
+
 
 def sources(instance):
+    """Return the apps that the job has to read from."""
     world = instance.world
-    paths = [path for path, _ in world.needed_files] + [
-        name for mail in world.needed_mails for name, _ in mail.attachments
-    ]
-    found = {APPS[PurePosixPath(path).suffix] for path in paths}
-    return found | ({"email"} if world.needed_mails else set()) | ({"calendar"} if world.needed_calendars else set())
+    paths = [path for path, _ in world.needed_files]
+    for mail in world.needed_mails:
+        paths += [name for name, _ in mail.attachments]
+    apps = {APPS[PurePosixPath(path).suffix] for path in paths}
+    if world.needed_mails:
+        apps.add("email")
+    if world.needed_calendars:
+        apps.add("calendar")
+    return apps
 
 
 def targets(instance):
-    found = set()
+    """Return the apps that the job has to write to."""
+    apps = set()
     for check in instance.job.checks:
         if isinstance(check, checks.Sent):
-            found.add("email")
+            apps.add("email")
         elif isinstance(check, checks.Booked | checks.Unbooked):
-            found.add("calendar")
+            apps.add("calendar")
         elif not isinstance(check, checks.Answered | checks.Absent | checks.Copied):
-            found.add(APPS[PurePosixPath(check.path).suffix])
-    return found
+            apps.add(APPS[PurePosixPath(check.path).suffix])
+    return apps
 
 
 def faults(scenario, instance, spec, min_tokens):
+    """Yield each way in which a task falls short of the standard."""
     used = sources(instance) | targets(instance)
     if used != set(scenario.apps):
         yield f"it declares {sorted(scenario.apps)} and uses {sorted(used)}"
-    turns = [turn.text for session in spec.history for turn in session.turns]
+    turns = []
+    for session in spec.history:
+        turns += [turn.text for turn in session.turns]
     if len({session.date for session in spec.history}) < 5 or len(turns) < 100:
         yield "the history has under 5 days or 100 turns"
     if count_tokens(transcript(spec.history)) < min_tokens:
@@ -44,18 +66,20 @@ def faults(scenario, instance, spec, min_tokens):
         if times > 1 and len(text) > 40:
             yield f"said twice: {text}"
     for text in [*turns, spec.instruction, spec.atomic]:
-        if re.search(r"[*<>]|\[[^\]]*\||\{\w+\}|\bNone\b(?! of)| {2}|\d{4}-\d\d-\d\d \d\d:", text):
+        if RAW_TEXT.search(text):
             yield f"a mark or a raw value shows in: {text}"
     yield from _faults_of_facts(spec, turns)
     yield from _faults_of_forms(instance, spec)
-    if len(spec.instruction.rpartition("\n\n")[2]) > 160:
+    _, _, request = spec.instruction.rpartition("\n\n")
+    if len(request) > 160:
         yield "the request is not short"
-    if not any(each.role == "aside" for each in instance.world.statements):
+    if not any(statement.role == "aside" for statement in instance.world.statements):
         yield "it has no look-alike"
 
 
 def _faults_of_forms(instance, spec):
-    for content in filter(None, (check.wanted_text for check in instance.job.checks)):
+    contents = [check.wanted_text for check in instance.job.checks if check.wanted_text]
+    for content in contents:
         if content.says or not content.only:
             yield "it asks for free prose, which cannot be judged surely"
         for label in content.lines:
@@ -73,6 +97,6 @@ def _faults_of_facts(spec, turns):
             yield f"its length gives it away: {fact.text}"
         if sum(fact.text in turn for turn in turns) != 1:
             yield f"not said once: {fact.text}"
-        for said in (fact, *fact.needs):
-            if said.text not in spec.history[said.session].turns[said.turn].text:
-                yield f"not said where it is marked: {said.text}"
+        for part in (fact, *fact.needs):
+            if part.text not in spec.history[part.session].turns[part.turn].text:
+                yield f"not said where it is marked: {part.text}"

@@ -1,4 +1,4 @@
-"""Each diagnosis, shown by an agent that is scripted to make that mistake."""
+"""Tests each diagnosis with an agent that is scripted to make that mistake."""
 
 import pytest
 
@@ -22,8 +22,8 @@ def fee(world):
     extra = world.revised(10, 25, first="Add *$10* to the fee.", then="Make the extra *$25*, not *$10*.")
     world.say("The fee goes in the *workbook*.")
     world.say("Tell *Bea* the fee.")
-    told = Sent("Bea is told", ["Bea"], Content(says=[300 + extra], only=False), "Fee")
-    return Job("Do the Acme fee.", "the fee", [fees.gets("the fee is entered", "Fee", {0: 300 + extra}), told])
+    mail = Sent("Bea is told", ["Bea"], Content(says=[300 + extra], only=False), "Fee")
+    return Job("Do the Acme fee.", "the fee", [fees.gets("the fee is entered", "Fee", {0: 300 + extra}), mail])
 
 
 TASK = task_of("test", fee, 1, 0, 1)
@@ -43,12 +43,14 @@ def tell(amount):
 
 
 def diagnosed(*calls, **options):
+    """Make these calls in TASK. Return the outcome, and the label, step and subject of each diagnosis."""
+
     def agent(episode):
         for tool, arguments in calls:
             episode.call(tool, **arguments)
 
     result, _ = played(TASK, agent, **options)
-    return result.outcome, [(each.label, each.step, each.subject) for each in result.diagnoses]
+    return result.outcome, [(cause.label, cause.step, cause.subject) for cause in result.diagnoses]
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""The other jobs in a shipped task's history."""
+"""Tests the other jobs that a shipped task's history talks about."""
 
 from collections import Counter
 from itertools import islice

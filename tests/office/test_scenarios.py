@@ -1,3 +1,5 @@
+"""Tests every scenario: its tasks meet the standard, its oracles pass, and its cheats fail."""
+
 from functools import cache
 
 import pytest
@@ -10,7 +12,13 @@ from tests.office.episodes import played
 from tests.office.standard import faults
 
 MIN_TOKENS = {"neo": 5000, "plus": 3500}
-SCENARIOS = [pytest.param(suite, each, id=f"{suite}/{each.name}") for suite in MIN_TOKENS for each in scenarios(suite)]
+
+
+def scenario_parameters(suite):
+    return [pytest.param(suite, scenario, id=f"{suite}/{scenario.name}") for scenario in scenarios(suite)]
+
+
+SCENARIOS = scenario_parameters("neo") + scenario_parameters("plus")
 
 
 @cache

@@ -1,4 +1,4 @@
-"""The two office suites as wholes."""
+"""Tests the `neo` and `plus` suites as wholes: their digests, their variety, and what their histories give away."""
 
 import os
 import re
@@ -8,6 +8,7 @@ from collections import Counter
 from functools import cache
 from itertools import pairwise
 from statistics import mean
+from typing import NamedTuple
 
 import pytest
 from scipy.stats import mannwhitneyu
@@ -22,7 +23,7 @@ from tests.office.standard import sources, targets
 
 @cache
 def firsts(suite):
-    """The first two tasks of each scenario."""
+    """Return the specs of the first two tasks of each scenario."""
     tasks = catalog.tasks(catalog.find_suite(suite), Options())
     return [task.build() for task in tasks if task.name.endswith(("-1", "-2"))]
 
@@ -61,18 +62,48 @@ def test_in_most_tasks_a_fact_is_superseded(suite):
 def test_no_length_position_or_phrase_gives_the_needed_turns_away(suite):
     needed, others = [], []
     for spec in firsts(suite):
-        marked = {(fact.session, fact.turn) for fact in spec.facts}
+        places_of_facts = {(fact.session, fact.turn) for fact in spec.facts}
         for day, session in enumerate(spec.history):
-            for at in range(0, len(session.turns), 2):
-                said, reply = session.turns[at].text, session.turns[at + 1].text
-                words = re.findall(r"[a-z']+", f"{said} {reply}".lower())
-                measures = (len(said), len(reply), day, at / len(session.turns))
-                phrases = {*words, *map(" ".join, pairwise(words))}
-                (needed if (day, at) in marked else others).append((measures, phrases))
+            for turn in range(0, len(session.turns), 2):  # the user's turns
+                exchange = describe_exchange(session, day, turn)
+                if (day, turn) in places_of_facts:
+                    needed.append(exchange)
+                else:
+                    others.append(exchange)
 
-    for measure in range(4):  # the chance that it ranks a needed turn above another one; a coin gives a half
-        ours, theirs = ([measures[measure] for measures, _ in turns] for turns in (needed, others))
-        assert 0.3 < mannwhitneyu(ours, theirs).statistic / (len(ours) * len(theirs)) < 0.7
-    within, outside = (Counter(phrase for _, phrases in turns for phrase in phrases) for turns in (needed, others))
-    telling = [phrase for phrase, count in within.items() if count > len(needed) / 10 and count > outside[phrase]]
-    assert telling == []
+    for measure in ("length", "reply_length", "day", "position"):
+        needed_values = [getattr(exchange, measure) for exchange in needed]
+        other_values = [getattr(exchange, measure) for exchange in others]
+        # This is the chance that the measure ranks a needed turn above another one. A coin would give a half.
+        chance = mannwhitneyu(needed_values, other_values).statistic / (len(needed) * len(others))
+        assert 0.3 < chance < 0.7, measure
+
+    in_needed = count_phrases(needed)
+    in_others = count_phrases(others)
+    common_phrases = [phrase for phrase, count in in_needed.items() if count > len(needed) / 10]
+    assert [phrase for phrase in common_phrases if in_needed[phrase] > in_others[phrase]] == []
+
+
+class Exchange(NamedTuple):
+    """An exchange is a turn of the user's and the reply, reduced to what a shortcut could go by."""
+
+    length: int
+    reply_length: int
+    day: int
+    position: float
+    phrases: set[str]
+
+
+def describe_exchange(session, day, turn):
+    text = session.turns[turn].text
+    reply = session.turns[turn + 1].text
+    words = re.findall(r"[a-z']+", f"{text} {reply}".lower())
+    word_pairs = [" ".join(pair) for pair in pairwise(words)]
+    return Exchange(len(text), len(reply), day, turn / len(session.turns), {*words, *word_pairs})
+
+
+def count_phrases(exchanges):
+    counts = Counter()
+    for exchange in exchanges:
+        counts.update(exchange.phrases)
+    return counts

@@ -1,3 +1,5 @@
+"""Tests the counting of working days."""
+
 from datetime import date, timedelta
 
 import pytest

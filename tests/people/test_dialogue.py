@@ -1,3 +1,5 @@
+"""Tests the dialogue writer, mostly by writing many histories for one small job."""
+
 import re
 from collections import Counter
 from datetime import date
@@ -118,10 +120,10 @@ def test_a_wrong_figure_is_near_the_right_one_and_neither_could_mean_anything_el
 def test_whatever_changes_on_the_way_the_needed_facts_are_the_final_ones():
     for seed in SEEDS:
         written = history(seed)
-        told = sorted(fact.meaning or fact.text for fact in needed(written))
-        assert len(told) == 4
+        meanings = sorted(fact.meaning or fact.text for fact in needed(written))
+        assert len(meanings) == 4
         for value in ("$7,000", "Olga Novak", "120 minutes", "3 days"):
-            assert sum(value in text for text in told) == 1
+            assert sum(value in text for text in meanings) == 1
         assert ("$4,010" in transcript(written.sessions)) == written.is_revised
         assert len({written.sessions[fact.session].date for fact in needed(written)}) >= 3
 

@@ -1,4 +1,4 @@
-"""Using an office as an agent does: through an episode and its step server."""
+"""Provides `Clerk`, with which a test calls the tools of an office through a real episode, as an agent does."""
 
 from pytest_odyssey.core.episode import Briefing, Episode
 from pytest_odyssey.core.secrets import Secrets
@@ -8,36 +8,44 @@ _STEPS = 100_000
 
 
 def everything_under(folder):
-    return {path: path.is_file() and path.read_bytes() for path in folder.rglob("*")}
+    """Return the content of every file under a folder, and None for each subfolder."""
+    return {path: path.read_bytes() if path.is_file() else None for path in folder.rglob("*")}
 
 
 class Clerk:
+    """A clerk stands in for an agent. Every call asserts that the tool did not crash or refuse after a change."""
+
     def __init__(self, office):
         self.office = office
         self.server = StepServer(office, office.tools, _STEPS, Secrets("", {}))
         self.episode = Episode(Briefing("tools/test", 1, _STEPS, "", (), "", (), office.opening()), self.server)
 
     def tries(self, tool, /, **arguments):
-        """The observation. No tool may break, and a refusal may change nothing."""
+        """Call a tool and return its observation, whether it succeeds or is refused."""
         return self._watched(lambda: self.episode.call(tool, **arguments))
 
     def acts(self, text):
+        """Do as `tries` does, for an action in OfficeBench's form."""
         return self._watched(lambda: self.episode.act(text))
 
     def does(self, tool, /, **arguments):
-        seen = self.tries(tool, **arguments)
-        assert seen.ok, seen.text
-        return seen.text
+        """Call a tool that must succeed, and return its text."""
+        observation = self.tries(tool, **arguments)
+        assert observation.ok, observation.text
+        return observation.text
 
     def is_refused(self, tool, /, **arguments):
-        seen = self.tries(tool, **arguments)
-        assert not seen.ok, seen.text
-        assert len(seen.text) < 1500
-        return seen.text
+        """Call a tool that must refuse with a short message, and return that message."""
+        observation = self.tries(tool, **arguments)
+        assert not observation.ok, observation.text
+        assert len(observation.text) < 1500
+        return observation.text
 
     def _watched(self, step):
         before = everything_under(self.office.root)
-        seen = step()
+        observation = step()
         assert self.server.fault is None, self.server.fault
-        assert seen.ok or everything_under(self.office.root) == before, f"refused, yet changed files: {seen.text}"
-        return seen
+        assert observation.ok or everything_under(self.office.root) == before, (
+            f"refused, yet changed files: {observation.text}"
+        )
+        return observation

@@ -1,4 +1,4 @@
-"""Steps written as in OfficeBench."""
+"""Tests actions that are written as text in OfficeBench's form, and given to `episode.act`."""
 
 import json
 
@@ -34,9 +34,9 @@ SCRIPT = [
 @pytest.mark.parametrize("write", [json.dumps, repr, lambda action: f"Next:\n```json\n{json.dumps(action)}\n```"])
 def test_the_originals_actions_work_as_they_are_written(clerk, write):
     for app, action, arguments, wanted in SCRIPT:
-        seen = clerk.acts(write({"app": app, "action": action} | arguments))
-        assert (seen.ok, seen.done) == (True, False), seen.text
-        assert wanted in seen.text
+        observation = clerk.acts(write({"app": app, "action": action} | arguments))
+        assert (observation.ok, observation.done) == (True, False), observation.text
+        assert wanted in observation.text
 
 
 @pytest.mark.parametrize(("given", "kept"), [('"Bob\'s"', "Bob's"), ("12", "12"), ('["a", "b"]', "a, b"), ("null", "")])

@@ -1,4 +1,4 @@
-"""Arguments as real clients send them."""
+"""Tests that the tools accept arguments in the forms in which real clients send them."""
 
 import random
 import string

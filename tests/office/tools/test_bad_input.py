@@ -1,4 +1,7 @@
-"""The clerk holds every call here to two more rules: no tool breaks, and a refusal changes nothing."""
+"""Tests the tools on odd arguments, paths that lead outside, and corrupt or huge files.
+
+On every call, the `clerk` fixture also asserts that the tool does not crash and that a refusal changes nothing.
+"""
 
 import io
 import random
@@ -43,7 +46,7 @@ def is_optional(schema):
 
 
 def usual(tool):
-    """Arguments with which it works."""
+    """Return arguments with which the tool succeeds in the office that `filled` sets up."""
     required = [name for name, schema in tool.parameters["properties"].items() if not is_optional(schema)]
     known = USUAL | {"file_path": FILES.get(tool.name.partition("_")[0])} | UNUSUAL.get(tool.name, {})
     return {name: known[name] for name in required}
@@ -76,9 +79,9 @@ def test_a_strict_model_can_call_it_and_no_odd_argument_breaks_it(office, clerk,
         for value in ODD:
             if office.changed():
                 office.workspace.reset(office.start.files, [])
-            seen = clerk.tries(tool.name, **usual(tool) | {name: value})
-            assert seen.ok or len(seen.text) < 1500, (name, seen.text[:200])
-            for path in office.changed() if seen.ok else ():
+            observation = clerk.tries(tool.name, **usual(tool) | {name: value})
+            assert observation.ok or len(observation.text) < 1500, (name, observation.text[:200])
+            for path in office.changed() if observation.ok else ():
                 if path in office.contents.files and not path.endswith(".png"):
                     office.text(path)
 
@@ -135,6 +138,7 @@ def test_no_name_or_subject_leads_out_of_its_folder(office, clerk, name):
 
 
 def source_of(tool):
+    """Return the path of the file that the tool parses, or None if it parses none."""
     app, _, action = tool.name.partition("_")
     if app == "email":
         return "emails/Alice/Plan.eml" if "email_id" in usual(tool) else None

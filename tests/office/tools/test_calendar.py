@@ -1,3 +1,5 @@
+"""Tests the calendar tools on single events. `test_series.py` covers repeating ones."""
+
 from datetime import datetime
 
 import pytest

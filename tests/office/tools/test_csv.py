@@ -1,4 +1,4 @@
-"""CSV files as Excel saves them in different places."""
+"""Tests the reading of CSV files as Excel saves them in different locales."""
 
 from datetime import date
 

@@ -1,4 +1,4 @@
-"""Word, PDF and OCR."""
+"""Tests the Word, PDF and OCR tools."""
 
 import io
 

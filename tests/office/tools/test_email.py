@@ -1,3 +1,5 @@
+"""Tests the email tools on mail that the office itself wrote."""
+
 import email.message
 import email.policy
 

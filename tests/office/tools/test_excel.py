@@ -1,3 +1,5 @@
+"""Tests the Excel tools."""
+
 import io
 from datetime import date, datetime
 

@@ -1,3 +1,5 @@
+"""Tests the tools that list, read, write, copy, move and delete files."""
+
 import pytest
 
 

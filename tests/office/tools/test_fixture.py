@@ -1,4 +1,4 @@
-"""The `office` fixture, in a user's own tests."""
+"""Tests the `office` fixture as a user's own tests use it."""
 
 import time
 from contextlib import closing

@@ -1,4 +1,4 @@
-"""An independent reader opens what the tools write."""
+"""Tests that LibreOffice, as an independent reader, opens what the tools write."""
 
 import io
 

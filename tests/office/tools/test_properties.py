@@ -1,4 +1,4 @@
-"""Seeded: whatever goes into a format comes out again, and no text breaks a parser."""
+"""Tests on seeded random input that whatever goes into a format comes out again, and that no text breaks a parser."""
 
 import contextlib
 import json
@@ -101,9 +101,9 @@ def test_text_comes_back_from_a_mail():
     for text in texts("mail", 200):
         sent = eml.Message("Ann", ["Bob"], text, f"{text}\n.\n{text}x", NOW, attachments={"a.txt": text.encode()})
         [path, _] = files = eml.deliveries(sent, [])
-        found = eml_reader.parse(path, files[path])
-        assert (found.subject, found.body) == (" ".join(text.split()), sent.body)
-        assert (found.sent, found.attachments, path.count("/")) == (NOW, sent.attachments, 2)
+        received = eml_reader.parse(path, files[path])
+        assert (received.subject, received.body) == (" ".join(text.split()), sent.body)
+        assert (received.sent, received.attachments, path.count("/")) == (NOW, sent.attachments, 2)
 
 
 def test_text_comes_back_from_a_calendar():
@@ -155,9 +155,9 @@ def test_a_workbook_kept_after_an_edit_reads_as_its_file_does(office, clerk):
                 ("sort_rows", {"column_idx": column, "first_row": row, "last_row": row + 2}),
             ]
         )
-        seen = clerk.tries(f"excel_{tool}", file_path=path, **arguments)
-        assert "cannot be read as" not in seen.text
-        edits += seen.ok
+        observation = clerk.tries(f"excel_{tool}", file_path=path, **arguments)
+        assert "cannot be read as" not in observation.text
+        edits += observation.ok
         content = office.contents.bytes(path)
         assert xlsx.view(path, content, NOW) == xlsx.view(path, content + b"\0", NOW)  # which no cache knows
     assert edits > 40

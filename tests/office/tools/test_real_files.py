@@ -1,6 +1,7 @@
-"""OfficeBench's own files, which other programs wrote."""
+"""Tests the tools on OfficeBench's own files, which other programs wrote."""
 
 from datetime import datetime
+from pathlib import Path
 
 import openpyxl
 import pytest
@@ -12,16 +13,17 @@ pytestmark = pytest.mark.filterwarnings("ignore::UserWarning:openpyxl")
 
 @pytest.fixture
 def each_file(shared, office):
-    """Puts each distinct file of a kind at that path in turn."""
+    """Return a generator that puts each distinct OfficeBench file of one kind at a path in turn."""
 
-    def each(path):
-        found = sorted((shared / "data/officebench/tasks").glob(f"*/testbed/**/*.{path.rpartition('.')[2]}"))
-        assert found
-        for content, source in {source.read_bytes(): source for source in found}.items():
+    def put_in_turn(path):
+        sources = sorted((shared / "data/officebench/tasks").glob(f"*/testbed/**/*{Path(path).suffix}"))
+        assert sources
+        source_by_content = {source.read_bytes(): source for source in sources}
+        for content, source in source_by_content.items():
             office.add_file(path, content)
             yield source
 
-    return each
+    return put_in_turn
 
 
 def test_every_workbook_calculates_what_excel_stored_and_survives_an_edit(office, clerk, each_file):

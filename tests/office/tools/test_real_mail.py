@@ -1,4 +1,4 @@
-"""Mail as other programs write it."""
+"""Tests the email tools on mail as other programs write it."""
 
 import base64
 import email

@@ -1,4 +1,4 @@
-"""What was sent stays sent, and what was not sent never counts."""
+"""Tests that a mail which was sent stays sent, and that one which was not sent never counts."""
 
 import json
 from contextlib import closing

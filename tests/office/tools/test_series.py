@@ -1,4 +1,4 @@
-"""Repeating events, cancelled ones and time zones."""
+"""Tests the calendar tools on repeating events, cancelled events and time zones."""
 
 from datetime import datetime
 
