@@ -116,9 +116,8 @@ class PreloadedAgent:
 def _random_pool() -> list[int]:
     """Return the state of Python's global generator, without its position in that state."""
     _version, internal_state, _next_gaussian = random.getstate()
-    pool: list[int]
     *pool, _position = internal_state
-    return pool
+    return list(pool)
 
 
 def _has_child_process() -> bool:
