@@ -1,4 +1,4 @@
-"""What collecting `neo` and `plus` adds to a pytest run, and how long the oracle takes over all 602 tasks.
+"""What collecting `neo` and `plus` adds to a pytest run, and how long the oracle takes over all their tasks.
 
     python benchmarks/suites.py [--pairs N] [--workers N]
 
@@ -15,6 +15,8 @@ import tempfile
 import time
 from importlib.metadata import entry_points
 from pathlib import Path
+
+import pytest_odyssey as odyssey
 
 TARGET_SECONDS = 1.0
 SUITES = ("task_suites/neo", "task_suites/plus")
@@ -35,20 +37,21 @@ def main() -> int:
     parser.add_argument("--pairs", type=int, default=9)
     parser.add_argument("--workers", default="2")
     arguments = parser.parse_args()
+    task_count = len(odyssey.tasks("neo")) + len(odyssey.tasks("plus"))
     with tempfile.TemporaryDirectory() as folder:
         subprocess.run([sys.executable, "-m", "pytest_odyssey.cli", "init", folder], check=True, capture_output=True)
         Path(folder, "test_plain.py").write_text("def test_plain():\n    pass\n")
         pairs = [
             (
                 seconds(folder, "--collect-only", "test_plain.py", expected="1 test collected"),
-                seconds(folder, "--collect-only", *SUITES, "--agent=oracle", expected="602 tests collected"),
+                seconds(folder, "--collect-only", *SUITES, "--agent=oracle", expected=f"{task_count} tests collected"),
             )
             for _ in range(arguments.pairs + 1)
         ][1:]
         bare, added = statistics.median(a for a, _ in pairs), statistics.median(b - a for a, b in pairs)
         print(f"collecting one ordinary test takes {bare:.2f} s, and both suites {added:.2f} s more", flush=True)
-        whole = seconds(folder, *SUITES, "--agent=oracle", "-n", arguments.workers, expected="602 passed")
-    print(f"the oracle passes all 602 in {whole:.0f} s with -n {arguments.workers}, the report included")
+        whole = seconds(folder, *SUITES, "--agent=oracle", "-n", arguments.workers, expected=f"{task_count} passed")
+    print(f"the oracle passes all {task_count} in {whole:.0f} s with -n {arguments.workers}, the report included")
     return 0 if added < TARGET_SECONDS else 1
 
 

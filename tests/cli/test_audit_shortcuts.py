@@ -2,6 +2,8 @@
 
 import json
 
+from pytest_odyssey.office.tasks import scenarios
+
 EASY = """
 format: 1
 user: Ana Silva
@@ -32,7 +34,7 @@ def test_no_shortcut_keeps_the_facts_of_shipped_tasks_though_there_is_room_for_t
     tallies = json.loads(printed)["shortcuts"]
     assert status == 0
     assert all(tallies[name]["kept"] > 0 and tallies[name]["complete"] <= 6 for name in SHORTCUTS)
-    assert tallies["the needed turns"]["complete"] == tallies["the needed turns"]["tasks"] == 40
+    assert tallies["the needed turns"]["complete"] == tallies["the needed turns"]["tasks"] == len(scenarios("plus"))
 
 
 def test_a_suite_without_histories_is_refused(odyssey):
