@@ -66,7 +66,17 @@ def check_lines(checks: Sequence[CheckResult]) -> list[str]:
     """Return a line for each check. The checks of single days come first, and are summed up."""
     lines = _daily_check_lines(checks)
     lines += [_check_line(check) for check in checks if not check.day]
+    job_checks = [check for check in checks if not check.damage]
+    if any(check.day for check in job_checks):
+        lines.append(_share_passed_line(job_checks))
     return lines
+
+
+def _share_passed_line(job_checks: Sequence[CheckResult]) -> str:
+    """Give the share that a pass mark is held against. It is rounded down, so a near miss never reads as a pass."""
+    passed = sum(check.passed for check in job_checks)
+    percent = (1000 * passed // len(job_checks)) / 10
+    return f"  In all, without the checks on damage: {passed} of {len(job_checks)} passed ({percent:g}%)"
 
 
 def _daily_check_lines(checks: Sequence[CheckResult]) -> list[str]:

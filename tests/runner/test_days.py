@@ -9,6 +9,7 @@ import pytest_odyssey as odyssey
 from pytest_odyssey.agents.in_worker import Privileged
 from pytest_odyssey.cli._regrading import regrade
 from pytest_odyssey.grading.audit.trial import audit_task
+from pytest_odyssey.reporting.failure import check_lines
 from pytest_odyssey.runner.lifecycle import run_episode
 from pytest_odyssey.runs.run import Run
 from tests.runner.shop import job, oracle
@@ -56,6 +57,12 @@ def test_days_that_the_agent_leaves_are_graded_as_idle():
     result = played(lambda episode: note(episode, 10) and None)
     assert (result.outcome, len(result.checks), result.reward) == ("failed", 6, pytest.approx(1 / 3))
     assert played(lambda episode: note(episode, 10) and None, job(pass_mark=0.3)).passed
+
+
+def test_a_failure_gives_the_share_that_the_pass_mark_is_held_against():
+    result = played(lambda episode: note(episode, 10) and episode.call("end_day") and note(episode, 20) and None)
+    lines = check_lines(result.checks)
+    assert lines[-1] == "  In all, without the checks on damage: 2 of 3 passed (66.6%)"
 
 
 def test_a_spent_budget_ends_only_that_day():
