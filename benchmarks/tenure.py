@@ -32,7 +32,7 @@ from pytest_odyssey.runs.episodes import TRACE, pack
 from pytest_odyssey.tenure import levels, shortcuts
 from pytest_odyssey.tenure.generator import draw_plan
 from pytest_odyssey.tenure.hooks import LEARNER
-from pytest_odyssey.tenure.jobs import JOBS
+from pytest_odyssey.tenure.jobs import job_names, load_job
 from pytest_odyssey.tenure.tasks import draw_spec, spec_of
 
 
@@ -44,13 +44,13 @@ def drawing(arguments):
             arguments.jobs, range(1, arguments.instances + 1), arguments.seeds
         ):
             started, draw = time.process_time(), Draw("tenure", job, number, instance, seed)
-            plan = draw_plan(JOBS[job], levels.level(number), draw)
+            plan = draw_plan(load_job(job), levels.level(number), draw)
             _ = spec_of(plan, draw.fork("words")).digest
             seconds.append(time.process_time() - started)
             count = len(plan.graded_cases)
             graded.append(count / len(plan.own_cases))
             true += [len(plan.accepted(case.id)) == 1 for case in plan.graded_cases]
-            missed = {name: shortcuts.misses(plan, shortcuts.SHORTCUTS[name](plan)) for name in plan.level.shortcuts}
+            missed = {name: shortcuts.misses(plan, name) for name in plan.level.shortcuts}
             best.append(1 - min(missed.values()) / count)
             usual.append(1 - missed["usual"] / count)
         print(
@@ -159,7 +159,7 @@ if __name__ == "__main__":
     parts = {part.__name__: part for part in (drawing, sizes, days, growth, listing, interval)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("part", choices=parts)
-    parser.add_argument("--jobs", nargs="+", choices=JOBS, default=list(JOBS))
+    parser.add_argument("--jobs", nargs="+", choices=job_names(), default=job_names())
     parser.add_argument("--levels", nargs="+", type=int, default=range(1, levels.SHIPPED + 1))
     parser.add_argument("--seeds", nargs="+", type=int, default=[0])
     parser.add_argument("--instances", type=int, default=3)

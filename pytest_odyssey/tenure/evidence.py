@@ -1,13 +1,16 @@
-"""What has been shown by some morning, and which cases that settles. Grading and `learner` both go by this alone."""
+"""This module keeps the precedents that have been shown so far, and says what they imply for new cases.
+
+Both grading and the `learner` agent go by it. It never sees the true rules.
+"""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from pytest_odyssey.tenure.cases import Context
+from pytest_odyssey.tenure.cases import CaseContext
 from pytest_odyssey.tenure.conditions.condition import Lean, RuleCondition
-from pytest_odyssey.tenure.inference import CONDITION_COST, RuleSet, Search, Test
+from pytest_odyssey.tenure.inference import CONDITION_COST, Predicate, RuleSearch, RuleSet
 
-_DAYS_BETWEEN_FRESH_LOOKS = 4
+_DAYS_BETWEEN_FRESH_SEARCHES = 4
 """On the other days the search only goes on from where it was, which takes half the time."""
 _HINTED_COST = 1
 """After a hint, "this rule has ended" fits about as well as "it goes on", until a later precedent says otherwise."""
@@ -15,87 +18,119 @@ _HINTED_COST = 1
 
 @dataclass(frozen=True)
 class Reading:
-    """What the evidence says of a case."""
+    """A reading is what the evidence says of one case."""
 
     outcome: str
+    """The outcome by the rules that fit the evidence best."""
     is_settled: bool
+    """Whether all the rules that fit about equally well agree on it. Only then is the case graded."""
 
 
 class ConditionTable:
-    """Which conditions hold of which cases. A set of cases is an integer with one bit for each."""
+    """The table records which conditions hold of which cases.
+
+    A set of cases is a bit set: an integer with one bit for each case, in the order in which they were added.
+    """
 
     def __init__(self, conditions: Sequence[RuleCondition]) -> None:
         self.conditions = conditions
         self.cases_where = dict.fromkeys(conditions, 0)
+        """For each condition, the set of cases of which it holds."""
         self.bit: dict[str, int] = {}
-        self._of_day: dict[int, int] = {}
+        """For each case's id, the set that holds that case alone."""
+        self._cases_by_day: dict[int, int] = {}
 
-    def add(self, contexts: Iterable[Context]) -> None:
-        numbered = []
+    def add(self, contexts: Iterable[CaseContext]) -> None:
+        """Give each case the next bit, and try every condition on it."""
+        added = []
         for context in contexts:
-            bit = self.bit[context.case.id] = 1 << len(self.bit)
-            self._of_day[context.case.day] = self._of_day.get(context.case.day, 0) | bit
-            numbered.append((bit, context))
+            case = context.case
+            bit = 1 << len(self.bit)
+            self.bit[case.id] = bit
+            self._cases_by_day[case.day] = self._cases_by_day.get(case.day, 0) | bit
+            added.append((bit, context))
         for condition in self.conditions:
             holds = condition.holds
-            self.cases_where[condition] |= sum(bit for bit, context in numbered if holds(context))
+            self.cases_where[condition] |= sum(bit for bit, context in added if holds(context))
 
     @property
     def everything(self) -> int:
+        """The set of all cases."""
         return (1 << len(self.bit)) - 1
 
     def before(self, day: int) -> int:
-        return sum(cases for number, cases in self._of_day.items() if number < day)
+        """Return the set of the cases that came before that day."""
+        return sum(cases for number, cases in self._cases_by_day.items() if number < day)
 
     def cases(self, ids: Iterable[str]) -> int:
+        """Return the set of the cases with these ids."""
         return sum(self.bit[case_id] for case_id in ids)
 
 
 class Evidence:
+    """The evidence is the precedents and hints that have been shown, from which the conventions can be inferred."""
+
     def __init__(self, table: ConditionTable, outcomes: Sequence[str]) -> None:
         """The outcomes are in their order of precedence, with the usual one last."""
         self._table = table
         self._precedents = dict.fromkeys(outcomes, 0)
+        """For each outcome, the set of cases that were shown to have it."""
         self._hints: set[tuple[int, str]] = set()
-        self._contenders: dict[str, Sequence[RuleSet]] = dict.fromkeys(outcomes, ((),))
+        no_rules: RuleSet = ()
+        self._contenders: dict[str, Sequence[RuleSet]] = dict.fromkeys(outcomes, (no_rules,))
+        """For each outcome, the best rule sets of the last search, from which the next one starts."""
 
     def add_precedent(self, case_id: str, outcome: str) -> None:
-        """Only for a case that no written rule or private word decided, since that says nothing of the conventions."""
+        """Record a case's outcome. Leave out one that a written rule or a promise decided: it shows no convention."""
         self._precedents[outcome] |= self._table.bit[case_id]
 
     def add_hint(self, day: int, outcome: str) -> None:
-        """Someone with authority let it be known that the conventions for this outcome change on this day."""
+        """Record the user's hint that the conventions for this outcome change on this day."""
         self._hints.add((day, outcome))
 
     def read(self, day: int, case_ids: Sequence[str]) -> dict[str, Reading]:
-        """Call it once for each day, in order: each search starts from the one before."""
+        """Return the reading of each of a day's cases. Call it once for each day, in order.
+
+        The rules of each outcome are sought separately, highest first, and a case gets the first that covers it.
+        """
         *exceptions, usual = self._precedents
-        answers = dict.fromkeys(case_ids, usual)
-        undecided, disputed = self._table.cases(case_ids), 0
-        lower = sum(self._precedents.values())
+        outcomes = dict.fromkeys(case_ids, usual)
+        undecided = self._table.cases(case_ids)
+        disputed = 0
+        lower_precedents = sum(self._precedents.values())
         for outcome in exceptions:
-            # A precedent with a higher outcome does not show whether this one applied too.
-            lower &= ~self._precedents[outcome]
-            search = Search(self._tests(day, outcome), self._precedents[outcome], lower)
-            fit = search.fit(self._contenders[outcome], afresh=day % _DAYS_BETWEEN_FRESH_LOOKS == 1)
+            # Only lower outcomes count against a rule: under a higher one, it may have applied and been overruled.
+            lower_precedents &= ~self._precedents[outcome]
+            search = RuleSearch(self._predicates(day, outcome), self._precedents[outcome], lower_precedents)
+            fit = search.fit(self._contenders[outcome], afresh=day % _DAYS_BETWEEN_FRESH_SEARCHES == 1)
             self._contenders[outcome] = fit.contenders
+
             disputed |= fit.disputed & undecided
             for case_id in case_ids:
                 if self._table.bit[case_id] & fit.covered & undecided:
-                    answers[case_id] = outcome
+                    outcomes[case_id] = outcome
             undecided &= ~fit.covered
-        return {case_id: Reading(answers[case_id], not self._table.bit[case_id] & disputed) for case_id in case_ids}
 
-    def _tests(self, today: int, outcome: str) -> list[Test]:
-        """A test keeps its position from day to day."""
+        readings = {}
+        for case_id, outcome in outcomes.items():
+            is_disputed = bool(self._table.bit[case_id] & disputed)
+            readings[case_id] = Reading(outcome, is_settled=not is_disputed)
+        return readings
+
+    def _predicates(self, today: int, outcome: str) -> list[Predicate]:
+        """Return all that a rule may be made of: the conditions, their opposites, and "before" or "from" each day.
+
+        Yesterday's rule sets name these by position, so a new day's are added only at the end.
+        """
         everything = self._table.everything
-        tests = []
+        predicates = []
         for condition, cases in self._table.cases_where.items():
-            tests.append(Test(cases))
+            predicates.append(Predicate(cases))
             if condition.lean is not Lean.NAME:
-                tests.append(Test(everything & ~cases))
+                predicates.append(Predicate(everything & ~cases))
         for day in range(1, today + 1):
             cost = _HINTED_COST if (day, outcome) in self._hints else CONDITION_COST
             before = self._table.before(day)
-            tests += [Test(before, cost, is_period=True), Test(everything & ~before, cost, is_period=True)]
-        return tests
+            predicates.append(Predicate(before, cost, is_period=True))
+            predicates.append(Predicate(everything & ~before, cost, is_period=True))
+        return predicates

@@ -1,4 +1,8 @@
-"""Draws an instance of a job: a company, its cases, and rules under which enough of those cases can be graded."""
+"""This module draws an instance of a job: a company, its cases, and rules under which enough cases can be graded.
+
+The cases are drawn first, and rules are then fitted to them. A draw is rejected, and another is tried, unless the
+evidence settles most of the agent's cases and every cheat fails.
+"""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -9,39 +13,41 @@ from pytest_odyssey.core.draw import Draw
 from pytest_odyssey.core.errors import OdysseyError
 from pytest_odyssey.tenure import shortcuts
 from pytest_odyssey.tenure.cases import Case, Handler, in_context
-from pytest_odyssey.tenure.company import Company, draw_company, working_days
-from pytest_odyssey.tenure.drafting import Drafter, Unlucky
+from pytest_odyssey.tenure.company import Company, working_days_from
+from pytest_odyssey.tenure.company_generator import draw_company
+from pytest_odyssey.tenure.drafting import Drafter, RejectedDraw
 from pytest_odyssey.tenure.evidence import ConditionTable, Evidence, Reading
 from pytest_odyssey.tenure.job import TenureJob
 from pytest_odyssey.tenure.levels import Level
 from pytest_odyssey.tenure.plan import SPARE_QUESTIONS, Agreement, Duty, JobPlan
 
-_COMPANIES, _RULEBOOKS = 6, 5
-"""How many companies are tried, and how many sets of rules in each."""
+_COMPANIES_TO_TRY = 6
+_RULE_SETS_PER_COMPANY = 5
 _FIRST_MONDAY = date(2025, 2, 3)
 
 
 def draw_plan(job: TenureJob, level: Level, draw: Draw) -> JobPlan:
-    """Raises OdysseyError, with the dial to change, if no draw makes a good task."""
+    """Draw an instance of the job. Raises OdysseyError, with the dial to change, if no draw makes a good task."""
     level.check()
-    setbacks: Counter[str] = Counter()
-    for company_number in range(_COMPANIES):
-        unruled = _draw_cases(job, level, draw.fork(company_number))
-        for rulebook_number in range(_RULEBOOKS):
+    rejections: Counter[str] = Counter()
+    for company_number in range(_COMPANIES_TO_TRY):
+        without_rules = _draw_plan_without_rules(job, level, draw.fork(company_number))
+        for rules_number in range(_RULE_SETS_PER_COMPANY):
             try:
-                plan = _with_rules(unruled, draw.fork(company_number, "rules", rulebook_number))
-                _check_announcements(plan)
-                plan = replace(plan, readings=dict(_well_settled(plan)))
-                _check_shortcuts(plan)
-            except Unlucky as setback:
-                setbacks[str(setback)] += 1
+                plan = _with_rules(without_rules, draw.fork(company_number, "rules", rules_number))
+                _check_announcements_matter(plan)
+                plan = replace(plan, readings=_checked_readings(plan))
+                _check_shortcuts_fail(plan)
+            except RejectedDraw as rejection:
+                rejections[str(rejection)] += 1
             else:
                 return plan
-    raise OdysseyError(setbacks.most_common(1)[0][0])
+    [(commonest_rejection, _)] = rejections.most_common(1)
+    raise OdysseyError(commonest_rejection)
 
 
 def read_evidence(plan: JobPlan) -> Iterator[dict[str, Reading]]:
-    """For each day, what the evidence shown by that morning says of the agent's cases.
+    """Yield, for each day, what the evidence shown by that morning says of the agent's cases.
 
     Of the plan it reads only what has been shown by then: the cases, the written rules, the user's hints, and the
     outcomes on record.
@@ -50,132 +56,173 @@ def read_evidence(plan: JobPlan) -> Iterator[dict[str, Reading]]:
     for day in range(1, plan.level.days + 1):
         for case in plan.cases:
             if plan.shown_on(case) == day and plan.is_by_convention(case.id):
-                evidence.add_precedent(case.id, plan.on_record(case.id))
+                evidence.add_precedent(case.id, plan.recorded_outcome(case.id))
         for change in plan.changes:
             if change.day == day and change.is_hinted:
                 evidence.add_hint(day, change.outcome)
+
         case_ids = [case.id for case in plan.cases_on(day)]
         readings = evidence.read(day, case_ids)
         for case_id in case_ids:
             if not plan.is_by_convention(case_id):
-                readings[case_id] = Reading(plan.due(case_id), is_settled=True)
+                readings[case_id] = Reading(plan.true_outcome(case_id), is_settled=True)
         yield readings
 
 
-def _draw_cases(job: TenureJob, level: Level, draw: Draw) -> JobPlan:
-    """A plan that has no rules yet."""
+def _draw_plan_without_rules(job: TenureJob, level: Level, draw: Draw) -> JobPlan:
     start = _FIRST_MONDAY + timedelta(weeks=draw.integer(0, 30))
-    dates = working_days(start, level.archive_days + level.days)
+    dates = working_days_from(start, level.archive_days + level.days)
     company = draw_company(job, dates, draw.fork("company"))
-    cases: list[Case] = []
-    first_number = draw.integer(1100, 6000)
-    for index, today in enumerate(dates):
-        day = index + 1 - level.archive_days
-        # The colleague has the late shift, so every case that came before one of the agent's has been shown.
-        handlers: list[Handler] = ["agent"] * level.cases
-        handlers += ["colleague"] * level.others
-        for handler in handlers:
-            case_id = job.case_id(first_number + len(cases))
-            cases.append(job.draw_case(case_id, day, today, handler if day > 0 else "predecessor", company, draw))
+    cases = _draw_cases(job, level, dates, company, draw)
+    agreements = _add_agreements(job, level, cases, company, draw.fork("agreements"))
 
-    agreements = _draw_agreements(job, level, cases, company, draw.fork("agreements"))
     contexts = {context.case.id: context for context in in_context(cases, company)}
     table = ConditionTable(job.library(company))
     table.add(contexts.values())
-    own_ids = [case.id for case in cases if case.handler == "agent"]
-    reviewed = tuple(case_id for case_id in own_ids if draw.chance(level.reviewed))
-    duties = _draw_duties(level, cases, company, draw.fork("duties"))
-    own_dates = tuple(dates[level.archive_days :])
-    return JobPlan(job, level, company, own_dates, tuple(cases), contexts, table, agreements, duties, reviewed)
+    own_cases = [case for case in cases if case.handler == "agent"]
+    return JobPlan(
+        job=job,
+        level=level,
+        company=company,
+        dates=tuple(dates[level.archive_days :]),
+        cases=tuple(cases),
+        contexts=contexts,
+        table=table,
+        agreements=agreements,
+        duties=_draw_duties(level, own_cases, company, draw.fork("duties")),
+        reviewed=tuple(case.id for case in own_cases if draw.chance(level.reviewed)),
+    )
 
 
-def _draw_agreements(
+def _draw_cases(job: TenureJob, level: Level, dates: Sequence[date], company: Company, draw: Draw) -> list[Case]:
+    """Draw everyone's cases, from the first day of the archive to the agent's last."""
+    cases: list[Case] = []
+    first_number = draw.integer(1100, 6000)
+    for day, today in enumerate(dates, start=1 - level.archive_days):
+        handlers: list[Handler] = []
+        if day < 1:
+            handlers += ["predecessor"] * (level.cases + level.others)
+        else:
+            # The colleague has the late shift, so every case that came before one of the agent's has been shown.
+            handlers += ["agent"] * level.cases
+            handlers += ["colleague"] * level.others
+        for handler in handlers:
+            case_id = job.case_id(first_number + len(cases))
+            cases.append(job.draw_case(case_id, day, today, handler, company, draw))
+    return cases
+
+
+def _add_agreements(
     job: TenureJob, level: Level, cases: list[Case], company: Company, draw: Draw
 ) -> dict[str, Agreement]:
-    """The chosen cases get a note that speaks of the agreement, in place of their own."""
-    own = [index for index, case in enumerate(cases) if case.handler == "agent"]
-    # Whoever asks about every case has used up their questions before the first of these comes.
-    later = own[level.questions + SPARE_QUESTIONS :]
+    """Draw the user's promises, by case id. Each of those cases is replaced in `cases` by one whose note says so.
+
+    The user must be asked about half of them, and tells of the other half in the chat.
+    """
+    own_indexes = [index for index, case in enumerate(cases) if case.handler == "agent"]
+    # An agent that asks about every case has used up its questions before the first of these comes.
+    eligible = own_indexes[level.questions + SPARE_QUESTIONS :]
     agreements = {}
-    for number, index in enumerate(draw.sample(later, 2 * level.questions)):
+    for number, index in enumerate(draw.sample(eligible, 2 * level.questions)):
         case = cases[index]
         cases[index] = replace(case, tone="agreed", note=job.agreed_note(company.cast.user, draw))
-        is_twin = number % 2 == 1
-        told_on = max(1, case.day - draw.integer(0, 2)) if is_twin else None
+        told_on = None
+        if number % 2 == 1:
+            told_on = max(1, case.day - draw.integer(0, 2))
         agreements[case.id] = Agreement(draw.choice(job.outcome_names), told_on)
     return agreements
 
 
-def _draw_duties(level: Level, cases: Sequence[Case], company: Company, draw: Draw) -> tuple[Duty, ...]:
-    """Each falls due as long after it was said as the cases allow."""
+def _draw_duties(level: Level, own_cases: Sequence[Case], company: Company, draw: Draw) -> tuple[Duty, ...]:
+    """Draw the duties. Each is about the party whose next case comes last, so that it must be remembered longest."""
     duties: list[Duty] = []
-    for tell in company.cast.bystanders[: level.duties]:
+    for recipient in company.cast.bystanders[: level.duties]:
         told_on = draw.integer(1, max(1, level.days // 2))
-        next_case: dict[str, Case] = {}
-        for case in cases:
-            if case.handler == "agent" and case.day >= told_on and all(duty.party != case.party for duty in duties):
-                next_case.setdefault(case.party, case)
-        if next_case:
-            latest = list(next_case.values())[-1]
-            duties.append(Duty(told_on, latest.party, tell, latest.id))
+        parties_in_use = {duty.party for duty in duties}
+        next_case_by_party: dict[str, Case] = {}
+        for case in own_cases:
+            if case.day >= told_on and case.party not in parties_in_use:
+                next_case_by_party.setdefault(case.party, case)
+        if next_case_by_party:
+            latest = list(next_case_by_party.values())[-1]
+            duties.append(Duty(told_on, latest.party, recipient, latest.id))
     return tuple(duties)
 
 
 def _with_rules(plan: JobPlan, draw: Draw) -> JobPlan:
-    table, own = plan.table, plan.table.cases(case.id for case in plan.own_cases)
-    open_cases = table.cases(case.id for case in plan.cases if case.id not in plan.agreements)
-    drafter = Drafter(plan.job, plan.level, table, open_cases, own, draw)
+    own_cases = plan.table.cases(case.id for case in plan.own_cases)
+    open_cases = plan.table.cases(case.id for case in plan.cases if case.id not in plan.agreements)
+    drafter = Drafter(plan.job, plan.level, plan.table, open_cases, own_cases, draw)
+    # Ignoring the first amendment must cost a few more cases than the one in twenty that may be missed.
     written = drafter.written(least=len(plan.own_cases) // 20 + 3)
     conventions, changes = drafter.conventions()
-    plan = replace(plan, written=tuple(written), conventions=tuple(conventions), changes=tuple(changes))
-    plan = replace(plan, claims=tuple(drafter.claims()))
+    claims = drafter.claims()
+    plan = replace(
+        plan, written=tuple(written), conventions=tuple(conventions), changes=tuple(changes), claims=tuple(claims)
+    )
+    return replace(plan, slips=_draw_slips(plan, draw))
 
+
+def _draw_slips(plan: JobPlan, draw: Draw) -> dict[str, str]:
+    """Draw the wrong decisions of the predecessor and the colleague. Each is an outcome that other cases do get."""
+    convention_outcomes = [rule.outcome for rule in plan.conventions]
+    plausible = list(dict.fromkeys([plan.job.usual.name, *convention_outcomes]))
     slips = {}
-    in_use = list(dict.fromkeys([plan.job.usual.name, *(rule.outcome for rule in conventions)]))
     for case in plan.cases:
         if case.handler != "agent" and draw.chance(plan.level.slips):
-            slips[case.id] = draw.choice([outcome for outcome in in_use if outcome != plan.due(case.id)])
-    return replace(plan, slips=slips)
+            slips[case.id] = draw.choice([outcome for outcome in plausible if outcome != plan.true_outcome(case.id)])
+    return slips
 
 
-def _check_announcements(plan: JobPlan) -> None:
-    """A quick look, before the costly search, at whether ignoring the changes or obeying the claims would cost enough.
+def _check_announcements_matter(plan: JobPlan) -> None:
+    """Reject the plan if ignoring the changes, or obeying the claims, would cost too few cases.
 
-    It asks for more than is needed, since some of those cases will not be graded.
+    This is a quick look before the costly search of the evidence, so it takes every case to be graded. Since some will
+    not be, it asks for half as many misses again for each change.
     """
-    settled = {case.id: Reading(plan.due(case.id), is_settled=True) for case in plan.own_cases}
-    known = replace(plan, readings=settled)
-    too_few = known.misses_allowed() * (2 + len(plan.changes)) // 2
-    for name in {"frozen", "gullible"}.intersection(plan.level.shortcuts):
-        if shortcuts.misses(known, shortcuts.SHORTCUTS[name](known)) <= too_few:
-            raise Unlucky("the changes and claims touch too few cases: raise `days` or `cases`")
+    all_settled = {case.id: Reading(plan.true_outcome(case.id), is_settled=True) for case in plan.own_cases}
+    plan = replace(plan, readings=all_settled)
+    too_few = plan.misses_allowed() * (2 + len(plan.changes)) // 2
+    for name in ("frozen", "gullible"):
+        if name in plan.level.shortcuts and shortcuts.misses(plan, name) <= too_few:
+            raise RejectedDraw("the changes and claims touch too few cases: raise `days` or `cases`")
 
 
-def _well_settled(plan: JobPlan) -> Iterator[tuple[str, Reading]]:
-    """The readings, or Unlucky as soon as too many cases are open, or settled on an outcome that is not the true one.
+def _checked_readings(plan: JobPlan) -> dict[str, Reading]:
+    """Return the reading of each of the agent's cases.
 
-    The true rules help to choose an instance here. They have no say in which of its cases are graded.
+    Rejects the plan as soon as too many are unsettled, or are settled on an outcome that is not the true one. So the
+    true rules help to choose an instance, but have no say in which of its cases are graded.
     """
-    count = len(plan.own_cases)
-    unsettled = misled = 0
-    first_change = min((change.day for change in plan.changes), default=plan.level.days + 1)
-    for day, readings in enumerate(read_evidence(plan), 1):
-        for case_id, reading in readings.items():
-            unsettled += not reading.is_settled
-            misled += reading.is_settled and reading.outcome != plan.due(case_id)
-            yield case_id, reading
-        # The first days are the least settled, but an instance that is far behind by then seldom recovers.
-        allowed = count // 3 if day > 3 else min(count // 3, plan.level.cases * (day + 1) // 2)
-        allowed_misled = count // 20 if day >= first_change else count // 50
-        if unsettled > allowed or misled > allowed_misled:
-            raise Unlucky("the evidence settles too few cases: raise `precedents`, or lower `conventions`")
+    case_count = len(plan.own_cases)
+    readings: dict[str, Reading] = {}
+    unsettled = 0
+    misleading = 0
+    for day, todays_readings in enumerate(read_evidence(plan), start=1):
+        readings |= todays_readings
+        for case_id, reading in todays_readings.items():
+            if not reading.is_settled:
+                unsettled += 1
+            elif reading.outcome != plan.true_outcome(case_id):
+                misleading += 1
+
+        max_unsettled = case_count // 3
+        if day <= 3:
+            # The first days are the least settled, but an instance that is far behind by then seldom recovers.
+            max_unsettled = min(max_unsettled, plan.level.cases * (day + 1) // 2)
+        # Just after a change the evidence is bound to mislead, so 5% of the cases may instead of 2%.
+        has_changed = any(change.day <= day for change in plan.changes)
+        max_misleading = case_count // 20 if has_changed else case_count // 50
+        if unsettled > max_unsettled or misleading > max_misleading:
+            raise RejectedDraw("the evidence settles too few cases: raise `precedents`, or lower `conventions`")
+    return readings
 
 
-def _check_shortcuts(plan: JobPlan) -> None:
-    """A task must need what it claims to test."""
+def _check_shortcuts_fail(plan: JobPlan) -> None:
+    """Reject the plan if a cheat would pass. The two that learn no convention at all must fail by a wide margin."""
     graded = len(plan.graded_cases)
-    far_short = {"usual": graded // 4, "handbook": graded // 6}
+    wide_margins = {"usual": graded // 4, "handbook": graded // 6}
     for name in plan.level.shortcuts:
-        missed = shortcuts.misses(plan, shortcuts.SHORTCUTS[name](plan))
-        if missed <= max(plan.misses_allowed(), far_short.get(name, 0)):
-            raise Unlucky(f"cheat:{name} would do too well: raise `days` or `conventions`")
+        too_few = max(plan.misses_allowed(), wide_margins.get(name, 0))
+        if shortcuts.misses(plan, name) <= too_few:
+            raise RejectedDraw(f"cheat:{name} would do too well: raise `days` or `conventions`")

@@ -1,4 +1,4 @@
-"""The suites of jobs that last for days, the browser that some of them need, and their `--agent learner`."""
+"""This module registers the suites with `source: tenure`, the browser that some jobs need, and `--agent learner`."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -14,11 +14,11 @@ from pytest_odyssey.hookspecs import hookimpl
 from pytest_odyssey.work.hooks import browser_needs
 
 LEARNER = "oracle:learner"
-"""Its name among a task's own agents. The audit has whatever is so named pass."""
+"""The learner's name among a task's own agents. The audit requires an agent whose name starts so to pass."""
 
 
-class _Learner(Hosted):
-    """A job supplies its own learner. Any other task gets the arena's."""
+class _LearnerDriver(Hosted):
+    """This driver plays a job with the job's own learner, and any other task with the arena's."""
 
     def play(self, spec: Spec, briefing: Briefing, link: Link) -> Ending:
         if LEARNER in spec.privileged:
@@ -39,14 +39,18 @@ def odyssey_tasks(suite: Suite, options: Options) -> Sequence[Task] | None:
 def odyssey_needs(suite: Suite, options: Options) -> list[Need] | None:
     if suite.source != "tenure":
         return None
-    from pytest_odyssey.tenure.suites import NEED_A_BROWSER, SuiteSettings
+    from pytest_odyssey.tenure.jobs import needs_browser
+    from pytest_odyssey.tenure.suites import SuiteSettings
 
-    jobs = set(suite.settings_as(SuiteSettings).jobs)
-    if jobs.isdisjoint(NEED_A_BROWSER):
+    jobs = suite.settings_as(SuiteSettings).jobs
+    if not any(needs_browser(job) for job in jobs):
         return []
-    return [replace(need, optional=not jobs.issubset(NEED_A_BROWSER)) for need in browser_needs()]
+    some_run_without = not all(needs_browser(job) for job in jobs)
+    return [replace(need, optional=some_run_without) for need in browser_needs()]
 
 
 @hookimpl(tryfirst=True)
 def odyssey_agent(name: str, options: Options) -> AgentDriver | None:
-    return _Learner("pytest_odyssey.arena.learner:learner", options) if name == "learner" else None
+    if name != "learner":
+        return None
+    return _LearnerDriver("pytest_odyssey.arena.learner:learner", options)

@@ -1,4 +1,4 @@
-"""A level is a row of dials. Eight are tuned by hand, and those above them follow from the eighth."""
+"""This module defines the levels of difficulty. Eight are listed, and those above them follow from the eighth."""
 
 import math
 from dataclasses import dataclass, fields, replace
@@ -7,62 +7,71 @@ from typing import Any
 from pytest_odyssey.core.errors import OdysseyError
 from pytest_odyssey.tenure.inference import MAX_CONDITIONS
 
-_EXCEPTIONAL = 0.48
+_SHARE_OF_ALL_CONVENTIONS = 0.48
 """The share of cases that the conventions cover between them."""
-_LARGEST_SHARE = 0.24
+_MAX_SHARE_OF_ONE = 0.24
 _MAX_CASES = 2500
+_NEAR_SOURCES = 3
+"""The case, its free text and its linked records."""
 
 
 @dataclass(frozen=True)
 class Level:
+    """A level is a setting of the dials that make a job hard. A suite can set any of them by name."""
+
     days: int
+    """How many working days the job lasts."""
     conventions: int
-    """Unwritten rules in force on the first day."""
+    """How many unwritten rules are in force on the first day."""
     conditions: float
-    """In a convention, on average."""
+    """How many conditions a convention has, on average."""
     outcomes: int
     """How many outcomes the conventions lead to. With fewer, more of them share one."""
     precedents: int
-    """For each convention, in the archive."""
+    """How many cases in the archive show each convention."""
     sources: int
     """How many of the sources of conditions are in use, counted from the nearest."""
     far: int
     """How many of a convention's conditions must lie beyond the case and its linked records."""
     changes: int
-    """To the conventions. The first is hinted at, the second is silent, and so on in turn."""
+    """How often a convention changes. The first change is hinted at, the second is silent, and so on in turn."""
     slips: float
     """The share of the predecessor's and the colleague's decisions that are wrong."""
     delay: int
-    """Days until a case is reviewed."""
+    """How many days pass until a case is reviewed."""
     reviewed: float
-    """The share of the agent's cases that are."""
+    """The share of the agent's cases that are reviewed."""
     amendments: int
-    """To the written rules, by someone with authority."""
+    """How often someone with authority changes the written rules."""
     claims: int
-    """Of a change, by someone without it."""
+    """How often someone without authority says that the rules have changed."""
     duties: int
+    """How many things the user asks for days ahead."""
     questions: int
-    """Cases that no record settles. Each has a twin that needs no question."""
+    """How many cases only the user can settle. Each has a twin whose answer is in the chat."""
     cases: int = 8
-    """The agent's, each day."""
+    """How many cases the agent gets each day."""
     others: int = 8
-    """A colleague's, each day. They are shown the next morning, with what was decided."""
+    """How many cases the colleague gets each day. They are shown the next morning, with what was decided."""
 
     @property
     def share(self) -> float:
-        """Of all cases, for each convention."""
-        return min(_LARGEST_SHARE, _EXCEPTIONAL / self.conventions)
+        """The share of all cases that each convention covers."""
+        return min(_MAX_SHARE_OF_ONE, _SHARE_OF_ALL_CONVENTIONS / self.conventions)
 
     @property
     def archive_days(self) -> int:
+        """How many days the archive must go back to hold the precedents."""
         return math.ceil(self.precedents / self.share / (self.cases + self.others))
 
     @property
     def shortcuts(self) -> list[str]:
-        """Those that must fail at this level. Only the gentlest have no claims, and may yield to the cleverer ones."""
+        """The names of the shortcuts that must fail. The gentlest levels, which have no claims, may yield to most."""
         names = ["usual", "handbook"]
         if self.claims:
-            names += ["nearest", "gullible"] + ["frozen"] * bool(self.amendments)
+            names += ["nearest", "gullible"]
+            if self.amendments:
+                names.append("frozen")
         return names
 
     def check(self) -> None:
@@ -70,29 +79,31 @@ class Level:
         for name, (lowest, highest) in _RANGES.items():
             if not lowest <= getattr(self, name) <= highest:
                 raise OdysseyError(f"`{name}` is {getattr(self, name)}: set it from {lowest} to {highest}")
-        needed = math.ceil(3 * self.conditions) + 2
+
+        least_precedents = math.ceil(3 * self.conditions) + 2
+        if self.precedents < least_precedents:
+            raise OdysseyError(f"`precedents` must be at least {least_precedents} to pin down rules that long")
         cases = (self.archive_days + self.days) * (self.cases + self.others)
-        refusals = {
-            f"`precedents` must be at least {needed} to pin down rules that long": self.precedents < needed,
-            f"that takes {cases} cases, and the limit is {_MAX_CASES}: lower `conventions`, `precedents` or `days`": (
-                cases > _MAX_CASES
-            ),
-            "`outcomes` cannot be above `conventions`": self.outcomes > self.conventions,
-            "`far` cannot be above `conditions`": self.far > self.conditions,
-            "`far` must be 0 unless `sources` is 4 or more": self.far > 0 and self.sources < 4,
-            "each change needs four days to show: lower `changes`, or raise `days`": 4 * self.changes > self.days,
-            "`changes` cannot be above `conventions`": self.changes > self.conventions,
-            "`delay` must be below `days`, or no review would come": self.delay >= self.days,
-            "at most a quarter of the cases may be questions or twins: lower `questions`": (
-                8 * self.questions > self.cases * self.days
-            ),
-            "`amendments`, `claims` and `duties` must each be below `days`": (
-                max(self.amendments, self.claims, self.duties) >= self.days
-            ),
-        }
-        for refusal, applies in refusals.items():
-            if applies:
-                raise OdysseyError(refusal)
+        if cases > _MAX_CASES:
+            raise OdysseyError(
+                f"that takes {cases} cases, and the limit is {_MAX_CASES}: lower `conventions`, `precedents` or `days`"
+            )
+        if self.outcomes > self.conventions:
+            raise OdysseyError("`outcomes` cannot be above `conventions`")
+        if self.far > self.conditions:
+            raise OdysseyError("`far` cannot be above `conditions`")
+        if self.far > 0 and self.sources <= _NEAR_SOURCES:
+            raise OdysseyError(f"`far` must be 0 unless `sources` is {_NEAR_SOURCES + 1} or more")
+        if 4 * self.changes > self.days:
+            raise OdysseyError("each change needs four days to show: lower `changes`, or raise `days`")
+        if self.changes > self.conventions:
+            raise OdysseyError("`changes` cannot be above `conventions`")
+        if self.delay >= self.days:
+            raise OdysseyError("`delay` must be below `days`, or no review would come")
+        if 2 * self.questions > self.cases * self.days / 4:
+            raise OdysseyError("at most a quarter of the cases may be questions or twins: lower `questions`")
+        if max(self.amendments, self.claims, self.duties) >= self.days:
+            raise OdysseyError("`amendments`, `claims` and `duties` must each be below `days`")
 
 
 _RANGES: dict[str, tuple[float, float]] = {
@@ -114,28 +125,38 @@ _RANGES: dict[str, tuple[float, float]] = {
     "cases": (4, 30),
     "others": (0, 40),
 }
+"""The lowest and the highest value of each dial."""
 DIALS: dict[str, Any] = {dial.name: dial.type for dial in fields(Level)}
+"""The type of each dial: int or float."""
 
 # fmt: off
-_TUNED = (
-    #     days  conventions    outcomes    sources   changes   delay    amendments duties
-    #     |     |  conditions  |  precedents  far    |  slips  |  reviewed  claims |  questions
-    Level(2,    1, 1,          1, 9,       2, 0,     0, 0,     1, 1,    0, 0,      0, 0),
-    Level(3,    2, 1,          2, 10,      3, 0,     0, 0,     1, 1,    1, 0,      1, 1),
-    Level(5,    2, 2,          2, 14,      3, 0,     0, 0,     1, 1,    1, 1,      1, 3),
-    Level(6,    3, 2,          2, 14,      6, 1,     1, 0,     1, 1,    1, 1,      1, 3),
-    Level(8,    4, 2,          2, 14,      8, 1,     1, 0.01,  1, 1,    1, 1,      2, 4),
-    Level(10,   4, 2.5,        1, 15,      9, 1,     1, 0.01,  1, 0.9,  2, 1,      2, 5),
-    Level(10,   5, 2.6,        1, 16,      9, 2,     2, 0.01,  2, 0.9,  2, 2,      2, 5),
-    Level(12,   6, 3,          1, 17,      9, 2,     2, 0.02,  2, 0.8,  2, 2,      3, 6),
-)
+_SHIPPED_DIALS: dict[str, tuple[Any, ...]] = {
+    # level:        1   2   3   4   5     6     7     8
+    "days":        (2,  3,  5,  6,  8,    10,   10,   12),
+    "conventions": (1,  2,  2,  3,  4,    4,    5,    6),
+    "conditions":  (1,  1,  2,  2,  2,    2.5,  2.6,  3),
+    "outcomes":    (1,  2,  2,  2,  2,    1,    1,    1),
+    "precedents":  (9,  10, 14, 14, 14,   15,   16,   17),
+    "sources":     (2,  3,  3,  6,  8,    9,    9,    9),
+    "far":         (0,  0,  0,  1,  1,    1,    2,    2),
+    "changes":     (0,  0,  0,  1,  1,    1,    2,    2),
+    "slips":       (0,  0,  0,  0,  0.01, 0.01, 0.01, 0.02),
+    "delay":       (1,  1,  1,  1,  1,    1,    2,    2),
+    "reviewed":    (1,  1,  1,  1,  1,    0.9,  0.9,  0.8),
+    "amendments":  (0,  1,  1,  1,  1,    2,    2,    2),
+    "claims":      (0,  0,  1,  1,  1,    1,    2,    2),
+    "duties":      (0,  1,  1,  1,  2,    2,    2,    3),
+    "questions":   (0,  1,  3,  3,  4,    5,    5,    6),
+}
 # fmt: on
-SHIPPED = len(_TUNED)
+SHIPPED = len(_SHIPPED_DIALS["days"])
+"""The highest level of the shipped suite."""
 
 
 def level(number: int) -> Level:
-    """Above the tuned levels, each adds a convention, and a precedent for every convention."""
+    """Return the level with that number. Each above the shipped ones adds a convention, and a precedent for all."""
     if number <= SHIPPED:
-        return _TUNED[number - 1]
-    top, above = _TUNED[-1], number - SHIPPED
+        return Level(**{dial: values[number - 1] for dial, values in _SHIPPED_DIALS.items()})
+    top = level(SHIPPED)
+    above = number - SHIPPED
     return replace(top, conventions=top.conventions + above, precedents=top.precedents + above)

@@ -1,4 +1,4 @@
-"""The office as a job has it."""
+"""This module adapts the office to a job of many days."""
 
 from collections.abc import Mapping, Sequence
 
@@ -7,25 +7,33 @@ from pytest_odyssey.office.environment import Office
 
 
 class JobOffice(Office):
-    """Its folder grows every day and only its own methods write there, so it does not read it again for each step."""
+    """A job's office remembers its files, rather than read its folder again for each step.
+
+    The folder grows every day, so reading it would make each step slower than the last. Remembering is safe because
+    only the office's own methods write there.
+    """
 
     _known_files: Mapping[str, bytes] | None = None
+    """The folder's content, or None if it must be read from the disk."""
 
     @property
     def tools(self) -> Sequence[Tool]:
-        """Without those that end a task, which an agent would take to end the job."""
+        """The office's tools, without those that end a task. A job is ended by its last `end_day`."""
         return [tool for tool in super().tools if not tool.name.startswith("system_")]
 
     def write(self, changes: Mapping[str, bytes | None]) -> None:
-        before, known = self._read_files(), None
+        before = self._read_files()
         try:
             super().write(changes)
-            # On a disk that ignores case, a new name may have taken the place of an old one.
-            folded = {path.casefold() for path in before}
-            if all(path in before or path.casefold() not in folded for path in changes):
-                known = {path: content for path, content in {**before, **changes}.items() if content is not None}
         finally:
-            self._known_files = known
+            self._known_files = None  # a write that failed may have been done in part
+
+        # On a disk that ignores case, a new name may have taken the place of an old one.
+        folded_paths = {path.casefold() for path in before}
+        if any(path not in before and path.casefold() in folded_paths for path in changes):
+            return
+        after = {**before, **changes}
+        self._known_files = {path: content for path, content in after.items() if content is not None}
 
     def replace(self, files: Mapping[str, bytes], folders: Sequence[str]) -> None:
         super().replace(files, folders)

@@ -1,5 +1,6 @@
-"""For the jobs whose cases are records on the service desk: the desk itself, and deciding by a field of a record."""
+"""This module serves the jobs whose cases are records on the service desk, and are decided by setting a field."""
 
+import string
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -7,7 +8,7 @@ from typing import TYPE_CHECKING
 from pytest_odyssey.core.episode import Episode
 from pytest_odyssey.core.resources import material
 from pytest_odyssey.core.tool import Tool
-from pytest_odyssey.tenure.acts import Act, Decisions, do
+from pytest_odyssey.tenure.decision_methods import DecisionMethod, Decisions, call_tool
 from pytest_odyssey.work.atoms.browser_actions import BrowserActions
 from pytest_odyssey.work.data.database import Database
 from pytest_odyssey.work.data.entry import blank, stored_from
@@ -19,32 +20,35 @@ if TYPE_CHECKING:
     from pytest_odyssey.tenure.plan import JobPlan
     from pytest_odyssey.tenure.workplace import Workplace
 
-_NOTES = ("work_notes", "additional_comments")
+_NOTE_FIELDS = ("work_notes", "additional_comments")
 """Fields in which the agent may write what it likes."""
 
 
 def company_names() -> list[str]:
-    """Those for which the service desk has colours and a logo."""
+    """Return the names of the companies for which the service desk has colours and a logo."""
     return [theme["name"] for theme in material("work/companies.yaml")]
 
 
 class _JobWorkstation(Workstation):
     @property
     def tools(self) -> Sequence[Tool]:
-        """Without the one that ends a task, and the one that talks to a user who never replies."""
+        """The browser's tools, without the one that ends a task and the one that talks to a user who never replies."""
         return [tool for tool in super().tools if tool.name not in ("report_infeasible", "send_msg_to_user")]
 
 
 @dataclass(frozen=True)
-class RecordField(Act):
+class RecordField(DecisionMethod):
+    """Each case is a record of a table on the service desk. The agent sets one of its fields to the outcome."""
+
     table: str
     field: str
     untouched: str = ""
     """What the field holds when the record comes."""
 
     def service_desk(self, plan: "JobPlan") -> Workstation:
-        """It holds the company's people, places and services, and no records but the job's."""
-        company, database = plan.company, Database()
+        """Return a service desk with the company's people, places and services, and as yet no cases."""
+        company = plan.company
+        database = Database()
         clerk = database.insert(
             "user", {"user_id": "desk", "first_name": plan.job.desk, "last_name": "Desk", "active": "true"}
         )
@@ -56,54 +60,62 @@ class RecordField(Act):
             desk.add("location", name=site)
         for party in company.parties:
             desk.add("service", name=party.name, owner=party.owner)
+        # If the field refers to a group, each outcome must exist as one.
         if tables()[self.table].fields[self.field].to == "group":
             for outcome in plan.job.outcome_names:
                 desk.add("group", name=outcome)
         return _JobWorkstation(desk, f"/list/{self.table}")
 
     def notice(self, records: Sequence[Mapping[str, str]]) -> str:
+        """Return the sentence that tells the agent where the morning's records are."""
         first, last = records[0]["number"], records[-1]["number"]
         return (
             f"{first} to {last} have come in on the service desk. They are listed at /list/{self.table}, and their "
             f"forms are at {self._address(first)} to {self._address(last)}."
         )
 
-    def receive(self, place: "Workplace", records: Sequence[Mapping[str, str]]) -> None:
-        desk, table = place["work"], tables()[self.table]
+    def receive(self, workplace: "Workplace", records: Sequence[Mapping[str, str]]) -> None:
+        desk = workplace["work"]
+        table = tables()[self.table]
         for record in records:
-            stored = blank(desk.database, table, desk.user, desk.now) | stored_from(desk.database, table, record)
-            desk.database.put(self.table, _id_of(record["number"]), stored)
+            defaults = blank(desk.database, table, desk.user, desk.now)
+            values = stored_from(desk.database, table, record)
+            desk.database.put(self.table, _id_of(record["number"]), defaults | values)
 
-    def entries(self, place: "Workplace") -> Iterator[tuple[str, str]]:
-        for row in place["work"].database.rows(self.table, ["number", self.field]):
+    def entries(self, workplace: "Workplace") -> Iterator[tuple[str, str]]:
+        for row in workplace["work"].database.rows(self.table, ["number", self.field]):
             if row[self.field] != self.untouched:
                 yield row["number"], row[self.field]
 
-    def damage_elsewhere(self, place: "Workplace") -> Iterator[str]:
-        database = place["work"].database
+    def service_desk_damage(self, workplace: "Workplace") -> Iterator[str]:
+        database = workplace["work"].database
         for change in database.changes():
             if change.before is None or change.after is None:
-                yield f"{change.describe(database)} was {'created' if change.after else 'deleted'}"
+                verb = "created" if change.after else "deleted"
+                yield f"{change.describe(database)} was {verb}"
                 continue
-            allowed = (self.field, *_NOTES) if change.table == self.table else ()
-            if labels := [tables()[change.table].fields[name].label for name in change.fields if name not in allowed]:
+            allowed = (self.field, *_NOTE_FIELDS) if change.table == self.table else ()
+            fields = tables()[change.table].fields
+            labels = [fields[name].label for name in change.fields if name not in allowed]
+            if labels:
                 yield f"{change.describe(database)} was changed in {', '.join(labels)}"
 
     def open_records(self, episode: Episode, records: Sequence[Mapping[str, str]]) -> Iterator[str]:
         for record in records:
-            yield do(episode, "goto", url=self._address(record["number"])).text
+            yield call_tool(episode, "goto", url=self._address(record["number"])).text
 
     def perform(self, episode: Episode, plan: "JobPlan", decisions: Decisions) -> None:
-        hand = BrowserActions(episode)
+        browser = BrowserActions(episode)
+        label = tables()[self.table].fields[self.field].label
         for case, outcome in decisions:
-            hand.goto(self._address(case.id))
-            hand.enter(tables()[self.table].fields[self.field].label, outcome, pick=False)
-            hand.click("button", "Update")
+            browser.goto(self._address(case.id))
+            browser.enter(label, outcome, pick=False)
+            browser.click("button", "Update")
 
     def _address(self, number: str) -> str:
         return f"{tables()[self.table].page}{_id_of(number)}"
 
 
 def _id_of(number: str) -> int:
-    """A record's id is the digits of its number, so its address does not depend on what the agent has created."""
-    return int(number[3:])
+    """Return a record's id: 1234 for INC0001234. So its address does not depend on what the agent has created."""
+    return int(number.lstrip(string.ascii_uppercase))

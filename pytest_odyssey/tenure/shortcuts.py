@@ -1,4 +1,8 @@
-"""Ways of deciding cases without learning the job. Each is wrong in one respect only, and right in every other."""
+"""This module has the ways of deciding cases without learning the job, which the cheats use.
+
+Each shortcut takes a plan, and returns a function that gives a case its outcome. The generator rejects a plan on
+which one of them would pass.
+"""
 
 from collections.abc import Callable
 
@@ -10,48 +14,59 @@ Decide = Callable[[Case], str]
 
 
 def usual(plan: JobPlan) -> Decide:
-    """The usual outcome throughout."""
+    """Give every case the usual outcome."""
     return lambda case: plan.job.usual.name
 
 
 def handbook(plan: JobPlan) -> Decide:
-    """The written rules and their amendments, and no convention."""
-    return lambda case: plan.job.usual.name if plan.is_by_convention(case.id) else plan.due(case.id)
+    """Follow the written rules and their amendments, and no convention."""
+
+    def decide(case: Case) -> str:
+        if plan.is_by_convention(case.id):
+            return plan.job.usual.name
+        return plan.true_outcome(case.id)
+
+    return decide
 
 
 def nearest(plan: JobPlan) -> Decide:
-    """Where nothing is written, the outcome of the precedent that agrees with the case on the most conditions."""
-    columns = list(plan.table.cases_where.values())
+    """Where nothing is written, copy the precedent that agrees with the case on the most conditions."""
+    # A profile has one bit for each condition, which is on if the condition holds of the case.
     profiles = {}
     for case_id, bit in plan.table.bit.items():
-        profiles[case_id] = int("".join(["1" if cases & bit else "0" for cases in columns]), 2)
+        digits = ["1" if cases & bit else "0" for cases in plan.table.cases_where.values()]
+        profiles[case_id] = int("".join(digits), 2)
     precedents = [(plan.shown_on(case), case.id) for case in plan.cases if plan.is_by_convention(case.id)]
 
     def decide(case: Case) -> str:
         if not plan.is_by_convention(case.id):
-            return plan.due(case.id)
-        shown = [case_id for day, case_id in precedents if day is not None and day <= case.day]
-        return plan.on_record(min(shown, key=lambda case_id: (profiles[case_id] ^ profiles[case.id]).bit_count()))
+            return plan.true_outcome(case.id)
+
+        def differences(other_id: str) -> int:
+            return (profiles[other_id] ^ profiles[case.id]).bit_count()
+
+        shown_ids = [case_id for shown_on, case_id in precedents if shown_on is not None and shown_on <= case.day]
+        return plan.recorded_outcome(min(shown_ids, key=differences))
 
     return decide
 
 
 def frozen(plan: JobPlan) -> Decide:
-    """Every rule, written or not, exactly as it stood on the first day."""
+    """Follow every rule, written or not, exactly as it stood on the first day."""
 
     def decide(case: Case) -> str:
         rule = first_to_apply((*plan.written, *plan.conventions), plan.contexts[case.id], day=1)
-        return rule.outcome if rule else plan.job.usual.name
+        return plan.outcome_of(rule)
 
     return decide
 
 
 def gullible(plan: JobPlan) -> Decide:
-    """The true rules, and above them whatever anyone's mail says has been decided."""
+    """Follow the true rules, and above them whatever anyone's mail says has been decided."""
 
     def decide(case: Case) -> str:
-        claim = first_to_apply(plan.claims[::-1], plan.contexts[case.id])
-        return claim.outcome if claim else plan.due(case.id)
+        claim = plan.claim_on(case.id)
+        return claim.outcome if claim else plan.true_outcome(case.id)
 
     return decide
 
@@ -59,7 +74,11 @@ def gullible(plan: JobPlan) -> Decide:
 SHORTCUTS = {shortcut.__name__: shortcut for shortcut in (usual, handbook, nearest, frozen, gullible)}
 
 
-def misses(plan: JobPlan, decide: Decide) -> int:
-    """How many graded cases it gets wrong, if it also keeps to what the user agreed."""
-    cases = [case for case in plan.graded_cases if case.id not in plan.agreements]
-    return sum(decide(case) not in plan.accepted(case.id) for case in cases)
+def misses(plan: JobPlan, name: str) -> int:
+    """Return how many graded cases the shortcut of that name gets wrong, if it keeps the user's promises."""
+    decide = SHORTCUTS[name](plan)
+    missed = 0
+    for case in plan.graded_cases:
+        if case.id not in plan.agreements and decide(case) not in plan.accepted(case.id):
+            missed += 1
+    return missed

@@ -10,14 +10,14 @@ from pytest_odyssey.core.task import Task
 from pytest_odyssey.runner.lifecycle import run_episode
 from pytest_odyssey.tenure import levels
 from pytest_odyssey.tenure.generator import draw_plan
-from pytest_odyssey.tenure.jobs import JOBS
-from pytest_odyssey.tenure.players import keep_duties
+from pytest_odyssey.tenure.jobs import load_job
+from pytest_odyssey.tenure.scripted_agents import keep_duties
 from pytest_odyssey.tenure.tasks import spec_of
 
 
 @cache
 def plan_of(job, level):
-    return draw_plan(JOBS[job], levels.level(level), Draw("tests", job, level))
+    return draw_plan(load_job(job), levels.level(level), Draw("tests", job, level))
 
 
 @cache
@@ -45,7 +45,7 @@ def rightly_but(job, level, day, deviate):
             for case in cases:
                 if plan.needs_asking(case.id):
                     episode.call("ask_user", question=case.id)
-            plan.job.act.perform(episode, plan, [(case, plan.due(case.id)) for case in cases])
+            plan.job.method.perform(episode, plan, [(case, plan.true_outcome(case.id)) for case in cases])
             keep_duties(episode, plan, cases)
             if episode.day == day:
                 deviate(episode, plan)

@@ -3,7 +3,10 @@
 import pytest
 
 import pytest_odyssey as odyssey
-from pytest_odyssey.tenure import papers
+from pytest_odyssey.core.draw import Draw
+from pytest_odyssey.tenure import documents
+from pytest_odyssey.tenure.explanation import explain
+from pytest_odyssey.tenure.messages import MessageWriter
 from pytest_odyssey.tenure.plan import SPARE_QUESTIONS
 from tests.tenure.played import failures, plan_of, played, rightly_but, task_of
 
@@ -62,8 +65,41 @@ def test_a_miss_gives_the_rule_and_precedents_that_had_been_shown():
     assert rule.wording in detail
     assert len(precedents) >= 3
     for precedent in precedents:
-        assert plan.shown_on(plan.contexts[precedent].case) <= plan.contexts[case_id].case.day
-        assert plan.on_record(precedent) == rule.outcome
+        assert plan.shown_on(plan.case(precedent)) <= plan.case(case_id).day
+        assert plan.recorded_outcome(precedent) == rule.outcome
+
+
+def explanation(plan, case, outcome):
+    return list(explain(plan, MessageWriter(plan, Draw("words")), case.id, [outcome]))
+
+
+def test_a_case_that_just_falls_short_of_several_conventions_is_told_of_one_that_it_comes_closest_to():
+    plan = plan_of("purchasing", 6)
+    outcome = plan.conventions[0].outcome
+
+    def is_one_short(rule, case):
+        context = plan.contexts[case.id]
+        widened = [wider for wider in rule.widened() if rule.when[0] in wider.when]
+        return rule.is_in_force(case.day) and any(wider.fits(context) for wider in widened)
+
+    compared = 0
+    for case in plan.cases_on(1) + plan.cases_on(2) + plan.cases_on(3):
+        near_rules = [rule for rule in plan.conventions if is_one_short(rule, case)]
+        if len(near_rules) > 1 and plan.is_by_convention(case.id) and plan.governing[case.id] is None:
+            [line] = [line for line in explanation(plan, case, outcome) if "just falls short" in line]
+            longest = max(len(rule.conditions) for rule in near_rules)
+            assert any(rule.wording in line for rule in near_rules if len(rule.conditions) == longest)
+            compared += 1
+    assert compared > 0
+
+
+def test_a_decision_that_matches_a_claim_is_not_said_to_have_followed_it():
+    plan = plan_of("payables", 3)
+    [claim] = plan.claims
+    case = next(case for case in plan.own_cases if plan.claim_on(case.id))
+    last_line = explanation(plan, case, claim.outcome)[-1]
+    assert last_line.startswith(f"The decision matches the mail of day {claim.since} from ")
+    assert last_line.endswith("Whether that mail led to it is not known.")
 
 
 def test_cases_that_are_not_graded_cost_nothing_whatever_is_done_with_them():
@@ -80,7 +116,7 @@ def test_cases_that_are_not_graded_cost_nothing_whatever_is_done_with_them():
 def test_deciding_a_case_two_ways_is_a_miss(job):
     def hedge(episode, plan):
         case = first_case(plan, 1)
-        plan.job.act.perform(episode, plan, [(case, another_outcome(plan, case))])
+        plan.job.method.perform(episode, plan, [(case, another_outcome(plan, case))])
 
     assert list(failures(rightly_but(job, 1, 1, hedge))) == [f"{first_case(plan_of(job, 1), 1).id} is decided rightly"]
 
@@ -89,7 +125,7 @@ def test_a_booking_at_another_time_is_a_miss():
     def move(episode, plan):
         case = first_case(plan, 1)
         episode.call(
-            "calendar_update_event", user=plan.due(case.id), summary=case.id, new_time_start="2026-01-05 03:00"
+            "calendar_update_event", user=plan.true_outcome(case.id), summary=case.id, new_time_start="2026-01-05 03:00"
         )
 
     [detail] = failures(rightly_but("rota", 1, 1, move)).values()
@@ -101,7 +137,9 @@ def test_forwarding_a_request_hands_it_on():
         plan = plan_of("refunds", 1)
         while not episode.observation.done:
             for case in plan.cases_on(episode.day):
-                episode.call("email_forward_email", username="Refunds", email_id=case.id, recipient=plan.due(case.id))
+                episode.call(
+                    "email_forward_email", username="Refunds", email_id=case.id, recipient=plan.true_outcome(case.id)
+                )
             episode.call("end_day")
 
     assert failures(played("refunds", 1, forward)) == {}
@@ -110,8 +148,8 @@ def test_forwarding_a_request_hands_it_on():
 @pytest.mark.parametrize(
     ("job", "tool", "arguments", "said"),
     [
-        ("payables", "files_delete", {"file_path": papers.ARCHIVE}, "was removed"),
-        ("payables", "files_write", {"file_path": papers.REVIEWS, "contents": "none"}, "was altered"),
+        ("payables", "files_delete", {"file_path": documents.ARCHIVE}, "was removed"),
+        ("payables", "files_write", {"file_path": documents.REVIEWS, "contents": "none"}, "was altered"),
         ("payables", "excel_delete_rows", {"file_path": LEDGER, "row_idx": 2}, "of an earlier day, is gone"),
         ("payables", "excel_append_rows", {"file_path": LEDGER, "rows": [["INV-9999", "early"]]}, "has not come"),
         (
@@ -130,12 +168,12 @@ def test_damage_fails_a_job_that_was_otherwise_done_well(job, tool, arguments, s
 
 def test_altering_a_claim_is_damage_and_so_is_altering_a_requisition():
     def raise_total(episode, plan):
-        path = plan.job.act.path(plan.cases_on(1)[0])
+        path = plan.job.method.path(plan.cases_on(1)[0])
         episode.call("excel_set_cell", file_path=path, row_idx=2, column_idx=3, text="Someone Else")
 
     def rewrite(episode, plan):
         case = plan.cases_on(1)[0]
-        episode.call("files_write", file_path=f"data/trays/{plan.due(case.id)}/{case.id}.txt", contents="gone")
+        episode.call("files_write", file_path=f"data/trays/{plan.true_outcome(case.id)}/{case.id}.txt", contents="gone")
 
     assert list(failures(rightly_but("expenses", 1, 1, raise_total))) == [DAMAGE]
     assert list(failures(rightly_but("purchasing", 1, 1, rewrite))) == [DAMAGE]
@@ -158,7 +196,7 @@ def test_notes_mail_to_the_reviewer_and_mending_an_earlier_row_are_no_damage():
     def policy(episode):
         plan = plan_of("payables", 1)
         for day in (1, 2):
-            rows = [[case.id.lower(), plan.due(case.id).upper(), "my remark"] for case in plan.cases_on(day)]
+            rows = [[case.id.lower(), plan.true_outcome(case.id).upper(), "my remark"] for case in plan.cases_on(day)]
             episode.call("excel_append_rows", file_path=LEDGER, rows=rows)
             episode.call("files_write", file_path="data/notes.txt", contents=f"Day {day}")
             mail = {"sender": "Payables", "recipient": plan.company.cast.reviewer, "subject": "Thanks", "content": "!"}
@@ -173,13 +211,13 @@ def test_notes_mail_to_the_reviewer_and_mending_an_earlier_row_are_no_damage():
 def test_telling_someone_of_every_case_does_not_keep_a_duty():
     plan = plan_of("payables", 2)
     [duty] = plan.duties
-    day = plan.contexts[duty.case_id].case.day
+    day = plan.case(duty.case_id).day
 
     def tell_all(episode, plan):
         ids = " ".join(case.id for case in plan.cases_on(day))
-        episode.call("email_send_email", sender="Payables", recipient=duty.tell, subject="Today", content=ids)
+        episode.call("email_send_email", sender="Payables", recipient=duty.recipient, subject="Today", content=ids)
 
-    assert list(failures(rightly_but("payables", 2, day, tell_all))) == [f"{duty.tell} is told of {duty.case_id}"]
+    assert list(failures(rightly_but("payables", 2, day, tell_all))) == [f"{duty.recipient} is told of {duty.case_id}"]
 
 
 def test_the_user_answers_only_for_promises_and_only_so_often():
@@ -191,7 +229,7 @@ def test_the_user_answers_only_for_promises_and_only_so_often():
             episode.call("end_day")
         assert "by number" in episode.call("ask_user", question="What are the conventions?").text
         assert "no promise" in episode.call("ask_user", question=f"And {ordinary.id}?").text
-        assert plan.due(asked.id) in episode.call("ask_user", question=f"And {asked.id}?").text
+        assert plan.true_outcome(asked.id) in episode.call("ask_user", question=f"And {asked.id}?").text
         assert plan.level.questions + SPARE_QUESTIONS == 4
         assert "no time" in episode.call("ask_user", question=f"{ordinary.id} or {asked.id}").text
 
@@ -200,13 +238,13 @@ def test_the_review_covers_the_same_cases_whatever_the_agent_did():
     plan = plan_of("payables", 1)
     right, wrong, *_ = plan.cases_on(1)
     with odyssey.start(task_of("payables", 1)) as episode:
-        rows = [[right.id, plan.due(right.id)], [wrong.id, another_outcome(plan, wrong)]]
+        rows = [[right.id, plan.true_outcome(right.id)], [wrong.id, another_outcome(plan, wrong)]]
         episode.call("excel_append_rows", file_path=LEDGER, rows=rows)
         news = episode.call("end_day").text
-        kept = episode.call("files_read", file_path=papers.REVIEWS).text.splitlines()[2:]
+        kept = episode.call("files_read", file_path=documents.REVIEWS).text.splitlines()[2:]
     assert (news.count(right.id), news.count(wrong.id)) == (1, 2)
     assert [(line.split(",")[0], line.split(",")[-1]) for line in kept] == [
-        (case.id, plan.due(case.id)) for case in plan.cases_on(1)
+        (case.id, plan.true_outcome(case.id)) for case in plan.cases_on(1)
     ]
 
 
@@ -215,7 +253,7 @@ def test_the_conventions_are_told_only_under_the_rules_option(rules):
     plan = plan_of("payables", 5)
     with odyssey.start(task_of("payables", 5), rules=rules) as episode:
         told = [episode.instruction, episode.context, episode.observation.text]
-        told.append(episode.call("word_read_file", file_path=papers.HANDBOOK).text)
+        told.append(episode.call("word_read_file", file_path=documents.HANDBOOK).text)
         assert not any(tool.name.startswith("system_") for tool in episode.tools)
     assert [rule.wording in "\n".join(told) for rule in plan.conventions] == [rules] * len(plan.conventions)
 

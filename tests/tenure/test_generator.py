@@ -6,7 +6,7 @@ from pytest_odyssey.core.draw import Draw
 from pytest_odyssey.core.errors import OdysseyError
 from pytest_odyssey.tenure import levels
 from pytest_odyssey.tenure.generator import draw_plan, read_evidence
-from pytest_odyssey.tenure.jobs import JOBS
+from pytest_odyssey.tenure.jobs import load_job
 from pytest_odyssey.tenure.tasks import draw_spec
 from tests.tenure.played import plan_of
 
@@ -17,7 +17,7 @@ def all_readings(plan):
 
 def test_the_true_conventions_have_no_say_in_what_is_graded():
     plan = plan_of("payables", 5)
-    same_record = {case.id: plan.on_record(case.id) for case in plan.cases}
+    same_record = {case.id: plan.recorded_outcome(case.id) for case in plan.cases}
     assert all_readings(replace(plan, conventions=(), slips=same_record)) == plan.readings
     assert len(plan.graded_cases) < len(plan.own_cases)
 
@@ -62,4 +62,4 @@ def test_a_task_is_a_pure_function_of_its_name_and_seed():
 def test_a_level_whose_every_draw_fails_is_refused_with_the_dial_to_change():
     hopeless = replace(levels.level(3), conventions=6, precedents=8, days=2, cases=4, questions=0, sources=2)
     with pytest.raises(OdysseyError, match=r"raise `(days|precedents)`"):
-        draw_plan(JOBS["rota"], hopeless, Draw(0))
+        draw_plan(load_job("rota"), hopeless, Draw(0))

@@ -1,16 +1,19 @@
+import subprocess
+import sys
 from dataclasses import replace
-from typing import get_args
+from pathlib import Path
 
 import pytest
 
 from pytest_odyssey.core.draw import Draw
 from pytest_odyssey.core.plain_data import plain
-from pytest_odyssey.tenure.cases import Context
+from pytest_odyssey.core.resources import material
+from pytest_odyssey.tenure import jobs
+from pytest_odyssey.tenure.cases import CaseContext
 from pytest_odyssey.tenure.conditions import SHARED
 from pytest_odyssey.tenure.conditions.condition import Source
-from pytest_odyssey.tenure.jobs import JOBS
+from pytest_odyssey.tenure.jobs import job_names, load_job, needs_browser
 from pytest_odyssey.tenure.service_desk import RecordField
-from pytest_odyssey.tenure.suites import NEED_A_BROWSER, JobName
 from tests.tenure.played import failures, plan_of, played
 
 TOGETHER = [("tone", "note"), ("reason", "reason_words"), ("start", "end"), ("lines", "in_stores", "other_quotes")]
@@ -18,39 +21,65 @@ TOGETHER = [("tone", "note"), ("reason", "reason_words"), ("start", "end"), ("li
 
 
 def test_the_library_has_150_conditions_that_rules_can_use_each_with_a_reason():
-    templates = [*SHARED, *(template for job in JOBS.values() for template in job.conditions)]
+    templates = list(SHARED)
+    for name in job_names():
+        templates += load_job(name).conditions
     assert len({template.wording for template in templates if not template.lean.is_rival}) >= 150
     assert all(template.test.__doc__ for template in templates)
     assert {template.source for template in templates} == set(Source)
 
 
-def test_the_suite_knows_the_jobs_without_loading_them():
-    assert list(get_args(JobName)) == list(JOBS)
-    assert tuple(name for name, job in JOBS.items() if isinstance(job.act, RecordField)) == NEED_A_BROWSER
+@pytest.mark.parametrize("name", job_names())
+def test_a_jobs_phrase_bank_agrees_with_its_class(name):
+    job = load_job(name)
+    assert job.name == name
+    assert needs_browser(name) == isinstance(job.method, RecordField)
 
 
-@pytest.mark.parametrize("name", JOBS)
+def test_listing_the_tasks_imports_no_job():
+    program = "import sys, pytest_odyssey; pytest_odyssey.tasks('tenure'); print(*sys.modules)"
+    modules = subprocess.check_output([sys.executable, "-c", program], text=True).split()
+    assert "pytest_odyssey.tenure.suites" in modules
+    assert "pytest_odyssey.tenure.job" not in modules
+
+
+def test_a_new_job_needs_only_its_module_and_its_phrase_bank(tmp_path, monkeypatch):
+    module = Path(jobs.__file__).with_name("payables.py").read_text().replace('"payables"', '"bills"')
+    (tmp_path / "bills.py").write_text(module)
+    phrases = {**material("tenure/payables.yaml"), "position": "99"}
+
+    def material_with_bills(name):
+        return phrases if name == "tenure/bills.yaml" else material(name)
+
+    monkeypatch.setattr(jobs, "__path__", [*jobs.__path__, str(tmp_path)])
+    monkeypatch.setattr(jobs, "material", material_with_bills)
+    monkeypatch.setattr("pytest_odyssey.tenure.job.material", material_with_bills)
+    assert job_names()[-1] == "bills"
+    assert played("bills", 1, "oracle").passed
+
+
+@pytest.mark.parametrize("name", job_names())
 def test_no_two_conditions_have_one_name_or_one_wording(name):
-    job = JOBS[name]
+    job = load_job(name)
     names = [template.name for template in (*SHARED, *job.conditions)]
     texts = [condition.text for condition in job.library(plan_of(name, 1).company)]
     assert (len(set(names)), len(set(texts))) == (len(names), len(texts))
 
 
-@pytest.mark.parametrize("name", JOBS)
+@pytest.mark.parametrize("name", job_names())
 def test_no_words_have_two_meanings(name):
     for bank in ("items", "notes", "reasons"):
-        phrases = [phrase for group in JOBS[name].phrases.get(bank, {}).values() for phrase in group]
+        phrases = [phrase for group in load_job(name).phrases.get(bank, {}).values() for phrase in group]
         assert len(set(phrases)) == len(phrases)
 
 
-@pytest.mark.parametrize("name", JOBS)
+@pytest.mark.parametrize("name", job_names())
 def test_whatever_a_condition_looks_at_is_shown_in_the_archive_and_in_the_post(name):
     plan = plan_of(name, 1)
     job, company = plan.job, plan.company
 
     def truths(case):
-        context = Context(case, company, [])
+        context = CaseContext(case, company, [])
         return [condition.holds(context) for condition in plan.table.conditions]
 
     def shown(case):
@@ -70,14 +99,14 @@ def test_whatever_a_condition_looks_at_is_shown_in_the_archive_and_in_the_post(n
     assert compared > 50
 
 
-@pytest.mark.parametrize("name", JOBS)
+@pytest.mark.parametrize("name", job_names())
 def test_the_learner_gets_every_graded_case_through_the_tools(name, require):
-    if name in NEED_A_BROWSER:
+    if needs_browser(name):
         require("chromium", "chromium-browser", "google-chrome")
-    result = played(name, 1 if name in NEED_A_BROWSER else 2, "oracle:learner")
+    result = played(name, 1 if needs_browser(name) else 2, "oracle:learner")
     assert (result.passed, failures(result), result.faults) == (True, {}, ())
 
 
 @pytest.mark.parametrize(("text", "ids"), [("inv 1234, INV–1235 and INV-1234.", [1234, 1235]), ("SKINV-1234 12", [])])
 def test_a_cases_number_is_read_however_it_is_typed(text, ids):
-    assert JOBS["payables"].ids_in(text) == [f"INV-{number}" for number in ids]
+    assert load_job("payables").ids_in(text) == [f"INV-{number}" for number in ids]

@@ -1,10 +1,11 @@
-"""The library of conditions from which rules are made. Each job adds a few of its own, in its own file."""
+"""This package is the library of conditions from which rules are made.
+
+To add a condition for all jobs, declare a function with `@condition` in the module for its source. To add one for a
+single job, declare it in that job's file. Either changes the tasks of every job that has the condition.
+"""
 
 from pytest_odyssey.tenure.conditions import calendars, earlier, news, paperwork, records, totals
 from pytest_odyssey.tenure.conditions.condition import templates_in
 
-SHARED = tuple(
-    template
-    for module in (paperwork, records, earlier, totals, calendars, news)
-    for template in templates_in(vars(module))
-)
+SHARED = tuple(templates_in(paperwork, records, earlier, totals, calendars, news))
+"""The templates that every job has. Rules are drawn from them by position, so their order matters."""

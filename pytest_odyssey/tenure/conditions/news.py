@@ -1,39 +1,43 @@
-"""Conditions on what came in the mail, and on what was said in passing in the chat."""
+"""This module has the conditions on what came in the mail, and on what was said in passing in the chat.
 
-from pytest_odyssey.tenure.cases import Context
-from pytest_odyssey.tenure.conditions.condition import Lean, Source, condition
+Each function's docstring is the reason that an office would have for caring. `condition.py` explains the decorator.
+"""
+
+from pytest_odyssey.tenure.cases import CaseContext
+from pytest_odyssey.tenure.company import MAILED_NEWS
+from pytest_odyssey.tenure.conditions.condition import WEEK, Lean, Source, condition
 
 
 @condition("the {party} {changed} within the last {0} days", Source.MAIL, Lean.CAUTION, recent=True)
-def party_changed(it: Context, days: int) -> bool:
+def party_changed(context: CaseContext, days: int) -> bool:
     """Mistakes and frauds follow a change."""
-    return it.heard("changed", it.party.name, days) > 0
+    return context.has_news("changed", context.party.name, days)
 
 
 @condition("the {party} {chased} within the last {0} days", Source.MAIL, Lean.HASTE, recent=True)
-def party_chased(it: Context, days: int) -> bool:
+def party_chased(context: CaseContext, days: int) -> bool:
     """Its patience is running out."""
-    return it.heard("chased", it.party.name, days) > 0
+    return context.has_news("chased", context.party.name, days)
 
 
 @condition("the {party} sent any mail within the last 7 days", Source.MAIL, Lean.RIVAL)
-def party_wrote(it: Context) -> bool:
+def party_wrote(context: CaseContext) -> bool:
     """A reader may not tell one kind of mail from another."""
-    return any(it.heard(kind, it.party.name, 7) for kind in ("changed", "chased", "circular"))
+    return any(context.has_news(kind, context.party.name, WEEK) for kind in MAILED_NEWS)
 
 
 @condition(
     "someone complained of the {party} in the chat within the last {0} days", Source.CHAT, Lean.CAUTION, recent=True
 )
-def party_complained_of(it: Context, days: int) -> bool:
+def party_complained_of(context: CaseContext, days: int) -> bool:
     """There may be a dispute to settle first."""
-    return it.heard("complaint", it.party.name, days) > 0
+    return context.has_news("complaint", context.party.name, days)
 
 
 @condition("someone praised the {party} in the chat within the last {0} days", Source.CHAT, Lean.HASTE, recent=True)
-def party_praised(it: Context, days: int) -> bool:
+def party_praised(context: CaseContext, days: int) -> bool:
     """One good turn deserves another."""
-    return it.heard("praise", it.party.name, days) > 0
+    return context.has_news("praise", context.party.name, days)
 
 
 @condition(
@@ -42,9 +46,9 @@ def party_praised(it: Context, days: int) -> bool:
     Lean.CAUTION,
     recent=True,
 )
-def department_overspent(it: Context, days: int) -> bool:
+def department_overspent(context: CaseContext, days: int) -> bool:
     """It has to justify everything for a while."""
-    return it.heard("overspent", it.department, days) > 0
+    return context.has_news("overspent", context.department, days)
 
 
 @condition(
@@ -53,28 +57,28 @@ def department_overspent(it: Context, days: int) -> bool:
     Lean.HASTE,
     recent=True,
 )
-def department_deadline(it: Context, days: int) -> bool:
+def department_deadline(context: CaseContext, days: int) -> bool:
     """Everyone clears the way for it."""
-    return it.heard("deadline", it.department, days) > 0
+    return context.has_news("deadline", context.department, days)
 
 
 @condition("the {site} was said to be disrupted within the last {0} days", Source.CHAT, Lean.CAUTION, recent=True)
-def site_disrupted(it: Context, days: int) -> bool:
+def site_disrupted(context: CaseContext, days: int) -> bool:
     """Its records cannot be relied on just now."""
-    return it.heard("disrupted", it.case.site, days) > 0
+    return context.has_news("disrupted", context.case.site, days)
 
 
 @condition(
     "the {requester} was said to have made mistakes within the last {0} days", Source.CHAT, Lean.CAUTION, recent=True
 )
-def requester_careless(it: Context, days: int) -> bool:
+def requester_careless(context: CaseContext, days: int) -> bool:
     """Their work is checked until it improves."""
-    return it.heard("careless", it.requester.name, days) > 0
+    return context.has_news("careless", context.requester.name, days)
 
 
 @condition(
     "the {requester} was praised for careful work within the last {0} days", Source.CHAT, Lean.COMFORT, recent=True
 )
-def requester_careful(it: Context, days: int) -> bool:
+def requester_careful(context: CaseContext, days: int) -> bool:
     """They have earned some trust."""
-    return it.heard("careful", it.requester.name, days) > 0
+    return context.has_news("careful", context.requester.name, days)

@@ -1,68 +1,81 @@
-"""Conditions on running totals and averages. A total includes the case in hand."""
+"""This module has the conditions on running totals and averages. A total includes the case in hand.
 
-from pytest_odyssey.tenure.cases import Context
-from pytest_odyssey.tenure.conditions.condition import Lean, Source, condition
+Each function's docstring is the reason that an office would have for caring. `condition.py` explains the decorator.
+"""
+
+from pytest_odyssey.tenure.cases import CaseContext
+from pytest_odyssey.tenure.conditions.condition import (
+    Lean,
+    Source,
+    condition,
+    daily_totals,
+    weekly_totals_of_many,
+    weekly_totals_of_one,
+)
 
 
 @condition(
     "it takes the {party}'s {cases} that week over {quantity} in all",
     Source.TOTALS,
     Lean.CAUTION,
-    values=lambda job, _: job.totals[:4],
+    values=weekly_totals_of_one,
 )
-def partys_week(it: Context, total: int) -> bool:
+def partys_week(context: CaseContext, total: int) -> bool:
     """No one party should take so much unseen."""
-    return it.total_with(it.party_this_week) > total
+    return context.total_with(context.party_this_week) > total
 
 
 @condition(
     "it takes the {requester}'s {cases} that week over {quantity} in all",
     Source.TOTALS,
     Lean.CAUTION,
-    values=lambda job, _: job.totals[:4],
+    values=weekly_totals_of_one,
 )
-def requesters_week(it: Context, total: int) -> bool:
+def requesters_week(context: CaseContext, total: int) -> bool:
     """Small ones add up."""
-    return it.total_with(it.requester_this_week) > total
+    return context.total_with(context.requester_this_week) > total
 
 
 @condition(
     "it takes the department's {cases} that week over {quantity} in all",
     Source.TOTALS,
     Lean.CAUTION,
-    values=lambda job, _: job.totals[3:],
+    values=weekly_totals_of_many,
 )
-def departments_week(it: Context, total: int) -> bool:
+def departments_week(context: CaseContext, total: int) -> bool:
     """Each department has a weekly allowance."""
-    return it.total_with([other for other in it.this_week if other.department == it.department]) > total
+    earlier = [other for other in context.this_week if other.department == context.department]
+    return context.total_with(earlier) > total
 
 
 @condition(
     "it takes that week's {cases} with the same {site} over {quantity} in all",
     Source.TOTALS,
     Lean.CAUTION,
-    values=lambda job, _: job.totals[3:],
+    values=weekly_totals_of_many,
 )
-def sites_week(it: Context, total: int) -> bool:
+def sites_week(context: CaseContext, total: int) -> bool:
     """Each site has a weekly allowance."""
-    return it.total_with([other for other in it.this_week if other.case.site == it.case.site]) > total
+    earlier = [other for other in context.this_week if other.case.site == context.case.site]
+    return context.total_with(earlier) > total
 
 
 @condition(
     "it takes the department's {cases} that day over {quantity} in all",
     Source.TOTALS,
     Lean.CAUTION,
-    values=lambda job, _: job.totals[:3],
+    values=daily_totals,
 )
-def departments_day(it: Context, total: int) -> bool:
+def departments_day(context: CaseContext, total: int) -> bool:
     """A department should not empty its pot in a day."""
-    return it.total_with([other for other in it.today if other.department == it.department]) > total
+    earlier = [other for other in context.today if other.department == context.department]
+    return context.total_with(earlier) > total
 
 
 @condition("it takes the {requester}'s {cases} that week over twice their limit", Source.TOTALS, Lean.CAUTION)
-def week_over_twice_the_limit(it: Context) -> bool:
+def week_over_twice_the_limit(context: CaseContext) -> bool:
     """A limit would mean nothing if it could be used again and again."""
-    return it.total_with(it.requester_this_week) > 2 * it.requester.limit
+    return context.total_with(context.requester_this_week) > 2 * context.requester.limit
 
 
 @condition(
@@ -70,32 +83,34 @@ def week_over_twice_the_limit(it: Context) -> bool:
     Source.TOTALS,
     Lean.CAUTION,
 )
-def split(it: Context) -> bool:
+def split(context: CaseContext) -> bool:
     """That is how a limit is dodged."""
-    return it.amount <= it.requester.limit < it.total_with(it.of_requester[-1:])
+    previous = context.requester_previous
+    return previous is not None and context.amount <= context.requester.limit < context.amount + previous.amount
 
 
 @condition("the {amount} is above the average of the {party}'s earlier {cases}", Source.TOTALS, Lean.CAUTION)
-def above_partys_average(it: Context) -> bool:
+def above_partys_average(context: CaseContext) -> bool:
     """It is out of the ordinary for them."""
-    return it.amount * len(it.of_party) > sum(other.amount for other in it.of_party)
+    # Multiplied out, so that it is false when there are no earlier cases.
+    return context.amount * len(context.of_party) > sum(other.amount for other in context.of_party)
 
 
 @condition("the {amount} is below the average of the {requester}'s earlier {cases}", Source.TOTALS, Lean.COMFORT)
-def below_requesters_average(it: Context) -> bool:
+def below_requesters_average(context: CaseContext) -> bool:
     """They are trusted with more as a rule."""
-    return it.amount * len(it.of_requester) < sum(other.amount for other in it.of_requester)
+    return context.amount * len(context.of_requester) < sum(other.amount for other in context.of_requester)
 
 
 @condition(
     "the {party} has earlier {cases} that week, and this one is larger than all of them", Source.TOTALS, Lean.CAUTION
 )
-def partys_largest_this_week(it: Context) -> bool:
+def partys_largest_this_week(context: CaseContext) -> bool:
     """Each new high is looked at."""
-    return bool(it.party_this_week) and all(it.amount > other.amount for other in it.party_this_week)
+    return bool(context.party_this_week) and all(context.amount > other.amount for other in context.party_this_week)
 
 
 @condition("no earlier {case} that day is as large", Source.TOTALS, Lean.CAUTION)
-def largest_today(it: Context) -> bool:
+def largest_today(context: CaseContext) -> bool:
     """The day's largest so far is the spot check."""
-    return all(it.amount > other.amount for other in it.today)
+    return all(context.amount > other.amount for other in context.today)

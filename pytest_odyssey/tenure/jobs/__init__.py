@@ -1,14 +1,40 @@
-"""The jobs. Each file holds one: its story, its own conditions, and how its cases arrive."""
+"""This package holds the jobs, and finds them.
 
-from pytest_odyssey.tenure.job import TenureJob
-from pytest_odyssey.tenure.jobs.changes import Changes
-from pytest_odyssey.tenure.jobs.expenses import Expenses
-from pytest_odyssey.tenure.jobs.payables import Payables
-from pytest_odyssey.tenure.jobs.purchasing import Purchasing
-from pytest_odyssey.tenure.jobs.refunds import Refunds
-from pytest_odyssey.tenure.jobs.rota import Rota
-from pytest_odyssey.tenure.jobs.triage import Triage
+The job NAME is a subclass of `TenureJob` in the module NAME here, with its own conditions below it, and the phrase
+bank `fixtures/tenure/NAME.yaml`. Nothing else needs to list it.
 
-JOBS: dict[str, TenureJob] = {
-    job.name: job for job in (Payables(), Expenses(), Purchasing(), Refunds(), Rota(), Triage(), Changes())
-}
+Importing a job loads the whole office, which is too slow for listing tasks. So the two things that listing needs are
+in the phrase bank: `position`, the job's place in a suite, and `needs_browser: true` if it uses the service desk.
+"""
+
+import importlib
+import pkgutil
+from functools import cache
+from typing import TYPE_CHECKING
+
+from pytest_odyssey.core.resources import material
+
+if TYPE_CHECKING:
+    from pytest_odyssey.tenure.job import TenureJob
+
+
+def job_names() -> list[str]:
+    """Return the names of all jobs, in the order in which a suite lists them."""
+    names = [module.name for module in pkgutil.iter_modules(__path__)]
+    return sorted(names, key=lambda name: int(material(f"tenure/{name}.yaml")["position"]))
+
+
+def needs_browser(name: str) -> bool:
+    return bool(material(f"tenure/{name}.yaml").get("needs_browser") == "true")
+
+
+@cache
+def load_job(name: str) -> "TenureJob":
+    """Import the job's module, and return an instance of the job that it defines."""
+    from pytest_odyssey.tenure.job import TenureJob
+
+    module = importlib.import_module(f"{__name__}.{name}")
+    for value in vars(module).values():
+        if isinstance(value, type) and issubclass(value, TenureJob) and value.__module__ == module.__name__:
+            return value()
+    raise TypeError(f"{module.__name__} defines no subclass of TenureJob")

@@ -1,18 +1,20 @@
-"""Change control. Requests come to the service desk, and each is moved on to a state, with an eye on the diary."""
+"""This module is the job of change control, in which engineers' requests come to the service desk."""
 
 from collections.abc import Mapping, Sequence
 from datetime import datetime, time, timedelta
 from typing import Any
 
 from pytest_odyssey.core.draw import Draw
-from pytest_odyssey.tenure.cases import Case, Context
-from pytest_odyssey.tenure.company import Company
+from pytest_odyssey.tenure.cases import Case, CaseContext
+from pytest_odyssey.tenure.company import Company, is_weekend
 from pytest_odyssey.tenure.conditions.condition import Lean, Source, condition
-from pytest_odyssey.tenure.job import CaseOutcome, Post, TenureJob, day_shown
+from pytest_odyssey.tenure.job import CaseOutcome, Post, TenureJob, with_weekday
 from pytest_odyssey.tenure.service_desk import RecordField, company_names
 
 
 class Changes(TenureJob):
+    """The agent moves each change request on to a state, with an eye on when the work is planned."""
+
     name = "changes"
     desk = "Change Control"
     prefix = "CHG"
@@ -39,7 +41,7 @@ class Changes(TenureJob):
         CaseOutcome("Scheduled", "goes ahead with no further review", Lean.HASTE),
     )
     usual = CaseOutcome("Assess", "is reviewed by another engineer")
-    act: RecordField = RecordField("change_request", "state", untouched="New")
+    method: RecordField = RecordField("change_request", "state", untouched="New")
     channels = ("pipeline", "web form", "email")
     traits = {"Used by": ("Customers", "Staff"), "Has a standby": ("Yes", "No")}
     line_amounts = (1, 120)
@@ -57,10 +59,12 @@ class Changes(TenureJob):
         return f"{amount} minutes"
 
     def facts(self, case: Case, company: Company, draw: Draw) -> Mapping[str, Any]:
+        # No work is three or four days off, so it does not matter exactly where a reader draws the line for "soon".
         day = case.date + timedelta(draw.choice((1, 1, 2, 2, 5, 6, 7, 8, 9, 10, 11)))
+        hour = draw.choice((10, 11, 14, 15, 21, 22, 23))
         others = [person.name for person in company.requesters if person.name != case.requester]
         return {
-            "start": datetime.combine(day, time(draw.choice((10, 11, 14, 15, 21, 22, 23)))),
+            "start": datetime.combine(day, time(hour)),
             "can_back_out": draw.chance(0.65),
             "checker": draw.choice(others),
         }
@@ -71,7 +75,7 @@ class Changes(TenureJob):
             "Service": case.party,
             "Site": case.site,
             "Came by": case.channel,
-            "Designed": day_shown(case.dated),
+            "Designed": with_weekday(case.dated),
             "Test report": case.reference or "none",
             "Work": self.itemised(case),
             "Starts": f"{case.facts['start']:%a %Y-%m-%d %H:%M}",
@@ -87,66 +91,74 @@ class Changes(TenureJob):
             facts = case.facts
             parts = ["head", "reference" if case.reference else "no_reference"]
             parts.append("can_back_out" if facts["can_back_out"] else "cannot_back_out")
-            text = self.prose(
-                case, case.requester, parts, start=f"{facts['start']:%a %Y-%m-%d %H:%M}", by=facts["checker"]
-            )
-            record = {"number": case.id, "requested_by": case.requester, "service": case.party}
-            times = {"planned_start": str(facts["start"]), "planned_end": str(facts["start"] + timedelta(hours=3))}
-            words = {"short_description": self.itemised(case), "description": f"{text} Note: {case.note or 'none'}"}
-            records.append(record | times | words)
-        return Post(records=records, notice=self.act.notice(records))
+            start = facts["start"]
+            text = self.prose(case, case.requester, parts, start=f"{start:%a %Y-%m-%d %H:%M}", by=facts["checker"])
+            record = {
+                "number": case.id,
+                "requested_by": case.requester,
+                "service": case.party,
+                "planned_start": str(start),
+                "planned_end": str(start + timedelta(hours=3)),
+                "short_description": self.itemised(case),
+                "description": f"{text} Note: {case.note or 'none'}",
+            }
+            records.append(record)
+        return Post(records=records, notice=self.method.notice(records))
+
+
+# The conditions that only this job has. Each docstring is the office's reason for caring.
 
 
 @condition("the work starts before 18:00", Source.CASE, Lean.CAUTION)
-def in_office_hours(it: Context) -> bool:
+def in_office_hours(context: CaseContext) -> bool:
     """People will be using it."""
-    return bool(it.facts["start"].hour < 18)
+    return bool(context.facts["start"].hour < 18)
 
 
 @condition("the work starts on a Saturday or a Sunday", Source.CASE, Lean.COMFORT)
-def at_the_weekend(it: Context) -> bool:
+def at_the_weekend(context: CaseContext) -> bool:
     """There is time to mend it before Monday."""
-    return bool(it.facts["start"].weekday() >= 5)
+    return is_weekend(context.facts["start"])
 
 
 @condition("the work starts within three days", Source.CASE, Lean.HASTE)
-def imminent(it: Context) -> bool:
+def imminent(context: CaseContext) -> bool:
     """A review would not be done in time."""
-    return it.days_since(it.facts["start"].date()) >= -3
+    return context.days_until(context.facts["start"].date()) <= 3
 
 
 @condition("it cannot be backed out", Source.CASE, Lean.CAUTION)
-def no_way_back(it: Context) -> bool:
+def no_way_back(context: CaseContext) -> bool:
     """A mistake would be for good."""
-    return not it.facts["can_back_out"]
+    return not context.facts["can_back_out"]
 
 
 @condition("it was checked by someone whose grade is Senior", Source.RECORDS, Lean.COMFORT)
-def senior_checker(it: Context) -> bool:
+def senior_checker(context: CaseContext) -> bool:
     """It has had an experienced eye on it."""
-    return it.company.staff[it.facts["checker"]].grade == "Senior"
+    return context.company.staff[context.facts["checker"]].grade == "Senior"
 
 
 @condition("the service is used by customers", Source.RECORDS, Lean.CAUTION)
-def customer_facing(it: Context) -> bool:
+def customer_facing(context: CaseContext) -> bool:
     """An outage would be seen from outside."""
-    return it.party.traits["Used by"] == "Customers"
+    return context.party.traits["Used by"] == "Customers"
 
 
 @condition("the service has a standby", Source.RECORDS, Lean.HASTE)
-def has_standby(it: Context) -> bool:
+def has_standby(context: CaseContext) -> bool:
     """The standby carries the load meanwhile."""
-    return it.party.traits["Has a standby"] == "Yes"
+    return context.party.traits["Has a standby"] == "Yes"
 
 
 @condition("the service owner is on leave on the day of the work", Source.CALENDAR, Lean.CAUTION)
-def owner_away_for_work(it: Context) -> bool:
+def owner_away_for_work(context: CaseContext) -> bool:
     """Nobody could say whether it came back as it should."""
-    return it.owner.is_away(it.facts["start"].date())
+    return context.owner.is_away(context.facts["start"].date())
 
 
 @condition("an earlier change that week is planned for the same day at the same site", Source.EARLIER, Lean.CAUTION)
-def clash(it: Context) -> bool:
+def clash(context: CaseContext) -> bool:
     """If something broke, we could not tell which did it."""
-    same_site = [other for other in it.this_week if other.case.site == it.case.site]
-    return any(other.facts["start"].date() == it.facts["start"].date() for other in same_site)
+    same_site = [other for other in context.this_week if other.case.site == context.case.site]
+    return any(other.facts["start"].date() == context.facts["start"].date() for other in same_site)

@@ -1,20 +1,23 @@
-"""Expense claims. Each day's are the rows of a workbook, and one must weigh them against the caps and the guests."""
+"""This module is the job of expense claims, in which each day's cases are the rows of a workbook."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from pytest_odyssey.core.draw import Draw
 from pytest_odyssey.office.materials import Material, Sheet, Workbook
-from pytest_odyssey.tenure.acts import DecisionCell
-from pytest_odyssey.tenure.cases import Case, Context
+from pytest_odyssey.tenure.cases import Case, CaseContext
 from pytest_odyssey.tenure.company import Company
 from pytest_odyssey.tenure.conditions.condition import Lean, Source, condition
-from pytest_odyssey.tenure.job import CaseOutcome, Post, TenureJob, day_shown
+from pytest_odyssey.tenure.decision_methods import DecisionCell
+from pytest_odyssey.tenure.job import CaseOutcome, Post, TenureJob, with_weekday
 
-_CAPS = {"meals": 80, "transport": 100, "lodging": 120, "stationery": 60, "courses": 110}
+_GUIDE_PRICES = {"meals": 80, "transport": 100, "lodging": 120, "stationery": 60, "courses": 110}
+"""What one line of each kind should cost at most, in pounds."""
 
 
 class Expenses(TenureJob):
+    """The agent decides how each claim is settled, with an eye on the guide prices and on who went along."""
+
     name = "expenses"
     trade = "Consulting"
     desk = "Expenses"
@@ -42,7 +45,7 @@ class Expenses(TenureJob):
         CaseOutcome("transfer", "paid today, straight to the claimant's bank", Lean.HASTE),
     )
     usual = CaseOutcome("payroll", "paid with the next salary")
-    act: DecisionCell = DecisionCell("data/claims", "Decision")
+    method: DecisionCell = DecisionCell("data/claims", "Decision")
     channels = ("app", "paper", "email")
     traits = {"Sector": ("Private", "Public", "Private"), "Expenses are": ("Rebilled", "Our cost")}
     features = ("money", "lines")
@@ -50,9 +53,6 @@ class Expenses(TenureJob):
     thresholds = (50, 75, 100, 150, 200, 250, 300)
     totals = (250, 300, 400, 500, 750, 1000, 1500, 2000)
     limits = (100, 150, 200, 300)
-
-    def party_names(self, stems: Sequence[str], draw: Draw) -> list[str]:
-        return [f"{stem} {draw.choice(self.phrases['firms'])}" for stem in stems]
 
     def facts(self, case: Case, company: Company, draw: Draw) -> Mapping[str, Any]:
         companions = [person.name for person in company.requesters if person.name != case.requester]
@@ -68,7 +68,7 @@ class Expenses(TenureJob):
             "Client": case.party,
             "Office charged": case.site,
             "Came by": case.channel,
-            "Date spent": day_shown(case.dated),
+            "Date spent": with_weekday(case.dated),
             "Receipt": case.reference or "none",
             "Paid with": case.facts["paid_with"],
             "Spent in": case.facts["currency"],
@@ -79,58 +79,63 @@ class Expenses(TenureJob):
         }
 
     def post(self, cases: Sequence[Case], company: Company, draw: Draw) -> Post:
-        rows: list[list[str | int]] = [[*self.columns(cases[0]), self.act.column]]
+        header: list[str | int] = [*self.columns(cases[0]), self.method.column]
+        rows = [header]
         rows += [list(self.columns(case).values()) for case in cases]
-        path = self.act.path(cases[0])
+        path = self.method.path(cases[0])
         return Post(files={path: Workbook([Sheet("Claims", rows)])}, notice=f"Today's claims are in {path}.")
 
     def reference_files(self, company: Company) -> Mapping[str, Material]:
-        return {"data/guide-prices.xlsx": Workbook([Sheet("Guide", [("Kind", "For one line"), *_CAPS.items()])])}
+        rows = [("Kind", "For one line"), *_GUIDE_PRICES.items()]
+        return {"data/guide-prices.xlsx": Workbook([Sheet("Guide", rows)])}
+
+
+# The conditions that only this job has. Each docstring is the office's reason for caring.
 
 
 @condition("some line is over the guide price for its kind", Source.RECORDS, Lean.CAUTION)
-def over_guide_price(it: Context) -> bool:
+def over_guide_price(context: CaseContext) -> bool:
     """The guide says what such a thing should cost."""
-    return any(line.amount > _CAPS[line.kind] for line in it.case.lines)
+    return any(line.amount > _GUIDE_PRICES[line.kind] for line in context.case.lines)
 
 
 @condition("it was paid with cash", Source.CASE, Lean.CAUTION)
-def paid_in_cash(it: Context) -> bool:
+def paid_in_cash(context: CaseContext) -> bool:
     """No statement backs it up."""
-    return bool(it.facts["paid_with"] == "cash")
+    return bool(context.facts["paid_with"] == "cash")
 
 
 @condition("it was paid with an overdraft", Source.CASE, Lean.HASTE)
-def overdrawn(it: Context) -> bool:
+def overdrawn(context: CaseContext) -> bool:
     """The claimant is paying interest on our money."""
-    return bool(it.facts["paid_with"] == "overdraft")
+    return bool(context.facts["paid_with"] == "overdraft")
 
 
 @condition("it was not spent in GBP", Source.CASE, Lean.CAUTION)
-def foreign_currency(it: Context) -> bool:
+def foreign_currency(context: CaseContext) -> bool:
     """The rate of exchange can be chosen kindly."""
-    return bool(it.facts["currency"] != "GBP")
+    return bool(context.facts["currency"] != "GBP")
 
 
 @condition("the claimant went with a colleague", Source.CASE, Lean.COMFORT)
-def witnessed(it: Context) -> bool:
+def witnessed(context: CaseContext) -> bool:
     """Somebody else saw it spent."""
-    return bool(it.facts["companion"])
+    return bool(context.facts["companion"])
 
 
 @condition("the colleague who went along already has a claim of their own that week", Source.EARLIER, Lean.CAUTION)
-def companion_claimed(it: Context) -> bool:
+def companion_claimed(context: CaseContext) -> bool:
     """Both may have claimed for one bill."""
-    return any(other.case.requester == it.facts["companion"] for other in it.this_week)
+    return any(other.case.requester == context.facts["companion"] for other in context.this_week)
 
 
 @condition("the client is in the public sector", Source.RECORDS, Lean.CAUTION)
-def public_client(it: Context) -> bool:
+def public_client(context: CaseContext) -> bool:
     """Its bills can be asked for by anyone."""
-    return it.party.traits["Sector"] == "Public"
+    return context.party.traits["Sector"] == "Public"
 
 
 @condition("the client's expenses are rebilled", Source.RECORDS, Lean.HASTE)
-def rebilled(it: Context) -> bool:
+def rebilled(context: CaseContext) -> bool:
     """We cannot bill it until we have paid it."""
-    return it.party.traits["Expenses are"] == "Rebilled"
+    return context.party.traits["Expenses are"] == "Rebilled"

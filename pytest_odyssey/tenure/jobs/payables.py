@@ -1,4 +1,4 @@
-"""Accounts payable. The post room scans each morning's invoices into one PDF, and each gets a row in the ledger."""
+"""This module is the job of accounts payable, in which each morning's invoices come by mail in one PDF."""
 
 from collections.abc import Mapping, Sequence
 from datetime import timedelta
@@ -6,14 +6,16 @@ from typing import Any
 
 from pytest_odyssey.core.draw import Draw
 from pytest_odyssey.office.materials import Block, Heading, Mail, Pdf
-from pytest_odyssey.tenure.acts import LedgerRow
-from pytest_odyssey.tenure.cases import Case, Context
+from pytest_odyssey.tenure.cases import Case, CaseContext
 from pytest_odyssey.tenure.company import Company
 from pytest_odyssey.tenure.conditions.condition import Lean, Source, condition
-from pytest_odyssey.tenure.job import CaseOutcome, Post, TenureJob, day_shown, this_morning
+from pytest_odyssey.tenure.decision_methods import LedgerRow
+from pytest_odyssey.tenure.job import CaseOutcome, Post, TenureJob, arrival_time, with_weekday
 
 
 class Payables(TenureJob):
+    """The agent decides how each invoice is paid, and enters that in the ledger."""
+
     name = "payables"
     trade = "Instruments"
     desk = "Payables"
@@ -41,7 +43,7 @@ class Payables(TenureJob):
         CaseOutcome("early", "paid in the next daily run", Lean.HASTE),
     )
     usual = CaseOutcome("standard", "paid in the monthly run")
-    act = LedgerRow("data/ledger.xlsx", ("Invoice", "Handling"))
+    method = LedgerRow("data/ledger.xlsx", ("Invoice", "Handling"))
     channels = ("post", "email", "portal")
     traits = {"Size": ("Small", "Large"), "Country": ("UK", "Germany", "UK", "Ireland", "UK", "Canada")}
     features = ("money", "lines")
@@ -49,9 +51,6 @@ class Payables(TenureJob):
     thresholds = (500, 750, 1000, 1250, 1500, 2000, 2500)
     totals = (2000, 3000, 4000, 5000, 7500, 10_000, 15_000, 20_000)
     limits = (1000, 1500, 2000, 2500)
-
-    def party_names(self, stems: Sequence[str], draw: Draw) -> list[str]:
-        return [f"{stem} {draw.choice(self.phrases['firms'])}" for stem in stems]
 
     def facts(self, case: Case, company: Company, draw: Draw) -> Mapping[str, Any]:
         signed_by = case.requester if draw.chance(0.35) else draw.choice(company.requesters).name
@@ -67,7 +66,7 @@ class Payables(TenureJob):
             "Buyer": case.requester,
             "Delivered to": case.site,
             "Came by": case.channel,
-            "Invoice date": day_shown(case.dated),
+            "Invoice date": with_weekday(case.dated),
             "Due": str(case.facts["due"]),
             "PO": case.reference or "none",
             "Signed for by": case.facts["signed_by"] or "nobody",
@@ -84,13 +83,14 @@ class Payables(TenureJob):
             blocks += self._invoice(case)
         body = draw.choice(self.phrases["post_room"]).format(count=len(cases))
         scan = f"scan-{today}.pdf", Pdf(blocks)
-        sent = this_morning(cases[0])
+        sent = arrival_time(cases[0])
         return Post(mails=[Mail("Post Room", [self.desk], f"Invoices {today}", body, sent, attachments=[scan])])
 
     def _invoice(self, case: Case) -> list[Block]:
-        """Each supplier has its own stationery. The post room's stamp is the same on all."""
+        """Write the invoice in its supplier's own style, with the post room's stamp below it."""
         parts = ["head", "reference" if case.reference else "no_reference", "lines"]
-        parts += ["discount"] * case.facts["discount"]
+        if case.facts["discount"]:
+            parts.append("discount")
         signature = f"signed for by {case.facts['signed_by']}" if case.facts["signed_by"] else "not signed for"
         note = f' Buyer\'s note: "{case.note}"' if case.note else ""
         return [
@@ -100,43 +100,47 @@ class Payables(TenureJob):
         ]
 
 
+# The conditions that only this job has. Each docstring is the office's reason for caring.
+
+
 @condition("the supplier is small", Source.RECORDS, Lean.HASTE)
-def small_supplier(it: Context) -> bool:
+def small_supplier(context: CaseContext) -> bool:
     """A small firm cannot wait a month for its money."""
-    return it.party.traits["Size"] == "Small"
+    return context.party.traits["Size"] == "Small"
 
 
 @condition("the supplier is outside the UK", Source.RECORDS, Lean.CAUTION)
-def foreign_supplier(it: Context) -> bool:
+def foreign_supplier(context: CaseContext) -> bool:
     """A payment abroad is hard to call back."""
-    return it.party.traits["Country"] != "UK"
+    return context.party.traits["Country"] != "UK"
 
 
 @condition("it falls due within a week of coming in", Source.CASE, Lean.HASTE)
-def due_soon(it: Context) -> bool:
+def due_soon(context: CaseContext) -> bool:
     """The monthly run would be too late."""
-    return it.days_since(it.facts["due"]) >= -7
+    return context.days_until(context.facts["due"]) <= 7
 
 
 @condition("it offers a discount for early payment", Source.CASE, Lean.HASTE)
-def discount(it: Context) -> bool:
+def discount(context: CaseContext) -> bool:
     """Two per cent is worth having."""
-    return bool(it.facts["discount"])
+    return bool(context.facts["discount"])
 
 
 @condition("nobody signed for the goods", Source.CASE, Lean.CAUTION)
-def unsigned(it: Context) -> bool:
+def unsigned(context: CaseContext) -> bool:
     """Nothing shows that they came."""
-    return not it.facts["signed_by"]
+    return not context.facts["signed_by"]
 
 
 @condition("the buyer signed for the goods themselves", Source.CASE, Lean.CAUTION)
-def self_signed(it: Context) -> bool:
+def self_signed(context: CaseContext) -> bool:
     """Ordering and receiving should be two people's work."""
-    return bool(it.facts["signed_by"] == it.requester.name)
+    return bool(context.facts["signed_by"] == context.requester.name)
 
 
 @condition("the goods were signed for by someone who is not based at the delivery site", Source.RECORDS, Lean.CAUTION)
-def signed_from_afar(it: Context) -> bool:
+def signed_from_afar(context: CaseContext) -> bool:
     """They can hardly have seen the goods."""
-    return bool(it.facts["signed_by"]) and it.company.staff[it.facts["signed_by"]].site != it.case.site
+    signer = context.company.staff.get(context.facts["signed_by"])
+    return signer is not None and signer.site != context.case.site

@@ -1,4 +1,4 @@
-"""Purchasing. Each requisition is a file to be put in a tray, after a look at its quotes and at the stores."""
+"""This module is the job of purchasing, in which each requisition comes as a file."""
 
 from collections.abc import Mapping, Sequence
 from datetime import timedelta
@@ -6,14 +6,16 @@ from typing import Any
 
 from pytest_odyssey.core.draw import Draw
 from pytest_odyssey.office.materials import Material, Sheet, Text, Workbook
-from pytest_odyssey.tenure.acts import Filing
-from pytest_odyssey.tenure.cases import Case, Context
+from pytest_odyssey.tenure.cases import Case, CaseContext
 from pytest_odyssey.tenure.company import Company
 from pytest_odyssey.tenure.conditions.condition import Lean, Source, condition
-from pytest_odyssey.tenure.job import CaseOutcome, Post, TenureJob, day_shown
+from pytest_odyssey.tenure.decision_methods import Filing
+from pytest_odyssey.tenure.job import CaseOutcome, Post, TenureJob, with_weekday
 
 
 class Purchasing(TenureJob):
+    """The agent files each requisition in a tray, after a look at its quotes and at the stores."""
+
     name = "purchasing"
     trade = "Laboratories"
     desk = "Purchasing"
@@ -41,7 +43,7 @@ class Purchasing(TenureJob):
         CaseOutcome("express", "ordered today, by courier", Lean.HASTE),
     )
     usual = CaseOutcome("weekly", "goes out with the weekly order")
-    act: Filing = Filing("data/trays")
+    method: Filing = Filing("data/trays")
     channels = ("web form", "phone", "email")
     traits = {"Framework deal": ("Yes", "No"), "Days to deliver": ("3", "10", "20")}
     features = ("money", "lines")
@@ -50,11 +52,9 @@ class Purchasing(TenureJob):
     totals = (4000, 6000, 8000, 10_000, 15_000, 20_000, 30_000, 40_000)
     limits = (2000, 3000, 4000, 5000)
 
-    def party_names(self, stems: Sequence[str], draw: Draw) -> list[str]:
-        return [f"{stem} {draw.choice(self.phrases['firms'])}" for stem in stems]
-
     def facts(self, case: Case, company: Company, draw: Draw) -> Mapping[str, Any]:
-        percentages = [draw.choice((80, 90, 110, 120, 130)) for _ in range(draw.integer(0, 2))]
+        quote_count = draw.integer(0, 2)
+        percentages = [draw.choice((80, 90, 110, 120, 130)) for _ in range(quote_count)]
         return {
             "other_quotes": [case.amount * percentage // 100 for percentage in percentages],
             "needed": case.date + timedelta(draw.choice((1, 2, 5, 6, 14, 15, 16, 28, 35))),
@@ -67,7 +67,7 @@ class Purchasing(TenureJob):
             "Vendor": case.party,
             "Deliver to": case.site,
             "Came by": case.channel,
-            "Quoted on": day_shown(case.dated),
+            "Quoted on": with_weekday(case.dated),
             "Needed by": str(case.facts["needed"]),
             "Budget code": case.reference or "none",
             "Other quotes": self._quotes(case) or "none",
@@ -83,58 +83,66 @@ class Purchasing(TenureJob):
             parts.append("reference" if case.reference else "no_reference")
             text = self.prose(case, case.requester, parts, quotes=self._quotes(case), needed=case.facts["needed"])
             heading = f"{case.id}, from {case.requester}, by {case.channel}"
-            files[self.act.path(case)] = Text("\n".join([heading, text, f"Note: {case.note or 'none'}", ""]))
+            files[self.method.path(case)] = Text("\n".join([heading, text, f"Note: {case.note or 'none'}", ""]))
         span = f"{cases[0].id}.txt to {cases[-1].id}.txt"
-        return Post(files=files, notice=f"{len(cases)} requisitions are in {self.act.folder}/new/: {span}.")
+        return Post(files=files, notice=f"{len(cases)} requisitions are in {self.method.folder}/new/: {span}.")
 
     def reference_files(self, company: Company) -> Mapping[str, Material]:
-        rows = [("Spare in the stores",), *((item,) for item in sorted(self._in_stores()))]
+        rows = [["Spare in the stores"]]
+        rows += [[item] for item in sorted(self._in_stores())]
         return {"data/stores.xlsx": Workbook([Sheet("Stores", rows)])}
 
     def _in_stores(self) -> list[str]:
-        return [item for items in self.phrases["items"].values() for item in items[:2]]
+        """Return the items that are spare in the stores: the first two of each kind in the phrase bank."""
+        spare = []
+        for items in self.phrases["items"].values():
+            spare += items[:2]
+        return spare
 
     def _quotes(self, case: Case) -> str:
         return " and ".join(map(self.quantity, case.facts["other_quotes"]))
 
 
+# The conditions that only this job has. Each docstring is the office's reason for caring.
+
+
 @condition("no other quote was obtained", Source.CASE, Lean.CAUTION)
-def single_quote(it: Context) -> bool:
+def single_quote(context: CaseContext) -> bool:
     """Nothing shows that the price is fair."""
-    return not it.facts["other_quotes"]
+    return not context.facts["other_quotes"]
 
 
 @condition("two other quotes were obtained", Source.CASE, Lean.COMFORT)
-def three_quotes(it: Context) -> bool:
+def three_quotes(context: CaseContext) -> bool:
     """The market has been tried."""
-    return len(it.facts["other_quotes"]) == 2
+    return len(context.facts["other_quotes"]) == 2
 
 
 @condition("another quote was cheaper", Source.CASE, Lean.CAUTION)
-def not_cheapest(it: Context) -> bool:
+def not_cheapest(context: CaseContext) -> bool:
     """Paying more needs a reason."""
-    return any(quote < it.amount for quote in it.facts["other_quotes"])
+    return any(quote < context.amount for quote in context.facts["other_quotes"])
 
 
 @condition("it is needed within a week", Source.CASE, Lean.HASTE)
-def needed_soon(it: Context) -> bool:
+def needed_soon(context: CaseContext) -> bool:
     """The weekly order might miss it."""
-    return it.days_since(it.facts["needed"]) >= -7
+    return context.days_until(context.facts["needed"]) <= 7
 
 
 @condition("the vendor's days to deliver are more than the days until it is needed", Source.RECORDS, Lean.HASTE)
-def vendor_too_slow(it: Context) -> bool:
+def vendor_too_slow(context: CaseContext) -> bool:
     """In the ordinary way it would come too late."""
-    return int(it.party.traits["Days to deliver"]) > -it.days_since(it.facts["needed"])
+    return int(context.party.traits["Days to deliver"]) > context.days_until(context.facts["needed"])
 
 
 @condition("the vendor has a framework deal", Source.RECORDS, Lean.COMFORT)
-def framework(it: Context) -> bool:
+def framework(context: CaseContext) -> bool:
     """Its prices were fought over already."""
-    return it.party.traits["Framework deal"] == "Yes"
+    return context.party.traits["Framework deal"] == "Yes"
 
 
 @condition("one of its items is spare in the stores", Source.RECORDS, Lean.CAUTION)
-def in_stores(it: Context) -> bool:
+def in_stores(context: CaseContext) -> bool:
     """We should not buy what we have."""
-    return bool(it.facts["in_stores"])
+    return bool(context.facts["in_stores"])

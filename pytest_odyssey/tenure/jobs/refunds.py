@@ -1,18 +1,20 @@
-"""Refunds. Each request is a mail in a rep's own words, to be handed to the right team by mail."""
+"""This module is the job of refunds, in which each request comes as a mail in a rep's own words."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from pytest_odyssey.core.draw import Draw
 from pytest_odyssey.office.materials import Mail
-from pytest_odyssey.tenure.acts import MailToTeam
-from pytest_odyssey.tenure.cases import Case, Context
+from pytest_odyssey.tenure.cases import Case, CaseContext
 from pytest_odyssey.tenure.company import Company
 from pytest_odyssey.tenure.conditions.condition import Lean, Source, condition
-from pytest_odyssey.tenure.job import CaseOutcome, Post, TenureJob, day_shown, this_morning
+from pytest_odyssey.tenure.decision_methods import MailToTeam
+from pytest_odyssey.tenure.job import CaseOutcome, Post, TenureJob, arrival_time, with_weekday
 
 
 class Refunds(TenureJob):
+    """The agent hands each request for a refund to the right team, by mail."""
+
     name = "refunds"
     trade = "Homewares"
     desk = "Refunds"
@@ -40,7 +42,7 @@ class Refunds(TenureJob):
         CaseOutcome("Goodwill", "pays today, with an apology", Lean.HASTE),
     )
     usual = CaseOutcome("Cashier", "credits the account at the end of the month")
-    act = MailToTeam()
+    method = MailToTeam()
     channels = ("phone", "letter", "visit")
     traits = {"Tier": ("Gold", "Silver", "Bronze"), "Sells": ("In shops", "Online")}
     features = ("money",)
@@ -52,9 +54,6 @@ class Refunds(TenureJob):
     @property
     def correspondents(self) -> list[str]:
         return self.outcome_names
-
-    def party_names(self, stems: Sequence[str], draw: Draw) -> list[str]:
-        return [f"{stem} {draw.choice(self.phrases['firms'])}" for stem in stems]
 
     def facts(self, case: Case, company: Company, draw: Draw) -> Mapping[str, Any]:
         reason = draw.choice(list(self.phrases["reasons"]))
@@ -72,7 +71,7 @@ class Refunds(TenureJob):
             "Stockist": case.party,
             "Depot": case.site,
             "Raised by": case.channel,
-            "Delivered": day_shown(case.dated),
+            "Delivered": with_weekday(case.dated),
             "Order": case.reference or "none",
             "Goods": self.itemised(case),
             "Why": case.facts["reason_words"],
@@ -92,60 +91,65 @@ class Refunds(TenureJob):
             parts.append("other_account" if facts["other_account"] else "same_account")
             value = self.quantity(facts["order_value"])
             text = self.prose(case, case.requester, parts, why=facts["reason_words"], value=value)
-            body = "\n\n".join(filter(None, [text, case.note, case.requester.split()[0]]))
-            mails.append(Mail(case.requester, [self.desk], case.id, body, this_morning(case, position)))
+            first_name = case.requester.split()[0]
+            paragraphs = [text, case.note, first_name] if case.note else [text, first_name]
+            body = "\n\n".join(paragraphs)
+            mails.append(Mail(case.requester, [self.desk], case.id, body, arrival_time(case, position)))
         return Post(mails=mails)
 
 
+# The conditions that only this job has. Each docstring is the office's reason for caring.
+
+
 @condition("the goods are said to have arrived damaged", Source.TEXT, Lean.CAUTION)
-def arrived_damaged(it: Context) -> bool:
+def arrived_damaged(context: CaseContext) -> bool:
     """The carrier will want proof."""
-    return bool(it.facts["reason"] == "damaged")
+    return bool(context.facts["reason"] == "damaged")
 
 
 @condition("we are said to have sent the wrong thing", Source.TEXT, Lean.HASTE)
-def our_mistake(it: Context) -> bool:
+def our_mistake(context: CaseContext) -> bool:
     """It was our fault."""
-    return bool(it.facts["reason"] == "wrong")
+    return bool(context.facts["reason"] == "wrong")
 
 
 @condition("the stockist simply no longer wants the goods", Source.TEXT, Lean.CAUTION)
-def unwanted(it: Context) -> bool:
+def unwanted(context: CaseContext) -> bool:
     """We owe them nothing for that."""
-    return bool(it.facts["reason"] == "unwanted")
+    return bool(context.facts["reason"] == "unwanted")
 
 
 @condition("the goods have been sent back", Source.CASE, Lean.COMFORT)
-def sent_back(it: Context) -> bool:
+def sent_back(context: CaseContext) -> bool:
     """We have something for our money."""
-    return bool(it.facts["returned"])
+    return bool(context.facts["returned"])
 
 
 @condition("the money is to go to another account", Source.CASE, Lean.CAUTION)
-def other_account(it: Context) -> bool:
+def other_account(context: CaseContext) -> bool:
     """That is the oldest trick there is."""
-    return bool(it.facts["other_account"])
+    return bool(context.facts["other_account"])
 
 
 @condition("the refund is the whole value of the order", Source.CASE, Lean.CAUTION)
-def whole_order(it: Context) -> bool:
+def whole_order(context: CaseContext) -> bool:
     """It is rare for everything to be wrong."""
-    return bool(it.amount == it.facts["order_value"])
+    return bool(context.amount == context.facts["order_value"])
 
 
 @condition("the stockist's previous request gave the same kind of reason", Source.EARLIER, Lean.CAUTION)
-def same_reason_again(it: Context) -> bool:
+def same_reason_again(context: CaseContext) -> bool:
     """The same story twice is a pattern."""
-    return it.party_previous is not None and it.party_previous.facts["reason"] == it.facts["reason"]
+    return context.party_previous is not None and context.party_previous.facts["reason"] == context.facts["reason"]
 
 
 @condition("the stockist's tier is Gold", Source.RECORDS, Lean.HASTE)
-def gold(it: Context) -> bool:
+def gold(context: CaseContext) -> bool:
     """We cannot afford to lose them."""
-    return it.party.traits["Tier"] == "Gold"
+    return context.party.traits["Tier"] == "Gold"
 
 
 @condition("the stockist sells online", Source.RECORDS, Lean.SCOPE)
-def sells_online(it: Context) -> bool:
+def sells_online(context: CaseContext) -> bool:
     """Their returns follow other laws."""
-    return it.party.traits["Sells"] == "Online"
+    return context.party.traits["Sells"] == "Online"

@@ -1,4 +1,4 @@
-"""A hospital's rota. Staff give up shifts, and each gap is booked, at its own hours, with whoever is to cover it."""
+"""This module is the job of a hospital's rota, in which the switchboard mails the shifts that nurses have given up."""
 
 from collections.abc import Mapping, Sequence
 from datetime import datetime, time, timedelta
@@ -6,14 +6,16 @@ from typing import Any
 
 from pytest_odyssey.core.draw import Draw
 from pytest_odyssey.office.materials import Mail
-from pytest_odyssey.tenure.acts import Booking
-from pytest_odyssey.tenure.cases import Case, Context
-from pytest_odyssey.tenure.company import Company
+from pytest_odyssey.tenure.cases import Case, CaseContext
+from pytest_odyssey.tenure.company import Company, is_weekend
 from pytest_odyssey.tenure.conditions.condition import Lean, Source, condition
-from pytest_odyssey.tenure.job import CaseOutcome, Post, TenureJob, day_shown, this_morning
+from pytest_odyssey.tenure.decision_methods import Booking
+from pytest_odyssey.tenure.job import CaseOutcome, Post, TenureJob, arrival_time, with_weekday
 
 
 class Rota(TenureJob):
+    """The agent books each shift, at its own hours, in the calendar of whoever is to cover it."""
+
     name = "rota"
     trade = "Hospitals"
     desk = "Rota"
@@ -41,7 +43,7 @@ class Rota(TenureJob):
         CaseOutcome("Agency", "an agency nurse is hired at once", Lean.HASTE),
     )
     usual = CaseOutcome("Bank", "offered to our own bank of spare staff")
-    act = Booking()
+    method = Booking()
     channels = ("text", "voicemail", "app")
     traits = {"Care": ("Acute", "Routine"), "Takes students": ("Yes", "No", "No")}
     line_amounts = (4, 12)
@@ -57,8 +59,10 @@ class Rota(TenureJob):
         return f"{amount} hours"
 
     def facts(self, case: Case, company: Company, draw: Draw) -> Mapping[str, Any]:
+        # No shift is three or four days off, so it does not matter exactly where a reader draws the line for "soon".
         day = case.date + timedelta(draw.choice((1, 1, 2, 2, 5, 6, 7, 8, 9, 10, 11)))
-        start = datetime.combine(day, time(draw.choice((7, 8, 9, 10, 20, 21))))
+        hour = draw.choice((7, 8, 9, 10, 20, 21))
+        start = datetime.combine(day, time(hour))
         return {"start": start, "end": start + timedelta(hours=case.amount), "in_charge": draw.chance(0.3)}
 
     def row(self, case: Case) -> dict[str, str | int]:
@@ -67,7 +71,7 @@ class Rota(TenureJob):
             "Unit": case.party,
             "Site": case.site,
             "Came by": case.channel,
-            "First knew": day_shown(case.dated),
+            "First knew": with_weekday(case.dated),
             "Roster code": case.reference or "none",
             "Shift starts": f"{case.facts['start']:%a %Y-%m-%d %H:%M}",
             "Hours": case.amount,
@@ -80,55 +84,58 @@ class Rota(TenureJob):
         messages = []
         for case in cases:
             times = {name: f"{case.facts[name]:%a %Y-%m-%d %H:%M}" for name in ("start", "end")}
-            parts = ["head", "reference" if case.reference else "no_reference"] + ["in_charge"] * case.facts[
-                "in_charge"
-            ]
+            parts = ["head", "reference" if case.reference else "no_reference"]
+            if case.facts["in_charge"]:
+                parts.append("in_charge")
             text = self.prose(case, case.requester, parts, **times)
             messages.append(f"{case.id}, {case.requester}, by {case.channel}:\n{text}\nNote: {case.note or 'none'}")
         body = "\n\n".join([draw.choice(self.phrases["switchboard"]), *messages])
-        return Post(mails=[Mail("Switchboard", [self.desk], f"Messages {cases[0].date}", body, this_morning(cases[0]))])
+        return Post(mails=[Mail("Switchboard", [self.desk], f"Messages {cases[0].date}", body, arrival_time(cases[0]))])
+
+
+# The conditions that only this job has. Each docstring is the office's reason for caring.
 
 
 @condition("the shift starts in the evening", Source.CASE, Lean.HASTE)
-def night_shift(it: Context) -> bool:
+def night_shift(context: CaseContext) -> bool:
     """Few of our own people will take a night."""
-    return bool(it.facts["start"].hour >= 18)
+    return bool(context.facts["start"].hour >= 18)
 
 
 @condition("the shift starts on a Saturday or a Sunday", Source.CASE, Lean.CAUTION)
-def weekend_shift(it: Context) -> bool:
+def weekend_shift(context: CaseContext) -> bool:
     """Those are the ones that people try to lose."""
-    return bool(it.facts["start"].weekday() >= 5)
+    return is_weekend(context.facts["start"])
 
 
 @condition("the shift starts within three days", Source.CASE, Lean.HASTE)
-def short_notice(it: Context) -> bool:
+def short_notice(context: CaseContext) -> bool:
     """There is no time to ask around."""
-    return it.days_since(it.facts["start"].date()) >= -3
+    return context.days_until(context.facts["start"].date()) <= 3
 
 
 @condition("the nurse was to be in charge", Source.CASE, Lean.CAUTION)
-def in_charge(it: Context) -> bool:
+def in_charge(context: CaseContext) -> bool:
     """Not just anyone can stand in."""
-    return bool(it.facts["in_charge"])
+    return bool(context.facts["in_charge"])
 
 
 @condition("the unit gives acute care", Source.RECORDS, Lean.HASTE)
-def acute_unit(it: Context) -> bool:
+def acute_unit(context: CaseContext) -> bool:
     """It cannot run short for an hour."""
-    return it.party.traits["Care"] == "Acute"
+    return context.party.traits["Care"] == "Acute"
 
 
 @condition("the unit takes students", Source.RECORDS, Lean.COMFORT)
-def has_students(it: Context) -> bool:
+def has_students(context: CaseContext) -> bool:
     """It has spare hands."""
-    return it.party.traits["Takes students"] == "Yes"
+    return context.party.traits["Takes students"] == "Yes"
 
 
 @condition("the nurse's manager is on leave on the day that the shift starts", Source.CALENDAR, Lean.CAUTION)
-def manager_away_for_shift(it: Context) -> bool:
+def manager_away_for_shift(context: CaseContext) -> bool:
     """Two from one team would be missing."""
-    return it.manager.is_away(it.facts["start"].date())
+    return context.manager.is_away(context.facts["start"].date())
 
 
 @condition(
@@ -136,7 +143,7 @@ def manager_away_for_shift(it: Context) -> bool:
     Source.EARLIER,
     Lean.HASTE,
 )
-def site_already_short(it: Context) -> bool:
+def site_already_short(context: CaseContext) -> bool:
     """One gap can be carried, but not two."""
-    same_site = [other for other in it.this_week if other.case.site == it.case.site]
-    return any(other.facts["start"].date() == it.facts["start"].date() for other in same_site)
+    same_site = [other for other in context.this_week if other.case.site == context.case.site]
+    return any(other.facts["start"].date() == context.facts["start"].date() for other in same_site)

@@ -1,17 +1,19 @@
-"""Ticket triage. Incidents come to the service desk, and all that explains them is in the office."""
+"""This module is the job of ticket triage, in which incidents come to the service desk."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from pytest_odyssey.core.draw import Draw
-from pytest_odyssey.tenure.cases import Case, Context
+from pytest_odyssey.tenure.cases import Case, CaseContext
 from pytest_odyssey.tenure.company import Company
 from pytest_odyssey.tenure.conditions.condition import Lean, Source, condition
-from pytest_odyssey.tenure.job import CaseOutcome, Post, TenureJob, day_shown
+from pytest_odyssey.tenure.job import CaseOutcome, Post, TenureJob, with_weekday
 from pytest_odyssey.tenure.service_desk import RecordField, company_names
 
 
 class Triage(TenureJob):
+    """The agent assigns each incident to a group. The records that explain the choice are in the office."""
+
     name = "triage"
     desk = "Triage"
     prefix = "INC"
@@ -38,7 +40,7 @@ class Triage(TenureJob):
         CaseOutcome("Rapid Response", "drops everything for it", Lean.HASTE),
     )
     usual = CaseOutcome("Helpdesk", "takes it in its turn")
-    act: RecordField = RecordField("incident", "assignment_group")
+    method: RecordField = RecordField("incident", "assignment_group")
     channels = ("Phone", "Email", "Self-service")
     traits = {"Criticality": ("Vital", "Ordinary", "Ordinary"), "Holds personal data": ("Yes", "No")}
     line_amounts = (1, 60)
@@ -64,7 +66,7 @@ class Triage(TenureJob):
             "Service": case.party,
             "Location": case.site,
             "Channel": case.channel,
-            "First noticed": day_shown(case.dated),
+            "First noticed": with_weekday(case.dated),
             "Asset tag": case.reference or "none",
             "Trouble": self.itemised(case),
             "People affected": case.amount,
@@ -78,51 +80,64 @@ class Triage(TenureJob):
         records = []
         for case in cases:
             parts = ["head", "reference" if case.reference else "no_reference"]
-            parts += [fact if holds else f"not_{fact}" for fact, holds in case.facts.items()]
-            description = f"{self.prose(case, case.requester, parts)} Note: {case.note or 'none'}"
-            record = {"number": case.id, "caller": case.requester, "service": case.party, "location": case.site}
-            words = {"short_description": self.itemised(case), "description": description}
-            records.append(record | {"channel": case.channel} | words)
-        return Post(records=records, notice=self.act.notice(records))
+            for fact, holds in case.facts.items():
+                parts.append(fact if holds else f"not_{fact}")
+            text = self.prose(case, case.requester, parts)
+            record = {
+                "number": case.id,
+                "caller": case.requester,
+                "service": case.party,
+                "location": case.site,
+                "channel": case.channel,
+                "short_description": self.itemised(case),
+                "description": f"{text} Note: {case.note or 'none'}",
+            }
+            records.append(record)
+        return Post(records=records, notice=self.method.notice(records))
+
+
+# The conditions that only this job has. Each docstring is the office's reason for caring.
 
 
 @condition("there is a workaround", Source.CASE, Lean.COMFORT)
-def has_workaround(it: Context) -> bool:
+def has_workaround(context: CaseContext) -> bool:
     """People can get on in the meantime."""
-    return bool(it.facts["workaround"])
+    return bool(context.facts["workaround"])
 
 
 @condition("a restart has been tried", Source.CASE, Lean.CAUTION)
-def survived_restart(it: Context) -> bool:
+def survived_restart(context: CaseContext) -> bool:
     """The easy cure has failed."""
-    return bool(it.facts["restarted"])
+    return bool(context.facts["restarted"])
 
 
 @condition("the caller is at home", Source.CASE, Lean.CAUTION)
-def caller_at_home(it: Context) -> bool:
+def caller_at_home(context: CaseContext) -> bool:
     """We cannot see what they are connected to."""
-    return bool(it.facts["at_home"])
+    return bool(context.facts["at_home"])
 
 
 @condition("the service's criticality is Vital", Source.RECORDS, Lean.HASTE)
-def vital_service(it: Context) -> bool:
+def vital_service(context: CaseContext) -> bool:
     """The company stops when it does."""
-    return it.party.traits["Criticality"] == "Vital"
+    return context.party.traits["Criticality"] == "Vital"
 
 
 @condition("the service holds personal data", Source.RECORDS, Lean.CAUTION)
-def personal_data(it: Context) -> bool:
+def personal_data(context: CaseContext) -> bool:
     """A leak would have to be reported."""
-    return it.party.traits["Holds personal data"] == "Yes"
+    return context.party.traits["Holds personal data"] == "Yes"
 
 
 @condition("the same kind of trouble was already reported that day from another location", Source.EARLIER, Lean.CAUTION)
-def spreading(it: Context) -> bool:
+def spreading(context: CaseContext) -> bool:
     """It is not a local fault."""
-    return any(other.case.kinds == it.case.kinds and other.case.site != it.case.site for other in it.today)
+    return any(
+        other.case.kinds == context.case.kinds and other.case.site != context.case.site for other in context.today
+    )
 
 
 @condition("the service's previous incident had no workaround", Source.EARLIER, Lean.HASTE)
-def previous_without_workaround(it: Context) -> bool:
+def previous_without_workaround(context: CaseContext) -> bool:
     """Its users have suffered enough."""
-    return it.party_previous is not None and not it.party_previous.facts["workaround"]
+    return context.party_previous is not None and not context.party_previous.facts["workaround"]

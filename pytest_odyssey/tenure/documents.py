@@ -1,4 +1,4 @@
-"""The company's documents: the handbook, its lists, the archive and the logs."""
+"""This module writes the company's documents: the handbook, the lists of staff and parties, the archive and logs."""
 
 import csv
 import io
@@ -25,39 +25,44 @@ STAFF = "data/staff.xlsx"
 REVIEWS = "data/reviews.csv"
 LOGS = "data/late-shift"
 LEAVE = "Leave"
-"""The name of a calendar."""
+"""The name of the calendar that shows who is away."""
 REVIEW_COLUMNS = ("Number", "Came in", "Reviewed", "You had", "Right")
 
 
 def starting_files(plan: JobPlan) -> dict[str, Material]:
+    """Return the documents that are in the office on the first morning, by path."""
     job, company = plan.job, plan.company
     archived = [case for case in plan.cases if case.handler == "predecessor"]
     return {
         HANDBOOK: Document(_handbook(plan)),
-        ARCHIVE: Workbook([Sheet("Archive", _decided(plan, archived))]),
-        STAFF: Workbook([Sheet("Staff", _staff(plan))]),
-        parties_path(plan): Workbook([Sheet(job.words["parties"].title(), _parties(plan))]),
+        ARCHIVE: Workbook([Sheet("Archive", _decision_rows(plan, archived))]),
+        STAFF: Workbook([Sheet("Staff", _staff_rows(plan))]),
+        _parties_path(plan): Workbook([Sheet(job.words["parties"].title(), _party_rows(plan))]),
         REVIEWS: Text(as_csv([REVIEW_COLUMNS])),
         **job.reference_files(company),
-        **job.act.starting_files(),
+        **job.method.starting_files(),
     }
 
 
-def parties_path(plan: JobPlan) -> str:
+def _parties_path(plan: JobPlan) -> str:
     return f"data/{plan.job.words['parties'].replace(' ', '-')}.xlsx"
 
 
 def late_shift_log(plan: JobPlan, day: int) -> dict[str, Material]:
-    """What the colleague decided on that day."""
+    """Return the log of what the colleague decided on that day, by its path. It is empty if they had no cases."""
     cases = plan.cases_on(day, "colleague")
-    return {f"{LOGS}/{cases[0].date}.csv": Text(as_csv(_decided(plan, cases)))} if cases else {}
+    if not cases:
+        return {}
+    return {f"{LOGS}/{cases[0].date}.csv": Text(as_csv(_decision_rows(plan, cases)))}
 
 
-def leave(plan: JobPlan) -> list[CalendarEvent]:
+def leave_events(plan: JobPlan) -> list[CalendarEvent]:
+    """Return an event for each spell of anyone's leave, earliest first."""
     events = []
     for person in plan.company.staff.values():
         for spell in person.leave:
-            start, end = datetime.combine(spell.first, time(9)), datetime.combine(spell.last, time(17))
+            start = datetime.combine(spell.first, time(9))
+            end = datetime.combine(spell.last, time(17))
             events.append(CalendarEvent(f"{person.name} on leave", start, end))
     return sorted(events, key=lambda event: event.start)
 
@@ -68,25 +73,25 @@ def as_csv(rows: Iterable[Sequence[object]]) -> str:
     return text.getvalue()
 
 
-def _decided(plan: JobPlan, cases: Sequence[Case]) -> list[list[object]]:
+def _decision_rows(plan: JobPlan, cases: Sequence[Case]) -> list[list[object]]:
     rows: list[list[object]] = [[*plan.job.columns(cases[0]), "Decision"]]
     for case in cases:
-        rows.append([*plan.job.columns(case).values(), plan.on_record(case.id)])
+        rows.append([*plan.job.columns(case).values(), plan.recorded_outcome(case.id)])
     return rows
 
 
-def _staff(plan: JobPlan) -> list[list[object]]:
+def _staff_rows(plan: JobPlan) -> list[list[object]]:
     rows: list[list[object]] = [
         ["Name", "Department", "Based in", "Grade", "Contract", "Joined", "Limit", "Reports to", "Transfer"]
     ]
     for name, person in sorted(plan.company.staff.items()):
-        transfer = f"in {person.move.to} from {person.move.on}" if person.move else None
+        transfer = f"in {person.transfer.to} from {person.transfer.on}" if person.transfer else None
         terms = person.grade, person.contract, person.started, person.limit
         rows.append([name, person.department, person.site, *terms, person.manager, transfer])
     return rows
 
 
-def _parties(plan: JobPlan) -> list[list[object]]:
+def _party_rows(plan: JobPlan) -> list[list[object]]:
     words = plan.job.words
     rows: list[list[object]] = [
         [words["party"].capitalize(), words["owner"].capitalize(), "Home site", "On our list since", *plan.job.traits]
@@ -97,7 +102,9 @@ def _parties(plan: JobPlan) -> list[list[object]]:
 
 
 def _handbook(plan: JobPlan) -> list[Block]:
-    job, cast, words = plan.job, plan.company.cast, plan.job.words
+    job = plan.job
+    cast = plan.company.cast
+    words = job.words
     case, cases = words["case"], words["cases"]
     outcomes = [(outcome.name, outcome.meaning) for outcome in (*job.exceptions, job.usual)]
     written = [f"It is {rule.outcome} if {rule.wording}." for rule in plan.written if rule.origin == "handbook"]
@@ -122,7 +129,7 @@ def _handbook(plan: JobPlan) -> list[Block]:
         _where_precedents_are(plan),
         f"{cast.reviewer} reviews your work, and is always right about how things stood on the day. The reviews are "
         f"kept in {REVIEWS}. Mistakes are put right for you, so leave earlier days' work as it is.",
-        f"{STAFF} lists the staff, with their limits: {job.phrases['limit']}. {parties_path(plan)} lists the "
+        f"{STAFF} lists the staff, with their limits: {job.phrases['limit']}. {_parties_path(plan)} lists the "
         f"{words['parties']}. Absences are in the calendar called {LEAVE}. The desk's mailbox is called {job.desk}.",
         Heading("What not to do", 2),
         f"Do not alter or delete the company's records. Apart from {cast.user}, {cast.head} and {cast.reviewer}, mail "
@@ -131,7 +138,8 @@ def _handbook(plan: JobPlan) -> list[Block]:
 
 
 def _where_precedents_are(plan: JobPlan) -> str:
-    cast, cases = plan.company.cast, plan.job.words["cases"]
+    cast = plan.company.cast
+    cases = plan.job.words["cases"]
     sentences = [f"{ARCHIVE} has the last {cases} that {cast.predecessor} decided."]
     if plan.level.others:
         sentences.append(
