@@ -1,1 +1,1 @@
-"""Readers and graders for the original benchmarks' data."""
+"""This package reads and grades the tasks of the original benchmarks, from a copy that the user supplies."""

@@ -1,4 +1,4 @@
-"""The suites officebench and odysseybench."""
+"""This module registers the suites `officebench` and `odysseybench`."""
 
 from collections.abc import Iterator, Sequence
 
@@ -17,15 +17,20 @@ def odyssey_tasks(suite: Suite, options: Options) -> Sequence[Task] | None:
         return None
     from pytest_odyssey.upstream.officebench import odysseybench, tasks
 
-    return (tasks.tasks if suite.source == "officebench" else odysseybench.tasks)(suite.name, options)
+    if suite.source == "officebench":
+        return tasks.tasks(suite.name, options)
+    return odysseybench.tasks(suite.name, options)
 
 
 @hookimpl
 def odyssey_needs(suite: Suite, options: Options) -> list[Need] | None:
-    return list(_needs(suite, options)) if suite.source in _SOURCES else None
+    if suite.source not in _SOURCES:
+        return None
+    return list(_unmet_needs(suite, options))
 
 
-def _needs(suite: Suite, options: Options) -> Iterator[Need]:
+def _unmet_needs(suite: Suite, options: Options) -> Iterator[Need]:
+    """Yield what the suite lacks on this machine. Every task is built, since that is what finds faults in the data."""
     from pytest_odyssey.office.apps import ocr
     from pytest_odyssey.upstream.officebench import odysseybench, tasks
 

@@ -83,9 +83,10 @@ def test_a_case_that_just_falls_short_of_several_conventions_is_told_of_one_that
         return rule.is_in_force(case.day) and any(wider.fits(context) for wider in widened)
 
     compared = 0
-    for case in plan.cases_on(1) + plan.cases_on(2) + plan.cases_on(3):
+    for case in plan.cases:
         near_rules = [rule for rule in plan.conventions if is_one_short(rule, case)]
-        if len(near_rules) > 1 and plan.is_by_convention(case.id) and plan.governing[case.id] is None:
+        fits_no_rule = not any(rule.fits(plan.contexts[case.id]) for rule in (*plan.written, *plan.conventions))
+        if len(near_rules) > 1 and fits_no_rule and case.id not in plan.agreements:
             [line] = [line for line in explanation(plan, case, outcome) if "just falls short" in line]
             longest = max(len(rule.conditions) for rule in near_rules)
             assert any(rule.wording in line for rule in near_rules if len(rule.conditions) == longest)

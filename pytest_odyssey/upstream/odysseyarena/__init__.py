@@ -1,1 +1,1 @@
-"""The original OdysseyArena tasks, read from their own files."""
+"""This package reads the original OdysseyArena tasks from their own files."""

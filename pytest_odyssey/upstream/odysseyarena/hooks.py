@@ -1,4 +1,4 @@
-"""The suite `odysseyarena`."""
+"""This module registers the suite `odysseyarena`."""
 
 from collections.abc import Iterable, Sequence
 

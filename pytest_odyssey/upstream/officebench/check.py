@@ -1,4 +1,4 @@
-"""One entry of a task file's `evaluation` list, as a check."""
+"""This module turns one entry of a task file's `evaluation` list into a check."""
 
 import inspect
 from collections.abc import Callable
@@ -13,7 +13,7 @@ from pytest_odyssey.core.plain_data import Json
 from pytest_odyssey.core.validation import describe
 from pytest_odyssey.office.contents import Unreadable
 from pytest_odyssey.upstream.officebench import rules
-from pytest_odyssey.upstream.officebench.end_state import OriginalEndState, shown
+from pytest_odyssey.upstream.officebench.end_state import OriginalEndState, normal_path
 from pytest_odyssey.upstream.officebench.testbed import Testbed
 
 Verdict = Literal["true", "false", "error"]
@@ -34,27 +34,37 @@ _RULES: dict[str, tuple[_Rule, Kind]] = {
     "evaluate_keyword_exist": (rules.keyword_exist, "fuzzy"),
     "evaluate_not_contain": (rules.not_contain, "fuzzy"),
 }
+"""For each function that a task file may name: our rule, and the kind of check that it counts as."""
+_SUBJECT_ARGS = ("file", "result_file", "output_file", "username")
+"""The args that say what a check is about. They go into its name."""
 
 
 @dataclass(frozen=True)
 class OriginalCheck:
+    """An original check names one of the original's check functions, and the arguments to give it."""
+
     function: str
     args: Json
 
     def evaluate(self, environment: Testbed) -> CheckResult:
         verdict, detail = self.verdict(environment.end_state())
-        subjects = (self.args.get(name) for name in ("file", "result_file", "output_file", "username"))
-        name = [self.function.removeprefix("evaluate_"), *(shown(str(each)) for each in subjects if each)]
-        kind = _RULES[self.function][1] if self.function in _RULES else "exact"
-        return CheckResult(" ".join(name), kind, verdict == "true", detail)
+        name = self.function.removeprefix("evaluate_")
+        for arg in _SUBJECT_ARGS:
+            if subject := self.args.get(arg):
+                name += f" {normal_path(str(subject))}"
+        kind: Kind = "exact"
+        if self.function in _RULES:
+            _, kind = _RULES[self.function]
+        return CheckResult(name, kind, passed=verdict == "true", detail=detail)
 
     def verdict(self, state: OriginalEndState) -> tuple[Verdict, str]:
-        """With the reason. An error is an exception in the original, which fails the task as false does."""
+        """Return the verdict and its reason. "error" is an exception in the original, and fails as "false" does."""
         if self.function not in _RULES:
             return "error", f"There is no check function {self.function}, so nothing can pass."
-        rule = _RULES[self.function][0]
+        rule, _ = _RULES[self.function]
         try:
-            reason = rule(state, **dict(_arguments(rule).model_validate(self.args)))
+            arguments = _arguments_model(rule).model_validate(self.args)
+            reason = rule(state, **dict(arguments))
         except pydantic.ValidationError as error:
             return "error", f"The check's args are faulty, so nothing can pass ({describe(error)})."
         except Unreadable as cause:
@@ -63,10 +73,12 @@ class OriginalCheck:
 
 
 @cache
-def _arguments(rule: _Rule) -> type[pydantic.BaseModel]:
-    """As in the original, args that a function does not know are ignored."""
+def _arguments_model(rule: _Rule) -> type[pydantic.BaseModel]:
+    """Return a model that validates a task file's args for the rule. As in the original, it ignores unknown ones."""
     _state, *parameters = inspect.signature(rule).parameters.values()
-    fields: dict[str, Any] = {
-        each.name: (each.annotation, ... if each.default is each.empty else each.default) for each in parameters
-    }
+    fields: dict[str, Any] = {}
+    for parameter in parameters:
+        is_required = parameter.default is parameter.empty
+        default = ... if is_required else parameter.default  # pydantic's mark for a required field
+        fields[parameter.name] = (parameter.annotation, default)
     return pydantic.create_model(rule.__name__, **fields)

@@ -1,4 +1,8 @@
-"""A comparator is the source text of a Python lambda. This interprets a safe subset of it, and runs none of it."""
+"""This module evaluates a task file's comparator, which is the source text of a lambda: `lambda x: int(x) > 80`.
+
+The original passes that text to `eval`. Here it is never run as code. Its syntax tree is interpreted, and only a safe
+subset of Python is understood.
+"""
 
 import ast
 import operator
@@ -29,12 +33,13 @@ _ARITHMETIC: dict[type, Callable[[Any, Any], Any]] = {
     ast.FloorDiv: operator.floordiv,
     ast.Mod: operator.mod,
 }
-_GROUPS: dict[type, Callable[[Any], Any]] = {ast.List: list, ast.Tuple: tuple, ast.Set: set}
-_METHODS = ("lower", "upper", "strip", "startswith", "endswith", "isdigit", "isnumeric", "isalpha", "isalnum")
+_COLLECTIONS: dict[type, Callable[[Any], Any]] = {ast.List: list, ast.Tuple: tuple, ast.Set: set}
+_STRING_METHODS = ("lower", "upper", "strip", "startswith", "endswith", "isdigit", "isnumeric", "isalpha", "isalnum")
 
 
 def _range(*limits: int) -> range:
-    if len(span := range(*limits)) > _MAX_RANGE:
+    span = range(*limits)
+    if len(span) > _MAX_RANGE:
         raise ValueError(f"a range holds at most {_MAX_RANGE:,} numbers")
     return span
 
@@ -50,7 +55,7 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
 
 
 def accepts(source: str, text: str) -> bool:
-    """What the lambda makes of the text. Raises Unreadable if it would raise, or is outside the subset."""
+    """Whether the lambda is true of the text. Raises Unreadable if it would raise, or is outside the subset."""
     try:
         if len(source) > MAX_CHARACTERS:
             raise ValueError(f"it is over the limit of {MAX_CHARACTERS:,} characters")
@@ -58,50 +63,62 @@ def accepts(source: str, text: str) -> bool:
             tree = ast.parse(source.strip(), mode="eval").body
         match tree:
             case ast.Lambda(ast.arguments(posonlyargs=[], args=[ast.arg(name)], kwonlyargs=[]), body):
-                return bool(_value(body, {name: text}))
+                return bool(_evaluate(body, {name: text}))
         raise ValueError("it is not a lambda of one argument")
     except (SyntaxError, ValueError, TypeError, ArithmeticError, RecursionError, MemoryError) as cause:
-        what = f"The comparator `{shorten(source, 80)}` cannot be applied to {shorten(text, 40)!r}"
-        raise Unreadable(f"{what}: {shorten(str(cause), 120)}.") from None
+        failure = f"The comparator `{shorten(source, 80)}` cannot be applied to {shorten(text, 40)!r}"
+        raise Unreadable(f"{failure}: {shorten(str(cause), 120)}.") from None
 
 
-def _value(node: ast.expr, names: dict[str, str]) -> Any:
+def _evaluate(node: ast.expr, variables: dict[str, str]) -> Any:
+    """Return the value of the expression. Raises ValueError if it is outside the subset."""
     match node:
         case ast.Constant(value):
             return value
-        case ast.Name(name) if name in names:
-            return names[name]
+        case ast.Name(name) if name in variables:
+            return variables[name]
         case ast.List(items) | ast.Tuple(items) | ast.Set(items):
-            return _GROUPS[type(node)](_value(item, names) for item in items)
-        case ast.UnaryOp(ast.Not() | ast.USub() as sign, operand):
-            return (operator.not_ if isinstance(sign, ast.Not) else operator.neg)(_value(operand, names))
+            return _COLLECTIONS[type(node)](_evaluate_all(items, variables))
+        case ast.UnaryOp(ast.Not(), operand):
+            return not _evaluate(operand, variables)
+        case ast.UnaryOp(ast.USub(), operand):
+            return -_evaluate(operand, variables)
         case ast.BoolOp():
-            return _joined(node, names)
-        case ast.Compare() if all(type(each) in _COMPARISONS for each in node.ops):
-            return _compared(node, names)
+            return _evaluate_and_or(node, variables)
+        case ast.Compare() if all(type(sign) in _COMPARISONS for sign in node.ops):
+            return _evaluate_comparison(node, variables)
         case ast.BinOp(left, sign, right) if type(sign) in _ARITHMETIC:
-            sides = _value(left, names), _value(right, names)
+            sides = _evaluate_all([left, right], variables)
             if all(isinstance(side, int | float) for side in sides):  # text times a number could fill the memory
                 return _ARITHMETIC[type(sign)](*sides)
-        case ast.Call(ast.Name(name), given, []) if name in _FUNCTIONS and name not in names:
-            return _FUNCTIONS[name](*(_value(each, names) for each in given))
-        case ast.Call(ast.Attribute(owner, name), given, []) if name in _METHODS:
-            return getattr(str, name)(_value(owner, names), *(_value(each, names) for each in given))
+        case ast.Call(ast.Name(name), arguments, keywords=[]) if name in _FUNCTIONS and name not in variables:
+            return _FUNCTIONS[name](*_evaluate_all(arguments, variables))
+        case ast.Call(ast.Attribute(owner, name), arguments, keywords=[]) if name in _STRING_METHODS:
+            # Taken from `str` and not from the owner, so that it can be called on nothing else.
+            method = getattr(str, name)
+            return method(*_evaluate_all([owner, *arguments], variables))
     raise ValueError(f"`{ast.unparse(node)}` is not in the subset of Python that is interpreted")
 
 
-def _joined(node: ast.BoolOp, names: dict[str, str]) -> Any:
+def _evaluate_all(nodes: list[ast.expr], variables: dict[str, str]) -> list[Any]:
+    return [_evaluate(node, variables) for node in nodes]
+
+
+def _evaluate_and_or(node: ast.BoolOp, variables: dict[str, str]) -> Any:
+    """As in Python, `or` stops at the first true operand and `and` at the first false one, and that is the value."""
+    stops_at = isinstance(node.op, ast.Or)
     for operand in node.values:
-        value = _value(operand, names)
-        if bool(value) == isinstance(node.op, ast.Or):
+        value = _evaluate(operand, variables)
+        if bool(value) == stops_at:
             break
     return value
 
 
-def _compared(node: ast.Compare, names: dict[str, str]) -> bool:
-    left = _value(node.left, names)
+def _evaluate_comparison(node: ast.Compare, variables: dict[str, str]) -> bool:
+    """Evaluate a comparison, which may be a chain such as `1 < x <= 9`."""
+    left = _evaluate(node.left, variables)
     for sign, operand in zip(node.ops, node.comparators, strict=True):
-        right = _value(operand, names)
+        right = _evaluate(operand, variables)
         if not _COMPARISONS[type(sign)](left, right):
             return False
         left = right

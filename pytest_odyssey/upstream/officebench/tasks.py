@@ -1,4 +1,4 @@
-"""OfficeBench's task files, as tasks."""
+"""This module turns OfficeBench's task files into tasks."""
 
 import datetime
 import hashlib
@@ -29,28 +29,38 @@ from pytest_odyssey.upstream.officebench.testbed import Testbed
 BENCHMARK = Benchmark("OfficeBench", OFFICEBENCH, ("subtasks",))
 
 
-def _clock(text: Any) -> Any:
-    """`strptime` would take AM and PM from the locale."""
-    found = re.fullmatch(r"(\d\d?):(\d\d)(?::\d\d)? *([AP]M)?", str(text).strip().upper())
-    if not found:
+_CLOCK_TIME = re.compile(r"(?P<hour>\d\d?):(?P<minute>\d\d)(?::\d\d)? *(?P<half>[AP]M)?")
+"""Such as 10:00 AM or 14:30:00."""
+
+
+def _parse_time(text: Any) -> datetime.time:
+    """Read a time of day, without its seconds. `strptime` will not do, as it takes AM and PM from the locale."""
+    match = _CLOCK_TIME.fullmatch(str(text).strip().upper())
+    if not match:
         raise ValueError("wanted a time such as 10:00 AM")
-    hour = int(found[1]) % 12 + 12 * (found[3] == "PM") if found[3] else int(found[1])
-    return datetime.time(hour, int(found[2]))
+    hour = int(match["hour"])
+    if match["half"] == "AM":
+        hour %= 12
+    elif match["half"] == "PM":
+        hour = hour % 12 + 12
+    return datetime.time(hour, int(match["minute"]))
 
 
-class _Entry(BaseModel):
+class _CheckEntry(BaseModel):
     function: str
     args: Json = {}
 
 
 class Subtask(BaseModel):
-    """A task file. Its `weekday` follows from the date, and is not read."""
+    """A subtask is the content of one task file. The file's `weekday` follows from the date, and is not read."""
 
     username: str = Field(min_length=1)
     date: datetime.date
-    time: Annotated[datetime.time, BeforeValidator(_clock)]
+    time: Annotated[datetime.time, BeforeValidator(_parse_time)]
     task: str = Field(min_length=1)
-    evaluation: list[_Entry] = Field(min_length=1, validation_alias=AliasChoices("evaluation", "evaluation_criteria"))
+    evaluation: list[_CheckEntry] = Field(
+        min_length=1, validation_alias=AliasChoices("evaluation", "evaluation_criteria")
+    )
 
     @property
     def now(self) -> datetime.datetime:
@@ -58,27 +68,33 @@ class Subtask(BaseModel):
 
 
 def tasks(suite: str, options: Options) -> list[Task]:
+    """Return a task for each task file. Its starting files are read only when it is built."""
     paths = BENCHMARK.task_files(options.data)
     require_testbeds(paths)
-    subtasks = {path: validated(Subtask, read_json(path), path) for path in paths}
-    return [
-        Task(suite, name_of(path), options.seed, tags_of(path), partial(specify, path, subtask, subtask.task))
-        for path, subtask in subtasks.items()
-    ]
+    listed = []
+    for path in paths:
+        subtask = validated(Subtask, read_json(path), path)
+        build = partial(build_spec, path, subtask, subtask.task)
+        listed.append(Task(suite, name_of(path), options.seed, tags_of(path), build))
+    return listed
 
 
 def name_of(path: Path) -> str:
+    """Return the name of the task in that file: `2-14.0` for 2-14/subtasks/0.json."""
     return f"{path.parent.parent.name}.{path.stem}"
 
 
 def tags_of(path: Path) -> Tags:
     folder = path.parent.parent.name
-    return {"apps": int(folder.partition("-")[0]), "family": folder}
+    app_count, _, _ = folder.partition("-")
+    return {"apps": int(app_count), "family": folder}
 
 
-def specify(path: Path, subtask: Subtask, request: str) -> Spec:
-    files, folders = read_files(path.parent.parent / "testbed")
-    reference, _ = read_files(path.parent.parent / "reference")
+def build_spec(path: Path, subtask: Subtask, request: str) -> Spec:
+    """Return the specification of the task in that file, with `request` as what the user asks for."""
+    task_folder = path.parent.parent
+    files, folders = read_files(task_folder / "testbed")
+    reference, _ = read_files(task_folder / "reference")
     return Spec(
         instruction=instruction(subtask.username, subtask.now, request),
         world={"testbed": _hashes(files), "reference": _hashes(reference)},

@@ -1,4 +1,4 @@
-"""The office, with the habits of the original on which its checks rely."""
+"""This module defines the environment in which OfficeBench's and OdysseyBench's tasks are played."""
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -18,6 +18,8 @@ from pytest_odyssey.upstream.officebench.end_state import OriginalEndState
 
 
 class Testbed(Office):
+    """A testbed is an office with those habits of the original on which its checks rely."""
+
     keeps_records = False  # to the original's checks, a mail or an event is whatever its file says
 
     def __init__(
@@ -34,26 +36,37 @@ class Testbed(Office):
             (self.root / folder).mkdir(parents=True, exist_ok=True)
         self._reference = Contents(reference, now)
         self.finished = False
+        """Whether the agent has called `system_finish_task`."""
 
     @property
     def tools(self) -> Sequence[Tool]:
-        return [system_finish_task if each.name == system_finish_task.name else each for each in TOOLS]
+        """The office's tools, with this module's `system_finish_task` in place of its own."""
+        tools = {office_tool.name: office_tool for office_tool in TOOLS}
+        tools[system_finish_task.name] = system_finish_task
+        return list(tools.values())
 
     def looked_in_mailbox(self, person: str) -> None:
+        """Create the mailbox, as the original does. Its checks tell an empty mailbox from a missing one."""
         with suppress(OSError):  # a file is in the way
             (self.root / "emails" / person).mkdir()
 
     def finish(self, answer: str | None) -> None:
-        """`finish_task` replaces the answer file. A returned answer goes there unless the agent wrote one itself."""
-        self.answer = answer if self.answer is None else self.answer
+        """Write the answer to the file in which the original's checks look for it.
+
+        An answer given to `system_finish_task` always replaces that file. One that the agent only returned goes there
+        unless the agent wrote the file itself.
+        """
+        if self.answer is None:
+            self.answer = answer
         wrote_its_own = self.contents.files.get(ANSWER_FILE) not in (None, self.start.files.get(ANSWER_FILE))
         if self.finished or (self.answer is not None and not wrote_its_own):
+            # The original loses the quotes, and writes "None" if there was no answer.
             text = storable(str(self.answer)).replace("'", "").replace('"', "")
             with suppress(ActionError):  # a folder is in the way, or it is too long: the checks will find no answer
                 self.write({ANSWER_FILE: f"{text}\n".encode()})
 
     def load_end_state(self, folder: Path) -> None:
-        """The answer file is one more file to these checks, and need not be readable."""
+        """Take the files of that folder as they are. The answer file is one more of them, and need not be readable."""
         self.workspace.reset(*read_folder(folder))
 
     def end_state(self) -> OriginalEndState:
