@@ -1,7 +1,7 @@
 """This module reads the seed, and keeps a secret seed out of whatever a run stores or shows.
 
 A seed is secret if it is text or a large number. Whoever knows it can work out the tasks' answers, so a run stores a
-mark in its place, such as `secret:3f9c01ab77de`.
+fingerprint in its place, such as `secret:3f9c01ab77de`.
 """
 
 import os
@@ -28,7 +28,7 @@ def read_seed(text: str) -> Seed:
     """Read a seed as it was typed. Raises ValueError, which says what was wanted."""
     text = text.strip()
     if _MARK.fullmatch(text):
-        raise ValueError("the secret seed itself, and not the mark that a run stores in its place")
+        raise ValueError("the secret seed itself, and not the fingerprint that a run stores in its place")
     if not text or _MISTYPED_NUMBER.fullmatch(text):
         raise ValueError("a whole number from 0, or any text for a secret seed")
     try:
@@ -46,7 +46,7 @@ def from_environment() -> str | None:
 
 
 def is_secret(seed: Seed) -> bool:
-    """Say whether this is a secret seed, or the mark of one."""
+    """Say whether this is a secret seed, or the fingerprint of one."""
     return isinstance(seed, str) or seed >= FIRST_SECRET
 
 
@@ -56,9 +56,9 @@ def is_guessable(seed: Seed) -> bool:
 
 
 def shown(seed: Seed) -> Seed:
-    """Return the seed as a run may show it: a public one as it is, and a secret one as its mark.
+    """Return the seed as a run may show it: a public one as it is, and a secret one as its fingerprint.
 
-    The mark is the same in every run, and does not give the seed away.
+    The fingerprint is the same in every run, and does not give the seed away.
     """
     if not is_secret(seed) or _MARK.fullmatch(str(seed)):
         return seed
