@@ -95,7 +95,7 @@ def _metric_rows_of(results: Sequence[Result]) -> Iterator[tuple[str, str]]:
             text += f" (in {counted(aggregate.episodes, 'episode')})"
         yield name, text
     if at_zero:
-        yield "at 0", ", ".join(at_zero)
+        yield "always zero", ", ".join(at_zero)
 
 
 def _distinct_families(results: Sequence[Result]) -> dict[str, list[Result]]:
