@@ -53,10 +53,10 @@ def least_tried(draw: Draw, straying: float, terminal: Terminal) -> Iterator[str
     packages = terminal.instance.packages
     tries: Counter[str] = Counter()
     while True:
-        if terminal.outcome.ok:
+        if terminal.last_output.ok:
             yield "python run.py"
             continue
-        named = re.findall(r"pkg\d+", terminal.outcome.text)
+        named = re.findall(r"pkg\d+", terminal.last_output.text)
         name = draw.choice(list(packages) if not named or draw.chance(straying) else named)
         installs = draw.shuffled(f"pip install {name}=={version}" for version in packages[name].versions)
         install = min(installs, key=tries.__getitem__)

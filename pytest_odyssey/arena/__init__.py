@@ -1,6 +1,13 @@
-"""The arena: four worlds whose rules an agent must discover.
+"""The arena has four worlds whose rules an agent must discover as it plays: lights, trading, energy and repo.
 
-Each world's package has the same parts. `instance` is the original's file format, with the bare dynamics in it or
-beside it. `world` is what an agent sees and does. `policies` are the oracle and the cheats, `generator` makes our own
-instances, and `learner` plays from observations alone. `families` ties the parts together.
+Each world is a package with the same parts:
+
+- `instance` reads the file format of OdysseyArena, which the comments here call "the original".
+- `environment` is what an agent sees and does.
+- `generator` draws our own instances.
+- `oracle`, `cheats` and `policies` hold the privileged agents. An oracle knows the rules and must pass. A cheat learns
+  nothing and must fail.
+- `learner` is the baseline agent, which plays from observations alone.
+
+`families` ties each world's parts together, and is the place to start reading.
 """

@@ -1,86 +1,98 @@
-"""What the four worlds share: the record of an episode's turns, and the way from a world to its task."""
+"""Defines what the environments of the four worlds have in common, and what each must supply."""
 
 import json
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
-from functools import partial
 from typing import ClassVar
 
 from pytest_odyssey.arena.actions import action_text
-from pytest_odyssey.arena.steps import ArenaStep, invalid_actions, wasted_turns
+from pytest_odyssey.arena.diagnoses import invalid_actions, wasted_steps
+from pytest_odyssey.arena.steps import ArenaStep
 from pytest_odyssey.core.check import CheckResult
 from pytest_odyssey.core.environment import Environment
-from pytest_odyssey.core.episode import Episode
 from pytest_odyssey.core.observation import Observation
 from pytest_odyssey.core.plain_data import Json
 from pytest_odyssey.core.result import Diagnosis
 from pytest_odyssey.core.step import Call, Step
-from pytest_odyssey.core.task import Spec
 from pytest_odyssey.core.tool import Tool
 from pytest_odyssey.grading.diagnoses import unfinished
 
 Script = Callable[[], Iterable[Json]]
-"""A privileged agent. No world draws a random number as it runs, so all its actions can be worked out beforehand."""
+"""Gives the actions of an oracle or a cheat. The worlds are deterministic, so it needs no observations."""
 
-_ACTIONS = "actions.json"
+_SNAPSHOT_FILE = "actions.json"
 
 
 class ArenaWorld(Environment, ABC):
-    """A state machine with one tool, whose function hands its validated arguments to `play`."""
+    """A world is a deterministic state machine with one tool, which hands its validated arguments to `play`."""
 
     check_names: ClassVar[tuple[str, ...]]
+    """The checks that an episode must pass. `check_failure` evaluates them."""
 
     def __init__(self, tool: Tool, max_steps: int) -> None:
         self.tool = tool
         self.max_steps = max_steps
-        self.turns: list[ArenaStep] = []
+        self.steps: list[ArenaStep] = []
+
+    # What each world supplies.
 
     @abstractmethod
-    def instruction(self) -> str: ...
+    def instruction(self) -> str:
+        """Tell the agent its goal and how to act, without giving the hidden rules away."""
 
     @abstractmethod
     def rules(self) -> str:
-        """Enough to plan a pass without making a step."""
+        """State the hidden rules, for `--odyssey-rules`. They are enough to plan a pass without making a step."""
 
     @abstractmethod
     def scripts(self) -> Mapping[str, Script]:
-        """The oracle and the cheats, by their `--agent` names."""
+        """Return the oracle and the cheats, by their `--agent` names."""
 
     @abstractmethod
-    def read(self, text: str) -> Call:
-        """The call that the original would make of this action text."""
+    def parse_action(self, text: str) -> Call:
+        """Turn the text of an action into a call of the tool, reading it as the original does."""
 
     @abstractmethod
-    def move(self, action: Json) -> Observation: ...
+    def apply(self, action: Json) -> Observation:
+        """Change the state as a valid action does, and return what the agent sees."""
 
     @abstractmethod
-    def observe(self, news: str, *, ok: bool = True) -> Observation:
-        """The news, and then whatever this world always shows."""
+    def observe(self, message: str, *, ok: bool = True) -> Observation:
+        """Return an observation of the message, followed by whatever this world shows at every step."""
 
     @abstractmethod
-    def position(self) -> Hashable:
-        """Equal whenever the state is."""
+    def state_key(self) -> Hashable:
+        """Return a value that is equal for two moments of an episode exactly if their states are."""
 
     @abstractmethod
-    def problem(self, check_name: str) -> str:
-        """Why that check would fail at present, or nothing if it would pass."""
+    def is_over(self) -> bool:
+        """Say whether the world has come to its own end, in success or in failure."""
 
-    def missteps(self) -> Iterable[Diagnosis]:
-        """This world's own reasons for a failure."""
-        return ()
+    @abstractmethod
+    def check_failure(self, check_name: str) -> str:
+        """Say why this check would fail at present. The text is empty if it would pass."""
+
+    @abstractmethod
+    def own_diagnoses(self) -> Iterable[Diagnosis]:
+        """Give the reasons for a failure that are particular to this world."""
+
+    # What all worlds do alike.
 
     def state_data(self) -> Json:
+        """Return the present state as plain data, for a hand-written test to assert on."""
         return self.observe("").data
 
-    def is_over(self) -> bool:
-        return False
-
     def play(self, action: Json) -> Observation:
-        before = self.position()
-        seen = self.move(action)
-        self.turns.append(ArenaStep(before, action, self.position() != before, seen.ok))
-        return seen
+        """Apply a valid action, and record the step."""
+        state_before = self.state_key()
+        observation = self.apply(action)
+        changed_state = self.state_key() != state_before
+        self.steps.append(ArenaStep(state_before, action, changed_state, observation.ok))
+        return observation
+
+    def valid_actions(self) -> list[Json]:
+        """Return the arguments of each call that has been played."""
+        return [step.action for step in self.steps if isinstance(step.action, dict)]
 
     @property
     def tools(self) -> Sequence[Tool]:
@@ -90,78 +102,28 @@ class ArenaWorld(Environment, ABC):
         return self.observe("")
 
     def parse(self, text: str) -> Call:
-        return self.read(action_text(text))
+        return self.parse_action(action_text(text))
 
     def refuse(self, message: str) -> Observation:
-        self.turns.append(ArenaStep(self.position(), message, moved=False, ok=False))
+        self.steps.append(ArenaStep(self.state_key(), message, changed_state=False, ok=False))
         return self.observe(message, ok=False)
 
-    def finish(self, answer: str | None) -> None:
-        pass
-
     def snapshot(self) -> dict[str, bytes]:
-        return {_ACTIONS: json.dumps([turn.action for turn in self.turns]).encode()}
+        """Store only the actions, since playing them again leads to the same state."""
+        actions = [step.action for step in self.steps]
+        return {_SNAPSHOT_FILE: json.dumps(actions).encode()}
 
     def restore(self, snapshot: Mapping[str, bytes]) -> None:
-        for action in json.loads(snapshot[_ACTIONS]):
-            self.refuse(action) if isinstance(action, str) else self.play(action)
-
-    def close(self) -> None:
-        pass
+        for action in json.loads(snapshot[_SNAPSHOT_FILE]):
+            if isinstance(action, str):
+                self.refuse(action)
+            else:
+                self.play(action)
 
     def diagnose(self, steps: Sequence[Step], checks: Sequence[CheckResult], max_steps: int) -> Sequence[Diagnosis]:
-        found = [*invalid_actions(steps, self.turns), *wasted_turns(self.turns), *self.missteps()]
-        return found if self.is_over() else [*found, unfinished(steps, max_steps)]
-
-
-@dataclass(frozen=True)
-class WorldCheck:
-    """One of the conditions on which a world is passed. The world itself knows whether it holds."""
-
-    tag: ClassVar[str] = "Goal"
-    """This spelling is part of the digests in stored runs. The ids are `goal-1` onwards."""
-    name: str
-
-    def evaluate(self, environment: ArenaWorld) -> CheckResult:
-        problem = environment.problem(self.name)
-        return CheckResult(self.name, "execution", not problem, problem)
-
-
-@dataclass(frozen=True)
-class Puzzle:
-    """One instance: as it is written in the original's format, and ready to be played any number of times."""
-
-    family: str
-    written: Json
-    start: Callable[[], ArenaWorld] = field(compare=False)
-    redraw: "Callable[[int], Puzzle] | None" = field(default=None, compare=False)
-    """Draws a later trial, with the same rules and other news. None if every trial plays this instance."""
-
-    def for_trial(self, trial: int) -> "Puzzle":
-        if trial == 1 or self.redraw is None:
-            return self
-        return self.redraw(trial)
-
-    def spec(self, request: str = "") -> Spec:
-        """The task of passing this instance. A hand-written test's request follows the world's own instruction."""
-
-        def later_spec(trial: int) -> Spec:
-            return self.for_trial(trial).spec(request)
-
-        world = self.start()
-        return Spec(
-            instruction=f"{world.instruction()}\n\n{request}".strip(),
-            world=self.written,
-            checks=tuple(map(WorldCheck, world.check_names)),
-            max_steps=world.max_steps,
-            boot=self.start,
-            rules=world.rules(),
-            privileged={name: partial(_perform, world.tool.name, script) for name, script in world.scripts().items()},
-            redraw=later_spec if self.redraw else None,
-        )
-
-
-def _perform(tool: str, script: Script, episode: Episode) -> None:
-    for action in script():
-        if episode.call(tool, **action).done:
-            break
+        diagnoses = list(invalid_actions(steps, self.steps))
+        diagnoses.extend(wasted_steps(self.steps))
+        diagnoses.extend(self.own_diagnoses())
+        if not self.is_over():
+            diagnoses.append(unfinished(steps, max_steps))
+        return diagnoses

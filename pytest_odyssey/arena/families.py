@@ -1,4 +1,4 @@
-"""The four worlds by name, and the two ways to an instance of one: reading it, and generating it."""
+"""Lists the four worlds by name, and gives the two ways to an instance of one: generating it, and reading it."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable
@@ -11,11 +11,12 @@ from pydantic import ValidationError
 from pytest_odyssey.arena.energy import generator as energy
 from pytest_odyssey.arena.energy.environment import Energy
 from pytest_odyssey.arena.energy.instance import EnergyInstance
-from pytest_odyssey.arena.environment import ArenaWorld, Puzzle
+from pytest_odyssey.arena.environment import ArenaWorld
 from pytest_odyssey.arena.generator_contract import BadInstance, Draws, ProvedInstance
 from pytest_odyssey.arena.lights import generator as lights
 from pytest_odyssey.arena.lights.environment import Lights
 from pytest_odyssey.arena.lights.instance import LightsInstance
+from pytest_odyssey.arena.puzzle import Puzzle
 from pytest_odyssey.arena.repo import generator as repo
 from pytest_odyssey.arena.repo.environment import Repo
 from pytest_odyssey.arena.repo.instance import RepoInstance
@@ -28,43 +29,54 @@ from pytest_odyssey.core.errors import OdysseyError
 from pytest_odyssey.core.plain_data import Json, storable
 from pytest_odyssey.core.validation import describe
 
-_PATIENCE = 50
-"""How many times more drafts a later trial may take than the first. It cannot move on to other rules."""
+_LATER_TRIAL_DRAFT_FACTOR = 50
+"""A later trial may take this many times as many drafts as the first, because it cannot move on to other rules."""
 
 
 @dataclass(frozen=True)
 class ArenaFamily:
+    """A family holds the parts of one world, and makes that world's puzzles."""
+
     name: str
     instance: type[ArenaInstance]
+    """The schema of its instance files."""
     world: Callable[[Any], ArenaWorld]
+    """Makes a fresh environment from a parsed instance."""
     level: type[ArenaLevel]
+    """The schema of its difficulty settings."""
     draft: Callable[[Any, Draws], ProvedInstance]
-    most_drafts: int
+    """Its generator."""
+    max_drafts: int
+    """How many drafts may be rejected before a level is declared impossible."""
     has_news: bool = False
-    """Its days bring news or noise, which each trial draws afresh."""
+    """Whether its days bring news or noise, which each trial draws afresh."""
 
     def puzzle(self, written: Json) -> Puzzle:
-        """Raises ValidationError."""
-        return Puzzle(self.name, written, partial(self.world, self.instance.model_validate(written)))
+        """Make a puzzle of an instance as it is written in a file. Raises ValidationError."""
+        instance = self.instance.model_validate(written)
+        return Puzzle(self.name, written, partial(self.world, instance))
 
     def generate(self, level: ArenaLevel, draw: Draw) -> Puzzle:
-        """The first draft that is proved solvable, and that no cheat passes."""
-        candidates = (Draws(draw.fork(number), draw.fork(number, "news"), 1) for number in range(self.most_drafts))
-        number, puzzle = self._first_good(level, candidates)
+        """Draw drafts until one is proved solvable and no cheat passes it, and return that one."""
+        candidates = (
+            Draws(rules=draw.fork(number), news=draw.fork(number, "news"), trial=1) for number in range(self.max_drafts)
+        )
+        draft_number, puzzle = self._first_accepted(level, candidates)
         if not self.has_news:
             return puzzle
-        return replace(puzzle, redraw=partial(self._later_trial, level, draw, number))
+        return replace(puzzle, redraw=partial(self._later_trial, level, draw, draft_number))
 
-    def _later_trial(self, level: ArenaLevel, draw: Draw, number: int, trial: int) -> Puzzle:
+    def _later_trial(self, level: ArenaLevel, draw: Draw, draft_number: int, trial: int) -> Puzzle:
         """Keep the rules of the first trial's draft, and draw news until the same screening is passed."""
         candidates = (
-            Draws(draw.fork(number), draw.fork(number, "news", trial, attempt), trial)
-            for attempt in range(_PATIENCE * self.most_drafts)
+            Draws(rules=draw.fork(draft_number), news=draw.fork(draft_number, "news", trial, attempt), trial=trial)
+            for attempt in range(_LATER_TRIAL_DRAFT_FACTOR * self.max_drafts)
         )
-        return self._first_good(level, candidates)[1]
+        _, puzzle = self._first_accepted(level, candidates)
+        return puzzle
 
-    def _first_good(self, level: ArenaLevel, candidates: Iterable[Draws]) -> tuple[int, Puzzle]:
-        """The first candidate that is not rejected, after its place among them."""
+    def _first_accepted(self, level: ArenaLevel, candidates: Iterable[Draws]) -> tuple[int, Puzzle]:
+        """Return the index of the first candidate that the generator accepts, and its puzzle."""
         rejections: Counter[str] = Counter()
         for number, draws in enumerate(candidates):
             try:
@@ -73,39 +85,46 @@ class ArenaFamily:
                 rejections[str(rejection)] += 1
             else:
                 return number, Puzzle(self.name, draft.written, partial(self.world, draft.instance))
-        reason, count = rejections.most_common(1)[0]
+        [(commonest_reason, count)] = rejections.most_common(1)
         raise OdysseyError(
             f"{self.name}, difficulty {level.difficulty}: none of {rejections.total()} drafts would do; "
-            f"{count} were rejected because {reason}"
+            f"{count} were rejected because {commonest_reason}"
         )
 
 
 FAMILIES = {
-    family.name: family
-    for family in (
-        ArenaFamily("lights", LightsInstance, Lights, lights.LightsLevel, lights.draft, 10_000),
-        ArenaFamily("trade", TradingInstance, Trading, trading.TradingLevel, trading.draft, 100, has_news=True),
-        ArenaFamily("energy", EnergyInstance, Energy, energy.EnergyLevel, energy.draft, 40, has_news=True),
-        ArenaFamily("repo", RepoInstance, Repo, repo.RepoLevel, repo.draft, 100),
-    )
+    "lights": ArenaFamily("lights", LightsInstance, Lights, lights.LightsLevel, lights.draft, max_drafts=10_000),
+    "trade": ArenaFamily(
+        "trade", TradingInstance, Trading, trading.TradingLevel, trading.draft, max_drafts=100, has_news=True
+    ),
+    "energy": ArenaFamily(
+        "energy", EnergyInstance, Energy, energy.EnergyLevel, energy.draft, max_drafts=40, has_news=True
+    ),
+    "repo": ArenaFamily("repo", RepoInstance, Repo, repo.RepoLevel, repo.draft, max_drafts=100),
 }
 
 
 def read_instance(written: object, where: str) -> Puzzle:
-    """Of whichever world has most fields in common with it. A mistake is reported with `where` and its field."""
+    """Make a puzzle of an instance of any world. A mistake in it is reported with `where` and the field's name."""
     if not isinstance(written, dict):
         raise OdysseyError(f"{where}: an instance is a JSON object, and this is a {type(written).__name__}")
-    shared = {
-        name: len(written.keys() & each.instance.model_fields.keys() - {"max_steps"}) for name, each in FAMILIES.items()
-    }
-    name = max(shared, key=shared.__getitem__)
-    if not shared[name]:
-        marks = "custom_logic (lights), dependency_matrix (trade), horizon (energy) or packages (repo)"
-        raise OdysseyError(f"{where}: this is no arena instance, which has a field such as {marks}")
+
+    # A file does not name its world, so it belongs to the one whose schema has most of its fields.
+    family = max(FAMILIES.values(), key=partial(_count_known_fields, written))
+    if not _count_known_fields(written, family):
+        examples = "custom_logic (lights), dependency_matrix (trade), horizon (energy) or packages (repo)"
+        raise OdysseyError(f"{where}: this is no arena instance, which has a field such as {examples}")
+
     try:
-        puzzle = FAMILIES[name].puzzle(written)
+        puzzle = family.puzzle(written)
         return replace(puzzle, written=storable(written))  # a field without effect may hold a NaN, which has no digest
     except ValidationError as error:
         raise OdysseyError(f"{where}: {describe(error)}") from None
     except RecursionError:
         raise OdysseyError(f"{where}: its brackets are nested too deeply") from None
+
+
+def _count_known_fields(written: Json, family: ArenaFamily) -> int:
+    """Count the instance's fields that are this world's own, leaving out those that every world has."""
+    own_fields = family.instance.model_fields.keys() - ArenaInstance.model_fields.keys()
+    return len(written.keys() & own_fields)

@@ -1,4 +1,4 @@
-"""The `arena` fixture: a hand-written test chooses a world, and passes it to `agent.solve`."""
+"""Implements the `arena` fixture, in which a hand-written test chooses a world to pass to `agent.solve`."""
 
 import os
 from collections.abc import Mapping, Sequence
@@ -8,9 +8,10 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from pytest_odyssey.arena.environment import ArenaWorld, Puzzle
+from pytest_odyssey.arena.environment import ArenaWorld
 from pytest_odyssey.arena.families import FAMILIES, read_instance
 from pytest_odyssey.arena.instance_files import InstanceFile
+from pytest_odyssey.arena.puzzle import Puzzle
 from pytest_odyssey.core.check import CheckResult
 from pytest_odyssey.core.draw import Draw
 from pytest_odyssey.core.environment import Environment
@@ -25,12 +26,16 @@ from pytest_odyssey.core.validation import describe
 
 
 class Arena(Environment):
+    """The arena stands in for whichever world a test has chosen with `load` or `generate`."""
+
     def __init__(self, trial: int = 1) -> None:
         self._trial = trial
         self._chosen: tuple[Puzzle, ArenaWorld] | None = None
 
+    # What a test calls.
+
     def load(self, instance: Json | str | os.PathLike[str], index: int = 0) -> None:
-        """Choose an instance in the original's format: a dictionary, or a file and the place in it."""
+        """Choose an instance in the original's format: a dictionary, or a file and an index into it."""
         if isinstance(instance, str | os.PathLike):
             self._choose(InstanceFile(Path(instance)).puzzle(index))
         else:
@@ -48,22 +53,29 @@ class Arena(Environment):
 
     @property
     def solved(self) -> bool:
-        """The checks of a suite's task would pass."""
-        return not any(map(self._world.problem, self._world.check_names))
+        """Whether the checks that a suite's task has in this world would pass now."""
+        world = self._world
+        return not any(world.check_failure(name) for name in world.check_names)
 
     @property
     def state(self) -> Json:
-        """An observation's `data` for the present state; in Repo, the installed versions."""
+        """The present state, as in an observation's `data`. In Repo it is the installed versions."""
         return self._world.state_data()
 
+    # How the test's task is worded.
+
     def pose(self, request: str) -> Spec:
-        return replace(self._choice()[0].spec(request), checks=())
+        """Describe the task. It has no checks, because the test's own assertions decide whether it is passed."""
+        puzzle, _ = self._choice()
+        return replace(puzzle.spec(request), checks=())
 
     def instruction(self, request: str) -> str:
         return f"{self.introduction()}\n\n{request}".strip()
 
     def introduction(self) -> str:
         return self._world.instruction()
+
+    # The rest is handed on to the chosen world.
 
     @property
     def kinds(self) -> Sequence[str]:
@@ -85,17 +97,11 @@ class Arena(Environment):
     def refuse(self, message: str) -> Observation:
         return self._world.refuse(message)
 
-    def finish(self, answer: str | None) -> None:
-        pass
-
     def snapshot(self) -> dict[str, bytes]:
         return self._world.snapshot()
 
     def restore(self, snapshot: Mapping[str, bytes]) -> None:
         self._world.restore(snapshot)
-
-    def close(self) -> None:
-        pass
 
     def view(self) -> Sequence[Json]:
         return self._world.view()
@@ -104,14 +110,18 @@ class Arena(Environment):
         return self._world.metrics()
 
     def diagnose(self, steps: Sequence[Step], checks: Sequence[CheckResult], max_steps: int) -> Sequence[Diagnosis]:
-        return () if self.solved else self._world.diagnose(steps, checks, max_steps)
+        if self.solved:
+            return ()
+        return self._world.diagnose(steps, checks, max_steps)
 
     def _choose(self, puzzle: Puzzle) -> None:
-        self._chosen = puzzle, puzzle.for_trial(self._trial).start()
+        world = puzzle.for_trial(self._trial).start()
+        self._chosen = (puzzle, world)
 
     @property
     def _world(self) -> ArenaWorld:
-        return self._choice()[1]
+        _, world = self._choice()
+        return world
 
     def _choice(self) -> tuple[Puzzle, ArenaWorld]:
         if self._chosen is None:

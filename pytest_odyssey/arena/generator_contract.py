@@ -1,4 +1,9 @@
-"""What a world's generator is given, and what it gives back."""
+"""Defines what a world's generator is given, and what it gives back.
+
+A generator is a function `draft(level, draws)`. It draws one candidate instance, called a draft, and screens it: the
+oracle must pass it and no cheat may. It returns a `ProvedInstance`, or raises `BadInstance` and is called again with
+other draws.
+"""
 
 from typing import NamedTuple
 
@@ -8,21 +13,24 @@ from pytest_odyssey.core.plain_data import Json
 
 
 class Draws(NamedTuple):
-    """The random streams from which one draft is made."""
+    """These are the random streams from which one draft is made."""
 
     rules: Draw
-    """For what the agent must learn. It is the same stream in every trial of a task."""
+    """Draws what the agent must learn. Every trial of a task gets the same stream."""
     news: Draw
-    """For what happens from day to day, noise included. Each trial has its own."""
+    """Draws what happens from day to day, noise included. Each trial gets its own stream."""
     trial: int
+    """The number of the trial, from 1."""
 
 
 class ProvedInstance(NamedTuple):
-    """An instance that has been proved solvable, and that no cheat passes."""
+    """This is a draft that has been proved solvable, and that no cheat passes."""
 
     written: Json
+    """The instance as it would stand in a file."""
     instance: ArenaInstance
+    """The same, parsed."""
 
 
 class BadInstance(Exception):
-    """These draws make no good instance. The message says why."""
+    """The draft failed its screening. The message completes the sentence "It was rejected because ..."."""

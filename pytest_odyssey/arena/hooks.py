@@ -1,4 +1,4 @@
-"""The arena's suites, and `--agent learner`."""
+"""Implements the plugin hooks through which the arena offers its suites and `--agent learner`."""
 
 from collections.abc import Sequence
 
@@ -14,14 +14,19 @@ from pytest_odyssey.hookspecs import hookimpl
 def odyssey_tasks(suite: Suite, options: Options) -> Sequence[Task] | None:
     if suite.source not in ("arena", "arena_files"):
         return None
+    # Imported late, so that a run without the arena does not pay for loading it.
     from pytest_odyssey.arena.suites import file_tasks, generated_tasks
 
-    return (generated_tasks if suite.source == "arena" else file_tasks)(suite, options.seed)
+    if suite.source == "arena":
+        return generated_tasks(suite, options.seed)
+    return file_tasks(suite, options.seed)
 
 
 @hookimpl
 def odyssey_agent(name: str, options: Options) -> AgentDriver | None:
-    return Hosted("pytest_odyssey.arena.learner:learner", options) if name == "learner" else None
+    if name != "learner":
+        return None
+    return Hosted("pytest_odyssey.arena.learner:learner", options)
 
 
 @hookimpl

@@ -1,11 +1,11 @@
-"""Instance files in the original's format: one instance, or an array of them."""
+"""Reads instance files in the original's format, and makes tasks of them."""
 
 import json
 from functools import partial
 from pathlib import Path
 
-from pytest_odyssey.arena.environment import Puzzle
 from pytest_odyssey.arena.families import read_instance
+from pytest_odyssey.arena.puzzle import Puzzle
 from pytest_odyssey.core.errors import OdysseyError
 from pytest_odyssey.core.seed import Seed
 from pytest_odyssey.core.task import Spec, Task
@@ -14,6 +14,8 @@ MAX_FILE_BYTES = 100_000_000
 
 
 class InstanceFile:
+    """An instance file is JSON that holds one instance, or an array of them."""
+
     def __init__(self, path: Path) -> None:
         self.path = path.absolute()
         try:
@@ -31,16 +33,21 @@ class InstanceFile:
         return len(self._instances)
 
     def puzzle(self, index: int) -> Puzzle:
+        """Validate the instance at this index, and return it ready to play."""
         if not 0 <= index < len(self):
             raise OdysseyError(f"{self.path} has no instance {index}: it holds {len(self)}, counted from 0")
-        return read_instance(
-            self._instances[index], f"{self.path}, instance {index}" if self.is_array else str(self.path)
-        )
+        where = f"{self.path}, instance {index}" if self.is_array else str(self.path)
+        return read_instance(self._instances[index], where)
 
     def task(self, index: int, suite: str, name: str, seed: Seed) -> Task:
-        """The instance is checked now, so that a mistake stops a run before it costs anything, and is not kept."""
-        return Task(suite, name, seed, {"family": self.puzzle(index).family}, partial(_spec, self.path, index))
+        """Return the task of passing the instance at this index.
+
+        The instance is validated now, so that a mistake stops a run before it costs anything. It is read again when
+        the task is built, so that a collected suite does not hold all its instances in memory.
+        """
+        tags = {"family": self.puzzle(index).family}
+        return Task(suite, name, seed, tags, partial(_read_spec, self.path, index))
 
 
-def _spec(path: Path, index: int) -> Spec:
+def _read_spec(path: Path, index: int) -> Spec:
     return InstanceFile(path).puzzle(index).spec()

@@ -1,4 +1,4 @@
-"""`--agent learner`: it knows what kind of rule each world has, and finds the rules themselves by playing."""
+"""Implements `--agent learner`, a baseline that knows the kind of rule in each world, and finds the rules by play."""
 
 from importlib import import_module
 
@@ -9,7 +9,10 @@ _WORLD_OF_TOOL = {"toggle": "lights", "trade": "trading", "dispatch": "energy", 
 
 
 def learner(episode: Episode) -> None:
+    """Recognise the world by its one tool, and let that world's learner play the episode."""
     world = _WORLD_OF_TOOL.get(episode.tools[0].name)
     if world is None:
         raise ValueError(f"the learner plays only the arena, and {episode.task_id} is no task of it")
-    import_module(f"pytest_odyssey.arena.{world}.learner").learn(episode, Draw("learner", episode.trial))
+    # Only the one that is needed is imported, since two of them load NumPy.
+    world_learner = import_module(f"pytest_odyssey.arena.{world}.learner")
+    world_learner.learn(episode, Draw("learner", episode.trial))

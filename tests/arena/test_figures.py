@@ -6,7 +6,7 @@ from itertools import product
 import pytest
 
 from pytest_odyssey.arena.lights.instance import LightsInstance
-from pytest_odyssey.arena.lights.oracle import random_walk_chances
+from pytest_odyssey.arena.lights.random_walk import random_walk_chances
 from tests.arena.instances import energy, lights, repo, trade
 from tests.arena.table import Table
 

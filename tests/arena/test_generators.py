@@ -15,7 +15,7 @@ from pytest_odyssey.arena.energy.grid import PlantSettings, PowerGrid
 from pytest_odyssey.arena.energy.policies import Policies, best_of
 from pytest_odyssey.arena.families import FAMILIES
 from pytest_odyssey.arena.learner import learner
-from pytest_odyssey.arena.lights.oracle import random_walk_chances
+from pytest_odyssey.arena.lights.random_walk import random_walk_chances
 from pytest_odyssey.arena.trading import policies as trading
 from pytest_odyssey.core.draw import Draw
 from pytest_odyssey.core.options import Options
@@ -106,17 +106,20 @@ def test_a_reflex_passes_an_instance_that_was_not_screened(written, cheat):
 def test_a_reflex_repeats_a_move_only_when_it_has_tried_them_all(cheat):
     tried = defaultdict(set)
     table = Table(lite("lights")[0]).play(f"cheat:{cheat}")
-    for turn in table.world.turns:
-        assert turn.action["bulb"] not in tried[turn.before] or len(tried[turn.before]) == table.world.instance.level
-        tried[turn.before].add(turn.action["bulb"])
-    assert len(table.world.turns) == 200
+    for step in table.world.steps:
+        assert (
+            step.action["bulb"] not in tried[step.state_before]
+            or len(tried[step.state_before]) == table.world.instance.level
+        )
+        tried[step.state_before].add(step.action["bulb"])
+    assert len(table.world.steps) == 200
 
 
-def test_the_quick_screening_of_trading_agrees_with_the_account():
+def test_the_quick_screening_of_trading_agrees_with_the_portfolio():
     for instance in (spec.boot().instance for spec in lite("trade")[::3]):
-        for name in trading.habits():
-            exact = trading.profit_rates(instance, trading.habits()[name], instance.budget)[-1]
-            assert trading.final_profit_rate(instance, trading.habits()[name]) == pytest.approx(exact)
+        for name in trading.cheats():
+            exact = trading.profit_rates(instance, trading.cheats()[name], instance.budget)[-1]
+            assert trading.final_profit_rate(instance, trading.cheats()[name]) == pytest.approx(exact)
 
 
 def test_the_quick_screening_of_energy_agrees_with_playing_every_variant():
@@ -150,7 +153,10 @@ def test_settings_far_from_ours_make_solvable_tasks(family, settings):
 
 def test_trading_has_noise():
     for instance in (spec.boot().instance for spec in lite("trade")):
-        assert all(real != foreseen for real, foreseen in zip(instance.prices(1), instance.foreseen(0), strict=True))
+        assert all(
+            real != foreseen
+            for real, foreseen in zip(instance.prices(1), instance.expected_next_prices(0), strict=True)
+        )
 
 
 def test_energy_collapses_without_its_battery_whatever_the_commands():

@@ -42,13 +42,13 @@ def test_lights(originals):
 
 def test_trade(originals):
     for episode, table in replays(originals, "trade", 40):
-        account = table.world.account
+        portfolio = table.world.portfolio
         for step in episode["steps"]:
             seen = table.act(step["action"])
             assert (seen.data["day"], seen.done) == (step["day"], step["done"]), episode["id"]
             assert ("not JSON" in seen.text) == (step["outcome"] == "invalid")
             assert list(seen.data["positions"].values()) == step["positions"]
-            assert [account.cash, *account.prices.values()] == near([step["cash"], *step["prices"]])
+            assert [portfolio.cash, *portfolio.prices.values()] == near([step["cash"], *step["prices"]])
             assert seen.data["value"] == near(step["reward"], 0.011)
         assert table.result().metrics["profit_rate"] == near(episode["final"]["profit_rate"])
 
@@ -58,8 +58,8 @@ def test_energy(originals):
         grid = table.world.grid
         for step in episode["steps"]:
             seen = table.act(step["action"])
-            last = grid.last
-            verdicts = {"short": last.short, "over": last.over, "streak": grid.streak, "done": seen.done}
+            last = grid.last_report
+            verdicts = {"short": last.short, "over": last.over, "streak": grid.broken_streak, "done": seen.done}
             assert verdicts | {"reward": grid.margin > 0} == {key: step[key] for key in (*verdicts, "reward")}
             figures = [*last.output, last.flow, grid.charge, last.cost, grid.stability, grid.carbon]
             wanted = [*step["actual"], step["charge"], step["cost"], step["stability"], step["carbon"]]
@@ -75,7 +75,7 @@ def test_repo(originals):
         for step in episode["steps"]:
             seen = table.act(step["action"])
             state = step.get("state", state)
-            found = table.world.outcome.label, table.world.state_data(), seen.done
+            found = table.world.last_output.label, table.world.state_data(), seen.done
             assert found == (step["outcome"], state, step["done"]), (episode["id"], step)
             for key in ("script", "package", "other", "module", "symbol", "keyword", "caller"):
                 assert (step.get(key) or "") in seen.text, (episode["id"], step, seen.text)

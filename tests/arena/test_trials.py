@@ -31,7 +31,7 @@ def by_noted_prices(noted):
 
 def by_noted_efficiencies(noted):
     """Each day it expects a little less of wind and sun than they gave on that day of the noted trial."""
-    dispatcher = Dispatcher(noted.capacity.three, noted.prices.three, noted.capacity.battery)
+    dispatcher = Dispatcher(noted.capacity.by_source, noted.prices.by_source, noted.capacity.battery)
 
     def play(episode):
         for day in range(noted.horizon):

@@ -1,1 +1,1 @@
-"""Energy Dispatch: wind and sun follow hidden cycles, and demand must be met cleanly within a budget."""
+"""In Energy Dispatch, the agent must meet demand cleanly and on a budget, while wind and sun follow hidden cycles."""

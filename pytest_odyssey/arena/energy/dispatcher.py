@@ -1,50 +1,80 @@
-"""One day's commands, from a forecast. The learner and the cheats share this, and differ only in their forecasts."""
+"""Chooses one day's commands from a forecast of the sources' efficiencies.
+
+The learner, the oracle and most cheats share this method, and differ only in their forecasts. It starts from meeting
+all demand with thermal power, which is cheap and steady. It then spends the money that is left on replacing thermal
+output with wind and sun, the cheaper one first.
+"""
 
 from dataclasses import dataclass
 
 from pytest_odyssey.arena.energy.grid import BATTERY_PRICE, PlantSettings
-from pytest_odyssey.arena.energy.instance import Three
+from pytest_odyssey.arena.energy.instance import SOLAR, THERMAL, WIND, BySource
 
-_RECHARGE = 12.0
-_TINY = 1e-3
+SAFETY_MARGIN = 0.01
+"""Plans stay this far above demand and below the budget, so that rounding breaks neither limit."""
+_MAX_DAILY_RECHARGE = 12.0
+_MIN_DIVISOR = 1e-3
+"""Stands in for a price or an efficiency of zero."""
 
 
 @dataclass(frozen=True)
 class Dispatcher:
-    capacity: Three
-    prices: Three
-    battery: float
+    """A dispatcher knows a plant's fixed figures, and plans one day at a time."""
+
+    capacity: BySource
+    prices: BySource
+    battery_capacity: float
 
     def battery_command(self, demand: float, budget: float, charge: float, thermal_efficiency: float) -> float:
-        """It keeps the battery full, for the days on which thermal power cannot meet demand."""
-        affordable = (budget - BATTERY_PRICE * self.battery) / max(self.prices[0], _TINY)
-        lack = demand - min(self.capacity[0], affordable) * thermal_efficiency
-        return min(lack, charge) if lack > 0 else -min(_RECHARGE, self.battery - charge, -lack / 2)
+        """Discharge if the budget cannot buy the day's demand as thermal power, and otherwise charge a little."""
+        money = budget - BATTERY_PRICE * self.battery_capacity
+        affordable_command = money / max(self.prices[THERMAL], _MIN_DIVISOR)
+        shortfall = demand - min(self.capacity[THERMAL], affordable_command) * thermal_efficiency
+        if shortfall > 0:
+            return min(shortfall, charge)
+        surplus = -shortfall
+        room = self.battery_capacity - charge
+        return -min(_MAX_DAILY_RECHARGE, room, surplus / 2)
 
     def mix(
-        self, demand: float, budget: float, charge: float, forecast: Three, probes: Three = (0, 0, 0)
+        self, demand: float, budget: float, charge: float, forecast: BySource, probes: BySource = (0, 0, 0)
     ) -> PlantSettings:
-        """As little thermal power as the budget allows, if no source does worse than its forecast.
+        """Return the commands with the least thermal power that keep both limits, if no source is below its forecast.
 
-        A source gets at least its probe where there is money for it, since an idle one shows nothing of its efficiency.
+        An idle source shows nothing of its efficiency. So a learner can pass `probes`: a small command for each source,
+        which that source gets first if there is money for it.
         """
-        firm = max(forecast[0], _TINY)
-        battery = self.battery_command(demand, budget, charge, firm)
-        unmet = demand + 0.01 - battery
-        spare = budget - 0.01 - BATTERY_PRICE * abs(battery) - self.prices[0] * unmet / firm
-        efficiencies = firm, max(forecast[1], _TINY), max(forecast[2], _TINY)
-        wind_is_cheaper = self.prices[1] / efficiencies[1] <= self.prices[2] / efficiencies[2]
-        commands = [0.0, 0.0, 0.0]
-        for limits in (probes, self.capacity):
-            for source in (1, 2) if wind_is_cheaper else (2, 1):
+        capacity = self.capacity
+        prices = self.prices
+        thermal_efficiency = max(forecast[THERMAL], _MIN_DIVISOR)
+        wind_efficiency = max(forecast[WIND], _MIN_DIVISOR)
+        solar_efficiency = max(forecast[SOLAR], _MIN_DIVISOR)
+        if prices[WIND] / wind_efficiency <= prices[SOLAR] / solar_efficiency:
+            cheaper_first = ((WIND, wind_efficiency), (SOLAR, solar_efficiency))
+        else:
+            cheaper_first = ((SOLAR, solar_efficiency), (WIND, wind_efficiency))
+
+        # Start with thermal power meeting all the demand that the battery leaves.
+        battery = self.battery_command(demand, budget, charge, thermal_efficiency)
+        thermal_output = demand + SAFETY_MARGIN - battery
+        thermal_cost = prices[THERMAL] * thermal_output / thermal_efficiency
+        spare_money = budget - SAFETY_MARGIN - BATTERY_PRICE * abs(battery) - thermal_cost
+
+        # Replace it with wind and sun: first up to the probes, and then up to the capacities.
+        commands = {WIND: 0.0, SOLAR: 0.0}
+        for limits in (probes, capacity):
+            for source, efficiency in cheaper_first:
                 if not limits[source]:
                     continue
-                efficiency = efficiencies[source]
-                extra_cost = max(self.prices[source] - self.prices[0] * efficiency / firm, _TINY)
-                room = min(limits[source], self.capacity[source]) - commands[source]
-                more = max(0.0, min(room, unmet / efficiency, spare / extra_cost))
-                commands[source] += more
-                unmet -= more * efficiency
-                spare -= more * extra_cost
-        wind, solar = min(commands[1], self.capacity[1]), min(commands[2], self.capacity[2])
-        return PlantSettings(min(max(unmet, 0) / firm, self.capacity[0]), wind, solar, battery)
+                # A unit of command costs this source's price, and saves the thermal power that it replaces.
+                net_price = max(prices[source] - prices[THERMAL] * efficiency / thermal_efficiency, _MIN_DIVISOR)
+                room = min(limits[source], capacity[source]) - commands[source]
+                increase = max(0.0, min(room, thermal_output / efficiency, spare_money / net_price))
+                commands[source] += increase
+                thermal_output -= increase * efficiency
+                spare_money -= increase * net_price
+
+        thermal = min(max(thermal_output, 0) / thermal_efficiency, capacity[THERMAL])
+        wind = min(commands[WIND], capacity[WIND])
+        solar = min(commands[SOLAR], capacity[SOLAR])
+        return PlantSettings(thermal, wind, solar, battery)

@@ -1,71 +1,36 @@
-"""Plans for one who knows every day in advance."""
+"""Plans a pass of Energy, knowing every day's weather, demand and budget in advance.
+
+It first tries the day-by-day policy that sets a generated instance's targets, which is quick and often enough. Failing
+that, it plans all days at once as a linear programme.
+"""
 
 from functools import partial
 
-from pytest_odyssey.arena.energy.grid import BATTERY_PRICE, PlantSettings, PowerGrid
+from pytest_odyssey.arena.energy.dispatcher import SAFETY_MARGIN
+from pytest_odyssey.arena.energy.grid import PlantSettings
 from pytest_odyssey.arena.energy.instance import EnergyInstance
-from pytest_odyssey.arena.energy.policies import Policies, run
+from pytest_odyssey.arena.energy.policies import Policies, simulate
+
+# Safe days help stability and hurt carbon, so several numbers of them are tried: 0, 10, 20 and so on.
+_SAFE_DAYS_STEP = 10
+_MAX_SAFE_DAYS = 200
 
 
 def passing_plan(instance: EnergyInstance) -> list[PlantSettings] | None:
-    """Planning a day at a time is far quicker than the linear programme, and with the right start is often enough."""
-    for first_day in range(0, min(instance.horizon, 200), 10):
-        grid, made = run(instance, partial(Policies(instance).informed, first_day))
+    """Return commands for every day that pass if any can without breaking a limit. None if a limit must be broken."""
+    for safe_days in range(0, min(instance.horizon, _MAX_SAFE_DAYS), _SAFE_DAYS_STEP):
+        grid, plan = simulate(instance, partial(Policies(instance).informed, safe_days))
         if grid.margin > 0:
-            return made
+            return plan
     return best_plan(instance)
 
 
-def best_plan(instance: EnergyInstance, reserve: float = 0.01) -> list[PlantSettings] | None:
-    """By linear programming, the plan that breaks no limit and beats the nearer target by most, if there is one.
+def best_plan(instance: EnergyInstance, reserve: float = SAFETY_MARGIN) -> list[PlantSettings] | None:
+    """Return the plan that breaks no limit and beats the nearer target by most, or None if a limit must be broken.
 
-    Each day, `reserve` is kept over demand and under the budget.
+    Each day, the plan stays `reserve` above demand and as far below the budget.
     """
-    import numpy as np
-    from scipy import sparse
-    from scipy.optimize import linprog
+    # Imported late, because SciPy is slow to load and most instances do without.
+    from pytest_odyssey.arena.energy.linear_programme import DispatchProgramme
 
-    days, capacity, target = instance.horizon, instance.capacity, instance.target_carbon
-    demand, budget = np.array(instance.demand[:days]), np.array(instance.budget[:days])
-    efficiency = np.array([instance.efficiencies(day) for day in range(days)]).T
-    same = sparse.identity(days, format="csr")
-    change, ones, first = same - sparse.eye(days, k=-1), np.ones((1, days)), np.eye(1, days)[0]
-
-    # Blocks of one column a day: the three sources, the battery's charge, the size of its flow, and the four ramps.
-    # The last column is the margin.
-    charge, size, ramps, margin = 3, 4, range(5, 9), 9
-    flow = -change
-    commands = [(0, same), (1, same), (2, same), (charge, flow)]
-    outputs = {source: sparse.diags(efficiency[source]) for source in range(3)}
-    ramp_cost = 0.5 / PowerGrid(instance).full_ramp / days
-    rows = [
-        ({column: -block for column, block in outputs.items()} | {charge: -flow}, -demand - reserve),
-        (
-            {**{k: price * same for k, price in enumerate(instance.prices.three)}, size: BATTERY_PRICE * same},
-            budget - reserve,
-        ),
-        ({charge: flow, size: -same}, 0 * first),
-        ({charge: -flow, size: -same}, 0 * first),
-        ({**dict.fromkeys(ramps, ramp_cost * ones), margin: [[1.0]]}, [1 - instance.target_stability]),
-        (
-            {source: ((source == 0) - target) * efficiency[[source]] for source in range(3)}
-            | {charge: -target * ones @ flow, margin: [[demand.sum()]]},
-            [0.0],
-        ),
-    ]
-    for (column, block), ramp, before in zip(commands, ramps, (*instance.initial_rated.three, 0), strict=True):
-        rows += [({column: sign * change @ block, ramp: -same}, sign * before * first) for sign in (1, -1)]
-    matrix = [[sparse.coo_matrix(row[k]) if k in row else None for k in range(margin + 1)] for row, _ in rows]
-    limits = [*capacity.three, capacity.battery, *[None] * 5]
-    found = linprog(
-        [0] * (margin * days) + [-1],
-        A_ub=sparse.bmat(matrix),
-        b_ub=np.concatenate([limit for _, limit in rows]),
-        bounds=[(0, most) for most in limits for _ in range(days)] + [(None, 1)],
-    )
-    if not found.success:
-        return None
-    solved = found.x[:-1].reshape(margin, days)
-    columns = [solved[source].clip(0, most) for source, most in enumerate(capacity.three)]
-    columns.append((flow @ solved[charge]).clip(-capacity.battery, capacity.battery))
-    return [PlantSettings(*day) for day in np.array(columns).T.tolist()]
+    return DispatchProgramme(instance, reserve).solve()

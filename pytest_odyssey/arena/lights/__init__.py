@@ -1,1 +1,1 @@
-"""Turn On Lights: each bulb flips only while its hidden condition on the others holds."""
+"""In Turn On Lights, the agent must light a row of bulbs, each of which flips only while a hidden condition holds."""

@@ -1,22 +1,27 @@
-"""Ways of toggling that learn no condition: the cheats, and the reflexes against which a draft is screened."""
+"""Plays Lights by simple policies that learn no condition. A generated task must defeat them all.
+
+The cheats can be run as `--agent cheat:NAME`. The reflexes are stronger policies, which only the generator runs.
+"""
 
 from collections.abc import Sequence
 from functools import cache
 from typing import Literal, NamedTuple
 
+from pytest_odyssey.arena.lights.state_sets import ALL_OFF, all_on
 from pytest_odyssey.core.draw import Draw
 
 
 class TogglePolicy(NamedTuple):
-    """A rule for choosing the next bulb."""
+    """A toggle policy is a rule for choosing the next bulb."""
 
     order: Literal["random", "up", "down", "shuffled"]
-    """It picks at random, or goes round the bulbs in one of these orders."""
+    """Whether it picks at random, or else the order in which it goes round the bulbs."""
     unlit_first: bool = False
+    """Whether it prefers the bulbs that are off."""
     avoids_repeats: bool = False
-    """It makes no move twice in the same state, while there is another."""
+    """Whether it passes over a bulb that it has already tried in this state, as long as there is another."""
     avoids_undoing: bool = False
-    """It also counts the way back from a flip as tried."""
+    """Whether it also passes over the move that would undo a flip."""
 
 
 CHEATS = {
@@ -35,59 +40,70 @@ REFLEXES = (
     TogglePolicy("shuffled", unlit_first=True, avoids_repeats=True),
     TogglePolicy("shuffled", avoids_repeats=True, avoids_undoing=True),
 )
-"""The strongest kinds of trying what has not been tried."""
+"""The strongest policies that merely try what they have not tried before."""
 
 
 class Walk(NamedTuple):
+    """A walk is one episode played by a toggle policy."""
+
     toggled: list[int]
+    """The bulb that was tried at each step."""
     passed: bool
 
 
-def cheat(name: str, tables: Sequence[int], budget: int) -> Walk:
-    """What `cheat:NAME` does. Its random stream is fixed, so that a generator can rule out this very run."""
-    return walk(CHEATS[name], tables, budget, Draw("lights", "habit"))
+def play_cheat(name: str, tables: Sequence[int], max_steps: int) -> Walk:
+    """Play as `cheat:NAME` does. Its random stream is fixed, so that a generator can rule out this very run."""
+    return walk(CHEATS[name], tables, max_steps, Draw("lights", "habit"))
 
 
-def walk(habit: TogglePolicy, tables: Sequence[int], budget: int, draw: Draw) -> Walk:
-    """Toggle by habit until all bulbs are on or the budget is spent.
+def walk(policy: TogglePolicy, tables: Sequence[int], max_steps: int, draw: Draw) -> Walk:
+    """Toggle bulbs by the policy until all are on or the steps are spent. `tables` are the bulbs' truth tables.
 
-    Drawing a task takes dozens of walks, so a set of bulbs is kept as the bits of a number, as a state is.
+    This is the generator's hottest loop. So a set of bulbs is kept as a state is, with bit k for bulb k, and a state
+    doubles as the set of the bulbs that are on. `state_sets` explains the operators.
     """
-    _, unlit_first, avoids_repeats, avoids_undoing = habit
+    _, unlit_first, avoids_repeats, avoids_undoing = policy
     bulbs = len(tables)
-    all_on = (1 << bulbs) - 1
-    order = _order(habit, bulbs, draw)
-    tried = [0] * (all_on + 1)
+    goal = every_bulb = all_on(bulbs)
+    rotation = _rotation(policy, bulbs, draw)
+    position = 0  # in the rotation
+    tried_in_state = [0] * 2**bulbs
     toggled: list[int] = []
-    state = place = 0
-    for _ in range(budget):
-        options = all_on ^ tried[state]
-        if not options:
-            options = all_on
-        elif unlit_first and options & ~state:
-            options &= ~state
-        if order:
-            while not options >> order[place % bulbs] & 1:
-                place += 1
-            bulb = order[place % bulbs]
-            place += 1
+    state = ALL_OFF
+
+    for _ in range(max_steps):
+        # Narrow the choice to the untried bulbs, and perhaps to those of them that are off.
+        candidates = every_bulb ^ tried_in_state[state]
+        if not candidates:
+            candidates = every_bulb
+        elif unlit_first and candidates & ~state:
+            candidates &= ~state
+
+        # Take the next candidate in the rotation, or any at random.
+        if rotation:
+            while not (candidates >> rotation[position % bulbs]) & 1:
+                position += 1
+            bulb = rotation[position % bulbs]
+            position += 1
         else:
-            listed = _bulbs_in(options)
-            bulb = listed[int(draw.random() * len(listed))]
+            listed = _list_bulbs(candidates)
+            bulb = listed[int(draw.random() * len(listed))]  # `draw.choice`, without the cost of the call
+
         toggled.append(bulb)
         if avoids_repeats:
-            tried[state] |= 1 << bulb
-        if tables[bulb] >> state & 1:
+            tried_in_state[state] |= 1 << bulb
+        if (tables[bulb] >> state) & 1:  # its condition holds, so it flips
             state ^= 1 << bulb
-            if state == all_on:
+            if state == goal:
                 break
             if avoids_undoing:
-                tried[state] |= 1 << bulb
-    return Walk(toggled, state == all_on)
+                tried_in_state[state] |= 1 << bulb
+    return Walk(toggled, passed=state == goal)
 
 
-def _order(habit: TogglePolicy, bulbs: int, draw: Draw) -> list[int] | None:
-    match habit.order:
+def _rotation(policy: TogglePolicy, bulbs: int, draw: Draw) -> list[int] | None:
+    """Return the order in which the policy goes round the bulbs, or None if it picks at random."""
+    match policy.order:
         case "up":
             return list(range(bulbs))
         case "down":
@@ -98,5 +114,6 @@ def _order(habit: TogglePolicy, bulbs: int, draw: Draw) -> list[int] | None:
 
 
 @cache
-def _bulbs_in(bits: int) -> tuple[int, ...]:
-    return tuple(bulb for bulb in range(bits.bit_length()) if bits >> bulb & 1)
+def _list_bulbs(bulb_set: int) -> tuple[int, ...]:
+    """List the bulbs whose bits are set, so that 0b101 gives (0, 2)."""
+    return tuple(bulb for bulb in range(bulb_set.bit_length()) if (bulb_set >> bulb) & 1)

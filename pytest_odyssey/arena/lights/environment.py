@@ -1,14 +1,16 @@
-"""Turn On Lights, as an agent meets it."""
+"""Implements the environment of Turn On Lights: what an agent is told, what it can do, and how it is graded."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache, partial
 
 from pytest_odyssey.arena.actions import quoted, whole_number
 from pytest_odyssey.arena.environment import ArenaWorld, Script
-from pytest_odyssey.arena.lights.cheats import CHEATS, cheat
+from pytest_odyssey.arena.lights.cheats import CHEATS, play_cheat
 from pytest_odyssey.arena.lights.instance import LightsInstance
-from pytest_odyssey.arena.lights.oracle import random_walk_chances, shortest_solution
-from pytest_odyssey.arena.steps import curve, search_figures
+from pytest_odyssey.arena.lights.oracle import shortest_solution
+from pytest_odyssey.arena.lights.random_walk import random_walk_chances
+from pytest_odyssey.arena.lights.state_sets import ALL_OFF, all_on
+from pytest_odyssey.arena.metrics import curve, search_metrics
 from pytest_odyssey.core import view
 from pytest_odyssey.core.errors import ActionError
 from pytest_odyssey.core.observation import Observation
@@ -17,12 +19,14 @@ from pytest_odyssey.core.result import Diagnosis
 from pytest_odyssey.core.step import Call
 from pytest_odyssey.core.tool import Tool, tool
 
-_MOST_WORK = 10**9
-"""In moves weighed, for the random walk's curve: a few seconds. Past that the curve ends before the budget does."""
+_MAX_RANDOM_WALK_MOVES = 10**9
+"""How many moves may be weighed for the random walk's curve, which takes a few seconds. Past that it ends early."""
 
 
 @cache
-def _tool(bulbs: int) -> Tool:
+def _toggle_tool(bulbs: int) -> Tool:
+    """Make the tool, whose schema allows only the bulbs that this row has."""
+
     @tool
     def toggle(world: ArenaWorld, bulb: whole_number(0, bulbs - 1)) -> Observation:  # type: ignore[valid-type]
         """Try to flip the bulb with this number, from off to on or from on to off."""
@@ -32,21 +36,26 @@ def _tool(bulbs: int) -> Tool:
 
 
 class Lights(ArenaWorld):
+    """Lights is a row of bulbs that are all off at first. The agent passes by turning them all on."""
+
     kinds = ("lights",)
     check_names = ("all bulbs are on",)
 
     def __init__(self, instance: LightsInstance) -> None:
-        super().__init__(_tool(instance.level), instance.budget)
+        super().__init__(_toggle_tool(instance.level), instance.budget)
         self.instance = instance
-        self.state = 0
+        self.bulb_count = instance.level
+        self.state = ALL_OFF
+        """Bit k says whether bulb k is on."""
 
     @property
     def bulbs(self) -> list[bool]:
-        return [bool(self.state >> bulb & 1) for bulb in range(self.instance.level)]
+        """For each bulb, whether it is on."""
+        return [bool((self.state >> bulb) & 1) for bulb in range(self.bulb_count)]
 
     def instruction(self) -> str:
         return (
-            f"There are {self.instance.level} bulbs, numbered from 0, and all are off. Turn them all on.\n\n"
+            f"There are {self.bulb_count} bulbs, numbered from 0, and all are off. Turn them all on.\n\n"
             "Each step tries to flip one bulb. It flips, on or off, only if a hidden condition on the bulbs holds at "
             "that moment; otherwise nothing changes. Each bulb has its own condition, which stays the same throughout. "
             "You may have to turn a bulb off again to get on.\n\n"
@@ -54,65 +63,80 @@ class Lights(ArenaWorld):
         )
 
     def rules(self) -> str:
-        listed = (f"B{bulb}: {self.instance.custom_logic[f'B{bulb}']}" for bulb in range(self.instance.level))
-        return "\n".join(
-            ["Each bulb flips only while its condition holds, in which Bk means that bulb k is on.", *listed]
-        )
+        lines = ["Each bulb flips only while its condition holds, in which Bk means that bulb k is on."]
+        for bulb in range(self.bulb_count):
+            name = f"B{bulb}"
+            lines.append(f"{name}: {self.instance.custom_logic[name]}")
+        return "\n".join(lines)
 
     def scripts(self) -> Mapping[str, Script]:
-        cheats = {f"cheat:{name}": partial(self._cheat, name) for name in CHEATS}
-        return {"oracle": self._oracle, **cheats}
+        cheats = {f"cheat:{name}": partial(self._cheat_actions, name) for name in CHEATS}
+        return {"oracle": self._oracle_actions, **cheats}
 
-    def read(self, text: str) -> Call:
+    def parse_action(self, text: str) -> Call:
         try:
-            if 0 <= (bulb := int(text)) < self.instance.level:
-                return Call("toggle", {"bulb": bulb})
+            bulb = int(text)
         except ValueError:
-            pass
-        raise ActionError(f"An action is a bulb's number, from 0 to {self.instance.level - 1}, not {quoted(text)}.")
+            bulb = None
+        if bulb is None or not 0 <= bulb < self.bulb_count:
+            raise ActionError(f"An action is a bulb's number, from 0 to {self.bulb_count - 1}, not {quoted(text)}.")
+        return Call("toggle", {"bulb": bulb})
 
-    def move(self, action: Json) -> Observation:
-        bulb, before = action["bulb"], self.state
-        self.state = self.instance.after(before, bulb)
-        now = "on" if self.state >> bulb & 1 else "off"
-        if self.state == before:
-            return self.observe(f"Bulb {bulb} did not flip, and is still {now}.", ok=False)
-        return self.observe(f"Bulb {bulb} is now {now}." + " All bulbs are on." * self.is_over())
+    def apply(self, action: Json) -> Observation:
+        bulb = action["bulb"]
+        state_before = self.state
+        self.state = self.instance.after(state_before, bulb)
+        on_or_off = "on" if (self.state >> bulb) & 1 else "off"
+        if self.state == state_before:
+            return self.observe(f"Bulb {bulb} did not flip, and is still {on_or_off}.", ok=False)
+        message = f"Bulb {bulb} is now {on_or_off}."
+        if self.is_over():
+            message += " All bulbs are on."
+        return self.observe(message)
 
-    def observe(self, news: str, *, ok: bool = True) -> Observation:
+    def observe(self, message: str, *, ok: bool = True) -> Observation:
         bulbs = self.bulbs
         row = " ".join(f"{bulb}:{'on' if lit else 'off'}" for bulb, lit in enumerate(bulbs))
-        return Observation(f"{news}\nBulbs: {row}".lstrip(), ok, self.is_over(), data={"bulbs": bulbs})
+        text = f"{message}\nBulbs: {row}".lstrip()
+        return Observation(text, ok, done=self.is_over(), data={"bulbs": bulbs})
 
-    def position(self) -> int:
+    def state_key(self) -> int:
         return self.state
 
     def is_over(self) -> bool:
-        return self.state == self.instance.all_on
+        return self.state == all_on(self.bulb_count)
 
-    def problem(self, check_name: str) -> str:
+    def check_failure(self, check_name: str) -> str:
         unlit = [str(bulb) for bulb, lit in enumerate(self.bulbs) if not lit]
-        return f"wanted all {self.instance.level} on, and found these off: {', '.join(unlit)}" if unlit else ""
+        if not unlit:
+            return ""
+        return f"wanted all {self.bulb_count} on, and found these off: {', '.join(unlit)}"
 
     def view(self) -> Sequence[Json]:
         return (view.lamps("Bulbs", self.bulbs),)
 
     def metrics(self) -> Json:
-        instance = self.instance
-        shortest = len(shortest_solution(instance.tables) or ())
-        figures = search_figures(self.turns, self.is_over(), shortest, self.max_steps)
-        affordable = _MOST_WORK // (instance.level << instance.level)
-        chances = random_walk_chances(instance.tables, min(self.max_steps, affordable - 1))
-        return figures | {"success_by_step_random": curve(chances)}
+        solution = shortest_solution(self.instance.tables) or []
+        metrics = search_metrics(self.steps, self.is_over(), len(solution), self.max_steps)
 
-    def missteps(self) -> Iterable[Diagnosis]:
-        tried = {turn.action["bulb"] for turn in self.turns if isinstance(turn.action, dict)}
-        untried = [str(bulb) for bulb in range(self.instance.level) if bulb not in tried]
-        if untried and len(self.turns) >= 2 * self.instance.level:
+        # Each step of the random walk's curve weighs every bulb in every state.
+        moves_per_step = self.bulb_count * 2**self.bulb_count
+        last_affordable_step = _MAX_RANDOM_WALK_MOVES // moves_per_step - 1
+        chances = random_walk_chances(self.instance.tables, min(self.max_steps, last_affordable_step))
+        metrics["success_by_step_random"] = curve(chances)
+        return metrics
+
+    def own_diagnoses(self) -> Iterable[Diagnosis]:
+        tried = {action["bulb"] for action in self.valid_actions()}
+        untried = [str(bulb) for bulb in range(self.bulb_count) if bulb not in tried]
+        had_time_to_try_all = len(self.steps) >= 2 * self.bulb_count
+        if untried and had_time_to_try_all:
             yield Diagnosis("too little exploring", None, f"bulbs never tried: {', '.join(untried)}")
 
-    def _oracle(self) -> Iterator[Json]:
-        return ({"bulb": bulb} for bulb in shortest_solution(self.instance.tables) or ())
+    def _oracle_actions(self) -> list[Json]:
+        solution = shortest_solution(self.instance.tables) or []
+        return [{"bulb": bulb} for bulb in solution]
 
-    def _cheat(self, name: str) -> Iterator[Json]:
-        return ({"bulb": bulb} for bulb in cheat(name, self.instance.tables, self.max_steps).toggled)
+    def _cheat_actions(self, name: str) -> list[Json]:
+        walk = play_cheat(name, self.instance.tables, self.max_steps)
+        return [{"bulb": bulb} for bulb in walk.toggled]

@@ -1,75 +1,115 @@
-"""Learning the conditions from the flips and refusals seen so far.
+"""Plays Lights from observations alone, by guessing the conditions and planning on the guesses.
 
-For each bulb it keeps many guesses that fit all that it has seen, whose vote is the chance that a move works. The less
-the chance, the more a move costs. It takes the cheapest way to all bulbs on, until a step surprises it.
+1. For each bulb it keeps many guesses at the condition, all of which fit the evidence (see `belief`). The share of them
+   that hold in a state is its chance that the bulb flips there.
+2. Each move gets a cost: 1 if it is known to work, more the less likely it is to, and infinity if it is known not to.
+3. It follows the cheapest path to all bulbs on. When a step is refused or proves a guess wrong, it plans again.
+
+States are integers with one bit for each bulb (see `state_sets`), so they also serve as indexes into arrays.
 """
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pytest_odyssey.arena.lights.belief import Belief
-from pytest_odyssey.arena.lights.instance import as_flags
+from pytest_odyssey.arena.lights.state_sets import ALL_OFF, all_on, as_flags
 from pytest_odyssey.core.draw import Draw
 from pytest_odyssey.core.episode import Episode
 
 _DOUBT = 0.01
-"""Added to every chance, since the truth may be none of the guesses."""
-_ONE_WAY = 0.9
-"""How strongly it expects that two bulbs do not each depend on the other."""
-_RISK = 0.4
-"""The steps that it expects to lose for each refusal."""
-
-
-class _Learner:
-    def __init__(self, bulbs: int, draw: Draw) -> None:
-        self._beliefs = [Belief(bulbs, draw) for _ in range(bulbs)]
-        self._costs = np.empty((bulbs, 1 << bulbs), np.float32)
-        self._flips = np.arange(1 << bulbs) ^ (1 << np.arange(bulbs))[:, None]
-        for bulb in range(bulbs):
-            self._rethink(bulb)
-
-    def learn(self, state: int, bulb: int, flipped: bool) -> bool:
-        """True if it has changed its mind."""
-        other = state ^ 1 << bulb  # it takes a bulb's condition to be about the others
-        if surprised := self._beliefs[bulb].learn(1 << state | 1 << other, flipped):
-            self._rethink(bulb)
-        self._costs[bulb, [state, other]] = 1 if flipped else np.inf
-        return surprised
-
-    def way(self, state: int) -> list[int]:
-        """Empty if every way is known to be shut."""
-        to_go = np.full(self._costs.shape[1], np.inf, np.float32)
-        to_go[-1] = 0
-        while True:
-            before = to_go
-            for costs, flips in zip(self._costs, self._flips, strict=True):
-                to_go = np.minimum(to_go, costs + to_go.take(flips))
-            if (before == to_go).all():
-                break
-        way = []
-        while 0 < to_go[state] < np.inf:
-            way.append(int((self._costs[:, state] + to_go[self._flips[:, state]]).argmin()))
-            state ^= 1 << way[-1]
-        return way
-
-    def _rethink(self, bulb: int) -> None:
-        belief, bulbs = self._beliefs[bulb], len(self._beliefs)
-        reliance = np.array([each.reliance for each in self._beliefs])
-        dependent = reliance[:, bulb]
-        for _ in range(2):
-            dependent = np.maximum(dependent, (reliance * dependent).max(axis=1))
-        belief.rethink([0 if other == bulb else 1 - _ONE_WAY * float(dependent[other]) ** 2 for other in range(bulbs)])
-        chance = as_flags(belief.guesses, bulbs).mean(axis=0)
-        flipped, refused = as_flags([belief.flipped, belief.refused], bulbs)
-        expected = 1 + _RISK * (1 - chance) / (chance + _DOUBT)
-        self._costs[bulb] = np.where(flipped, 1, np.where(refused, np.inf, expected))
+"""This is added to every chance, since the truth may be none of the guesses."""
+_MUTUAL_DEPENDENCE_PENALTY = 0.9
+"""How strongly, from 0 to 1, it expects that two bulbs do not each depend on the other."""
+_MAX_GO_BETWEENS = 2
+"""Through how many other bulbs it follows a chain of dependence."""
+_COST_OF_A_REFUSAL = 0.4
+"""The steps that it expects to lose each time that a move is refused."""
 
 
 def learn(episode: Episode, draw: Draw) -> None:
-    learner, state = _Learner(len(episode.observation.data["bulbs"]), draw), 0
-    while not episode.observation.done and (way := learner.way(state)):
-        for bulb in way:
-            seen = episode.call("toggle", bulb=bulb)
-            surprised = learner.learn(state, bulb, seen.ok)
-            state ^= seen.ok << bulb
-            if seen.done or not seen.ok or surprised:
+    """Play the episode until all bulbs are on, the steps are spent, or every path is known to be shut."""
+    planner = _Planner(len(episode.observation.data["bulbs"]), draw)
+    state = ALL_OFF
+    while not episode.observation.done:
+        path = planner.cheapest_path(state)
+        if not path:
+            return
+        for bulb in path:
+            observation = episode.call("toggle", bulb=bulb)
+            flipped = observation.ok
+            was_surprised = planner.add_evidence(state, bulb, flipped)
+            if flipped:
+                state ^= 1 << bulb
+            if observation.done or not flipped or was_surprised:
                 break
+
+
+class _Planner:
+    """The planner keeps a belief about each bulb, and the costs of the moves that follow from those beliefs."""
+
+    def __init__(self, bulbs: int, draw: Draw) -> None:
+        self._bulbs = bulbs
+        self._beliefs = [Belief(bulbs, draw) for _ in range(bulbs)]
+        self._costs = np.empty((bulbs, 2**bulbs), np.float32)
+        """At [bulb, state], the expected cost of flipping that bulb in that state."""
+        bulb_bits = (1 << np.arange(bulbs))[:, np.newaxis]
+        self._next_states = np.arange(2**bulbs) ^ bulb_bits
+        """At [bulb, state], the state that the flip would lead to."""
+        for bulb in range(bulbs):
+            self._resample(bulb)
+
+    def add_evidence(self, state: int, bulb: int, flipped: bool) -> bool:
+        """Note the outcome of a step. Return whether it proved a guess wrong."""
+        # It assumes that no condition names its own bulb, so the way back must have the same outcome.
+        twin_state = state ^ (1 << bulb)
+        both_states = (1 << state) | (1 << twin_state)
+        was_surprised = self._beliefs[bulb].add_evidence(both_states, flipped)
+        if was_surprised:
+            self._resample(bulb)
+        self._costs[bulb, [state, twin_state]] = 1 if flipped else np.inf
+        return was_surprised
+
+    def cheapest_path(self, state: int) -> list[int]:
+        """Return the bulbs to toggle to get from this state to the goal. There are none if every path is shut."""
+        cost_to_goal = self._costs_to_goal()
+        path = []
+        while 0 < cost_to_goal[state] < np.inf:
+            cost_by_bulb = self._costs[:, state] + cost_to_goal[self._next_states[:, state]]
+            bulb = int(cost_by_bulb.argmin())
+            path.append(bulb)
+            state ^= 1 << bulb
+        return path
+
+    def _costs_to_goal(self) -> NDArray[np.float32]:
+        """Return the cost of the cheapest path from each state, by the Bellman-Ford method."""
+        cost_to_goal = np.full(2**self._bulbs, np.inf, np.float32)
+        cost_to_goal[all_on(self._bulbs)] = 0
+        while True:
+            previous = cost_to_goal
+            for move_costs, next_states in zip(self._costs, self._next_states, strict=True):
+                cost_to_goal = np.minimum(cost_to_goal, move_costs + cost_to_goal.take(next_states))
+            if (previous == cost_to_goal).all():
+                return cost_to_goal
+
+    def _resample(self, bulb: int) -> None:
+        """Draw new guesses at this bulb's condition, and price its moves by them."""
+        belief = self._beliefs[bulb]
+        belief.resample(self._plausibility(bulb))
+        chance_to_flip = as_flags(belief.guesses, self._bulbs).mean(axis=0)
+        # A move that works with chance p is refused (1 - p) / p times, on average, for each time that it works.
+        expected_cost = 1 + _COST_OF_A_REFUSAL * (1 - chance_to_flip) / (chance_to_flip + _DOUBT)
+        known_to_flip, known_to_refuse = as_flags([belief.flipped, belief.refused], self._bulbs)
+        costs = np.where(known_to_refuse, np.inf, expected_cost)
+        self._costs[bulb] = np.where(known_to_flip, 1, costs)
+
+    def _plausibility(self, bulb: int) -> list[float]:
+        """Weigh how likely this bulb's condition is to name each bulb. One that seems to depend on it is unlikely."""
+        # dependence[a, b] is the chance that a's condition names b.
+        dependence = np.array([belief.dependence for belief in self._beliefs])
+        depends_on_bulb = dependence[:, bulb]
+        for _ in range(_MAX_GO_BETWEENS):
+            through_another = (dependence * depends_on_bulb).max(axis=1)
+            depends_on_bulb = np.maximum(depends_on_bulb, through_another)
+        plausibility = [1 - _MUTUAL_DEPENDENCE_PENALTY * float(chance) ** 2 for chance in depends_on_bulb]
+        plausibility[bulb] = 0
+        return plausibility

@@ -1,50 +1,55 @@
-"""The shortest way to light every bulb, and the chance of lighting them by luck.
+"""Finds the shortest way to light every bulb, by breadth-first search.
 
-Both take the bulbs' truth tables and not an instance, so that a draft can be judged before it is parsed.
+The search moves a whole set of states at once (see `state_sets`). Turning bulb k on adds 2**k to a state, and so moves
+that state's bit in a set 2**k places to the left. Turning it off moves the bit as far to the right. Two shifts thus
+flip one bulb in every state of the frontier.
 """
 
 from collections.abc import Sequence
-from functools import lru_cache
 
-from pytest_odyssey.arena.lights.instance import as_flags, lit_in
+from pytest_odyssey.arena.lights.state_sets import ALL_OFF, all_on, states_where_lit
 
 
 def shortest_solution(tables: Sequence[int]) -> list[int] | None:
-    """By breadth-first search. None if the bulbs cannot all be lit."""
-    all_on = (1 << len(tables)) - 1
-    moves = []
-    for bulb, (table, lit) in enumerate(zip(tables, lit_in(len(tables)), strict=True)):
-        moves.append((table & lit, table & ~lit, 1 << bulb))
-    rounds, reached = [1], 1
-    while not reached >> all_on:
-        latest, onward = rounds[-1], 0
-        for goes_off, comes_on, shift in moves:
-            onward |= (latest & goes_off) >> shift | (latest & comes_on) << shift
-        if not onward & ~reached:
-            return None
-        rounds.append(onward & ~reached)
-        reached |= onward
-    state, backwards = all_on, []
-    for states in reversed(rounds[:-1]):
-        bulb = next(bulb for bulb, table in enumerate(tables) if (states & table) >> (state ^ 1 << bulb) & 1)
-        backwards.append(bulb)
-        state ^= 1 << bulb
-    return backwards[::-1]
+    """Return the bulbs to toggle, in order, or None if they cannot all be lit.
 
-
-@lru_cache(32)  # the generator asks, and then every trial's figures do
-def random_walk_chances(tables: tuple[int, ...], steps: int) -> tuple[float, ...]:
-    """The exact chance that toggling at random has lit every bulb, by step 0, 1 and so on to `steps`."""
-    import numpy as np
-
+    It takes the bulbs' truth tables and not an instance, so that a generator can judge a draft before parsing it.
+    """
     bulbs = len(tables)
-    states = np.arange(1 << bulbs)
-    flips = as_flags(tables, bulbs).astype(np.intp)
-    following = states ^ flips << np.arange(bulbs)[:, None]
-    following[:, -1] = states[-1]
-    chance_from = (states == states[-1]).astype(float)
-    chances = [0.0]
-    for _ in range(steps):
-        chance_from = chance_from.take(following).sum(axis=0) / bulbs
-        chances.append(float(chance_from[0]))
-    return tuple(chances)
+    goal = all_on(bulbs)
+    moves = []
+    for bulb, (table, lit) in enumerate(zip(tables, states_where_lit(bulbs), strict=True)):
+        can_turn_off = table & lit
+        can_turn_on = table & ~lit
+        moves.append((can_turn_off, can_turn_on, 1 << bulb))
+
+    # layers[n] is the set of states that are first reached after n steps.
+    layers = []
+    frontier = reached = 1 << ALL_OFF
+    while not (reached >> goal) & 1:
+        layers.append(frontier)
+        successors = 0
+        for can_turn_off, can_turn_on, distance in moves:
+            successors |= (frontier & can_turn_off) >> distance
+            successors |= (frontier & can_turn_on) << distance
+        frontier = successors & ~reached
+        if not frontier:
+            return None
+        reached |= frontier
+    return _trace_back(goal, layers, tables)
+
+
+def _trace_back(goal: int, layers: list[int], tables: Sequence[int]) -> list[int]:
+    """Walk from the goal back to the start, one layer at a time, and return the toggles in the order of play."""
+    toggles = []
+    state = goal
+    for layer in reversed(layers):
+        for bulb, table in enumerate(tables):
+            previous = state ^ (1 << bulb)
+            states_that_can_flip = layer & table
+            if (states_that_can_flip >> previous) & 1:
+                toggles.append(bulb)
+                state = previous
+                break
+    toggles.reverse()
+    return toggles

@@ -1,1 +1,1 @@
-"""Repo System: a project runs only with the right versions of packages whose ties are hidden."""
+"""In Repo System, the agent must find the versions of packages with which a simulated Python project runs."""

@@ -1,62 +1,76 @@
-"""Ways of installing that learn nothing. They are given the packages' names and versions, which an agent is not."""
+"""Plays Repo by simple policies that learn nothing. A generated task must defeat them all.
+
+To make that a stricter test, they are given the packages' names and versions, which an agent has to discover.
+"""
 
 import re
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import islice
 
-from pytest_odyssey.arena.repo.installation import Installation, RunOutput
-from pytest_odyssey.arena.repo.instance import MAIN, RepoInstance
-from pytest_odyssey.arena.repo.shell import execute
+from pytest_odyssey.arena.repo.installation import Installation
+from pytest_odyssey.arena.repo.instance import RepoInstance
+from pytest_odyssey.arena.repo.shell import NO_OUTPUT, RUN_PROJECT, execute
 from pytest_odyssey.arena.repo.versions import Version
 from pytest_odyssey.core.draw import Draw
 
-REPORTED_RUNS = range(8, 16)
-"""Not run 0, which is the cheat. A generated instance has been screened against that one, so it would always fail."""
+_REPORTED_RUNS = range(8, 16)
+"""The runs of the random policy that the metrics show. Run 0 is the cheat, which generated instances must defeat."""
+_CHANCE_TO_RUN_PROJECT = 0.2
+
+InstallPolicy = Callable[["Terminal"], Iterator[str]]
+"""Yields commands, and may read each one's output from the terminal. The newest Python is already installed."""
 
 
 class Terminal:
-    """A project in which a habit runs its commands."""
+    """A terminal runs a policy's commands in a fresh installation."""
 
     def __init__(self, instance: RepoInstance) -> None:
         self.instance = instance
-        self.outcome = RunOutput("noop", "", True)
-        """That of the last command."""
-        self.site = Installation(instance)
+        self.installation = Installation(instance)
+        self.last_output = NO_OUTPUT
 
-    def follow(self, habit: "Habit") -> Iterator[str]:
-        """Yield each of the habit's commands once it has been run. They end when the project runs."""
-        yield self._run(f"pip install python=={max(self.instance.python_versions)}")
-        for command in habit(self):
-            yield self._run(command)
-            if self.outcome.label == "project_ok":
+    @property
+    def project_has_run(self) -> bool:
+        return self.last_output.label == "project_ok"
+
+    def follow(self, policy: InstallPolicy) -> Iterator[str]:
+        """Run the policy's commands until the project runs, and yield each one after running it."""
+        install_python = f"pip install python=={max(self.instance.python_versions)}"
+        self.last_output = execute(self.installation, install_python)
+        yield install_python
+        for command in policy(self):
+            self.last_output = execute(self.installation, command)
+            yield command
+            if self.project_has_run:
                 return
 
-    def _run(self, command: str) -> str:
-        self.outcome = execute(self.site, command)
-        return command
 
-
-Habit = Callable[[Terminal], Iterator[str]]
-"""Yields commands for a project in which the newest Python has been installed."""
-
-
-def _in_rounds(pick: Callable[[list[Version]], Version], terminal: Terminal) -> Iterator[str]:
-    """Install the picked version of every package and run the project, until the rounds begin to repeat."""
+def _install_all(pick: Callable[[list[Version]], Version], terminal: Terminal) -> Iterator[str]:
+    """Install the picked version of every package and run the project. Do so again for as long as that is news."""
     installs = [f"pip install {name}=={pick(package.versions)}" for name, package in terminal.instance.packages.items()]
-    visited = set()
-    while (state := frozenset(terminal.site.installed.items())) not in visited:
-        visited.add(state)
+    visited_states = set()
+    while True:
+        state = frozenset(terminal.installation.installed.items())
+        if state in visited_states:
+            return
+        visited_states.add(state)
         yield from installs
-        yield f"python {MAIN}"
+        yield RUN_PROJECT
+
+
+def _middle_version(versions: list[Version]) -> Version:
+    return sorted(versions)[len(versions) // 2]
 
 
 def at_random(run: int, terminal: Terminal) -> Iterator[str]:
-    draw, packages = Draw("repo", "random", run), terminal.instance.packages
+    """Install random versions of random packages, and now and then run the project. `run` chooses the random stream."""
+    draw = Draw("repo", "random", run)
+    packages = terminal.instance.packages
     names = list(packages)
     while True:
-        if draw.chance(0.2) or not names:
-            yield f"python {MAIN}"
+        if draw.chance(_CHANCE_TO_RUN_PROJECT) or not names:
+            yield RUN_PROJECT
         else:
             name = draw.choice(names)
             yield f"pip install {name}=={draw.choice(packages[name].versions)}"
@@ -64,31 +78,33 @@ def at_random(run: int, terminal: Terminal) -> Iterator[str]:
 
 def by_last_error(run: int, terminal: Terminal) -> Iterator[str]:
     """Install a random version of a package that the last error names, or of any package if it names none."""
-    draw, packages = Draw("repo", "last-error", run), terminal.instance.packages
+    draw = Draw("repo", "last-error", run)
+    packages = terminal.instance.packages
     while True:
-        if terminal.outcome.ok or not packages:
-            yield f"python {MAIN}"
+        if terminal.last_output.ok or not packages:
+            yield RUN_PROJECT
         else:
-            named = [word for word in re.findall(r"[\w-]+", terminal.outcome.text) if word in packages]
+            named = [word for word in re.findall(r"[\w-]+", terminal.last_output.text) if word in packages]
             name = draw.choice(named or list(packages))
             yield f"pip install {name}=={draw.choice(packages[name].versions)}"
 
 
-HABITS: dict[str, Habit] = {
-    "latest": partial(_in_rounds, max),
-    "oldest": partial(_in_rounds, min),
-    "middle": partial(_in_rounds, lambda versions: sorted(versions)[len(versions) // 2]),
+CHEATS: dict[str, InstallPolicy] = {
+    "latest": partial(_install_all, max),
+    "oldest": partial(_install_all, min),
+    "middle": partial(_install_all, _middle_version),
     "random": partial(at_random, 0),
     "last-error": partial(by_last_error, 0),
 }
 
 
-def steps_to_success(instance: RepoInstance, habit: Habit) -> int | None:
-    """None if the budget runs out first."""
+def steps_to_success(instance: RepoInstance, policy: InstallPolicy) -> int | None:
+    """Return how many steps the policy takes to make the project run, or None if the budget runs out first."""
     terminal = Terminal(instance)
-    commands = list(islice(terminal.follow(habit), instance.budget))
-    return len(commands) if terminal.outcome.label == "project_ok" else None
+    commands = list(islice(terminal.follow(policy), instance.budget))
+    return len(commands) if terminal.project_has_run else None
 
 
-def random_successes(instance: RepoInstance, runs: range) -> list[int | None]:
-    return [steps_to_success(instance, partial(at_random, run)) for run in runs]
+def random_success_steps(instance: RepoInstance) -> list[int | None]:
+    """Return `steps_to_success` for several runs of the random policy."""
+    return [steps_to_success(instance, partial(at_random, run)) for run in _REPORTED_RUNS]

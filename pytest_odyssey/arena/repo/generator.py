@@ -1,7 +1,11 @@
-"""Our own projects. A solution is planted first, and every tie and trap is then drawn so as to spare it.
+"""Generates instances of Repo.
 
-An agent could get far by changing whichever package an error names. So each project also has a host, which brings two
-companions along in their newest release, while they work only in the host's own version. No error names a companion.
+A solution is planted first, by choosing one version of each package. Every dependency, conflict, call and rule is then
+drawn so that the planted versions satisfy it.
+
+An agent could get far by changing whichever package an error names. So each project also has a trap. One package, the
+host, brings two companions along in their newest release, while they work only in the host's own version. The error
+for this names the host, and no error names a companion.
 """
 
 from collections.abc import Callable
@@ -11,9 +15,9 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from pytest_odyssey.arena.generator_contract import BadInstance, Draws, ProvedInstance
-from pytest_odyssey.arena.repo.cheats import HABITS, steps_to_success
+from pytest_odyssey.arena.repo.cheats import CHEATS, steps_to_success
 from pytest_odyssey.arena.repo.installation import import_error, keyword_error
-from pytest_odyssey.arena.repo.instance import MAX_PACKAGES, RepoInstance, Use
+from pytest_odyssey.arena.repo.instance import MAX_PACKAGES, RepoInstance, SymbolCall
 from pytest_odyssey.arena.repo.oracle import solve
 from pytest_odyssey.arena.repo.versions import Version
 from pytest_odyssey.arena.schemas import ArenaLevel, Share, Span, Steps
@@ -22,87 +26,129 @@ from pytest_odyssey.core.plain_data import Json
 from pytest_odyssey.core.resources import material
 
 _PYTHONS = ["3.8", "3.9", "3.10", "3.11"]
+# A value that is listed twice is drawn twice as often.
 _PRIORITIES = ("high", "medium", "medium", "low")
-_EFFECTS = ("ensure", "ensure", "force_high", "force_low", "pin")
-_BASE_LIBRARIES = 2
-_COMPANIONS = 2
+_SIDE_EFFECT_KINDS = ("ensure", "ensure", "force_high", "force_low", "pin")
 
-Few = Annotated[int, Field(strict=True, ge=0, le=40)]
+_COMPANION_COUNT = 2
+_BASE_LIBRARY_COUNT = 2
+"""The first packages in the order of dependence are base libraries, on which most others depend."""
+_SYMBOLS_PER_MODULE = 4
+_KEYWORDS_PER_PACKAGE = 8
+_MAX_KEYWORDS_PER_SYMBOL = 4
+_MAX_EXTRA_SCRIPT_CALLS = 4
+_IMPORTS_PER_SCRIPT = 2
+_MAX_MEMBERS_PER_RULE = 3
+
+_CHANCE_OF_MAJOR_RELEASE = 0.35
+_CHANCE_OF_PYTHON_CONSTRAINT = 0.3
+_CHANCE_TO_NEED_BASE_LIBRARY = 0.85
+_CHANCE_OF_BOTH_BOUNDS = 0.75
+_CHANCE_OF_SIDE_EFFECT = 0.75
+_CHANCE_OF_KEYWORD_FROM_PACKAGE = 0.7
+_CHANCE_OF_KEYWORD_FROM_SCRIPT = 0.6
+_CHANCE_TO_SHARE_WHOLE_VERSION = 0.3
+
+SmallCount = Annotated[int, Field(strict=True, ge=0, le=40)]
 
 
 class RepoLevel(ArenaLevel):
+    """A Repo level sets the size of the project, and how many ties and traps it has."""
+
     max_steps: Steps = 120
     packages: Span[Annotated[int, Field(strict=True, ge=4, le=MAX_PACKAGES)]] = (10, 11)
     versions: Span[Annotated[int, Field(strict=True, ge=2, le=30)]] = (3, 9)
-    """Of each package."""
-    dependencies: Few = 4
-    """The most that one version has, besides the two base libraries."""
-    scripts: Annotated[Few, Field(ge=1)] = 5
+    """The number of versions that each package has."""
+    dependencies: SmallCount = 4
+    """The most dependencies that one version has, besides the two base libraries."""
+    scripts: Annotated[SmallCount, Field(ge=1)] = 5
     conflicts: Share = 0.3
-    """The chance that a version outside the solution has one."""
-    hidden_rules: Span[Few] = (1, 2)
-    consistency_rules: Span[Few] = (1, 2)
+    """The chance that a version outside the planted solution has a conflict."""
+    hidden_rules: Span[SmallCount] = (1, 2)
+    consistency_rules: Span[SmallCount] = (1, 2)
 
 
 def draft(level: RepoLevel, draws: Draws) -> ProvedInstance:
-    written = _Project(level, draws.rules).written()
+    """Draw a project. Raises BadInstance unless the oracle solves it, with real work, and no cheat does."""
+    written = _ProjectDrawer(level, draws.rules).draw_instance()
     instance = RepoInstance.model_validate(written)
-    for name, habit in HABITS.items():
-        if steps_to_success(instance, habit):
+    for name, policy in CHEATS.items():
+        if steps_to_success(instance, policy):
             raise BadInstance(f"cheat:{name} passes it")
     solution = solve(instance)
     if not solution or len(solution) > level.max_steps:
         raise BadInstance("no solution was found within `max_steps`")
-    if 2 * len(solution) < len(instance.packages):
+    if len(solution) < len(instance.packages) / 2:
         raise BadInstance("most of its packages do not matter")
     return ProvedInstance(written, instance)
 
 
-class _Project:
+class _ProjectDrawer:
+    """A project drawer draws the packages and plants a solution when it is made. `draw_instance` draws the rest.
+
+    Its methods return parts of an instance as they stand in a file. `instance` describes their shapes.
+    """
+
     def __init__(self, level: RepoLevel, draw: Draw) -> None:
-        self._level, self._draw, self._words = level, draw, material("arena/repo.yaml")
-        self._all_names = [f"pkg{index}" for index in range(draw.integer(*level.packages))]
-        shuffled = draw.shuffled(self._all_names)
-        self._companions = shuffled[:_COMPANIONS]
-        self._order = shuffled[_COMPANIONS:]
-        """A package depends only on earlier ones."""
-        self._host = self._order[-1]
-        self._names = [name for name in self._all_names if name not in self._companions]
+        self._level = level
+        self._draw = draw
+        self._words = material("arena/repo.yaml")
+
+        # Give each package its role.
+        self._all_packages = [f"pkg{index}" for index in range(draw.integer(*level.packages))]
+        shuffled = draw.shuffled(self._all_packages)
+        self._companions = shuffled[:_COMPANION_COUNT]
+        self._dependency_order = shuffled[_COMPANION_COUNT:]
+        """A package depends only on those before it here."""
+        self._host = self._dependency_order[-1]
+        self._visible_packages = [name for name in self._all_packages if name not in self._companions]
         """The packages that scripts, conflicts and errors may name."""
-        self._versions = {name: self._releases() for name in self._names}
-        self._planted = {name: draw.choice(self._versions[name]) for name in self._names}
-        self._priority = {name: draw.choice(_PRIORITIES) for name in self._names}
+
+        # Draw the versions, and plant the solution among them.
+        self._versions = {name: self._draw_versions() for name in self._visible_packages}
+        self._planted = {name: draw.choice(self._versions[name]) for name in self._visible_packages}
+        self._priority = {name: draw.choice(_PRIORITIES) for name in self._visible_packages}
+
+        # Set the trap. A companion has one release more than the host, so its newest is never the right one.
         self._priority[self._host] = "high"  # only such a package installs what it depends on
-        hosts_versions = self._versions[self._host]
+        host_versions = self._versions[self._host]
         for name in self._companions:
-            self._versions[name] = [*hosts_versions, self._release_after(hosts_versions[-1])]
+            self._versions[name] = [*host_versions, self._draw_release_after(host_versions[-1])]
             self._planted[name] = self._planted[self._host]
             self._priority[name] = "low"
-        self._surfaces = {name: self._interfaces(name) for name in self._all_names}
 
-    def written(self) -> Json:
-        draw = self._draw
-        dependencies = self._each_version(self._dependencies)
-        scripts = self._scripts()
+        self._surfaces = {name: self._draw_surfaces(name) for name in self._all_packages}
+
+    def draw_instance(self) -> Json:
+        dependencies = self._for_each_version(self._draw_dependencies)
+        scripts = self._draw_scripts()
+        python_constraints = self._for_each_version(self._draw_python_constraint)
+        conflicts = self._for_each_version(self._draw_conflicts)
+        side_effects = self._for_each_version(partial(self._draw_side_effects, dependencies))
+        package_calls = self._for_each_version(partial(self._draw_package_calls, dependencies))
+        consistency_rules = self._draw_consistency_rules()
+        consistency_rules.append(_consistency_rule(self._host, self._companions, whole_version=True))
+        hidden_rule_count = self._draw.integer(*self._level.hidden_rules)
+        hidden_rules = [self._draw_hidden_rule(list(scripts)) for _ in range(hidden_rule_count)]
+
+        packages = {}
+        for name in self._all_packages:
+            versions = [str(version) for version in self._versions[name]]
+            packages[name] = {"versions": versions, "priority": self._priority[name]}
         return {
             "max_steps": self._level.max_steps,
             "python_versions": _PYTHONS,
-            "packages": {
-                name: {"versions": list(map(str, self._versions[name])), "priority": self._priority[name]}
-                for name in self._all_names
-            },
-            "version_requires_python": self._each_version(
-                lambda name, version: [">=", draw.choice(_PYTHONS)] if draw.chance(0.3) else []
-            ),
+            "packages": packages,
+            "version_requires_python": python_constraints,
             "version_dependencies": dependencies,
-            "version_conflicts": self._each_version(self._conflicts),
-            "side_effects": self._each_version(partial(self._side_effects, dependencies)),
+            "version_conflicts": conflicts,
+            "side_effects": side_effects,
             "api_surface": self._surfaces,
-            "symbol_requires": self._each_version(partial(self._calls_of, dependencies)),
+            "symbol_requires": package_calls,
             "scripts": scripts,
             "entrypoints": list(scripts),
-            "consistency_rules": [*self._consistency_rules(), _tie(self._host, self._companions, whole=True)],
-            "hidden_rules": [self._hidden_rule(scripts) for _ in range(draw.integer(*self._level.hidden_rules))],
+            "consistency_rules": consistency_rules,
+            "hidden_rules": hidden_rules,
             # The original's files have these too, to no effect.
             "project_requires_python": [">=", _PYTHONS[0]],
             "project_requires_packages": [],
@@ -110,143 +156,204 @@ class _Project:
             "project_calls": [],
         }
 
-    def _each_version(self, make: Callable[[str, Version], list[Any]]) -> Json:
-        return {
-            name: {str(version): made for version in self._versions[name] if (made := make(name, version))}
-            for name in self._names
-        }
+    def _for_each_version(self, draw_entry: Callable[[str, Version], list[Any]]) -> Json:
+        """Fill a table that is keyed by package and version. Empty entries are left out, and so are the companions."""
+        table: Json = {}
+        for name in self._visible_packages:
+            table[name] = {}
+            for version in self._versions[name]:
+                if entry := draw_entry(name, version):
+                    table[name][str(version)] = entry
+        return table
 
-    def _releases(self) -> list[Version]:
-        versions = [Version(self._draw.integer(0, 1), 0)]
-        for _ in range(self._draw.integer(*self._level.versions) - 1):
-            versions.append(self._release_after(versions[-1]))
+    # Versions, and the calls that they can serve.
+
+    def _draw_versions(self) -> list[Version]:
+        first = Version(major=self._draw.integer(0, 1), minor=0)
+        count = self._draw.integer(*self._level.versions)
+        versions = [first]
+        while len(versions) < count:
+            versions.append(self._draw_release_after(versions[-1]))
         return versions
 
-    def _release_after(self, version: Version) -> Version:
-        if self._draw.chance(0.35):
+    def _draw_release_after(self, version: Version) -> Version:
+        if self._draw.chance(_CHANCE_OF_MAJOR_RELEASE):
             return Version(version.major + 1, 0)
         return Version(version.major, version.minor + 1)
 
-    def _interfaces(self, name: str) -> Json:
-        """Symbols come and go, and so do keywords: a newer version is not always the more able."""
-        draw, words = self._draw, self._words
-        pools = {f"{name}.{module}": draw.sample(words["symbols"], 4) for module in words["modules"]}
-        keywords = draw.sample(words["keywords"], 8)
+    def _draw_surfaces(self, name: str) -> Json:
+        """Draw the API of each version. Symbols and keywords come and go, so a newer version is not always better."""
+        draw = self._draw
+        possible_symbols = {}
+        for module in self._words["modules"]:
+            possible_symbols[f"{name}.{module}"] = draw.sample(self._words["symbols"], _SYMBOLS_PER_MODULE)
+        possible_keywords = draw.sample(self._words["keywords"], _KEYWORDS_PER_PACKAGE)
+
         surfaces = {}
         for version in self._versions[name]:
-            exports = {module: pool[:1] + draw.sample(pool[1:], draw.integer(1, 3)) for module, pool in pools.items()}
-            signatures = {
-                f"{module}:{symbol}": draw.sample(keywords, draw.integer(1, 4))
-                for module, symbols in exports.items()
-                for symbol in symbols
-            }
-            surfaces[str(version)] = {"modules": list(pools), "exports": exports, "signatures": signatures}
+            # A module's first symbol is in every version.
+            exports = {}
+            for module, (permanent, *optional) in possible_symbols.items():
+                exports[module] = [permanent, *draw.sample(optional, draw.integer(1, len(optional)))]
+            signatures = {}
+            for module, symbols in exports.items():
+                for symbol in symbols:
+                    keyword_count = draw.integer(1, _MAX_KEYWORDS_PER_SYMBOL)
+                    signatures[f"{module}:{symbol}"] = draw.sample(possible_keywords, keyword_count)
+            surfaces[str(version)] = {"modules": list(possible_symbols), "exports": exports, "signatures": signatures}
         return surfaces
 
-    def _call(self, provider: str, keyword_chance: float = 0.7) -> Json:
-        """One that the planted version serves."""
-        draw, surface = self._draw, self._surfaces[provider][str(self._planted[provider])]
-        module = draw.choice(surface["modules"])
-        symbol = draw.choice(surface["exports"][module])
-        keywords = draw.sample(surface["signatures"][f"{module}:{symbol}"], int(draw.chance(keyword_chance)))
-        return {"provider": provider, "module": module, "symbol": symbol, "required_kwargs": keywords}
+    # What happens when a version is installed.
 
-    def _calls_of(self, dependencies: Json, name: str, version: Version) -> list[Json]:
-        """A call of each package that this version depends on."""
+    def _draw_python_constraint(self, name: str, version: Version) -> list[str]:
+        if self._draw.chance(_CHANCE_OF_PYTHON_CONSTRAINT):
+            return [">=", self._draw.choice(_PYTHONS)]
+        return []
+
+    def _draw_dependencies(self, name: str, version: Version) -> list[Any]:
         if name == self._host:
-            return [self._safe_call(companion) for companion in self._companions]
-        return [self._call(other) for other, _ in dependencies[name].get(str(version), ())]
-
-    def _safe_call(self, provider: str) -> Json:
-        """One that every version serves, since a module never drops its first symbol."""
-        surface = self._surfaces[provider][str(self._planted[provider])]
-        module = self._draw.choice(surface["modules"])
-        return {"provider": provider, "module": module, "symbol": surface["exports"][module][0], "required_kwargs": []}
-
-    def _range(self, name: str) -> list[list[str]]:
-        """One that holds the planted version."""
-        draw, versions = self._draw, self._versions[name]
-        place = versions.index(self._planted[name])
-        bounds = [[">=", str(draw.choice(versions[: place + 1]))], ["<=", str(draw.choice(versions[place:]))]]
-        return bounds if draw.chance(0.75) else [draw.choice(bounds)]
-
-    def _beyond(self, name: str) -> list[str]:
-        """A bound that shuts the planted version out."""
-        version = self._draw.choice([each for each in self._versions[name] if each != self._planted[name]])
-        return [">=" if version > self._planted[name] else "<=", str(version)]
-
-    def _dependencies(self, name: str, version: Version) -> list[Any]:
-        if name == self._host:
+            # This range has no upper end, which is why the companions come in their newest release.
             return [[companion, [[">=", str(version)]]] for companion in self._companions]
-        draw, earlier = self._draw, self._order[: self._order.index(name)]
-        base, others = earlier[:_BASE_LIBRARIES], earlier[_BASE_LIBRARIES:]
-        chosen = draw.sample(others, draw.integer(0, min(self._level.dependencies, len(others))))
-        return [[other, self._range(other)] for other in [*chosen, *(each for each in base if draw.chance(0.85))]]
+        draw = self._draw
+        earlier = self._dependency_order[: self._dependency_order.index(name)]
+        base_libraries = earlier[:_BASE_LIBRARY_COUNT]
+        other_libraries = earlier[_BASE_LIBRARY_COUNT:]
+        count = draw.integer(0, min(self._level.dependencies, len(other_libraries)))
+        needed = draw.sample(other_libraries, count)
+        needed += [library for library in base_libraries if draw.chance(_CHANCE_TO_NEED_BASE_LIBRARY)]
+        return [[library, self._draw_range_around_planted(library)] for library in needed]
 
-    def _side_effects(self, dependencies: Json, name: str, version: Version) -> list[Any]:
+    def _draw_side_effects(self, dependencies: Json, name: str, version: Version) -> list[Any]:
+        """Draw how installing this version moves the packages that it depends on."""
         if self._priority[name] != "high" or name == self._host:
             return []
-        draw, effects = self._draw, []
+        effects = []
         for other, allowed in dependencies[name].get(str(version), ()):
-            if draw.chance(0.75):
-                kind = draw.choice(_EFFECTS)
-                effects.append([kind, other, [["==", str(self._planted[other])]] if kind == "pin" else allowed])
+            if not self._draw.chance(_CHANCE_OF_SIDE_EFFECT):
+                continue
+            kind = self._draw.choice(_SIDE_EFFECT_KINDS)
+            if kind == "pin":
+                effects.append([kind, other, [["==", str(self._planted[other])]]])
+            else:
+                effects.append([kind, other, allowed])
         return effects
 
-    def _conflicts(self, name: str, version: Version) -> list[Any]:
+    def _draw_conflicts(self, name: str, version: Version) -> list[Any]:
         if version == self._planted[name] or not self._draw.chance(self._level.conflicts):
             return []
-        other = self._draw.choice([each for each in self._names if each != name])
-        sign, bound = self._beyond(other)
+        other = self._draw.choice([package for package in self._visible_packages if package != name])
+        sign, bound = self._draw_constraint_excluding_planted(other)
         return [[other, sign, bound, f"it does not work with {other}{sign}{bound}."]]
 
-    def _scripts(self) -> Json:
-        """The later half of the packages are called directly; the earlier are mostly reached through them."""
-        draw, words, count = self._draw, self._words, self._level.scripts
-        paths = draw.sample(
-            [f"{folder}/{script}.py" for folder in words["folders"] for script in words["scripts"]], count
-        )
-        half = len(self._order) // 2
-        providers = draw.shuffled([*self._order[half:], *draw.sample(self._order, min(4, half))])
-        return {
-            path: {
-                "calls": [self._call(provider, 0.6) for provider in providers[index::count]],
-                "imports": draw.sample(self._names, 2),
-            }
-            for index, path in enumerate(paths)
-        }
+    def _draw_range_around_planted(self, name: str) -> list[list[str]]:
+        """Draw a range that holds the package's planted version. It may be open at one end."""
+        draw = self._draw
+        versions = self._versions[name]
+        planted_index = versions.index(self._planted[name])
+        lower_bound = [">=", str(draw.choice(versions[: planted_index + 1]))]
+        upper_bound = ["<=", str(draw.choice(versions[planted_index:]))]
+        if draw.chance(_CHANCE_OF_BOTH_BOUNDS):
+            return [lower_bound, upper_bound]
+        return [draw.choice([lower_bound, upper_bound])]
 
-    def _consistency_rules(self) -> list[Json]:
-        draw, rules = self._draw, []
-        for anchor in self._order[: draw.integer(*self._level.consistency_rules)]:
-            whole, planted = draw.chance(0.3), self._planted[anchor]
-            shared = 2 if whole else 1
-            agreeing = [
-                name for name in self._names if name != anchor and self._planted[name][:shared] == planted[:shared]
-            ]
-            if members := draw.sample(agreeing, min(len(agreeing), draw.integer(1, 3))):
-                rules.append(_tie(anchor, members, whole=whole))
+    def _draw_constraint_excluding_planted(self, name: str) -> list[str]:
+        """Draw a constraint that some of the package's versions meet, and its planted version does not."""
+        planted = self._planted[name]
+        bound = self._draw.choice([version for version in self._versions[name] if version != planted])
+        sign = ">=" if bound > planted else "<="
+        return [sign, str(bound)]
+
+    # What happens when a script runs.
+
+    def _draw_scripts(self) -> Json:
+        """Draw scripts that call the later half of the packages. The earlier half is mostly reached through those."""
+        draw = self._draw
+        count = self._level.scripts
+        possible_paths = []
+        for folder in self._words["folders"]:
+            possible_paths += [f"{folder}/{script}.py" for script in self._words["scripts"]]
+        paths = draw.sample(possible_paths, count)
+
+        half = len(self._dependency_order) // 2
+        later_half = self._dependency_order[half:]
+        extras = draw.sample(self._dependency_order, min(_MAX_EXTRA_SCRIPT_CALLS, half))
+        providers = draw.shuffled(later_half + extras)
+
+        scripts = {}
+        for index, path in enumerate(paths):
+            own_providers = providers[index::count]  # the scripts take the providers in turn
+            calls = [self._draw_call(provider, _CHANCE_OF_KEYWORD_FROM_SCRIPT) for provider in own_providers]
+            scripts[path] = {"calls": calls, "imports": draw.sample(self._visible_packages, _IMPORTS_PER_SCRIPT)}
+        return scripts
+
+    def _draw_package_calls(self, dependencies: Json, name: str, version: Version) -> list[Json]:
+        """Draw a call of each package that this version depends on."""
+        if name == self._host:
+            return [self._draw_permanent_call(companion) for companion in self._companions]
+        own_dependencies = dependencies[name].get(str(version), ())
+        return [self._draw_call(other, _CHANCE_OF_KEYWORD_FROM_PACKAGE) for other, _ in own_dependencies]
+
+    def _draw_call(self, provider: str, keyword_chance: float) -> Json:
+        """Draw a call that the provider's planted version serves."""
+        draw = self._draw
+        surface = self._planted_surface(provider)
+        module = draw.choice(surface["modules"])
+        symbol = draw.choice(surface["exports"][module])
+        keywords = []
+        if draw.chance(keyword_chance):
+            keywords.append(draw.choice(surface["signatures"][f"{module}:{symbol}"]))
+        return {"provider": provider, "module": module, "symbol": symbol, "required_kwargs": keywords}
+
+    def _draw_permanent_call(self, provider: str) -> Json:
+        """Draw a call that every version of the provider serves, so that no version's error names the provider."""
+        surface = self._planted_surface(provider)
+        module = self._draw.choice(surface["modules"])
+        permanent_symbol = surface["exports"][module][0]
+        return {"provider": provider, "module": module, "symbol": permanent_symbol, "required_kwargs": []}
+
+    def _planted_surface(self, name: str) -> Json:
+        surface: Json = self._surfaces[name][str(self._planted[name])]
+        return surface
+
+    def _draw_consistency_rules(self) -> list[Json]:
+        """Anchor a rule on each of the first few packages, if the planted version of some other agrees with it."""
+        draw = self._draw
+        rules = []
+        anchor_count = draw.integer(*self._level.consistency_rules)
+        for anchor in self._dependency_order[:anchor_count]:
+            whole_version = draw.chance(_CHANCE_TO_SHARE_WHOLE_VERSION)
+            planted = self._planted[anchor]
+            others = [name for name in self._visible_packages if name != anchor]
+            if whole_version:
+                agreeing = [name for name in others if self._planted[name] == planted]
+            else:
+                agreeing = [name for name in others if self._planted[name].major == planted.major]
+            member_count = min(len(agreeing), draw.integer(1, _MAX_MEMBERS_PER_RULE))
+            if member_count:
+                members = draw.sample(agreeing, member_count)
+                rules.append(_consistency_rule(anchor, members, whole_version=whole_version))
         return rules
 
-    def _hidden_rule(self, scripts: Json) -> Json:
-        """It passes for an ordinary error of one of its two packages, or names neither."""
+    def _draw_hidden_rule(self, script_paths: list[str]) -> Json:
+        """Draw a rule on two packages. Its error passes for an ordinary one of the first package, or names neither."""
         draw = self._draw
-        first, second = draw.sample(self._names, 2)
-        use = Use(**self._call(first, 1))
-        errors = (
-            import_error(use),
-            keyword_error(use, use.required_kwargs[0]),
+        first, second = draw.sample(self._visible_packages, 2)
+        call = SymbolCall(**self._draw_call(first, keyword_chance=1))
+        possible_errors = (
+            import_error(call),
+            keyword_error(call, call.required_kwargs[0]),
             "RuntimeError: a native library crashed.",
         )
-        when = [[name, [self._beyond(name)]] for name in (first, second)]
-        return {"when": when, "scope": [draw.choice(["*", *scripts])], "error": draw.choice(errors)}
+        triggers = [[name, [self._draw_constraint_excluding_planted(name)]] for name in (first, second)]
+        scope = draw.choice(["*", *script_paths])
+        return {"when": triggers, "scope": [scope], "error": draw.choice(possible_errors)}
 
 
-def _tie(anchor: str, members: list[str], *, whole: bool) -> Json:
-    """The rule that the members have the anchor's whole version, or its major one. Its error names only the anchor."""
-    shared = "version" if whole else "major version"
+def _consistency_rule(anchor: str, members: list[str], *, whole_version: bool) -> Json:
+    """Return the rule that the members share the anchor's whole or major version. Its error names only the anchor."""
+    shared = "version" if whole_version else "major version"
     return {
-        "type": "same_minor_with_anchor" if whole else "same_major_with_anchor",
+        "type": "same_minor_with_anchor" if whole_version else "same_major_with_anchor",
         "anchor": anchor,
         "packages": members,
         "error": f"RuntimeError: a package was built for another {shared} of '{anchor}'.",

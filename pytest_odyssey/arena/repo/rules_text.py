@@ -1,10 +1,8 @@
-"""All that decides whether a project runs, in words."""
-
-from collections.abc import Iterable, Iterator
+"""States in words all that decides whether a project runs. An agent is given this text under `--odyssey-rules`."""
 
 from pytest_odyssey.arena.repo.installation import call_error
-from pytest_odyssey.arena.repo.instance import Range, RepoInstance, Use, entry
-from pytest_odyssey.arena.repo.versions import Version, spelled
+from pytest_odyssey.arena.repo.instance import RepoInstance, SymbolCall, listed_for
+from pytest_odyssey.arena.repo.versions import Version, format_constraints, format_versions
 
 _MECHANICS = """\
 Installing a version first checks its Python. Then its package's priority decides what is done about what it depends on.
@@ -19,52 +17,60 @@ each installed package that it calls or imports, and if no rule at the end is br
 
 
 def describe(instance: RepoInstance) -> str:
-    return "\n".join(_lines(instance))
+    """Describe how installing works, and then every version of every package, every script and every rule."""
+    lines = [_MECHANICS, "", f"Python: {format_versions(instance.python_versions)}"]
 
-
-def _lines(instance: RepoInstance) -> Iterator[str]:
-    yield f"{_MECHANICS}\n\nPython: {', '.join(map(str, instance.python_versions))}"
     for name, package in instance.packages.items():
-        yield f"\n{name}, priority {package.priority}"
+        lines += ["", f"{name}, priority {package.priority}"]
         for version in package.versions:
-            facts = "; ".join(f"{what} {told}" for what, told in _facts(instance, name, version).items() if told)
-            yield f"  {version}: {facts or 'no ties'}"
-    yield f"\nrun.py runs {', '.join(instance.entrypoints)}"
+            lines.append(f"  {version}: {_describe_version(instance, name, version)}")
+
+    lines += ["", f"run.py runs {', '.join(instance.entrypoints)}"]
     for path, script in instance.scripts.items():
-        calls, imports = _calls(instance, script.calls), ", ".join(script.imports)
-        yield f"  {path}: calls {calls or 'nothing'}; imports {imports or 'nothing'}"
+        calls = _describe_calls(instance, script.calls) or "nothing"
+        imports = ", ".join(script.imports) or "nothing"
+        lines.append(f"  {path}: calls {calls}; imports {imports}")
+
     for rule in instance.consistency_rules:
         shared = "major version" if rule.type == "same_major_with_anchor" else "version"
-        yield (
+        lines.append(
             f"Rule: where installed, {', '.join(rule.packages)} must have the {shared} of {rule.anchor}, in any script "
             "that calls or imports one of them or that package."
         )
-    for hidden in instance.hidden_rules:
-        scripts = ", ".join(filter(hidden.covers, instance.scripts))
-        yield f"Rule: having {_ranges(hidden.when, ' together with ')} installed breaks {scripts or 'no script'}."
+    for hidden_rule in instance.hidden_rules:
+        triggers = [f"{name}{format_constraints(versions)}" for name, versions in hidden_rule.when]
+        broken_scripts = ", ".join(path for path in instance.scripts if hidden_rule.covers(path)) or "no script"
+        lines.append(f"Rule: having {' together with '.join(triggers)} installed breaks {broken_scripts}.")
+    return "\n".join(lines)
 
 
-def _facts(instance: RepoInstance, name: str, version: Version) -> dict[str, str]:
-    floor = instance.version_requires_python.get(name, {}).get(version)
-    effects = entry(instance.side_effects, name, version)
-    conflicts = entry(instance.version_conflicts, name, version)
-    return {
-        "needs Python": spelled([floor] if floor else []),
-        "depends on": _ranges(entry(instance.version_dependencies, name, version)),
-        "side effects": " and ".join(f"{kind} {other}{spelled(allowed)}" for kind, other, allowed in effects),
-        "conflicts with": _ranges((other, [(sign, bound)]) for other, sign, bound, _ in conflicts),
-        "calls": _calls(instance, entry(instance.symbol_requires, name, version)),
-    }
+def _describe_version(instance: RepoInstance, name: str, version: Version) -> str:
+    """Say what ties this version to others, as in "needs Python >=3.9; depends on pkg2>=1.0"."""
+    facts = []
+    if python_constraint := instance.version_requires_python.get(name, {}).get(version):
+        facts.append(f"needs Python {format_constraints([python_constraint])}")
+    if dependencies := listed_for(instance.version_dependencies, name, version):
+        items = [f"{other}{format_constraints(allowed)}" for other, allowed in dependencies]
+        facts.append(f"depends on {' and '.join(items)}")
+    if side_effects := listed_for(instance.side_effects, name, version):
+        items = [f"{kind} {other}{format_constraints(allowed)}" for kind, other, allowed in side_effects]
+        facts.append(f"side effects {' and '.join(items)}")
+    if conflicts := listed_for(instance.version_conflicts, name, version):
+        items = [f"{other}{sign}{bound}" for other, sign, bound, _ in conflicts]
+        facts.append(f"conflicts with {' and '.join(items)}")
+    if calls := listed_for(instance.symbol_requires, name, version):
+        facts.append(f"calls {_describe_calls(instance, calls)}")
+    return "; ".join(facts) or "no ties"
 
 
-def _ranges(ranges: Iterable[tuple[str, Range]], joint: str = " and ") -> str:
-    return joint.join(f"{name}{spelled(allowed)}" for name, allowed in ranges)
+def _describe_calls(instance: RepoInstance, calls: list[SymbolCall]) -> str:
+    """List each called package with the versions that serve all its calls, as in "pkg1 [1.0 1.2] and pkg4 [2.0]".
 
-
-def _calls(instance: RepoInstance, calls: list[Use]) -> str:
-    """The symbols and keywords matter only in which versions serve them, so those are given."""
-    serving: dict[str, list[Version]] = {}
-    for use in calls:
-        versions = serving.get(use.provider, instance.packages[use.provider].versions)
-        serving[use.provider] = [each for each in versions if not call_error(instance, use, each, None)]
-    return " and ".join(f"{name} [{' '.join(map(str, versions))}]" for name, versions in serving.items())
+    The symbols and keywords are left out, because they matter only in which versions serve them.
+    """
+    serving = {call.provider: instance.packages[call.provider].versions for call in calls}
+    for call in calls:
+        candidates = serving[call.provider]
+        serving[call.provider] = [version for version in candidates if not call_error(instance, call, version)]
+    items = [f"{name} [{' '.join(map(str, versions))}]" for name, versions in serving.items()]
+    return " and ".join(items)

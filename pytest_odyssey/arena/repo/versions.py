@@ -1,13 +1,13 @@
-"""Versions, the ranges that they lie in, and requirements as the original's `pip` reads them."""
+"""Handles versions, constraints on them, and requirements such as "lib>=1.0,<2.0", as the original's `pip` does."""
 
 import operator
 import re
 from collections.abc import Iterable, Sequence
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, cast
 
 Operator = Literal["==", "!=", ">=", ">", "<=", "<"]
 
-_TESTS = {
+_COMPARISONS = {
     "==": operator.eq,
     "!=": operator.ne,
     ">=": operator.ge,
@@ -15,11 +15,13 @@ _TESTS = {
     "<=": operator.le,
     "<": operator.lt,
 }
-_OPERATOR = re.compile("==|>=|<=|>|<")
-_NUMBER = re.compile(r"([0-9]+)(?:\.([0-9]+))?")
+_REQUIREMENT_OPERATOR = re.compile("==|>=|<=|>|<")  # "!=" may stand in an instance's file, but not in a command
+_MAJOR_AND_MINOR = re.compile(r"([0-9]+)(?:\.([0-9]+))?")  # "1.2", or just "1"
 
 
 class Version(NamedTuple):
+    """A version has two numbers, and compares as a tuple, so that 1.10 is newer than 1.2."""
+
     major: int
     minor: int
 
@@ -28,46 +30,77 @@ class Version(NamedTuple):
 
 
 Constraint = tuple[Operator, Version]
+"""An operator and its bound, such as (">=", Version(1, 2))."""
 
 
-def within(version: Version, constraints: Iterable[Constraint]) -> bool:
+def satisfies(version: Version, constraints: Iterable[Constraint]) -> bool:
+    """Say whether the version meets all the constraints."""
     for sign, bound in constraints:  # noqa: SIM110 (this is the hottest loop, and all() takes twice as long)
-        if not _TESTS[sign](version, bound):
+        if not _COMPARISONS[sign](version, bound):
             return False
     return True
 
 
-def spelled(constraints: Iterable[Constraint]) -> str:
+def format_constraints(constraints: Iterable[Constraint]) -> str:
+    """Write constraints as in a requirement: ">=1.0,<2.0"."""
     return ",".join(f"{sign}{bound}" for sign, bound in constraints)
 
 
+def format_versions(versions: Iterable[Version]) -> str:
+    """List versions for a message: "1.0, 1.1, 2.0"."""
+    return ", ".join(map(str, versions))
+
+
 def read_version(text: str) -> Version:
-    """From the first digits in the text: 1 is 1.0, and 1.2.3 is 1.2. Raises ValueError if there are none."""
-    found = _NUMBER.search(text)
-    if not found:
+    """Read the first number in the text, so that "1" is 1.0 and ">=1.2.3" is 1.2. Raises ValueError if it has none."""
+    match = _MAJOR_AND_MINOR.search(text)
+    if not match:
         raise ValueError(text)
-    return Version(int(found[1]), int(found[2] or 0))
+    major, minor = match.groups(default="0")
+    return Version(int(major), int(minor))
 
 
-def read_requirement(word: str) -> tuple[str, list[Constraint]]:
-    """Reading stops at a piece that begins with no operator. Raises ValueError for a piece with no version."""
-    first = _OPERATOR.search(word)
-    if not first:
-        return word, []
+def read_requirement(requirement: str) -> tuple[str, list[Constraint]]:
+    """Split a requirement into the package's name and its constraints.
+
+    Reading stops at a piece that begins with no operator. Raises ValueError for a piece that has no version.
+    """
+    first_operator = _REQUIREMENT_OPERATOR.search(requirement)
+    if not first_operator:
+        return requirement, []
+    name = requirement[: first_operator.start()]
     constraints: list[Constraint] = []
-    for piece in word[first.start() :].split(","):
-        if not (sign := _OPERATOR.match(piece)):
+    for piece in requirement[first_operator.start() :].split(","):
+        sign = _REQUIREMENT_OPERATOR.match(piece)
+        if not sign:
             break
-        constraints.append((sign[0], read_version(piece)))  # type: ignore[arg-type]
-    return word[: first.start()], constraints
+        constraints.append((cast(Operator, sign.group()), read_version(piece)))
+    return name, constraints
 
 
 def choose(versions: Sequence[Version], constraints: Sequence[Constraint]) -> Version | None:
-    """Any `==` overrules the rest. Of two equal bounds, the first says whether the bound itself is allowed."""
-    if exact := {bound for sign, bound in constraints if sign == "=="}:
-        return exact.pop() if len(exact) == 1 and exact.issubset(versions) else None
-    binding = []
-    for tightest, signs in ((max, (">=", ">")), (min, ("<=", "<"))):
-        if bounds := [constraint for constraint in constraints if constraint[0] in signs]:
-            binding.append(tightest(bounds, key=operator.itemgetter(1)))
-    return max((version for version in versions if within(version, binding)), default=None)
+    """Return the version that `pip install` takes, which is the newest that fits. None if none fits.
+
+    Two oddities are the original's. An `==` overrules all other constraints. And only the tightest bound on each side
+    counts, so of ">=1.0,>1.0" it is the first that decides about 1.0 itself.
+    """
+    exact_versions = {bound for sign, bound in constraints if sign == "=="}
+    if len(exact_versions) > 1:
+        return None
+    if exact_versions:
+        [exact] = exact_versions
+        return exact if exact in versions else None
+
+    lower_bounds = [(sign, bound) for sign, bound in constraints if sign in (">=", ">")]
+    upper_bounds = [(sign, bound) for sign, bound in constraints if sign in ("<=", "<")]
+    tightest = []
+    if lower_bounds:
+        tightest.append(max(lower_bounds, key=_bound_of))
+    if upper_bounds:
+        tightest.append(min(upper_bounds, key=_bound_of))
+    return max((version for version in versions if satisfies(version, tightest)), default=None)
+
+
+def _bound_of(constraint: Constraint) -> Version:
+    _, bound = constraint
+    return bound

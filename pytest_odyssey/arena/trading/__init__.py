@@ -1,1 +1,1 @@
-"""AI Trading: prices follow the news through a hidden linear map."""
+"""In AI Trading, the agent must make a profit from prices that follow the news through a hidden linear map."""

@@ -1,99 +1,136 @@
-"""Traders who put all that they have into one stock a day: the one who knows the rules, and those who learn nothing."""
+"""Defines Trading's oracle and its cheats, and the pass mark that the oracle sets.
+
+All of them put everything that they have into one stock a day, and differ only in how they pick it. The oracle knows
+the hidden weights, and picks the best expected return. The cheats learn nothing.
+"""
 
 import math
 import operator
 from collections.abc import Callable, Iterator
-from functools import partial
 
-from pytest_odyssey.arena.trading.instance import FLOOR, TradingInstance
+from pytest_odyssey.arena.trading.instance import PRICE_FLOOR, TradingInstance
 from pytest_odyssey.arena.trading.portfolio import MAX_SHARES, Portfolio
 from pytest_odyssey.core.draw import Draw
 from pytest_odyssey.core.plain_data import Json
 
 Pick = Callable[[TradingInstance, int], int | None]
-"""The stock to hold from this day to the next, or None for cash."""
+"""Given a market and a day, returns the index of the stock to hold overnight, or None to hold cash."""
 
 _REPORTED_RUNS = range(1, 9)
-"""Run 0 is the cheat, which a generated instance has been screened against."""
+"""The runs of the random policy that the metrics average. Run 0 is the cheat, which generated markets must defeat."""
 
 
-def informed(instance: TradingInstance, day: int) -> int | None:
-    """It knows the rules, but not the noise."""
-    ratios = [max(FLOOR, then) / now for now, then in zip(instance.prices(day), instance.foreseen(day), strict=True)]
-    return ratios.index(max(ratios)) if max(ratios) > 1 else None
+def oracle_pick(instance: TradingInstance, day: int) -> int | None:
+    """Pick the stock with the best expected return, if any is expected to rise. The oracle does not know the noise."""
+    today = instance.prices(day)
+    tomorrow = instance.expected_next_prices(day)
+    ratios = [max(PRICE_FLOOR, expected) / price for price, expected in zip(today, tomorrow, strict=True)]
+    best_ratio = max(ratios)
+    return ratios.index(best_ratio) if best_ratio > 1 else None
 
 
-def _best_held(instance: TradingInstance, day: int) -> int:
-    """With hindsight, so it stands for every way of buying once and holding."""
-    ratios = list(map(operator.truediv, instance.prices(instance.budget), instance.prices(0)))
+def cheats() -> dict[str, Pick]:
+    """Return the cheats by name. Each call gives the random one a fresh stream."""
+    return {
+        "hold": _best_in_hindsight,
+        "momentum": _biggest_rise,
+        "rebound": _biggest_fall,
+        "good-news": _cheapest_on_good_news,
+        "random": _random_pick(run=0),
+    }
+
+
+def _best_in_hindsight(instance: TradingInstance, day: int) -> int:
+    """Pick the stock that gains most over the whole episode. This stands for every way of buying once and holding."""
+    ratios = _price_ratios(instance, 0, instance.budget)
     return ratios.index(max(ratios))
 
 
-def _trend(extreme: Callable[[list[float]], float], instance: TradingInstance, day: int) -> int:
-    """The stock that rose most since the day before, or fell most."""
-    moves = list(map(operator.truediv, instance.prices(day), instance.prices(max(0, day - 1))))
-    return moves.index(extreme(moves))
+def _biggest_rise(instance: TradingInstance, day: int) -> int:
+    ratios = _price_ratios(instance, max(0, day - 1), day)
+    return ratios.index(max(ratios))
 
 
-def _good_news(instance: TradingInstance, day: int) -> int | None:
-    """It takes every rise in the news for a rise in price, which does most for the cheapest stock."""
+def _biggest_fall(instance: TradingInstance, day: int) -> int:
+    ratios = _price_ratios(instance, max(0, day - 1), day)
+    return ratios.index(min(ratios))
+
+
+def _price_ratios(instance: TradingInstance, from_day: int, to_day: int) -> list[float]:
+    """Return, for each stock, the factor by which its price grew between the two days."""
+    return list(map(operator.truediv, instance.prices(to_day), instance.prices(from_day)))
+
+
+def _cheapest_on_good_news(instance: TradingInstance, day: int) -> int | None:
+    """Take every rise in the news for a rise in all prices, which would do most for the cheapest stock."""
+    if math.fsum(instance.market_day(day).variable_changes) <= 0:
+        return None
     prices = instance.prices(day)
-    return prices.index(min(prices)) if math.fsum(instance.timeline[f"day_{day + 1}"].variable_changes) > 0 else None
+    return prices.index(min(prices))
 
 
-def _at_random(run: int) -> Pick:
+def _random_pick(run: int) -> Pick:
     draw = Draw("trading", "random", run)
-    return lambda instance, day: draw.integer(0, len(instance.stocks) - 1)
+
+    def pick(instance: TradingInstance, day: int) -> int:
+        return draw.integer(0, len(instance.stocks) - 1)
+
+    return pick
 
 
-def habits() -> dict[str, Pick]:
-    trends = {"momentum": partial(_trend, max), "rebound": partial(_trend, min)}
-    return {"hold": _best_held, **trends, "good-news": _good_news, "random": _at_random(0)}
-
-
-def all_in(account: Portfolio, pick: Pick, days: int) -> Iterator[Json]:
-    """Each day's action, once it has been made on the account."""
+def trade_all_in(portfolio: Portfolio, pick: Pick, days: int) -> Iterator[Json]:
+    """Move the whole portfolio into the picked stock each day, and yield each day's action once it has been made."""
     for day in range(days):
-        picked = pick(account.instance, day)
-        stock = None if picked is None else account.instance.stocks[picked]
-        sold = {name: min(held, MAX_SHARES) for name, held in account.positions.items() if held and name != stock}
-        cash = account.cash + math.fsum(shares * account.prices[name] for name, shares in sold.items())
-        shares = min(int(cash // account.prices[stock]), MAX_SHARES) if stock else 0
-        action = {
-            "sell": [{"stock": name, "shares": held} for name, held in sold.items()],
-            "buy": [{"stock": stock, "shares": shares}] if shares else [],
-        }
-        account.trade(action)
+        index = pick(portfolio.instance, day)
+        picked = None if index is None else portfolio.instance.stocks[index]
+        sales = {}
+        for stock, held in portfolio.positions.items():
+            if held and stock != picked:
+                sales[stock] = min(held, MAX_SHARES)
+
+        action: Json = {"sell": [{"stock": stock, "shares": shares} for stock, shares in sales.items()], "buy": []}
+        if picked:
+            cash = portfolio.cash + math.fsum(shares * portfolio.prices[stock] for stock, shares in sales.items())
+            affordable = min(int(cash // portfolio.prices[picked]), MAX_SHARES)
+            if affordable:
+                action["buy"].append({"stock": picked, "shares": affordable})
+        portfolio.trade(action)
         yield action
 
 
 def profit_rates(instance: TradingInstance, pick: Pick, days: int) -> list[float]:
-    """By day, from day 0."""
-    account = Portfolio(instance)
-    return [0.0, *(account.profit_rate for _ in all_in(account, pick, days))]
+    """Return a policy's profit rate on each day, from day 0."""
+    portfolio = Portfolio(instance)
+    rates = [0.0]
+    for _ in trade_all_in(portfolio, pick, days):
+        rates.append(portfolio.profit_rate)
+    return rates
 
 
 def final_profit_rate(instance: TradingInstance, pick: Pick) -> float:
-    """The last of `profit_rates`, but for rounding. It writes no orders, and so is quick enough to screen drafts."""
+    """Return the last of `profit_rates`, but for rounding. It writes no orders, and so is quick enough for drafts."""
     value = instance.initial_cash
     for day in range(instance.budget):
         stock = pick(instance, day)
         if stock is not None:
-            today, tomorrow = instance.prices(day)[stock], instance.prices(day + 1)[stock]
-            value += value // today * (tomorrow - today)
+            today = instance.prices(day)[stock]
+            tomorrow = instance.prices(day + 1)[stock]
+            shares = value // today
+            value += shares * (tomorrow - today)
     return value / instance.initial_cash - 1
 
 
 def random_profit_rates(instance: TradingInstance) -> list[float]:
-    runs = [profit_rates(instance, _at_random(run), instance.budget) for run in _REPORTED_RUNS]
-    return [math.fsum(rates) / len(rates) for rates in zip(*runs, strict=True)]
+    """Return the random policy's profit rate on each day, as the mean of several runs."""
+    runs = [profit_rates(instance, _random_pick(run), instance.budget) for run in _REPORTED_RUNS]
+    return [math.fsum(rates_of_day) / len(runs) for rates_of_day in zip(*runs, strict=True)]
 
 
 def passes(profit_rate: float, attainable: float) -> bool:
-    """Where there is nothing to be gained, sitting still is no pass either."""
+    """Say whether a profit rate passes, given the oracle's. Making no profit fails even where none is attainable."""
     return profit_rate > 0 and profit_rate >= pass_mark(attainable)
 
 
 def pass_mark(attainable: float) -> float:
-    """The profit rate with half the logarithmic growth of the attainable one."""
+    """Return the profit rate with half the logarithmic growth of the attainable one: +100% where that is +300%."""
     return math.sqrt(1 + max(attainable, 0)) - 1
