@@ -8,16 +8,16 @@ from collections import Counter
 from pathlib import Path
 
 from pytest_odyssey.homer.certification import Certification
-from pytest_odyssey.homer.sources import atomic_tasks
+from pytest_odyssey.homer.sources import task_sources
 from pytest_odyssey.homer.suite_folder import scratch
 from pytest_odyssey.homer.task_draft import DraftRejected
 
 if __name__ == "__main__":
     counts: Counter[str] = Counter()
-    with scratch() as bench:
-        for source in atomic_tasks(Path(sys.argv[1]), lambda path, why: print(f"Passed over {path}: {why}")):
+    with scratch() as scratch_folder:
+        for source in task_sources(Path(sys.argv[1]), lambda path, why: print(f"Passed over {path}: {why}")):
             try:
-                Certification(None, bench).screen(source.read())
+                Certification(None, scratch_folder).screen(source.read())
                 counts["reach the solver"] += 1
             except DraftRejected as rejection:
                 print(f"{source.name}: {rejection.stage}: {rejection.reasons[0]}")

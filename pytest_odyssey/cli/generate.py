@@ -89,13 +89,13 @@ def _generate(source: Path, out: Path, arguments: Namespace, options: Options) -
 
     sources = _find_sources(source, out, arguments, pass_over)
     with open_journal(out, arguments.kind, resume=options.resume) as journal, scratch() as scratch_folder:
-        crew = JobPool(arguments.jobs, display.tell)
+        pool = JobPool(arguments.jobs, display.tell)
         model_access = None
         if models:
             writer, solver = models
-            model_access = SharedModelAccess(writer, solver, options.max_cost, secrets, journal, crew)
-        display.account = model_access
-        generation = Generation(SuiteFolder(out), scratch_folder, journal, crew, model_access, display)
+            model_access = SharedModelAccess(writer, solver, options.max_cost, secrets, journal, pool)
+        display.model_access = model_access
+        generation = Generation(SuiteFolder(out), scratch_folder, journal, pool, model_access, display)
         try:
             with display.bar:
                 if arguments.kind == "plus":
@@ -134,11 +134,11 @@ def _find_sources(source: Path, out: Path, arguments: Namespace, pass_over: "Pas
     from pytest_odyssey.homer.journal import started
 
     if arguments.kind == "plus":
-        candidates = sources.atomic_tasks(source, pass_over)
+        candidates = sources.task_sources(source, pass_over)
     else:
         # A resumed generation keeps the day on which it began.
         default_now = datetime.combine(started(out), time(hour=9))
-        candidates = sources.worlds(source, arguments.user, arguments.now, default_now, pass_over)
+        candidates = sources.folder_sources(source, arguments.user, arguments.now, default_now, pass_over)
     selected = [candidate for candidate in candidates if arguments.part in candidate.name]
     if not selected:
         raise OdysseyError(f"-k {arguments.part} selects nothing in {source}")
@@ -192,10 +192,10 @@ def _summarise(generation: "Generation", passed_over: dict[str, str]) -> Json:
         "written": written,
         "rejected": rejected,
         "unfinished": [{"task": name, "reason": reason} for name, reason in unfinished.items()],
-        "stopped": generation.crew.why_stopped,
+        "stopped": generation.pool.why_stopped,
         "passed_over": [{"path": path, "reason": reason} for path, reason in passed_over.items()],
-        "usage": _usage(generation.account),
-        "bill": bill(generation.account),
+        "usage": _usage(generation.model_access),
+        "bill": bill(generation.model_access),
     }
 
 
@@ -203,8 +203,8 @@ def _usage(model_access: "SharedModelAccess | None") -> Json | None:
     if model_access is None:
         return None
     usage: Json = plain(model_access.spent)
-    usage["replies"] = model_access.replies
-    if not model_access.is_priced:
+    usage["replies"] = model_access.reply_count
+    if not model_access.cost_is_known:
         usage["cost"] = None
     return usage
 

@@ -1,4 +1,9 @@
-"""Finding work in a folder: an orchestrator plans and keeps track, and one surfer per app looks."""
+"""Finds ideas for tasks in a user's folder, for `generate neo`.
+
+Two roles take part, named as in HomerAgents. The *orchestrator* sees only the files' paths. Round by round, it sends
+questions to *surfers*, which are agents with the reading tools of one app each. When their reports are enough, it
+proposes tasks.
+"""
 
 import re
 import unicodedata
@@ -12,17 +17,16 @@ from pytest_odyssey.agents.reference.settings import WorldPrompts
 from pytest_odyssey.core.plain_data import Json, shorten
 from pytest_odyssey.core.task import Spec, Task
 from pytest_odyssey.core.tool import Tool
-from pytest_odyssey.homer.dialogue import setting
 from pytest_odyssey.homer.model_access import Form, ModelConversation, prompt
 from pytest_odyssey.homer.playthrough import play
 from pytest_odyssey.homer.task_draft import MAX_ROUNDS, DraftRejected, TaskDraft
-from pytest_odyssey.homer.workspace_reader import IMAGES
+from pytest_odyssey.homer.workspace_reader import IMAGE_SUFFIXES
 from pytest_odyssey.office.apps import TOOLS, ocr
 from pytest_odyssey.office.environment import Office, instruction
 
 App = Literal["excel", "word", "pdf", "ocr", "email", "calendar", "files"]
 
-READ_ONLY: dict[App, tuple[str, ...]] = {
+READING_TOOLS: dict[App, tuple[str, ...]] = {
     "excel": ("excel_read_file",),
     "word": ("word_read_file",),
     "pdf": ("pdf_read_file",),
@@ -31,19 +35,27 @@ READ_ONLY: dict[App, tuple[str, ...]] = {
     "calendar": ("calendar_list_events",),
     "files": ("files_read",),
 }
-_BY_SUFFIX: dict[str, App] = {".xlsx": "excel", ".docx": "word", ".pdf": "pdf", **dict.fromkeys(IMAGES, "ocr")}
-_BY_FOLDER: dict[str, App] = {"emails": "email", "calendar": "calendar"}
+_APP_BY_FOLDER: dict[str, App] = {"emails": "email", "calendar": "calendar"}
+_APP_BY_SUFFIX: dict[str, App] = {".xlsx": "excel", ".docx": "word", ".pdf": "pdf"}
+
 _SURFER_STEPS = 20
-_PATHS_SHOWN = 100
-_SEEN_CHARACTERS = 40_000
-"""Of what the surfers saw, for one task's writer."""
+_MAX_PATHS_SHOWN = 100
+_MAX_REPORT_LENGTH = 6000
+_MAX_OBSERVED_CHARACTERS = 40_000
+"""How much of what the surfers observed is shown to the writer of one task."""
+_MAX_NAME_LENGTH = 48
 
 
+# The forms that the orchestrator fills in. Their docstrings are addressed to the model.
+
+
+# A question for the surfer of one app.
 class Errand(Form):
     app: App
     question: str
 
 
+# A proposal for a task.
 class Idea(Form):
     name: str
     """Two to four words."""
@@ -52,6 +64,7 @@ class Idea(Form):
     """The paths that it draws on."""
 
 
+# The reply of one round.
 class ExplorationPlan(Form):
     known: str
     """What the reports have established so far."""
@@ -63,84 +76,146 @@ class ExplorationPlan(Form):
 
 @dataclass
 class ExplorationResult:
-    ideas: dict[str, Idea] = field(default_factory=dict)
-    """By the name of the task to come."""
-    reports: list[Json] = field(default_factory=list)
-    seen: dict[str, str] = field(default_factory=dict)
-    """By call. A report may miscopy a cell, so the task writer gets these too."""
+    """An exploration's result holds the ideas for tasks, and what the surfers found out on the way."""
 
-    def seen_for(self, idea: Idea) -> Json:
-        """What concerns the idea's own files comes first."""
+    ideas: dict[str, Idea] = field(default_factory=dict)
+    """The ideas, by the name that each one's task will have."""
+    reports: list[Json] = field(default_factory=list)
+    """Each question, with the surfer's answer."""
+    observations: dict[str, str] = field(default_factory=dict)
+    """What each reading call returned, by the call. A report may miscopy a cell, so the task writer gets these too."""
+
+    def observations_for(self, idea: Idea) -> Json:
+        """Return as many observations as fit in a prompt, beginning with those of the idea's own files."""
         stems = [PurePosixPath(path).stem for path in idea.files]
-        chosen, room = {}, _SEEN_CHARACTERS
-        for call in sorted(self.seen, key=lambda call: not any(stem in call for stem in stems)):
-            if len(self.seen[call]) <= room:
-                chosen[call], room = self.seen[call], room - len(self.seen[call])
+        own_calls = []
+        other_calls = []
+        for call in self.observations:
+            if any(stem in call for stem in stems):
+                own_calls.append(call)
+            else:
+                other_calls.append(call)
+
+        chosen = {}
+        room = _MAX_OBSERVED_CHARACTERS
+        for call in own_calls + other_calls:
+            text = self.observations[call]
+            if len(text) <= room:
+                chosen[call] = text
+                room -= len(text)
         return chosen
 
 
-class _Window(Office):
-    """An office in which one app can look, and nothing can be changed."""
+def explore(folder: TaskDraft, model: ModelConversation, count: int) -> ExplorationResult:
+    """Find up to `count` ideas in a folder, given as a draft with only files, a user and a time.
 
-    def __init__(self, world: TaskDraft, app: App) -> None:
-        super().__init__(world.files, user=world.user, now=world.now)
-        self._names = ("files_list", *READ_ONLY[app])
+    Raises DraftRejected if the rounds run out first.
+    """
+    paths_by_app = _paths_by_app(folder)
+    if not paths_by_app:
+        raise DraftRejected("source", f"it holds only images, and OCR is not installed: {ocr.INSTALL}")
+    apps = {app: {"count": len(paths), "paths": paths[:_MAX_PATHS_SHOWN]} for app, paths in paths_by_app.items()}
+
+    result = ExplorationResult()
+    asked: set[tuple[App, str]] = set()
+    notes: Json = {}  # what the orchestrator wrote down in the round before
+    for rounds_left in reversed(range(MAX_ROUNDS)):
+        progress = {"tasks_wanted": count, "apps": apps, "reports": result.reports, "rounds_left": rounds_left}
+        plan = model.fill(ExplorationPlan, "orchestrator", folder.setting() | progress | notes)
+
+        # Each surfer takes one new question a round. In the last round, nobody would read its report.
+        questions = {}
+        for errand in plan.errands:
+            if rounds_left and errand.app in paths_by_app and (errand.app, errand.question) not in asked:
+                questions[errand.app] = errand.question
+
+        # Ideas count only once something has been read, since they would otherwise rest on file names alone.
+        if plan.ideas and result.observations and not questions:
+            result.ideas = _name_ideas(folder.name, plan.ideas[:count])
+            return result
+
+        notes = {"known": plan.known, "remaining": plan.remaining, "stalled": not questions}
+        for app, question in questions.items():
+            asked.add((app, question))
+            _send_surfer(folder, model, app, question, result)
+
+    cause = "the orchestrator had proposed no task" if result.observations else "no surfer had read anything"
+    raise DraftRejected("plan", f"after {MAX_ROUNDS} rounds, {cause}")
+
+
+def _paths_by_app(folder: TaskDraft) -> dict[App, list[str]]:
+    """Group the paths by the app that reads them. Images are left out unless OCR is installed."""
+    paths_by_app: dict[App, list[str]] = {}
+    for path in sorted(folder.files):
+        app = _app_for(PurePosixPath(path))
+        if app != "ocr" or ocr.is_installed():
+            paths_by_app.setdefault(app, []).append(path)
+    return paths_by_app
+
+
+def _app_for(path: PurePosixPath) -> App:
+    top_folder = path.parts[0]
+    suffix = path.suffix.lower()
+    if top_folder in _APP_BY_FOLDER:
+        return _APP_BY_FOLDER[top_folder]
+    if suffix in IMAGE_SUFFIXES:
+        return "ocr"
+    return _APP_BY_SUFFIX.get(suffix, "files")
+
+
+class _ReadOnlyOffice(Office):
+    """This office offers only the listing of files and one app's reading tools, so nothing in it can be changed."""
+
+    def __init__(self, folder: TaskDraft, app: App) -> None:
+        super().__init__(folder.files, user=folder.user, now=folder.now)
+        self._tool_names = ("files_list", *READING_TOOLS[app])
 
     @property
     def tools(self) -> Sequence[Tool]:
-        return [tool for tool in TOOLS if tool.name in self._names]
+        return [tool for tool in TOOLS if tool.name in self._tool_names]
 
 
-def explore(world: TaskDraft, line: ModelConversation, count: int) -> ExplorationResult:
-    paths, survey = _by_app(world), ExplorationResult()
-    if not paths:
-        raise DraftRejected("source", f"it holds only images, and OCR is not installed: {ocr.INSTALL}")
-    listed = {app: {"count": len(each), "paths": each[:_PATHS_SHOWN]} for app, each in paths.items()}
-    ledger: Json = {}
-    done: set[tuple[str, str]] = set()
-    for left in reversed(range(MAX_ROUNDS)):
-        state = {"tasks_wanted": count, "apps": listed, "reports": survey.reports, "rounds_left": left}
-        plan = line.fill(ExplorationPlan, "orchestrator", setting(world) | state | ledger)
-        fresh = {x.app: x.question for x in plan.errands if x.app in paths and (x.app, x.question) not in done}
-        if plan.ideas and survey.seen and not (fresh and left):
-            survey.ideas = _named(world.name, plan.ideas[:count])
-            return survey
-        ledger = {"known": plan.known, "remaining": plan.remaining, "stalled": not fresh}
-        for app, question in fresh.items() if left else ():
-            done.add((app, question))
-            _surf(world, line, app, question, survey)
-    lacking = "the orchestrator had proposed no task" if survey.seen else "no surfer had read anything"
-    raise DraftRejected("plan", f"after {MAX_ROUNDS} rounds, {lacking}")
-
-
-def _by_app(world: TaskDraft) -> dict[App, list[str]]:
-    paths: dict[App, list[str]] = {}
-    for path in map(PurePosixPath, sorted(world.files)):
-        app = _BY_FOLDER.get(path.parts[0]) or _BY_SUFFIX.get(path.suffix.lower(), "files")
-        if app != "ocr" or ocr.is_installed():
-            paths.setdefault(app, []).append(str(path))
-    return paths
-
-
-def _surf(world: TaskDraft, line: ModelConversation, app: App, question: str, survey: ExplorationResult) -> None:
-    spec = Spec(instruction(world.user, world.now, question), None, (), _SURFER_STEPS, partial(_Window, world, app))
+def _send_surfer(
+    folder: TaskDraft, model: ModelConversation, app: App, question: str, result: ExplorationResult
+) -> None:
+    """Play an episode in which a surfer answers the question. Add its observations and its report to the result."""
+    spec = Spec(
+        instruction=instruction(folder.user, folder.now, question),
+        world=None,
+        checks=(),
+        max_steps=_SURFER_STEPS,
+        boot=partial(_ReadOnlyOffice, folder, app),
+    )
     task = Task("surfers", app, 0, {}, lambda: spec)
-    played = play(line, f"{app} surfer", task, spec, spec.instruction, WorldPrompts(advice=prompt("surfer")))
-    for step in played.steps:
-        if step.call and step.call.tool in READ_ONLY[app] and step.observation.ok:
-            given = ", ".join(str(value) for value in step.call.arguments.values() if value is not None)
-            survey.seen[f"{step.call.tool}({given})"] = step.observation.text
-    report = shorten(played.answer or "The surfer ended without a report.", 6000)
-    survey.reports.append({"app": app, "question": question, "report": report})
+    playthrough = play(model, f"{app} surfer", task, spec, spec.instruction, WorldPrompts(advice=prompt("surfer")))
+    for step in playthrough.steps:
+        if step.call and step.call.tool in READING_TOOLS[app] and step.observation.ok:
+            arguments = ", ".join(str(value) for value in step.call.arguments.values() if value is not None)
+            result.observations[f"{step.call.tool}({arguments})"] = step.observation.text
+    report = shorten(playthrough.answer or "The surfer ended without a report.", _MAX_REPORT_LENGTH)
+    result.reports.append({"app": app, "question": question, "report": report})
 
 
-def _named(prefix: str, ideas: Sequence[Idea]) -> dict[str, Idea]:
-    """A model's words become a file's name, so only letters and digits are kept of them."""
+def _name_ideas(prefix: str, ideas: Sequence[Idea]) -> dict[str, Idea]:
+    """Give each idea a task name of its own, such as "refund" and "refund-2", after the prefix if there is one."""
     named: dict[str, Idea] = {}
     for idea in ideas:
-        letters = unicodedata.normalize("NFKD", idea.name.lower()).encode("ascii", "ignore").decode()
-        stem = "-".join(re.findall(r"[a-z0-9]+", letters))[:48].strip("-")
-        stem = f"{prefix}-" * bool(prefix) + (stem if stem not in ("", "suite") else "task")
-        names = (stem, *(f"{stem}-{number}" for number in range(2, len(ideas) + 2)))
-        named[next(name for name in names if name not in named)] = idea
+        stem = _safe_file_stem(idea.name)
+        if prefix:
+            stem = f"{prefix}-{stem}"
+        name = stem
+        number = 1
+        while name in named:
+            number += 1
+            name = f"{stem}-{number}"
+        named[name] = idea
     return named
+
+
+def _safe_file_stem(words: str) -> str:
+    """Make a file's name of a model's words, by keeping only their ASCII letters and digits."""
+    unaccented = unicodedata.normalize("NFKD", words.lower()).encode("ascii", "ignore").decode()
+    stem = "-".join(re.findall(r"[a-z0-9]+", unaccented))[:_MAX_NAME_LENGTH].strip("-")
+    if stem in ("", "suite"):  # suite.yaml is taken
+        return "task"
+    return stem

@@ -1,13 +1,13 @@
-"""One run of a generator: every source to its outcome."""
+"""Drives one run of `odyssey generate`, in which every source ends as a task file, as a rejection, or unfinished."""
 
 import hashlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from pytest_odyssey.core.errors import InfrastructureError
-from pytest_odyssey.core.plain_data import digest
+from pytest_odyssey.core.plain_data import Json, digest
 from pytest_odyssey.homer.certification import Certification
 from pytest_odyssey.homer.exploration import ExplorationResult, explore
 from pytest_odyssey.homer.job_pool import JobPool
@@ -18,125 +18,167 @@ from pytest_odyssey.homer.suite_folder import SuiteFolder
 from pytest_odyssey.homer.task_draft import DraftOutcome, DraftRejected, TaskDraft
 from pytest_odyssey.homer.task_writer import write_task
 
-_MAX_OUTAGES = 3
-"""In a row. The rest of the tasks need not each find out that the server is gone."""
-_PLAN = "(plan)"
-
-Ended = tuple[DraftOutcome, TaskDraft | None] | InfrastructureError | None
-"""None if an earlier run's outcome stands."""
+_MAX_OUTAGES_IN_A_ROW = 3
+"""The run then stops, so that the other tasks need not each find out that the server is gone."""
+_SETTINGS_WITHOUT_EFFECT = {"api_key", "base_url", "patience", "request_timeout"}
+"""A change in these cannot change a model's verdict, and so is no reason to try a rejected task again."""
 
 
-class Watcher(Protocol):
-    def begin(self, what: str, count: int) -> None: ...
+class _Decision(NamedTuple):
+    outcome: DraftOutcome
+    accepted_draft: TaskDraft | None = None
 
-    def advance(self, news: str | None) -> None: ...
+
+_GenerationJob = Callable[[], _Decision | None]
+"""Works on one task or one folder. It returns None if there is nothing new to record."""
+
+
+class ProgressWatcher(Protocol):
+    """A progress watcher is told how a run is getting on."""
+
+    def begin(self, phase: str, count: int) -> None:
+        """A phase with this many jobs begins."""
+
+    def advance(self, news: str | None) -> None:
+        """A job has ended. `news` is a line for the user, if there is anything to say."""
 
 
 @dataclass
 class Generation:
+    """A generation makes a job of each task, runs the jobs side by side, and records what comes of them."""
+
     out: SuiteFolder
-    bench: SuiteFolder
-    """Where drafts are tried."""
+    scratch_folder: SuiteFolder
+    """Where drafts are written to be tried."""
     journal: Journal
-    crew: JobPool
-    account: SharedModelAccess | None
-    watcher: Watcher
+    pool: JobPool
+    model_access: SharedModelAccess | None
+    """None if `plus` is to do without a model."""
+    watcher: ProgressWatcher
     unfinished: dict[str, str] = field(default_factory=dict)
-    """The names that have no outcome yet, each with why."""
-    _outages: int = 0
+    """The jobs that have no outcome yet, each with the reason."""
+    _outages_in_a_row: int = 0
 
     def plus(self, sources: Sequence[SourceFile]) -> None:
-        self._run("Writing", {source.name: partial(self._hide, source) for source in sources})
+        """Hide each source's task in a dialogue."""
+        self._run_jobs("Writing", {source.name: partial(self._hide_task, source) for source in sources})
 
     def neo(self, sources: Sequence[SourceFile], count: int) -> None:
-        """A resumed run explores again, from the stored replies, and so comes to the same ideas."""
-        tasks: dict[str, Callable[[], Ended]] = {}
+        """Explore each source's folder for up to `count` ideas, and then make a task of each idea.
 
-        def plan(source: SourceFile, name: str) -> Ended:
-            assert self.account
+        A resumed run explores again, from the stored replies, and so comes to the same ideas.
+        """
+        writing_jobs: dict[str, _GenerationJob] = {}
+
+        def explore_folder(source: SourceFile, job_name: str) -> _Decision | None:
             try:
-                world = source.read()
-                survey = explore(world, ModelConversation(self.account, name), count)
+                folder = source.read()
+                exploration = explore(folder, self._conversation(job_name), count)
             except DraftRejected as rejection:
-                return DraftOutcome(name, "", rejection.stage, str(rejection)), None
-            self.journal.forget(name)
-            tasks.update({each: partial(self._invent, world, each, survey) for each in survey.ideas})
+                return _Decision(DraftOutcome(job_name, basis="", stage=rejection.stage, reason=str(rejection)))
+            self.journal.forget(job_name)  # an earlier run may have rejected this folder
+            for task_name in exploration.ideas:
+                writing_jobs[task_name] = partial(self._invent_task, folder, task_name, exploration)
             return None
 
-        names = {f"{source.name} {_PLAN}".strip(): source for source in sources}
-        self._run("Exploring", {name: partial(plan, source, name) for name, source in names.items()})
-        self._run("Writing", tasks)
+        exploring_jobs: dict[str, _GenerationJob] = {}
+        for source in sources:
+            job_name = f"{source.name} (plan)".strip()
+            exploring_jobs[job_name] = partial(explore_folder, source, job_name)
+        self._run_jobs("Exploring", exploring_jobs)
+        self._run_jobs("Writing", writing_jobs)
 
-    def _hide(self, source: SourceFile) -> Ended:
+    def is_written(self, name: str) -> bool:
+        """Say whether this task has ever been written. Its file is then the user's, to edit or to delete."""
+        return name in self.journal.outcomes and self.journal.outcomes[name].stage is None
+
+    # The job for one task.
+
+    def _hide_task(self, source: SourceFile) -> _Decision | None:
         if self.is_written(source.name):
             return None
         try:
             draft = source.read()
-            if not self.account and not draft.fields.get("facts"):
+            if not self.model_access and not draft.has_facts:
                 raise DraftRejected("source", "it lists no facts, and only a model can find them: pass --model")
         except DraftRejected as rejection:
-            return DraftOutcome(source.name, "", rejection.stage, str(rejection)), None
+            return _Decision(DraftOutcome(source.name, basis="", stage=rejection.stage, reason=str(rejection)))
 
-        def screened(trial: Certification) -> TaskDraft:
-            trial.screen(draft)
+        def screened_draft(certification: Certification) -> TaskDraft:
+            certification.screen(draft)
             return draft
 
-        return self._try(source.name, self._basis(draft), screened)
+        return self._decide(source.name, self._basis(draft), screened_draft)
 
-    def _invent(self, world: TaskDraft, name: str, survey: ExplorationResult) -> Ended:
-        assert self.account
-        line, basis = ModelConversation(self.account, name), self._basis(world, survey.ideas[name].model_dump())
-        return self._try(name, basis, lambda trial: write_task(world, name, survey, line, trial.screen))
+    def _invent_task(self, folder: TaskDraft, name: str, exploration: ExplorationResult) -> _Decision | None:
+        def screened_draft(certification: Certification) -> TaskDraft:
+            return write_task(folder, name, exploration, self._conversation(name), certification.screen)
 
-    def _try(self, name: str, basis: str, drafted: Callable[[Certification], TaskDraft]) -> Ended:
+        basis = self._basis(folder, idea=exploration.ideas[name].model_dump())
+        return self._decide(name, basis, screened_draft)
+
+    def _decide(self, name: str, basis: str, screened_draft: Callable[[Certification], TaskDraft]) -> _Decision | None:
+        """Get a draft and certify it, unless an earlier run's outcome still stands."""
         earlier = self.journal.outcomes.get(name)
         if self.is_written(name) or (earlier and earlier.basis == basis):
             return None
-        trial = Certification(self.account, self.bench)
+        certification = Certification(self.model_access, self.scratch_folder)
         try:
-            draft = trial.certify(drafted(trial))
+            draft = certification.certify(screened_draft(certification))
         except DraftRejected as rejection:
-            return DraftOutcome(name, basis, rejection.stage, str(rejection), trial.evidence), None
-        return DraftOutcome(name, basis, evidence=trial.evidence), draft
+            return _Decision(DraftOutcome(name, basis, rejection.stage, str(rejection), certification.evidence))
+        return _Decision(DraftOutcome(name, basis, evidence=certification.evidence), draft)
 
-    def is_written(self, name: str) -> bool:
-        """Its file is then the user's, to edit or to delete."""
-        return name in self.journal.outcomes and self.journal.outcomes[name].stage is None
+    def _basis(self, draft: TaskDraft, idea: Json | None = None) -> str:
+        """Return a digest of all that a task's outcome depends on."""
+        file_hashes = {path: hashlib.sha256(content).hexdigest() for path, content in draft.files.items()}
+        settings = []
+        if self.model_access:
+            for model in (self.model_access.writer, self.model_access.solver):
+                settings.append(model.settings.model_dump(exclude=_SETTINGS_WITHOUT_EFFECT))
+        return digest([file_hashes, draft.user, draft.now, draft.fields, draft.asides, idea, settings])
 
-    def _basis(self, draft: TaskDraft, idea: object = None) -> str:
-        models = (self.account.writer, self.account.solver) if self.account else ()
-        unheard = {"api_key", "base_url", "patience", "request_timeout"}
-        files = {path: hashlib.sha256(content).hexdigest() for path, content in draft.files.items()}
-        settings = [model.settings.model_dump(exclude=unheard) for model in models]
-        return digest([files, draft.user, draft.now, draft.fields, draft.asides, idea, settings])
+    def _conversation(self, name: str) -> ModelConversation:
+        assert self.model_access, "neo always has a model"
+        return ModelConversation(self.model_access, name)
 
-    def _run(self, what: str, jobs: dict[str, Callable[[], Ended]]) -> None:
-        def work(name: str) -> Ended:
+    # Running the jobs, and recording their results.
+
+    def _run_jobs(self, phase: str, jobs: dict[str, _GenerationJob]) -> None:
+        def work(name: str) -> _Decision | InfrastructureError | None:
             try:
                 return jobs[name]()
             except InfrastructureError as outage:
                 return outage
 
+        # Each job counts as unfinished until its result comes in, since the run may be stopped at any moment.
         self.unfinished |= dict.fromkeys(jobs, "the run was stopped")
-        self.watcher.begin(what, len(jobs))
-        self.crew.each(work, list(jobs), self._take)
+        self.watcher.begin(phase, len(jobs))
+        self.pool.run(work, list(jobs), self._record)
 
-    def _take(self, name: str, ended: Ended) -> None:
-        if isinstance(ended, InfrastructureError):
-            assert self.account
-            self.unfinished[name] = self.account.secrets.hide(str(ended))
-            self._outages += 1
-            if self._outages == _MAX_OUTAGES:
-                self.crew.stop(f"the server failed {_MAX_OUTAGES} tasks in a row")
-            self.watcher.advance(f"{name}: unfinished")
-            return
-        news = None
-        if ended:
-            outcome, draft = ended
-            if draft:
-                self.out.write(draft)
-            self.journal.add_outcome(outcome)
-            self._outages = 0
-            news = f"{name}: {f'rejected ({outcome.stage})' if outcome.stage else 'written'}"
+    def _record(self, name: str, result: _Decision | InfrastructureError | None) -> None:
+        if isinstance(result, InfrastructureError):
+            self._record_outage(name, result)
+        elif result is None:
+            del self.unfinished[name]
+            self.watcher.advance(None)
+        else:
+            self._record_decision(name, result)
+
+    def _record_outage(self, name: str, outage: InfrastructureError) -> None:
+        assert self.model_access, "only a model's server can have an outage"
+        self.unfinished[name] = self.model_access.secrets.hide(str(outage))
+        self._outages_in_a_row += 1
+        if self._outages_in_a_row == _MAX_OUTAGES_IN_A_ROW:
+            self.pool.stop(f"the server failed {_MAX_OUTAGES_IN_A_ROW} tasks in a row")
+        self.watcher.advance(f"{name}: unfinished")
+
+    def _record_decision(self, name: str, decision: _Decision) -> None:
+        outcome, accepted_draft = decision
+        if accepted_draft:
+            self.out.write(accepted_draft)
+        self.journal.add_outcome(outcome)
+        self._outages_in_a_row = 0
         del self.unfinished[name]
-        self.watcher.advance(news)
+        verdict = f"rejected ({outcome.stage})" if outcome.stage else "written"
+        self.watcher.advance(f"{name}: {verdict}")

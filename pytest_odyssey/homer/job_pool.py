@@ -1,4 +1,8 @@
-"""Jobs side by side. Only waiting for a model overlaps: the libraries behind the office are not safe on threads."""
+"""Runs jobs on several threads, in such a way that only their waiting for a model overlaps.
+
+The libraries behind the office are not safe on threads. So a thread holds a lock for as long as it works, and lets go
+of it only while it waits for a reply. No other state of a run needs a lock of its own.
+"""
 
 import queue
 import threading
@@ -12,62 +16,74 @@ _INTERRUPTED = "interrupted"
 
 
 class Stopped(BaseException):
-    """The run is ending, so nothing more is asked of a model."""
+    """The run is ending, so a job must leave off. As a BaseException, this gets past every `except Exception`."""
 
 
 class JobPool:
+    """A job pool works through jobs with up to `size` threads. `tell` shows the user a message."""
+
     def __init__(self, size: int, tell: Callable[[str], None]) -> None:
         self.why_stopped: str | None = None
-        self._size, self._tell = size, tell
-        self._turn = threading.Lock()
+        self._size = size
+        self._tell = tell
+        self._work_lock = threading.Lock()
 
-    def stop(self, why: str) -> None:
-        self.why_stopped = self.why_stopped or why
+    def stop(self, reason: str) -> None:
+        """Make every job leave off before its next request. Only the first reason is kept."""
+        if not self.why_stopped:
+            self.why_stopped = reason
 
-    def go_on(self) -> None:
+    def raise_if_stopped(self) -> None:
         if self.why_stopped:
             raise Stopped
 
     @contextmanager
-    def waiting(self) -> Iterator[None]:
-        """For a job to let the others work."""
-        self._turn.release()
+    def letting_others_work(self) -> Iterator[None]:
+        """Release the lock for the length of the block. A job puts this around its wait for a model."""
+        self._work_lock.release()
         try:
             yield
         finally:
-            self._turn.acquire()
+            self._work_lock.acquire()
 
-    def each(self, work: Callable[[Job], Result], jobs: Sequence[Job], take: Callable[[Job, Result], None]) -> None:
-        """`take` gets each result as it comes. After an error or Ctrl-C, replies on their way are waited for."""
-        coming = iter(jobs)
-        ended: queue.SimpleQueue[BaseException | None] = queue.SimpleQueue()
+    def run(self, work: Callable[[Job], Result], jobs: Sequence[Job], on_result: Callable[[Job, Result], None]) -> None:
+        """Call `work` on every job, and `on_result` with each result as it comes.
 
-        def serve() -> None:
+        An error or Ctrl-C stops the pool. It is raised only once the replies that are on their way have arrived.
+        """
+        pending = iter(jobs)
+        # As it ends, each thread puts its error here, or None.
+        endings: queue.SimpleQueue[BaseException | None] = queue.SimpleQueue()
+
+        def take_jobs() -> None:
             try:
-                with self._turn:
-                    for job in coming:
-                        self.go_on()
+                with self._work_lock:
+                    for job in pending:
+                        self.raise_if_stopped()
                         result = work(job)
-                        if self.why_stopped != _INTERRUPTED:  # Ctrl-C also reaches the process that calculates formulas
-                            take(job, result)
-                ended.put(None)
+                        # Ctrl-C also reaches the process that calculates formulas, so a later result may be wrong.
+                        if self.why_stopped != _INTERRUPTED:
+                            on_result(job, result)
+                endings.put(None)
             except Stopped:
-                ended.put(None)
+                endings.put(None)
             except BaseException as error:
                 self.stop(str(error) or "an error")
-                ended.put(error)
+                endings.put(error)
 
-        threads = [threading.Thread(target=serve, daemon=True) for _ in range(min(self._size, len(jobs)))]
-        errors: list[BaseException | None] = []
+        thread_count = min(self._size, len(jobs))
+        threads = [threading.Thread(target=take_jobs, daemon=True) for _ in range(thread_count)]
         try:
             for thread in threads:
                 thread.start()
-            errors.extend(ended.get() for _ in threads)
+            errors = [endings.get() for _ in threads]
         except KeyboardInterrupt:
             self.why_stopped = _INTERRUPTED
             self._tell("Waiting for the replies that are already paid for. Press Ctrl-C again to lose them.")
-            for thread in filter(threading.Thread.is_alive, threads):
-                thread.join()
+            for thread in threads:
+                if thread.is_alive():
+                    thread.join()
             raise
-        if error := next(filter(None, errors), None):
-            raise error
+        for error in errors:
+            if error is not None:
+                raise error

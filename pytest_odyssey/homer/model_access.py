@@ -1,4 +1,8 @@
-"""Asking a model. Every reply is stored under its request, so a resumed run replays what it has paid for."""
+"""Sends requests to the models, keeps count of their cost, and reads their replies into forms.
+
+Every reply is stored in the journal under a hash of its request. A resumed run makes the same requests, and so replays
+what it has paid for. Any change to a prompt or to a form's schema changes those hashes.
+"""
 
 import json
 from collections import Counter
@@ -25,119 +29,161 @@ from pytest_odyssey.homer.job_pool import JobPool
 from pytest_odyssey.homer.journal import Journal
 from pytest_odyssey.homer.task_draft import DraftRejected
 
-_SHAPE_A_REPLY = {"model", "temperature", "reasoning_effort", "max_tokens", "extra"}
+_SETTINGS_THAT_SHAPE_A_REPLY = {"model", "temperature", "reasoning_effort", "max_tokens", "extra"}
+_MAX_QUOTED_REPLY = 1000
 
 
 class Form(pydantic.BaseModel, use_attribute_docstrings=True):
-    """A reply's shape. To suit strict structured output, it has no open map and no default but None."""
+    """A form is the shape that a model's reply must have.
+
+    A subclass's name, fields and docstrings go to the model as a JSON schema, so notes for readers are comments. To
+    suit strict structured output, a form has no open map, and no default but None.
+    """
 
 
-Filled = TypeVar("Filled", bound=Form)
+AnyForm = TypeVar("AnyForm", bound=Form)
 
 
 @cache
-def prompt(role: str) -> str:
-    return (shipped("fixtures") / "homer" / f"{role}.txt").read_text(encoding="utf-8").strip()
+def schema_of(form: type[Form]) -> Json:
+    """Return the form's JSON schema, in the strict dialect that structured output asks for."""
+    return dict(openai.pydantic_function_tool(form)["function"]["parameters"])
+
+
+@cache
+def prompt(name: str) -> str:
+    """Return the text of `fixtures/homer/NAME.txt`."""
+    return (shipped("fixtures") / "homer" / f"{name}.txt").read_text(encoding="utf-8").strip()
 
 
 @dataclass(frozen=True)
 class PricedModel:
+    """This is a model to call, with the price that the user gave for it, if any."""
+
     settings: AgentSettings
     price: Price | None
 
 
 @dataclass
 class SharedModelAccess:
-    """What all the tasks of a run share."""
+    """All tasks of a run share this access to the two models. It stores their replies, and enforces `--max-cost`."""
 
     writer: PricedModel
+    """The model for every role but the solver's."""
     solver: PricedModel
     max_cost: float | None
     secrets: Secrets
     journal: Journal
-    crew: JobPool
+    pool: JobPool
 
     def __post_init__(self) -> None:
-        self.spent, self.replies, self.is_priced = Usage(), 0, True
-        for line in self.journal.replies.values():
-            self._count(line)
+        self.spent = Usage()
+        self.reply_count = 0
+        self.cost_is_known = True
+        for entry in self.journal.replies.values():  # what earlier runs paid counts too
+            self._add_to_totals(entry)
 
-    def pay(self, line: Json) -> None:
-        self.journal.add_reply(line)
-        self._count(line)
+    def record_reply(self, entry: Json) -> None:
+        """Store a reply's entry in the journal, and add its usage to the totals."""
+        self.journal.add_reply(entry)
+        self._add_to_totals(entry)
 
-    def approve(self) -> None:
-        """Raises Stopped if no more may be spent."""
-        if self.max_cost is not None and not self.is_priced:
-            self.crew.stop("the cost is unknown, so --max-cost cannot be kept: give --price IN,OUT")
-        elif self.max_cost is not None and (self.spent.cost or 0) >= self.max_cost:
-            self.crew.stop(f"--max-cost {self.max_cost:g} was reached")
-        self.crew.go_on()
+    def approve_request(self) -> None:
+        """Raise Stopped if the run is ending, or if no more may be spent."""
+        if self.max_cost is not None:
+            if not self.cost_is_known:
+                self.pool.stop("the cost is unknown, so --max-cost cannot be kept: give --price IN,OUT")
+            elif (self.spent.cost or 0) >= self.max_cost:
+                self.pool.stop(f"--max-cost {self.max_cost:g} was reached")
+        self.pool.raise_if_stopped()
 
-    def _count(self, line: Json) -> None:
-        usage = Usage(**line["usage"]).priced((self.solver if line["by_solver"] else self.writer).price)
-        self.spent, self.replies = self.spent + usage, self.replies + 1
-        self.is_priced &= usage.cost is not None
+    def _add_to_totals(self, entry: Json) -> None:
+        model = self.solver if entry["by_solver"] else self.writer
+        usage = Usage(**entry["usage"]).priced(model.price)
+        self.spent += usage
+        self.reply_count += 1
+        if usage.cost is None:
+            self.cost_is_known = False
 
 
 class ModelConversation:
-    """One task's line to one model."""
+    """A model conversation makes one task's requests to one of the two models."""
 
-    def __init__(self, account: SharedModelAccess, task: str, *, solver: bool = False) -> None:
-        model = account.solver if solver else account.writer
-        self.settings, self._price = model.settings, model.price
-        self._account, self._task, self._is_solver = account, task, solver
-        self._asked: Counter[str] = Counter()
+    def __init__(self, access: SharedModelAccess, task_name: str, *, solver: bool = False) -> None:
+        model = access.solver if solver else access.writer
+        self.settings = model.settings
+        self._price = model.price
+        self._access = access
+        self._task_name = task_name
+        self._is_solver = solver
+        self._times_asked: Counter[str] = Counter()
 
     def ask(self, request: Json) -> ModelReply:
-        account, asked = self._account, digest([self._task, self.settings.model_dump(include=_SHAPE_A_REPLY), request])
-        self._asked[asked] += 1
-        key = f"{asked}-{self._asked[asked]}"
-        if key not in account.journal.replies:
-            account.approve()
-            calls: list[ModelCall] = []
-            # Before each wait for an outage to pass, a run that is ending leaves.
-            client = Client(self.settings, calls.append, lambda _: account.crew.go_on())
-            with account.crew.waiting():
-                reply = client.ask(request)
-            if cut := calls and silent_cut(calls[-1]):
-                raise InfrastructureError(cut)
-            usage = sum((priced(call, self._price) for call in calls), Usage())
-            said = account.secrets.hide(plain(reply))
-            account.pay({"key": key, "reply": said, "usage": plain(usage), "by_solver": self._is_solver})
-        return ModelReply(**account.journal.replies[key]["reply"])
+        """Return the reply to a request: from the journal if it is there, and otherwise from the model."""
+        settings = self.settings.model_dump(include=_SETTINGS_THAT_SHAPE_A_REPLY)
+        request_hash = digest([self._task_name, settings, request])
+        # A request that is made again wants a fresh reply, so each repeat has its own key.
+        self._times_asked[request_hash] += 1
+        key = f"{request_hash}-{self._times_asked[request_hash]}"
+        stored_replies = self._access.journal.replies
+        if key not in stored_replies:
+            self._send_and_record(request, key)
+        return ModelReply(**stored_replies[key]["reply"])
 
-    def fill(self, form: type[Filled], role: str, material: Json) -> Filled:
-        """The role's prompt is the system message. What came from files and from other models stays data, as JSON."""
+    def _send_and_record(self, request: Json, key: str) -> None:
+        access = self._access
+        access.approve_request()
+        calls: list[ModelCall] = []
+        # The client calls the last argument before it waits out an outage, so a run that is ending leaves then.
+        client = Client(self.settings, calls.append, lambda _: access.pool.raise_if_stopped())
+        with access.pool.letting_others_work():
+            reply = client.ask(request)
+        truncation = silent_cut(calls[-1]) if calls else None
+        if truncation:
+            raise InfrastructureError(truncation)
+        usage = sum((priced(call, self._price) for call in calls), Usage())
+        safe_reply = access.secrets.hide(plain(reply))
+        access.record_reply({"key": key, "reply": safe_reply, "usage": plain(usage), "by_solver": self._is_solver})
+
+    def fill(self, form: type[AnyForm], role: str, material: Json) -> AnyForm:
+        """Have the model fill in a form, asking again while its reply is malformed. Raises DraftRejected.
+
+        The role's prompt is the system message. The material comes from the user's files and from other models, and is
+        sent as JSON so that it stays data.
+        """
         # Some servers ignore `response_format`, so the prompt gives the schema too.
-        system = f"{prompt(role)}\n\n{prompt('schema')}\n{json.dumps(schema_of(form), ensure_ascii=False)}"
+        schema = schema_of(form)
+        system = f"{prompt(role)}\n\n{prompt('schema')}\n{json.dumps(schema, ensure_ascii=False)}"
         messages = [
             {"role": "system", "content": system},
             {"role": "user", "content": storable(json.dumps(plain(material), ensure_ascii=False, indent=1))},
         ]
-        shape = {"type": "json_schema", "json_schema": {"name": role, "strict": True, "schema": schema_of(form)}}
-        who, tries = role.replace("_", " "), self.settings.retries + 1
-        aside: list[Json] = []
+        response_format = {"type": "json_schema", "json_schema": {"name": role, "strict": True, "schema": schema}}
+
+        role_name = role.replace("_", " ")
+        tries = self.settings.retries + 1
+        correction: list[Json] = []
         for _ in range(tries):
             try:
-                reply = self.ask({"messages": [*messages, *aside], "response_format": shape})
+                reply = self.ask({"messages": messages + correction, "response_format": response_format})
             except Overflow as overflow:
-                raise DraftRejected(
-                    "model", f"the {who}'s prompt does not fit the model's context: {overflow}"
-                ) from None
+                reason = f"the {role_name}'s prompt does not fit the model's context: {overflow}"
+                raise DraftRejected("model", reason) from None
             if reply.refusal:
-                raise DraftRejected("model", f"the {who} refused: {reply.refusal}")
-            try:  # some servers take the schema as a hint, and put a fence around the JSON
-                return form.model_validate_json(reply.text[max(reply.text.find("{"), 0) : reply.text.rfind("}") + 1])
+                raise DraftRejected("model", f"the {role_name} refused: {reply.refusal}")
+            try:
+                return form.model_validate_json(_outermost_braces(reply.text))
             except pydantic.ValidationError as error:
                 problem = reply.flaw or describe(error)
-            aside = [
-                {"role": "assistant", "content": shorten(reply.text, 1000) or "..."},
+            correction = [
+                {"role": "assistant", "content": shorten(reply.text, _MAX_QUOTED_REPLY) or "..."},
                 {"role": "user", "content": prompt("malformed").format(problem=problem)},
             ]
-        raise DraftRejected("model", f"the {who}'s reply was malformed ({tries} tried): {problem}")
+        raise DraftRejected("model", f"the {role_name}'s reply was malformed ({tries} tried): {problem}")
 
 
-@cache
-def schema_of(form: type[Form]) -> Json:
-    return dict(openai.pydantic_function_tool(form)["function"]["parameters"])
+def _outermost_braces(text: str) -> str:
+    """Cut a reply down to its JSON object. Some servers take the schema as a hint, and put a code fence around it."""
+    start = max(text.find("{"), 0)
+    end = text.rfind("}") + 1
+    return text[start:end]

@@ -1,4 +1,4 @@
-"""The reference agent at work in a copy of the workspace, as the solver or as a surfer."""
+"""Plays one episode with the reference agent, as the solver of a draft or as a surfer, in a copy of the workspace."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -20,43 +20,60 @@ from pytest_odyssey.runner.lifecycle import open_episode
 
 @dataclass(frozen=True)
 class Playthrough:
+    """A playthrough is what the agent did in one episode, and how it was graded."""
+
     steps: Sequence[Step]
     answer: str | None
     failures: list[str]
-    """One for each check that it failed."""
+    """A line for each check that it failed."""
 
 
 def play(
-    line: ModelConversation, who: str, task: Task, spec: Spec, instruction: str, world: WorldPrompts | None = None
+    model: ModelConversation, role: str, task: Task, spec: Spec, instruction: str, prompts: WorldPrompts | None = None
 ) -> Playthrough:
+    """Play the task, giving the agent this instruction in place of the task's own, and no history.
+
+    `role` names the agent in messages. `prompts` replaces the environment's own. Raises DraftRejected if the episode
+    cannot be played or graded.
+    """
     with open_episode(task, Options(), memory=lambda _: Recollection(instruction), spec=spec) as attempt:
+        if prompts is None:
+            prompts = WorldPrompts.of(attempt.briefing.kinds, attempt.briefing.advice)
         try:
-            attempt.play(_Reference(line, world or WorldPrompts.of(attempt.briefing.kinds, attempt.briefing.advice)))
+            attempt.play(_JournalledAgent(model, prompts))
         except Overflow as overflow:
-            raise DraftRejected("model", f"the {who} cannot work: {overflow}") from None
+            raise DraftRejected("model", f"the {role} cannot work: {overflow}") from None
         if attempt.server.stuck:
-            raise DraftRejected("source", f"a tool of the {who}'s never returned: {attempt.server.steps[-1]}")
-        if not (checks := attempt.checks()) and spec.checks:
-            raise DraftRejected("checks", attempt.ending.detail.partition("\n")[0])
-        failures = [f"{check.name}: {check.detail}" for check in checks if not check.passed]
+            raise DraftRejected("source", f"a tool of the {role}'s never returned: {attempt.server.steps[-1]}")
+
+        results = attempt.checks()
+        if spec.checks and not results:  # a check raised an error, which the ending now describes
+            first_line, _, _ = attempt.ending.detail.partition("\n")
+            raise DraftRejected("checks", first_line)
+        failures = [f"{result.name}: {result.detail}" for result in results if not result.passed]
         return Playthrough(attempt.server.steps, attempt.ending.answer, failures)
 
 
 @dataclass(frozen=True)
-class _Reference:
-    """It lets the provider's errors through, since they say nothing of the task."""
+class _JournalledAgent:
+    """This driver runs the reference agent's loop in this process, with its requests going through the journal.
 
-    line: ModelConversation
-    world: WorldPrompts
+    It lets a provider's errors through, and does not fail the episode for them, since they say nothing of the task.
+    """
+
+    model: ModelConversation
+    prompts: WorldPrompts
 
     def start(self) -> None:
         pass
 
     def play(self, spec: Spec, briefing: Briefing, link: Link) -> Ending:
         try:
-            return Ending(Loop(Episode(briefing, link), self.line.settings, self.world, self.line.ask).run())
+            loop = Loop(Episode(briefing, link), self.model.settings, self.prompts, self.model.ask)
+            answer = loop.run()
         except EpisodeOver:
             return Ending()
+        return Ending(answer)
 
     def close(self) -> None:
         pass

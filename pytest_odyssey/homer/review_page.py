@@ -1,4 +1,4 @@
-"""The page on which a person reads what was written, and sees what was not."""
+"""Writes `review.html`, on which a person reads each generated task, and sees why the others were rejected."""
 
 from collections.abc import Mapping
 
@@ -18,25 +18,32 @@ PAGE = "review.html"
 
 
 def write_review(out: SuiteFolder, outcomes: Mapping[str, DraftOutcome], summary: Json) -> None:
-    """It shows the files as they are now, with any edits of the user's."""
-    tasks = [_entry(out, outcomes[name]) for name in summary["written"]]
-    template = (shipped("fixtures") / "homer" / PAGE).read_text(encoding="utf-8")
-    page = jinja2.Template(template, autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
+    """Write the page into the suite's folder. It shows the task files as they are now, with any edits of the user's."""
+    tasks = [_describe_task(out, outcomes[name]) for name in summary["written"]]
+    source = (shipped("fixtures") / "homer" / PAGE).read_text(encoding="utf-8")
+    template = jinja2.Template(source, autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
     try:
-        out.put(PAGE, page.render(summary, name=out.path.resolve().name, tasks=tasks))
+        out.write_file(PAGE, template.render(summary, name=out.path.resolve().name, tasks=tasks))
     except OSError as error:
         raise OdysseyError(f"cannot write {out.path / PAGE}: {error.strerror}") from None
 
 
-def _entry(out: SuiteFolder, outcome: DraftOutcome) -> Json:
+def _describe_task(out: SuiteFolder, outcome: DraftOutcome) -> Json:
+    """Return what the template shows of one task. If an edit has spoiled its file, that is only the mistake."""
     path = out.file_of(outcome.name)
-    entry = {"name": outcome.name, "file": path.name, "evidence": outcome.evidence, "mistake": None}
+    heading = {"name": outcome.name, "file": path.name, "evidence": outcome.evidence}
     try:
         document = YamlDocument.read(path)
         task = document.as_model(TaskFile)
         history, facts = history_of(task, document, (), None, Draw(outcome.name, 0))
     except OdysseyError as mistake:
-        return entry | {"mistake": str(mistake)}
-    parts = {name: as_yaml(document.data.get(name) or []) for name in ("checks", "solution")}
-    marked = {(fact.session, fact.turn) for fact in facts}
-    return entry | parts | {"task": task, "history": history, "facts": facts, "marked": marked}
+        return heading | {"mistake": str(mistake)}
+    return heading | {
+        "mistake": None,
+        "task": task,
+        "checks": as_yaml(document.data.get("checks") or []),
+        "solution": as_yaml(document.data.get("solution") or []),
+        "history": history,
+        "facts": facts,
+        "marked": {(fact.session, fact.turn) for fact in facts},  # the turns to highlight
+    }

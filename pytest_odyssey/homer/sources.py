@@ -1,4 +1,8 @@
-"""What `--from` names: tasks for plus, and folders for neo."""
+"""Finds and reads what `--from` names: tasks for `generate plus`, and folders for `generate neo`.
+
+Either can be the user's own, or come from a copy of OfficeBench. There, a task's folder holds its starting files in
+`testbed/`, any expected files in `reference/`, and one JSON file for each of its requests in `subtasks/`.
+"""
 
 import re
 from collections.abc import Callable
@@ -10,9 +14,10 @@ from pathlib import Path
 from pytest_odyssey.core.draw import Draw
 from pytest_odyssey.core.errors import OdysseyError, WrongData
 from pytest_odyssey.core.options import Options
+from pytest_odyssey.core.plain_data import Json
 from pytest_odyssey.core.suite import SUITE_FILE
 from pytest_odyssey.core.yaml_document import YamlDocument
-from pytest_odyssey.homer.officebench_checks import known_checks
+from pytest_odyssey.homer.officebench_checks import translate_checks
 from pytest_odyssey.homer.task_draft import DraftRejected, TaskDraft
 from pytest_odyssey.homer.workspace_reader import PassOver, read_workspace
 from pytest_odyssey.office.contents import Contents
@@ -23,101 +28,166 @@ from pytest_odyssey.taskfiles.tasks import read_task
 from pytest_odyssey.upstream.officebench.folders import read_json, validated
 from pytest_odyssey.upstream.officebench.tasks import BENCHMARK, Subtask, name_of
 
-_KEPT = ("people", "tags", "max_steps", "topic", "checks", "allow_other_changes", "solution")
+_COPIED_FIELDS = ("people", "tags", "max_steps", "topic", "checks", "allow_other_changes", "solution")
+"""The fields of a user's task file that go into the generated one as they are."""
+_DATE_MARKUP = re.compile(r"<(\d{4}-\d\d-\d\d)>")  # <2025-03-14>
 
 
 @dataclass(frozen=True)
 class SourceFile:
+    """A source is one task or one folder. It is read only when its turn comes."""
+
     name: str
-    read: Callable[[], TaskDraft]
-    """Raises DraftRejected. For neo, the draft has only a workspace, a user and a time."""
+    load: Callable[[], TaskDraft]
+
+    def read(self) -> TaskDraft:
+        """Return the source as a draft, which for a folder has no fields. A mistake in it rejects this source alone."""
+        try:
+            return self.load()
+        except OdysseyError as mistake:
+            raise DraftRejected("source", str(mistake)) from None
 
 
-def atomic_tasks(given: Path, pass_over: PassOver) -> list[SourceFile]:
-    if originals := _original_files(given):
-        return [SourceFile(name_of(path), partial(_guarded, _original, path, pass_over)) for path in originals]
-    paths = sorted(given.iterdir()) if given.is_dir() else [given]
-    paths = [x for x in paths if x.suffix.lower() in (".yaml", ".yml") and x.name != SUITE_FILE]
-    paths = [x for x in paths if x == given or not x.name.startswith((".", "_"))]
+def task_sources(given: Path, pass_over: PassOver) -> list[SourceFile]:
+    """List the tasks for `plus`: OfficeBench's, one task file, or those of a folder."""
+    if subtask_paths := _officebench_subtasks(given):
+        return [SourceFile(name_of(path), partial(_read_officebench_task, path, pass_over)) for path in subtask_paths]
+
+    if given.is_dir():
+        candidates = [path for path in sorted(given.iterdir()) if not path.name.startswith((".", "_"))]
+    else:
+        candidates = [given]
+    paths = [path for path in candidates if path.suffix.lower() in (".yaml", ".yml") and path.name != SUITE_FILE]
     if not paths:
         raise OdysseyError(f"--from {given}: wanted YAML tasks, or OfficeBench's tasks/ or one of its task folders")
-    names = [path.stem.lstrip("._") or "task" for path in paths]
-    if twice := [name for name in names if names.count(name) > 1]:
-        raise OdysseyError(f"{given} has two tasks called {twice[0]}: rename one")
-    return [SourceFile(name, partial(_guarded, _own, name, path)) for name, path in zip(names, paths, strict=True)]
+
+    sources: dict[str, SourceFile] = {}
+    for path in paths:
+        name = path.stem.lstrip("._") or "task"  # a suite would skip a file whose name begins so
+        if name in sources:
+            raise OdysseyError(f"{given} has two tasks called {name}: rename one")
+        sources[name] = SourceFile(name, partial(_read_task_file, name, path))
+    return list(sources.values())
 
 
-def worlds(
-    given: Path, user: str | None, now: datetime | None, today: datetime, pass_over: PassOver
+def folder_sources(
+    given: Path, user: str | None, now: datetime | None, default_now: datetime, pass_over: PassOver
 ) -> list[SourceFile]:
+    """List the folders for `neo`: the testbed of each OfficeBench task, or else the given folder itself.
+
+    `user` and `now` are None unless the command line gave them.
+    """
     if not given.is_dir():
         raise OdysseyError(f"--from {given}: wanted a folder")
-    firsts = {path.parent.parent: path for path in reversed(_original_files(given))}
 
-    def testbed(folder: Path) -> TaskDraft:
-        subtask = validated(Subtask, read_json(firsts[folder]), firsts[folder])
-        return world(folder.name, folder / "testbed", user or subtask.username, now or subtask.now)
+    first_subtask_by_folder: dict[Path, Path] = {}
+    for path in _officebench_subtasks(given):
+        first_subtask_by_folder.setdefault(path.parent.parent, path)
+    if first_subtask_by_folder:
+        return [
+            SourceFile(folder.name, partial(_read_testbed, path, user, now, pass_over))
+            for folder, path in first_subtask_by_folder.items()
+        ]
 
-    def world(name: str, folder: Path, user: str, now: datetime) -> TaskDraft:
-        if not (files := read_workspace(folder, now, pass_over) if folder.is_dir() else {}):
-            raise OdysseyError(f"{folder} holds no file that the office can read")
-        return TaskDraft(name, files, user, now, {})
-
-    if firsts:
-        return [SourceFile(folder.name, partial(_guarded, testbed, folder)) for folder in reversed(firsts)]
-    own = world("", given, user or TaskFile.model_fields["user"].default, now or today)
-    return [SourceFile("", lambda: own)]
+    # The user's own folder is the only source, so it is read at once, and a mistake in it ends the run.
+    default_user = TaskFile.model_fields["user"].default
+    draft = _read_folder("", given, user or default_user, now or default_now, pass_over)
+    return [SourceFile("", lambda: draft)]
 
 
-def _original_files(given: Path) -> list[Path]:
-    """Those of a checkout, of its tasks/, of one task folder, or the one that is named."""
+def _read_folder(name: str, folder: Path, user: str, now: datetime, pass_over: PassOver) -> TaskDraft:
+    files = _files_if_any(folder, now, pass_over)
+    if not files:
+        raise OdysseyError(f"{folder} holds no file that the office can read")
+    return TaskDraft(name, files, user, now, fields={})
+
+
+def _files_if_any(folder: Path, now: datetime, pass_over: PassOver) -> dict[str, bytes]:
+    return read_workspace(folder, now, pass_over) if folder.is_dir() else {}
+
+
+# OfficeBench.
+
+
+def _officebench_subtasks(given: Path) -> list[Path]:
+    """List the subtask files of a checkout, its tasks/, one task folder, or one such file. Otherwise list none."""
     given = given.resolve()
     if given.suffix == ".json" and given.parent.name == "subtasks":
         return [given]
     if (given / "subtasks").is_dir():
-        return sorted((given / "subtasks").glob("[0-9]*.json"), key=lambda path: (len(path.name), path.name))
+        paths = (given / "subtasks").glob("[0-9]*.json")
+        return sorted(paths, key=lambda path: (len(path.name), path.name))  # 2.json comes before 10.json
+    if not given.is_dir():
+        return []
     try:
-        return BENCHMARK.task_files(str(given)) if given.is_dir() else []
+        return BENCHMARK.task_files(str(given))
     except WrongData:
         return []
 
 
-def _guarded(read: Callable[..., TaskDraft], *arguments: object) -> TaskDraft:
-    try:
-        return read(*arguments)
-    except OdysseyError as mistake:
-        raise DraftRejected("source", str(mistake)) from None
+def _read_testbed(subtask_path: Path, user: str | None, now: datetime | None, pass_over: PassOver) -> TaskDraft:
+    """Read a task folder's starting files. The user and the time are this subtask's, unless others are given."""
+    subtask = validated(Subtask, read_json(subtask_path), subtask_path)
+    folder = subtask_path.parent.parent
+    return _read_folder(folder.name, folder / "testbed", user or subtask.username, now or subtask.now, pass_over)
 
 
-def _original(path: Path, pass_over: PassOver) -> TaskDraft:
-    subtask, folder = validated(Subtask, read_json(path), path), path.parent.parent
-    start, reference = (
-        read_workspace(folder / name, subtask.now, pass_over) if (folder / name).is_dir() else {}
-        for name in ("testbed", "reference")
-    )
-    expected = {name.removeprefix("data/"): content for name, content in reference.items()}
-    checks = known_checks(subtask, Contents(start, subtask.now), Contents(expected, subtask.now))
+def _read_officebench_task(subtask_path: Path, pass_over: PassOver) -> TaskDraft:
+    subtask = validated(Subtask, read_json(subtask_path), subtask_path)
+    folder = subtask_path.parent.parent
+    starting_files = _files_if_any(folder / "testbed", subtask.now, pass_over)
+    reference_files = _files_if_any(folder / "reference", subtask.now, pass_over)
+    # Reading put the reference under data/, but the checks name its files without that.
+    reference_files = {path.removeprefix("data/"): content for path, content in reference_files.items()}
+    checks = translate_checks(subtask, Contents(starting_files, subtask.now), Contents(reference_files, subtask.now))
     fields = {"tags": {"family": folder.name}, "request": subtask.task, "task": subtask.task, "checks": checks}
-    return TaskDraft(name_of(path), start, subtask.username, subtask.now, fields)
+    return TaskDraft(name_of(subtask_path), starting_files, subtask.username, subtask.now, fields)
 
 
-def _own(name: str, path: Path) -> TaskDraft:
-    spec, document = read_task("", path, Options()).build(), YamlDocument.read(path)
-    task, draw = document.as_model(TaskFile), Draw(name)
+# The user's own task files.
+
+
+def _read_task_file(name: str, path: Path) -> TaskDraft:
+    spec = read_task("", path, Options()).build()
+    document = YamlDocument.read(path)
+    task = document.as_model(TaskFile)
     if task.history and not (task.facts or task.task):
         raise OdysseyError(f"{path} has a history, and neither `facts` nor `task` to say what the job needs from it")
 
-    def settled(text: str) -> str:
-        """A file with its history has no choices left to make, and its dates must be right on any day."""
-        return re.sub(r"<(\d{4}-\d\d-\d\d)>", lambda found: spelled(date.fromisoformat(found[1])), choose(text, draw))
+    fix_wording = partial(_fix_wording, this_year=task.now.year, draw=Draw(name))
+    facts: list[str | Json] = []
+    for fact in task.facts:
+        if isinstance(fact, str):
+            facts.append(fix_wording(fact))
+        else:
+            facts.append({"first": fix_wording(fact.first), "then": fix_wording(fact.then)})
+    asides = tuple(fix_wording(aside) for aside in task.asides)
 
-    def spelled(when: date) -> str:
-        return day(when) if when.year == task.now.year else f"{day(when)} {when.year}"
+    full_task = task.task or _request_with_facts(task.request, facts)
+    fields = {key: document.data[key] for key in _COPIED_FIELDS if document.data.get(key) is not None}
+    fields["request"] = task.request if facts else full_task
+    fields["task"] = full_task
+    if facts:
+        fields["facts"] = facts
+    if task.workspace.reads:
+        fields["workspace"] = {"reads": task.workspace.reads}
+    return TaskDraft(name, spec.world.render(task.now), task.user, task.now, fields, asides)
 
-    facts = [settled(x) if isinstance(x, str) else {key: settled(text) for key, text in x} for x in task.facts]
-    standing = [f"- {(x if isinstance(x, str) else x['then']).replace('*', '')}" for x in facts]
-    fields = {key: document.data[key] for key in _KEPT if document.data.get(key) is not None}
-    fields |= {"request": task.request, "task": task.task or "\n".join([task.request, *standing])}
-    fields |= {"facts": facts} if facts else {"request": fields["task"]}
-    fields |= {"workspace": {"reads": task.workspace.reads}} if task.workspace.reads else {}
-    return TaskDraft(name, spec.world.render(task.now), task.user, task.now, fields, tuple(map(settled, task.asides)))
+
+def _fix_wording(text: str, this_year: int, draw: Draw) -> str:
+    """Choose one wording for each [a|b], and spell out each <date>, because a generated file has a fixed history."""
+
+    def spell_out(markup: re.Match[str]) -> str:
+        when = date.fromisoformat(markup[1])
+        return day(when) if when.year == this_year else f"{day(when)} {when.year}"
+
+    return _DATE_MARKUP.sub(spell_out, choose(text, draw))
+
+
+def _request_with_facts(request: str, facts: list[str | Json]) -> str:
+    """Word the full task as the request, followed by a list of the facts that still stand."""
+    lines = [request]
+    for fact in facts:
+        text = fact if isinstance(fact, str) else fact["then"]
+        lines.append(f"- {text.replace('*', '')}")
+    return "\n".join(lines)

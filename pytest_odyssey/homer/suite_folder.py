@@ -1,4 +1,4 @@
-"""Writing a draft as a task file, with its workspace in a folder beside it."""
+"""Writes drafts into a suite's folder as task files, with their starting files under `workspaces/`."""
 
 import hashlib
 import re
@@ -6,7 +6,6 @@ import shutil
 import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from itertools import count
 from pathlib import Path
 
 import yaml
@@ -22,85 +21,124 @@ from pytest_odyssey.taskfiles.model import FORMAT, TaskFile
 from pytest_odyssey.taskfiles.tasks import read_task
 from pytest_odyssey.taskfiles.workspace import is_litter
 
-_ORDER = [*(name for name in TaskFile.model_fields if name != "history"), "history"]
+# The history is by far the longest field, so it goes last.
+_FIELD_ORDER = [name for name in TaskFile.model_fields if name != "history"] + ["history"]
+_WORKSPACE_NAME_LENGTH = 12
+_UNUSUAL_LINE_BREAK = re.compile("[\x85\u2028\u2029]")
 
 
 class SuiteFolder:
+    """A suite folder is where tasks are written: the run's output, or a scratch folder in which drafts are tried."""
+
     def __init__(self, path: Path) -> None:
         self.path = path
 
-    def file_of(self, name: str) -> Path:
-        return self.path / f"{name}.yaml"
+    def file_of(self, task_name: str) -> Path:
+        return self.path / f"{task_name}.yaml"
 
     def write(self, draft: TaskDraft) -> Path:
-        """The task file comes last, and whole or not at all."""
-        own = {"format": FORMAT, "user": draft.user, "now": draft.now.isoformat(" ", "minutes"), **draft.fields}
+        """Write the draft and return its task file's path. That file comes last, so it never lacks its workspace."""
+        values = {"format": FORMAT, "user": draft.user, "now": draft.now.isoformat(" ", "minutes"), **draft.fields}
         try:
-            own["workspace"] = self._workspace(draft.files) | own.get("workspace", {})
-            fields = {name: own[name] for name in _ORDER if own.get(name)}
+            values["workspace"] = self._write_workspace(draft.files) | values.get("workspace", {})
             if not (self.path / SUITE_FILE).exists():
-                self.put(SUITE_FILE, f"source: {FILES}\n")
-            return self.put(self.file_of(draft.name).name, as_yaml(fields))
+                self.write_file(SUITE_FILE, f"source: {FILES}\n")
+            fields = {name: values[name] for name in _FIELD_ORDER if values.get(name)}
+            return self.write_file(self.file_of(draft.name).name, as_yaml(fields))
         except OSError as error:
             raise OdysseyError(f"cannot write {draft.name} to {self.path}: {error.strerror}") from None
 
-    def put(self, name: str, text: str) -> Path:
-        (partial := self.path / ".partial").write_bytes(text.encode(errors="replace"))
-        return partial.replace(self.path / name)
+    def write_file(self, name: str, text: str) -> Path:
+        """Write a text file whole or not at all, and return its path."""
+        unfinished = self.path / ".partial"
+        unfinished.write_bytes(text.encode(errors="replace"))
+        return unfinished.replace(self.path / name)
 
     def load(self, draft: TaskDraft) -> tuple[Task, Spec]:
-        """Through its file, so that what is tried is exactly what would be written."""
+        """Build the draft's task by way of its file, so that what is tried is exactly what would be written."""
         path = self.write(draft)
         try:
             task = read_task(self.path.name, path, Options())
             return task, task.build()
         except OdysseyError as mistake:
-            problems = re.sub(rf"{re.escape(str(path))}(:\d+:)? ", "", str(mistake))
-            raise DraftRejected("checks", *problems.splitlines()) from None
+            # Each problem begins with "PATH " or "PATH:LINE: ", which would mean nothing to the writer or the user.
+            location = re.compile(rf"{re.escape(str(path))}(:\d+:)? ")
+            problems = location.sub("", str(mistake)).splitlines()
+            raise DraftRejected("checks", *problems) from None
 
-    def _workspace(self, files: Mapping[str, bytes]) -> Json:
-        """Tasks that start from the same files share one folder, which is named after them."""
+    def _write_workspace(self, files: Mapping[str, bytes]) -> Json:
+        """Store the starting files, and return the task file's `workspace` field that refers to them."""
         if not files:
             return {}
-        name = digest({path: hashlib.sha256(content).hexdigest() for path, content in files.items()})[:12]
-        partial = self.path / "workspaces" / f".{name}"
-        places = (f"workspaces/{name}{f'-{number}' if number else ''}" for number in count())
-        folder = next(place for place in places if _is_free_or_same(self.path / place, files))
-        if not (self.path / folder).exists():
-            shutil.rmtree(partial, ignore_errors=True)
-            for path, content in files.items():
-                (partial / relative(path)).parent.mkdir(parents=True, exist_ok=True)
-                (partial / relative(path)).write_bytes(content)
-            partial.rename(self.path / folder)
-        # A copied folder loses its hidden files, and becomes data/ unless it has one of the office's own.
-        is_whole = any(path.partition("/")[0] in FOLDERS for path in files)
-        named = {path: {"source": f"{folder}/{path}"} for path in files if is_litter(path) or not is_whole}
-        return ({"folder": folder} if is_whole else {}) | ({"files": named} if named else {})
+        folder = self._store_files(files)
 
+        # A task file's `folder` leaves out hidden files, and becomes data/ unless it has one of the office's own
+        # folders. Any file that this would lose or move is listed by itself.
+        workspace: Json = {}
+        if any(path.partition("/")[0] in FOLDERS for path in files):
+            workspace["folder"] = folder
+            listed_paths = [path for path in files if is_litter(path)]
+        else:
+            listed_paths = list(files)
+        if listed_paths:
+            workspace["files"] = {path: {"source": f"{folder}/{path}"} for path in listed_paths}
+        return workspace
 
-def _is_free_or_same(folder: Path, files: Mapping[str, bytes]) -> bool:
-    """One that the user has edited since is not the workspace in which a new task was tried."""
-    return not folder.exists() or read_folder(folder)[0] == files
+    def _store_files(self, files: Mapping[str, bytes]) -> str:
+        """Return the relative path of a folder that holds exactly these files, and make it if there is none.
+
+        It is named after their contents, so tasks that start alike share it.
+        """
+        file_hashes = {path: hashlib.sha256(content).hexdigest() for path, content in files.items()}
+        name = digest(file_hashes)[:_WORKSPACE_NAME_LENGTH]
+
+        # If the user has edited the folder of that name, it is not what the task was tried in. Try NAME-1, and so on.
+        folder = f"workspaces/{name}"
+        number = 0
+        while (self.path / folder).exists():
+            stored_files, _ = read_folder(self.path / folder)
+            if stored_files == files:
+                return folder
+            number += 1
+            folder = f"workspaces/{name}-{number}"
+
+        unfinished = self.path / "workspaces" / f".{name}"
+        shutil.rmtree(unfinished, ignore_errors=True)
+        for path, content in files.items():
+            target = unfinished / relative(path)
+            target.parent.mkdir(parents=True, exist_ok=True)
+            target.write_bytes(content)
+        unfinished.rename(self.path / folder)
+        return folder
 
 
 @contextmanager
 def scratch() -> Iterator[SuiteFolder]:
+    """Give a temporary suite folder, which is deleted afterwards."""
     with tempfile.TemporaryDirectory(prefix="odyssey-generate-", ignore_cleanup_errors=True) as folder:
         yield SuiteFolder(Path(folder))
 
 
-class _Dumper(yaml.SafeDumper):
+def as_yaml(data: object) -> str:
+    """Return the data as YAML that is easy to read and to edit by hand."""
+    return yaml.dump(data, Dumper=_ReadableDumper, sort_keys=False, allow_unicode=True, width=1000)
+
+
+class _ReadableDumper(yaml.SafeDumper):
+    """This dumper writes no anchors, and writes a text of several lines as a block."""
+
     def ignore_aliases(self, data: object) -> bool:
         return True
 
     def represent_str(self, data: str) -> yaml.ScalarNode:
-        """Only double quotes keep the line breaks that are not newlines."""
-        style = '"' if re.search("[\x85\u2028\u2029]", data) else "|" if "\n" in data else None
-        return self.represent_scalar("tag:yaml.org,2002:str", data, style)
+        if _UNUSUAL_LINE_BREAK.search(data):
+            style = '"'  # no other style keeps these as they are
+        elif "\n" in data:
+            style = "|"
+        else:
+            style = None
+        return self.represent_scalar("tag:yaml.org,2002:str", str(data), style)
 
 
-_Dumper.add_representer(str, _Dumper.represent_str)
-
-
-def as_yaml(data: object) -> str:
-    return yaml.dump(data, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=1000)
+_ReadableDumper.add_representer(str, _ReadableDumper.represent_str)
+_ReadableDumper.add_multi_representer(str, _ReadableDumper.represent_str)  # for subclasses, such as a speaker's `Name`

@@ -1,4 +1,4 @@
-"""From an idea to a task, with its request, hidden facts and checks."""
+"""Has a model turn an idea into a task with a request, hidden facts and checks, for `generate neo`."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -7,12 +7,29 @@ import pydantic
 
 from pytest_odyssey.core.plain_data import Json
 from pytest_odyssey.homer import rules
-from pytest_odyssey.homer.dialogue import HiddenFact, people_in, setting
+from pytest_odyssey.homer.dialogue import HiddenFact, on_one_line, people_in
 from pytest_odyssey.homer.exploration import ExplorationResult
 from pytest_odyssey.homer.model_access import Form, ModelConversation
 from pytest_odyssey.homer.task_draft import MAX_ROUNDS, DraftRejected, TaskDraft
 
-KINDS = "cells table answer written edited copied moved converted absent sent booked unbooked".split()  # noqa: SIM905
+CHECK_KINDS = [
+    "cells",
+    "table",
+    "answer",
+    "written",
+    "edited",
+    "copied",
+    "moved",
+    "converted",
+    "absent",
+    "sent",
+    "booked",
+    "unbooked",
+]
+
+
+# The forms that the task writer fills in. Their docstrings are addressed to the model.
+# A form can have no open map, so each of the first three stands for one entry of a map in a task file.
 
 
 class Cell(Form):
@@ -33,7 +50,7 @@ class LabelledLine(Form):
 class WrittenCheck(Form):
     """Set the fields that its type takes, and leave the others null."""
 
-    type: str = pydantic.Field(json_schema_extra={"enum": list(KINDS)})
+    type: str = pydantic.Field(json_schema_extra={"enum": list(CHECK_KINDS)})
     path: str | None = None
     source: str | None = None
     sheet: str | None = None
@@ -54,15 +71,15 @@ class WrittenCheck(Form):
     minutes: int | None = None
     location: str | None = None
 
-    def field(self) -> Json:
-        """As a task file has it. Whether that is a check of a known kind is for the file's reader to say."""
-        given = self.model_dump() | {
-            "values": {each.cell: each.value for each in self.values or ()},
-            "replace": {each.old: each.new for each in self.replace or ()},
-            "lines": {line.label: line.value for line in self.lines or ()},
-            "says": [group[0] if len(group) == 1 else group for group in self.says or ()],
-        }
-        return {name: value for name, value in given.items() if value or name == "type"}
+    def for_task_file(self) -> Json:
+        """Return the check as an entry of a task file's `checks`. Loading that file finds out whether it is valid."""
+        fields = self.model_dump()
+        fields["values"] = {entry.cell: entry.value for entry in self.values or ()}
+        fields["replace"] = {swap.old: swap.new for swap in self.replace or ()}
+        fields["lines"] = {line.label: line.value for line in self.lines or ()}
+        # Each entry of `says` lists alternative wordings, and a single one needs no list.
+        fields["says"] = [wordings[0] if len(wordings) == 1 else wordings for wordings in self.says or ()]
+        return {name: value for name, value in fields.items() if value or name == "type"}
 
 
 class TaskForm(Form):
@@ -73,26 +90,45 @@ class TaskForm(Form):
 
 
 def write_task(
-    world: TaskDraft, name: str, survey: ExplorationResult, line: ModelConversation, screen: Callable[[TaskDraft], None]
+    folder: TaskDraft,
+    name: str,
+    exploration: ExplorationResult,
+    writer: ModelConversation,
+    screen: Callable[[TaskDraft], None],
 ) -> TaskDraft:
-    """Whatever the rules or `screen` reject goes back to the writer."""
-    idea = survey.ideas[name]
-    material = setting(world) | {"idea": idea.model_dump(), "reports": survey.reports, "seen": survey.seen_for(idea)}
-    revision: Json = {}
+    """Return a draft of the task for the idea of this name, set in the explored folder.
+
+    What the rules or `screen` reject goes back to the writer. Raises DraftRejected when its rounds are used up.
+    """
+    idea = exploration.ideas[name]
+    material = folder.setting() | {
+        "idea": idea.model_dump(),
+        "reports": exploration.reports,
+        "seen": exploration.observations_for(idea),
+    }
+    feedback: Json = {}
     for _ in range(MAX_ROUNDS):
-        reply = line.fill(TaskForm, "task_writer", material | revision)
-        draft = replace(world, name=name).having(
-            request=" ".join(reply.request.split()),
+        reply = writer.fill(TaskForm, "task_writer", material | feedback)
+        draft = replace(folder, name=name).with_fields(
+            request=on_one_line(reply.request),
             task=reply.task.strip(),
-            facts=[fact.field() for fact in reply.facts],
-            checks=[check.field() for check in reply.checks],
+            facts=[fact.for_task_file() for fact in reply.facts],
+            checks=[check.for_task_file() for check in reply.checks],
         )
         try:
-            problems = list(rules.split_problems(draft, people_in(draft))) if draft.fields["task"] else ["no task"]
-            if problems:
-                raise DraftRejected("rules", *problems)
+            _check_rules(draft)
             screen(draft)
-            return draft
         except DraftRejected as rejection:
-            last, revision = rejection, {"your_last_draft": reply.model_dump(), "problems": rejection.reasons}
-    raise DraftRejected(last.stage, f"after {MAX_ROUNDS} rounds, {last.reasons[0]}", *last.reasons[1:])
+            last_rejection = rejection
+            feedback = rejection.as_feedback(reply.model_dump())
+        else:
+            return draft
+    raise last_rejection.as_final()
+
+
+def _check_rules(draft: TaskDraft) -> None:
+    if not draft.fields["task"]:
+        raise DraftRejected("rules", "no task")
+    problems = list(rules.split_problems(draft, people_in(draft)))
+    if problems:
+        raise DraftRejected("rules", *problems)

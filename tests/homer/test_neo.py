@@ -9,10 +9,10 @@ import pytest
 
 from pytest_odyssey.homer import workspace_reader
 from pytest_odyssey.homer.certification import Certification
-from pytest_odyssey.homer.exploration import READ_ONLY
+from pytest_odyssey.homer.exploration import READING_TOOLS
 from pytest_odyssey.homer.suite_folder import scratch
 from pytest_odyssey.homer.task_draft import DraftRejected, TaskDraft
-from pytest_odyssey.homer.task_writer import KINDS, WrittenCheck
+from pytest_odyssey.homer.task_writer import CHECK_KINDS, WrittenCheck
 from pytest_odyssey.office import materials
 from pytest_odyssey.taskfiles.checks import Check
 from tests.homer.studio import CLAIMS, REFUND, material_of, snapshot
@@ -50,7 +50,9 @@ def test_a_surfer_can_change_nothing(generate, studio, folder):
     assert "There is no tool 'files_write'" in studio.asked("surfer")[1]["messages"][-1]["content"]
     assert (run.out / run.task(NAME)["workspace"]["folder"] / "data/claims.csv").read_text() == CLAIMS
     assert snapshot(folder) == before
-    assert all(name.split("_")[1] in ("read", "list", "search", "recognize") for x in READ_ONLY.values() for name in x)
+    assert all(
+        name.split("_")[1] in ("read", "list", "search", "recognize") for x in READING_TOOLS.values() for name in x
+    )
 
 
 def test_an_orchestrator_that_stalls_is_told_so_and_then_given_up(generate, studio, folder):
@@ -104,7 +106,7 @@ def kinds_of(check):
 
 
 def test_the_writer_is_offered_every_kind_of_check():
-    assert {kind for each in get_args(get_args(Check)[0]) for kind in kinds_of(each)} == set(KINDS)
+    assert {kind for each in get_args(get_args(Check)[0]) for kind in kinds_of(each)} == set(CHECK_KINDS)
 
 
 def test_a_models_name_for_a_task_stays_inside_the_suite(generate, studio, folder, tmp_path):
@@ -180,12 +182,12 @@ def test_whatever_check_a_model_writes_is_tried_or_rejected_and_never_ends_the_r
     }
     taken = {x: each.model_fields for each in get_args(get_args(Check)[0]) for x in kinds_of(each)}
     stages = set()
-    with scratch() as bench:
-        for kind in KINDS * 6:
+    with scratch() as scratch_folder:
+        for kind in CHECK_KINDS * 6:
             fields = {name: draw.choice(pool) for name, pool in pools.items() if name in taken[kind]}
-            task = {"request": "Do it.", "checks": [WrittenCheck(type=kind, **fields).field()]}
+            task = {"request": "Do it.", "checks": [WrittenCheck(type=kind, **fields).for_task_file()]}
             try:
-                Certification(None, bench).certify(
+                Certification(None, scratch_folder).certify(
                     TaskDraft("t", {"data/claims.csv": CLAIMS.encode()}, "Al", now, task)
                 )
                 stages.add("written")

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from pytest_odyssey.homer.sources import atomic_tasks
+from pytest_odyssey.homer.sources import task_sources
 from pytest_odyssey.homer.task_draft import DraftRejected
 from tests.homer.studio import Story, Studio, material_of, snapshot
 from tests.scripted import call
@@ -104,7 +104,7 @@ def test_neo_makes_a_suite_that_runs_and_passes_the_audit(originals, generate, m
 
 def checks_of(originals, name):
     folder, number = name.split(".")
-    [source] = atomic_tasks(originals / folder / f"subtasks/{number}.json", lambda *_: None)
+    [source] = task_sources(originals / folder / f"subtasks/{number}.json", lambda *_: None)
     return source.read().fields["checks"]
 
 

@@ -4,6 +4,7 @@ from datetime import datetime
 import pytest
 
 from pytest_odyssey.core.history import Session, Turn
+from pytest_odyssey.core.spelling import Name
 from pytest_odyssey.core.yaml_document import YamlDocument
 from pytest_odyssey.homer import rules
 from pytest_odyssey.homer.suite_folder import as_yaml
@@ -114,3 +115,7 @@ def test_any_text_is_read_back_as_it_was_written(tmp_path):
     texts = ["".join(draw.choices([*pieces, "-", "\ufeff", "\x1b"], k=draw.randint(0, 5))) for _ in range(2000)]
     (tmp_path / "a.yaml").write_bytes(as_yaml({"texts": texts}).encode())
     assert YamlDocument.read(tmp_path / "a.yaml").data == {"texts": texts}
+
+
+def test_a_speakers_name_is_written_as_a_plain_string():
+    assert as_yaml({"speaker": Name("Alice")}) == "speaker: Alice\n"
