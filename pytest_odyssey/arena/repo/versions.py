@@ -93,7 +93,7 @@ def choose(versions: Sequence[Version], constraints: Sequence[Constraint]) -> Ve
 
     lower_bounds = [(sign, bound) for sign, bound in constraints if sign in (">=", ">")]
     upper_bounds = [(sign, bound) for sign, bound in constraints if sign in ("<=", "<")]
-    tightest = []
+    tightest: list[Constraint] = []
     if lower_bounds:
         tightest.append(max(lower_bounds, key=_bound_of))
     if upper_bounds:
