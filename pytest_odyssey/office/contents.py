@@ -99,7 +99,7 @@ class Contents:
         if suffix == ".eml":
             return str(self.message(path))
         if suffix == ".ics":
-            return "\n".join(str(showing.event) for showing in self.agenda(path).outline())
+            return "\n".join(str(occurrence.event) for occurrence in self.agenda(path).outline())
         text = plain_text.decoded(content)
         if text is None:
             raise Unreadable(f"{path} cannot be read as text.")
@@ -256,8 +256,8 @@ class Contents:
     def clashes(self, user: str, event: CalendarEvent) -> list[CalendarEvent]:
         """Return the other events that keep a person busy during some of this one."""
         clashing = []
-        for showing in self.agenda(calendar_path(user)).between(event.start, event.end):
-            other = showing.event
+        for occurrence in self.agenda(calendar_path(user)).between(event.start, event.end):
+            other = occurrence.event
             overlaps = other.start < event.end and event.start < other.end
             if overlaps and other.is_busy and other != event:
                 clashing.append(other)

@@ -51,14 +51,14 @@ def differences(before: Contents, old_path: str, after: Contents, new_path: str)
         # No tool saves these again unchanged, so other bytes mean another file.
         yield FileDifference("part altered", "was replaced by another file with the same text")
     if suffix == ".docx":
-        yield from _document_differences(docx.makeup(old_path, old_bytes), docx.makeup(new_path, new_bytes))
+        yield from _document_differences(docx.formatting(old_path, old_bytes), docx.formatting(new_path, new_bytes))
 
 
 def _words_by_line(text: str) -> list[list[str]]:
     return [line.split() for line in text.splitlines() if line.strip()]
 
 
-def _document_differences(before: docx.Makeup, after: docx.Makeup) -> Iterator[FileDifference]:
+def _document_differences(before: docx.DocumentFormatting, after: docx.DocumentFormatting) -> Iterator[FileDifference]:
     """Yield what a document lost besides text. A paragraph whose text changed is left to the checks on text."""
     for text, looks in before.looks.items():
         if text in after.looks and looks.isdisjoint(after.looks[text]):

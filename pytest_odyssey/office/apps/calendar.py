@@ -1,6 +1,6 @@
 """The calendar tools list, add, change and remove the events in one person's calendar.
 
-A `Showing` is one date of an event. A single event has one, and a repeating event, or series, has many.
+An `Occurrence` is one date of an event. A single event has one, and a repeating event, or series, has many.
 """
 
 import re
@@ -17,7 +17,7 @@ from pytest_odyssey.office.apps.arguments import Number, Words
 from pytest_odyssey.office.apps.results import counted, paged
 from pytest_odyssey.office.contents import calendar_path
 from pytest_odyssey.office.formats import agenda_edit, ics
-from pytest_odyssey.office.formats.agenda import YEAR, Agenda, Showing, zone_name
+from pytest_odyssey.office.formats.agenda import YEAR, Agenda, Occurrence, zone_name
 from pytest_odyssey.office.formats.ics import CalendarEvent
 from pytest_odyssey.office.formats.ics_incremental import with_event
 from pytest_odyssey.office.formats.reading import xml_safe
@@ -74,7 +74,7 @@ def calendar_list_events(
         return paged(f"0 events {where}:", [], page)
 
     agenda = contents.agenda(calendar_path(person))
-    events = [showing.event for showing in _showings_to_list(agenda, date_from, date_to)]
+    events = [occurrence.event for occurrence in _occurrences_to_list(agenda, date_from, date_to)]
     events.sort(key=lambda event: event.start)
     if contents.zone:
         where += f", in the office's time zone ({zone_name(contents.zone)})"
@@ -127,8 +127,8 @@ def calendar_update_event(
     """Change an event in one person's calendar, found by its summary and, if that repeats, its start.
     Given only a new start, it keeps its length. Of a repeating event, only the date at time_start changes,
     unless whole_series is true."""
-    agenda, showing = _find_event(context, user, summary, time_start, whole_series=whole_series)
-    old = showing.event
+    agenda, occurrence = _find_event(context, user, summary, time_start, whole_series=whole_series)
+    old = occurrence.event
     times_change = new_time_start is not None or new_time_end is not None
     start = new_time_start or old.start
     if new_time_end:
@@ -143,17 +143,17 @@ def calendar_update_event(
     _check_event(CalendarEvent(title, local_start, local_end, new_description or "", new_location or ""))
 
     fields = {"summary": new_summary, "description": new_description, "location": new_location}
-    if showing.series and whole_series:
+    if occurrence.series and whole_series:
         if times_change:
-            agenda_edit.set_series_times(agenda, showing.series, showing, local_start, local_end)
-        agenda_edit.set_series_fields(showing.series, **fields)
+            agenda_edit.set_series_times(agenda, occurrence.series, occurrence, local_start, local_end)
+        agenda_edit.set_series_fields(occurrence.series, **fields)
     else:
-        component = agenda_edit.own_component(agenda, showing)
+        component = agenda_edit.own_component(agenda, occurrence)
         if times_change:
             agenda_edit.set_times(agenda, component, start, end)
         ics.set_fields(component, **fields)
     context.write({agenda.path: ics.save(agenda.path, agenda.calendar)})
-    return f"Changed {old.summary}{_dates_affected(showing, whole_series=whole_series)}."
+    return f"Changed {old.summary}{_dates_affected(occurrence, whole_series=whole_series)}."
 
 
 @tool
@@ -162,22 +162,22 @@ def calendar_delete_event(
 ) -> str:
     """Remove an event from one person's calendar, found by its summary and, if that repeats, its start. Of a
     repeating event, only the date at time_start is removed, unless whole_series is true."""
-    agenda, showing = _find_event(context, user, summary, time_start, whole_series=whole_series)
-    if showing.series and whole_series:
-        agenda_edit.remove_series(agenda, showing.series)
+    agenda, occurrence = _find_event(context, user, summary, time_start, whole_series=whole_series)
+    if occurrence.series and whole_series:
+        agenda_edit.remove_series(agenda, occurrence.series)
     else:
-        agenda_edit.remove(agenda, showing)
+        agenda_edit.remove(agenda, occurrence)
     context.write({agenda.path: ics.save(agenda.path, agenda.calendar)})
-    return f"Removed{_dates_affected(showing, whole_series=whole_series)}: {showing.event}"
+    return f"Removed{_dates_affected(occurrence, whole_series=whole_series)}: {occurrence.event}"
 
 
-def _showings_to_list(agenda: Agenda, date_from: date | None, date_to: date | None) -> list[Showing]:
+def _occurrences_to_list(agenda: Agenda, date_from: date | None, date_to: date | None) -> list[Occurrence]:
     start = datetime.combine(date_from, time.min) if date_from else None
     if date_to:
         return agenda.between(start, datetime.combine(date_to, time.max))
     if start:
         # A series may never end, so it is followed for only a year. Single events are all listed.
-        later_singles = [showing for showing in agenda.singles if showing.event.start > start + YEAR]
+        later_singles = [occurrence for occurrence in agenda.singles if occurrence.event.start > start + YEAR]
         return [*agenda.between(start, start + YEAR), *later_singles]
     return agenda.outline()
 
@@ -196,13 +196,13 @@ def _notes_on_listing(agenda: Agenda, date_from: date | None, date_to: date | No
     return notes
 
 
-def _dates_affected(showing: Showing, *, whole_series: bool) -> str:
+def _dates_affected(occurrence: Occurrence, *, whole_series: bool) -> str:
     """Return the words that say which dates of a series were changed, or "" for a single event."""
-    if showing.series is None:
+    if occurrence.series is None:
         return ""
     if whole_series:
         return " on all its dates"
-    return f" on {showing.event.start.date()} alone"
+    return f" on {occurrence.event.start.date()} alone"
 
 
 def _check_event(event: CalendarEvent) -> None:
@@ -215,7 +215,7 @@ def _check_event(event: CalendarEvent) -> None:
 
 def _find_event(
     context: ToolContext, user: str, summary: str, start: datetime | None, *, whole_series: bool
-) -> tuple[Agenda, Showing]:
+) -> tuple[Agenda, Occurrence]:
     """Return a person's calendar and the one event in it that the agent means, or refuse with advice."""
     contents = context.contents
     person = resolve(user, context.people)
@@ -227,14 +227,14 @@ def _find_event(
     if start:
         local_start = agenda.local(start)
         at_that_time = _with_summary(agenda.between(local_start, local_start), summary)
-        matches = [showing for showing in at_that_time if showing.event.start == local_start]
+        matches = [occurrence for occurrence in at_that_time if occurrence.event.start == local_start]
     elif whole_series:
-        matches = [showing for showing in same_summary if _stands_for_its_series(showing)] or same_summary
+        matches = [occurrence for occurrence in same_summary if _stands_for_its_series(occurrence)] or same_summary
     else:
         matches = same_summary
 
     called = f"called {shorten(summary, 80)!r}"
-    repeats = any(showing.series for showing in same_summary)
+    repeats = any(occurrence.series for occurrence in same_summary)
     says_which_dates = start is not None or whole_series
     if repeats and not (says_which_dates and matches):
         raise ActionError(
@@ -242,26 +242,26 @@ def _find_event(
             "calendar_list_events shows for a span of days, or set whole_series."
         )
     # Exact duplicates count as one event, since it makes no difference which of them is taken.
-    distinct_events = {showing.event for showing in matches}
+    distinct_events = {occurrence.event for occurrence in matches}
     if len(distinct_events) != 1:
         problem = "several events" if matches else "no such event"
         raise ActionError(f"The calendar of {person} has {problem} {called}. {_advice_on_choosing(same_summary)}")
     return agenda, matches[0]
 
 
-def _with_summary(showings: Iterable[Showing], summary: str) -> list[Showing]:
-    """Return the showings that have this summary, ignoring case and spacing."""
+def _with_summary(occurrences: Iterable[Occurrence], summary: str) -> list[Occurrence]:
+    """Return the occurrences that have this summary, ignoring case and spacing."""
     words = summary.casefold().split()
-    return [showing for showing in showings if showing.event.summary.casefold().split() == words]
+    return [occurrence for occurrence in occurrences if occurrence.event.summary.casefold().split() == words]
 
 
-def _stands_for_its_series(showing: Showing) -> bool:
-    """Return whether the showing is a regular date of a series, and not one that was changed by itself."""
-    return showing.series is not None and showing.component is showing.series.master
+def _stands_for_its_series(occurrence: Occurrence) -> bool:
+    """Return whether the occurrence is a regular date of a series, and not one that was changed by itself."""
+    return occurrence.series is not None and occurrence.component is occurrence.series.master
 
 
-def _advice_on_choosing(same_summary: Sequence[Showing]) -> str:
+def _advice_on_choosing(same_summary: Sequence[Occurrence]) -> str:
     if not same_summary:
         return "calendar_list_events shows the summaries."
-    starts = [showing.event.start.isoformat(" ") for showing in same_summary[:_MAX_STARTS_SUGGESTED]]
+    starts = [occurrence.event.start.isoformat(" ") for occurrence in same_summary[:_MAX_STARTS_SUGGESTED]]
     return f"Give time_start as one of: {', '.join(starts)}."

@@ -50,13 +50,13 @@ class SheetEdit:
         last_column = column + max(len(values) for values in rows) - 1
         if last_row > MAX_ROWS or last_column > MAX_COLUMNS:
             raise ActionError(f"A sheet has at most {MAX_ROWS:,} rows and {MAX_COLUMNS:,} columns.")
-        typist = cells.Typist(self.book, self.sheet)
+        writer = cells.CellWriter(self.book, self.sheet)
         for row_number, values in enumerate(rows, start=row):
             for column_number, value in enumerate(values, start=column):
                 if value is not None:
                     place = (row_number, column_number)
                     self.typed.append(place)
-                    typist.type_into(place, value)
+                    writer.type_into(place, value)
 
     def report(self, action: str) -> str:
         """Return the tool's message, which starts with an `action` such as "Wrote B4". Call it after `editing` ends.

@@ -13,8 +13,8 @@ from typing import Any
 from pytest_odyssey.core.errors import ActionError
 from pytest_odyssey.core.plain_data import shorten
 from pytest_odyssey.office.apps.results import cell_text, listed
-from pytest_odyssey.office.calculation.syntax import bounds, column_letters
-from pytest_odyssey.office.calculation.values import Fails, Unsupported
+from pytest_odyssey.office.calculation.addresses import bounds, column_letters
+from pytest_odyssey.office.calculation.values import FormulaError, Unsupported
 from pytest_odyssey.office.formats.workbook.inventory import Feature
 from pytest_odyssey.office.formats.xlsx import NOT_CALCULATED, SheetView, cell_name, is_date_format
 
@@ -124,6 +124,6 @@ def _informative_format(value: Any, number_format: str) -> str | None:
 
     try:
         text = " ".join(formatted(float(value), number_format).split())
-    except (Unsupported, Fails, LookupError, ArithmeticError, ValueError):
+    except (Unsupported, FormulaError, LookupError, ArithmeticError, ValueError):
         return None
     return text if _MORE_THAN_A_VALUE.search(text) else None

@@ -1,5 +1,8 @@
-"""Calculating formulas as Excel does. A formula gets its right value, or the reason why we cannot give one.
+"""This package calculates formulas as Excel does. A formula gets its right value, or the reason why it cannot.
 
-The engines on PyPI apply most functions of one value to only the first cell of a range, and say nothing. So ranges,
-lookups, conditions and text are done here, and IronCalc is left the arithmetic of finance and statistics.
+`lexer` and `syntax` turn a formula's text into a tree, `evaluation` works one tree out, and `calculator` does so for
+a whole workbook. The spreadsheet functions are in `functions/`.
+
+The formula engines on PyPI apply most functions of one value to only the first cell of a range, without warning. So
+ranges, lookups, conditions and text are done here, and only finance and statistics are left to IronCalc.
 """

@@ -1,8 +1,8 @@
-"""What can be told of a formula without calculating it, for one that is about to be written to a file."""
+"""This module checks a formula without calculating it, before it is written to a file."""
 
 from pytest_odyssey.office.calculation import syntax
 from pytest_odyssey.office.calculation.evaluation import SPECIAL_FORMS
-from pytest_odyssey.office.calculation.function import FUNCTIONS
+from pytest_odyssey.office.calculation.function import function_named
 from pytest_odyssey.office.calculation.model import BookModel
 from pytest_odyssey.office.calculation.syntax import (
     ArrayLiteral,
@@ -10,87 +10,114 @@ from pytest_odyssey.office.calculation.syntax import (
     DefinedName,
     FunctionCall,
     Literal,
-    Malformed,
     Node,
     Omitted,
     Reference,
     TableReference,
 )
-from pytest_odyssey.office.calculation.values import Unsupported
 
 
 def works_on_arrays(formula: str, book: BookModel, sheet: str) -> bool:
-    """As =SUM(IF(A2:A9>5,B2:B9)) does. Unless a file marks it so, Excel takes one cell of each range.
+    """Say whether a formula applies a function of one value to a whole range, as =SUM(IF(A2:A9>5,B2:B9)) does.
 
+    A file must mark such a formula as an array formula, or Excel takes just one cell of each range.
     Raises Unsupported if any branch of the formula cannot be read, or has a function that we do not calculate.
     """
     inspection = _Inspection(book, sheet)
-    inspection.wants_one(syntax.parse(formula))
-    return inspection.spreads
+    inspection.visit_as_one_value(syntax.parse(formula))
+    return inspection.works_on_arrays
+
+
+_REFERENCE_OPERATORS = (":", ",", " ")
 
 
 class _Inspection:
+    """An inspection visits every node of a formula. Each visit returns whether the node may give several values."""
+
     def __init__(self, book: BookModel, sheet: str) -> None:
         self._book = book
         self._sheet = sheet
-        self.spreads = False
+        self.works_on_arrays = False
 
-    def wants_one(self, node: Node) -> bool:
-        is_several = self._is_several(node)
-        self.spreads |= is_several
-        return is_several
+    def visit_as_one_value(self, node: Node) -> bool:
+        """Visit a node that stands where one value is expected."""
+        gives_several = self._visit(node)
+        if gives_several:
+            self.works_on_arrays = True
+        return gives_several
 
-    def _is_several(self, node: Node) -> bool:
-        """Whether it may give more than one value."""
+    def _visit(self, node: Node) -> bool:
         if isinstance(node, Reference):
             return node.height * node.width > 1
         if isinstance(node, TableReference):
-            return not ("#this row" in node.written.lower() or "[@" in node.written) or ":" in node.written
+            is_one_row = "#this row" in node.written.lower() or "[@" in node.written
+            spans_columns = ":" in node.written
+            return spans_columns or not is_one_row
         if isinstance(node, DefinedName):
-            return self._names_several(node)
+            return self._visit_name(node)
         if isinstance(node, Chain):
-            operands = [node.first, *(operand for _, operand in node.rest)]
-            if node.rest[0][0] in ":, ":
-                return bool(list(map(self._is_several, operands)))
-            return any(list(map(self.wants_one, operands)))
-        return self._gives_several(node) if isinstance(node, FunctionCall) else isinstance(node, ArrayLiteral)
+            return self._visit_chain(node)
+        if isinstance(node, FunctionCall):
+            return self._visit_special_form(node) if node.name in SPECIAL_FORMS else self._visit_call(node)
+        return isinstance(node, ArrayLiteral)
 
-    def _names_several(self, node: DefinedName) -> bool:
-        meaning = self._book.meaning(node.name, node.sheet or self._sheet)
-        if meaning is None:
-            return any(table.name.lower() == node.name.lower() for table in self._book.tables)
-        tree = syntax.parse(meaning)
-        return not isinstance(tree, Literal) and not (isinstance(tree, Reference) and tree.height == tree.width == 1)
+    def _visit_all_as_one_value(self, nodes: list[Node]) -> bool:
+        # A list and not a generator, since any() must not stop before every node is checked.
+        results = [self.visit_as_one_value(node) for node in nodes]
+        return any(results)
 
-    def _gives_several(self, call: FunctionCall) -> bool:
-        name, arguments = call.name, call.arguments
-        if name in SPECIAL_FORMS:
-            least, most, _ = SPECIAL_FORMS[name]
-            if not least <= len(arguments) <= most:
-                raise Malformed(f"it cannot be read, as {name} does not take {len(arguments)} arguments")
-            is_several = any(list(map(self._is_several if name == "SINGLE" else self.wants_one, arguments)))
-            return name != "SINGLE" and (is_several or name in ("INDIRECT", "ANCHORARRAY"))
-        if name not in FUNCTIONS:
-            raise Unsupported(f"the function {name} is not one that we calculate")
-        is_spread = False
-        for parameter, argument in zip(FUNCTIONS[name].parameters(len(arguments)), arguments, strict=True):
+    def _visit_name(self, node: DefinedName) -> bool:
+        definition = self._book.definition(node.name, node.sheet or self._sheet)
+        if definition is None:
+            return self._book.table_named(node.name) is not None
+        tree = syntax.parse(definition)
+        is_one_cell = isinstance(tree, Reference) and tree.height == tree.width == 1
+        return not (is_one_cell or isinstance(tree, Literal))
+
+    def _visit_chain(self, chain: Chain) -> bool:
+        operands = [chain.first] + [operand for _, operand in chain.rest]
+        first_operator, _ = chain.rest[0]
+        if first_operator not in _REFERENCE_OPERATORS:
+            return self._visit_all_as_one_value(operands)
+        for operand in operands:
+            self._visit(operand)
+        return True
+
+    def _visit_special_form(self, call: FunctionCall) -> bool:
+        SPECIAL_FORMS[call.name].check_arguments(call)
+        if call.name == "SINGLE":  # the @ operator, which asks for just one cell of a range
+            self._visit(call.arguments[0])
+            return False
+        has_array_argument = self._visit_all_as_one_value(call.arguments)
+        return has_array_argument or call.name in ("INDIRECT", "ANCHORARRAY")
+
+    def _visit_call(self, call: FunctionCall) -> bool:
+        function = function_named(call.name)
+        applies_to_each_cell = False
+        for parameter, argument in zip(function.parameters(len(call.arguments)), call.arguments, strict=True):
             if parameter.takes_one:
-                is_spread |= self.wants_one(argument)
-            elif self._is_several(argument) and isinstance(argument, FunctionCall):
-                self.spreads |= argument.name not in ("INDEX", "OFFSET")  # those give cells, and the rest arrays
-        return is_spread or (FUNCTIONS[name].gives_several and not _picks_one_cell(call))
+                applies_to_each_cell |= self.visit_as_one_value(argument)
+            elif self._visit(argument) and _makes_array(argument):
+                self.works_on_arrays = True
+        return applies_to_each_cell or (function.gives_several and not _picks_one_cell(call))
+
+
+def _makes_array(node: Node) -> bool:
+    """Say whether a node that gives several values calculates them. INDEX and OFFSET only point at cells."""
+    return isinstance(node, FunctionCall) and node.name not in ("INDEX", "OFFSET")
 
 
 def _picks_one_cell(call: FunctionCall) -> bool:
-    """INDEX and XLOOKUP can give a whole row, but as they are mostly written they do not."""
+    """Say whether a call is of INDEX or XLOOKUP, and so written that it gives one cell and not a whole row."""
     if call.name == "XLOOKUP":
-        return _is_line(call.arguments[2])
+        _wanted, _keys, results, *_ = call.arguments
+        return _is_row_or_column(results)
     if call.name != "INDEX":
         return False
-    cells, *numbers = call.arguments
-    takes_all = any(isinstance(number, Omitted) or number == Literal(0.0) for number in numbers)
-    return not takes_all and (len(numbers) > 1 or _is_line(cells))
+    cells, *indexes = call.arguments
+    takes_whole_line = any(isinstance(index, Omitted) or index == Literal(0.0) for index in indexes)
+    return not takes_whole_line and (len(indexes) > 1 or _is_row_or_column(cells))
 
 
-def _is_line(node: Node) -> bool:
+def _is_row_or_column(node: Node) -> bool:
     return isinstance(node, Reference) and 1 in (node.height, node.width)

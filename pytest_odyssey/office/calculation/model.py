@@ -1,9 +1,9 @@
-"""A workbook as a calculation needs it, with nothing of its file."""
+"""This module describes a workbook as a calculation needs it, with nothing of its file format."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+from pytest_odyssey.office.calculation.lexer import specifier_items, unescape_column_name
 from pytest_odyssey.office.calculation.syntax import Reference
 from pytest_odyssey.office.calculation.values import Value
 
@@ -13,27 +13,34 @@ Place = tuple[int, int]
 
 @dataclass
 class Formula:
+    """A formula is stored in one cell. An array formula also fills the cells below it and to its right."""
+
     text: str
     is_array: bool = False
     """Without this mark, Excel takes from a range just the cell that is in line with the formula."""
     height: int = 1
     width: int = 1
     spills: bool = False
-    """Whether Excel fits the cells that it fills to its result."""
+    """Whether it is a dynamic array, for which Excel fits the height and width to the result."""
 
 
 @dataclass
 class SheetModel:
+    """A sheet is its values and formulas, and the rows that SUBTOTAL may leave out."""
+
     name: str
     values: Mapping[Place, Value]
-    """For a formula, the value that is stored with it, if any."""
+    """The cell of a formula has the value that the file stores with it, if any."""
     formulas: Mapping[Place, Formula]
     hidden_rows: set[int] = field(default_factory=set)
     filtered_rows: set[int] = field(default_factory=set)
+    """The hidden rows that a filter hides."""
 
 
 @dataclass(frozen=True)
 class TableModel:
+    """A table is a named range with named columns. `top` and `bottom` include its header and totals rows."""
+
     name: str
     sheet: str
     top: int
@@ -43,55 +50,78 @@ class TableModel:
     has_header: bool
     has_totals: bool
 
-    def holds(self, sheet: str, row: int, column: int) -> bool:
-        return sheet == self.sheet and self.top <= row <= self.bottom and 0 <= column - self.left < len(self.columns)
+    @property
+    def right(self) -> int:
+        return self.left + len(self.columns) - 1
 
-    def reference(self, inside: str, row: int) -> Reference | None:
-        """The cells meant by what stands between a table's brackets, in a formula in that row."""
-        first, last = self.top + self.has_header, self.bottom - self.has_totals
-        spans = {"#all": (self.top, self.bottom), "#data": (first, last), "#this row": (row, row)}
-        spans |= {"#headers": (self.top, self.top)} if self.has_header else {}
-        spans |= {"#totals": (self.bottom, self.bottom)} if self.has_totals else {}
-        headers = {name.lower(): column for column, name in enumerate(self.columns, self.left)}
-        rows, columns = [row] if inside.startswith("@") else [], []
-        for part in table_parts(inside):
-            name = re.sub(r"'(.)", r"\1", part).lower()
-            if part.lower() in spans:
-                rows += spans[part.lower()]
-            elif name in headers:
-                columns.append(headers[name])
+    @property
+    def data_rows(self) -> tuple[int, int]:
+        """The first and the last row between the header and the totals."""
+        first = self.top + 1 if self.has_header else self.top
+        last = self.bottom - 1 if self.has_totals else self.bottom
+        return first, last
+
+    def holds(self, sheet: str, row: int, column: int) -> bool:
+        return sheet == self.sheet and self.top <= row <= self.bottom and self.left <= column <= self.right
+
+    def reference(self, specifier: str, row: int) -> Reference | None:
+        """Return the cells that a specifier, such as [#Totals],[Cost], means to a formula in that row.
+
+        Returns None if the table has no such cells.
+        """
+        rows_by_keyword = self._rows_by_keyword(row)
+        columns_by_name = {name.lower(): column for column, name in enumerate(self.columns, self.left)}
+        rows = [row] if specifier.startswith("@") else []  # @ is short for [#This Row]
+        columns = []
+        for item in specifier_items(specifier.lower()):
+            name = unescape_column_name(item)
+            if item in rows_by_keyword:
+                rows += rows_by_keyword[item]
+            elif name in columns_by_name:
+                columns.append(columns_by_name[name])
             else:
                 return None
-        rows, columns = rows or [first, last], columns or [self.left, self.left + len(self.columns) - 1]
-        if min(rows) < self.top or max(rows) > self.bottom:
+
+        rows = rows or list(self.data_rows)
+        columns = columns or [self.left, self.right]
+        top, bottom = min(rows), max(rows)
+        left, right = min(columns), max(columns)
+        if top < self.top or bottom > self.bottom:
             return None
-        return Reference(
-            self.sheet, min(rows), min(columns), max(rows) - min(rows) + 1, max(columns) - min(columns) + 1
-        )
+        return Reference(self.sheet, top, left, bottom - top + 1, right - left + 1)
 
-
-def table_parts(inside: str) -> list[str]:
-    """The items and columns in Amount, @Amount or [#This Row],[Amount]."""
-    inside = inside.removeprefix("@")
-    if inside.lstrip().startswith("["):
-        return re.findall(r"\[((?:'.|[^\]'])*)\]", inside)
-    return [inside] if inside else []
+    def _rows_by_keyword(self, row: int) -> dict[str, tuple[int, int]]:
+        rows = {"#all": (self.top, self.bottom), "#data": self.data_rows, "#this row": (row, row)}
+        if self.has_header:
+            rows["#headers"] = (self.top, self.top)
+        if self.has_totals:
+            rows["#totals"] = (self.bottom, self.bottom)
+        return rows
 
 
 @dataclass
 class BookModel:
+    """A workbook is its sheets, and the names and tables that its formulas may use."""
+
     sheets: Sequence[SheetModel]
     names: Mapping[tuple[str, str], str] = field(default_factory=dict)
-    """Formulas, by the sheet that a name belongs to (or nothing) and the name, both in lower case."""
+    """The formula of each defined name, by (sheet, name) in lower case. A global name has "" for its sheet."""
     tables: Sequence[TableModel] = ()
     counts_from_1904: bool = False
+    """Whether dates count from 1904, as in workbooks from old Macs, and not from 1900."""
 
-    def meaning(self, name: str, sheet: str) -> str | None:
+    def definition(self, name: str, sheet: str) -> str | None:
+        """Return the formula that a name stands for on that sheet. The sheet's own name hides a global one."""
         return self.names.get((sheet.lower(), name.lower())) or self.names.get(("", name.lower()))
 
-    def table(self, name: str, sheet: str, place: Place) -> TableModel | None:
-        """By its name; with none, the one that the cell is in."""
+    def table_named(self, name: str) -> TableModel | None:
         for table in self.tables:
-            if table.name.lower() == name.lower() if name else table.holds(sheet, *place):
+            if table.name.lower() == name.lower():
+                return table
+        return None
+
+    def table_at(self, sheet: str, place: Place) -> TableModel | None:
+        for table in self.tables:
+            if table.holds(sheet, *place):
                 return table
         return None

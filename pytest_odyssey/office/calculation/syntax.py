@@ -1,58 +1,47 @@
-"""Parsing a formula into a tree."""
+"""This module parses a formula's tokens into a tree, by Excel's rules of precedence."""
 
-import re
+import math
 from dataclasses import dataclass
-from functools import cache
 
-from pytest_odyssey.office.calculation.values import LAST_COLUMN, LAST_ROW, Error, Unsupported, Value
+from pytest_odyssey.office.calculation.addresses import LAST_COLUMN, LAST_ROW, bounds
+from pytest_odyssey.office.calculation.lexer import REFERENCE_KINDS, FormulaToken, tokenize
+from pytest_odyssey.office.calculation.values import ERRORS_BY_TEXT, Error, Unsupported, Value
 
-QUOTED = r'"(?:[^"]|"")*+"'
-SHEETS = r"(?P<sheets>'(?:[^']|'')++'|(?:\[\d+\])?[\w.]++(?::[\w.]++)?|\[\d+\])!"
-_COLUMN, _ROW = r"\$?[A-Za-z]{1,3}", r"\$?[0-9]{1,7}"
-CELLS = rf"(?P<cells>{_COLUMN}{_ROW}(?::{_COLUMN}{_ROW})?|{_ROW}:{_ROW}|{_COLUMN}:{_COLUMN})(?![\w(!.\[])"
-BRACKETS = r"\[(?:'.|[^\[\]']|\[(?:'.|[^\[\]'])*+\])*+\]"
-_NAME = r"(?:[^\W\d]|\\)[\w.?\\]*+"
-_ERRORS = {error.value: error for error in Error}
-_TOKEN = re.compile(
-    rf"""(?P<space>\s*+)(?:
-        (?P<text>{QUOTED})
-      | (?P<reference>(?:(?!{_COLUMN}{_ROW}:){SHEETS})?(?:{CELLS}
-            |(?P<lost>\#REF!(?:{_COLUMN}{_ROW}(?::{_COLUMN}{_ROW})?)?)
-            |(?P<table>(?:{_NAME})?{BRACKETS})|(?P<name>{_NAME})(?P<call>\()?))
-      | (?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)
-      | (?P<error>{"|".join(map(re.escape, _ERRORS))})
-      | (?P<symbol><>|<=|>=|[-+*/^&=<>%:,;(){{}}\#])
-      | (?P<end>\Z)
-    )""",
-    re.VERBOSE,
-)
-_CORNER = re.compile(r"\$?([A-Za-z]*)\$?([0-9]*)")
-_BINDING = {"=": 1, "<>": 1, "<": 1, ">": 1, "<=": 1, ">=": 1, "&": 2, "+": 3, "-": 3, "*": 4, "/": 4, "^": 5}
+_PRECEDENCE = {"=": 1, "<>": 1, "<": 1, ">": 1, "<=": 1, ">=": 1, "&": 2, "+": 3, "-": 3, "*": 4, "/": 4, "^": 5}
+"""An operator with a higher number binds more tightly."""
 _MAX_DEPTH = 66
-"""Excel nests 64 functions at most."""
+"""How deeply parentheses may nest. Excel nests 64 functions at most."""
+_QUOTED_LENGTH = 20
+"""How much of a formula an error message quotes."""
 
 
 class Malformed(Unsupported):
-    """Excel would not take it for a formula."""
+    """Excel would not accept the text as a formula."""
 
 
 @dataclass(slots=True)
 class Literal:
+    """A literal is a number, a text, a boolean or an error that is written in the formula."""
+
     value: Value
 
 
 @dataclass(slots=True)
 class Omitted:
-    """Nothing between two commas."""
+    """An omitted argument is the nothing between two commas."""
 
 
 @dataclass(slots=True)
 class ArrayLiteral:
+    """An array literal is written in braces: {1,2;3,4}."""
+
     rows: list[list[Value]]
 
 
 @dataclass(slots=True)
 class Reference:
+    """A reference names a rectangle of cells by their address: B2, Jan!B:D."""
+
     sheets: str
     """Empty, a sheet's name, or two with a colon between."""
     top: int
@@ -63,18 +52,23 @@ class Reference:
 
 @dataclass(slots=True)
 class DefinedName:
+    """A defined name stands for a formula of the workbook's, a table, or a variable of LET."""
+
     sheet: str
+    """Empty unless the formula names one."""
     name: str
 
 
 @dataclass(slots=True)
 class TableReference:
+    """A table reference names part of a table: Sales[Cost]."""
+
     written: str
 
 
 @dataclass(slots=True)
 class FunctionCall:
-    """Of a function, or of an operator that is not in a chain."""
+    """A call applies a function, or an operator that takes one operand."""
 
     name: str
     arguments: "list[Node]"
@@ -82,175 +76,213 @@ class FunctionCall:
 
 @dataclass(slots=True)
 class Chain:
-    """Operators that apply from left to right. As nested calls, a long sum would overflow the stack."""
+    """A chain applies operators from left to right. As nested calls, a long sum would overflow the stack."""
 
     first: "Node"
     rest: "list[tuple[str, Node]]"
+    """Each further operator, with the operand on its right."""
 
 
 Node = Literal | Omitted | ArrayLiteral | Reference | DefinedName | TableReference | FunctionCall | Chain
 
 
 def parse(formula: str) -> Node:
-    """With or without its leading =. Raises Malformed."""
-    parser = _Parser(formula.removeprefix("="))
-    tree = parser.expression()
-    if parser.token.lastgroup != "end":
-        raise parser.surprise()
-    return tree
-
-
-@cache
-def column_number(letters: str) -> int:
-    number = 0
-    for letter in letters.upper():
-        number = number * 26 + ord(letter) - ord("A") + 1
-    return number
-
-
-@cache
-def column_letters(number: int) -> str:
-    higher, last = divmod(number - 1, 26)
-    return (column_letters(higher) if higher else "") + chr(ord("A") + last)
-
-
-def bounds(cells: str) -> tuple[int, int, int, int]:
-    """The top, left, bottom and right of B2, $B$2:D9, B:D or 2:9. Raises ValueError."""
-    first, _, last = cells.partition(":")
-    one, other = _CORNER.fullmatch(first), _CORNER.fullmatch(last or first)
-    if not (one and other and first):
-        raise ValueError(f"{cells!r} is no range of cells")
-    top, bottom = int(one[2] or 1), int(other[2] or LAST_ROW)
-    left, right = column_number(one[1]) or 1, column_number(other[1]) or LAST_COLUMN
-    return min(top, bottom), min(left, right), max(top, bottom), max(left, right)
-
-
-def unquoted(sheets: str | None) -> str:
-    return sheets[1:-1].replace("''", "'") if sheets and sheets.startswith("'") else sheets or ""
+    """Parse a formula, with or without its leading =. Raises Malformed."""
+    return _Parser(formula.removeprefix("=")).parse()
 
 
 class _Parser:
+    """The parser descends from the loosest operators to the tightest, with a method for each level."""
+
     def __init__(self, formula: str) -> None:
         self._formula = formula
         self._depth = 0
-        self.token = self._token_at(0)
+        self._tokens = iter(tokenize(formula))
+        self._token = next(self._tokens)
+        """The next token, which is not yet consumed."""
 
-    def expression(self, weakest: int = 1) -> Node:
-        """As far as operators go that bind at least as strongly as `weakest`."""
-        first, rest = self._signed(), []
-        while _BINDING.get(self.token["symbol"], 0) >= weakest:
-            operator = self._next()["symbol"]
-            rest.append((operator, self.expression(_BINDING[operator] + 1)))
-        return Chain(first, rest) if rest else first
+    def parse(self) -> Node:
+        tree = self._expression()
+        if self._token.kind != "end":
+            raise self._unexpected_token()
+        return tree
 
-    def surprise(self) -> Malformed:
-        rest = self._formula[self.token.start() :].strip()
-        return Malformed(f"it cannot be read at {rest[:20]!r}" if rest else "it cannot be read, as it ends too soon")
+    # Consuming tokens.
 
-    def _token_at(self, position: int) -> re.Match[str]:
-        if not (token := _TOKEN.match(self._formula, position)):
-            raise Malformed(f"it cannot be read at {self._formula[position:].strip()[:20]!r}")
-        return token
+    def _advance(self) -> FormulaToken:
+        """Consume the next token, and return it."""
+        consumed = self._token
+        self._token = next(self._tokens)
+        if self._token.kind == "unknown":
+            raise self._unexpected_token()
+        return consumed
 
-    def _next(self) -> re.Match[str]:
-        token, self.token = self.token, self._token_at(self.token.end())
-        return token
-
-    def _takes(self, symbol: str) -> bool:
-        return self.token["symbol"] == symbol and bool(self._next())
+    def _accept(self, symbol: str) -> bool:
+        """Consume the next token if it is that symbol, and say whether it was."""
+        if self._token.text != symbol:
+            return False
+        self._advance()
+        return True
 
     def _expect(self, symbol: str) -> None:
-        if not self._takes(symbol):
-            raise self.surprise()
+        if not self._accept(symbol):
+            raise self._unexpected_token()
 
-    def _signed(self) -> Node:
-        """A sign binds more strongly than ^, so -2^2 is 4."""
-        minuses = 0
-        while self.token["symbol"] in ("+", "-"):
-            minuses += self._next()["symbol"] == "-"
+    def _unexpected_token(self) -> Malformed:
+        rest = self._formula[self._token.start :].strip()
+        if not rest:
+            return Malformed("it cannot be read, as it ends too soon")
+        return Malformed(f"it cannot be read at {rest[:_QUOTED_LENGTH]!r}")
+
+    # The grammar.
+
+    def _expression(self, least_precedence: int = 1) -> Node:
+        """Parse operands and the operators between them, up to an operator of lower precedence."""
+        first = self._signed_operand()
+        rest = []
+        while _PRECEDENCE.get(self._token.text, 0) >= least_precedence:
+            operator = self._advance().text
+            rest.append((operator, self._expression(_PRECEDENCE[operator] + 1)))
+        return Chain(first, rest) if rest else first
+
+    def _signed_operand(self) -> Node:
+        """Parse an operand with its signs and per cent signs. In Excel a sign binds more tightly than ^: -2^2 is 4."""
+        minus_signs = 0
+        while self._token.text in ("+", "-"):
+            if self._advance().text == "-":
+                minus_signs += 1
+
         node = self._joined_references()
-        for _ in range(minuses and 2 - minuses % 2):
+        if minus_signs:
             node = FunctionCall("NEGATE", [node])
+            if minus_signs % 2 == 0:  # two signs do not cancel out, since --TRUE is the number 1
+                node = FunctionCall("NEGATE", [node])
+
         percents: list[tuple[str, Node]] = []
-        while self._takes("%"):
+        while self._accept("%"):
             percents.append(("/", Literal(100.0)))
         return Chain(node, percents) if percents else node
 
     def _joined_references(self) -> Node:
-        """A colon spans two references, and a space takes what they share."""
-        first, rest = self._operand(), []
-        if self._takes("#"):
+        """Parse the operators on references: a colon spans two of them, and a space takes the cells they share."""
+        first = self._operand()
+        if self._accept("#"):
             first = FunctionCall("ANCHORARRAY", [first])
+        rest = []
         while True:
-            if self._takes(":"):
+            if self._accept(":"):
                 rest.append((":", self._operand()))
-            elif (
-                self.token["space"]
-                and self.token["reference"]
-                and isinstance(first, Reference | DefinedName | TableReference)
-            ):
+            elif self._token.follows_space and self._is_intersection(first):
                 rest.append((" ", self._operand()))
             else:
                 return Chain(first, rest) if rest else first
 
-    def _operand(self) -> Node:
-        if self.token["call"] or self.token["symbol"] == "(":
-            return self._bracketed()
-        if self._takes("{"):
-            return self._array()
-        if self.token.lastgroup in ("symbol", "end"):
-            raise self.surprise()
-        token = self._next()
-        if token["cells"]:
-            top, left, bottom, right = bounds(token["cells"])
-            if top < 1 or bottom > LAST_ROW or right > LAST_COLUMN:  # a name, such as YTD1
-                return DefinedName(unquoted(token["sheets"]), token["cells"])
-            return Reference(unquoted(token["sheets"]), top, left, bottom - top + 1, right - left + 1)
-        if token["table"]:
-            return TableReference(token["reference"])
-        if token["name"] and token["reference"].upper() not in ("TRUE", "FALSE"):
-            return DefinedName(unquoted(token["sheets"]), token["name"])
-        return Literal(_constant(token))
+    def _is_intersection(self, left: Node) -> bool:
+        """Say whether the space before the next token is an operator, which it is only between two references."""
+        return isinstance(left, Reference | DefinedName | TableReference) and self._token.kind in REFERENCE_KINDS
 
-    def _bracketed(self) -> Node:
+    def _operand(self) -> Node:
+        kind = self._token.kind
+        if kind == "cells":
+            return _cells(self._advance())
+        if kind == "function":
+            return self._call()
+        if kind == "table":
+            return TableReference(self._advance().text)
+        if kind == "name":
+            return _name(self._advance())
+        if kind in ("number", "text", "error", "deleted"):
+            return Literal(_constant(self._advance()))
+        if self._token.text == "(":
+            return self._parenthesized()
+        if self._accept("{"):
+            return self._array()
+        raise self._unexpected_token()
+
+    def _call(self) -> Node:
+        name = self._open_parenthesis().text.removesuffix("(").upper()
+        arguments = []
+        if self._token.text != ")":
+            arguments.append(self._argument())
+            while self._accept(","):
+                arguments.append(self._argument())
+        self._close_parenthesis()
+        # A file stores the newer functions with these prefixes.
+        return FunctionCall(name.removeprefix("_XLFN.").removeprefix("_XLWS."), arguments)
+
+    def _argument(self) -> Node:
+        if self._token.text in (",", ")"):
+            return Omitted()
+        return self._expression()
+
+    def _parenthesized(self) -> Node:
+        """Parse an expression in parentheses. There, a comma is the operator that unites references."""
+        self._open_parenthesis()
+        first = self._expression()
+        rest = []
+        while self._accept(","):
+            rest.append((",", self._expression()))
+        self._close_parenthesis()
+        return Chain(first, rest) if rest else first
+
+    def _open_parenthesis(self) -> FormulaToken:
         self._depth += 1
         if self._depth > _MAX_DEPTH:
             raise Malformed("it is nested too deeply")
-        opening = self._next()
-        arguments: list[Node] = []
-        if not (opening["call"] and self.token["symbol"] == ")"):
-            while not arguments or self._takes(","):
-                is_omitted = opening["call"] and self.token["symbol"] in (",", ")")
-                arguments.append(Omitted() if is_omitted else self.expression())
+        return self._advance()
+
+    def _close_parenthesis(self) -> None:
         self._expect(")")
         self._depth -= 1
-        if opening["call"]:
-            name = opening["reference"][:-1].upper()
-            return FunctionCall(name.removeprefix("_XLFN.").removeprefix("_XLWS."), arguments)
-        return arguments[0] if len(arguments) == 1 else Chain(arguments[0], [(",", area) for area in arguments[1:]])
 
     def _array(self) -> Node:
-        rows: list[list[Value]] = []
-        while not rows or self._takes(";"):
-            rows.append([])
-            while not rows[-1] or self._takes(","):
-                is_negative, element = self._takes("-"), self._operand() if self.token["symbol"] is None else None
-                if not isinstance(element, Literal) or (is_negative and not isinstance(element.value, float)):
-                    raise Malformed("it cannot be read, as an array between { and } holds only constants")
-                rows[-1].append(-element.value if is_negative and isinstance(element.value, float) else element.value)
+        """Parse what follows an opening brace: semicolons separate the rows, and commas the columns."""
+        rows = [self._array_row()]
+        while self._accept(";"):
+            rows.append(self._array_row())
         self._expect("}")
-        if len(set(map(len, rows))) > 1:
+        if len({len(row) for row in rows}) > 1:
             raise Malformed("it cannot be read, as the rows of its array differ in length")
         return ArrayLiteral(rows)
 
+    def _array_row(self) -> list[Value]:
+        row = [self._array_element()]
+        while self._accept(","):
+            row.append(self._array_element())
+        return row
 
-def _constant(token: re.Match[str]) -> Value:
-    if token["text"]:
-        return token["text"][1:-1].replace('""', '"')
-    if token["number"]:
-        if float(token["number"]) == float("inf"):
+    def _array_element(self) -> Value:
+        is_negative = self._accept("-")
+        if self._token.kind not in ("symbol", "spill"):
+            element = self._operand()
+            if isinstance(element, Literal) and not is_negative:
+                return element.value
+            if isinstance(element, Literal) and isinstance(element.value, float):
+                return -element.value
+        raise Malformed("it cannot be read, as an array between { and } holds only constants")
+
+
+def _cells(token: FormulaToken) -> Node:
+    top, left, bottom, right = bounds(token.body)
+    if top < 1 or bottom > LAST_ROW or right > LAST_COLUMN:  # YTD1 would be off the sheet, and so is a name
+        return DefinedName(token.sheets, token.body)
+    return Reference(token.sheets, top, left, bottom - top + 1, right - left + 1)
+
+
+def _name(token: FormulaToken) -> Node:
+    if token.text.upper() in ("TRUE", "FALSE"):
+        return Literal(token.text.upper() == "TRUE")
+    return DefinedName(token.sheets, token.body)
+
+
+def _constant(token: FormulaToken) -> Value:
+    if token.kind == "number":
+        number = float(token.text)
+        if math.isinf(number):
             raise Malformed("it cannot be read, as a number in it is too large")
-        return float(token["number"])
-    if token["name"]:
-        return token["name"].upper() == "TRUE"
-    return _ERRORS[token["error"]] if token["error"] else Error.REFERENCE
+        return number
+    if token.kind == "text":
+        return token.text[1:-1].replace('""', '"')
+    if token.kind == "deleted":
+        return Error.REFERENCE
+    return ERRORS_BY_TEXT[token.text]

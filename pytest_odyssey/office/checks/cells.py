@@ -1,6 +1,5 @@
 """This module checks single cells of a workbook. A formula counts by its calculated value."""
 
-import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
@@ -12,13 +11,8 @@ from pytest_odyssey.office.checks.changes import EndState, WorkspaceChange
 from pytest_odyssey.office.checks.check import OfficeCheck
 from pytest_odyssey.office.checks.mutant import Mutant, Mutations
 from pytest_odyssey.office.checks.sheets import has_sheet, in_another_currency, is_a_number, shown_in_wrong_unit
+from pytest_odyssey.office.formats.workbook.formulas import reads_cells
 from pytest_odyssey.office.formats.xlsx import cell_name
-
-_REFERENCE = re.compile(
-    r"\b[A-Z]{1,3}\$?\d+\b(?!\()"  # a cell such as B4, but not a function such as LOG10(
-    r"|\b[A-Z]{1,3}:\$?[A-Z]{1,3}\b",  # whole columns, such as B:B
-    re.IGNORECASE,
-)
 
 
 @dataclass(frozen=True)
@@ -52,7 +46,7 @@ class Cells(OfficeCheck):
                 wrong = shown_in_wrong_unit(office, self.path, sheet, row, column)
             if wrong:
                 yield f"{where}: wanted {quoted(wanted)}, found {quoted(wrong)}, which is in another currency or unit"
-            elif self._wants_a_formula(cell) and not _REFERENCE.search(sheet.formulas.get(cell, "")):
+            elif self._wants_a_formula(cell) and not reads_cells(sheet.formulas.get(cell, "")):
                 yield f"{where}: wanted a formula over other cells, found the fixed value {quoted(sheet[cell])}"
 
     def _wants_a_formula(self, cell: str) -> bool:

@@ -1,1 +1,1 @@
-"""Reading and writing each kind of file, as bytes. Heavy libraries are imported where they are first used."""
+"""This package reads and writes each kind of office file, as bytes. Heavy libraries are imported where first used."""

@@ -1,4 +1,4 @@
-"""The parts of a document: paragraphs, which are plain strings, headings and tables."""
+"""This module defines the blocks of which a document is made: paragraphs (plain strings), headings and tables."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -8,30 +8,40 @@ from pytest_odyssey.core.spelling import shown
 
 @dataclass(frozen=True)
 class Heading:
+    """A heading is a title in a document. Level 1 is the largest."""
+
     text: str
     level: int = 1
 
 
 @dataclass(frozen=True)
 class Table:
-    """The first row is the header."""
+    """A table is rows of values, of which the first is the header."""
 
     rows: Sequence[Sequence[object]]
 
     @property
     def cells(self) -> list[list[str]]:
-        return [["" if cell is None else shown(cell) for cell in row] for row in self.rows]
+        """Its rows, with each value as the text that a document shows for it."""
+        return [list(map(_cell_text, row)) for row in self.rows]
 
 
 Block = str | Heading | Table
 
 
 def as_text(blocks: Iterable[Block]) -> str:
-    """A line for each paragraph and each row."""
+    """Return the blocks as plain text, with a line for each paragraph, heading and row."""
     lines = []
     for block in blocks:
         if isinstance(block, Table):
-            lines += [" | ".join(" ".join(cell.split()) for cell in row) for row in block.cells]
+            for row in block.cells:
+                lines.append(" | ".join(" ".join(cell.split()) for cell in row))
+        elif isinstance(block, Heading):
+            lines.append(block.text)
         else:
-            lines.append(block.text if isinstance(block, Heading) else block)
+            lines.append(block)
     return "\n".join(lines)
+
+
+def _cell_text(value: object) -> str:
+    return "" if value is None else shown(value)

@@ -1,4 +1,4 @@
-"""Word documents, as the tools and the checks see them."""
+"""This module makes and opens Word documents, and gives the tools and the checks a view of one."""
 
 import io
 from collections import Counter
@@ -11,10 +11,10 @@ from pytest_odyssey.core.resources import shipped
 from pytest_odyssey.office.formats.blocks import Block, Heading, Table, as_text
 from pytest_odyssey.office.formats.document.document import WordDocument
 from pytest_odyssey.office.formats.document.survey import Aside, DocumentSurvey
-from pytest_odyssey.office.formats.package import Spare, packed, unpacked
+from pytest_odyssey.office.formats.package import LastOpenedFile, packed, unpacked
 from pytest_odyssey.office.formats.reading import reading
 
-_PARTS = {
+_BLANK_PARTS = {
     "[Content_Types].xml": "content_types.xml",
     "_rels/.rels": "package_relationships.xml",
     "word/_rels/document.xml.rels": "document_relationships.xml",
@@ -22,67 +22,80 @@ _PARTS = {
     "word/numbering.xml": "numbering.xml",
     "word/styles.xml": "styles.xml",
 }
-_spare: Spare[WordDocument] = Spare()
+"""The parts of an empty document, and the shipped file that holds each."""
+_last_opened: LastOpenedFile[WordDocument] = LastOpenedFile()
 
 
 @dataclass(frozen=True)
 class BodyElement:
-    """A paragraph or a table of the body, as it stands on the page."""
+    """An element is a paragraph or a table of the body, as it stands on the page."""
 
     block: Block
     label: str
     """Its number or bullet, if it is in a list."""
     remarks: Sequence[str]
+    """Its comments, links, pictures, tracked changes and the like, in words."""
 
 
 @dataclass(frozen=True)
 class DocumentView:
+    """A view holds all the text that a document shows."""
+
     blocks: tuple[Block, ...]
+    """The paragraphs, headings and tables of the body."""
     items: Sequence[BodyElement]
+    """The same, each with what a reader would see beside its text."""
     asides: Sequence[Aside]
     """Headers, footers, notes, text boxes and the like."""
 
     @property
     def text(self) -> str:
-        return as_text([*self.blocks, *(text for _, text in self.asides)])
+        aside_texts = [text for _, text in self.asides]
+        return as_text([*self.blocks, *aside_texts])
 
 
 @dataclass(frozen=True)
-class Makeup:
-    """What two documents of the same text can still differ in."""
+class DocumentFormatting:
+    """The formatting is all that two documents of the same text can still differ in."""
 
     looks: Mapping[str, set[Any]]
+    """How the paragraphs with each text are formatted. See `DocumentSurvey.looks`."""
     belongings: Counter[tuple[str, str]]
+    """The pictures and page layouts that belong to no text. See `DocumentSurvey.belongings`."""
 
 
 @cache
 def blank() -> bytes:
-    """Our own empty document. python-docx's has 800 kB of styles, which every call would parse and pack again.
+    """Return our own empty document. python-docx's has 800 kB of styles, which every call would parse and pack again.
 
     It is saved by python-docx once, because a stored episode's attachments are compared with files rendered afresh.
     """
     import docx
 
-    folder, saved = shipped("fixtures") / "office/blank_docx", io.BytesIO()
-    docx.Document(io.BytesIO(packed({part: (folder / name).read_bytes() for part, name in _PARTS.items()}))).save(saved)
-    return packed(unpacked(saved.getvalue()))
+    folder = shipped("fixtures") / "office/blank_docx"
+    parts = {part: (folder / name).read_bytes() for part, name in _BLANK_PARTS.items()}
+    saved = io.BytesIO()
+    docx.Document(io.BytesIO(packed(parts))).save(saved)
+    return packed(unpacked(saved.getvalue()))  # this drops the time stamps
 
 
 def load(path: str, content: bytes) -> WordDocument:
-    if (document := _spare.take(content)) is not None:
+    """Open a document, which the caller may change."""
+    if (document := _last_opened.take(content)) is not None:
         return document
     with reading(path, "a Word document"):
         return WordDocument(unpacked(content))
 
 
 def save_and_keep(document: WordDocument) -> bytes:
-    """For the last change to it. A document in memory is its file's own XML, so the next reader need not parse that."""
+    """Return the file, and keep the document open for the next `load`. It must not be changed after this."""
     content = document.package.packed()
-    _spare.keep(content, document)
+    _last_opened.keep(content, document)
     return content
 
 
 def render(blocks: Iterable[Block]) -> bytes:
+    """Return the file of a new document that holds these blocks."""
     document = load("a new document", blank())
     for block in blocks:
         if isinstance(block, Table):
@@ -96,21 +109,25 @@ def render(blocks: Iterable[Block]) -> bytes:
 
 @lru_cache(maxsize=64)
 def view(path: str, content: bytes) -> DocumentView:
-    document = load(path, content)
-    with reading(path, "a Word document"):
-        survey, blocks, items = DocumentSurvey(document), [], []
-        for element in document.items():
-            blocks.append(document.block_of(element))
-            on_page = survey.grid(element) if isinstance(blocks[-1], Table) else blocks[-1]
-            items.append(BodyElement(on_page, survey.labels.get(element, ""), survey.remarks(element, document.part)))
-        viewed = DocumentView(tuple(blocks), items, survey.asides())
-    _spare.keep(content, document)
-    return viewed
-
-
-@lru_cache(maxsize=64)
-def makeup(path: str, content: bytes) -> Makeup:
+    """Return what a document shows. The view is shared between callers, who must not change it."""
     document = load(path, content)
     with reading(path, "a Word document"):
         survey = DocumentSurvey(document)
-        return Makeup(survey.looks(), survey.belongings())
+        blocks = []
+        items = []
+        for element in document.items():
+            block = document.block_of(element)
+            blocks.append(block)
+            on_page = survey.grid(element) if isinstance(block, Table) else block
+            items.append(BodyElement(on_page, survey.labels.get(element, ""), survey.remarks(element, document.part)))
+        asides = survey.asides()
+    _last_opened.keep(content, document)
+    return DocumentView(tuple(blocks), items, asides)
+
+
+@lru_cache(maxsize=64)
+def formatting(path: str, content: bytes) -> DocumentFormatting:
+    document = load(path, content)
+    with reading(path, "a Word document"):
+        survey = DocumentSurvey(document)
+        return DocumentFormatting(survey.looks(), survey.belongings())

@@ -1,11 +1,15 @@
-"""The zip archive that a workbook or a document is."""
+"""This module opens and saves the zip archive that a workbook or a document is, by the Open Packaging Conventions.
 
+Each file in the archive is a part. A part's links to other parts, or to web addresses, are listed in a .rels part
+beside it, and its XML points at them by id. [Content_Types].xml says what each part is.
+"""
+
+import codecs
 import io
 import posixpath
 import zipfile
 from collections.abc import Mapping
-from itertools import count
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 from urllib.parse import unquote
 
 from pytest_odyssey.office.formats.reading import Unreadable
@@ -13,12 +17,19 @@ from pytest_odyssey.office.limits import MAX_UNZIPPED_BYTES
 
 T = TypeVar("T")
 SPREADSHEET = "http://schemas.openxmlformats.org/spreadsheetml/2006/main"
-_TYPES = "[Content_Types].xml"
+_CONTENT_TYPES = "[Content_Types].xml"
 _OLD_OR_ENCRYPTED = b"\xd0\xcf\x11\xe0"
+"""The first bytes of a file in the format of Office 2003, which also wraps an encrypted package."""
 
 
-class Spare(Generic[T]):
-    """The file that was last open and is unchanged since. Another call usually follows, and opening is most of it."""
+_ROOT = ""
+"""The package itself is the source of the link to its main part."""
+_MEDIA_ALLOWANCE = 4
+"""With its pictures, which are not parsed, a file may be this many times the limit."""
+
+
+class LastOpenedFile(Generic[T]):
+    """This holds the file that was last open. Another call on it usually follows, and opening is most of the work."""
 
     def __init__(self) -> None:
         self._kept: dict[bytes, T] = {}
@@ -27,12 +38,20 @@ class Spare(Generic[T]):
         self._kept = {content: opened}
 
     def take(self, content: bytes) -> T | None:
-        """Once, since the taker may change it."""
+        """Return the open file if it has that content. It is given out only once, since the taker may change it."""
         return self._kept.pop(content, None)
 
 
+class _Link(NamedTuple):
+    """A link leads from one part to another, or to a web address."""
+
+    kind: str
+    """The last word of its relationship type, such as "worksheet"."""
+    target: str
+
+
 class OfficePackage:
-    """The parts of such a file, and the links between them. A part that is not touched keeps its bytes."""
+    """A package holds the parts of an open file, and the links between them. An untouched part keeps its bytes."""
 
     def __init__(self, parts: Mapping[str, bytes], parser: Any = None) -> None:
         from lxml import etree
@@ -41,10 +60,10 @@ class OfficePackage:
         self._parser = parser or etree.XMLParser(resolve_entities=False, remove_comments=True, remove_pis=True)
         self._trees: dict[str, Any] = {}
         self._touched: set[str] = set()
-        self._links: dict[str, dict[str, tuple[str, str]]] = {}
+        self._links: dict[str, dict[str, _Link]] = {}
 
     def xml(self, part: str) -> Any:
-        """Its root element. Whoever changes it calls `touch`."""
+        """Return a part's root element. Whoever changes it must call `touch`."""
         if part not in self._trees:
             from lxml import etree
 
@@ -55,147 +74,213 @@ class OfficePackage:
         return self._trees[part]
 
     def touch(self, part: str) -> None:
+        """Mark a part as changed, so that `packed` writes it anew."""
         self._touched.add(part)
 
     def is_touched(self, part: str) -> bool:
         return part in self._touched
 
     def main_part(self, root_name: str) -> str:
-        for part in self.related("", "officeDocument"):
-            if self.xml(part).tag.endswith(f"}}{root_name}"):
+        """Return the part that is the workbook or the document. Raises Unreadable if its root has another name."""
+        for part in self.related(_ROOT, "officeDocument"):
+            if self.xml(part).tag.endswith("}" + root_name):
                 return part
         raise Unreadable(f"it holds no {root_name}")
 
     def related(self, source: str, kind: str) -> list[str]:
-        """The parts to which that one has a link of this kind, such as "table"."""
-        return [target for linked, target in self.links(source).values() if linked == kind and target in self.parts]
+        """Return the parts to which `source` has a link of this kind, such as "table"."""
+        links = self._links_of(source).values()
+        return [link.target for link in links if link.kind == kind and link.target in self.parts]
 
     def target(self, source: str, element: Any) -> str:
-        """The part or the address that an element of `source` points at. Empty if there is none."""
-        link = next((value for name, value in element.items() if name.endswith(("}id", "}embed"))), "")
-        return self.links(source).get(link, ("", ""))[1]
-
-    def links(self, source: str) -> dict[str, tuple[str, str]]:
-        """The kind and the target of each, by its id."""
-        if source not in self._links:
-            listing = _listing_of(source)
-            self._links[source] = {
-                link.get("Id"): (link.get("Type").rpartition("/")[2], self._resolved(source, link))
-                for link in (self.xml(listing).iterfind("{*}Relationship") if listing in self.parts else ())
-            }
-        return self._links[source]
+        """Return the part or the address that an element of `source` points at, or empty text if there is none."""
+        for attribute, link_id in element.items():
+            if attribute.endswith(("}id", "}embed")):  # r:id, or r:embed for a picture
+                link = self._links_of(source).get(link_id)
+                return link.target if link else ""
+        return ""
 
     def attach(self, source: str, kind: str, stem: str, content: bytes) -> tuple[str, str]:
-        """Add a part of a workbook beside `source`. Gives its name, and the id of the link to it."""
-        folder, listing = posixpath.dirname(source), self.xml(_listing_of(source))
-        taken = {name.lower() for name in self.parts}
-        name = next(f"{stem}{n}.xml" for n in count(1) if posixpath.join(folder, f"{stem}{n}.xml").lower() not in taken)
-        link = next(f"rId{n}" for n in count(1) if f"rId{n}" not in self.links(source))
-        sheet_link = next(other.get("Type") for other in listing if other.get("Type").endswith("/worksheet"))
-        base = sheet_link.rpartition("/")[0]  # which differs between the two dialects of the format
-        part = posixpath.join(folder, name)
-        add_child(listing, "Relationship", Id=link, Type=f"{base}/{kind}", Target=name)
-        content_type = f"application/vnd.openxmlformats-officedocument.spreadsheetml.{kind}+xml"
-        add_child(self.xml(_TYPES), "Override", PartName=f"/{part}", ContentType=content_type)
+        """Add a part to a workbook, with a link from `source`. Return the part's name and the link's id.
+
+        The name is `stem` and the first free number, relative to the folder of `source`.
+        """
+        folder = posixpath.dirname(source)
+        taken_names = {name.lower() for name in self.parts}
+        number = 1
+        while posixpath.join(folder, f"{stem}{number}.xml").lower() in taken_names:
+            number += 1
+        relative_name = f"{stem}{number}.xml"
+        part = posixpath.join(folder, relative_name)
+
         self.parts[part] = content
-        self._touched |= {_TYPES, _listing_of(source)}
-        del self._links[source]
-        return part, link
+        content_type = f"application/vnd.openxmlformats-officedocument.spreadsheetml.{kind}+xml"
+        add_child(self.xml(_CONTENT_TYPES), "Override", PartName=f"/{part}", ContentType=content_type)
+        self.touch(_CONTENT_TYPES)
+        return part, self._add_link(source, kind, relative_name)
 
     def detach(self, source: str, part: str) -> None:
-        """Remove the link, and the part with all that was reached only through it."""
-        before, listing = self._reachable(), _listing_of(source)
-        for link in list(self.xml(listing)):
-            if self._resolved(source, link) == part:
-                self.xml(listing).remove(link)
+        """Remove the link from `source` to a part, and every part that can then no longer be reached."""
+        reachable_before = self._reachable()
+        links_part = _links_part_of(source)
+        for link in list(self.xml(links_part)):
+            if self._resolve(source, link) == part:
+                self.xml(links_part).remove(link)
+        self.touch(links_part)
         del self._links[source]
-        gone = before - self._reachable()
-        for override in list(self.xml(_TYPES)):
-            if override.get("PartName", "")[1:] in gone:
-                self.xml(_TYPES).remove(override)
-        self._touched |= {_TYPES, listing}
-        for name in (*gone, *map(_listing_of, gone)):
-            for by_part in (self.parts, self._trees, self._links):
-                by_part.pop(name, None)
+
+        orphans = reachable_before - self._reachable()
+        for override in list(self.xml(_CONTENT_TYPES)):
+            if override.get("PartName", "").removeprefix("/") in orphans:
+                self.xml(_CONTENT_TYPES).remove(override)
+        self.touch(_CONTENT_TYPES)
+        for orphan in orphans:
+            self._forget(orphan)
+            self._forget(_links_part_of(orphan))
 
     def packed(self) -> bytes:
+        """Return the file, with the touched parts written anew."""
         from lxml import etree
 
         for part in self._touched & self.parts.keys():
-            # A part with no declaration stays without, so that a new workbook's bytes never change.
-            is_declared = self.parts[part].lstrip(b"\xef\xbb\xbf").startswith(b"<?xml")
+            # A part with no XML declaration stays without, so that a new workbook's bytes never change.
+            is_declared = self.parts[part].removeprefix(codecs.BOM_UTF8).startswith(b"<?xml")
             options = {"encoding": "UTF-8", "standalone": True} if is_declared else {}
             self.parts[part] = etree.tostring(self._trees[part], **options)
         self._touched.clear()
         return packed(self.parts)
 
-    def _resolved(self, source: str, link: Any) -> str:
+    def _links_of(self, source: str) -> dict[str, _Link]:
+        """Return a part's links by their id."""
+        if source not in self._links:
+            links = {}
+            if _links_part_of(source) in self.parts:
+                for element in self.xml(_links_part_of(source)).iterfind("{*}Relationship"):
+                    links[element.get("Id")] = _Link(
+                        posixpath.basename(element.get("Type")), self._resolve(source, element)
+                    )
+            self._links[source] = links
+        return self._links[source]
+
+    def _add_link(self, source: str, kind: str, target: str) -> str:
+        number = 1
+        while f"rId{number}" in self._links_of(source):
+            number += 1
+        link_id = f"rId{number}"
+
+        # The strict and the transitional dialect start a link's type differently, so we copy that from a sheet's link.
+        links = self.xml(_links_part_of(source))
+        sheet_types = [link.get("Type") for link in links if link.get("Type").endswith("/worksheet")]
+        link_type = sheet_types[0].removesuffix("worksheet") + kind
+        add_child(links, "Relationship", Id=link_id, Type=link_type, Target=target)
+        self.touch(_links_part_of(source))
+        del self._links[source]
+        return link_id
+
+    def _resolve(self, source: str, link: Any) -> str:
+        """Return the part or the address that a Relationship element names."""
         target: str = link.get("Target")
         if link.get("TargetMode") == "External":
             return target
-        name = posixpath.normpath(posixpath.join("/", posixpath.dirname(source), target.replace("\\", "/")))[1:]
+        absolute = posixpath.join("/", posixpath.dirname(source), target.replace("\\", "/"))
+        name = posixpath.normpath(absolute).removeprefix("/")
         if name in self.parts:
             return name
-        return next((part for part in self.parts if part.lower() == unquote(name).lower()), name)
+        # A target is a URL, and the names of parts ignore case.
+        for part in self.parts:
+            if part.lower() == unquote(name).lower():
+                return part
+        return name
 
     def _reachable(self) -> set[str]:
-        found, waiting = {""}, [""]
+        reached = {_ROOT}
+        waiting = [_ROOT]
         while waiting:
-            targets = {target for _, target in self.links(waiting.pop()).values() if target in self.parts}
-            waiting += targets - found
-            found |= targets
-        return found
+            for link in self._links_of(waiting.pop()).values():
+                if link.target in self.parts and link.target not in reached:
+                    reached.add(link.target)
+                    waiting.append(link.target)
+        return reached
+
+    def _forget(self, part: str) -> None:
+        self.parts.pop(part, None)
+        self._trees.pop(part, None)
+        self._links.pop(part, None)
 
 
-def _listing_of(source: str) -> str:
+def _links_part_of(source: str) -> str:
     folder, name = posixpath.split(source)
     return posixpath.join(folder, "_rels", f"{name}.rels")
 
 
+# Working with the XML of a part. lxml spells a tag as {namespace}name, and {*}name finds it in any namespace.
+
+
+def local_name(element: Any) -> str:
+    """Return an element's tag without its namespace."""
+    return str(element.tag).rpartition("}")[2]
+
+
 def is_on(switch: str | None) -> bool:
+    """Read a boolean attribute, which the standard spells in several ways."""
     return switch in ("1", "true", "on")
 
 
 def add_child(parent: Any, tag: str, /, **attributes: str) -> Any:
-    """At the end, in the parent's own namespace."""
+    """Append an element in the parent's own namespace, and return it."""
     from lxml import etree
 
-    return etree.SubElement(parent, parent.tag[: parent.tag.find("}") + 1] + tag, attributes)
+    namespace, brace, _ = parent.tag.rpartition("}")
+    return etree.SubElement(parent, namespace + brace + tag, attributes)
 
 
 def remove_child(child: Any) -> None:
-    """With any list that it leaves empty, which Excel would call corrupt."""
-    if (parent := child.getparent()) is None:  # it has gone with its last child
+    """Remove an element, and any list that this leaves empty, since Excel calls an empty list corrupt."""
+    parent = child.getparent()
+    if parent is None:  # it has already gone with its last child
         return
     parent.remove(child)
     if "count" in parent.attrib:
         parent.set("count", str(len(parent)))
-    if len(parent) == 0 and parent.getparent() is not None:
-        remove_child(parent.getparent() if parent.tag.endswith("}sparklines") else parent)
+    if len(parent) > 0 or parent.getparent() is None:
+        return
+    if local_name(parent) == "sparklines":  # the group around this list has settings too, which must go with it
+        remove_child(parent.getparent())
+    else:
+        remove_child(parent)
 
 
 def drawn_text(element: Any) -> str:
-    """The text in a shape, a chart or a diagram."""
-    lines = ("".join(piece.text or "" for piece in paragraph.iter("{*}t")) for paragraph in element.iter("{*}p"))
-    return " / ".join(line.strip() for line in lines if line.strip())
+    """Return the text in a shape, a chart or a diagram, with a slash between its paragraphs."""
+    lines = []
+    for paragraph in element.iter("{*}p"):
+        line = "".join(piece.text or "" for piece in paragraph.iter("{*}t")).strip()
+        if line:
+            lines.append(line)
+    return " / ".join(lines)
+
+
+# The zip archive.
 
 
 def open_zip(content: bytes) -> zipfile.ZipFile:
+    """Open an office file's archive. Raises Unreadable if it would unpack to more than the limit."""
     if content.startswith(_OLD_OR_ENCRYPTED):
         raise Unreadable("it has a password, or is in the format of Office 2003. Save it as a plain .xlsx or .docx")
     archive = zipfile.ZipFile(io.BytesIO(content))
-    _limit([(member.filename, member.file_size) for member in archive.infolist()])
+    _limit_size([(member.filename, member.file_size) for member in archive.infolist()])
     return archive
 
 
 def unpacked(content: bytes) -> dict[str, bytes]:
+    """Return a file's parts by their names."""
     with open_zip(content) as archive:
         return {name: archive.read(name) for name in archive.namelist()}
 
 
 def packed(parts: Mapping[str, bytes]) -> bytes:
-    """With no time stamps: a stored episode is graded again beside files that are rendered afresh."""
-    _limit([(name, len(part)) for name, part in parts.items()])
+    """Zip parts into a file, with no time stamps: a stored episode is regraded beside files rendered afresh."""
+    _limit_size([(name, len(part)) for name, part in parts.items()])
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
         for name, part in parts.items():
@@ -203,7 +288,9 @@ def packed(parts: Mapping[str, bytes]) -> bytes:
     return buffer.getvalue()
 
 
-def _limit(sizes: list[tuple[str, int]]) -> None:
-    xml = sum(size for name, size in sizes if "/media/" not in name)
-    if xml > MAX_UNZIPPED_BYTES or sum(size for _, size in sizes) > 4 * MAX_UNZIPPED_BYTES:
+def _limit_size(sizes: list[tuple[str, int]]) -> None:
+    """Raise Unreadable if parts of these names and sizes are too large."""
+    total = sum(size for _, size in sizes)
+    without_media = sum(size for name, size in sizes if "/media/" not in name)
+    if without_media > MAX_UNZIPPED_BYTES or total > _MEDIA_ALLOWANCE * MAX_UNZIPPED_BYTES:
         raise Unreadable(f"the file unpacks to more than the limit of {MAX_UNZIPPED_BYTES:,} bytes")

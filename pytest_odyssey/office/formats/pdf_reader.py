@@ -1,4 +1,4 @@
-"""Reading a PDF's text, wherever it keeps it, and drawing a page."""
+"""This module reads a PDF's text, including what is in its form fields and comments, and draws a page as a picture."""
 
 import io
 import re
@@ -7,21 +7,29 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import accumulate
-from typing import Any
+from typing import Any, NamedTuple
 
 from pytest_odyssey.office.formats.reading import Unreadable, reading
 from pytest_odyssey.office.limits import MAX_PDF_DRAWING_BYTES, MAX_PDF_PAGES
 
-_HIDDEN = 2 | 32
-"""The flags of an annotation that is not shown on the screen."""
+_HIDDEN_FLAG = 2
+_NO_VIEW_FLAG = 32
 _MAX_FIELD_DEPTH = 20
+_LIGATURE = re.compile("[\ufb00-\ufb06]")
+"""One character that stands for several letters, such as fi."""
+_BUTTON_STATES = {"": "☐", "/Off": "☐", "/Yes": "☒", "/On": "☒"}
+
+_PIXELS_PER_POINT = 2
+_MAX_PIXELS = 2400
+"""The longest side of a page's picture."""
 
 
 @dataclass(frozen=True)
 class PdfPage:
+    """A page has its own text, and whatever was added on top of it."""
+
     text: str
-    """Of its text layer, just as pypdf gives it."""
+    """Its text layer, just as pypdf gives it."""
     written_on: Sequence[str] = ()
     """What was filled in or typed on top of it."""
     remarks: Sequence[str] = ()
@@ -29,124 +37,163 @@ class PdfPage:
 
     @property
     def all_text(self) -> str:
-        text = re.sub("[\ufb00-\ufb06]", lambda ligature: unicodedata.normalize("NFKC", ligature[0]), self.text)
+        """All the text that a reader sees on it, with ligatures spelled out."""
+        text = _LIGATURE.sub(lambda ligature: unicodedata.normalize("NFKC", ligature[0]), self.text)
         return "\n".join([text, *self.written_on])
+
+
+class _PdfAnnotation(NamedTuple):
+    """An annotation is a form field, a comment, a link or a mark, put in words."""
+
+    text: str
+    is_written_on_page: bool = False
 
 
 @lru_cache(maxsize=64)
 def pages(path: str, content: bytes) -> tuple[PdfPage, ...]:
+    """Read every page. Raises Unreadable if the file is corrupt, locked or past a limit."""
     import pypdf
 
     with reading(path, "a PDF"):
         reader = pypdf.PdfReader(io.BytesIO(content))
-        if reader.is_encrypted and not reader.decrypt(""):
+        if reader.is_encrypted and not reader.decrypt(""):  # a file that only forbids printing has an empty password
             raise Unreadable("it has a password")
-        if len(reader.pages) > MAX_PDF_PAGES:
-            raise Unreadable(f"it has {len(reader.pages)} pages, and the limit is {MAX_PDF_PAGES}")
-        drawn = (len(stream.get_data()) for page in reader.pages if (stream := page.get_contents()) is not None)
-        if any(size > MAX_PDF_DRAWING_BYTES for size in accumulate(drawn)):
+        _check_limits(reader)
+        return tuple(_read_page(reader, page, is_first=index == 0) for index, page in enumerate(reader.pages))
+
+
+def _check_limits(reader: Any) -> None:
+    if len(reader.pages) > MAX_PDF_PAGES:
+        raise Unreadable(f"it has {len(reader.pages)} pages, and the limit is {MAX_PDF_PAGES}")
+    size = 0
+    for page in reader.pages:
+        drawing_commands = page.get_contents()
+        if drawing_commands is not None:
+            size += len(drawing_commands.get_data())
+        if size > MAX_PDF_DRAWING_BYTES:
             raise Unreadable(f"it unpacks to more than the limit of {MAX_PDF_DRAWING_BYTES:,} bytes")
-        return tuple(_read(page, reader if number == 0 else None) for number, page in enumerate(reader.pages))
 
 
-_PDFIUM = threading.Lock()
-"""It crashes if two threads use it at once, even on different documents."""
+_PDFIUM_LOCK = threading.Lock()
+"""PDFium crashes if two threads use it at once, even on different documents."""
 
 
 def picture(path: str, content: bytes, number: int, kind: str) -> bytes:
-    """One page, counted from 1, in Pillow's format `kind`."""
+    """Draw one page, counted from 1, as an image in the format that Pillow calls `kind`."""
     import pypdfium2
 
     buffer = io.BytesIO()
-    with _PDFIUM, reading(path, "a PDF"):
+    with _PDFIUM_LOCK, reading(path, "a PDF"):
         document = pypdfium2.PdfDocument(content)
         try:
             if number > len(document):
                 raise Unreadable(f"it has {len(document)} pages")
             document.init_forms()  # or what was filled in is not drawn
             page = document[number - 1]
-            page.render(scale=min(2, 2400 / max(page.get_size()))).to_pil().convert("RGB").save(buffer, kind)
+            scale = min(_PIXELS_PER_POINT, _MAX_PIXELS / max(page.get_size()))
+            page.render(scale=scale).to_pil().convert("RGB").save(buffer, kind)
         finally:
             document.close()
     return buffer.getvalue()
 
 
-def _read(page: Any, reader: Any) -> PdfPage:
-    """With the reader, it also tells of what belongs to the whole file."""
-    text = _whole(page.extract_text())
+def _read_page(reader: Any, page: Any, *, is_first: bool) -> PdfPage:
+    """Read one page. The remarks of the first also tell of what belongs to the whole file."""
+    text = _without_surrogates(page.extract_text())
     try:
-        notes = list(dict.fromkeys(_annotations(page)))
-        remarks = [note for is_written, note in notes if not is_written]
-        remarks += ["pictures, whose text is not read"] if _has_picture(page, set()) else []
-        if reader is not None:
+        annotations = dict.fromkeys(_annotations(page))  # each button of a radio group gives the same words
+        written_on = [annotation.text for annotation in annotations if annotation.is_written_on_page]
+        remarks = [annotation.text for annotation in annotations if not annotation.is_written_on_page]
+        if _has_picture(page, visited=set()):
+            remarks.append("pictures, whose text is not read")
+        if is_first:
             remarks += [f"an attached file, which is not shown: {name}" for name in reader.attachments]
-            remarks += ["an XFA form, which is not shown"] if "/XFA" in _entry(reader.root_object, "/AcroForm") else []
+            if "/XFA" in _entry(reader.root_object, "/AcroForm"):
+                remarks.append("an XFA form, which is not shown")
     except Exception:  # whatever pypdf makes of a damaged object, the text is still good
-        return PdfPage(text, (), ["comments, form fields or pictures that cannot be read"])
-    return PdfPage(text, [_whole(note) for is_written, note in notes if is_written], list(map(_whole, remarks)))
+        return PdfPage(text, remarks=["comments, form fields or pictures that cannot be read"])
+    return PdfPage(text, list(map(_without_surrogates, written_on)), list(map(_without_surrogates, remarks)))
 
 
-def _annotations(page: Any) -> Iterator[tuple[bool, str]]:
-    """Each with whether it is text that stands on the page."""
+def _annotations(page: Any) -> Iterator[_PdfAnnotation]:
+    """Yield the annotations that are shown on the screen."""
     for reference in _entry(page, "/Annots"):
         annotation = reference.get_object()
-        kind, text = _entry(annotation, "/Subtype"), str(_entry(annotation, "/Contents") or "")
-        if int(_entry(annotation, "/F") or 0) & _HIDDEN:
+        flags = int(_entry(annotation, "/F") or 0)
+        if flags & (_HIDDEN_FLAG | _NO_VIEW_FLAG):
             continue
+        kind = _entry(annotation, "/Subtype")
+        text = str(_entry(annotation, "/Contents") or "")
+        action = _entry(annotation, "/A")
         if kind == "/Widget":
-            yield from _field(annotation)
+            yield _form_field(annotation)
         elif kind == "/FreeText":
-            yield True, text
-        elif address := _entry(_entry(annotation, "/A"), "/URI"):
-            yield False, f"a link to {address}"
-        elif kind not in ("/Link", "/Popup"):
-            what = "comment" if kind == "/Text" else f"{str(kind).lstrip('/')} mark"
-            yield (
-                False,
-                f"a {what}: {text}"
-                if text
-                else f"a {what} {str(_entry(annotation, '/Name') or '').lstrip('/')}".strip(),
-            )
+            yield _PdfAnnotation(text, is_written_on_page=True)
+        elif address := _entry(action, "/URI"):
+            yield _PdfAnnotation(f"a link to {address}")
+        elif kind not in ("/Link", "/Popup"):  # a link within the file, or the window of another annotation
+            label = "a comment" if kind == "/Text" else f"a {_without_slash(kind)} mark"
+            icon = _without_slash(_entry(annotation, "/Name") or "")  # for a stamp, its word
+            yield _PdfAnnotation(f"{label}: {text}" if text else f"{label} {icon}".strip())
 
 
-def _field(widget: Any) -> Iterator[tuple[bool, str]]:
-    """A field may keep its name and its value in its parents."""
-    family = [widget]
-    while "/Parent" in family[-1] and len(family) < _MAX_FIELD_DEPTH:
-        family.append(family[-1]["/Parent"])
+def _form_field(widget: Any) -> _PdfAnnotation:
+    name = _inherited(widget, "/TU") or _inherited(widget, "/T")  # its name for users, or else its internal one
+    value = _field_value(widget)
+    if not value:
+        return _PdfAnnotation(f"an empty field, {name}")
+    return _PdfAnnotation(f"{name}: {value}", is_written_on_page=True)
 
-    def inherited(key: str) -> Any:
-        return next((member[key] for member in family if key in member), "")
 
-    name, value = inherited("/TU") or inherited("/T"), inherited("/V")
-    if inherited("/FT") == "/Btn":
-        value = {"": "☐", "/Off": "☐", "/Yes": "☒", "/On": "☒"}.get(str(value), f"☒ {str(value).lstrip('/')}")
-    elif inherited("/FT") == "/Sig":
-        value = "signed" if value else "not signed"
-    elif inherited("/FT") == "/Ch":
-        options = [option.get_object() for option in inherited("/Opt")]
+def _field_value(widget: Any) -> Any:
+    field_type = _inherited(widget, "/FT")
+    value = _inherited(widget, "/V")
+    if field_type == "/Btn":  # a tick box, or a radio button whose value names the choice
+        return _BUTTON_STATES.get(str(value), f"☒ {_without_slash(value)}")
+    if field_type == "/Sig":
+        return "signed" if value else "not signed"
+    if field_type == "/Ch":  # a list of choices. An option is text, or a pair of a value and its label.
+        options = [option.get_object() for option in _inherited(widget, "/Opt")]
         labels = {str(option[0]): option[1] for option in options if isinstance(option, list)}
-        value = ", ".join(str(labels.get(str(one), one)) for one in (value if isinstance(value, list) else [value]))
-    elif hasattr(value, "get_data"):
-        value = value.get_data().decode(errors="replace")
-    yield bool(value), f"{name}: {value}" if value else f"an empty field, {name}"
+        chosen = value if isinstance(value, list) else [value]
+        return ", ".join(str(labels.get(str(choice), choice)) for choice in chosen)
+    if hasattr(value, "get_data"):  # long text may be stored as a stream
+        return value.get_data().decode(errors="replace")
+    return value
 
 
-def _has_picture(owner: Any, seen: set[int]) -> bool:
+def _inherited(field: Any, key: str) -> Any:
+    """Return an entry of a form field, which may keep it in one of its parents."""
+    for _ in range(_MAX_FIELD_DEPTH):
+        if key in field:
+            return field[key]
+        if "/Parent" not in field:
+            break
+        field = field["/Parent"]
+    return ""
+
+
+def _has_picture(owner: Any, visited: set[int]) -> bool:
+    """Say whether a page, or an object that it draws, draws an image. Objects may draw each other in a circle."""
     objects = _entry(_entry(owner, "/Resources"), "/XObject")
-    for drawn in (objects[name] for name in objects):
-        if id(drawn) not in seen:
-            seen.add(id(drawn))
-            if _entry(drawn, "/Subtype") == "/Image" or _has_picture(drawn, seen):
+    for name in objects:
+        drawn = objects[name]
+        if id(drawn) not in visited:
+            visited.add(id(drawn))
+            if _entry(drawn, "/Subtype") == "/Image" or _has_picture(drawn, visited):
                 return True
     return False
 
 
 def _entry(dictionary: Any, key: str) -> Any:
-    """pypdf follows a reference for a subscript, and not for `get`."""
+    """Return an entry, or an empty dictionary. pypdf follows a reference for a subscript, and not for `get`."""
     return dictionary[key] if key in dictionary else {}  # noqa: SIM401
 
 
-def _whole(text: str) -> str:
-    """Without half characters."""
+def _without_slash(name: Any) -> str:
+    return str(name).lstrip("/")
+
+
+def _without_surrogates(text: str) -> str:
+    """Replace the halves of characters that a broken font can give, and that no file can hold."""
     return text.encode(errors="replace").decode()

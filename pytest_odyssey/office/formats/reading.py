@@ -1,4 +1,4 @@
-"""Turning whatever a library makes of a bad file into one kind of error."""
+"""This module turns whatever a library raises for a bad file into one kind of error, which an agent can be shown."""
 
 import re
 from collections.abc import Iterator
@@ -9,6 +9,7 @@ from pytest_odyssey.core.plain_data import shorten
 from pytest_odyssey.core.thread_warnings import ignoring_warnings
 
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+"""The characters that XML 1.0 forbids."""
 
 
 class Unreadable(ActionError):
@@ -17,6 +18,7 @@ class Unreadable(ActionError):
 
 @contextmanager
 def reading(path: str, kind: str) -> Iterator[None]:
+    """Turn any exception into Unreadable. `kind` says what the file should be, such as "a PDF"."""
     with ignoring_warnings():  # about features that a library passes over; users may run with -W error
         try:
             yield
@@ -28,7 +30,10 @@ def reading(path: str, kind: str) -> Iterator[None]:
 
 @contextmanager
 def changing(path: str, kind: str) -> Iterator[None]:
-    """As `reading`, since a file may turn out corrupt at any point of an edit. A refusal passes as it is."""
+    """Guard an edit as `reading` does, since a file may turn out corrupt at any point of it.
+
+    Any other ActionError is a refusal of the edit and says nothing of the file, so it passes unchanged.
+    """
     refusal = None
     with reading(path, kind):
         try:
@@ -36,13 +41,14 @@ def changing(path: str, kind: str) -> Iterator[None]:
         except Unreadable:
             raise
         except ActionError as error:
-            refusal = error
+            refusal = error  # it is raised outside `reading`, which would rewrite it
     if refusal:
         raise refusal
 
 
 def xml_safe(text: str) -> str:
-    """The text, if a workbook or a document can hold it."""
-    if found := _NOT_IN_XML.search(text):
-        raise ActionError(f"The text holds the control character U+{ord(found[0]):04X}, which office files cannot.")
+    """Return the text, or raise ActionError if a workbook or a document cannot hold it."""
+    if forbidden := _NOT_IN_XML.search(text):
+        code = ord(forbidden[0])
+        raise ActionError(f"The text holds the control character U+{code:04X}, which office files cannot.")
     return text

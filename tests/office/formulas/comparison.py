@@ -9,7 +9,7 @@ import openpyxl
 from pytest_odyssey.core.errors import ActionError
 from pytest_odyssey.office.calculation.calculator import Results
 from pytest_odyssey.office.formats import xlsx
-from pytest_odyssey.office.formats.workbook.cells import Typist
+from pytest_odyssey.office.formats.workbook.cells import CellWriter
 from tests.office.formulas import generator
 from tests.office.libreoffice import without_stored_results
 
@@ -20,10 +20,10 @@ def typed(content, formulas):
     """The workbook with these formulas in it, and for each its value or the exception that refuses it."""
     book, outcomes = xlsx.load("a.xlsx", content), {}
     places = [(generator.FIRST_ROW + index, generator.COLUMN) for index in range(len(formulas))]
-    typist = Typist(book, book.active)
+    writer = CellWriter(book, book.active)
     for place, formula in zip(places, formulas, strict=True):
         try:
-            typist.type_into(place, formula)
+            writer.type_into(place, formula)
         except ActionError as refusal:
             outcomes[place] = refusal
     book.calculate(NOW)

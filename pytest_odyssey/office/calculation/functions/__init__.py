@@ -1,10 +1,15 @@
-"""Importing this registers every function."""
+"""This package holds the spreadsheet functions, by subject. Importing it registers them all.
+
+Each follows Excel's manual for the function of the same name, so most have no docstring of their own. `require` states
+what Excel demands of the arguments, and names the error value that results otherwise (#VALUE! unless told).
+`spend` and `reserve` count the work against the limits of a calculation.
+"""
 
 from pytest_odyssey.office.calculation.functions import (  # noqa: F401
     arrays,
-    borrowed,
     conditional,
     dates,
+    delegated,
     logic,
     lookup,
     mathematics,

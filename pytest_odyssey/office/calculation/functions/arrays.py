@@ -1,13 +1,22 @@
-"""Functions that make an array."""
+"""These functions make an array: FILTER, SORT, UNIQUE, VSTACK and the like.
+
+Each is written for rows. It serves columns by transposing its arguments and its result.
+"""
 
 import math
-from collections import Counter
+import operator
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
 from pytest_odyssey.office.calculation import conversion
-from pytest_odyssey.office.calculation.function import function
+from pytest_odyssey.office.calculation.function import function, in_pairs
 from pytest_odyssey.office.calculation.values import Array, Error, Operand, Unsupported, require, reserve, spend
+
+
+def padded(row: Sequence[Any], width: int) -> list[Any]:
+    """Fill a short row up with #N/A, as Excel does."""
+    return list(row) + [Error.NOT_AVAILABLE] * (width - len(row))
 
 
 @function()
@@ -19,12 +28,14 @@ def transpose(array: Array) -> Array:
 def mmult(left: Array, right: Array) -> Array:
     require(left.width == right.height)
     for array in (left, right):
-        conversion.plain(array.first_error)
+        array.require_no_error()
         require(len(array.stored_numbers) == len(array.cells))
     reserve(left.height * right.width)
     spend(2 * left.height * right.width * left.width)
     columns = right.transposed().rows()
-    products = [[math.fsum(map(float.__mul__, row, column)) for column in columns] for row in left.rows()]
+    products = []
+    for row in left.rows():
+        products.append([math.fsum(map(operator.mul, row, column)) for column in columns])
     return Array.of_rows(products)
 
 
@@ -38,27 +49,33 @@ def sequence(height: int = 1, width: int = 1, start: float = 1.0, step: float = 
 
 @function()
 def filter_(array: Array, keep: Array, if_empty: Operand = Error.EMPTY_ARRAY) -> Operand:
-    if keep.width != 1 or keep.height != array.height:
+    filters_rows = keep.width == 1 and keep.height == array.height
+    if not filters_rows:
         require(keep.height == 1 and keep.width == array.width)
-        columns = filter_(array.transposed(), keep.transposed(), None)
+        columns = filter_(array.transposed(), keep.transposed(), if_empty=None)
         return columns.transposed() if isinstance(columns, Array) else if_empty
-    flags = keep.everything() if conversion.truth(keep.cells[-1]) else keep.cells
+
+    # The repeats of the last flag need writing out only if they keep their rows.
+    flags = keep.all_cells() if conversion.truth(keep.cells[-1]) else keep.cells
     spend(len(flags) * (1 + array.width))
-    kept = [row for row, flag in enumerate(flags) if conversion.truth(flag)]
-    cells = [array.at(row, column) for row in kept for column in range(array.width)]
+    cells = []
+    for row, flag in enumerate(flags):
+        if conversion.truth(flag):
+            cells += [array.at(row, column) for column in range(array.width)]
     return Array(cells, array.width) if cells else if_empty
 
 
 @function()
 def unique(array: Array, by_column: bool = False, only_once: bool = False) -> Array:
     if by_column:
-        return unique(array.transposed(), False, only_once).transposed()
-    rows = array.part(0, 0, min(array.stored_rows + 1, array.height), array.width).rows()
+        return unique(array.transposed(), only_once=only_once).transposed()
+    height = min(array.stored_rows + 1, array.height)  # one repeat of the last row shows that it is not unique
+    rows = array.part(0, 0, height, array.width).rows()
     spend(4 * len(array.cells))
-    keys = [tuple(map(conversion.identity, row)) for row in rows]
-    counts = Counter(keys)
-    first_rows = dict(zip(reversed(keys), reversed(rows), strict=True))
-    return Array.of_rows([first_rows[key] for key, count in counts.items() if count == 1 or not only_once])
+    equal_rows = defaultdict(list)
+    for row in rows:
+        equal_rows[tuple(map(conversion.identity, row))].append(row)
+    return Array.of_rows([group[0] for group in equal_rows.values() if len(group) == 1 or not only_once])
 
 
 @function()
@@ -71,17 +88,20 @@ def sort(array: Array, column: int = 1, order: int = 1, by_column: bool = False)
 
 @function(repeated=(Array, int))
 def sortby(array: Array, keys: Array, order: int = 1, *further: Any) -> Array:
+    """An order of 1 ascends and -1 descends. Further keys and orders break ties."""
     if keys.width > 1:
         raise Unsupported("we calculate SORTBY only for keys in a column")
-    rows, positions = array.rows(), list(range(array.height))
-    for line, direction in reversed([(keys, order), *zip(further[::2], further[1::2], strict=True)]):
-        require((line.height, line.width) == (array.height, 1) and direction in (1, -1))
-        positions = _sorted(positions, line.everything(), descending=direction < 0)
+    rows = array.rows()
+    positions = list(range(array.height))
+    # Each sort is stable, so sorting by the last key first lets the first key decide.
+    for key_column, direction in reversed([(keys, order), *in_pairs(further)]):
+        require((key_column.height, key_column.width) == (array.height, 1) and direction in (1, -1))
+        positions = _sorted(positions, key_column.all_cells(), descending=direction < 0)
     return Array.of_rows([rows[position] for position in positions])
 
 
 def _sorted(positions: list[int], keys: Sequence[Any], *, descending: bool) -> list[int]:
-    """Stable, with empty cells last either way."""
+    """Sort the positions by their keys. The sort is stable, with empty cells last in either direction."""
     if any(isinstance(key, Error) for key in keys):
         raise Unsupported("we do not sort errors")
     filled = [position for position in positions if keys[position] is not None]
@@ -92,16 +112,26 @@ def _sorted(positions: list[int], keys: Sequence[Any], *, descending: bool) -> l
 
 @function()
 def take(array: Array, rows: int | None = None, columns: int | None = None) -> Array:
-    """A negative count takes from the end."""
     require(rows != 0 and columns != 0, Error.EMPTY_ARRAY)
-    height, width = min(abs(rows or array.height), array.height), min(abs(columns or array.width), array.width)
-    top, left = array.height - height if (rows or 0) < 0 else 0, array.width - width if (columns or 0) < 0 else 0
+    top, height = _taken(rows, array.height)
+    left, width = _taken(columns, array.width)
     return array.part(top, left, height, width)
+
+
+def _taken(count: int | None, available: int) -> tuple[int, int]:
+    """Return the start and the length of what TAKE takes along one side. A negative count takes from the end."""
+    if count is None:
+        return 0, available
+    length = min(abs(count), available)
+    start = available - length if count < 0 else 0
+    return start, length
 
 
 @function()
 def drop(array: Array, rows: int = 0, columns: int = 0) -> Array:
-    height, width = array.height - abs(rows), array.width - abs(columns)
+    """A negative count drops from the end."""
+    height = array.height - abs(rows)
+    width = array.width - abs(columns)
     require(height > 0 and width > 0, Error.EMPTY_ARRAY)
     return array.part(max(rows, 0), max(columns, 0), height, width)
 
@@ -110,8 +140,10 @@ def drop(array: Array, rows: int = 0, columns: int = 0) -> Array:
 def vstack(*arrays: Array) -> Array:
     width = max(array.width for array in arrays)
     reserve(width * sum(array.height for array in arrays))
-    padded = [row + [Error.NOT_AVAILABLE] * (width - len(row)) for array in arrays for row in array.rows()]
-    return Array.of_rows(padded)
+    rows = []
+    for array in arrays:
+        rows += [padded(row, width) for row in array.rows()]
+    return Array.of_rows(rows)
 
 
 @function()
@@ -121,6 +153,7 @@ def hstack(*arrays: Array) -> Array:
 
 @function()
 def choosecols(array: Array, first: int, *further: int) -> Array:
+    """A negative column counts from the right."""
     require(all(1 <= abs(column) <= array.width for column in (first, *further)))
     lefts = [column - 1 if column > 0 else array.width + column for column in (first, *further)]
     return hstack(*(array.part(0, left, array.height, 1) for left in lefts))

@@ -1,17 +1,30 @@
-"""COUNTIF and its kin, and the conditions that they take."""
+"""These functions count or total the cells that meet conditions: COUNTIF, SUMIFS, DSUM and the like."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import Any
 
 from pytest_odyssey.office.calculation import conversion
-from pytest_odyssey.office.calculation.function import function
+from pytest_odyssey.office.calculation.function import function, in_pairs
 from pytest_odyssey.office.calculation.functions.operators import COMPARISONS
 from pytest_odyssey.office.calculation.functions.totals import total_named
-from pytest_odyssey.office.calculation.values import Area, Array, Error, Plain, Unsupported, Value, require, spend
+from pytest_odyssey.office.calculation.values import (
+    ERRORS_BY_TEXT,
+    Area,
+    Array,
+    Error,
+    Plain,
+    Unsupported,
+    Value,
+    require,
+    spend,
+)
 
-_NAMED_VALUES: dict[str, Value] = {"TRUE": True, "FALSE": False} | {error.value: error for error in Error}
+_NAMED_VALUES: dict[str, Value] = {"TRUE": True, "FALSE": False, **ERRORS_BY_TEXT}
+_PATTERN_CHARACTER = re.compile(r"~[*?~]|.", re.DOTALL)
+"""One character of a wildcard pattern, with the ~ that escapes it."""
 
 
 def has_wildcard(value: Value) -> bool:
@@ -20,45 +33,58 @@ def has_wildcard(value: Value) -> bool:
 
 @lru_cache(maxsize=256)
 def wildcard(pattern: str, *, whole: bool = True) -> re.Pattern[str]:
-    """* is any text, ? any character, and ~ makes the next one plain."""
-    pieces = [""]
-    for token in re.findall(r"~[*?~]|.", pattern, re.DOTALL):
-        if token == "*":
-            pieces.append("")
+    """Compile one of Excel's patterns, in which * is any text, ? is any character, and ~ escapes either.
+
+    With `whole`, a match must reach the end of the text.
+    """
+    between_stars = [""]
+    for character in _PATTERN_CHARACTER.findall(pattern):
+        if character == "*":
+            between_stars.append("")
+        elif character == "?":
+            between_stars[-1] += "."
         else:
-            pieces[-1] += "." if token == "?" else re.escape(token[-1])
-    # Each piece takes the first place that fits, for good. Backtracking would take exponential time.
-    last = (f".*{pieces.pop()}" if len(pieces) > 1 else "") + r"\Z" if whole else ""
-    return re.compile(pieces[0] + "".join(f"(?>.*?{piece})" for piece in pieces[1:]) + last, re.IGNORECASE | re.DOTALL)
+            between_stars[-1] += re.escape(character[-1])  # the character itself, after any ~
+
+    first, *later = between_stars
+    ending = ""
+    if whole:
+        ending = rf".*{later.pop()}\Z" if later else r"\Z"
+    # An atomic group, (?>...), takes the first place that fits and keeps it. Backtracking would take exponential time.
+    middle = "".join(f"(?>.*?{piece})" for piece in later)
+    return re.compile(first + middle + ending, re.IGNORECASE | re.DOTALL)
 
 
 class _Condition:
-    """Such as 5, ">=5", "<>Sales" or "Tr*"."""
+    """A condition is a value that a cell must equal, or text that starts with a comparison: 5, ">=5", "<>Tr*"."""
 
     def __init__(self, given: Value) -> None:
         self.symbol = ""
         self.wanted: Any = 0.0 if given is None else given
         if isinstance(given, str):
-            self.symbol = next((symbol for symbol in COMPARISONS if given.startswith(symbol)), "")
-            self.wanted = _as_typed(given[len(self.symbol) :])
+            self.symbol = _leading_comparison(given)
+            self.wanted = _value_spelled(given.removeprefix(self.symbol))
 
     @property
     def is_plain_equality(self) -> bool:
+        """Whether an index of values can find the cells that meet it."""
         return self.symbol in ("", "=") and self.wanted != "" and not has_wildcard(self.wanted)
 
     def test(self) -> Callable[[Any], bool]:
+        """Return a function that says whether a cell's value meets it."""
         wanted = self.wanted
         if self.symbol == "<>":
-            equals = self._equality(conversion.identity)
+            equals = self._equality_test(conversion.identity)
             return lambda value: not equals(value)
         if self.symbol in ("", "="):
-            return self._equality(_lenient_identity)
-        if isinstance(wanted, Error):
+            return self._equality_test(_lenient_identity)
+        if isinstance(wanted, Error):  # errors have no order
             return lambda value: False
-        holds, limit = COMPARISONS[self.symbol], conversion.rank(wanted)
+        holds = COMPARISONS[self.symbol]
+        limit = conversion.rank(wanted)
         return lambda value: type(value) is type(wanted) and holds(conversion.rank(value), limit)
 
-    def _equality(self, identity: Callable[[Value], Any]) -> Callable[[Any], bool]:
+    def _equality_test(self, identity: Callable[[Value], Any]) -> Callable[[Any], bool]:
         if self.wanted == "":  # "=" wants an empty cell, and "" takes empty text too
             return lambda value: value is None or (value == "" and not self.symbol)
         if has_wildcard(self.wanted):
@@ -68,49 +94,69 @@ class _Condition:
         return lambda value: identity(value) == key
 
 
-def _as_typed(text: str) -> Value:
+def _leading_comparison(text: str) -> str:
+    for symbol in COMPARISONS:
+        if text.startswith(symbol):
+            return symbol
+    return ""
+
+
+def _value_spelled(text: str) -> Value:
+    """Return the number, boolean or error that the text spells, or else the text."""
     number = conversion.number_in(text)
-    return _NAMED_VALUES.get(text.upper(), text) if number is None else number
+    if number is not None:
+        return number
+    return _NAMED_VALUES.get(text.upper(), text)
 
 
 def _lenient_identity(value: Value) -> Any:
-    """To "equals", though not to "differs from", the text "12" is the number 12."""
+    """Return a key by which the text "12" is the number 12. Excel compares so for =, though not for <>."""
     number = conversion.number_in(value) if isinstance(value, str) else None
     return conversion.identity(value if number is None else number)
 
 
-def _index(array: Array) -> dict[Any, list[int]]:
+def _positions_by_value(array: Array) -> dict[Any, list[int]]:
     spend(8 * len(array.cells))
     return array.positions(_lenient_identity)
 
 
-def _matches(pairs: Sequence[Any], shape: Area) -> tuple[Sequence[int], int]:
-    """The positions that meet every condition, and among how many stored rows. `pairs` is ranges and conditions."""
-    require(pairs and all((area.height, area.width) == (shape.height, shape.width) for area in pairs[::2]))
-    tests = [(area.array, _Condition(given)) for area, given in zip(pairs[::2], pairs[1::2], strict=True)]
+def _matches(criteria: Sequence[tuple[Area, Value]], shape: Area) -> tuple[Sequence[int], int]:
+    """Return the positions at which every area meets its condition, and how many rows were looked at.
+
+    The areas must be as large as `shape`. The rows that are not looked at all repeat the last that is.
+    """
+    require(all((area.height, area.width) == (shape.height, shape.width) for area, _ in criteria))
+    tests = [(area.array, _Condition(given)) for area, given in criteria]
     rows = max(shape.array.stored_rows, *(array.stored_rows for array, _ in tests))
+
+    # Start from the equality that the fewest cells meet, since an index finds those without a search.
     positions: Sequence[int] = range(rows * shape.width)
-    indexed = {
-        index: array.derived(_index).get(conversion.identity(condition.wanted), [])
-        for index, (array, condition) in enumerate(tests)
-        if condition.is_plain_equality
-    }
+    indexed = {}
+    for index, (array, condition) in enumerate(tests):
+        if condition.is_plain_equality:
+            indexed[index] = array.derived(_positions_by_value).get(conversion.identity(condition.wanted), [])
     if indexed:
         narrowest = min(indexed, key=lambda index: len(indexed[index]))
         positions = indexed[narrowest]
         del tests[narrowest]
+
     for array, condition in tests:
         spend(3 * len(positions))
-        cells, test = array.down_to(rows), condition.test()
+        cells = array.down_to(rows)
+        test = condition.test()
         positions = [position for position in positions if test(cells[position])]
     return positions, rows
 
 
-def _total_where(name: str, values: Area, pairs: Sequence[Any]) -> float:
-    positions, rows = _matches(pairs, values)
+def _total_where(name: str, values: Area, criteria: Sequence[tuple[Area, Value]]) -> float:
+    positions, rows = _matches(criteria, values)
     cells = values.array.down_to(rows)
     spend(len(positions))
-    return total_named(name, [Array([cells[position] for position in positions] or [None])])
+    return _total_of(name, [cells[position] for position in positions])
+
+
+def _total_of(name: str, values: list[Value]) -> float:
+    return total_named(name, [Array(values or [None])])  # an array needs at least one cell
 
 
 @function()
@@ -120,50 +166,67 @@ def countif(area: Area, condition: Value) -> float:
 
 @function(repeated=(Area, Value))
 def countifs(area: Area, condition: Value, *further: Any) -> float:
-    positions, rows = _matches([area, condition, *further], area)
-    in_last_row = sum(position >= (rows - 1) * area.width for position in positions[-area.width :])
+    positions, rows = _matches([(area, condition), *in_pairs(further)], area)
+    # A match in the last row that was looked at counts again for each row below it.
+    start_of_last_row = (rows - 1) * area.width
+    in_last_row = len(positions) - bisect_left(positions, start_of_last_row)
     return len(positions) + in_last_row * (area.height - rows)
 
 
 def _with_one_condition(name: str) -> Callable[..., float]:
-    def typed(area: Area, condition: Value, values: Area | None = None) -> float:
-        return _total_where(name, (values or area).part(0, 0, area.height, area.width), [area, condition])
+    """Make a function such as SUMIF. Of its `values` only the corner counts, since Excel takes the size from `area`."""
 
-    return typed
+    def calculate(area: Area, condition: Value, values: Area | None = None) -> float:
+        values = (values or area).part(0, 0, area.height, area.width)
+        return _total_where(name, values, [(area, condition)])
+
+    return calculate
 
 
 def _with_conditions(name: str) -> Callable[..., float]:
-    def typed(values: Area, area: Area, condition: Value, *further: Any) -> float:
-        return _total_where(name, values, [area, condition, *further])
+    """Make a function such as SUMIFS."""
 
-    return typed
+    def calculate(values: Area, area: Area, condition: Value, *further: Any) -> float:
+        return _total_where(name, values, [(area, condition), *in_pairs(further)])
+
+    return calculate
 
 
 def _of_database(name: str) -> Callable[..., float]:
-    """Each row of `conditions` is an alternative, under headings that name the database's columns."""
+    """Make a function such as DSUM. Each row of its `conditions` is an alternative, under the database's headings."""
 
-    def typed(database: Area, field: Plain, conditions: Area) -> float:
+    def calculate(database: Area, field: Plain, conditions: Area) -> float:
         require(database.height > 1 and conditions.height > 1)
         headings = [conversion.identity(heading) for heading in database.part(0, 0, 1, database.width).array.cells]
 
-        def column(heading: Value) -> Area:
+        def column_under(heading: Value) -> Area:
             if conversion.identity(heading) not in headings:
                 raise Unsupported(f"we calculate D{name} only where each heading names a column")
             return database.part(1, headings.index(conversion.identity(heading)), database.height - 1, 1)
 
-        values = column(database.at(0, int(field) - 1) if isinstance(field, float) else field)
+        # The field is a heading, or the number of a column.
+        values = column_under(database.at(0, int(field) - 1) if isinstance(field, float) else field)
+        condition_headings, *alternatives = conditions.array.rows()
         chosen: set[int] = set()
-        names, *alternatives = conditions.array.rows()
-        for row in alternatives:
-            pairs: list[Any] = []
-            for heading, given in zip(names, row, strict=True):
-                if given not in (None, ""):  # here, bare text matches whatever starts with it
-                    is_bare = isinstance(given, str) and _Condition(given).wanted == given
-                    pairs += [column(heading), f"{given}*" if is_bare else given]
-            chosen.update(_matches(pairs, values)[0] if pairs else range(values.array.stored_rows))
-        return total_named(name, [Array([values.at(position, 0) for position in sorted(chosen)] or [None])])
+        for alternative in alternatives:
+            criteria = []
+            for heading, given in zip(condition_headings, alternative, strict=True):
+                if given not in (None, ""):
+                    criteria.append((column_under(heading), _database_condition(given)))
+            if criteria:
+                positions, _ = _matches(criteria, values)
+            else:
+                positions = range(values.array.stored_rows)
+            chosen.update(positions)
+        return _total_of(name, [values.at(position, 0) for position in sorted(chosen)])
 
-    return typed
+    return calculate
+
+
+def _database_condition(given: Value) -> Value:
+    """Return the condition as COUNTIF would need it. To a database function, bare text matches what starts with it."""
+    is_bare_text = isinstance(given, str) and _Condition(given).wanted == given
+    return f"{given}*" if is_bare_text else given
 
 
 for _name in ("SUM", "AVERAGE"):

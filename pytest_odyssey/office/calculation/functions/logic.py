@@ -1,14 +1,13 @@
-"""Truths, choices, and questions about a value.
+"""These functions combine booleans, choose between values, and ask what a value is: AND, IFS, ISBLANK and the like.
 
-IF, CHOOSE, IFERROR and IFNA are here for an array of cases. For one case, the evaluation takes just the branch needed.
+IF, CHOOSE, IFERROR and IFNA here serve only an array of cases. For one case, `evaluation` takes just the branch needed.
 """
 
 from collections.abc import Callable
-from typing import Any
 
 from pytest_odyssey.office.calculation import conversion
-from pytest_odyssey.office.calculation.function import function
-from pytest_odyssey.office.calculation.functions.totals import unpacked
+from pytest_odyssey.office.calculation.function import function, in_pairs
+from pytest_odyssey.office.calculation.functions.totals import arrays_and_values
 from pytest_odyssey.office.calculation.values import (
     Area,
     Areas,
@@ -46,30 +45,36 @@ def ifna(value: Value, instead: Value) -> Value:
 
 
 @function(repeated=(Value, Value))
-def ifs(*pairs: Any) -> Value:
-    cases = zip(pairs[::2], pairs[1::2], strict=True)
-    return next((value for condition, value in cases if conversion.truth(condition)), Error.NOT_AVAILABLE)
+def ifs(*cases: Value) -> Value:
+    for condition, result in in_pairs(cases):
+        if conversion.truth(condition):
+            return result
+    return Error.NOT_AVAILABLE
 
 
 @function()
 def switch(value: Plain, first_case: Value, first_result: Value, *further: Value) -> Value:
-    for case, result in zip((first_case, *further[::2]), (first_result, *further[1::2]), strict=False):
+    for case, result in [(first_case, first_result), *in_pairs(further)]:
         if conversion.identity(conversion.plain(case)) == conversion.identity(value):
             return result
-    return further[-1] if len(further) % 2 else Error.NOT_AVAILABLE
+    has_default = len(further) % 2 == 1
+    return further[-1] if has_default else Error.NOT_AVAILABLE
 
 
 def _truths(operands: tuple[Operand, ...]) -> list[bool]:
-    found = []
-    for item in unpacked(operands):
-        if isinstance(item, Array):
-            cells = item.down_to(item.stored_rows + min(item.repeats, 2 - item.repeats % 2))  # as odd, for XOR
+    """Return the booleans among the arguments. In a range, text and empty cells are ignored."""
+    truths = []
+    for argument in arrays_and_values(operands):
+        if isinstance(argument, Array):
+            # Of the last row's repeats, XOR only needs to know whether their number is odd or even.
+            repeats = 1 if argument.repeats % 2 else min(argument.repeats, 2)
+            cells = argument.down_to(argument.stored_rows + repeats)
             spend(len(cells))
-            found += [conversion.truth(value) for value in cells if value is not None and not isinstance(value, str)]
+            truths += [conversion.truth(value) for value in cells if value is not None and not isinstance(value, str)]
         else:
-            found.append(conversion.truth(item))
-    require(found)
-    return found
+            truths.append(conversion.truth(argument))
+    require(truths)
+    return truths
 
 
 @function()
@@ -139,26 +144,32 @@ def t(value: Plain) -> str:
     return value if isinstance(value, str) else ""
 
 
+_TYPE_CODES = {float: 1, type(None): 1, str: 2, bool: 4, Error: 16}
+_ERROR_CODES = {error: code for code, error in enumerate(Error, 1)} | {Error.EMPTY_ARRAY: 14}
+
+
 @function()
 def type_(value: Value) -> float:
-    return {str: 2, bool: 4, Error: 16}.get(type(value), 1)
+    return _TYPE_CODES[type(value)]
 
 
 @function("ERROR.TYPE")
 def error_type(value: Value) -> Value:
     if not isinstance(value, Error):
         return Error.NOT_AVAILABLE
-    return 14.0 if value is Error.EMPTY_ARRAY else list(Error).index(value) + 1.0
+    return float(_ERROR_CODES[value])
 
 
-def _question(holds: Callable[[Value], bool]) -> Callable[[Value], bool]:
-    def typed(value: Value) -> bool:
-        return holds(value)
+def _annotated(test: Callable[[Value], bool]) -> Callable[[Value], bool]:
+    """Give a lambda the annotations that say how to convert its argument."""
 
-    return typed
+    def annotated(value: Value) -> bool:
+        return test(value)
+
+    return annotated
 
 
-_QUESTIONS: dict[str, Callable[[Value], bool]] = {
+_TYPE_TESTS: dict[str, Callable[[Value], bool]] = {
     "ISBLANK": lambda value: value is None,
     "ISNUMBER": lambda value: isinstance(value, float),
     "ISTEXT": lambda value: isinstance(value, str),
@@ -168,5 +179,5 @@ _QUESTIONS: dict[str, Callable[[Value], bool]] = {
     "ISERR": lambda value: isinstance(value, Error) and value is not Error.NOT_AVAILABLE,
     "ISNA": lambda value: value is Error.NOT_AVAILABLE,
 }
-for _name, _holds in _QUESTIONS.items():
-    function(_name)(_question(_holds))
+for _name, _test in _TYPE_TESTS.items():
+    function(_name)(_annotated(_test))

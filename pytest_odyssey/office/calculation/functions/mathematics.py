@@ -1,4 +1,4 @@
-"""Rounding, and functions of a number."""
+"""These functions round a number, or calculate with one: ROUND, MOD, LOG and the like."""
 
 import math
 from collections.abc import Callable
@@ -10,12 +10,15 @@ from pytest_odyssey.office.calculation.functions.operators import subtract
 from pytest_odyssey.office.calculation.values import Error, require
 
 _MOST_DIGITS = 330
+"""No float has a digit further than this from the decimal point."""
 
 
 def rounded(value: float, digits: int, rounding: str = ROUND_HALF_UP) -> float:
-    """In decimal, so that 2.675 rounds up although the float is just below it."""
-    unit = Decimal(1).scaleb(-max(min(digits, _MOST_DIGITS), -_MOST_DIGITS))
-    return float(Context(prec=2 * _MOST_DIGITS, rounding=rounding).quantize(Decimal(f"{value:.15g}"), unit)) + 0.0
+    """Round in decimal, as Excel does, so that 2.675 rounds up although the float is just below it."""
+    digits = max(min(digits, _MOST_DIGITS), -_MOST_DIGITS)
+    unit = Decimal(1).scaleb(-digits)
+    result = Context(prec=2 * _MOST_DIGITS, rounding=rounding).quantize(Decimal(f"{value:.15g}"), unit)
+    return float(result) + 0.0  # adding 0.0 turns -0.0 into 0.0
 
 
 @function()
@@ -56,7 +59,11 @@ def quotient(value: float, divisor: float) -> float:
 
 
 def _multiple(value: float, step: float, to_whole: Callable[[float], float]) -> float:
-    return significant(to_whole(significant(value / step)) * step) if step else 0.0
+    """Round to a multiple of `step`. `to_whole` decides in which direction."""
+    if not step:
+        return 0.0
+    steps = to_whole(significant(value / step))
+    return significant(steps * step)
 
 
 @function()
@@ -105,12 +112,13 @@ def even(value: float) -> float:
 
 @function()
 def odd(value: float) -> float:
-    return (even(abs(value) + 1) - 1) * (-1 if value < 0 else 1)
+    magnitude = even(abs(value) + 1) - 1
+    return -magnitude if value < 0 else magnitude
 
 
 @function()
 def sign(value: float) -> float:
-    return (value > 0) - (value < 0)
+    return math.copysign(1.0, value) if value else 0.0
 
 
 @function()
@@ -126,17 +134,22 @@ def log(value: float, base: float = 10.0) -> float:
 @function()
 def atan2(x: float, y: float) -> float:
     require(x or y, Error.DIVISION)
-    return math.atan2(y, x)
+    return math.atan2(y, x)  # Excel takes the two in the other order
 
 
 def _of_one_number(calculate: Callable[[float], float]) -> Callable[[float], float]:
-    def typed(value: float) -> float:
+    """Give a function of `math` the annotations that say how to convert its argument."""
+
+    def annotated(value: float) -> float:
         return calculate(value)
 
-    return typed
+    return annotated
 
+
+_SAME_AS_IN_MATH = ["sqrt", "exp", "log10", "radians", "degrees"]
+_SAME_AS_IN_MATH += ["sin", "cos", "tan", "asin", "acos", "atan", "sinh", "cosh", "tanh"]
 
 function("ABS")(_of_one_number(math.fabs))
 function("LN")(_of_one_number(math.log))
-for _name in "sqrt exp log10 sin cos tan asin acos atan sinh cosh tanh radians degrees".split():  # noqa: SIM905
+for _name in _SAME_AS_IN_MATH:
     function(_name.upper())(_of_one_number(getattr(math, _name)))

@@ -1,4 +1,4 @@
-"""Arithmetic, comparison, and the operators that join references."""
+"""These are the operators: arithmetic, comparison, and those that join references."""
 
 import math
 import operator
@@ -9,13 +9,18 @@ from pytest_odyssey.office.calculation.function import function
 from pytest_odyssey.office.calculation.values import Area, Areas, Error, Operand, Plain, require
 
 _NOISE = 2**-48
-"""What is left of a subtraction below this share is rounding, and spreadsheets make it 0."""
+"""A difference below this share of its operand is a rounding error, which spreadsheets turn into 0."""
+
+
+_EMPTY_BESIDE: dict[type, Plain] = {float: 0.0, str: "", bool: False, type(None): 0.0}
+"""What an empty cell counts as, by the type of the value that it is compared with."""
 
 
 @function("+")
 def add(left: float, right: float) -> float:
     total = left + right
-    return 0.0 if abs(total) < abs(left) * _NOISE and not total.is_integer() else total
+    is_noise = abs(total) < abs(left) * _NOISE and not total.is_integer()
+    return 0.0 if is_noise else total
 
 
 @function("-")
@@ -35,15 +40,17 @@ def divide(left: float, right: float) -> float:
 
 @function("^", "POWER")
 def power(base: float, exponent: float) -> float:
-    require(base or exponent > 0, Error.DIVISION if exponent else Error.NUMBER)
-    if base < 0 and not exponent.is_integer() and round(1 / exponent, 9) % 2 == 1:  # an odd root
+    if base == 0:
+        require(exponent != 0, Error.NUMBER)
+        require(exponent > 0, Error.DIVISION)
+    if base < 0 and not exponent.is_integer() and round(1 / exponent, 9) % 2 == 1:  # an odd root, as in (-8)^(1/3)
         return -math.pow(-base, exponent)
     return math.pow(base, exponent)
 
 
 @function()
 def negate(value: float) -> float:
-    return 0.0 - value
+    return 0.0 - value  # -value would make 0.0 into -0.0
 
 
 @function("&")
@@ -52,11 +59,13 @@ def join(left: str, right: str) -> str:
 
 
 def _comparison(holds: Callable[[object, object], bool]) -> Callable[[Plain, Plain], bool]:
+    """Make a spreadsheet's comparison of one of Python's. It ignores case, and can compare values of any two types."""
+
     def compare(left: Plain, right: Plain) -> bool:
-        if left is None:  # an empty cell is 0, empty text or FALSE, whichever it is compared with
-            left = type(right)() if right is not None else 0.0
+        if left is None:
+            left = _EMPTY_BESIDE[type(right)]
         if right is None:
-            right = type(left)()
+            right = _EMPTY_BESIDE[type(left)]
         if isinstance(left, str) and isinstance(right, str) and holds in (operator.eq, operator.ne):
             return holds(left.lower(), right.lower())
         return holds(rank(left), rank(right))
@@ -72,31 +81,37 @@ COMPARISONS: dict[str, Callable[..., bool]] = {
     "<": operator.lt,
     ">": operator.gt,
 }
+"""The longer symbols come first, so that a condition such as "<=5" is not taken to start with <."""
 for _symbol, _holds in COMPARISONS.items():
     function(_symbol)(_comparison(_holds))
 
 
 @function(":")
 def span(one: Area, other: Area) -> Area:
-    return _between(one, other, min, max)
+    """Return the smallest area that covers both."""
+    return _combine(one, other, pick_start=min, pick_end=max)
 
 
 @function(" ")
 def intersect(one: Area, other: Area) -> Area:
-    return _between(one, other, max, min)
+    return _combine(one, other, pick_start=max, pick_end=min)
 
 
 @function(",")
 def unite(one: Operand, other: Area) -> Operand:
     if isinstance(one, Areas):
         return Areas((*one.areas, other))
-    return Areas((one, other)) if isinstance(one, Area) else Error.VALUE
+    if isinstance(one, Area):
+        return Areas((one, other))
+    return Error.VALUE
 
 
-def _between(one: Area, other: Area, start: Callable[[int, int], int], end: Callable[[int, int], int]) -> Area:
+def _combine(one: Area, other: Area, pick_start: Callable[..., int], pick_end: Callable[..., int]) -> Area:
+    """Make an area, of which each edge is picked from the same edges of two others."""
     require(one.grid is other.grid)
-    top, left = start(one.top, other.top), start(one.left, other.left)
-    height = end(one.top + one.height, other.top + other.height) - top
-    width = end(one.left + one.width, other.left + other.width) - left
+    top = pick_start(one.top, other.top)
+    left = pick_start(one.left, other.left)
+    height = pick_end(one.top + one.height, other.top + other.height) - top
+    width = pick_end(one.left + one.width, other.left + other.width) - left
     require(height > 0 and width > 0, Error.NULL)
     return Area(one.grid, top, left, height, width)

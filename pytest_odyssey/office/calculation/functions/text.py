@@ -1,15 +1,27 @@
-"""Functions of text."""
+"""These functions cut, join, search and convert text. Positions in their arguments and results count from 1."""
 
 import re
+import sys
 from collections.abc import Iterable
 
 from pytest_odyssey.office.calculation import conversion
 from pytest_odyssey.office.calculation.function import MAX_TEXT, function
+from pytest_odyssey.office.calculation.functions.arrays import padded
 from pytest_odyssey.office.calculation.functions.conditional import wildcard
 from pytest_odyssey.office.calculation.functions.mathematics import rounded
-from pytest_odyssey.office.calculation.functions.totals import unpacked
+from pytest_odyssey.office.calculation.functions.totals import arrays_and_values
 from pytest_odyssey.office.calculation.number_format import formatted
-from pytest_odyssey.office.calculation.values import Array, Error, Fails, Operand, Plain, Value, require, reserve, spend
+from pytest_odyssey.office.calculation.values import (
+    Array,
+    Error,
+    FormulaError,
+    Operand,
+    Plain,
+    Value,
+    require,
+    reserve,
+    spend,
+)
 
 
 @function()
@@ -37,6 +49,7 @@ def mid(text: str, start: int, count: int) -> str:
 
 @function()
 def upper(text: str) -> str:
+    # Python would turn ß into SS, and spreadsheets leave it.
     return "ß".join(piece.upper() for piece in text.split("ß"))
 
 
@@ -57,7 +70,7 @@ def trim(text: str) -> str:
 
 @function()
 def clean(text: str) -> str:
-    return re.sub(r"[\x00-\x1f]", "", text)
+    return re.sub(r"[\x00-\x1f]", "", text)  # the control characters
 
 
 @function()
@@ -72,13 +85,15 @@ def rept(text: str, times: int) -> str:
 
 
 @function()
-def substitute(text: str, old: str, new: str, which: int | None = None) -> str:
-    require(which is None or which >= 1)
+def substitute(text: str, old: str, new: str, occurrence: int | None = None) -> str:
+    require(occurrence is None or occurrence >= 1)
     pieces = text.split(old) if old else [text]
-    if which is None:
+    if occurrence is None:
         require(len(new) * (len(pieces) - 1) <= MAX_TEXT)
         return new.join(pieces)
-    return old.join(pieces[:which]) + new + old.join(pieces[which:]) if which < len(pieces) else text
+    if occurrence >= len(pieces):
+        return text
+    return old.join(pieces[:occurrence]) + new + old.join(pieces[occurrence:])
 
 
 @function()
@@ -96,10 +111,11 @@ def find(wanted: str, text: str, start: int = 1) -> float:
 @function()
 def search(wanted: str, text: str, start: int = 1) -> float:
     require(1 <= start <= len(text) + 1)
-    spend(len(text) * (len(text) if "*" in wanted else len(wanted)) // 100)
-    if found := wildcard(wanted, whole=False).search(text, start - 1):
-        return found.start() + 1
-    raise Fails(Error.VALUE)
+    longest_attempt = len(text) if "*" in wanted else len(wanted)
+    spend(len(text) * longest_attempt // 100)
+    if match := wildcard(wanted, whole=False).search(text, start - 1):
+        return match.start() + 1
+    raise FormulaError(Error.VALUE)
 
 
 @function()
@@ -109,19 +125,20 @@ def concatenate(*texts: str) -> str:
 
 @function()
 def concat(*operands: Operand) -> str:
-    return textjoin("", True, *operands)
+    skip_empty = True
+    return textjoin("", skip_empty, *operands)
 
 
 @function()
 def textjoin(separator: str, skip_empty: bool = True, *operands: Operand) -> str:
     require(operands)
     values: list[Value] = []
-    for item in unpacked(operands):
-        if isinstance(item, Array):
-            ends_empty = skip_empty and all(value in (None, "") for value in item.cells[-item.width :])
-            values += item.cells if ends_empty else item.everything()
+    for argument in arrays_and_values(operands):
+        if isinstance(argument, Array):
+            ends_empty = skip_empty and all(value in (None, "") for value in argument.last_row)
+            values += argument.cells if ends_empty else argument.all_cells()
         else:
-            values.append(item)
+            values.append(argument)
     spend(2 * len(values))
     return _joined(separator, [text for text in map(conversion.text, values) if text or not skip_empty])
 
@@ -132,56 +149,75 @@ def _joined(separator: str, texts: Iterable[str]) -> str:
     return separator.join(texts)
 
 
-def _delimiter_at(text: str, delimiter: str, which: int, ignore_case: bool, end_counts: bool) -> tuple[int, int] | None:
-    """Where it starts and ends. A negative `which` counts from the end of the text."""
-    require(which)
-    spans = [found.span() for found in re.finditer(re.escape(delimiter), text, re.IGNORECASE * ignore_case)]
+def _find_delimiter(
+    text: str, delimiter: str, occurrence: int, ignore_case: bool, end_counts: bool
+) -> tuple[int, int] | None:
+    """Return where a delimiter starts and ends. A negative `occurrence` counts from the end of the text.
+
+    With `end_counts`, the edge of the text at which the search finishes is one more delimiter.
+    """
+    require(occurrence != 0)
+    flags = re.IGNORECASE if ignore_case else re.NOFLAG
+    spans = [match.span() for match in re.finditer(re.escape(delimiter), text, flags)]
+    if occurrence < 0:
+        spans.reverse()
     if end_counts:
-        spans = [*spans, (len(text), len(text))] if which > 0 else [(0, 0), *spans]
-    return spans[which - (which > 0)] if abs(which) <= len(spans) else None
+        edge = len(text) if occurrence > 0 else 0
+        spans.append((edge, edge))
+    if abs(occurrence) > len(spans):
+        return None
+    return spans[abs(occurrence) - 1]
 
 
 @function()
 def textbefore(
     text: str,
     delimiter: str,
-    which: int = 1,
+    occurrence: int = 1,
     ignore_case: bool = False,
     end_counts: bool = False,
     missing: Value = Error.NOT_AVAILABLE,
 ) -> Value:
-    span = _delimiter_at(text, delimiter, which, ignore_case, end_counts)
-    return text[: span[0]] if span else missing
+    span = _find_delimiter(text, delimiter, occurrence, ignore_case, end_counts)
+    if span is None:
+        return missing
+    start, _ = span
+    return text[:start]
 
 
 @function()
 def textafter(
     text: str,
     delimiter: str,
-    which: int = 1,
+    occurrence: int = 1,
     ignore_case: bool = False,
     end_counts: bool = False,
     missing: Value = Error.NOT_AVAILABLE,
 ) -> Value:
-    span = _delimiter_at(text, delimiter, which, ignore_case, end_counts)
-    return text[span[1] :] if span else missing
+    span = _find_delimiter(text, delimiter, occurrence, ignore_case, end_counts)
+    if span is None:
+        return missing
+    _, end = span
+    return text[end:]
 
 
 @function()
 def textsplit(text: str, across: str = "", down: str = "", skip_empty: bool = False) -> Array:
-    def split(whole: str, delimiter: str) -> list[Value]:
-        return [piece for piece in (whole.split(delimiter) if delimiter else [whole]) if piece or not skip_empty]
+    def split(whole: str, delimiter: str) -> list[str]:
+        pieces = whole.split(delimiter) if delimiter else [whole]
+        return [piece for piece in pieces if piece or not skip_empty]
 
     require(text and (across or down))
-    rows = [split(str(line), across) for line in split(text, down)]
+    rows = [split(line, across) for line in split(text, down)]
     width = max(map(len, rows), default=0)
     reserve(width * len(rows))
-    return Array.of_rows([row + [Error.NOT_AVAILABLE] * (width - len(row)) for row in rows])
+    return Array.of_rows([padded(row, width) for row in rows])
 
 
 @function()
 def char(code: int) -> str:
     require(1 <= code <= 255)
+    # Excel uses the Windows character set, where the five codes that have no letter stand for themselves.
     return bytes([code]).decode("cp1252", "ignore") or chr(code)
 
 
@@ -193,7 +229,8 @@ def code(text: str) -> float:
 
 @function()
 def unichar(code: int) -> str:
-    require(1 <= code <= 0x10FFFF and not 0xD800 <= code <= 0xDFFF)
+    is_surrogate = 0xD800 <= code <= 0xDFFF
+    require(1 <= code <= sys.maxunicode and not is_surrogate)
     return chr(code)
 
 
@@ -211,9 +248,15 @@ def value(given: Plain) -> float:
 
 @function()
 def numbervalue(text: str, point: str = ".", grouping: str | None = None) -> float:
-    grouping = grouping or ("." if point.startswith(",") else ",")
-    whole, _, decimals = "".join(text.split()).partition(point[:1] or ".")
-    return conversion.number(f"{whole.replace(grouping[0], '')}{'.' if decimals else ''}{decimals}" or "0")
+    """Only the first character of each separator counts, and spaces are ignored."""
+    point = point[:1] or "."
+    if not grouping:
+        grouping = "." if point == "," else ","
+    whole, _, decimals = "".join(text.split()).partition(point)
+    digits = whole.replace(grouping[0], "")
+    if decimals:
+        digits += f".{decimals}"
+    return conversion.number(digits or "0")
 
 
 @function()
@@ -221,16 +264,20 @@ def text_(given: Plain, number_format: str) -> str:
     if isinstance(given, bool):
         return conversion.text(given)
     spend(60 + 5 * len(number_format))
-    if isinstance(given, str):
-        read = conversion.number_in(given)
-        return formatted(given if read is None or number_format == "@" else read, number_format)
-    return formatted(given or 0.0, number_format)
+    if not isinstance(given, str):
+        return formatted(given or 0.0, number_format)
+    # Text that spells a number is formatted as that number, except in the format for text.
+    number = conversion.number_in(given)
+    if number is None or number_format == "@":
+        return formatted(given, number_format)
+    return formatted(number, number_format)
 
 
 @function()
 def fixed(amount: float, digits: int = 2, no_commas: bool = False) -> str:
-    require(digits <= 127)
-    return format(rounded(amount, digits), f"{'' if no_commas else ','}.{max(digits, 0)}f")
+    require(digits <= 127)  # Excel's limit
+    separator = "" if no_commas else ","
+    return f"{rounded(amount, digits):{separator}.{max(digits, 0)}f}"
 
 
 @function()

@@ -1,9 +1,10 @@
-"""Sums, counts and statistics of ranges."""
+"""These functions sum, count and summarize ranges: SUM, AVERAGE, RANK, SUBTOTAL and the like."""
 
 import math
 import statistics
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from typing import Any
 
 from pytest_odyssey.office.calculation import conversion
@@ -16,7 +17,6 @@ from pytest_odyssey.office.calculation.values import (
     Array,
     Block,
     Error,
-    Fails,
     Operand,
     Unsupported,
     Value,
@@ -26,92 +26,125 @@ from pytest_odyssey.office.calculation.values import (
 )
 
 
-def unpacked(operands: Iterable[Operand]) -> Iterator[Array | Value]:
-    """The values of each range, and each argument that was given directly."""
+def arrays_and_values(operands: Iterable[Operand]) -> Iterator[Array | Value]:
+    """Yield an array for each range among the arguments, and each other argument as it is.
+
+    Excel treats the two differently: SUM ignores the text "5" in a range, and converts it when given it directly.
+    """
     for operand in operands:
         if isinstance(operand, Areas):
-            yield from (area.array for area in operand.areas)
+            for area in operand.areas:
+                yield area.array
+        elif isinstance(operand, Area | Array | AreaArray):
+            yield block(operand).array
         else:
-            yield block(operand).array if isinstance(operand, Area | Array | AreaArray) else operand
+            yield operand
 
 
 def numbers(*operands: Operand) -> list[float]:
-    """In a range, text and truths are passed over. Given directly, they are converted."""
-    found: list[float] = []
-    for item in unpacked(operands):
-        if isinstance(item, Array):
-            conversion.plain(item.first_error)
-            reserve(len(found) + len(item.stored_numbers) + len(item.repeated_numbers) * item.repeats)
-            found += item.stored_numbers + item.repeated_numbers * item.repeats
+    """Return the numbers among the arguments. Text and booleans are ignored in a range, and converted elsewhere."""
+    collected: list[float] = []
+    for argument in arrays_and_values(operands):
+        if isinstance(argument, Array):
+            argument.require_no_error()
+            reserve(len(collected) + _count_numbers(argument))
+            collected += argument.stored_numbers + argument.repeated_numbers * argument.repeats
         else:
-            found.append(conversion.number(item))
-    return found
+            collected.append(conversion.number(argument))
+    return collected
 
 
 def total(values: Sequence[float]) -> float:
-    """The last is added as + adds it, so that amounts which cancel out give 0."""
-    return add(math.fsum(values[:-1]), values[-1]) if values else 0.0
+    """Add numbers up. The last is added as + adds it, so that amounts which cancel out give exactly 0."""
+    if not values:
+        return 0.0
+    return add(math.fsum(values[:-1]), values[-1])
 
 
-def _counted(array: Array, counts: Callable[[Any], bool]) -> int:
+def _count_numbers(array: Array) -> int:
+    return len(array.stored_numbers) + len(array.repeated_numbers) * array.repeats
+
+
+def _count_where(array: Array, test: Callable[[Any], bool]) -> int:
     spend(len(array.cells))
-    return sum(map(counts, array.cells)) + sum(map(counts, array.cells[-array.width :])) * array.repeats
+    in_stored_rows = sum(map(test, array.cells))
+    in_last_row = sum(map(test, array.last_row))
+    return in_stored_rows + in_last_row * array.repeats
+
+
+# Sums and counts.
 
 
 @function()
 def sum_(*operands: Operand) -> float:
-    parts: list[float] = []
-    for item in unpacked(operands):
-        if isinstance(item, Array):
-            conversion.plain(item.first_error)
-            spend(len(item.stored_numbers) // 8)
-            parts += [value * item.repeats for value in item.repeated_numbers if value] + item.stored_numbers
+    terms: list[float] = []
+    for argument in arrays_and_values(operands):
+        if isinstance(argument, Array):
+            argument.require_no_error()
+            spend(len(argument.stored_numbers) // 8)
+            terms += [value * argument.repeats for value in argument.repeated_numbers if value]
+            terms += argument.stored_numbers
         else:
-            parts.append(conversion.number(item))
-    return total(parts)
+            terms.append(conversion.number(argument))
+    return total(terms)
 
 
 @function()
 def sumproduct(*arrays: Array) -> float:
-    require(len({(array.height, array.width) for array in arrays}) == 1)
-    rows, factors = max(array.stored_rows for array in arrays), []
+    shapes = {(array.height, array.width) for array in arrays}
+    require(len(shapes) == 1)
+    [(height, width)] = shapes
+    rows = max(array.stored_rows for array in arrays)
+    factors = []
     for array in arrays:
-        conversion.plain(array.first_error)
-        spend(2 * rows * array.width)
+        array.require_no_error()
+        spend(2 * rows * width)
         factors.append([value if type(value) is float else 0.0 for value in array.down_to(rows)])
-    return sum_(Array(list(map(math.prod, zip(*factors, strict=True))), arrays[0].width, arrays[0].height))
+    products = list(map(math.prod, zip(*factors, strict=True)))
+    return sum_(Array(products, width, height))
 
 
 @function()
 def count(*operands: Operand) -> float:
-    found = 0
-    for item in unpacked(operands):
-        if isinstance(item, Array):
-            found += len(item.stored_numbers) + len(item.repeated_numbers) * item.repeats
-        else:
-            found += conversion.number_in(item) is not None if isinstance(item, str) else not isinstance(item, Error)
-    return found
+    counted = 0
+    for argument in arrays_and_values(operands):
+        if isinstance(argument, Array):
+            counted += _count_numbers(argument)
+        elif isinstance(argument, str):
+            if conversion.number_in(argument) is not None:
+                counted += 1
+        elif not isinstance(argument, Error):
+            counted += 1
+    return counted
 
 
 @function()
 def counta(*operands: Operand) -> float:
-    items = unpacked(operands)
-    return sum(_counted(item, lambda value: value is not None) if isinstance(item, Array) else 1 for item in items)
+    counted = 0
+    for argument in arrays_and_values(operands):
+        if isinstance(argument, Array):
+            counted += _count_where(argument, lambda value: value is not None)
+        else:
+            counted += 1
+    return counted
 
 
 @function()
 def countblank(area: Area) -> float:
-    return _counted(area.array, lambda value: value is None or value == "")
+    return _count_where(area.array, lambda value: value is None or value == "")
+
+
+# Statistics of a list of numbers.
 
 
 def _mean(values: list[float]) -> float:
     return total(values) / len(values)
 
 
-def _variance(values: list[float], lost: int) -> float:
-    """`lost` is 1 for a sample, and 0 for a whole population."""
+def _variance(values: list[float], *, of_sample: bool) -> float:
     mean = _mean(values)
-    return math.fsum((value - mean) ** 2 for value in values) / (len(values) - lost)
+    degrees_of_freedom = len(values) - 1 if of_sample else len(values)
+    return math.fsum((value - mean) ** 2 for value in values) / degrees_of_freedom
 
 
 def _mode(values: list[float]) -> float:
@@ -126,50 +159,66 @@ _STATISTICS: dict[str, Callable[[list[float]], float]] = {
     "PRODUCT": lambda values: math.prod(values) if values else 0.0,
     "SUMSQ": lambda values: math.fsum(value**2 for value in values),
     "MEDIAN": statistics.median,
-    "MODE MODE.SNGL": _mode,
-    "VAR VAR.S": lambda values: _variance(values, 1),
-    "VARP VAR.P": lambda values: _variance(values, 0),
-    "STDEV STDEV.S": lambda values: math.sqrt(_variance(values, 1)),
-    "STDEVP STDEV.P": lambda values: math.sqrt(_variance(values, 0)),
+    "MODE": _mode,
+    "VAR": partial(_variance, of_sample=True),
+    "VARP": partial(_variance, of_sample=False),
+    "STDEV": lambda values: math.sqrt(_variance(values, of_sample=True)),
+    "STDEVP": lambda values: math.sqrt(_variance(values, of_sample=False)),
 }
+_NEWER_NAMES = {"MODE.SNGL": "MODE", "VAR.S": "VAR", "VAR.P": "VARP", "STDEV.S": "STDEV", "STDEV.P": "STDEVP"}
+"""Excel 2010 gave these statistics a second name."""
 
 
 def _over_numbers(statistic: Callable[[list[float]], float]) -> Callable[..., float]:
-    def typed(*operands: Operand) -> float:
+    """Make a spreadsheet function that takes the statistic of the numbers among its arguments."""
+
+    def calculate(*operands: Operand) -> float:
         values = numbers(*operands)
         spend(len(values))
         return statistic(values)
 
-    return typed
+    return calculate
 
 
 def _counting_text_as_zero(statistic: Callable[[list[float]], float]) -> Callable[..., float]:
-    def typed(*operands: Operand) -> float:
+    """Make a function such as AVERAGEA, which ignores nothing in a range but its empty cells."""
+
+    def calculate(*operands: Operand) -> float:
         values = []
-        for item in unpacked(operands):
-            if isinstance(item, Array):
-                cells = item.cells if set(item.cells[-item.width :]) == {None} else item.everything()
+        for argument in arrays_and_values(operands):
+            if isinstance(argument, Array):
+                ends_empty = set(argument.last_row) == {None}
+                cells = argument.cells if ends_empty else argument.all_cells()
                 spend(len(cells))
-                values += [0.0 if isinstance(cell, str) else cell for cell in cells if cell is not None]
+                filled = [cell for cell in cells if cell is not None]
+                values += [0.0 if isinstance(cell, str) else cell for cell in filled]
             else:
-                values.append(item)
+                values.append(argument)
         return statistic(list(map(conversion.number, values)))
 
-    return typed
+    return calculate
 
 
-for _names, _statistic in _STATISTICS.items():
-    function(*_names.split())(_over_numbers(_statistic))
+for _name, _statistic in _STATISTICS.items():
+    function(_name)(_over_numbers(_statistic))
+for _newer_name, _name in _NEWER_NAMES.items():
+    function(_newer_name)(_over_numbers(_STATISTICS[_name]))
 for _name in ("AVERAGE", "MAX", "MIN"):
     function(f"{_name}A")(_counting_text_as_zero(_STATISTICS[_name]))
 
 
-def _in_order(array: Array) -> list[float]:
+# Ranks and percentiles.
+
+
+def _sort_numbers(array: Array) -> list[float]:
     return sorted(numbers(array))
 
 
 def _ordered(operand: Operand) -> list[float]:
-    return sorted(numbers(operand)) if isinstance(operand, Areas) else block(operand).array.derived(_in_order)
+    """Return the operand's numbers in ascending order. A range is sorted once, however many formulas rank in it."""
+    if isinstance(operand, Areas):
+        return sorted(numbers(operand))
+    return block(operand).array.derived(_sort_numbers)
 
 
 @function()
@@ -187,11 +236,14 @@ def large(values: Operand, place: float) -> float:
 
 
 def _ranks(value: float, values: Operand, ascending: bool) -> range:
-    """The places that the value shares with its equals."""
+    """Return the places, counted from 1, that the value shares with its equals."""
     ordered = _ordered(values)
-    below, up_to = bisect_left(ordered, value), bisect_right(ordered, value)
-    require(below < up_to, Error.NOT_AVAILABLE)
-    return range(below + 1, up_to + 1) if ascending else range(len(ordered) - up_to + 1, len(ordered) - below + 1)
+    smaller = bisect_left(ordered, value)
+    larger = len(ordered) - bisect_right(ordered, value)
+    equal = len(ordered) - smaller - larger
+    require(equal, Error.NOT_AVAILABLE)
+    first_place = (smaller if ascending else larger) + 1
+    return range(first_place, first_place + equal)
 
 
 @function("RANK", "RANK.EQ")
@@ -206,6 +258,7 @@ def rank_average(value: float, values: Operand, ascending: bool = False) -> floa
 
 
 def _interpolated(ordered: list[float], position: float) -> float:
+    """Return the value at a position, counted from 0, that may lie between two of the numbers."""
     position = conversion.significant(position)
     require(ordered and 0 <= position <= len(ordered) - 1, Error.NUMBER)
     low = ordered[math.floor(position)]
@@ -237,59 +290,93 @@ def quartile_exclusive(values: Operand, quarter: int) -> float:
 
 @function()
 def frequency(values: Array, bins: Array) -> Array:
-    ordered, limits = _ordered(values), numbers(bins)
+    ordered = _ordered(values)
+    limits = numbers(bins)
     spend(4 * len(limits))
-    counts, below = {}, 0
+    counts = {}
+    counted = 0
     for limit in sorted(set(limits)):
-        counts[limit] = bisect_right(ordered, limit) - below
-        below += counts[limit]
-    return Array([float(counts.pop(limit, 0)) for limit in limits] + [float(len(ordered) - below)])
+        counts[limit] = bisect_right(ordered, limit) - counted
+        counted += counts[limit]
+    # A limit that is given twice counts its values only the first time. A last bin takes all that are larger.
+    in_bins = [float(counts.pop(limit, 0)) for limit in limits]
+    return Array([*in_bins, float(len(ordered) - counted)])
 
 
-_BY_CODE = "AVERAGE COUNT COUNTA MAX MIN PRODUCT STDEV STDEVP SUM VAR VARP MEDIAN MODE".split()  # noqa: SIM905
-_WITH_A_PLACE = (large, small, percentile, quartile, percentile_exclusive, quartile_exclusive)
+# SUBTOTAL and AGGREGATE, which are told by a code which total to take.
+
+_NAME_BY_CODE = {
+    1: "AVERAGE",
+    2: "COUNT",
+    3: "COUNTA",
+    4: "MAX",
+    5: "MIN",
+    6: "PRODUCT",
+    7: "STDEV",
+    8: "STDEVP",
+    9: "SUM",
+    10: "VAR",
+    11: "VARP",
+    12: "MEDIAN",
+    13: "MODE",
+}
+_RANKING_BY_CODE: dict[int, Callable[..., float]] = {
+    14: large,
+    15: small,
+    16: percentile,
+    17: quartile,
+    18: percentile_exclusive,
+    19: quartile_exclusive,
+}
+"""These take a second argument, such as which largest value is wanted."""
+_SUMS_AND_COUNTS: dict[str, Callable[..., float]] = {"COUNT": count, "COUNTA": counta, "SUM": sum_}
 
 
 def total_named(name: str, arrays: Sequence[Array]) -> float:
-    counting: dict[str, Callable[..., float]] = {"COUNT": count, "COUNTA": counta, "SUM": sum_}
-    if name in counting:
-        return counting[name](*arrays)
-    return next(statistic for names, statistic in _STATISTICS.items() if name in names.split())(numbers(*arrays))
+    """Apply the function of that name, such as SUM or MAX, to the arrays."""
+    if name in _SUMS_AND_COUNTS:
+        return _SUMS_AND_COUNTS[name](*arrays)
+    return _STATISTICS[name](numbers(*arrays))
 
 
 @function()
 def subtotal(code: int, first: Area, *further: Area) -> float:
+    """Codes 1 to 11 leave out the rows that a filter hides. With 100 added, they leave out every hidden row."""
     require(1 <= code <= 11 or 101 <= code <= 111)
-    arrays = [_visible(area, hidden=code > 100, totals=True, errors=False) for area in (first, *further)]
-    return total_named(_BY_CODE[code % 100 - 1], arrays)
+    arrays = [_leaving_out(area, hidden=code > 100, totals=True, errors=False) for area in (first, *further)]
+    return total_named(_NAME_BY_CODE[code % 100], arrays)
 
 
 @function()
 def aggregate(code: int, options: int, first: Block, *further: Operand) -> float:
-    require(1 <= code <= len(_BY_CODE) + len(_WITH_A_PLACE) and 0 <= options <= 7)
-    ignored = {"hidden": bool(options & 1), "errors": bool(options & 2), "totals": options < 4}
-    if code <= len(_BY_CODE):
-        return total_named(_BY_CODE[code - 1], [_visible(block(cells), **ignored) for cells in (first, *further)])
-    if len(further) != 1:
-        raise Fails(Error.VALUE)
+    require((code in _NAME_BY_CODE or code in _RANKING_BY_CODE) and 0 <= options <= 7)
+    left_out = {"hidden": options in (1, 3, 5, 7), "errors": options in (2, 3, 6, 7), "totals": options in (0, 1, 2, 3)}
+    if code in _NAME_BY_CODE:
+        arrays = [_leaving_out(block(cells), **left_out) for cells in (first, *further)]
+        return total_named(_NAME_BY_CODE[code], arrays)
+
+    require(len(further) == 1)
     places = block(further[0])
     if places.height * places.width > 1:
         raise Unsupported("we calculate AGGREGATE for one place at a time")
-    statistic: Callable[..., float] = _WITH_A_PLACE[code - len(_BY_CODE) - 1]
-    return statistic(_visible(first, **ignored), conversion.number(places.at(0, 0)))
+    return _RANKING_BY_CODE[code](_leaving_out(first, **left_out), conversion.number(places.at(0, 0)))
 
 
-def _visible(cells: Block, *, hidden: bool, totals: bool, errors: bool) -> Array:
-    """Its values, with those that are to be ignored made empty."""
+def _leaving_out(cells: Block, *, hidden: bool, totals: bool, errors: bool) -> Array:
+    """Return the values, with filtered rows emptied, and as asked also hidden rows, other subtotals and errors."""
     array = cells.array
     spend(3 * len(array.cells))
     values = [None if errors and type(value) is Error else value for value in array.cells]
     if isinstance(cells, Area):
-        grid = cells.grid
-        skipped = grid.hidden_rows if hidden else grid.filtered_rows
+        skipped_rows = cells.grid.hidden_rows if hidden else cells.grid.filtered_rows
         for position in range(len(values)):
-            row, column = cells.top + position // cells.width, cells.left + position % cells.width
-            formula = (grid.formula(row, column) or "").upper() if totals else ""
-            if row in skipped or "SUBTOTAL(" in formula or "AGGREGATE(" in formula:
+            down, across = divmod(position, cells.width)
+            row = cells.top + down
+            formula = cells.grid.formula(row, cells.left + across) if totals else None
+            if row in skipped_rows or (formula and _is_subtotal(formula)):
                 values[position] = None
     return Array(values, array.width, array.height)
+
+
+def _is_subtotal(formula: str) -> bool:
+    return "SUBTOTAL(" in formula.upper() or "AGGREGATE(" in formula.upper()

@@ -1,6 +1,11 @@
-"""The numbers and bullets of lists, which Word works out and the text does not hold."""
+"""This module works out the numbers and bullets of lists, which Word shows and the text does not hold.
+
+A paragraph names its list (`num`) and its level in that. A list points at a definition (`abstractNum`), which says
+how each of its levels (`lvl`) is numbered.
+"""
 
 import re
+from string import ascii_lowercase
 from typing import Any
 
 from pytest_odyssey.office.formats.document.text import W, is_set, setting
@@ -9,75 +14,117 @@ BULLET = "•"
 _ROMAN = {1000: "m", 900: "cm", 500: "d", 400: "cd", 100: "c", 90: "xc", 50: "l", 40: "xl", 10: "x", 9: "ix", 5: "v"}
 _ROMAN |= {4: "iv", 1: "i"}
 _MAX_STYLE_DEPTH = 20
+_PLACEHOLDER = re.compile(r"%([1-9])")
+"""In a level's text, such as %1.%2, this stands for the number at that level, counted from 1."""
 
 
 class Numbering:
-    """It counts, so it is asked about each paragraph once, in order."""
+    """A numbering counts through a document's lists, so it must be asked about each paragraph once, in order."""
 
     def __init__(self, root: Any, styles: dict[str, Any]) -> None:
         self._styles = styles
-        self._lists = {one.get(f"{W}numId"): one for one in root.iterfind(f"{W}num")}
-        self._designs = {one.get(f"{W}abstractNumId"): one for one in root.iterfind(f"{W}abstractNum")}
+        self._lists = {element.get(f"{W}numId"): element for element in root.iterfind(f"{W}num")}
+        self._definitions = {element.get(f"{W}abstractNumId"): element for element in root.iterfind(f"{W}abstractNum")}
         self._counts: dict[str, dict[int, int]] = {}
+        """The number that each level has reached, by the definition's id. Lists of one definition count together."""
         self._restarted: set[tuple[str, int]] = set()
 
     def label(self, paragraph: Any) -> str:
-        list_id, depth = self._inherited(paragraph, "numId") or "", int(self._inherited(paragraph, "ilvl") or 0)
-        design_id = setting(self._lists.get(list_id), "abstractNumId") or ""
-        if design_id not in self._designs:
+        """Return the paragraph's number or bullet, or empty text if it is in no list."""
+        list_id = self._inherited(paragraph, "numId") or ""
+        depth = int(self._inherited(paragraph, "ilvl") or 0)
+        definition_id = self._definition_of(list_id)
+        if definition_id is None:
             return ""
-        design = self._designs[design_id]
-        if (linked := self._styles.get(setting(design, "numStyleLink") or "")) is not None:
-            design_id = setting(self._lists.get(setting(linked, "pPr/numPr/numId")), "abstractNumId") or design_id
-        levels = {int(one.get(f"{W}ilvl")): one for one in self._designs[design_id].iter(f"{W}lvl")}
-        levels |= {int(one.get(f"{W}ilvl")): one for one in self._lists[list_id].iter(f"{W}lvl")}
+        levels = _levels_in(self._definitions[definition_id]) | _levels_in(self._lists[list_id])  # a list may override
         if depth not in levels:
             return ""
-        counts = self._counted(self._counts.setdefault(design_id, {}), list_id, depth, levels)
-        if setting(levels[depth], "numFmt") == "bullet":
-            return BULLET
 
-        def number(found: re.Match[str]) -> str:
-            level = int(found[1]) - 1
-            style = "decimal" if is_set(levels[depth], "isLgl") else setting(levels.get(level), "numFmt")
-            return _written(counts.get(level, 1), style or "decimal")
+        counts = self._counts.setdefault(definition_id, {})
+        _count_item(counts, depth, levels)
+        self._restart_once(counts, list_id, depth)
+        return _label_text(counts, depth, levels)
 
-        return re.sub(r"%([1-9])", number, setting(levels[depth], "lvlText") or "").strip()
+    def _definition_of(self, list_id: str) -> str | None:
+        """Return the id of a list's definition. One that only links to a list style gives way to that style's."""
+        definition_id = setting(self._lists.get(list_id), "abstractNumId") or ""
+        if definition_id not in self._definitions:
+            return None
+        style = self._styles.get(setting(self._definitions[definition_id], "numStyleLink") or "")
+        if style is None:
+            return definition_id
+        list_of_style = self._lists.get(setting(style, "pPr/numPr/numId"))
+        return setting(list_of_style, "abstractNumId") or definition_id
 
-    def _counted(self, counts: dict[int, int], list_id: str, depth: int, levels: dict[int, Any]) -> dict[int, int]:
-        """Lists of one design share their count, unless one says where it starts."""
-        for level in levels:
-            start = int(setting(levels[level], "start") or 0)
-            if level < depth:
-                counts.setdefault(level, start)
-            elif level == depth:
-                counts[level] = counts.get(level, start - 1) + 1
-            else:
-                counts.pop(level, None)
-        restart = setting(self._lists[list_id].find(f"{W}lvlOverride[@{W}ilvl='{depth}']"), "startOverride")
-        if restart and (list_id, depth) not in self._restarted:
+    def _restart_once(self, counts: dict[int, int], list_id: str, depth: int) -> None:
+        """Set the count at a list's first item of a level, if the list says where that level starts."""
+        override = self._lists[list_id].find(f"{W}lvlOverride[@{W}ilvl='{depth}']")
+        start = setting(override, "startOverride")
+        if start and (list_id, depth) not in self._restarted:
             self._restarted.add((list_id, depth))
-            counts[depth] = int(restart)
-        return counts
+            counts[depth] = int(start)
 
     def _inherited(self, paragraph: Any, name: str) -> str | None:
-        """From the paragraph, its style, or the styles on which that is based."""
-        owner, parent = paragraph, "pPr/pStyle"
+        """Return a list property from the paragraph, its style, or the styles on which that is based."""
+        owner = paragraph
         for _ in range(_MAX_STYLE_DEPTH):
             value = setting(owner, f"pPr/numPr/{name}")
             if owner is None or value is not None:
                 return value
-            owner, parent = self._styles.get(setting(owner, parent) or ""), "basedOn"
+            style_id = setting(owner, "pPr/pStyle" if owner is paragraph else "basedOn")
+            owner = self._styles.get(style_id or "")
         return None
 
 
-def _written(number: int, style: str) -> str:
-    text = "" if style == "none" else f"{number:02}" if style == "decimalZero" else str(number)
-    if style.endswith("Letter") and 0 < number < 1000:
-        text = chr(ord("a") + (number - 1) % 26) * ((number - 1) // 26 + 1)
-    elif style.endswith("Roman") and 0 < number < 4000:
+def _levels_in(element: Any) -> dict[int, Any]:
+    return {int(level.get(f"{W}ilvl")): level for level in element.iter(f"{W}lvl")}
+
+
+def _count_item(counts: dict[int, int], depth: int, levels: dict[int, Any]) -> None:
+    """Count an item at one depth. The levels above it count as begun, and those below it start again."""
+    for level_depth, level in levels.items():
+        start = int(setting(level, "start") or 0)
+        if level_depth < depth:
+            counts.setdefault(level_depth, start)
+        elif level_depth == depth:
+            counts[depth] = counts[depth] + 1 if depth in counts else start
+        else:
+            counts.pop(level_depth, None)
+
+
+def _label_text(counts: dict[int, int], depth: int, levels: dict[int, Any]) -> str:
+    level = levels[depth]
+    if setting(level, "numFmt") == "bullet":
+        return BULLET
+
+    def number_at(placeholder: re.Match[str]) -> str:
+        shown_depth = int(placeholder[1]) - 1
+        is_legal_style = is_set(level, "isLgl")  # which shows II.a as 2.1
+        style = "decimal" if is_legal_style else setting(levels.get(shown_depth), "numFmt")
+        return _spell_number(counts.get(shown_depth, 1), style or "decimal")
+
+    return _PLACEHOLDER.sub(number_at, setting(level, "lvlText") or "").strip()
+
+
+def _spell_number(number: int, style: str) -> str:
+    """Write a number in one of Word's styles, such as lowerLetter or upperRoman."""
+    if style == "none":
         text = ""
-        for worth, letters in _ROMAN.items():
-            times, number = divmod(number, worth)
-            text += letters * times
+    elif style == "decimalZero":
+        text = f"{number:02}"
+    elif style.endswith("Letter") and 0 < number < 1000:
+        rounds, index = divmod(number - 1, len(ascii_lowercase))
+        text = ascii_lowercase[index] * (rounds + 1)  # after z come aa, bb and so on
+    elif style.endswith("Roman") and 0 < number < 4000:
+        text = _roman(number)
+    else:
+        text = str(number)
     return text.upper() if style.startswith("upper") else text
+
+
+def _roman(number: int) -> str:
+    text = ""
+    for worth, letters in _ROMAN.items():
+        times, number = divmod(number, worth)
+        text += letters * times
+    return text

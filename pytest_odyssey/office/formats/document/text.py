@@ -1,64 +1,80 @@
-"""The text of paragraphs and tables, as Word shows it with tracked changes accepted."""
+"""This module reads the text of paragraphs and tables, as Word shows it with tracked changes accepted."""
 
 from collections.abc import Iterator
 from typing import Any
 
 from pytest_odyssey.office.formats.blocks import Table, as_text
+from pytest_odyssey.office.formats.package import local_name
 
 W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
-_WRAPPERS = {
-    *("sdt", "sdtContent", "customXml", "hyperlink", "ins", "moveTo", "smartTag", "fldSimple", "dir", "bdo"),
-    *("AlternateContent", "Fallback", "ruby", "rubyBase"),
-}
-"""Their children count as their parent's. Of alternatives, the fallback is the one that is written as plain text."""
+"""The namespace of Word's tags and attributes, as lxml spells it."""
+# The children of these elements count as their parent's.
+_WRAPPERS = {"sdt", "sdtContent", "customXml", "smartTag", "hyperlink", "fldSimple"}
+_WRAPPERS |= {"ins", "moveTo"}  # tracked changes
+_WRAPPERS |= {"dir", "bdo", "ruby", "rubyBase"}  # the direction of writing, and text with a phonetic guide
+_WRAPPERS |= {"AlternateContent", "Fallback"}  # of alternatives, the fallback is the one written as plain text
+
 _CHARACTERS = {"tab": "\t", "ptab": "\t", "cr": "\n", "noBreakHyphen": "-"}
-_WINGDINGS = {"6F": "☐", "A8": "☐", "FB": "✗", "FC": "✓", "FD": "☒", "FE": "☑", "4A": "☺", "E0": "→", "E8": "→"}
-_SYMBOLS = {"A3": "≤", "B3": "≥", "B1": "±", "B4": "×", "B0": "°", "B7": "•", "AE": "→", "6D": "μ", "B9": "≠"}
-_MATH_BETWEEN = {"num": "({})/", "den": "({})", "sup": "^({})", "sub": "_({})", "rad": "√({})", "d": "({})"}
+"""The elements that each stand for one character."""
+_SYMBOL_FONTS = {
+    "Wingdings": {"6F": "☐", "A8": "☐", "FB": "✗", "FC": "✓", "FD": "☒", "FE": "☑", "4A": "☺", "E0": "→", "E8": "→"},
+    "Symbol": {"A3": "≤", "B3": "≥", "B1": "±", "B4": "×", "B0": "°", "B7": "•", "AE": "→", "6D": "μ", "B9": "≠"},
+}
+"""The common symbols of two fonts that have their own character codes, by that code in hexadecimal."""
+_EQUATION_FORMS = {"num": "({})/", "den": "({})", "sup": "^({})", "sub": "_({})", "rad": "√({})", "d": "({})"}
+"""How to write a numerator, a denominator, a superscript, a subscript, a root and brackets on one line."""
 
 
-def kind_of(element: Any) -> str:
-    return str(element.tag).rpartition("}")[2]
-
-
-def children(parent: Any, *kinds: str) -> list[Any]:
-    """Also those inside content controls, links and tracked insertions."""
-    found = []
+def children(parent: Any, *tags: str) -> list[Any]:
+    """Return the children with those tags, including any inside content controls, links and tracked insertions."""
+    matching = []
     for child in parent:
-        kind = kind_of(child)
-        if kind in kinds:
-            found.append(child)
-        elif kind in _WRAPPERS:
-            found += children(child, *kinds)
-    return found
+        tag = local_name(child)
+        if tag in tags:
+            matching.append(child)
+        elif tag in _WRAPPERS:
+            matching += children(child, *tags)
+    return matching
 
 
-def setting(properties: Any, path: str) -> str | None:
-    """The value of a property such as pPr/pStyle. One that is there with no value is switched on."""
-    found = None if properties is None else properties.find(W + path.replace("/", f"/{W}"))
-    return None if found is None else found.get(f"{W}val", "1")
+def setting(owner: Any, path: str) -> str | None:
+    """Return the value of a property such as pPr/pStyle, or None if it is absent or `owner` is None."""
+    if owner is None:
+        return None
+    element = owner.find(W + path.replace("/", f"/{W}"))
+    if element is None:
+        return None
+    return str(element.get(f"{W}val", "1"))  # a property that is there with no value is switched on
 
 
-def is_set(properties: Any, path: str) -> bool:
-    return setting(properties, path) not in (None, "0", "false", "off", "none")
+def is_set(owner: Any, path: str) -> bool:
+    """Say whether a property such as rPr/b is switched on."""
+    return setting(owner, path) not in (None, "0", "false", "off", "none")
 
 
 def pieces(paragraph: Any) -> Iterator[tuple[Any, str]]:
-    """Each element that puts text in the paragraph, with that text."""
-    for run in children(paragraph, "r", "oMath", "oMathPara"):
-        if kind_of(run) != "r":
-            yield run, _equation(run)
-        elif not is_set(run, "rPr/vanish"):
-            yield from run_pieces(run)
+    """Yield each element that puts visible text in the paragraph, with that text."""
+    for child in children(paragraph, "r", "oMath", "oMathPara"):
+        if local_name(child) != "r":
+            yield child, _equation(child)
+        elif not is_set(child, "rPr/vanish"):  # hidden text
+            yield from _run_pieces(child)
 
 
-def run_pieces(run: Any) -> Iterator[tuple[Any, str]]:
+def _run_pieces(run: Any) -> Iterator[tuple[Any, str]]:
     for element in children(run, "t", "br", "sym", "fldChar", "r", *_CHARACTERS):
-        kind = kind_of(element)
-        if kind == "r":  # the base of text with a phonetic guide
-            yield from run_pieces(element)
-        elif text := (element.text or "") if kind == "t" else _character(element, kind):
+        tag = local_name(element)
+        if tag == "r":  # the base of text with a phonetic guide
+            yield from _run_pieces(element)
+            continue
+        text = element.text if tag == "t" else _character(element, tag)
+        if text:
             yield element, text
+
+
+def run_text(run: Any) -> str:
+    """Return a run's text, even if it is hidden."""
+    return "".join(text for _, text in _run_pieces(run))
 
 
 def text_of(paragraph: Any) -> str:
@@ -66,46 +82,61 @@ def text_of(paragraph: Any) -> str:
 
 
 def rows_of(table: Any) -> list[Any]:
+    """Return a table's rows, but for those whose deletion is tracked."""
     return [row for row in children(table, "tr") if row.find(f"{W}trPr/{W}del") is None]
 
 
 def table_of(table: Any) -> Table:
-    return Table(tuple(tuple(map(story_text, children(row, "tc"))) for row in rows_of(table)))
+    rows = []
+    for row in rows_of(table):
+        rows.append(tuple(story_text(cell) for cell in children(row, "tc")))
+    return Table(tuple(rows))
 
 
 def story_text(container: Any) -> str:
-    """Of a cell, a header, a note or a text box."""
+    """Return the text of anything that holds paragraphs and tables: a cell, a header, a note or a text box."""
     items = children(container, "p", "tbl")
-    return as_text(table_of(item) if kind_of(item) == "tbl" else text_of(item) for item in items)
+    return as_text(table_of(item) if local_name(item) == "tbl" else text_of(item) for item in items)
 
 
 def is_copy(element: Any) -> bool:
-    """Word writes each text box and drawing twice, the second time for older programs."""
-    return next(element.iterancestors("{*}Fallback"), None) is not None
+    """Say whether an element is in a fallback. Word writes each text box twice, the second time for older programs."""
+    return bool(list(element.iterancestors("{*}Fallback")))
 
 
-def _character(element: Any, kind: str) -> str:
-    if kind == "br":
-        return "\n" if element.get(f"{W}type", "textWrapping") == "textWrapping" else ""
-    if kind == "sym":
+def _character(element: Any, tag: str) -> str:
+    """Return the text of an element that stands in a run for a break, a symbol, a form field or a character."""
+    if tag == "br":
+        is_line_break = element.get(f"{W}type", "textWrapping") == "textWrapping"  # and not a page or column break
+        return "\n" if is_line_break else ""
+    if tag == "sym":
         font = element.get(f"{W}font", "")
-        known = {"Wingdings": _WINGDINGS, "Symbol": _SYMBOLS}.get(font, {})
-        return known.get(element.get(f"{W}char", "")[-2:].upper(), f"[a symbol in {font}]")
-    if kind == "fldChar":
+        code = element.get(f"{W}char", "")[-2:].upper()  # Word stores the code FC as F0FC
+        return _SYMBOL_FONTS.get(font, {}).get(code, f"[a symbol in {font}]")
+    if tag == "fldChar":
         return _form_field(element)
-    return _CHARACTERS[kind]
+    return _CHARACTERS[tag]
 
 
 def _form_field(field: Any) -> str:
-    """A tick box or a drop-down list of the older sort, whose state is not in the text."""
-    for box in field.iter(f"{W}checkBox"):
-        return "☒" if is_set(box, "default" if setting(box, "checked") is None else "checked") else "☐"
-    for choices in field.iter(f"{W}ddList"):
-        chosen = choices.findall(f"{W}listEntry")[int(setting(choices, "result") or 0) :]
-        return str(chosen[0].get(f"{W}val")) if chosen else ""
+    """Return the state of a tick box or a drop-down list of the older sort, which is not in the text."""
+    box = field.find(f".//{W}checkBox")
+    if box is not None:
+        state = "default" if setting(box, "checked") is None else "checked"
+        return "☒" if is_set(box, state) else "☐"
+    drop_down = field.find(f".//{W}ddList")
+    if drop_down is not None:
+        entries = drop_down.findall(f"{W}listEntry")
+        chosen = int(setting(drop_down, "result") or 0)
+        if 0 <= chosen < len(entries):
+            return str(entries[chosen].get(f"{W}val"))
     return ""
 
 
 def _equation(element: Any) -> str:
-    inside = element.text or "" if kind_of(element) == "t" else "".join(map(_equation, element))
-    return _MATH_BETWEEN.get(kind_of(element), "{}").format(inside) if inside else ""
+    """Return an equation, or part of one, as a line of text such as (a)/(b)."""
+    tag = local_name(element)
+    text = element.text if tag == "t" else "".join(map(_equation, element))
+    if not text:
+        return ""
+    return _EQUATION_FORMS.get(tag, "{}").format(text)

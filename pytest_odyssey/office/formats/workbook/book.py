@@ -1,15 +1,16 @@
-"""An open workbook: its sheets, names and tables, and the values of its formulas."""
+"""This module opens a workbook: its sheets, names and tables, and the values of its formulas."""
 
 from collections.abc import Iterable, Mapping
 from datetime import datetime
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+from pytest_odyssey.office.calculation.addresses import bounds
 from pytest_odyssey.office.calculation.model import BookModel, Place, TableModel
-from pytest_odyssey.office.calculation.syntax import bounds
 from pytest_odyssey.office.formats.package import OfficePackage, is_on
 from pytest_odyssey.office.formats.reading import Unreadable
-from pytest_odyssey.office.formats.workbook.sheet import XmlSheet, limit_cells, string_in, unescaped
+from pytest_odyssey.office.formats.workbook.sheet import XmlSheet, limit_cells
+from pytest_odyssey.office.formats.workbook.strings import string_in, unescaped
 from pytest_odyssey.office.formats.workbook.styles import Styles
 
 if TYPE_CHECKING:
@@ -17,28 +18,39 @@ if TYPE_CHECKING:
 
 
 class Book:
+    """A book is an open workbook, whose XML can be read, changed and saved."""
+
     def __init__(self, parts: Mapping[str, bytes]) -> None:
         self.package = OfficePackage(parts)
         self.part = self.package.main_part("workbook")
         self.root = self.package.xml(self.part)
-        self.counts_from_1904 = any(is_on(one.get("date1904")) for one in self.root.iterfind("{*}workbookPr"))
+        settings = self.root.find("{*}workbookPr")
+        self.counts_from_1904 = settings is not None and is_on(settings.get("date1904"))
         self.results: dict[str, Results] = {}
+        """What `calculate` last gave, by the sheet's name."""
         self._calculated_at: datetime | None = None
-        strings = [string for part in self.related("sharedStrings") for string in self.package.xml(part)]
-        texts = list(map(string_in, strings))
-        worksheets = set(self.related("worksheet"))
-        self.sheets = [
-            XmlSheet(self.package, part, entry, texts)
-            for entry in self.entries
-            if (part := self.package.target(self.part, entry)) in worksheets
-        ]
+        self.sheets = self._read_sheets()
         if not self.sheets:
             raise Unreadable("it has no worksheet")
         self.limit_extent()
 
+    def _read_sheets(self) -> list[XmlSheet]:
+        # Most text is stored once for the whole workbook, and a cell holds its index.
+        shared_strings = []
+        for part in self.related("sharedStrings"):
+            shared_strings += [string_in(element) for element in self.package.xml(part)]
+
+        worksheets = set(self.related("worksheet"))
+        sheets = []
+        for entry in self.entries:
+            part = self.package.target(self.part, entry)
+            if part in worksheets:
+                sheets.append(XmlSheet(self.package, part, entry, shared_strings, self.counts_from_1904))
+        return sheets
+
     @property
     def entries(self) -> list[Any]:
-        """An element for each tab, which may be a chart's."""
+        """The element that lists each tab, in order. A tab may hold a chart and not a worksheet."""
         return list(self.root.iterfind("{*}sheets/{*}sheet"))
 
     @property
@@ -51,38 +63,61 @@ class Book:
 
     @property
     def active(self) -> XmlSheet:
-        """The sheet that it opens on, or the first if that is a chart."""
+        """The sheet that the workbook opens on, or the first if that tab is a chart."""
         view = self.root.find("{*}bookViews/{*}workbookView")
-        entry = self.entries[int(view.get("activeTab", 0)) if view is not None else 0 :][:1]
-        return next((sheet for sheet in self.sheets if [sheet.entry] == entry), self.sheets[0])
+        index = 0 if view is None else int(view.get("activeTab", 0))
+        entries = self.entries
+        if index < len(entries):
+            for sheet in self.sheets:
+                if sheet.entry is entries[index]:
+                    return sheet
+        return self.sheets[0]
 
     def related(self, kind: str) -> list[str]:
         return self.package.related(self.part, kind)
 
     def sheet(self, name: str) -> XmlSheet:
-        return next(sheet for sheet in self.sheets if sheet.name == name)
+        for sheet in self.sheets:
+            if sheet.name == name:
+                return sheet
+        raise KeyError(name)
 
     def scope_of(self, defined_name: Any) -> str:
-        """The sheet that it belongs to, or nothing."""
+        """Return the sheet that a defined name belongs to, or empty text for a global one."""
         index = defined_name.get("localSheetId")
-        return "" if index is None else unescaped(self.entries[int(index)].get("name"))
+        if index is None:
+            return ""
+        return unescaped(self.entries[int(index)].get("name"))
 
     def table(self, sheet: XmlSheet, part: str) -> TableModel:
+        """Read the table that is stored in a part."""
         table = self.package.xml(part)
         top, left, bottom, _ = bounds(table.get("ref"))
-        columns = [unescaped(column.get("name")) for column in table.iterfind("{*}tableColumns/{*}tableColumn")]
-        has_header, has_totals = table.get("headerRowCount") != "0", table.get("totalsRowCount", "0") != "0"
-        return TableModel(table.get("displayName"), sheet.name, top, left, bottom, columns, has_header, has_totals)
+        return TableModel(
+            name=table.get("displayName"),
+            sheet=sheet.name,
+            top=top,
+            left=left,
+            bottom=bottom,
+            columns=[unescaped(column.get("name")) for column in table.iterfind("{*}tableColumns/{*}tableColumn")],
+            has_header=table.get("headerRowCount", "1") != "0",
+            has_totals=table.get("totalsRowCount", "0") != "0",
+        )
 
     def outline(self) -> BookModel:
-        """All that gives a formula's words their meaning, without the cells."""
-        names = {(self.scope_of(name).lower(), name.get("name").lower()): name.text for name in self.defined_names}
-        tables = [self.table(sheet, part) for sheet in self.sheets for part in sheet.related("table")]
+        """Return a model with the names and tables that a formula may use, and without the cells."""
+        names = {}
+        for name in self.defined_names:
+            names[self.scope_of(name).lower(), name.get("name").lower()] = name.text
+        tables = []
+        for sheet in self.sheets:
+            tables += [self.table(sheet, part) for part in sheet.related("table")]
         return BookModel((), names, tables, self.counts_from_1904)
 
     def calculate(self, now: datetime, first: Iterable[tuple[str, Place]] = ()) -> None:
-        """Fill in `results`. The file is not changed."""
-        self.results, self._calculated_at = {}, now
+        """Fill in `results`, starting with the formulas in `first`. The XML is not changed."""
+        self.results = {}
+        self._calculated_at = now
         if any(sheet.formulas for sheet in self.sheets):
             from pytest_odyssey.office.calculation.calculator import calculate
 
@@ -94,14 +129,17 @@ class Book:
         return self._calculated_at == now
 
     def saved(self) -> bytes:
-        """With the formulas' values stored, since pandas and previewers calculate nothing."""
+        """Return the file. The formulas' values are stored in it, since pandas and previewers calculate nothing."""
         for sheet in self.sheets:
             if sheet.name in self.results:
                 sheet.store_results(self.results[sheet.name].values)
         if any(sheet.has_moved_formulas for sheet in self.sheets):
-            for part in self.related("calcChain"):  # Excel makes it anew, but calls a stale one corrupt
+            # This part lists the cells that have formulas. Excel makes it anew, but calls a stale one corrupt.
+            for part in self.related("calcChain"):
                 self.package.detach(self.part, part)
         return self.package.packed()
 
     def limit_extent(self) -> None:
-        limit_cells(sum(height * width for height, width in (sheet.extent for sheet in self.sheets)))
+        """Raise Unreadable if the sheets together span too many cells."""
+        extents = [sheet.extent for sheet in self.sheets]
+        limit_cells(sum(height * width for height, width in extents))

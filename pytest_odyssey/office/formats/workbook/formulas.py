@@ -1,20 +1,22 @@
-"""The text of formulas: how a file spells it, and how it follows cells and sheets that move."""
+"""This module rewrites the text of formulas: between how they are typed and stored, and when cells or sheets move."""
 
 import re
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 
-from pytest_odyssey.office.calculation.model import table_parts
-from pytest_odyssey.office.calculation.syntax import (
-    BRACKETS,
-    CELLS,
-    QUOTED,
-    SHEETS,
+from pytest_odyssey.office.calculation import lexer
+from pytest_odyssey.office.calculation.addresses import (
+    LAST_COLUMN,
+    LAST_ROW,
     bounds,
     column_letters,
     column_number,
-    unquoted,
+    quoted_sheet,
 )
-from pytest_odyssey.office.calculation.values import LAST_COLUMN, LAST_ROW
+from pytest_odyssey.office.calculation.lexer import FormulaToken
+
+DELETED = "#REF!"
+"""What Excel puts in the place of a reference to cells that are gone."""
 
 # Excel stores functions newer than 2007 with a prefix, and shows #NAME? for one without.
 _NEWER = (
@@ -25,146 +27,229 @@ _NEWER = (
     "TEXTAFTER TEXTBEFORE TEXTJOIN TEXTSPLIT UNICHAR UNICODE UNIQUE VAR.P VAR.S VSTACK XLOOKUP XMATCH XOR"
 )
 _PREFIXES = dict.fromkeys(_NEWER.split(), "_xlfn.") | dict.fromkeys(("FILTER", "SORT"), "_xlfn._xlws.")
-_WORD = re.compile(
-    rf"{QUOTED}|(?<![\w.$])(?:(?![A-Za-z]{{1,3}}\d+:){SHEETS})?"
-    rf"(?:{CELLS}|(?P<table>[\w.\\]*+)(?P<brackets>{BRACKETS})|(?P<name>[\w.\\]++|#REF!)(?P<call>\()?)"
-)
-_CORNER = re.compile(r"(?P<column>\$?[A-Za-z]+)?(?P<row>\$?\d+)?")
+_VARIABLE_PREFIX = "_xlpm."
+"""Excel stores the variables of LET with this."""
+
 _PLAIN_SHEET_NAME = re.compile(r"(?![A-Za-z]{1,3}\d+$|[RrCc]$)[^\W\d][\w.]*")
+"""A name that needs no apostrophes: one word that starts with a letter, and is no address such as Q1, R or C."""
+_CORNER = re.compile(r"(\$?[A-Za-z]+)?(\$?\d+)?")
+"""One end of a range, as its column and its row, each with any $."""
+_ROW_NUMBER = re.compile(r"\d+")
 
 
 def functions(formula: str) -> set[str]:
-    return {as_typed(word["name"]).upper() for word in _WORD.finditer(formula) if word["call"]}
+    """Return the names of the functions that a formula calls, in capitals."""
+    calls = lexer.references(formula, "function")
+    return {_without_prefixes(call.body).removesuffix("(").upper() for call in calls}
 
 
 def references(formula: str) -> list[tuple[str, str]]:
-    """Each as its sheet, if it names one, and its cells."""
-    return [(unquoted(word["sheets"]), word["cells"]) for word in _WORD.finditer(formula) if word["cells"]]
+    """Return each of a formula's references to cells, as its sheet (empty if it names none) and its range."""
+    return [(token.sheets, token.body) for token in lexer.references(formula, "cells")]
 
 
-def as_stored(formula: str, table: str = "", defined: Callable[[str], object] = lambda name: None) -> str:
-    """`table` is the one that the cell is in, and `defined` tells the workbook's names from those that LET makes."""
-    has_variables = "LET" in functions(formula)
-
-    def stored(word: re.Match[str]) -> str:
-        name, sheets = word["name"] or "", word["sheets"]
-        if sheets and not re.search(r"['\[:]", sheets) and not _PLAIN_SHEET_NAME.fullmatch(sheets):
-            return f"'{sheets}'{word[0].removeprefix(sheets)}"
-        if word["call"]:
-            return _PREFIXES[name.upper()] + word[0].upper() if name.upper() in _PREFIXES else word[0]
-        if word["brackets"] and not sheets:
-            return (word["table"] or table) + _brackets_as_stored(word["brackets"])
-        is_variable = has_variables and not sheets and name.isidentifier() and name.upper() not in ("TRUE", "FALSE")
-        return f"_xlpm.{name}" if is_variable and not defined(name) else word[0]
-
-    return _WORD.sub(stored, formula)
+def reads_cells(formula: str) -> bool:
+    """Say whether a formula has the address of some cells, or makes one from text."""
+    return bool(references(formula)) or "INDIRECT" in functions(formula)
 
 
-def _brackets_as_stored(brackets: str) -> str:
-    if not brackets.startswith("[@"):
-        return brackets
-    columns = ":".join(f"[{part}]" for part in table_parts(brackets[1:-1]))
-    return f"[[#This Row],{columns}]" if columns else "[#This Row]"
+def relative_rows(cells: str) -> set[str]:
+    """Return the row numbers without a $ at the corners of a range such as B2:D$9."""
+    rows = set()
+    for corner in cells.split(":"):
+        column, row = _split_corner(corner)
+        if column and row.isdigit():
+            rows.add(row)
+    return rows
+
+
+# Typed and stored formulas.
+
+
+def as_stored(formula: str, table: str, is_defined: Callable[[str], bool]) -> str:
+    """Spell a typed formula as a file must.
+
+    `table` names the table that the cell is in, if any. `is_defined` tells the workbook's names from LET's variables.
+    """
+    has_variables = "LET" in formula.upper() and "LET" in functions(formula)
+
+    def stored(token: FormulaToken) -> str:
+        if token.written_sheets and _needs_apostrophes(token.written_sheets):
+            return f"{quoted_sheet(token.sheets)}!{token.body}"
+        if token.kind == "function":
+            prefix = _PREFIXES.get(token.body.removesuffix("(").upper())
+            return prefix + token.text.upper() if prefix else token.text
+        if token.written_sheets:
+            return token.text
+        if token.kind == "table":
+            name, specifier = lexer.split_table_reference(token.text)
+            return f"{name or table}[{_specifier_as_stored(specifier)}]"
+        if token.kind == "name" and has_variables and _may_be_variable(token.text) and not is_defined(token.text):
+            return _VARIABLE_PREFIX + token.text
+        return token.text
+
+    return lexer.replace_references(formula, stored)
 
 
 def as_typed(formula: str) -> str:
+    """Spell a stored formula as a spreadsheet program shows it, without the prefixes."""
     if "_xl" not in formula:
         return formula
-    return re.sub(rf"({QUOTED})|_xl(?:fn|ws|pm)\.", lambda found: found[1] or "", formula)
+    return lexer.replace_references(formula, lambda token: _without_prefixes(token.text), kinds=("function", "name"))
+
+
+def _without_prefixes(name: str) -> str:
+    return name.replace("_xlfn.", "").replace("_xlws.", "").replace(_VARIABLE_PREFIX, "")
+
+
+def _needs_apostrophes(written_sheets: str) -> bool:
+    if any(mark in written_sheets for mark in "'[:"):  # it has them, is in a linked workbook, or spans sheets
+        return False
+    return not _PLAIN_SHEET_NAME.fullmatch(written_sheets)
+
+
+def _may_be_variable(name: str) -> bool:
+    return name.isidentifier() and name.upper() not in ("TRUE", "FALSE")
+
+
+def _specifier_as_stored(specifier: str) -> str:
+    """Spell out the @ of Sales[@Cost], which a file stores as Sales[[#This Row],[Cost]]."""
+    if not specifier.startswith("@"):
+        return specifier
+    columns = ":".join(f"[{column}]" for column in lexer.specifier_items(specifier))
+    return f"[#This Row],{columns}" if columns else "#This Row"
+
+
+# Formulas that are copied.
 
 
 def copied(formula: str, down: int, across: int, *, other_sheets_too: bool = True) -> str:
-    """As it reads in a cell that far away. What has a $ stays."""
+    """Return the formula as it reads when copied to a cell that far away. A row or a column with a $ stays."""
 
-    def moved(word: re.Match[str]) -> str:
-        if not word["cells"] or (word["sheets"] and not other_sheets_too):
-            return word[0]
-        corners = [_corner_moved(corner, down, across) for corner in word["cells"].split(":")]
-        return word[0].removesuffix(word["cells"]) + ":".join(corners) if all(corners) else "#REF!"
+    def moved(token: FormulaToken) -> str:
+        if token.written_sheets and not other_sheets_too:
+            return token.text
+        corners = []
+        for corner in token.body.split(":"):
+            new_corner = _corner_moved(corner, down, across)
+            if not new_corner:
+                return DELETED
+            corners.append(new_corner)
+        return token.with_body(":".join(corners))
 
-    return _WORD.sub(moved, formula)
+    return lexer.replace_references(formula, moved, kinds=("cells",))
+
+
+@lru_cache(maxsize=1024)  # a formula that is filled down is copied once for each row
+def _split_corner(corner: str) -> tuple[str, str]:
+    match = _CORNER.fullmatch(corner)
+    column, row = match.groups(default="") if match else ("", "")
+    return column, row
 
 
 def _corner_moved(corner: str, down: int, across: int) -> str:
-    """Empty if it falls off the sheet."""
-    found = _CORNER.fullmatch(corner)
-    column, row = (found["column"] or "", found["row"] or "") if found else ("", "")
+    """Return one end of a range after a move, or empty text if it falls off the sheet."""
+    column, row = _split_corner(corner)
     if column.isalpha() and across:
-        if not 1 <= column_number(column) + across <= LAST_COLUMN:
+        new_column = column_number(column) + across
+        if not 1 <= new_column <= LAST_COLUMN:
             return ""
-        column = column_letters(column_number(column) + across)
+        column = column_letters(new_column)
     if row.isdigit():
-        if not 1 <= int(row) + down <= LAST_ROW:
+        new_row = int(row) + down
+        if not 1 <= new_row <= LAST_ROW:
             return ""
-        row = str(int(row) + down)
+        row = str(new_row)
     return column + row
 
 
+# Rows that are inserted or deleted.
+
+
 def cells_after_shift(cells: str, row: int, count: int) -> str | None:
-    """A range after `count` rows are inserted at `row`, or deleted if that is negative. None if it is all gone."""
-    ends = [int(number) for number in re.findall(r"\d+", cells)]
-    if not ends or max(ends) < row:
+    """Return a range after `count` rows are inserted at `row` (deleted, if negative), or None if it is all gone."""
+    row_numbers = [int(digits) for digits in _ROW_NUMBER.findall(cells)]
+    if not row_numbers or max(row_numbers) < row:
         return cells
-    low, high = min(ends), max(ends)
-    if count < 0 and row <= low and high < row - count:
+    top, bottom = min(row_numbers), max(row_numbers)
+    if count < 0 and row <= top and bottom < row - count:
         return None
-    new = {
-        low: low if low < row else min(max(low + count, row), LAST_ROW),
-        high: high if high == LAST_ROW else min(max(high + count, row - 1), LAST_ROW),
-    }
-    return re.sub(r"\d+", lambda number: str(new[int(number[0])]), cells)
+
+    # An end that is deleted moves to the nearest row of the range that is left. One at the sheet's edge stays there.
+    new_top = top if top < row else min(max(top + count, row), LAST_ROW)
+    new_bottom = bottom if bottom == LAST_ROW else min(max(bottom + count, row - 1), LAST_ROW)
+    new_numbers = {top: new_top, bottom: new_bottom}
+    return _ROW_NUMBER.sub(lambda digits: str(new_numbers[int(digits[0])]), cells)
 
 
 def with_rows_moved(formula: str, home: str, sheet: str, row: int, count: int) -> str:
-    """A formula on the sheet `home`, after `count` rows are inserted at `row` of `sheet` (deleted, if negative)."""
+    """Return a formula of the sheet `home` after `count` rows are inserted at `row` of `sheet`, or deleted there."""
 
-    def moved(word: re.Match[str]) -> str:
-        is_on_sheet = word["cells"] and (unquoted(word["sheets"]) or home).lower() == sheet.lower()
-        if not is_on_sheet or bounds(word["cells"])[3] > LAST_COLUMN:  # YTD1 is a name
-            return word[0]
-        cells = cells_after_shift(word["cells"], row, count)
-        return word[0].removesuffix(word["cells"]) + cells if cells else "#REF!"
+    def moved(token: FormulaToken) -> str:
+        if (token.sheets or home).lower() != sheet.lower():
+            return token.text
+        cells = token.body
+        new_cells = cells_after_shift(cells, row, count)
+        if new_cells == cells:
+            return token.text
+        _, _, _, right = bounds(cells)
+        if right > LAST_COLUMN:  # YTD1 would be off the sheet, and so is a name
+            return token.text
+        return token.with_body(new_cells) if new_cells else DELETED
 
-    return _WORD.sub(moved, formula)
+    return lexer.replace_references(formula, moved, kinds=("cells",))
+
+
+# Sheets and tables that change.
 
 
 def with_sheet_renamed(formula: str, old: str, new: str) -> str:
-    return _with_sheets(formula, old, lambda ends: [new if end.lower() == old.lower() else end for end in ends])
+    def renamed(names: list[str]) -> list[str]:
+        return [new if name.lower() == old.lower() else name for name in names]
+
+    return _with_sheets_changed(formula, old, renamed)
 
 
-def with_sheet_deleted(formula: str, name: str, order: Sequence[str]) -> str:
-    """A range over sheets that ended at this one now ends at its neighbour."""
-    lowered = [sheet.lower() for sheet in order]
+def with_sheet_deleted(formula: str, deleted: str, order: Sequence[str]) -> str:
+    """Return a formula after a sheet is deleted. A range over sheets that ended there now ends at its neighbour."""
+    positions = {sheet.lower(): position for position, sheet in enumerate(order)}
 
-    def left(ends: list[str]) -> list[str]:
-        positions = [lowered.index(end.lower()) for end in ends if end.lower() in lowered]
-        spanned = [sheet for sheet in order[min(positions) : max(positions) + 1] if sheet != name]
-        return list(dict.fromkeys(spanned[:1] + spanned[-1:]))
+    def remaining(names: list[str]) -> list[str]:
+        ends = [positions[name.lower()] for name in names if name.lower() in positions]
+        spanned = [sheet for sheet in order[min(ends) : max(ends) + 1] if sheet != deleted]
+        return [spanned[0], spanned[-1]] if len(spanned) > 1 else spanned
 
-    return _with_sheets(formula, name, left)
-
-
-def _with_sheets(formula: str, sheet: str, change: Callable[[list[str]], list[str]]) -> str:
-    def changed(word: re.Match[str]) -> str:
-        ends = unquoted(word["sheets"]).split(":")
-        if sheet.lower() not in map(str.lower, ends):
-            return word[0]
-        ends = change(ends)
-        return quoted_sheet(":".join(ends)) + word[0].removeprefix(word["sheets"]) if ends else "#REF!"
-
-    return _WORD.sub(changed, formula)
+    return _with_sheets_changed(formula, deleted, remaining)
 
 
-def quoted_sheet(name: str) -> str:
-    return "'" + name.replace("'", "''") + "'"
+def _with_sheets_changed(formula: str, sheet: str, change: Callable[[list[str]], list[str]]) -> str:
+    """Rewrite the references that name a sheet. `change` takes the one name before the !, or the two of Jan:Mar."""
+
+    if "!" not in formula:
+        return formula
+
+    def changed(token: FormulaToken) -> str:
+        if not token.written_sheets:
+            return token.text
+        names = token.sheets.split(":")
+        if sheet.lower() not in map(str.lower, names):
+            return token.text
+        names = change(names)
+        return f"{quoted_sheet(':'.join(names))}!{token.body}" if names else DELETED
+
+    return lexer.replace_references(formula, changed)
 
 
 def with_table_references(formula: str, change: Callable[[str, str], str | None]) -> str:
-    """`change` takes a table's name, which may be empty, and what is in the brackets after it."""
+    """Rewrite the references that may be to a table, including bare names.
 
-    def changed(word: re.Match[str]) -> str:
-        if word["brackets"] and not word["sheets"]:
-            return change(word["table"], word["brackets"][1:-1]) or word[0]
-        return (word["name"] == word[0] and change(word[0], "")) or word[0]
+    `change` takes the table's name and the specifier, either of which may be empty. None leaves the reference alone.
+    """
 
-    return _WORD.sub(changed, formula)
+    def changed(token: FormulaToken) -> str:
+        if token.written_sheets:
+            return token.text
+        name, specifier = lexer.split_table_reference(token.text)
+        return change(name, specifier) or token.text
+
+    return lexer.replace_references(formula, changed, kinds=("table", "name"))

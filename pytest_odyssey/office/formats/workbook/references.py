@@ -1,59 +1,89 @@
-"""Every place in a workbook where a formula stands: in cells, names, rules, links, tables and charts."""
+"""This module finds every formula of a workbook: in cells, names, rules, links, tables, controls and charts."""
 
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 from pytest_odyssey.office.calculation.model import Place
+from pytest_odyssey.office.formats.package import OfficePackage
 from pytest_odyssey.office.formats.workbook.book import Book
+from pytest_odyssey.office.formats.workbook.sheet import XmlSheet
 
 Rewrite = Callable[[str, str, Place], str]
-"""It takes a formula, the sheet that this is on if any, and its cell, or (0, 0) if it is in none."""
+"""A rewrite takes a formula, its sheet (empty if it is on none) and its cell ((0, 0) if it is in none)."""
 
 RULE_FORMULAS = ("{*}formula", "{*}formula1", "{*}formula2", "{*}f")
+"""The tags under which validations, conditional formats and sparklines keep their formulas."""
 _NOWHERE = (0, 0)
 
 
+class _StoredFormula(NamedTuple):
+    """This says where a formula that is not in a cell is stored."""
+
+    part: str
+    sheet: str
+    element: Any
+    attribute: str | None = None
+    """The attribute that holds the formula, or None if the element's text does."""
+
+
 def rewrite_formulas(book: Book, rewrite: Rewrite) -> None:
-    """A part is touched only if something in it changes."""
+    """Apply a rewrite to every formula. A part of the file is touched only if something in it changes."""
     for sheet in book.sheets:
         name = sheet.name
         for place, formula in sheet.formulas.items():
             sheet.rewrite_formula(place, rewrite(formula.text, name, place))
-    for part, home, element, attribute in _formulas_outside_cells(book):
+
+    for part, sheet_name, element, attribute in _formulas_outside_cells(book):
         old = element.get(attribute) if attribute else element.text
-        if old and (new := rewrite(old, home, _NOWHERE)) != old:
-            book.package.touch(part)
-            if attribute:
-                element.set(attribute, new)
-            else:
-                element.text = new
+        if not old:
+            continue
+        new = rewrite(old, sheet_name, _NOWHERE)
+        if new == old:
+            continue
+        book.package.touch(part)
+        if attribute:
+            element.set(attribute, new)
+        else:
+            element.text = new
 
 
 def pivot_sources(book: Book) -> Iterator[tuple[str, Any]]:
-    """The element that says what each pivot table reads, with its part."""
+    """Yield the element that says what each pivot table reads, after the name of its part."""
     for part in book.related("pivotCacheDefinition"):
         for source in book.package.xml(part).iter("{*}worksheetSource"):
             yield part, source
 
 
-def _formulas_outside_cells(book: Book) -> Iterator[tuple[str, str, Any, str | None]]:
-    """Each as its part, its sheet, its element, and the attribute that holds it unless the text does."""
-    package = book.package
+def _formulas_outside_cells(book: Book) -> Iterator[_StoredFormula]:
     for name in book.defined_names:
-        yield book.part, "", name, None
+        yield _StoredFormula(book.part, "", name)
     for sheet in book.sheets:
-        for section in sheet.root:
-            if section is not sheet.data:
-                yield from ((sheet.part, sheet.name, one, None) for one in section.iter(*RULE_FORMULAS))
-                yield from ((sheet.part, sheet.name, one, "val") for one in section.iter("{*}cfvo"))
-                inward = (link for link in section.iter("{*}hyperlink") if not package.target(sheet.part, link))
-                yield from ((sheet.part, sheet.name, link, "location") for link in inward)
-        for part in sheet.related("table"):
-            for element in package.xml(part).iter("{*}calculatedColumnFormula", "{*}totalsRowFormula"):
-                yield part, sheet.name, element, None
-        for part in sheet.related("ctrlProp"):
-            yield from ((part, sheet.name, package.xml(part), name) for name in ("fmlaLink", "fmlaRange"))
-    for tab in (*(sheet.part for sheet in book.sheets), *book.related("chartsheet")):
-        for drawing in package.related(tab, "drawing"):
-            for part in package.related(drawing, "chart") + package.related(drawing, "chartEx"):
-                yield from ((part, "", element, None) for element in package.xml(part).iter("{*}f"))
+        yield from _formulas_of_sheet(sheet)
+    tabs = [sheet.part for sheet in book.sheets] + book.related("chartsheet")
+    for tab in tabs:
+        for drawing in book.package.related(tab, "drawing"):
+            for chart in charts_in(book.package, drawing):
+                for element in book.package.xml(chart).iter("{*}f"):
+                    yield _StoredFormula(chart, "", element)
+
+
+def _formulas_of_sheet(sheet: XmlSheet) -> Iterator[_StoredFormula]:
+    package = sheet.package
+    for element in sheet.elements_outside_cells(*RULE_FORMULAS):
+        yield _StoredFormula(sheet.part, sheet.name, element)
+    for threshold in sheet.elements_outside_cells("{*}cfvo"):  # of a colour scale, a data bar or an icon set
+        yield _StoredFormula(sheet.part, sheet.name, threshold, "val")
+    for link in sheet.elements_outside_cells("{*}hyperlink"):
+        if not package.target(sheet.part, link):  # it leads to a place in this workbook
+            yield _StoredFormula(sheet.part, sheet.name, link, "location")
+    for table in sheet.related("table"):
+        for element in package.xml(table).iter("{*}calculatedColumnFormula", "{*}totalsRowFormula"):
+            yield _StoredFormula(table, sheet.name, element)
+    for control in sheet.related("ctrlProp"):  # a form control is linked to a cell, and may list a range
+        yield _StoredFormula(control, sheet.name, package.xml(control), "fmlaLink")
+        yield _StoredFormula(control, sheet.name, package.xml(control), "fmlaRange")
+
+
+def charts_in(package: OfficePackage, drawing: str) -> list[str]:
+    """Return the parts of a drawing's charts. Those of the kinds that Excel 2016 added are linked as chartEx."""
+    return package.related(drawing, "chart") + package.related(drawing, "chartEx")

@@ -1,267 +1,234 @@
-"""Inserting, deleting and sorting rows, with everything that is tied to them."""
+"""This module inserts, deletes and sorts rows, and moves with them everything that is tied to them."""
 
-import re
-from collections.abc import Callable, Iterator, Mapping
-from itertools import groupby
+from collections.abc import Mapping, Set
+from dataclasses import dataclass
 from typing import Any
 
 from pytest_odyssey.core.errors import ActionError
+from pytest_odyssey.office.calculation.addresses import LAST_ROW, bounds, cell_name, range_name
 from pytest_odyssey.office.calculation.conversion import rank
-from pytest_odyssey.office.calculation.syntax import bounds
-from pytest_odyssey.office.calculation.values import LAST_ROW, Error, Value
+from pytest_odyssey.office.calculation.values import Error, Value
 from pytest_odyssey.office.formats.package import remove_child
-from pytest_odyssey.office.formats.workbook import formulas, tables
+from pytest_odyssey.office.formats.workbook import anchors, formulas, rules, tables
 from pytest_odyssey.office.formats.workbook.book import Book
-from pytest_odyssey.office.formats.workbook.references import RULE_FORMULAS, pivot_sources, rewrite_formulas
-from pytest_odyssey.office.formats.workbook.sheet import XmlSheet, cell_name, range_name
+from pytest_odyssey.office.formats.workbook.references import pivot_sources, rewrite_formulas
+from pytest_odyssey.office.formats.workbook.sheet import Span, XmlSheet
 
-NewRow = Callable[[int], int | None]
-"""Where a row goes, or None if it is deleted."""
+_ERROR_RANK = (3, 0)
+"""Excel sorts errors after the numbers, text and booleans that `rank` orders, and takes them all for equal."""
 
-_NOTE_BOX = re.compile(rb"<(\w+:)shape\b.*?</\1shape>", re.DOTALL)
-_NOTE_ROW = re.compile(rb"(:Row>)\s*(\d+)")
-_NOTE_ANCHOR = re.compile(rb"(:Anchor>)([\d\s,]+)(?=</)")
+
+# Inserting and deleting.
+
+
+@dataclass(frozen=True)
+class _Shift:
+    """A shift inserts `count` rows before `row`, or deletes rows from there on if `count` is negative."""
+
+    row: int
+    count: int
+
+    def new_row(self, old: int) -> int | None:
+        """Return where a row goes, or None if it is deleted or pushed off the sheet."""
+        if old < self.row:
+            return old
+        new = old + self.count
+        return new if self.row <= new <= LAST_ROW else None
+
+    def new_range(self, cells: str) -> str | None:
+        return formulas.cells_after_shift(cells, self.row, self.count)
+
+    def cuts_into(self, span: Span) -> bool:
+        top, _, bottom, _ = span
+        if self.count > 0:
+            return top < self.row <= bottom
+        return top < self.row - self.count and self.row <= bottom
+
+    def deletes_all_of(self, span: Span) -> bool:
+        top, _, bottom, _ = span
+        return self.row <= top and bottom < self.row - self.count
 
 
 def shift_rows(book: Book, sheet: XmlSheet, row: int, count: int) -> None:
-    """Insert `count` rows before `row`, or delete that many from it if the count is negative."""
-
-    def new_row(old: int) -> int | None:
-        if old < row:
-            return old
-        return old + count if row <= old + count <= LAST_ROW else None
-
-    def shifted(cells: str) -> str | None:
-        return formulas.cells_after_shift(cells, row, count)
-
-    _refuse_to_split(book, sheet, row, count)
+    """Insert `count` rows before `row`, or delete that many from it on if the count is negative."""
+    shift = _Shift(row, count)
+    _refuse_to_split(sheet, shift)
     sheet.touch()
-    _shift_tables(book, sheet, new_row, shifted)
-    for rule, ranges in _rules(sheet):
-        _shift_rule(rule, ranges, row, count)
+    for part in sheet.related("table"):
+        _shift_table(book, sheet, part, shift)
+    rules.shift_rules(sheet, row, count)
     rewrite_formulas(book, lambda formula, home, _: formulas.with_rows_moved(formula, home, sheet.name, row, count))
     sheet.unshare_formulas()
-    for tag in ("mergeCell", "hyperlink", "autoFilter", "sortState", "sortCondition"):
-        for element in _outside_cells(sheet, f"{{*}}{tag}"):
-            _set_range(element, shifted(element.get("ref", "")), needs_two_cells=tag == "mergeCell")
+    _shift_layout(sheet, shift)
+    _shift_pivot_tables(book, sheet, shift)
+    anchors.shift_drawings(sheet, row, count)
+    _move_rows(sheet, shift.new_row)
+
+
+def _refuse_to_split(sheet: XmlSheet, shift: _Shift) -> None:
+    """Refuse, as Excel does, to change a pivot table or part of an array formula."""
+    for span in sheet.arrays:
+        if shift.cuts_into(span) and not shift.deletes_all_of(span):
+            raise ActionError(f"That would cut into an array formula in {range_name(*span)}.")
+    for _, location in _pivot_locations(sheet):
+        span = bounds(location.get("ref"))
+        if shift.cuts_into(span):
+            raise ActionError(f"That would cut into a pivot table in {range_name(*span)}.")
+
+
+def _pivot_locations(sheet: XmlSheet) -> list[tuple[str, Any]]:
+    """Return the element that says where each of the sheet's pivot tables is, after the name of its part."""
+    return [(part, sheet.package.xml(part).find("{*}location")) for part in sheet.related("pivotTable")]
+
+
+def _shift_table(book: Book, sheet: XmlSheet, part: str, shift: _Shift) -> None:
+    table = book.table(sheet, part)
+    first_data_row, last_data_row = table.data_rows
+    loses_all_data = shift.new_range(f"{first_data_row}:{last_data_row}") is None
+    loses_header = table.has_header and shift.new_row(table.top) is None
+    if loses_all_data or loses_header:
+        tables.convert_to_range(book, sheet, part)
+        return
+    root = book.package.xml(part)
+    if shift.new_range(root.get("ref")) == root.get("ref"):
+        return
+
+    book.package.touch(part)
+    keeps_totals = table.has_totals and shift.new_row(table.bottom) is not None
+    if table.has_totals and not keeps_totals:
+        tables.spell_out_references(book, table, only="#totals")
+        root.set("totalsRowCount", "0")
+    for element in [root, *root.iter("{*}sortCondition", "{*}sortState")]:
+        _shift_ref(element, shift)
+
+    # A table's filter covers all of it but the totals.
+    top, left, bottom, right = bounds(root.get("ref"))
+    if keeps_totals:
+        bottom -= 1
+    for auto_filter in root.iterfind("{*}autoFilter"):
+        auto_filter.set("ref", range_name(top, left, bottom, right))
+
+
+def _shift_layout(sheet: XmlSheet, shift: _Shift) -> None:
+    """Shift the sheet's merged cells, links, filter, sort order and page breaks."""
+    for merge in sheet.elements_outside_cells("{*}mergeCell"):
+        _shift_ref(merge, shift)
+        first, _, last = merge.get("ref", "").partition(":")
+        if last in ("", first):  # one cell cannot be merged
+            remove_child(merge)
+    for tag in ("{*}hyperlink", "{*}autoFilter", "{*}sortState", "{*}sortCondition"):
+        for element in sheet.elements_outside_cells(tag):
+            _shift_ref(element, shift)
     for page_break in sheet.root.iterfind("{*}rowBreaks/{*}brk"):
-        below = int(page_break.get("id", 0)) + 1
-        page_break.set("id", str((new_row(below) or row) - 1))
-    pivots = [(part, book.package.xml(part).find("{*}location")) for part in sheet.related("pivotTable")]
+        # A break names the last row of its page, but stays with the first row of the next.
+        old_first_row = int(page_break.get("id", 0)) + 1
+        new_first_row = shift.new_row(old_first_row) or shift.row
+        page_break.set("id", str(new_first_row - 1))
+
+
+def _shift_ref(element: Any, shift: _Shift) -> None:
+    """Shift the range in an element's `ref`, or remove the element if all its rows are deleted."""
+    cells = shift.new_range(element.get("ref", ""))
+    if cells is None:
+        remove_child(element)
+    elif cells:
+        element.set("ref", cells)
+
+
+def _shift_pivot_tables(book: Book, sheet: XmlSheet, shift: _Shift) -> None:
+    """Shift the pivot tables that stand on the sheet, and the sources of those that read it."""
     sources = [(part, source) for part, source in pivot_sources(book) if source.get("sheet") == sheet.name]
-    for part, element in pivots + sources:
-        if (cells := shifted(element.get("ref", ""))) and cells != element.get("ref"):
+    for part, element in _pivot_locations(sheet) + sources:
+        cells = shift.new_range(element.get("ref", ""))
+        if cells and cells != element.get("ref"):
             book.package.touch(part)
             element.set("ref", cells)
-    for part in (sheet.part, *sheet.related("drawing")):
-        _shift_drawings(book, part, row, count)
-    _move_rows(book, sheet, new_row)
+
+
+# Sorting.
 
 
 def sort_rows(book: Book, sheet: XmlSheet, keys: Mapping[int, Value], *, descending: bool) -> None:
-    """`keys` has each row to be sorted. The sort is stable, with empty cells last either way, as in Excel."""
-    first, last = min(keys), max(keys)
-    if any(top <= last and first <= bottom for top, _, bottom, _ in sheet.merged):
-        raise ActionError("Those rows hold merged cells, which cannot be sorted.")
-    for table in (book.table(sheet, part) for part in sheet.related("table")):
-        if (table.has_header and table.top in keys) or (table.has_totals and table.bottom in keys):
-            raise ActionError(
-                f"Leave the header and totals of the table {table.name} out, with first_row and last_row."
-            )
-    filled = [row for row, key in keys.items() if key not in (None, "")]
-    filled.sort(key=lambda row: (3, 0) if isinstance(keys[row], Error) else rank(keys[row]), reverse=descending)
-    order = filled + [row for row, key in keys.items() if key in (None, "")]
-    targets = {source: target for target, source in enumerate(order, first) if source != target}
-    if any(row in targets for top, _, bottom, _ in sheet.arrays if top < bottom for row in range(top, bottom + 1)):
-        raise ActionError("Those rows hold part of an array formula. Leave it out with first_row and last_row.")
+    """Sort rows, given the key of each by its number. As in Excel, the sort is stable and puts empty cells last."""
+    targets = _sorted_positions(keys, descending=descending)
+    _refuse_to_sort(book, sheet, keys.keys(), moved_rows=targets.keys())
 
     sheet.unshare_formulas()
     for (row, column), formula in sheet.formulas.items():
         if row in targets:
-            sheet.rewrite_formula((row, column), _carried(formula.text, row, column, targets[row]))
-    for rule, ranges in _rules(sheet):
-        _sort_rule(rule, ranges, targets)
-    for link in _outside_cells(sheet, "{*}hyperlink"):
+            sheet.rewrite_formula((row, column), _formula_after_sort(formula.text, row, column, targets[row]))
+    rules.sort_rules(sheet, targets)
+    for link in sheet.elements_outside_cells("{*}hyperlink"):
         top, left, bottom, right = bounds(link.get("ref"))
         if top == bottom and top in targets:
             link.set("ref", range_name(targets[top], left, targets[top], right))
-    _move_rows(book, sheet, lambda old: targets.get(old, old))
+    _move_rows(sheet, lambda old: targets.get(old, old))
 
 
-def _carried(formula: str, row: int, column: int, target: int) -> str:
-    """A formula as it reads in the row to which it is sorted. What it reads on other sheets stays."""
-    spans = (re.findall(r"[A-Za-z](\d+)", cells) for sheet, cells in formulas.references(formula) if not sheet)
-    if any(len(set(ends)) > 1 for ends in spans):
-        raise ActionError(
-            f"The formula in {cell_name(row, column)} covers other rows, and would be wrong once moved. "
-            "Leave its row out with first_row and last_row."
-        )
-    carried = formulas.copied(formula, target - row, 0, other_sheets_too=False)
-    if carried.count("#REF!") > formula.count("#REF!"):
+def _sorted_positions(keys: Mapping[int, Value], *, descending: bool) -> dict[int, int]:
+    """Return the new number of each row that the sort moves."""
+    filled = [row for row, key in keys.items() if key not in (None, "")]
+    empty = [row for row, key in keys.items() if key in (None, "")]
+    filled.sort(key=lambda row: _ERROR_RANK if isinstance(keys[row], Error) else rank(keys[row]), reverse=descending)
+    return {old: new for new, old in enumerate(filled + empty, start=min(keys)) if old != new}
+
+
+def _refuse_to_sort(book: Book, sheet: XmlSheet, rows: Set[int], moved_rows: Set[int]) -> None:
+    first, last = min(rows), max(rows)
+    if any(top <= last and first <= bottom for top, _, bottom, _ in sheet.merged):
+        raise ActionError("Those rows hold merged cells, which cannot be sorted.")
+    for part in sheet.related("table"):
+        table = book.table(sheet, part)
+        if (table.has_header and table.top in rows) or (table.has_totals and table.bottom in rows):
+            raise ActionError(
+                f"Leave the header and totals of the table {table.name} out, with first_row and last_row."
+            )
+    for top, _, bottom, _ in sheet.arrays:
+        if top < bottom and not moved_rows.isdisjoint(range(top, bottom + 1)):
+            raise ActionError("Those rows hold part of an array formula. Leave it out with first_row and last_row.")
+
+
+def _formula_after_sort(formula: str, row: int, column: int, target: int) -> str:
+    """Return a formula as it reads in the row to which it is sorted. What it reads on other sheets stays."""
+    for other_sheet, cells in formulas.references(formula):
+        if not other_sheet and len(formulas.relative_rows(cells)) > 1:
+            raise ActionError(
+                f"The formula in {cell_name(row, column)} covers other rows, and would be wrong once moved. "
+                "Leave its row out with first_row and last_row."
+            )
+    moved = formulas.copied(formula, down=target - row, across=0, other_sheets_too=False)
+    if moved.count(formulas.DELETED) > formula.count(formulas.DELETED):
         raise ActionError(f"The formula in {cell_name(row, column)} cannot be moved to row {target}.")
-    return carried
+    return moved
 
 
-def _refuse_to_split(book: Book, sheet: XmlSheet, row: int, count: int) -> None:
-    """As Excel does."""
-    wholes = {"an array formula": sheet.arrays}
-    wholes["a pivot table"] = [
-        bounds(book.package.xml(part).find("{*}location").get("ref")) for part in sheet.related("pivotTable")
-    ]
-    for what, spans in wholes.items():
-        for top, left, bottom, right in spans:
-            is_hit = top < row <= bottom if count > 0 else top < row - count and row <= bottom
-            goes_whole = what == "an array formula" and row <= top and bottom < row - count
-            if is_hit and not goes_whole:
-                raise ActionError(f"That would cut into {what} in {range_name(top, left, bottom, right)}.")
+# The last step of both.
 
 
-def _move_rows(book: Book, sheet: XmlSheet, new_row: NewRow) -> None:
-    """The rows themselves, with their heights, their cells and the comments on those."""
+def _move_rows(sheet: XmlSheet, new_row: anchors.NewRow) -> None:
+    """Move the rows themselves, with their heights, their cells and the comments on those."""
     sheet.touch()
-    kept = {}
+    rows_by_new_number = {}
     for old, element in sheet.rows.items():
-        if (new := new_row(old)) is None:
+        new = new_row(old)
+        if new is None:
             element.clear()  # lxml would otherwise carry all its cells along, which takes quadratic time
             sheet.data.remove(element)
         else:
-            kept[new] = element
+            rows_by_new_number[new] = element
             element.set("r", str(new))
     for (old, column), cell in sheet.cells.items():
-        if (new := new_row(old)) and new != old:
+        new = new_row(old)
+        if new is not None and new != old:
             cell.set("r", cell_name(new, column))
-    for formula in sheet.data.iterfind("{*}row/{*}c/{*}f[@ref]"):
-        top, left, bottom, right = bounds(formula.get("ref"))
-        formula.set("ref", range_name(new_row(top) or top, left, (new_row(top) or top) + bottom - top, right))
-    if list(kept) != sorted(kept):
-        sheet.data.extend(kept[number] for number in sorted(kept))
+    for array_formula in sheet.data.iterfind("{*}row/{*}c/{*}f[@ref]"):
+        top, left, bottom, right = bounds(array_formula.get("ref"))
+        new_top = new_row(top) or top
+        array_formula.set("ref", range_name(new_top, left, new_top + bottom - top, right))
+
+    in_order = sorted(rows_by_new_number)
+    if list(rows_by_new_number) != in_order:
+        sheet.data.extend(rows_by_new_number[number] for number in in_order)  # lxml moves an element that it adds
     sheet.has_moved_formulas = True
     sheet.read()
-    _move_comments(book, sheet, new_row)
-
-
-def _move_comments(book: Book, sheet: XmlSheet, new_row: NewRow) -> None:
-    package = book.package
-    for part in sheet.related("comments") + sheet.related("threadedComment"):
-        for comment in list(package.xml(part).iter("{*}comment", "{*}threadedComment")):
-            row, column, _, _ = bounds(comment.get("ref"))
-            if (new := new_row(row)) != row:
-                package.touch(part)
-                comment.set("ref", cell_name(new, column)) if new else comment.getparent().remove(comment)
-
-    def moved(box: re.Match[bytes]) -> bytes:
-        """The box in which a comment is shown. It counts rows from 0, and is often not well-formed XML."""
-        if not (found := _NOTE_ROW.search(box[0])):
-            return box[0]
-        old = int(found[2]) + 1
-        if (new := new_row(old)) is None:
-            return b""
-
-        def anchored(anchor: re.Match[bytes]) -> bytes:
-            numbers = [int(number) for number in re.findall(rb"\d+", anchor[2])]
-            numbers[2::4] = [max(number + new - old, 0) for number in numbers[2::4]]
-            return anchor[1] + ", ".join(map(str, numbers)).encode()
-
-        return box[0] if new == old else _NOTE_ANCHOR.sub(anchored, _NOTE_ROW.sub(b"\\g<1>%d" % (new - 1), box[0]))
-
-    for part in sheet.related("vmlDrawing"):
-        package.parts[part] = _NOTE_BOX.sub(moved, package.parts[part])
-
-
-def _shift_tables(book: Book, sheet: XmlSheet, new_row: NewRow, shifted: Callable[[str], str | None]) -> None:
-    for part in sheet.related("table"):
-        table, element = book.table(sheet, part), book.package.xml(part)
-        data = shifted(f"{table.top + table.has_header}:{table.bottom - table.has_totals}")
-        if data is None or (table.has_header and new_row(table.top) is None):
-            tables.unmake(book, sheet, part)
-            continue
-        if shifted(element.get("ref")) == element.get("ref"):
-            continue
-        book.package.touch(part)
-        keeps_totals = table.has_totals and new_row(table.bottom) is not None
-        if table.has_totals and not keeps_totals:
-            tables.spell_out_references(book, table, only="#totals")
-            element.set("totalsRowCount", "0")
-        for ranged in [element, *element.iter("{*}sortCondition", "{*}sortState")]:
-            _set_range(ranged, shifted(ranged.get("ref")))
-        top, left, bottom, right = bounds(element.get("ref"))
-        for filtered in element.iterfind("{*}autoFilter"):
-            filtered.set("ref", range_name(top, left, bottom - keeps_totals, right))
-
-
-def _shift_drawings(book: Book, part: str, row: int, count: int) -> None:
-    """Charts, pictures and shapes are tied to the cells under their corners, whose rows count from 0."""
-    root = book.package.xml(part)
-    for start in (
-        start for section in root if not section.tag.endswith("sheetData") for start in section.iter("{*}from")
-    ):
-        anchor = start.getparent()
-        corners = anchor.findall("{*}from/{*}row") + anchor.findall("{*}to/{*}row")
-        old = [int(corner.text) + 1 for corner in corners]
-        new = [number if number < row else max(number + count, row) for number in old]
-        if len(old) == 2 and (anchor.get("editAs") == "oneCell" or new[0] == new[1]):  # it keeps its size
-            new[1] = old[1] + new[0] - old[0]
-        if new != old and anchor.get("editAs") != "absolute":
-            book.package.touch(part)
-            for corner, number in zip(corners, new, strict=True):
-                corner.text = str(number - 1)
-
-
-def _rules(sheet: XmlSheet) -> Iterator[tuple[Any, list[str]]]:
-    """Validation, conditional formats, sparklines and the like, each with the ranges that it covers."""
-    for element in _outside_cells(sheet, "*"):
-        if element.tag.endswith("}sqref"):
-            yield element.getparent(), (element.text or "").split()
-        elif element.get("sqref") and not element.tag.endswith("}selection"):
-            yield element, element.get("sqref").split()
-
-
-def _set_ranges(rule: Any, ranges: list[str]) -> None:
-    if not ranges:
-        remove_child(rule)
-    elif "sqref" in rule.attrib:
-        rule.set("sqref", " ".join(ranges))
-    else:
-        rule.find("{*}sqref").text = " ".join(ranges)
-
-
-def _shift_rule(rule: Any, ranges: list[str], row: int, count: int) -> None:
-    kept = {cells: after for cells in ranges if (after := formulas.cells_after_shift(cells, row, count))}
-    if kept and count < 0:
-        # Its formulas are written for its first row. If that goes, they are rewritten for the first that stays.
-        tops = [bounds(cells)[0] for cells in kept]
-        staying = min(row - count if row <= top < row - count else top for top in tops)
-        down = staying - min(bounds(cells)[0] for cells in ranges)
-        for formula in rule.iter(*RULE_FORMULAS):
-            formula.text = formula.text and formulas.copied(formula.text, down, 0)
-    _set_ranges(rule, list(kept.values()))
-
-
-def _sort_rule(rule: Any, ranges: list[str], targets: Mapping[int, int]) -> None:
-    """One whose formula reads cells by their distance stays, and so judges whichever row comes there."""
-    if any(
-        formula.text and formulas.copied(formula.text, 1, 0) != formula.text for formula in rule.iter(*RULE_FORMULAS)
-    ):
-        return
-    first, last, moved = min(targets, default=0), max(targets, default=0), []
-    for cells in ranges:
-        top, left, bottom, right = bounds(cells)
-        if bottom < first or last < top or (top <= first and last <= bottom):
-            moved.append(cells)
-            continue
-        rows = sorted(targets.get(row, row) for row in range(max(top, first), min(bottom, last) + 1))
-        runs = [[row for _, row in run] for _, run in groupby(enumerate(rows), lambda pair: pair[1] - pair[0])]
-        spans = [(top, first - 1), *((run[0], run[-1]) for run in runs), (last + 1, bottom)]
-        moved += [range_name(start, left, end, right) for start, end in spans if start <= end]
-    _set_ranges(rule, moved)
-
-
-def _outside_cells(sheet: XmlSheet, tag: str) -> list[Any]:
-    return [element for section in sheet.root if section is not sheet.data for element in section.iter(tag)]
-
-
-def _set_range(element: Any, cells: str | None, *, needs_two_cells: bool = False) -> None:
-    if cells is None or (needs_two_cells and len(set(cells.split(":"))) < 2):
-        remove_child(element)
-    elif cells:
-        element.set("ref", cells)
+    anchors.move_comments(sheet, new_row)

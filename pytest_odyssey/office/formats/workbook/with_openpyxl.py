@@ -1,6 +1,6 @@
-"""What openpyxl does for us: it makes new workbooks, and opens one as OfficeBench's checks do.
+"""This module has openpyxl make new workbooks, and open one as OfficeBench's checks do.
 
-It changes none, since it drops whatever it does not know.
+openpyxl never changes an existing workbook for us, since it drops whatever it does not know.
 """
 
 import io
@@ -15,40 +15,54 @@ from openpyxl.worksheet._writer import WorksheetWriter
 from openpyxl.worksheet.formula import ArrayFormula
 from openpyxl.writer.excel import ExcelWriter
 
+from pytest_odyssey.office.calculation.addresses import bounds
 from pytest_odyssey.office.calculation.model import BookModel, Formula
-from pytest_odyssey.office.calculation.syntax import bounds
 from pytest_odyssey.office.calculation.values import Unsupported
 from pytest_odyssey.office.formats.package import open_zip, packed
 from pytest_odyssey.office.formats.reading import Unreadable, reading
 from pytest_odyssey.office.formats.workbook import cells
 from pytest_odyssey.office.formats.workbook.book import Book
-from pytest_odyssey.office.formats.workbook.sheet import limit_cells
+from pytest_odyssey.office.formats.workbook.sheet import limit_cells, limit_spans
 
 _SPAN = re.compile(rb"""<(?:\w+:)?(?:mergeCell|hyperlink)\s[^>]*?ref\s*=\s*["']([A-Z$]+\d+:[A-Z$]+\d+)["']""")
+"""The range of a merged cell or of a link, as in <mergeCell ref="A1:C3"/>."""
 
 
 def load(path: str, content: bytes) -> Workbook:
+    """Open a workbook, within our limits on its size."""
     with reading(path, "an Excel workbook"):
-        with open_zip(content) as archive:  # openpyxl makes an object for every cell of a merged or linked range
-            sheets = (archive.read(name) for name in archive.namelist() if name.startswith("xl/worksheets/"))
-            spans = [bounds(span.decode()) for xml in sheets for span in _SPAN.findall(xml)]
-        limit_cells(sum((bottom - top + 1) * (right - left + 1) for top, left, bottom, right in spans))
+        _limit_merged_and_linked_ranges(content)
         book = load_workbook(io.BytesIO(content), rich_text=False)
-        limit_cells(sum(sheet.max_row * sheet.max_column for sheet in book.worksheets))
+        _limit_extent(book)
         if not book.worksheets:
             raise Unreadable("it has no worksheet")
         return book
 
 
+def _limit_merged_and_linked_ranges(content: bytes) -> None:
+    """Refuse huge ranges before openpyxl sees them, since it makes an object for every cell in one."""
+    spans = []
+    with open_zip(content) as archive:
+        for name in archive.namelist():
+            if name.startswith("xl/worksheets/"):
+                spans += [bounds(cells.decode()) for cells in _SPAN.findall(archive.read(name))]
+    limit_spans(spans)
+
+
+def _limit_extent(book: Workbook) -> None:
+    limit_cells(sum(sheet.max_row * sheet.max_column for sheet in book.worksheets))
+
+
 def store(cell: Any, value: Any) -> None:
-    """The value as it is. Only text that starts with = is taken for a formula."""
+    """Put a value in a cell as it is. Only text that starts with = is taken for a formula."""
     if isinstance(value, str) and cells.is_formula(value):
         formula = Formula(value)
         with suppress(Unsupported):  # whoever reads the sheet is told why it has no value
             formula = cells.formula_for(value, BookModel(()), "", (cell.row, cell.column))
         cell.value = ArrayFormula(cell.coordinate, formula.text) if formula.is_array else formula.text
     elif isinstance(value, str):
-        cell.value, cell.data_type = cells.checked_text(str(value)), "s"
+        cell.value = cells.checked_text(str(value))
+        cell.data_type = "s"  # or openpyxl would take text such as #N/A for an error
     else:
         cell.value = value
         if type(value) in cells.DATE_FORMATS:
@@ -56,19 +70,23 @@ def store(cell: Any, value: Any) -> None:
 
 
 def save(book: Workbook, now: datetime) -> bytes:
-    """openpyxl's own `save` notes the machine's time, takes each sheet through a file, and calculates nothing."""
-    limit_cells(sum(sheet.max_row * sheet.max_column for sheet in book.worksheets))
-    parts: Any = _Parts()
-    _Writer(book, parts).write_data()
-    if not any(b"</f>" in part for part in parts.values()):
+    """Return the workbook's file, with the values of its formulas.
+
+    openpyxl's own `save` notes the machine's time, takes each sheet through a file on disk, and calculates nothing.
+    """
+    _limit_extent(book)
+    parts: Any = _MemoryArchive()
+    _MemoryWriter(book, parts).write_data()
+    has_formulas = any(b"</f>" in part for part in parts.values())
+    if not has_formulas:
         return packed(parts)
     opened = Book(parts)
     opened.calculate(now)
     return opened.saved()
 
 
-class _Parts(dict[str, bytes]):
-    """As much of a zip archive as the writer uses."""
+class _MemoryArchive(dict[str, bytes]):
+    """This collects a file's parts, and has as much of `zipfile.ZipFile`'s interface as openpyxl's writer uses."""
 
     def writestr(self, name: str, content: str | bytes) -> None:
         self[name] = content.encode() if isinstance(content, str) else content
@@ -77,15 +95,21 @@ class _Parts(dict[str, bytes]):
         return list(self)
 
 
-class _Writer(ExcelWriter):
-    _archive: _Parts
+class _MemoryWriter(ExcelWriter):
+    """This is openpyxl's writer, but for writing each sheet to memory and not to a temporary file.
+
+    openpyxl has no public way to ask for that, so this class is the one place that uses its private names.
+    """
+
+    _archive: _MemoryArchive
 
     def write_worksheet(self, ws: Any) -> None:
         ws._drawing = SpreadsheetDrawing()
-        ws._drawing.charts, ws._drawing.images = ws._charts, ws._images
+        ws._drawing.charts = ws._charts
+        ws._drawing.images = ws._images
         xml = io.BytesIO()
-        sheet: Any = WorksheetWriter(ws, xml)
-        sheet.write()
-        ws._rels = sheet._rels
+        writer: Any = WorksheetWriter(ws, xml)
+        writer.write()
+        ws._rels = writer._rels
         self._archive.writestr(ws.path.lstrip("/"), xml.getvalue())
         self.manifest.append(ws)
