@@ -1,4 +1,4 @@
-"""Typing formulas as an agent does, and having LibreOffice calculate the file that results."""
+"""This module types formulas as an agent does, and has LibreOffice calculate the file that results."""
 
 import io
 import math
@@ -8,6 +8,7 @@ import openpyxl
 
 from pytest_odyssey.core.errors import ActionError
 from pytest_odyssey.office.calculation.calculator import Results
+from pytest_odyssey.office.calculation.values import Error
 from pytest_odyssey.office.formats import xlsx
 from pytest_odyssey.office.formats.workbook.cells import CellWriter
 from tests.office.formulas import generator
@@ -17,36 +18,46 @@ NOW = datetime(2025, 3, 10, 9)
 
 
 def typed(content, formulas):
-    """The workbook with these formulas in it, and for each its value or the exception that refuses it."""
-    book, outcomes = xlsx.load("a.xlsx", content), {}
+    """Type formulas into a workbook. Return the new file, and each formula's value or the error that refuses it."""
+    book = xlsx.load("a.xlsx", content)
     places = [(generator.FIRST_ROW + index, generator.COLUMN) for index in range(len(formulas))]
     writer = CellWriter(book, book.active)
+    refusals = {}
     for place, formula in zip(places, formulas, strict=True):
         try:
             writer.type_into(place, formula)
         except ActionError as refusal:
-            outcomes[place] = refusal
+            refusals[place] = refusal
+
     book.calculate(NOW)
     results = book.results.get(book.active.name, Results())
-    outcomes |= {place: ActionError("several values") for place in results.several}
-    outcomes |= {place: ActionError(reason) for place, reason in results.refusals.items()}
-    values = {place: getattr(value, "value", value) for place, value in results.values.items()}
-    return book.saved(), [(values | outcomes)[place] for place in places]
+    refusals |= {place: ActionError("several values") for place in results.several}
+    refusals |= {place: ActionError(reason) for place, reason in results.refusals.items()}
+    values = {place: value.value if isinstance(value, Error) else value for place, value in results.values.items()}
+    outcomes = values | refusals
+    return book.saved(), [outcomes[place] for place in places]
 
 
 def beside_libreoffice(seeds, convert, formulas=generator.formulas):
-    """Each formula, our outcome, and LibreOffice's value."""
-    books = {seed: typed(generator.workbook(seed), formulas(seed)) for seed in seeds}
-    files = {f"{seed}.xlsx": without_stored_results(content) for seed, (content, _) in books.items()}
+    """Yield each formula, our outcome, and LibreOffice's value."""
+    files = {}
+    our_outcomes = {}
+    for seed in seeds:
+        content, our_outcomes[seed] = typed(generator.workbook(seed), formulas(seed))
+        files[f"{seed}.xlsx"] = without_stored_results(content)
     for seed, calculated in zip(seeds, convert(files, "xlsx"), strict=True):
         sheet = openpyxl.load_workbook(io.BytesIO(calculated), data_only=True)["Data"]
-        for index, (formula, ours) in enumerate(zip(formulas(seed), books[seed][1], strict=True)):
-            yield formula, ours, xlsx.serial(sheet.cell(generator.FIRST_ROW + index, generator.COLUMN).value)
+        for row, (formula, ours) in enumerate(
+            zip(formulas(seed), our_outcomes[seed], strict=True), generator.FIRST_ROW
+        ):
+            yield formula, ours, xlsx.serial(sheet.cell(row, generator.COLUMN).value)
 
 
 def agree(ours, theirs):
-    """LibreOffice has error codes of its own and no type for truths, so errors are all alike and TRUE is 1."""
-    theirs = "" if theirs is None else theirs
+    """Compare two results. LibreOffice has its own error codes and no booleans, so errors are alike and TRUE is 1."""
+    if theirs is None:
+        theirs = ""
     if isinstance(ours, str) or isinstance(theirs, str):
-        return ours == theirs or str(ours)[:1] == str(theirs)[:1] == "#"
+        are_both_errors = str(ours).startswith("#") and str(theirs).startswith("#")
+        return ours == theirs or are_both_errors
     return math.isclose(ours, theirs, rel_tol=1e-9, abs_tol=1e-9)

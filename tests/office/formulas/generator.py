@@ -1,4 +1,4 @@
-"""A seeded workbook of ordinary data, and formulas over it."""
+"""This module makes a seeded workbook of ordinary data, and formulas over it from the templates in kinds.txt."""
 
 import io
 import random
@@ -10,7 +10,9 @@ import openpyxl
 from openpyxl.workbook.defined_name import DefinedName
 from openpyxl.worksheet.table import Table, TableColumn
 
-KINDS = [line for line in Path(__file__).with_name("kinds.txt").read_text("utf-8").splitlines() if line[:1] == "="]
+_LINES = Path(__file__).with_name("kinds.txt").read_text("utf-8").splitlines()
+KINDS = [line for line in _LINES if line.startswith("=")]
+"""A template for each kind of formula, with blanks such as «amount» for a cell and «amounts» for its column."""
 FIRST_ROW, COLUMN = 20, 12
 """Where the formulas go, clear of every row and column that they read."""
 
@@ -22,7 +24,8 @@ _COLUMNS = {"item": "A", "team": "B", "amount": "C", "count": "D", "date": "E", 
 
 
 def workbook(seed):
-    draw, book = random.Random(seed), openpyxl.Workbook()
+    draw = random.Random(seed)
+    book = openpyxl.Workbook()
     data = book.active
     data.title = "Data"
     data.append(["Item", "Team", "Amount", "Count", "Date", "Mixed", "Code", "Time", "Ratio", "Paid"])
@@ -32,7 +35,8 @@ def workbook(seed):
         clock = time(draw.randrange(6, 20), draw.randrange(0, 60, 5))
         code = f"{draw.choice(['AB', 'CD'])}-{draw.randrange(400):04}"
         ratio = "=1/0" if index % 5 == 1 else draw.randrange(1, 90)
-        amount, count = draw.randrange(-9000, 40000) / 100, draw.randrange(1, 10)
+        amount = draw.randrange(-9000, 40000) / 100
+        count = draw.randrange(1, 10)
         data.append([item, team, amount, count, day, _MIXED[index], code, clock, ratio, draw.random() < 0.6])
     data.row_dimensions[5].hidden = True
     columns = [TableColumn(id=cell.column, name=cell.value) for cell in data[1][:5]]
@@ -53,7 +57,8 @@ def workbook(seed):
         book.defined_names[name] = DefinedName(name, attr_text=meaning)
     data.defined_names["Local"] = DefinedName("Local", attr_text="Data!$D$2")
     rates.defined_names["Local"] = DefinedName("Local", attr_text="Data!$C$2")
-    book.save(content := io.BytesIO())
+    content = io.BytesIO()
+    book.save(content)
     return content.getvalue()
 
 
@@ -68,7 +73,7 @@ def _add_filtered_sheet(book):
 
 
 def formulas(seed):
-    """One of each kind."""
+    """Return one formula of each kind, with its blanks filled."""
     draw = random.Random(seed)
     return [re.sub("«(.+?)»", lambda blank: _filled(blank[1], draw), kind) for kind in KINDS]
 

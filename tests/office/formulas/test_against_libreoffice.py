@@ -26,7 +26,8 @@ UNMARKED = [
 def test_formulas_of_the_usual_kinds_agree(convert):
     compared = list(beside_libreoffice(range(2), convert))
     refused = [(formula, str(ours)) for formula, ours, _ in compared if isinstance(ours, Exception)]
-    wrong = [case for case in compared if not isinstance(case[1], Exception) and not agree(*case[1:])]
+    calculated = [(formula, ours, theirs) for formula, ours, theirs in compared if not isinstance(ours, Exception)]
+    wrong = [(formula, ours, theirs) for formula, ours, theirs in calculated if not agree(ours, theirs)]
     assert len(compared) >= 1000
     assert (wrong, refused) == ([], [])
 
@@ -35,7 +36,8 @@ def test_a_formula_that_a_file_does_not_mark_as_an_array_takes_the_cell_in_its_o
     book = openpyxl.load_workbook(io.BytesIO(generator.workbook(0)))
     for column, formula in enumerate(UNMARKED, generator.COLUMN):
         book["Data"].cell(4, column, formula)
-    book.save(content := io.BytesIO())
+    content = io.BytesIO()
+    book.save(content)
     [calculated] = convert({"a.xlsx": content.getvalue()}, "xlsx")
     theirs = [cell.value for cell in openpyxl.load_workbook(io.BytesIO(calculated), data_only=True)["Data"][4]]
     ours = xlsx.view("a.xlsx", content.getvalue(), NOW).sheets["Data"].rows[3]

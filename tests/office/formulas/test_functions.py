@@ -67,7 +67,8 @@ WHOLE_COLUMNS = {
 
 
 def outcome(formula):
-    return typed(CONTENT, [formula])[1][0]
+    _, [result] = typed(CONTENT, [formula])
+    return result
 
 
 @pytest.mark.parametrize(("formula", "value"), (NEWER | AS_EXCEL_DOES | WHOLE_COLUMNS).items())
@@ -128,23 +129,29 @@ def test_no_arguments_break_a_function():
         "{1,2}",
     ]
     names = sorted(name for name in [*FUNCTIONS, *SPECIAL_FORMS] if name[0].isalpha())
-    calls = [f"={name}({','.join(draw.choices(odd, k=draw.randint(0, 5)))})" for name in names for _ in range(15)]
-    outcomes = typed(CONTENT, calls)[1]
-    assert {type(found).__name__ for found in outcomes} == {"float", "str", "bool", "ActionError"}
+    calls = []
+    for name in names:
+        for _ in range(15):
+            arguments = draw.choices(odd, k=draw.randint(0, 5))
+            calls.append(f"={name}({','.join(arguments)})")
+    _, outcomes = typed(CONTENT, calls)
+    assert {type(result).__name__ for result in outcomes} == {"float", "str", "bool", "ActionError"}
 
 
 def test_no_text_breaks_the_parser():
     draw = random.Random("syntax")
     pieces = [*"+-*%^&=<(){},;:!#@'\"[]$. ", "A1", "B:B", "SUM(", "IF(", "Data", "1", "LET(", "x", "#REF!", "é"]
-    outcomes = typed(CONTENT, ["=" + "".join(draw.choices(pieces, k=draw.randint(1, 7))) for _ in range(3000)])[1]
-    assert sum(not isinstance(found, Exception) for found in outcomes) > 100
+    texts = ["=" + "".join(draw.choices(pieces, k=draw.randint(1, 7))) for _ in range(3000)]
+    _, outcomes = typed(CONTENT, texts)
+    assert sum(not isinstance(result, Exception) for result in outcomes) > 100
 
 
 def test_the_limit_counts_steps_and_spares_what_was_just_typed(office, clerk, monkeypatch):
     office.add_sheet("a.xlsx", [[row, f"=SUM($A$1:A{row})"] for row in range(1, 301)])
     monkeypatch.setattr(values, "MAX_CALCULATION_STEPS", 10_000)
-    said = clerk.does("excel_set_cell", file_path="a.xlsx", row_idx=300, column_idx=3, text="=A300*2")
-    assert ("keep their stored values" in said, said.endswith("C300 = 600")) == (True, True)
+    reply = clerk.does("excel_set_cell", file_path="a.xlsx", row_idx=300, column_idx=3, text="=A300*2")
+    assert "keep their stored values" in reply
+    assert reply.endswith("C300 = 600")
     assert office.sheet("a.xlsx")["B300"] == 45_150
 
 

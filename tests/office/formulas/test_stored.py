@@ -16,7 +16,7 @@ def excel(clerk):
 
 
 def add(office, *rows):
-    """Rows of XML, whose cells are left to follow one another."""
+    """Add a workbook with these rows of XML. Its cells have no addresses, and so follow one another."""
     parts = unpacked(Workbook([Sheet("Data", [])]).render(office.now))
     cells = "".join(f"<row>{row}</row>" for row in rows)
     parts[SHEET] = parts[SHEET].replace(b"<sheetData>", f"<sheetData>{cells}".encode())
@@ -27,7 +27,8 @@ def add(office, *rows):
 def test_a_value_that_we_cannot_calculate_is_shown_used_and_kept(office, excel, formula):
     add(office, f"<c><v>1</v></c><c><f>{formula}</f><v>345</v></c><c><f>B1+A1</f></c>")
     shown = excel("read_file")
-    assert ("[stored value] | 346" in shown, "Not calculated, as" in shown) == (True, True)
+    assert "[stored value] | 346" in shown
+    assert "Not calculated, as" in shown
     assert "keep their stored values: Data!B1" in excel("set_cell", row_idx=1, column_idx=1, text=5)
     assert next(openpyxl.load_workbook(office.root / PATH, data_only=True).active.values) == (5, 345, 350)
 
