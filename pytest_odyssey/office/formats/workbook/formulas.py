@@ -95,6 +95,8 @@ def as_typed(formula: str) -> str:
     """Spell a stored formula as a spreadsheet program shows it, without the prefixes."""
     if "_xl" not in formula:
         return formula
+    if '"' not in formula:  # it has no text, in which such letters would have to stay
+        return _without_prefixes(formula)
     return lexer.replace_references(formula, lambda token: _without_prefixes(token.text), kinds=("function", "name"))
 
 
