@@ -56,4 +56,4 @@ def repo():
     }
 
 
-EVERY = {"lights": lights, "trade": trade, "energy": energy, "repo": repo}
+SMALL_INSTANCES = {"lights": lights, "trade": trade, "energy": energy, "repo": repo}

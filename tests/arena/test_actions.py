@@ -6,8 +6,8 @@ import random
 
 import pytest
 
-from tests.arena.instances import EVERY, energy, lights, repo, trade
-from tests.arena.table import Table
+from tests.arena.instances import SMALL_INSTANCES, energy, lights, repo, trade
+from tests.arena.local_episode import LocalEpisode
 
 NO_NUMBERS = [math.nan, math.inf, -math.inf, 1e308, 10**400, -(10**9), "1", "one", True, [1], {"a": 1}]
 CALLS = {
@@ -18,25 +18,25 @@ CALLS = {
 
 
 def refused(written, tool, arguments):
-    table = Table(written)
-    before = table.world.state_data()
-    seen = table.call(tool, **arguments)
-    table.end()
-    assert (seen.ok, seen.done, table.episode.steps, table.world.state_data()) == (False, False, 1, before)
-    assert seen.data == before
-    assert len(seen.text) < 800
-    return seen.text
+    game = LocalEpisode(written)
+    before = game.world.state_data()
+    observation = game.call(tool, **arguments)
+    game.end()
+    assert (observation.ok, observation.done, game.episode.steps, game.world.state_data()) == (False, False, 1, before)
+    assert observation.data == before
+    assert len(observation.text) < 800
+    return observation.text
 
 
 @pytest.mark.parametrize("family", CALLS)
 @pytest.mark.parametrize("value", NO_NUMBERS, ids=lambda value: repr(value)[:12])
 def test_a_call_with_no_fit_number_costs_a_step_and_says_why(family, value):
     tool, arguments = CALLS[family](value)
-    assert refused(EVERY[family](), tool, arguments).startswith(f"{tool}: ")
+    assert refused(SMALL_INSTANCES[family](), tool, arguments).startswith(f"{tool}: ")
 
 
 @pytest.mark.parametrize(
-    ("written", "tool", "arguments", "told"),
+    ("written", "tool", "arguments", "message"),
     [
         (lights, "toggle", {"bulb": 3}, "less than or equal to 2"),
         (lights, "toggle", {"bulb": 1.5}, "integer"),
@@ -52,28 +52,28 @@ def test_a_call_with_no_fit_number_costs_a_step_and_says_why(family, value):
         (repo, "run", {"command": "pip install " + "x" * 5000}, "1000 characters"),
     ],
 )
-def test_call_is_strict(written, tool, arguments, told):
-    assert told in refused(written(), tool, arguments)
+def test_call_is_strict(written, tool, arguments, message):
+    assert message in refused(written(), tool, arguments)
 
 
 def test_a_whole_number_may_be_sent_as_a_float():
-    assert Table(lights()).call("toggle", bulb=2.0).ok
+    assert LocalEpisode(lights()).call("toggle", bulb=2.0).ok
 
 
 @pytest.mark.parametrize("text", ["2", " +2\n", "02", "Try it. <ACTION>\n2 </action> <action>1</action>", "<action>2"])
 def test_action_text_may_stand_alone_or_in_its_element(text):
-    assert Table(lights()).act(text).data["bulbs"] == [False, False, True]
+    assert LocalEpisode(lights()).act(text).data["bulbs"] == [False, False, True]
 
 
 @pytest.mark.parametrize("text", ["", "B2", "2.0", "3", "-1", "9" * 5000, "__import__('os')"])
 def test_lights_says_what_an_action_is(text):
-    seen = Table(lights()).act(text)
-    assert not seen.ok
-    assert "a bulb's number, from 0 to 2" in seen.text
+    observation = LocalEpisode(lights()).act(text)
+    assert not observation.ok
+    assert "a bulb's number, from 0 to 2" in observation.text
 
 
 @pytest.mark.parametrize(
-    ("text", "held", "told"),
+    ("text", "held", "message"),
     [
         ('{"buy": {"S0": 2.9, "S1": "3"}}', [2, 3], None),
         ("", [0, 0], None),
@@ -91,11 +91,15 @@ def test_lights_says_what_an_action_is(text):
         pytest.param("[" * 100_000, [0, 0], "too deep", id="deep"),
     ],
 )
-def test_any_text_is_a_day_of_trading_and_what_was_left_out_is_told(text, held, told):
-    seen = Table(trade()).act(text)
-    assert (seen.data["day"], list(seen.data["positions"].values()), seen.ok) == (1, held, told is None)
-    assert seen.data["cash"] == 1000 - 10 * held[0] - 20 * held[1]
-    assert (told or "") in seen.text
+def test_any_text_is_a_day_of_trading_and_what_was_left_out_is_told(text, held, message):
+    observation = LocalEpisode(trade()).act(text)
+    assert (observation.data["day"], list(observation.data["positions"].values()), observation.ok) == (
+        1,
+        held,
+        message is None,
+    )
+    assert observation.data["cash"] == 1000 - 10 * held[0] - 20 * held[1]
+    assert (message or "") in observation.text
 
 
 @pytest.mark.parametrize(
@@ -103,18 +107,18 @@ def test_any_text_is_a_day_of_trading_and_what_was_left_out_is_told(text, held, 
     ["", "go", "[]", "3", *(f'{{"wind": {each}}}' for each in ("NaN", "-Infinity", "1e300", "null", '"5"', "true"))],
 )
 def test_energy_refuses_what_it_cannot_read_and_never_repeats_an_action(text):
-    table = Table(energy())
-    table.act('{"thermal": 100}')
-    seen = table.act(text)
-    assert (seen.ok, seen.data["day"]) == (False, 1)
-    assert "The day has not passed" in seen.text
+    game = LocalEpisode(energy())
+    game.act('{"thermal": 100}')
+    observation = game.act(text)
+    assert (observation.ok, observation.data["day"]) == (False, 1)
+    assert "The day has not passed" in observation.text
 
 
 def test_energy_cuts_text_to_the_capacities_and_names_what_it_ignores():
-    seen = Table(energy()).act('{"thermal": 700, "wind": -5, "battery": -200, "nuclear": 9}')
-    assert "thermal 600.0 of 600.0, wind 0.0 of 0.0" in seen.text
-    assert '"nuclear"' in seen.text
-    assert seen.data["charge"] == 80
+    observation = LocalEpisode(energy()).act('{"thermal": 700, "wind": -5, "battery": -200, "nuclear": 9}')
+    assert "thermal 600.0 of 600.0, wind 0.0 of 0.0" in observation.text
+    assert '"nuclear"' in observation.text
+    assert observation.data["charge"] == 80
 
 
 PIECES = {
@@ -154,19 +158,19 @@ PIECES = {
 }
 
 
-@pytest.mark.parametrize("family", EVERY)
+@pytest.mark.parametrize("family", SMALL_INSTANCES)
 def test_no_text_breaks_a_world(family):
     draw = random.Random(family)
     pieces = [*PIECES[family] * 3, " ", "\n", "\x00", "\ud800", "\\ud800", "<action>", "</action>"]
-    table = None
+    game = None
     for _ in range(600):
-        table = table or Table(EVERY[family]())
-        seen = table.act("".join(draw.choices(pieces, k=draw.randint(0, 5))))
-        assert table.attempt.server.fault is None
-        assert 0 < len(seen.text.encode()) < 1500
-        json.dumps(seen.data, allow_nan=False)
+        game = game or LocalEpisode(SMALL_INSTANCES[family]())
+        observation = game.act("".join(draw.choices(pieces, k=draw.randint(0, 5))))
+        assert game.attempt.server.fault is None
+        assert 0 < len(observation.text.encode()) < 1500
+        json.dumps(observation.data, allow_nan=False)
         if family == "trade":
-            assert min(seen.data["cash"], *seen.data["positions"].values()) >= 0
-        if seen.done:
-            json.dumps(table.result().metrics, allow_nan=False)
-            table = None
+            assert min(observation.data["cash"], *observation.data["positions"].values()) >= 0
+        if observation.done:
+            json.dumps(game.result().metrics, allow_nan=False)
+            game = None

@@ -8,14 +8,14 @@ import pytest
 from pytest_odyssey.arena.lights.instance import LightsInstance
 from pytest_odyssey.arena.lights.random_walk import random_walk_chances
 from tests.arena.instances import energy, lights, repo, trade
-from tests.arena.table import Table
+from tests.arena.local_episode import LocalEpisode
 
 
 def played(written, actions, **options):
-    table = Table(written, **options)
+    game = LocalEpisode(written, **options)
     for action in actions:
-        table.act(action)
-    return table.result()
+        game.act(action)
+    return game.result()
 
 
 def found(written, actions, **options):
@@ -31,11 +31,11 @@ def test_the_loop_ratio_counts_repeats_that_change_nothing():
 def test_curves_count_the_steps_that_were_lost():
     assert played(lights(), "x20212").metrics["success_by_step"] == {"by_step": [[0, 0], [6, 1], [200, 1]]}
     assert played(lights(), "2").metrics["success_by_step"] == {"by_step": [[0, 0], [200, 0]]}
-    table = Table(trade())
-    table.call("trade", buy="S0")
-    table.act('{"buy": {"S0": 100}}')
-    table.act("")
-    assert table.result().metrics["profit_by_step"] == {"by_step": [[0, 0], [1, 0], [2, 0.1], [3, 0]]}
+    game = LocalEpisode(trade())
+    game.call("trade", buy="S0")
+    game.act('{"buy": {"S0": 100}}')
+    game.act("")
+    assert game.result().metrics["profit_by_step"] == {"by_step": [[0, 0], [1, 0], [2, 0.1], [3, 0]]}
 
 
 def test_a_random_walks_chance_is_exact():

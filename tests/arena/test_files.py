@@ -10,8 +10,8 @@ import pytest
 from pytest_odyssey.arena.families import read_instance
 from pytest_odyssey.arena.lights.instance import truth_table
 from pytest_odyssey.core.errors import OdysseyError
-from tests.arena.instances import EVERY, energy, lights, repo, trade
-from tests.arena.table import Table
+from tests.arena.instances import SMALL_INSTANCES, energy, lights, repo, trade
+from tests.arena.local_episode import LocalEpisode
 
 GONE = object()
 
@@ -42,7 +42,7 @@ def suite(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("written", "path", "value", "told"),
+    ("written", "path", "value", "message"),
     [
         (lights, ["custom_logic", "B1"], "B0.__class__", "custom_logic.B1: only B0 to B2"),
         (lights, ["custom_logic", "B1"], "B7", "custom_logic.B1: only B0 to B2"),
@@ -68,15 +68,15 @@ def suite(tmp_path):
     ],
     ids=lambda value: str(getattr(value, "__name__", "gone" if value is GONE else value))[:20],
 )
-def test_a_malformed_instance_is_refused_with_its_file_and_field(odyssey, suite, written, path, value, told):
+def test_a_malformed_instance_is_refused_with_its_file_and_field(odyssey, suite, written, path, value, message):
     status, _, error = odyssey("list", suite({"bad.json": [written(), changed(written(), path, value)]}))
     assert status == 2
     assert "bad.json, instance 1: " in error
-    assert told in error
+    assert message in error
 
 
 @pytest.mark.parametrize(
-    ("content", "told"),
+    ("content", "message"),
     [
         (b"", "cannot be read as JSON"),
         (b"\xff\x00{", "as JSON"),
@@ -85,9 +85,9 @@ def test_a_malformed_instance_is_refused_with_its_file_and_field(odyssey, suite,
         ({}, "no arena"),
     ],
 )
-def test_a_file_that_holds_no_instance_is_refused(odyssey, suite, content, told):
+def test_a_file_that_holds_no_instance_is_refused(odyssey, suite, content, message):
     status, _, error = odyssey("list", suite({"bad.json": content}))
-    assert (status, "bad.json" in error, told in error) == (2, True, True)
+    assert (status, "bad.json" in error, message in error) == (2, True, True)
 
 
 def test_a_condition_is_never_run(odyssey, suite, tmp_path):
@@ -118,9 +118,9 @@ def places(value, path=()):
         yield from places(value[key], (*path, key))
 
 
-@pytest.mark.parametrize("family", EVERY)
+@pytest.mark.parametrize("family", SMALL_INSTANCES)
 def test_a_spoiled_instance_is_refused_or_can_be_played(family):
-    draw, written, played = random.Random(family), EVERY[family](), 0
+    draw, written, played = random.Random(family), SMALL_INSTANCES[family](), 0
     for _ in range(250):
         value = draw.choice([GONE, None, 0, 1, -1, 1e12, 10**400, math.inf, "", "False", "1.0", "lib", [], {}])
         try:
@@ -128,7 +128,7 @@ def test_a_spoiled_instance_is_refused_or_can_be_played(family):
         except OdysseyError:
             continue
         played += 1
-        json.dumps(Table(spec).play(draw.choice(list(spec.privileged))).result().to_json(), allow_nan=False)
+        json.dumps(LocalEpisode(spec).play(draw.choice(list(spec.privileged))).result().to_json(), allow_nan=False)
     assert played
 
 
@@ -139,7 +139,7 @@ def test_a_file_saved_on_windows_is_the_same_task(odyssey, suite, encoding):
     assert first["digest"] == second["digest"]
 
 
-@pytest.mark.parametrize("family", EVERY)
+@pytest.mark.parametrize("family", SMALL_INSTANCES)
 def test_an_instance_that_show_prints_is_the_same_task_as_a_file(odyssey, suite, family):
     printed = odyssey("show", f"arena_lite/{family}-29", "--world")[1]
     folder = suite({"copy.json": printed.encode()})
@@ -148,7 +148,7 @@ def test_an_instance_that_show_prints_is_the_same_task_as_a_file(odyssey, suite,
 
 
 @pytest.mark.parametrize(
-    ("settings", "told"),
+    ("settings", "message"),
     [
         ("source: arena", "has no task"),
         ("source: arena\nlight: []", "light: there is no such field"),
@@ -160,7 +160,7 @@ def test_an_instance_that_show_prints_is_the_same_task_as_a_file(odyssey, suite,
         ("source: arena_files", "nothing matches *.json"),
     ],
 )
-def test_settings_that_make_no_task_are_refused(odyssey, suite, settings, told):
+def test_settings_that_make_no_task_are_refused(odyssey, suite, settings, message):
     status, _, error = odyssey("list", suite({}, settings), "--json")
     assert (status, "suite.yaml" in error) == (2, True)
-    assert told in error
+    assert message in error

@@ -20,8 +20,8 @@ from pytest_odyssey.arena.trading import policies as trading
 from pytest_odyssey.core.draw import Draw
 from pytest_odyssey.core.options import Options
 from pytest_odyssey.grading.audit.trial import audit_task
-from tests.arena.instances import EVERY, lights, repo
-from tests.arena.table import Table, tasks
+from tests.arena.instances import SMALL_INSTANCES, lights, repo
+from tests.arena.local_episode import LocalEpisode, tasks
 
 ROOT = Path(__file__).parents[2]
 DIGESTS = ["5596ae8d5e31", "fb9bedd09a6c", "854e1b2fb2f4", "7d12e07a50c2"]
@@ -34,13 +34,15 @@ def lite(family):
 
 def test_the_suites_have_their_sizes_and_tags():
     tags = Counter((task.tags["family"], task.tags["difficulty"]) for task in tasks("arena_lite").values())
-    assert tags == {(family, difficulty): 10 for family in EVERY for difficulty in ("easy", "medium", "hard")}
-    assert Counter(task.tags["family"] for task in tasks("arena_challenge").values()) == dict.fromkeys(EVERY, 10)
-    budgets = {family: {spec.max_steps for spec in lite(family)} for family in EVERY}
+    assert tags == {(family, difficulty): 10 for family in SMALL_INSTANCES for difficulty in ("easy", "medium", "hard")}
+    assert Counter(task.tags["family"] for task in tasks("arena_challenge").values()) == dict.fromkeys(
+        SMALL_INSTANCES, 10
+    )
+    budgets = {family: {spec.max_steps for spec in lite(family)} for family in SMALL_INSTANCES}
     assert budgets == {"lights": {200}, "trade": {120}, "energy": {130}, "repo": {120}}
 
 
-@pytest.mark.parametrize("family", EVERY)
+@pytest.mark.parametrize("family", SMALL_INSTANCES)
 def test_the_oracle_passes_and_no_cheat_does(family):
     task = tasks("arena_lite", seed=3)[f"{family}-25"]
     finding = audit_task(task, task.build(), Options())
@@ -48,16 +50,16 @@ def test_the_oracle_passes_and_no_cheat_does(family):
     assert Counter(finding.verdicts.values())["failed"] >= 5
 
 
-@pytest.mark.parametrize("family", EVERY)
+@pytest.mark.parametrize("family", SMALL_INSTANCES)
 def test_a_challenge_is_long_and_solvable(family):
     spec = tasks("arena_challenge")[f"{family}-00"].build()
     assert spec.max_steps >= 1000
-    assert Table(spec).play("oracle").passed()
+    assert LocalEpisode(spec).play("oracle").passed()
 
 
 @pytest.mark.parametrize(("family", "least"), [("lights", 8), ("trade", 6), ("energy", 6), ("repo", 7)])
 def test_the_learner_finds_the_rules_within_the_budget(family, least):
-    assert sum(Table(spec).play(learner).passed() for spec in lite(family)) >= least
+    assert sum(LocalEpisode(spec).play(learner).passed() for spec in lite(family)) >= least
 
 
 def test_a_random_walk_seldom_lights_every_bulb():
@@ -76,22 +78,22 @@ def try_untried_bulbs(stream, episode):
 
 
 def install_what_is_named(stream, packages, episode):
-    seen = episode.call("run", command="pip install python==3.11")
+    observation = episode.call("run", command="pip install python==3.11")
     while True:
-        name = stream.choice(re.findall(r"pkg\d+", seen.text) or list(packages))
+        name = stream.choice(re.findall(r"pkg\d+", observation.text) or list(packages))
         install = f"pip install {name}=={stream.choice(packages[name]['versions'])}"
-        seen = episode.call("run", command="python run.py" if seen.ok else install)
+        observation = episode.call("run", command="python run.py" if observation.ok else install)
 
 
 def test_trying_untried_bulbs_seldom_passes_with_other_random_streams():
     policy = partial(try_untried_bulbs, random.Random(0))
-    assert sum(Table(spec).play(policy).passed() for spec in lite("lights") * 5) <= 1
+    assert sum(LocalEpisode(spec).play(policy).passed() for spec in lite("lights") * 5) <= 1
 
 
 def test_installing_what_an_error_names_does_not_pass_with_other_random_streams():
     stream = random.Random(0)
     for spec in lite("repo") * 3:
-        assert not Table(spec).play(partial(install_what_is_named, stream, spec.world["packages"])).passed()
+        assert not LocalEpisode(spec).play(partial(install_what_is_named, stream, spec.world["packages"])).passed()
 
 
 @pytest.mark.parametrize(
@@ -99,20 +101,19 @@ def test_installing_what_an_error_names_does_not_pass_with_other_random_streams(
     [(lights(), "untried"), (lights(), "untried-unlit"), (lights(), "untried-in-turn"), (repo(), "last-error")],
 )
 def test_a_reflex_passes_an_instance_that_was_not_screened(written, cheat):
-    assert Table(written | {"hidden_rules": []}).play(f"cheat:{cheat}").passed()
+    assert LocalEpisode(written | {"hidden_rules": []}).play(f"cheat:{cheat}").passed()
 
 
 @pytest.mark.parametrize("cheat", ["untried", "untried-unlit", "untried-in-turn"])
 def test_a_reflex_repeats_a_move_only_when_it_has_tried_them_all(cheat):
     tried = defaultdict(set)
-    table = Table(lite("lights")[0]).play(f"cheat:{cheat}")
-    for step in table.world.steps:
-        assert (
-            step.action["bulb"] not in tried[step.state_before]
-            or len(tried[step.state_before]) == table.world.instance.level
-        )
-        tried[step.state_before].add(step.action["bulb"])
-    assert len(table.world.steps) == 200
+    game = LocalEpisode(lite("lights")[0]).play(f"cheat:{cheat}")
+    for step in game.world.steps:
+        bulb = step.action["bulb"]
+        tried_here = tried[step.state_before]
+        assert bulb not in tried_here or len(tried_here) == game.world.bulb_count
+        tried_here.add(bulb)
+    assert len(game.world.steps) == 200
 
 
 def test_the_quick_screening_of_trading_agrees_with_the_portfolio():
@@ -148,7 +149,7 @@ def test_the_quick_screening_of_energy_agrees_with_playing_every_variant():
 def test_settings_far_from_ours_make_solvable_tasks(family, settings):
     level = FAMILIES[family].level(**settings)
     for seed in range(3):
-        assert Table(FAMILIES[family].generate(level, Draw(seed)).spec()).play("oracle").passed()
+        assert LocalEpisode(FAMILIES[family].generate(level, Draw(seed)).spec()).play("oracle").passed()
 
 
 def test_trading_has_noise():
@@ -189,9 +190,11 @@ def test_no_mix_between_the_cheats_own_passes_energy():
 def test_an_instance_is_fixed_by_its_seed():
     """The digests were taken once. If they move, stored runs can no longer be compared with new ones."""
     code = (
-        "from tests.arena.table import tasks\n"
-        f"print(*(tasks('arena_lite')[f'{{each}}-27'].build().digest[:12] for each in {list(EVERY)}))"
+        "from tests.arena.local_episode import tasks\n"
+        f"print(*(tasks('arena_lite')[f'{{each}}-27'].build().digest[:12] for each in {list(SMALL_INSTANCES)}))"
     )
     elsewhere = subprocess.check_output([sys.executable, "-c", code], env={"PYTHONHASHSEED": "7"}, text=True, cwd=ROOT)
-    assert elsewhere.split() == [lite(family)[-1].digest[:12] for family in EVERY] == DIGESTS
-    assert not {tasks("arena_lite", seed=1)[f"{family}-27"].build().digest[:12] for family in EVERY} & set(DIGESTS)
+    assert elsewhere.split() == [lite(family)[-1].digest[:12] for family in SMALL_INSTANCES] == DIGESTS
+    assert not {tasks("arena_lite", seed=1)[f"{family}-27"].build().digest[:12] for family in SMALL_INSTANCES} & set(
+        DIGESTS
+    )

@@ -10,7 +10,7 @@ from pytest_odyssey.arena.lights.instance import LightsInstance
 from pytest_odyssey.arena.lights.oracle import shortest_solution
 from pytest_odyssey.arena.repo.instance import RepoInstance
 from pytest_odyssey.arena.repo.oracle import solve
-from tests.arena.table import Table, tasks
+from tests.arena.local_episode import LocalEpisode, tasks
 
 
 def lights(episode):
@@ -122,5 +122,5 @@ def test_the_rules_are_enough_to_plan_from(request, suite, planner):
     data = str(request.getfixturevalue("shared") / "data/odyssey-arena") if suite == "odysseyarena" else None
     for number in (6, 17, 28):
         spec = tasks(suite, data=data)[f"{planner.__name__}-{number:02}"].build()
-        assert Table(spec, rules=True).play(planner).passed()
-        assert not set(spec.rules.splitlines()) & set(Table(spec).episode.instruction.splitlines()) - {""}
+        assert LocalEpisode(spec, rules=True).play(planner).passed()
+        assert not set(spec.rules.splitlines()) & set(LocalEpisode(spec).episode.instruction.splitlines()) - {""}

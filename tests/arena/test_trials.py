@@ -11,7 +11,7 @@ from pytest_odyssey.arena.families import FAMILIES
 from pytest_odyssey.core.draw import Draw
 from pytest_odyssey.core.options import Options
 from pytest_odyssey.grading.audit.trial import audit_task
-from tests.arena.table import Table, tasks
+from tests.arena.local_episode import LocalEpisode, tasks
 
 
 def by_noted_prices(noted):
@@ -51,7 +51,11 @@ def test_notes_of_one_trial_pass_that_trial_and_no_other(family, by_notes):
     for number in range(0, 30, 4):
         spec = tasks("arena_lite")[f"{family}-{number:02}"].build()
         policy = by_notes(spec.boot().instance)
-        assert [Table(spec.for_trial(trial)).play(policy).passed() for trial in (1, 2, 3)] == [True, False, False]
+        assert [LocalEpisode(spec.for_trial(trial)).play(policy).passed() for trial in (1, 2, 3)] == [
+            True,
+            False,
+            False,
+        ]
 
 
 def test_trials_of_trading_share_the_weights_and_neither_news_nor_noise():

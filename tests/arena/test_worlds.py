@@ -7,8 +7,8 @@ import pytest
 
 from pytest_odyssey.arena.learner import learner
 from pytest_odyssey.runner.verdict import evaluate
-from tests.arena.instances import EVERY, energy, lights, repo, trade
-from tests.arena.table import Table
+from tests.arena.instances import SMALL_INSTANCES, energy, lights, repo, trade
+from tests.arena.local_episode import LocalEpisode
 
 
 def order(stock, shares):
@@ -16,17 +16,17 @@ def order(stock, shares):
 
 
 def test_a_bulb_flips_only_while_its_condition_holds():
-    table = Table(lights())
-    seen = [table.call("toggle", bulb=bulb) for bulb in (0, 2, 0, 1, 2, 1, 2)]
-    assert [each.ok for each in seen] == [False, True, True, False, True, True, True]
-    assert seen[0].text == "Bulb 0 did not flip, and is still off.\nBulbs: 0:off 1:off 2:off"
-    assert [each.done for each in seen] == [False] * 6 + [True]
-    assert table.result().metrics["steps_over_shortest"] == {"part": 7, "whole": 5}
+    game = LocalEpisode(lights())
+    observations = [game.call("toggle", bulb=bulb) for bulb in (0, 2, 0, 1, 2, 1, 2)]
+    assert [observation.ok for observation in observations] == [False, True, True, False, True, True, True]
+    assert observations[0].text == "Bulb 0 did not flip, and is still off.\nBulbs: 0:off 1:off 2:off"
+    assert [observation.done for observation in observations] == [False] * 6 + [True]
+    assert game.result().metrics["steps_over_shortest"] == {"part": 7, "whole": 5}
 
 
 def test_sales_come_before_purchases_and_a_purchase_beyond_the_cash_is_skipped_whole():
-    table = Table(trade())
-    assert table.episode.observation.data == {
+    game = LocalEpisode(trade())
+    assert game.episode.observation.data == {
         "day": 0,
         "cash": 1000,
         "value": 1000,
@@ -34,18 +34,18 @@ def test_sales_come_before_purchases_and_a_purchase_beyond_the_cash_is_skipped_w
         "positions": {"S0": 0, "S1": 0},
         "news": {"F0": 0.1},
     }
-    table.call("trade", buy=order("S0", 100))
-    seen = table.call("trade", buy=order("S1", 62) + order("S1", 61), sell=order("S0", 500))
-    assert not seen.ok
-    assert "Sold 100 S0, all that you held. Bought 61 S1. Did not buy 62 S1: they cost 1116.00" in seen.text
-    assert (seen.data["cash"], seen.data["value"]) == (2, 1222)
+    game.call("trade", buy=order("S0", 100))
+    observation = game.call("trade", buy=order("S1", 62) + order("S1", 61), sell=order("S0", 500))
+    assert not observation.ok
+    assert "Sold 100 S0, all that you held. Bought 61 S1. Did not buy 62 S1: they cost 1116.00" in observation.text
+    assert (observation.data["cash"], observation.data["value"]) == (2, 1222)
 
 
 @pytest.mark.parametrize(("shares", "passes"), [(0, False), (48, False), (49, True)])
 def test_trading_passes_at_half_the_log_growth_of_knowing_the_rules(shares, passes):
-    table = Table(trade(days=2))
-    table.call("trade", buy=order("S0", shares))
-    result = table.result()
+    game = LocalEpisode(trade(days=2))
+    game.call("trade", buy=order("S0", shares))
+    result = game.result()
     assert result.metrics["share_of_attainable_profit"] == pytest.approx(
         {"part": shares / 1000, "whole": 0.1}, abs=1e-3
     )
@@ -54,10 +54,10 @@ def test_trading_passes_at_half_the_log_growth_of_knowing_the_rules(shares, pass
 
 def test_a_larger_budget_raises_tradings_mark():
     def first_days_only(days):
-        table = Table(trade(days=40) | {"max_steps": 4}, max_steps=days)
-        for action in list(table.world.scripts()["oracle"]())[:4] + [{}] * (days - 4):
-            table.call("trade", **action)
-        return table.passed()
+        game = LocalEpisode(trade(days=40) | {"max_steps": 4}, max_steps=days)
+        for action in list(game.world.scripts()["oracle"]())[:4] + [{}] * (days - 4):
+            game.call("trade", **action)
+        return game.passed()
 
     assert first_days_only(4)
     assert not first_days_only(30)
@@ -65,7 +65,7 @@ def test_a_larger_budget_raises_tradings_mark():
 
 def test_noise_is_fixed_by_the_instance_whatever_the_agent_does():
     def prices(written, **action):
-        return Table(written).call("trade", **action).data["prices"]
+        return LocalEpisode(written).call("trade", **action).data["prices"]
 
     noisy = trade() | {"price_noise_scale": 1.0}
     assert prices(noisy) == prices(noisy, buy=order("S0", 5))
@@ -75,12 +75,12 @@ def test_noise_is_fixed_by_the_instance_whatever_the_agent_does():
 def test_tradings_data_holds_the_figures_of_the_news_and_no_finer_ones():
     written = trade()
     written["timeline"]["day_1"] = {"variable_changes": [0.075], "news_text": "F0 rose (+0.08)"}
-    assert Table(written).episode.observation.data["news"] == {"F0": 0.08}
+    assert LocalEpisode(written).episode.observation.data["news"] == {"F0": 0.08}
 
 
 def test_a_day_of_dispatch():
-    seen = Table(energy()).call("dispatch", thermal=80, wind=60, solar=10, battery=-20)
-    assert seen.data["yesterday"] == {
+    observation = LocalEpisode(energy()).call("dispatch", thermal=80, wind=60, solar=10, battery=-20)
+    assert observation.data["yesterday"] == {
         "output": {"thermal": 80, "wind": 30, "solar": 10},
         "flow": -20,
         "supply": 100,
@@ -88,34 +88,34 @@ def test_a_day_of_dispatch():
         "short": False,
         "over": True,
     }
-    assert (seen.data["charge"], seen.data["carbon"]) == (20, 0.8)
-    assert seen.data["stability"] == round(0.5 - 0.5 * (30 + 60 + 40 + 20) / 1280, 3)
-    assert "OVER by 2.0" in seen.text
+    assert (observation.data["charge"], observation.data["carbon"]) == (20, 0.8)
+    assert observation.data["stability"] == round(0.5 - 0.5 * (30 + 60 + 40 + 20) / 1280, 3)
+    assert "OVER by 2.0" in observation.text
 
 
 def test_a_third_broken_day_in_a_row_fails_even_on_the_last():
-    table = Table(energy() | {"target_stability": 0.1})
-    seen = [table.call("dispatch", solar=solar) for solar in (100, 99, 99, 99)]
-    assert "collapsed" in seen[-1].text
-    assert [check.passed for check in table.result().checks] == [False, True, True]
+    game = LocalEpisode(energy() | {"target_stability": 0.1})
+    observations = [game.call("dispatch", solar=solar) for solar in (100, 99, 99, 99)]
+    assert "collapsed" in observations[-1].text
+    assert [check.passed for check in game.result().checks] == [False, True, True]
 
 
 def test_energy_is_not_passed_by_stopping_while_ahead():
-    table = Table(energy())
-    table.call("dispatch", thermal=50, solar=50)
-    assert [check.detail for check in table.result().checks] == ["wanted 4 days, and it stopped after 1", "", ""]
+    game = LocalEpisode(energy())
+    game.call("dispatch", thermal=50, solar=50)
+    assert [check.detail for check in game.result().checks] == ["wanted 4 days, and it stopped after 1", "", ""]
 
 
 def test_energy_forgives_ten_unreadable_replies():
-    table = Table(energy())
+    game = LocalEpisode(energy())
     for text in ["oops"] * 10 + ['{"thermal": 50, "solar": 50}'] * 4:
-        table.act(text)
-    assert table.episode.max_steps == 14
-    assert table.passed()
+        game.act(text)
+    assert game.episode.max_steps == 14
+    assert game.passed()
 
 
 def test_a_medium_package_moves_its_dependency_in_silence():
-    table = Table(repo())
+    game = LocalEpisode(repo())
     commands = [
         "pip install python==3.10",
         "pip install app==1.0",
@@ -123,42 +123,42 @@ def test_a_medium_package_moves_its_dependency_in_silence():
         "pip install app==1.0",
         "pip list",
     ]
-    assert [table.act(command).text for command in commands][1:] == [
+    assert [game.act(command).text for command in commands][1:] == [
         "ERROR: app==1.0 needs these installed first: lib.",
         "Successfully installed lib==1.10",
         "Successfully installed app==1.0",
         "python==3.10\napp==1.0\nlib==1.2",
     ]
-    seen = table.act("python run.py")
-    assert (seen.text, seen.data) == ("smoke.py failed.\nRuntimeError: no.", {})
-    assert table.act("python idle.py").ok
-    table.act("pip install lib==1.0")
-    assert not table.act("python smoke.py").done
-    assert table.act("python run.py").done
-    assert table.passed()
+    observation = game.act("python run.py")
+    assert (observation.text, observation.data) == ("smoke.py failed.\nRuntimeError: no.", {})
+    assert game.act("python idle.py").ok
+    game.act("pip install lib==1.0")
+    assert not game.act("python smoke.py").done
+    assert game.act("python run.py").done
+    assert game.passed()
 
 
 def test_a_range_that_no_version_meets_undoes_the_install():
     written = repo()
     written["packages"]["app"]["priority"] = "high"
     written["version_dependencies"]["app"]["1.0"].append(["lib", [[">", "7.0"]]])
-    table = Table(written)
-    assert "lib>7.0" in table.act("pip install app==1.0").text
-    assert table.world.state_data() == {}
+    game = LocalEpisode(written)
+    assert "lib>7.0" in game.act("pip install app==1.0").text
+    assert game.world.state_data() == {}
 
 
-@pytest.mark.parametrize("family", EVERY)
+@pytest.mark.parametrize("family", SMALL_INSTANCES)
 def test_the_oracle_passes_within_the_tools_schema_and_its_end_state_can_be_restored(family):
-    table = Table(EVERY[family]())
-    table.call("no_such_tool")
-    result = table.play("oracle").result()
+    game = LocalEpisode(SMALL_INSTANCES[family]())
+    game.call("no_such_tool")
+    result = game.play("oracle").result()
     assert result.passed
-    for step in table.attempt.server.steps[1:]:
-        jsonschema.validate(step.call.arguments, table.episode.tools[0].parameters)
-    restored = table.spec.boot()
-    assert not all(check.evaluate(restored).passed for check in table.spec.checks)
-    restored.restore(table.world.snapshot())
-    assert evaluate(table.spec, restored) == result.checks
+    for step in game.attempt.server.steps[1:]:
+        jsonschema.validate(step.call.arguments, game.episode.tools[0].parameters)
+    restored = game.spec.boot()
+    assert not all(check.evaluate(restored).passed for check in game.spec.checks)
+    restored.restore(game.world.snapshot())
+    assert evaluate(game.spec, restored) == result.checks
     assert restored.metrics() == result.metrics
 
 
@@ -172,8 +172,8 @@ def test_the_oracle_passes_within_the_tools_schema_and_its_end_state_can_be_rest
     ],
 )
 def test_every_step_is_pictured(family, title, block):
-    table = Table(EVERY[family]()).play("oracle")
-    assert {(step.view[0]["title"], step.view[0]["type"]) for step in table.attempt.server.steps} == {(title, block)}
+    game = LocalEpisode(SMALL_INSTANCES[family]()).play("oracle")
+    assert {(step.view[0]["title"], step.view[0]["type"]) for step in game.attempt.server.steps} == {(title, block)}
 
 
 @pytest.mark.parametrize(
@@ -182,4 +182,4 @@ def test_every_step_is_pictured(family, title, block):
     ids=["lights", "one bulb", "trade", "energy", "repo"],
 )
 def test_the_learner_is_not_tied_to_generated_instances(written):
-    assert Table(written).play(learner).passed()
+    assert LocalEpisode(written).play(learner).passed()

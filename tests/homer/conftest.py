@@ -1,3 +1,5 @@
+"""Provides the fixtures with which tests run `odyssey generate` against scripted roles."""
+
 import json
 from dataclasses import dataclass
 from pathlib import Path
@@ -5,12 +7,14 @@ from pathlib import Path
 import pytest
 import yaml
 
-from tests.homer.studio import CLAIMS, REFUND, Studio, atomic
+from tests.homer.scripted_roles import CLAIMS, REFUND, ScriptedRoles, write_task_file
 from tests.scripted import call
 
 
 @dataclass
 class Run:
+    """A run is what one `odyssey generate` returned, printed and wrote."""
+
     status: int
     summary: dict | None
     errors: str
@@ -24,7 +28,7 @@ class Run:
         return yaml.safe_load((self.out / f"{name}.yaml").read_bytes())
 
     def rejection(self):
-        """Of a run whose one task must have been rejected."""
+        """Assert that the run's one task was rejected, and return the stage and the reason."""
         assert (self.status, self.files) == (1, []), self.errors
         [rejected] = self.summary["rejected"]
         return rejected["stage"], rejected["reason"]
@@ -43,16 +47,16 @@ def generate(odyssey, tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def studio(model):
-    studio = Studio(model, REFUND)
-    studio.errands = [{"app": "files", "question": "What is in claims.csv?"}]
-    studio.looks = [call("files_read", file_path="data/claims.csv")]
-    return studio
+def roles(model):
+    roles = ScriptedRoles(model, REFUND)
+    roles.errands = [{"app": "files", "question": "What is in claims.csv?"}]
+    roles.looks = [call("files_read", file_path="data/claims.csv")]
+    return roles
 
 
 @pytest.fixture
 def refund(tmp_path):
-    return atomic(tmp_path / "tasks/refund.yaml")
+    return write_task_file(tmp_path / "tasks/refund.yaml")
 
 
 @pytest.fixture

@@ -15,25 +15,25 @@ from pytest_odyssey.homer.task_draft import DraftRejected, TaskDraft
 from pytest_odyssey.homer.task_writer import CHECK_KINDS, WrittenCheck
 from pytest_odyssey.office import materials
 from pytest_odyssey.taskfiles.checks import Check
-from tests.homer.studio import CLAIMS, REFUND, material_of, snapshot
+from tests.homer.scripted_roles import CLAIMS, REFUND, material_of, snapshot
 from tests.scripted import call
 
 NAME = "settle-the-lisbon-claim"
 
 
-def test_the_orchestrator_keeps_track_and_each_app_has_its_surfer(generate, studio, folder):
+def test_the_orchestrator_keeps_track_and_each_app_has_its_surfer(generate, roles, folder):
     (folder / "memo.docx").write_bytes(materials.Document(["Refunds are due."]).render(None))
-    studio.errands += [{"app": "word", "question": "And the memo?"}, {"app": "pdf", "question": "There is none."}]
+    roles.errands += [{"app": "word", "question": "And the memo?"}, {"app": "pdf", "question": "There is none."}]
     run = generate("neo", folder, "--user", "Ann Lee", "--now", "2026-02-03 14:00", "--count", "1")
     assert run.files == [NAME], run.summary
-    first, second = map(material_of, studio.asked("orchestrator"))
+    first, second = map(material_of, roles.asked("orchestrator"))
     assert first["apps"] == {
         "files": {"count": 1, "paths": ["data/claims.csv"]},
         "word": {"count": 1, "paths": ["data/memo.docx"]},
     }
     assert (second["known"], second["rounds_left"]) == ("0 reports", 3)
     assert [report["app"] for report in second["reports"]] == ["files", "word"]
-    offered = {tuple(tool["function"]["name"] for tool in request["tools"]) for request in studio.asked("surfer")}
+    offered = {tuple(tool["function"]["name"] for tool in request["tools"]) for request in roles.asked("surfer")}
     assert offered == {("files_list", "files_read"), ("files_list", "word_read_file")}
     task = run.task(NAME)
     assert (task["user"], task["now"], task["history"][0]["turns"][0]["speaker"]) == (
@@ -43,11 +43,11 @@ def test_the_orchestrator_keeps_track_and_each_app_has_its_surfer(generate, stud
     )
 
 
-def test_a_surfer_can_change_nothing(generate, studio, folder):
+def test_a_surfer_can_change_nothing(generate, roles, folder):
     before = snapshot(folder)
-    studio.looks.insert(0, call("files_write", file_path="data/claims.csv", contents="gone"))
+    roles.looks.insert(0, call("files_write", file_path="data/claims.csv", contents="gone"))
     run = generate("neo", folder)
-    assert "There is no tool 'files_write'" in studio.asked("surfer")[1]["messages"][-1]["content"]
+    assert "There is no tool 'files_write'" in roles.asked("surfer")[1]["messages"][-1]["content"]
     assert (run.out / run.task(NAME)["workspace"]["folder"] / "data/claims.csv").read_text() == CLAIMS
     assert snapshot(folder) == before
     assert all(
@@ -55,15 +55,15 @@ def test_a_surfer_can_change_nothing(generate, studio, folder):
     )
 
 
-def test_an_orchestrator_that_stalls_is_told_so_and_then_given_up(generate, studio, folder):
-    studio.orchestrator = lambda _: {"known": "", "remaining": "", "errands": studio.errands, "ideas": []}
+def test_an_orchestrator_that_stalls_is_told_so_and_then_given_up(generate, roles, folder):
+    roles.orchestrator = lambda _: {"known": "", "remaining": "", "errands": roles.errands, "ideas": []}
     assert generate("neo", folder).rejection() == ("plan", "after 5 rounds, the orchestrator had proposed no task")
-    assert [material_of(x).get("stalled") for x in studio.asked("orchestrator")] == [None, False, True, True, True]
-    assert len(studio.asked("surfer")) == 2
+    assert [material_of(x).get("stalled") for x in roles.asked("orchestrator")] == [None, False, True, True, True]
+    assert len(roles.asked("surfer")) == 2
 
 
-def test_ideas_count_only_once_something_has_been_read(generate, studio, folder):
-    studio.looks = []
+def test_ideas_count_only_once_something_has_been_read(generate, roles, folder):
+    roles.looks = []
     assert generate("neo", folder).rejection() == ("plan", "after 5 rounds, no surfer had read anything")
 
 
@@ -85,20 +85,20 @@ def test_ideas_count_only_once_something_has_been_read(generate, studio, folder)
     ],
     ids=["unknown kind", "no check", "path up", "path from the root", "junk passes", "leak", "no stars", "result"],
 )
-def test_a_faulty_task_goes_back_to_its_writer_and_is_then_rejected(generate, studio, folder, changes, stage, reason):
-    studio.stories = [replace(REFUND, **changes)]
+def test_a_faulty_task_goes_back_to_its_writer_and_is_then_rejected(generate, roles, folder, changes, stage, reason):
+    roles.stories = [replace(REFUND, **changes)]
     found, why = generate("neo", folder).rejection()
     assert found == stage
     assert reason in why
-    assert len(studio.asked("task_writer")) == 5
-    assert not studio.asked("solver")
+    assert len(roles.asked("task_writer")) == 5
+    assert not roles.asked("solver")
 
 
-def test_a_task_writer_may_mend_its_task(generate, studio, folder):
-    sound = studio.task_writer
-    studio.task_writer = lambda x: sound(x) | ({} if "problems" in x else {"checks": [{"type": "cells"}]})
+def test_a_task_writer_may_mend_its_task(generate, roles, folder):
+    sound = roles.task_writer
+    roles.task_writer = lambda x: sound(x) | ({} if "problems" in x else {"checks": [{"type": "cells"}]})
     assert generate("neo", folder).files == [NAME]
-    assert "checks[0].path: this field is missing" in material_of(studio.asked("task_writer")[1])["problems"]
+    assert "checks[0].path: this field is missing" in material_of(roles.asked("task_writer")[1])["problems"]
 
 
 def kinds_of(check):
@@ -109,17 +109,17 @@ def test_the_writer_is_offered_every_kind_of_check():
     assert {kind for each in get_args(get_args(Check)[0]) for kind in kinds_of(each)} == set(CHECK_KINDS)
 
 
-def test_a_models_name_for_a_task_stays_inside_the_suite(generate, studio, folder, tmp_path):
-    sound, names = studio.orchestrator, ["../../Évil", "evil", "suite", "one too many"]
+def test_a_models_name_for_a_task_stays_inside_the_suite(generate, roles, folder, tmp_path):
+    sound, names = roles.orchestrator, ["../../Évil", "evil", "suite", "one too many"]
     ideas = [{"name": name, "sketch": REFUND.mark, "files": []} for name in names]
-    studio.orchestrator = lambda material: sound(material) | {"ideas": ideas}
+    roles.orchestrator = lambda material: sound(material) | {"ideas": ideas}
     run = generate("neo", folder, "--count", "3")
     assert run.files == ["evil", "evil-2", "task"]
     assert sorted(each.name for each in tmp_path.iterdir()) == ["task_suites", "work"]
     assert len(list((run.out / "workspaces").iterdir())) == 1
 
 
-def test_unreadable_files_are_named_and_passed_over(generate, studio, folder, tmp_path, monkeypatch):
+def test_unreadable_files_are_named_and_passed_over(generate, roles, folder, tmp_path, monkeypatch):
     (tmp_path / "outside.txt").write_text("not for the suite")
     (folder / "link.txt").symlink_to(tmp_path / "outside.txt")
     (folder / "loop").symlink_to(folder)
@@ -146,7 +146,7 @@ def test_unreadable_files_are_named_and_passed_over(generate, studio, folder, tm
     assert [path.name for path in (run.out / "workspaces").rglob("*.*")] == ["claims.csv"]
 
 
-def test_a_folder_past_the_limit_is_refused_before_it_is_read(generate, studio, folder, monkeypatch):
+def test_a_folder_past_the_limit_is_refused_before_it_is_read(generate, roles, folder, monkeypatch):
     monkeypatch.setattr(workspace_reader, "MAX_FILES", 1)
     (folder / "torn.xlsx").write_text("x")
     run = generate("neo", folder)
@@ -155,7 +155,7 @@ def test_a_folder_past_the_limit_is_refused_before_it_is_read(generate, studio, 
     assert "torn.xlsx" not in run.errors
 
 
-def test_code_among_the_users_files_never_runs(generate, studio, folder, project):
+def test_code_among_the_users_files_never_runs(generate, roles, folder, project):
     (folder / "conftest.py").write_text("raise SystemExit('it ran')")
     (folder / "test_notes.txt").write_text(">>> 1\n2\n")
     run = generate("neo", folder, out=project.path / "elsewhere")

@@ -7,7 +7,7 @@ import pytest
 
 from pytest_odyssey.homer.sources import task_sources
 from pytest_odyssey.homer.task_draft import DraftRejected
-from tests.homer.studio import Story, Studio, material_of, snapshot
+from tests.homer.scripted_roles import ScriptedRoles, Story, material_of, snapshot
 from tests.scripted import call
 
 SCORES = "data/score.xlsx"
@@ -75,7 +75,7 @@ def test_plus_makes_a_suite_that_runs_and_passes_the_audit(originals, generate, 
     for name in ("1-1", "1-4", "1-10", "1-3"):
         shutil.copytree(originals / name, tmp_path / "tasks" / name)
     before = snapshot(tmp_path / "tasks")
-    Studio(model, MEETING, REGRADE, SPREAD)
+    ScriptedRoles(model, MEETING, REGRADE, SPREAD)
     run = generate("plus", tmp_path / "tasks", "-k", ".0", out=project.path / "task_suites/made")
     assert_certified(project, odyssey, run, ["1-1.0", "1-10.0", "1-4.0"])
     [lenient] = run.summary["rejected"]
@@ -93,11 +93,11 @@ def test_plus_makes_a_suite_that_runs_and_passes_the_audit(originals, generate, 
 
 def test_neo_makes_a_suite_that_runs_and_passes_the_audit(originals, generate, model, project, odyssey):
     before = snapshot(originals / "1-4")
-    studio = Studio(model, BONUS)
-    studio.looks = [call("excel_read_file", file_path=SCORES)]
+    roles = ScriptedRoles(model, BONUS)
+    roles.looks = [call("excel_read_file", file_path=SCORES)]
     run = generate("neo", originals / "1-4", out=project.path / "task_suites/made")
     assert_certified(project, odyssey, run, ["1-4-see-to-the-bonus"])
-    assert "Liam" in material_of(studio.asked("task_writer")[0])["seen"][f"excel_read_file({SCORES})"]
+    assert "Liam" in material_of(roles.asked("task_writer")[0])["seen"][f"excel_read_file({SCORES})"]
     assert run.task("1-4-see-to-the-bonus")["now"] == "2020-05-01 10:00"
     assert snapshot(originals / "1-4") == before
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from html.parser import HTMLParser
 from pathlib import Path
 
-from tests.homer.studio import CLAIMS, REFUND, atomic, material_of
+from tests.homer.scripted_roles import CLAIMS, REFUND, material_of, write_task_file
 
 ROOT = Path(__file__).parents[2]
 FACTS = [dict(zip(("first", "then"), x, strict=True)) if isinstance(x, tuple) else x for x in REFUND.facts]
@@ -38,7 +38,9 @@ def test_marks_are_settled_and_files_outside_data_keep_their_place(generate, ref
     workspace = {"files": {"claims.csv": {"text": CLAIMS}, ".notes": {"text": "x"}}}
     checks = [REFUND.checks[0] | {"path": "claims.csv"}]
     run = generate(
-        "plus", atomic(refund, request="Do Lisbon.", facts=facts, workspace=workspace, checks=checks), model=None
+        "plus",
+        write_task_file(refund, request="Do Lisbon.", facts=facts, workspace=workspace, checks=checks),
+        model=None,
     )
     task = run.task("refund")
     assert re.fullmatch(r"(Pay|Settle) Lisbon on \*14 March\*\.", task["facts"][0])
@@ -47,10 +49,10 @@ def test_marks_are_settled_and_files_outside_data_keep_their_place(generate, ref
 
 
 def test_with_no_model_each_unfit_task_has_its_reason(generate, refund):
-    atomic(refund.with_name("leaky.yaml"), facts=FACTS)
-    atomic(refund.with_name("escapes.yaml"), workspace={"folder": ".."})
+    write_task_file(refund.with_name("leaky.yaml"), facts=FACTS)
+    write_task_file(refund.with_name("escapes.yaml"), workspace={"folder": ".."})
     chat = [{"date": "2025-03-03", "turns": [{"speaker": "Alice", "text": "The cap is $100."}]}]
-    atomic(refund.with_name("chat.yaml"), history=chat)
+    write_task_file(refund.with_name("chat.yaml"), history=chat)
     refund.with_name("torn.yaml").write_text("request: [")
     run = generate("plus", refund.parent, model=None)
     found = {each["task"]: (each["stage"], each["reason"]) for each in run.summary["rejected"]}
@@ -66,14 +68,14 @@ def test_with_no_model_each_unfit_task_has_its_reason(generate, refund):
         assert reason in found[name][1]
 
 
-def test_a_model_keeps_the_request_and_facts_that_a_task_lists(generate, studio, refund):
-    atomic(
+def test_a_model_keeps_the_request_and_facts_that_a_task_lists(generate, roles, refund):
+    write_task_file(
         refund, request=REFUND.request, task=REFUND.task, facts=FACTS, asides=["Porto is capped at $90."], max_steps=9
     )
     task = generate("plus", refund).task("refund")
     assert (task["request"], task["facts"], task["max_steps"]) == (REFUND.request, FACTS, "9")
-    assert not studio.asked("writer")
-    assert material_of(studio.asked("dialogue_writer")[0])["asides"] == ["Porto is capped at $90."]
+    assert not roles.asked("writer")
+    assert material_of(roles.asked("dialogue_writer")[0])["asides"] == ["Porto is capped at $90."]
 
 
 class Page(HTMLParser):
@@ -89,10 +91,10 @@ class Page(HTMLParser):
         self.text += data
 
 
-def test_the_review_page_shows_each_task_and_keeps_text_as_text(generate, studio, refund):
+def test_the_review_page_shows_each_task_and_keeps_text_as_text(generate, roles, refund):
     markup = "<img src=x> {{ 6 * 7 }}"
-    studio.stories = [replace(REFUND, request=f"Settle {markup}", answer="</pre><script>")]
-    atomic(refund.with_name("<i>odd#.yaml"), checks=[{"type": "<script>"}])
+    roles.stories = [replace(REFUND, request=f"Settle {markup}", answer="</pre><script>")]
+    write_task_file(refund.with_name("<i>odd#.yaml"), checks=[{"type": "<script>"}])
     run = generate("plus", refund.rename(refund.with_name("a #1.yaml")).parent)
     page = Page(run.out / "review.html")
     assert not {"img", "script", "i"} & {tag for tag, _ in page.tags}

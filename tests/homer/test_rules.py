@@ -9,7 +9,7 @@ from pytest_odyssey.core.yaml_document import YamlDocument
 from pytest_odyssey.homer import rules
 from pytest_odyssey.homer.suite_folder import as_yaml
 from pytest_odyssey.homer.task_draft import TaskDraft
-from tests.homer.studio import days
+from tests.homer.scripted_roles import days
 
 REVISED = {"first": "The cap is *$120*.", "then": "The cap is *$100* now."}
 

@@ -10,10 +10,10 @@ from tests.scripted import call
 
 @dataclass
 class Story:
-    """How the roles treat one task."""
+    """A story holds what the scripted roles say and do for one task."""
 
     mark: str
-    """Words of the whole task."""
+    """Words that only the full task has, by which a role recognises it."""
     request: str
     facts: list
     calls: list
@@ -23,16 +23,21 @@ class Story:
 
     @property
     def said(self):
-        return [text for fact in self.facts for text in (fact if isinstance(fact, tuple) else [fact])]
+        """Every statement of the facts. A fact that is corrected is a pair, and gives two."""
+        statements = []
+        for fact in self.facts:
+            statements += fact if isinstance(fact, tuple) else [fact]
+        return statements
 
     @property
     def hidden(self):
+        """The facts as a writer's form has them."""
         pairs = (fact if isinstance(fact, tuple) else (None, fact) for fact in self.facts)
         return [{"text": text, "earlier": earlier} for earlier, text in pairs]
 
 
 def days(said, count=5, exchanges=11):
-    """One statement a day, among chat that holds no figure and no name."""
+    """Make a dialogue with one statement a day, among chat that holds no figure and no name."""
     letters = "abcdefghijklmnopqrstuvwxyz"
     chat = [
         [{"user": f"The binder {one}q{other} is back.", "assistant": "Noted."} for other in letters[:exchanges]]
@@ -53,11 +58,12 @@ def material_of(request):
     return json.loads(request["messages"][1]["content"])
 
 
-class Studio:
-    """Set a role's name to a function of its own to plant a fault."""
+class ScriptedRoles:
+    """This answers for every role, with a method each. To plant a fault, a test replaces that role's method."""
 
     def __init__(self, model, *stories):
-        self.model, self.stories = model, stories
+        self.model = model
+        self.stories = stories
         self.errands = [{"app": "excel", "question": "What is in the workbooks?"}]
         self.looks = []
         model.script(self.reply)
@@ -75,7 +81,7 @@ class Studio:
         return json.dumps(reply) if isinstance(reply, dict) else reply
 
     def story(self, text):
-        return next(each for each in self.stories if each.mark in text or each.request in text)
+        return next(story for story in self.stories if story.mark in text or story.request in text)
 
     def solver(self, text):
         story = self.story(text)
@@ -99,7 +105,7 @@ class Studio:
         return {"reason": "It is all there.", "complete": True, "leaks": False}
 
     def orchestrator(self, material):
-        ideas = [{"name": each.request, "sketch": each.mark, "files": []} for each in self.stories]
+        ideas = [{"name": story.request, "sketch": story.mark, "files": []} for story in self.stories]
         plan = {"errands": [], "ideas": ideas} if material["reports"] else {"errands": self.errands, "ideas": []}
         return {"known": f"{len(material['reports'])} reports", "remaining": "the rest", **plan}
 
@@ -133,8 +139,8 @@ REFUND = Story(
 CLAIMS = "Name,Spent,Refund\nDana Roy,130,\n"
 
 
-def atomic(path, **changes):
-    """A task file for REFUND, with no facts."""
+def write_task_file(path, **changes):
+    """Write a task file for REFUND, with no facts."""
     fields = {"request": REFUND.task, "workspace": {"files": {"data/claims.csv": {"text": CLAIMS}}}}
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(yaml.safe_dump(fields | {"checks": REFUND.checks} | changes), encoding="utf-8")

@@ -1,4 +1,4 @@
-"""Episodes played in the test's own process, through the real step server."""
+"""Plays episodes in the test's own process, through the real step server."""
 
 from contextlib import suppress
 from functools import cache
@@ -16,20 +16,26 @@ from pytest_odyssey.core.task import Task
 from pytest_odyssey.runner.attempt import Attempt
 
 
-class Table:
-    """Takes a task's specification, or an instance as it is written in a file."""
+class LocalEpisode:
+    """A local episode is made from a task's spec, or from an instance as it is written in a file."""
 
     def __init__(self, spec, trial=1, **options):
-        self.spec = spec = read_instance(spec, "test").spec() if isinstance(spec, dict) else spec
+        if isinstance(spec, dict):
+            spec = read_instance(spec, "test").spec()
+        self.spec = spec
         self.world = spec.boot()
         task = Task("test", "test", 0, {}, lambda: spec)
         self.attempt = Attempt(task, spec, trial, self.world, Options(**options), Recollection.whole(spec))
         self.episode = Episode(self.attempt.briefing, self.attempt.server)
-        self.act, self.call = self.episode.act, self.episode.call
+        self.act = self.episode.act
+        self.call = self.episode.call
 
     def play(self, agent):
+        """Let an agent play. It is a function, or the name of the oracle or a cheat."""
+        if isinstance(agent, str):
+            agent = self.spec.privileged[agent]
         with suppress(EpisodeOver):
-            (self.spec.privileged[agent] if isinstance(agent, str) else agent)(self.episode)
+            agent(self.episode)
         return self
 
     def end(self):
@@ -47,4 +53,5 @@ class Table:
 
 @cache
 def tasks(suite, seed=0, data=None):
+    """Return a shipped suite's tasks by name."""
     return {task.name: task for task in catalog.tasks(catalog.find_suite(suite), Options(seed=seed, data=data))}
