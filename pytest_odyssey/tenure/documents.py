@@ -147,5 +147,6 @@ def _where_precedents_are(plan: JobPlan) -> str:
             f"and leaves a log in {LOGS}/ each night."
         )
     slips = "include the odd slip, a few in a hundred at most" if plan.level.slips else "can be relied on"
-    sentences.append(f"Those decisions {slips}. All {cases} are numbered in the order in which they came.")
+    where = "the archive and in the logs" if plan.level.others else "the archive"
+    sentences.append(f"The decisions in {where} {slips}. All {cases} are numbered in the order in which they came.")
     return " ".join(sentences)
