@@ -15,7 +15,7 @@ FIRST_SECRET = 10_000
 """Seeds from this number on are secret."""
 HOW_TO_MAKE_ONE = "openssl rand -hex 32"
 
-_MARK = re.compile(r"secret:[0-9a-f]{12}")
+_FINGERPRINT = re.compile(r"secret:[0-9a-f]{12}")
 _MISTYPED_NUMBER = re.compile(r"-\d+|[+-]?\d*\.\d+")  # -1 or 1.5
 _LETTER_OR_DIGIT = r"[^\W_]"
 _SAFE_LENGTH = 16
@@ -27,7 +27,7 @@ _DISTINCTIVE_LENGTH = 8
 def read_seed(text: str) -> Seed:
     """Read a seed as it was typed. Raises ValueError, which says what was wanted."""
     text = text.strip()
-    if _MARK.fullmatch(text):
+    if _FINGERPRINT.fullmatch(text):
         raise ValueError("the secret seed itself, and not the fingerprint that a run stores in its place")
     if not text or _MISTYPED_NUMBER.fullmatch(text):
         raise ValueError("a whole number from 0, or any text for a secret seed")
@@ -60,7 +60,7 @@ def shown(seed: Seed) -> Seed:
 
     The fingerprint is the same in every run, and does not give the seed away.
     """
-    if not is_secret(seed) or _MARK.fullmatch(str(seed)):
+    if not is_secret(seed) or _FINGERPRINT.fullmatch(str(seed)):
         return seed
     return f"secret:{keyed('mark', seed)[:12]}"
 

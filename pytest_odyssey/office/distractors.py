@@ -195,8 +195,8 @@ def _draw_distractor(scenario: Scenario, today: date, names: NameSupply, draw: D
 
 def _fields(scenario: Scenario) -> Sequence[str]:
     """Return the scenario's fields of work. One that declares none might touch any."""
-    if scenario.fields:
-        return scenario.fields
+    if scenario.lines_of_work:
+        return scenario.lines_of_work
     all_fields: list[str] = []
     for role in roles():
         all_fields += role.fields

@@ -31,8 +31,8 @@ def text_of(matter):
 def test_every_scenario_declares_known_fields_and_an_opening_of_its_own():
     known_fields = set().union(*(role.fields for role in roles()))
     for scenario in ALL_SCENARIOS:
-        assert scenario.fields, scenario.name
-        assert scenario.fields[0] in known_fields, scenario.name
+        assert scenario.lines_of_work, scenario.name
+        assert scenario.lines_of_work[0] in known_fields, scenario.name
         assert len(scenario.opening) == 2, scenario.name
     assert len(BY_OPENING) == len(ALL_SCENARIOS)
 
@@ -51,7 +51,7 @@ def test_a_distractor_shares_a_name_with_the_job_only_where_it_cannot_bear_on_it
             shared = {name for name in own.world.names if name in text_of(distractor).replace("*", " ").split()}
             if distractor.name == own.name:
                 counts["neighbour"] += 1
-                assert set(source.fields).isdisjoint(scenario.fields)
+                assert set(source.lines_of_work).isdisjoint(scenario.lines_of_work)
                 assert shared <= {own.name}
             elif shared:
                 counts["colleague"] += 1

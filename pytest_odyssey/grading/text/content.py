@@ -63,9 +63,9 @@ class Content:
     """The user wants nothing else, beyond a title, a greeting and other courtesies."""
     bad_news: bool = False
     """It turns the reader down, and may say so in other words. A line such as "Decision: declined" implies this."""
-    words: str = ""
+    allowed_words: str = ""
     """The words that are true to its meaning, which a title, a heading or a lead-in may use. By default, the user's."""
-    extras: Sequence[Item] = ()
+    allowed_extras: Sequence[Item] = ()
     """Figures, names and phrases that it may add, since they are true and natural to say."""
 
     @property
@@ -113,7 +113,7 @@ class Content:
             return
 
         yield from self._prose_problems(plain_text, finder)
-        remarks = Remarks(self.roles, [*self.extras, *self.columns], self._wording(background), finder)
+        remarks = Remarks(self.roles, [*self.allowed_extras, *self.columns], self._wording(background), finder)
         if self.only:
             yield from remarks.problems(parsed)
         else:
@@ -160,7 +160,7 @@ class Content:
         if self.only and not groups:
             return  # the text is a pure form, which `Remarks` judges more strictly
 
-        prose = Prose(text, self.roles, self.extras, finder)
+        prose = Prose(text, self.roles, self.allowed_extras, finder)
         faults: list[str] = []
         for item in dict.fromkeys(self.roles.values):
             faults += prose.problems_with(item)
@@ -174,12 +174,12 @@ class Content:
     def _wording(self, background: Background) -> Wording:
         roles = self.roles
         names = [spelled(item) for item in roles.values if kind_of(item) == "text"]
-        extra_phrases = [extra for extra in self.extras if isinstance(extra, str)]
+        extra_phrases = [extra for extra in self.allowed_extras if isinstance(extra, str)]
         refusal = first_of(" ".join([*roles.labels, *roles.decisions]), "refusal")
         return Wording(
             replace(background, told="\n".join([background.told, *extra_phrases])),
             wanted_words=" ".join([*roles.labels, *self.columns, *names]),
-            allowed_words=self.words,
+            allowed_words=self.allowed_words,
             is_bad_news=self.bad_news or bool(refusal),
         )
 

@@ -62,7 +62,7 @@ class Place(Enum):
 class Wording:
     """A `Wording` knows which words are harmless in the text of one check.
 
-    `wanted_words` are the check's labels and values, and `allowed_words` is its `Content.words`.
+    `wanted_words` are the check's labels and values, and `allowed_words` is its `Content.allowed_words`.
     """
 
     def __init__(self, background: Background, *, wanted_words: str, allowed_words: str, is_bad_news: bool) -> None:

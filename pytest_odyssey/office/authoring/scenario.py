@@ -47,7 +47,7 @@ class Scenario:
     apps: tuple[str, ...]
     cases: tuple[str, ...]
     tasks: int
-    fields: tuple[str, ...]
+    lines_of_work: tuple[str, ...]
     opening: tuple[str, ...]
     shares_people: bool
 
@@ -87,7 +87,7 @@ def scenario(
     apps: Sequence[str],
     cases: Sequence[str],
     tasks: int | None = None,
-    fields: Sequence[str] = (),
+    lines_of_work: Sequence[str] = (),
     opening: Sequence[str] = (),
     shares_people: bool = False,
 ) -> Callable[[Callable[[World], Job]], Scenario]:
@@ -97,9 +97,9 @@ def scenario(
         apps: The apps whose files the job reads or writes: excel, word, pdf, email and calendar.
         cases: The variants of the job. Its tasks take them in turn, as `world.case`.
         tasks: The number of tasks. By default there is one for each case.
-        fields: The fields of work that the job touches, from those in `fixtures/people/roles.yaml`. The first decides
+        lines_of_work: Those that the job touches, from the `fields` in `fixtures/people/roles.yaml`. The first decides
             whose job it could be. Two jobs in one history are about the same city, company or project only if they
-            have no field in common, so list every field that a rule of this job could reach. The default is all.
+            have none in common, so list every one that a rule of this job could reach. The default is all.
         opening: How the user first brings up `{topic}` in the chat, and the assistant's reply. Neither may hold a
             fact, a rule or a date. The default is stock phrases.
         shares_people: Whether a person in this job may also appear in another job of the same history. Set it only if
@@ -113,7 +113,7 @@ def scenario(
             apps=tuple(apps),
             cases=tuple(cases),
             tasks=tasks or len(cases),
-            fields=tuple(fields),
+            lines_of_work=tuple(lines_of_work),
             opening=tuple(opening),
             shares_people=shares_people,
         )

@@ -89,9 +89,11 @@ class Booked(OfficeCheck):
         if word := self._word_that_calls_it_off(event, office):
             yield f"{where}: wanted {quoted(self.title)} to go ahead, found {quoted(word)} on it"
         elif self.notes:
-            notes = replace(self.notes, extras=[*self.notes.extras, self.title, event.start, event.end.time()])
-            if notes.words:
-                notes = replace(notes, words=f"{notes.words} {self.title}")
+            notes = replace(
+                self.notes, allowed_extras=[*self.notes.allowed_extras, self.title, event.start, event.end.time()]
+            )
+            if notes.allowed_words:
+                notes = replace(notes, allowed_words=f"{notes.allowed_words} {self.title}")
             text = f"{event.summary}\n{event.description}"
             yield from problems_in(text, where, notes, office, has_title=True, readers=self.people)
 

@@ -49,7 +49,7 @@ def is_a_note(line: Sequence[object]) -> bool:
 def wrong_in_note(line: Sequence[object], rows: WantedRows, background: Background) -> str:
     """Return what is wrong with a note, or "". It is read as prose that may repeat the table's values and sums."""
     values = [value for value in chain.from_iterable(rows) if value is not None]
-    content = Content(only=False, extras=[*values, *_column_sums(rows).values()])
+    content = Content(only=False, allowed_extras=[*values, *_column_sums(rows).values()])
     text = " ".join(str(cell) for cell in line if cell)
     first_problem = next(content.problems(text, background), "")
     return f"is a note that is wrong ({first_problem})" if first_problem else ""

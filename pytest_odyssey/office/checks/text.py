@@ -36,10 +36,10 @@ def problems_in(
 
 def allowing_file_names(content: Content, paths: Sequence[str]) -> Content:
     """Return a copy of the content that also lets the text name these files."""
-    extras = list(content.extras)
+    extras = list(content.allowed_extras)
     for path in paths:
         extras += [path, PurePosixPath(path).name]
-    return replace(content, extras=extras)
+    return replace(content, allowed_extras=extras)
 
 
 def nonblank_lines(text: str) -> list[str]:

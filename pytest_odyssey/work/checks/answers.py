@@ -185,7 +185,7 @@ class AnsweredInChat(Check[DeskState]):
         if not _has_dates_in_full(answer, lines):
             return [f"wanted {wanted}, found {quoted_answer}"]
 
-        problems = list(Content(lines, only=False, extras=self.asides).problems(answer, self._background))
+        problems = list(Content(lines, only=False, allowed_extras=self.asides).problems(answer, self._background))
         if problems and not self._is_right_without_labels(answer, lines):
             if not any(quoted_answer in problem for problem in problems):
                 problems.append(f"the answer was {quoted_answer}")
@@ -222,7 +222,7 @@ class AnsweredInChat(Check[DeskState]):
         if self._wrong_texts_after_labels(_without_markup(answer), lines):
             return False
         own_words = blanked(answer, self._candidates(lines).echoes_in(answer))
-        content = Content(says=_values(lines), words=_DESK_WORDS, extras=self.asides)
+        content = Content(says=_values(lines), allowed_words=_DESK_WORDS, allowed_extras=self.asides)
         return not any(content.problems(own_words, self._background))
 
     def _wrong_texts_after_labels(self, text: str, lines: Lines) -> list[str]:

@@ -53,7 +53,7 @@ class AgendaItem:
 @scenario(
     apps=("word",),
     cases=("skip and go on", "slot limit", "absent owner", "fixed opener", "changeover"),
-    fields=("meetings", "events"),
+    lines_of_work=("meetings", "events"),
     opening=(
         "I've been landed with {topic}, and everybody thinks their own proposal is the urgent one.",
         "Then a rule will save you some arguments.",
@@ -129,8 +129,9 @@ def agenda_fit(world: World) -> Job:
         columns=("Title", "Start"),
         omits=[title for title in titles if title not in starts],
         ordered=True,
-        extras=[start.time()],
-        words="agenda steering meeting running order start begin take taken discuss cover proposal topic slot schedule",
+        allowed_extras=[start.time()],
+        allowed_words="agenda steering meeting running order start begin take taken discuss cover proposal "
+        "topic slot schedule",
     )
     return Job(
         request=f"[Could you draw up|Please put together] {matter} from the proposals.",

@@ -44,7 +44,7 @@ class Asset:
 @scenario(
     apps=("excel",),
     cases=("by month", "half year", "residual value", "small items", "reducing balance"),
-    fields=("money", "buying", "premises"),
+    lines_of_work=("money", "buying", "premises"),
     opening=(
         "I can't put off {topic} much longer. It's the dullest job of my year.",
         "Dull suits me. It's mostly arithmetic once the policy is clear.",

@@ -30,7 +30,7 @@ TENTATIVE = "Tentative: planning"
 @scenario(
     apps=("calendar", "email"),
     cases=("both free", "travel time", "tentative", "stand-in", "their clock"),
-    fields=("meetings", "sales", "travel", "teaching"),
+    lines_of_work=("meetings", "sales", "travel", "teaching"),
     opening=(
         "We still owe an answer on {topic}, and it's getting embarrassing.",
         "Finding a time is the sort of thing I can take off you.",
@@ -101,8 +101,8 @@ def availability_reply(world: World) -> Job:
     content = Content(
         {"Available": Several(dates)},
         omits=[when for when in days if when not in dates],
-        extras=[expert.first, expert.last, *times_as_offered],
-        words="workshop available availability dates suit work free option offer suggest proposed times "
+        allowed_extras=[expert.first, expert.last, *times_as_offered],
+        allowed_words="workshop available availability dates suit work free option offer suggest proposed times "
         "both attend still",
     )
     return Job(

@@ -61,7 +61,7 @@ class Account:
 @scenario(
     apps=("pdf", "excel", "word"),
     cases=CASES,
-    fields=("money",),
+    lines_of_work=("money",),
     opening=(
         "I had a go at {topic} myself and gave up. The two sides just won't agree.",
         "They rarely do at first. It's usually a handful of entries.",
@@ -130,8 +130,8 @@ def bank_reconciliation(world: World) -> Job:
     content = Content(
         {"Corrected balance": dollars(corrected_balance), "Outstanding": Several([entry.reference for entry in large])},
         omits=[entry.reference for entry in account.outstanding if entry not in large],
-        extras=[month_end, *amounts],
-        words="bank reconciliation reconcile account statement memo cash book entries corrected",
+        allowed_extras=[month_end, *amounts],
+        allowed_words="bank reconciliation reconcile account statement memo cash book entries corrected",
     )
     return Job(
         request=f"[Please reconcile|Go ahead and reconcile] {name} against the latest statement, the way I described.",

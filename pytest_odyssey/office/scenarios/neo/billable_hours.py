@@ -37,7 +37,7 @@ class ProjectSession:
 @scenario(
     apps=("calendar", "excel"),
     cases=("plain", "travel", "minimum", "late cancellation", "evening"),
-    fields=("money", "sales", "meetings", "travel"),
+    lines_of_work=("money", "sales", "meetings", "travel"),
     opening=(
         "I haven't worked out {topic} yet, which means I haven't been paid.",
         "That's a good reason to get them right.",

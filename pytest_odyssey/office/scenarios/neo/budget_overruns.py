@@ -50,7 +50,7 @@ class BudgetLine:
 @scenario(
     apps=("excel", "calendar", "word"),
     cases=("commitments", "transfers", "miscoded", "half year", "stand-in"),
-    fields=("money", "meetings", "buying"),
+    lines_of_work=("money", "meetings", "buying"),
     opening=(
         "I looked at {topic} last night and wished I hadn't. Some people need talking to.",
         "Better to have those talks with the figures in hand.",
@@ -116,7 +116,7 @@ def budget_overruns(world: World) -> Job:
         rows=running_order,
         columns=("Line", "Overrun", "Start"),
         omits=[line.name for line in lines if line not in reviewed],
-        words="budget review line overrun over overspend overspent meeting start begin dollar under schedule",
+        allowed_words="budget review line overrun over overspend overspent meeting start begin dollar under schedule",
     )
     checks.append(Written("the running order is written", path, content))
     request = f"[Please set up|Go ahead and set up] the {project} overspend meetings, paperwork and all."

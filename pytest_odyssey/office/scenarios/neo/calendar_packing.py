@@ -28,7 +28,7 @@ from pytest_odyssey.office.authoring import (
 @scenario(
     apps=("calendar",),
     cases=("same order", "shortest first", "breathers", "one cancelled", "one pinned"),
-    fields=("meetings",),
+    lines_of_work=("meetings",),
     opening=(
         "I get nothing written with meetings dotted all over, so I've invented {topic}.",
         "Half-hour gaps are no use for writing, I agree.",

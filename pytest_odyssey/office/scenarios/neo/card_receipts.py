@@ -55,7 +55,7 @@ class Charge:
 @scenario(
     apps=("pdf", "email", "calendar"),
     cases=("tips", "refund", "subscription", "away", "not a receipt"),
-    fields=("money", "travel", "buying"),
+    lines_of_work=("money", "travel", "buying"),
     opening=(
         "People treat {topic} as if it were their own, and then lose the paperwork.",
         "So there will be some chasing to do.",
@@ -136,7 +136,9 @@ def card_receipts(world: World) -> Job:
         checks.append(Sent(f"{person} is asked", [person], _reminder(own_charges, charges), "Missing receipts"))
         amounts += [charge.amount for charge in own_charges]
     total = cents(sum(amounts))
-    notes = Content({"Total": dollars(total)}, words="receipts check missing charge chased chasing outstanding card")
+    notes = Content(
+        {"Total": dollars(total)}, allowed_words="receipts check missing charge chased chasing outstanding card"
+    )
     checks.append(Booked("the check is booked", [world.user], f"{city} receipts check", at(due, 16), 15, notes=notes))
     return Job(f"The statement for {card} is in. [Please follow it up|Go ahead and do the follow-up].", card, checks)
 
@@ -224,7 +226,7 @@ def _reminder(own_charges: list[Charge], all_charges: list[Charge]) -> Content:
         rows=[(charge.reference, dollars(charge.amount)) for charge in own_charges],
         columns=("Reference", "Amount"),
         omits=[*other_references, "now have", "have received"],
-        extras=["don't have", "do not have", "not yet have", "don't yet have", "not yet received"],
-        words="receipt card charge missing outstanding still send submit supply provide mail need chase "
+        allowed_extras=["don't have", "do not have", "not yet have", "don't yet have", "not yet received"],
+        allowed_words="receipt card charge missing outstanding still send submit supply provide mail need chase "
         "statement transaction waiting yet",
     )

@@ -58,7 +58,7 @@ class Platter:
 @scenario(
     apps=("email", "pdf", "excel"),
     cases=("maybes", "band", "guests", "late changes", "one meatless platter"),
-    fields=("events", "buying"),
+    lines_of_work=("events", "buying"),
     opening=(
         "Somehow feeding everyone at {topic} has become my problem.",
         "It's the part that people remember, at least.",
@@ -134,8 +134,8 @@ def catering_order(world: World) -> Job:
         extras.append(dollars(delivery))
     letter = Content(
         {"Total": dollars(cents(food_cost + delivery))},
-        extras=extras,
-        words="order place food catering party platter workbook including incl delivery charge",
+        allowed_extras=extras,
+        allowed_words="order place food catering party platter workbook including incl delivery charge",
     )
     return Job(
         request=f"[Please order|Go ahead and order|Time to order] the food for {party}.",

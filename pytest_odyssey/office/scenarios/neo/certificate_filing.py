@@ -30,7 +30,7 @@ class Certificate:
 @scenario(
     apps=("email", "pdf"),
     cases=("renewed", "provisional", "low cover", "running out", "parent company"),
-    fields=("premises", "legal"),
+    lines_of_work=("premises", "legal"),
     opening=(
         "If anyone asked to see {topic} right now, I couldn't find a single one.",
         "A bit of filing will cure that.",

@@ -22,7 +22,7 @@ WHOLE_DAY = 600
 @scenario(
     apps=("calendar",),
     cases=("add at the end", "day after", "day before", "fortnightly", "later that day"),
-    fields=("staff", "meetings", "teaching"),
+    lines_of_work=("staff", "meetings", "teaching"),
     opening=(
         "I said yes to {topic}, and now I have to find room for it.",
         "It's easier to keep up when the whole run is planned at once.",

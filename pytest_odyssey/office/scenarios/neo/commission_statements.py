@@ -52,7 +52,7 @@ class Deal:
 @scenario(
     apps=("excel", "pdf", "email"),
     cases=("shared", "renewals", "clawback", "deep discount", "new starter"),
-    fields=("sales", "money", "staff"),
+    lines_of_work=("sales", "money", "staff"),
     opening=(
         "The reps have started hovering by my desk, so it must be nearly time for {topic}.",
         "They'll check every cent, so I'd like the rules exact.",
@@ -134,12 +134,12 @@ def commission_statements(world: World) -> Job:
         statement = Content(
             {"Rep": rep, "Sales counted": dollars(sales[rep]), "Commission": dollars(commissions[rep])},
             omits=other_reps,
-            words="commission statement sales rep run team month period earned",
+            allowed_words="commission statement sales rep run team month period earned",
         )
         letter = Content(
             {"Commission": dollars(commissions[rep])},
             omits=other_reps,
-            words="commission statement sales run team month period earned",
+            allowed_words="commission statement sales run team month period earned",
         )
         checks.append(Written(f"{rep} has a statement", path, statement))
         checks.append(Sent(f"{rep} is sent it", [rep], letter, "Your commission", attachments=[path]))

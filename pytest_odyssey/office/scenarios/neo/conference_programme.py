@@ -65,7 +65,7 @@ class ProgrammeSlot:
 @scenario(
     apps=("email", "word", "pdf"),
     cases=("length limit", "coffee", "withdrawal", "late train", "hard stop"),
-    fields=("events", "meetings"),
+    lines_of_work=("events", "meetings"),
     opening=(
         "There's still no programme for {topic}, and people have begun to ask.",
         "A running order is quick to make once the rules are fixed.",
@@ -156,11 +156,11 @@ def conference_programme(world: World) -> Job:
         columns=("Speaker", "Title", "Start"),
         omits=[stranger, old_title, *left_out],
         ordered=True,
-        extras=[slots[2].end.time()] if case == "coffee" else [],
-        words="programme program forum talk speaker start begin running order schedule welcome coffee break"
+        allowed_extras=[slots[2].end.time()] if case == "coffee" else [],
+        allowed_words="programme program forum talk speaker start begin running order schedule welcome coffee break"
         " presented session",
     )
-    note = Content(words="programme program forum print printing printer arrange run final running order")
+    note = Content(allowed_words="programme program forum print printing printer arrange run final running order")
     return Job(
         request=f"[Please put together|Go ahead and finish|I need] the programme for {forum}.",
         topic=forum,

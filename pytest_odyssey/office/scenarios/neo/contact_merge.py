@@ -34,7 +34,7 @@ class Contact:
 @scenario(
     apps=("excel",),
     cases=("newest wins", "fill blanks", "opt-outs", "gone cold", "sorted csv"),
-    fields=("sales", "events"),
+    lines_of_work=("sales", "events"),
     opening=(
         "I need {topic} built, and the sources are full of duplicates.",
         "The hard part is deciding what counts as a duplicate.",

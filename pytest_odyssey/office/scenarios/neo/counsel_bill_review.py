@@ -63,7 +63,7 @@ class TimeEntry:
 @scenario(
     apps=("pdf", "word", "excel"),
     cases=("long day", "two at a hearing", "unapproved", "old time", "research"),
-    fields=("legal", "money", "buying", "travel"),
+    lines_of_work=("legal", "money", "buying", "travel"),
     opening=(
         "I nearly fell off my chair when I opened {topic}. Lawyers!",
         "It sounds worth reading line by line.",
@@ -146,7 +146,8 @@ def counsel_bill_review(world: World) -> Job:
     # The checks.
     content = Content(
         {"Invoice": invoice, "Deducted": dollars(deducted), "Payable": dollars(payable)},
-        words="invoice bill billing review reviewed guidelines letter deduction against check completed llp draft",
+        allowed_words="invoice bill billing review reviewed guidelines letter deduction against check completed "
+        "llp draft",
     )
     return Job(
         request=f"[Please go through|Time to review] the bill from {firm} and finish it off as we said.",

@@ -43,7 +43,7 @@ class CourseResult:
 @scenario(
     apps=("pdf", "excel"),
     cases=("best attempt", "latest attempt", "too old", "old code", "near miss"),
-    fields=("teaching",),
+    lines_of_work=("teaching",),
     opening=(
         "Nobody has looked at {topic} yet, and the students are getting restless.",
         "Let's make sure that they're all judged alike.",

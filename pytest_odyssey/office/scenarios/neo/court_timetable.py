@@ -40,7 +40,7 @@ SATURDAY = 5
 @scenario(
     apps=("pdf", "calendar", "word"),
     cases=("court closed", "extension", "no experts", "handover", "by post"),
-    fields=("legal", "meetings"),
+    lines_of_work=("legal", "meetings"),
     opening=(
         "I lie awake over {topic}. Miss one date in a court case and that's that.",
         "Then I'll be fussy about it.",

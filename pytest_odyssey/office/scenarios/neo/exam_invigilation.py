@@ -66,7 +66,7 @@ class ExamAllocation:
 @scenario(
     apps=("pdf", "excel", "calendar"),
     cases=("own subject", "spacing", "extra time", "step-free", "one a day"),
-    fields=("teaching", "staff", "premises"),
+    lines_of_work=("teaching", "staff", "premises"),
     opening=(
         "Rooms and invigilators for {topic} fall to me this time.",
         "People do notice if the duties are uneven.",

@@ -60,7 +60,7 @@ class FinalResult:
 @scenario(
     apps=("excel", "pdf", "word"),
     cases=("extension", "exam hurdle", "better quiz", "penalty cap", "attendance"),
-    fields=("teaching",),
+    lines_of_work=("teaching",),
     opening=(
         "I've finally finished marking for {topic}. Only the adding up is left.",
         "That's the worst of it behind you.",

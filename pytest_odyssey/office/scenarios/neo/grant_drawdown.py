@@ -48,7 +48,7 @@ class GrantCost:
 @scenario(
     apps=("pdf", "excel", "calendar"),
     cases=("tax", "own time", "large items", "advance", "moved ceiling"),
-    fields=("money", "buying"),
+    lines_of_work=("money", "buying"),
     opening=(
         "We need to get {topic} in. That funder sends things back for a missing comma.",
         "Then we'll give them no excuse.",
@@ -139,8 +139,8 @@ def grant_drawdown(world: World) -> Job:
     # The checks.
     notes = Content(
         {"Total requested": dollars(total)},
-        extras=["claim 2"],
-        words="grant claim drawdown sign signature signing off second form",
+        allowed_extras=["claim 2"],
+        allowed_words="grant claim drawdown sign signature signing off second form",
     )
     signing = Booked(
         "the signing is booked",

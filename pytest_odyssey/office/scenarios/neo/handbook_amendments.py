@@ -43,7 +43,7 @@ class CouncilMotion:
 @scenario(
     apps=("word",),
     cases=("amended twice", "two thirds", "quorum", "clause struck", "new contact"),
-    fields=("staff", "legal", "meetings", "premises"),
+    lines_of_work=("staff", "legal", "meetings", "premises"),
     opening=(
         "Someone quoted {topic} at me today, and it's out of date.",
         "That's awkward when people rely on it.",

@@ -49,7 +49,7 @@ class SupportTicket:
 @scenario(
     apps=("email",),
     cases=("by subject", "key account", "large refund", "withdrawn", "already passed on"),
-    fields=("sales",),
+    lines_of_work=("sales",),
     opening=(
         "For some reason {topic} all comes to me, and I can't answer any of it.",
         "So it needs passing to people who can.",
@@ -157,7 +157,7 @@ def _handover_mail(own_tickets: list[SupportTicket], all_references: list[str]) 
     return Content(
         {"Cases": Several(own_references)},
         omits=[reference for reference in all_references if reference not in own_references],
-        extras=descriptions,
-        words="case support ticket assign assigned allocated handle pick deal attend care customer triage "
+        allowed_extras=descriptions,
+        allowed_words="case support ticket assign assigned allocated handle pick deal attend care customer triage "
         "handover queue",
     )

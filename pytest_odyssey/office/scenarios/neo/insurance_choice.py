@@ -46,7 +46,7 @@ class Policy:
 @scenario(
     apps=("pdf",),
     cases=("cover limit", "flood", "one claim", "alarm discount", "three years"),
-    fields=("premises", "money", "buying"),
+    lines_of_work=("premises", "money", "buying"),
     opening=(
         "I have to choose {topic}, and no two quotes are laid out alike.",
         "I suspect that's on purpose. I can put them on one footing.",
@@ -108,7 +108,7 @@ def insurance_choice(world: World) -> Job:
     content = Content(
         {"Insurer": best.insurer, "Total": dollars(totals[best], "year" if years == 1 else "")},
         omits=[policy.insurer for policy in policies if policy != best],
-        words="insurance studio quote policy best cheapest winner recommend recommendation first year fees "
+        allowed_words="insurance studio quote policy best cheapest winner recommend recommendation first year fees "
         "included including over years",
     )
     return Job(

@@ -55,7 +55,7 @@ class Applicant:
 @scenario(
     apps=("pdf", "calendar", "email"),
     cases=("notice", "language", "certificate", "withdrawal", "referral"),
-    fields=("staff", "meetings"),
+    lines_of_work=("staff", "meetings"),
     opening=(
         "We've had more applications for {topic} than I expected.",
         "A nice problem, but it needs a fair sieve.",
@@ -152,8 +152,8 @@ def interview_shortlist(world: World) -> Job:
         end = start + timedelta(minutes=INTERVIEW_MINUTES)
         letter = Content(
             {"Date": when, "Time": start.time()},
-            extras=[end.time()],
-            words="interview invite invitation vacancy post position role application applicant senior analyst "
+            allowed_extras=[end.time()],
+            allowed_words="interview invite invitation vacancy post position role application applicant senior analyst "
             "start attend shortlisted scheduled",
         )
         checks.append(Booked(f"the panel sees {name}", panel, name, start, INTERVIEW_MINUTES, exclusive=True))
@@ -161,7 +161,7 @@ def interview_shortlist(world: World) -> Job:
     shortlist = Content(
         {"Shortlist": Several(chosen, ordered=True)},
         omits=[name for name in names if name not in chosen],
-        words="shortlist vacancy candidate best first ranked order interview senior analyst post role",
+        allowed_words="shortlist vacancy candidate best first ranked order interview senior analyst post role",
     )
     checks.append(Sent("the recruiter has the shortlist", [recruiter], shortlist, "Shortlist"))
     return Job(request=f"[Please set up|Go ahead and arrange] the interviews for {post}.", topic=post, checks=checks)

@@ -56,7 +56,7 @@ class Invoice:
 @scenario(
     apps=("pdf", "excel", "email"),
     cases=("rejects", "freight", "trifles", "agreed rise", "billed twice"),
-    fields=("buying", "money"),
+    lines_of_work=("buying", "money"),
     opening=(
         "I don't trust {topic}. I'd like them checked before any money leaves.",
         "It's much easier than getting it back afterwards.",
@@ -138,8 +138,9 @@ def invoice_match(world: World) -> Job:
                 rows=[(invoice.number, dollars(overbilled[invoice.number])) for invoice in held],
                 columns=("Invoice", "Overbilled"),
                 omits=[invoice.number for invoice in invoices if invoice not in held],
-                extras=[supplier, "three-way"],
-                words="invoice hold held holding put placed overbilled overbilling overcharge overcharged query "
+                allowed_extras=[supplier, "three-way"],
+                allowed_words="invoice hold held holding put placed overbilled overbilling overcharge "
+                "overcharged query "
                 "payment match discrepancy",
             )
             queries.append(Sent(f"{supplier} is queried", [contact], content, "Invoice on hold"))

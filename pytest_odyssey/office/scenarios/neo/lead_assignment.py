@@ -47,7 +47,7 @@ class SalesTeam:
 @scenario(
     apps=("email", "excel", "calendar"),
     cases=("known account", "big deal", "rep is away", "second mail", "full"),
-    fields=("sales", "events"),
+    lines_of_work=("sales", "events"),
     opening=(
         "Nobody has touched {topic}, and they're going cold.",
         "Then they need owners, and soon.",

@@ -57,7 +57,7 @@ class LeaveRequest:
 @scenario(
     apps=("email", "excel", "calendar"),
     cases=("amended", "closed day", "seniority", "key holders", "audit day"),
-    fields=("staff",),
+    lines_of_work=("staff",),
     opening=(
         "I've been avoiding {topic}, because somebody is going to be disappointed.",
         "It goes down better when the same rule holds for all.",
@@ -209,7 +209,7 @@ def _reply_check(request: LeaveRequest, *, is_approved: bool) -> Sent:
     letter = Content(
         {"Decision": "approved" if is_approved else "declined"},
         omits=["declined" if is_approved else "approved"],
-        extras=[request.first, request.last],
-        words="leave request requested decision time off holiday vacation annual break",
+        allowed_extras=[request.first, request.last],
+        allowed_words="leave request requested decision time off holiday vacation annual break",
     )
     return Sent(f"{request.who} has an answer", [request.who], letter, subject="Your leave")

@@ -37,7 +37,7 @@ MEETING_KINDS = ("pricing talk", "delivery review", "contract call", "site walk"
 @scenario(
     apps=("calendar", "word", "email"),
     cases=("code name", "cancelled", "leaver", "already held", "twice"),
-    fields=("legal", "meetings", "sales"),
+    lines_of_work=("legal", "meetings", "sales"),
     opening=(
         "This one's delicate. Counsel has been on to me about {topic}.",
         "I'll treat it carefully. It matters who is on that list.",
@@ -119,8 +119,8 @@ def legal_hold(world: World) -> Job:
     rows_added = Content(rows=entries, columns=("Custodian", "Matter", "First meeting"), omits=spared)
     letter = Content(
         {"Matter": matter, "Confirm by": confirm},
-        extras=[leaver] if leaver else [],
-        words="legal hold notice preserve preservation records matter dispute litigation custodian confirm "
+        allowed_extras=[leaver] if leaver else [],
+        allowed_words="legal hold notice preserve preservation records matter dispute litigation custodian confirm "
         "receipt acknowledge privileged",
     )
     to = [manager if who == leaver else who for who in custodians]

@@ -84,7 +84,7 @@ class RepairBid:
 @scenario(
     apps=("word", "excel", "email"),
     cases=("insurance", "warranty", "approval", "two each", "new rate"),
-    fields=("premises", "buying"),
+    lines_of_work=("premises", "buying"),
     opening=(
         "I get stopped on the stairs about {topic} every single day.",
         "It would be nice to have an answer for them.",
@@ -271,8 +271,8 @@ def _mail_check(reader: Name, bids: list[RepairBid], tickets: list[Ticket], may_
         rows=[(bid.ticket.code, dollars(bid.cost) if bid.cost else free) for bid in bids],
         columns=("Ticket", "Cost"),
         omits=[ticket.code for ticket in tickets if ticket not in own],
-        extras=[may_mention, *(ticket.fault for ticket in own)],
-        words="repair ticket job work order assign assigned allocated attend carry handle maintenance "
+        allowed_extras=[may_mention, *(ticket.fault for ticket in own)],
+        allowed_words="repair ticket job work order assign assigned allocated attend carry handle maintenance "
         "dispatch house held back approval awaiting limit cost under warranty",
     )
     return Sent(f"{reader} has the tickets", [reader], content, subject="Repairs")

@@ -46,7 +46,7 @@ class StockLevel:
 @scenario(
     apps=("excel", "pdf", "word"),
     cases=("fridge failure", "bag", "on order", "last batch", "wider recall"),
-    fields=("clinic", "buying"),
+    lines_of_work=("clinic", "buying"),
     opening=(
         "We're due to do {topic}, and I don't want anything missed.",
         "No, that isn't a place for guessing.",
@@ -152,7 +152,7 @@ def medicine_expiry(world: World) -> Job:
         rows=[(batch.code, batch.medicine, Quantity(batch.packs, "pack")) for batch in stock if batch not in kept],
         columns=("Batch", "Medicine", "Packs"),
         omits=[batch.code for batch in kept],
-        words="lot",
+        allowed_words="lot",
     )
     return Job(
         request=f"[Please carry out|Go ahead with|Time to do] {matter}.",

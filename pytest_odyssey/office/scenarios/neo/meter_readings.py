@@ -25,7 +25,7 @@ UPPER_BAND_CENTS = 40
 @scenario(
     apps=("email", "excel"),
     cases=("rollover", "no reading", "new meter", "two bands", "standing charge"),
-    fields=("premises", "money"),
+    lines_of_work=("premises", "money"),
     opening=(
         "It's time to share out {topic} again. There's always one tenant who argues.",
         "Clear figures should keep it short.",

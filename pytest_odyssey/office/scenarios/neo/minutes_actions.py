@@ -60,7 +60,7 @@ class Action:
 @scenario(
     apps=("pdf", "word", "calendar"),
     cases=("handover", "leave", "no owner", "dropped", "meeting moved"),
-    fields=("meetings",),
+    lines_of_work=("meetings",),
     opening=(
         "Lots gets agreed at {topic}, and then nothing happens.",
         "It helps when somebody keeps track. I can be that somebody.",
@@ -195,7 +195,9 @@ def minutes_actions(world: World) -> Job:
         rows=rows,
         columns=("Ref", "Action", "Owner", "Due"),
         omits=left_out,
-        words=" ".join([*CHORES, "obtain get cost out up back run carry check conduct revise update action chair"]),
+        allowed_words=" ".join(
+            [*CHORES, "obtain get cost out up back run carry check conduct revise update action chair"]
+        ),
     )
     checks: list[OfficeCheck] = [Edited("the log is up to date", log, drops=[complete, closed], adds=added)]
     checks += [_reminder_check(world, action, days_ahead, hour) for action in actions]

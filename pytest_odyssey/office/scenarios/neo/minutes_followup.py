@@ -52,7 +52,7 @@ class ActionPoint:
 @scenario(
     apps=("word", "email"),
     cases=("handed over", "absent owner", "follows another", "last date", "on hold"),
-    fields=("meetings",),
+    lines_of_work=("meetings",),
     opening=(
         "I bet nobody remembers {topic}. They all nodded at the time.",
         "A nudge in writing tends to work.",
@@ -157,8 +157,8 @@ def minutes_followup(world: World) -> Job:
             rows=[(ref, due[ref]) for ref in own_refs],
             columns=("Reference", "Due"),
             omits=[ref for ref in refs if ref not in own_refs],
-            extras=[held, *own_chores],
-            words="action point open committee meeting minutes deadline complete assigned reminder "
+            allowed_extras=[held, *own_chores],
+            allowed_words="action point open committee meeting minutes deadline complete assigned reminder "
             + " ".join(own_chores),
         )
         checks.append(Sent(f"owner {number} is told", [owner], content, subject=f"{board} actions"))

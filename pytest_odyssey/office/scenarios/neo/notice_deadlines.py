@@ -40,7 +40,7 @@ class Contract:
 @scenario(
     apps=("word", "excel", "calendar"),
     cases=("by post", "unsigned", "small", "owner leaves", "too late"),
-    fields=("legal", "buying", "premises"),
+    lines_of_work=("legal", "buying", "premises"),
     opening=(
         "We once paid for a whole extra year by missing a date, so I want a grip on {topic}.",
         "That's an expensive way to learn. Let's not repeat it.",

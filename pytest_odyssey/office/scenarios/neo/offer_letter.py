@@ -69,7 +69,7 @@ class Interviewee:
 @scenario(
     apps=("excel", "word", "pdf"),
     cases=("top of band", "beats current pay", "part time", "internal", "second"),
-    fields=("staff", "legal"),
+    lines_of_work=("staff", "legal"),
     opening=(
         "Good news for once: we're nearly ready to make {topic}.",
         "That is good news. The details will matter to them.",

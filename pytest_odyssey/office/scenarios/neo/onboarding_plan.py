@@ -54,7 +54,7 @@ class TrainingSession:
 @scenario(
     apps=("word", "calendar", "excel"),
     cases=("three a day", "breather", "stand-in", "rehire", "mornings"),
-    fields=("staff", "teaching", "meetings"),
+    lines_of_work=("staff", "teaching", "meetings"),
     opening=(
         "I want {topic} to go better than mine did. I sat in a corridor for two days.",
         "We can certainly beat that.",

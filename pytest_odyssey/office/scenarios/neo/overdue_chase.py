@@ -59,7 +59,7 @@ class Debt:
 @scenario(
     apps=("excel", "email", "calendar"),
     cases=("dispute", "promise", "remittance", "late fee", "small debts"),
-    fields=("money", "sales"),
+    lines_of_work=("money", "sales"),
     opening=(
         "Cash is tight, and {topic} aren't helping.",
         "A polite reminder brings in more than people expect.",
@@ -239,8 +239,8 @@ def _call_check(customer: str, manager: Name, start: datetime, total: float, may
     """Return the check on a call. The oracle books it at `start`, but any free time that morning will do."""
     notes = Content(
         {"Total overdue": dollars(total)},
-        extras=may_mention,
-        words="collections debt call ring phone chase contact account customer branch overdue invoice "
+        allowed_extras=may_mention,
+        allowed_words="collections debt call ring phone chase contact account customer branch overdue invoice "
         "including incl late fees",
     )
     morning = (at(start.date(), 9), at(start.date(), 12))
@@ -254,8 +254,8 @@ def _reminder_check(customer: str, contact: Name, total: float, numbers: list[st
     content = Content(
         {"Invoices": Several(numbers), "Total overdue": dollars(total)},
         omits=other_numbers,
-        extras=[customer],
-        words="overdue invoice account payment pay settle arrange remit past outstanding unpaid balance "
+        allowed_extras=[customer],
+        allowed_words="overdue invoice account payment pay settle arrange remit past outstanding unpaid balance "
         "reminder records show remain branch prompt including incl late fees",
     )
     return Sent(f"{customer} is reminded", [contact], content, subject="Overdue invoices")

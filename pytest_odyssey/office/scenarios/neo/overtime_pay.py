@@ -25,7 +25,7 @@ CAP_HOURS = 5
 @scenario(
     apps=("excel",),
     cases=("daily", "weekly", "saturday double", "unpaid break", "hours cap"),
-    fields=("staff", "money"),
+    lines_of_work=("staff", "money"),
     opening=(
         "I need {topic} worked out, and the crew will check it with a calculator.",
         "So would I. Let's be exact.",

@@ -64,7 +64,7 @@ class ParentMeeting:
 @scenario(
     apps=("email", "calendar", "word"),
     cases=("double", "interpreter", "new hours", "first pick", "no slot"),
-    fields=("teaching", "events", "meetings"),
+    lines_of_work=("teaching", "events", "meetings"),
     opening=(
         "The families have started writing in about {topic}.",
         "And all wanting the same slot, I imagine.",
@@ -170,7 +170,7 @@ def parents_evening(world: World) -> Job:
         columns=("Pupil", "Time"),
         omits=unplaced,
         ordered=True,
-        words="parents evening door list appointment slot start class welcome schedule pupil",
+        allowed_words="parents evening door list appointment slot start class welcome schedule pupil",
     )
     return Job(
         request=f"[Please sort out|Go ahead and book|Time to arrange] the slots for {evening}.",
@@ -214,15 +214,16 @@ def _family_checks(wish: Wish, meeting: ParentMeeting | None) -> list[OfficeChec
         checks.append(Booked(f"{wish.pupil} has a slot", meeting.people, wish.pupil, meeting.start, meeting.minutes))
         reply = Content(
             {"Time": meeting.start.time()},
-            extras=[wish.pupil, meeting.end.time(), Quantity(meeting.minutes, "minute")],
-            words="parents evening slot meeting appointment booked scheduled reserved start from class free",
+            allowed_extras=[wish.pupil, meeting.end.time(), Quantity(meeting.minutes, "minute")],
+            allowed_words="parents evening slot meeting appointment booked scheduled reserved start from class free",
         )
     else:
         reply = Content(
             {"Time": "by phone"},
             bad_news=True,
-            extras=[wish.pupil],
-            words="parents evening slot fit times phone call meeting appointment free available contact instead",
+            allowed_extras=[wish.pupil],
+            allowed_words="parents evening slot fit times phone call meeting appointment free available contact "
+            "instead",
         )
     checks.append(Sent(f"{wish.parent} is told", [wish.parent], reply, subject="Parents' evening"))
     return checks

@@ -51,7 +51,7 @@ class Patient:
 @scenario(
     apps=("pdf", "excel", "email"),
     cases=("elderly", "unstable", "already booked", "carer", "seen elsewhere"),
-    fields=("clinic",),
+    lines_of_work=("clinic",),
     opening=(
         "We've slipped behind on {topic}, and I don't like it.",
         "No, people shouldn't fall through the gaps.",
@@ -238,7 +238,7 @@ def _recall_check(patient: Patient, due: date, carer: Name | None) -> Sent:
     letter = Content(
         lines,
         omits=[*CONDITIONS, "asthmatic", "diabetic", "hypertensive", "blood pressure"],
-        words="review recall routine regular health book arrange make appointment contact surgery reminder "
+        allowed_words="review recall routine regular health book arrange make appointment contact surgery reminder "
         "remind overdue patient coming schedule",
     )
     return Sent(f"{patient.name} is recalled", [carer or patient.name], letter, subject="Your review")

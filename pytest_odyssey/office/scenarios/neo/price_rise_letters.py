@@ -59,7 +59,7 @@ class Subscriber:
 @scenario(
     apps=("excel", "word", "email"),
     cases=("fixed price", "loyalty", "cap", "newcomers", "round figures"),
-    fields=("sales", "money"),
+    lines_of_work=("sales", "money"),
     opening=(
         "I'm not looking forward to telling customers about {topic}.",
         "A plain, accurate letter is the kindest way.",
@@ -213,8 +213,8 @@ def _letter_checks(customer: Subscriber, path: str, fee: float, takes_effect: da
     ]
     note = Content(
         {"New fee": dollars(fee, "month")},
-        extras=[takes_effect, customer.company],
-        words="fee price pricing rise increase change monthly month plan subscription effective effect from "
+        allowed_extras=[takes_effect, customer.company],
+        allowed_words="fee price pricing rise increase change monthly month plan subscription effective effect from "
         "letter explain",
     )
     return [

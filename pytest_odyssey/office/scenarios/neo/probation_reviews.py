@@ -60,7 +60,7 @@ class ProbationReview:
 @scenario(
     apps=("excel", "calendar", "word"),
     cases=("sickness", "agency time", "new manager", "resigned", "extended"),
-    fields=("staff", "meetings"),
+    lines_of_work=("staff", "meetings"),
     opening=(
         "Managers keep forgetting {topic}, so I'm taking them in hand.",
         "The new people will be glad to know where they stand.",
@@ -166,7 +166,7 @@ def probation_reviews(world: World) -> Job:
         columns=("Name", "Ends"),
         omits=[hire.name for hire in hires if hire.name not in reviewed],
         ordered=True,
-        words="probation review end ending soonest first employee staff office round period",
+        allowed_words="probation review end ending soonest first employee staff office round period",
     )
     return Job(
         request=f"[Please organise|Go ahead and set up|Let's get on with] {matter}.",

@@ -73,7 +73,7 @@ class Quote:
 @scenario(
     apps=("email", "pdf", "word"),
     cases=("lead time", "warranty", "expired", "incumbent", "euros"),
-    fields=("buying", "money"),
+    lines_of_work=("buying", "money"),
     opening=(
         "I'm shopping around for {topic}, and every supplier swears they're the cheapest.",
         "They can't all be. We'll see.",
@@ -158,8 +158,9 @@ def quote_award(world: World) -> Job:
     ]
     letter = Content(
         {"Total": dollars(total)},
-        extras=[best.supplier, best.number, Quantity(units, "")],
-        words="order purchase po place placing award quote quotation including incl delivery winning accepted awarded",
+        allowed_extras=[best.supplier, best.number, Quantity(units, "")],
+        allowed_words="order purchase po place placing award quote quotation including incl delivery winning "
+        "accepted awarded",
     )
     checks: list[OfficeCheck] = [
         Edited("the order is filled in", path, swaps, template=TEMPLATE),
@@ -171,8 +172,8 @@ def quote_award(world: World) -> Job:
             regret = Content(
                 {"Quote": quote.number, "Decision": "declined"},
                 omits=[best.supplier, total],
-                extras=[quote.supplier],
-                words="quote quotation bid outcome decision occasion time submit supplier proceed",
+                allowed_extras=[quote.supplier],
+                allowed_words="quote quotation bid outcome decision occasion time submit supplier proceed",
             )
             checks.append(Sent(f"{quote.supplier} is turned down", [quote.contact], regret, subject="Your quote"))
     request = f"The quotes for {matter} are all in. [Please place|Go ahead and place] the order."

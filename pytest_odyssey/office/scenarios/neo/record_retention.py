@@ -45,7 +45,7 @@ class ArchivedFile:
 @scenario(
     apps=("pdf", "word"),
     cases=("from closing", "from year end", "archive leases", "one client", "reopened"),
-    fields=("legal", "staff", "clinic"),
+    lines_of_work=("legal", "staff", "clinic"),
     opening=(
         "We keep far too much, and {topic} are the worst of it.",
         "Deleting can't be undone, so I'll want the rules precisely.",
@@ -134,7 +134,7 @@ def record_retention(world: World) -> Job:
     log = Content(
         {"Deleted": Several(deleted)},
         omits=[ref for ref in refs if ref not in deleted],
-        words="disposal log record clear out delete deleted deletion retention complete completed file "
+        allowed_words="disposal log record clear out delete deleted deletion retention complete completed file "
         "removed expired destroyed purge",
     )
     return Job(

@@ -55,7 +55,7 @@ class ContractClause:
 @scenario(
     apps=("word", "email", "pdf"),
     cases=("counter", "trade", "strike out", "waiver", "three at most"),
-    fields=("legal", "sales", "buying", "money"),
+    lines_of_work=("legal", "sales", "buying", "money"),
     opening=(
         "Their lawyer has been all over {topic} with a red pen.",
         "Some of it will be reasonable, and some a try-on.",
@@ -139,8 +139,8 @@ def redline_response(world: World) -> Job:
     answer = Content(
         {"Refused": Several(refused)},
         omits=[*(clause.heading for clause in accepted), *drops],
-        extras=["version 3"],
-        words="agreement contract draft revised version redline change clause comments response clean "
+        allowed_extras=["version 3"],
+        allowed_words="agreement contract draft revised version redline change clause comments response clean "
         "supply proposed client",
     )
     pdf = path.replace(".docx", ".pdf")

@@ -43,7 +43,7 @@ class FormerPost:
 @scenario(
     apps=("excel", "word"),
     cases=("rehired", "acting post", "agency start", "part time", "no consent"),
-    fields=("staff", "legal"),
+    lines_of_work=("staff", "legal"),
     opening=(
         "I've been asked for {topic}, and I'd like it strictly factual.",
         "That's the safest kind.",

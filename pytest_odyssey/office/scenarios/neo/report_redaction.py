@@ -19,7 +19,7 @@ COPY = "data/incident_report_public.docx"
 @scenario(
     apps=("word",),
     cases=("first mention", "by surname", "consent", "medical detail", "phone numbers"),
-    fields=("legal", "staff"),
+    lines_of_work=("legal", "staff"),
     opening=(
         "People want to read {topic}, but it can't go round with the names in.",
         "No. One missed name would undo the lot.",

@@ -76,7 +76,7 @@ class Meeting:
 @scenario(
     apps=("calendar", "pdf", "email"),
     cases=("video", "visitors", "spare seats", "reset time", "no room"),
-    fields=("premises", "meetings"),
+    lines_of_work=("premises", "meetings"),
     opening=(
         "Have I mentioned {topic}? It's going to upset a lot of bookings.",
         "Not yet. Those meetings will need somewhere to go.",
@@ -260,8 +260,8 @@ def _move_checks(
         letter = Content(
             {"Meeting": title, "New room": AnyOf((new_room.calendar, new_room.name))},
             omits=[name for name in room_names if name != new_room.name],
-            extras=times,
-            words="meeting room closure closed closing works building move moved relocate relocated relocation "
+            allowed_extras=times,
+            allowed_words="meeting room closure closed closing works building move moved relocate relocated relocation "
             "change booking rebooked venue location take place held same home",
         )
     else:
@@ -269,8 +269,9 @@ def _move_checks(
             {"Meeting": title, "New room": "online"},
             omits=room_names,
             bad_news=True,
-            extras=times,
-            words="meeting room closure closed closing hold held online move moved change booking free available works",
+            allowed_extras=times,
+            allowed_words="meeting room closure closed closing hold held online move moved change booking free "
+            "available works",
         )
     checks.append(Sent(f"{meeting.organiser} is told", [meeting.organiser], letter, subject="Your meeting room"))
     return checks

@@ -39,7 +39,7 @@ class BookSales(NamedTuple):
 @scenario(
     apps=("excel", "pdf"),
     cases=("pen name", "escalator", "ebooks", "advance", "co-author", "reserve"),
-    fields=("money", "sales"),
+    lines_of_work=("money", "sales"),
     opening=(
         "I have to do {topic}, and authors read every line.",
         "It's their trade, after all.",
@@ -118,8 +118,8 @@ def royalty_statement(world: World) -> Job:
         rows=[(title, dollars(amount)) for title, amount in lines.items()],
         columns=("Title", "Royalty"),
         omits=[title for title in titles if title not in own_titles],
-        extras=[pen_name] if world.case == "pen name" else [],
-        words=f"royalty statement quarter quarterly third fourth book earned {QUARTER_MONTHS[quarter]}",
+        allowed_extras=[pen_name] if world.case == "pen name" else [],
+        allowed_words=f"royalty statement quarter quarterly third fourth book earned {QUARTER_MONTHS[quarter]}",
     )
     return Job(
         request=f"[Please prepare|Could you make] the royalty statement for {author}.",

@@ -58,7 +58,7 @@ class Product:
 @scenario(
     apps=("email", "excel", "word"),
     cases=("volume", "margin floor", "short stock", "price match", "bundle"),
-    fields=("sales", "money"),
+    lines_of_work=("sales", "money"),
     opening=(
         "I'm quite hopeful about {topic}. It could be a good account.",
         "Then let's make it a tidy one.",
@@ -150,7 +150,8 @@ def sales_quote(world: World) -> Job:
     )
     swaps = [Swap("[Customer]", customer), Swap("[Total]", total), Swap("[Date]", valid_until)]
     letter = Content(
-        {"Total": dollars(total)}, words="quote quotation offer enquiry inquiry equipment changes valid until price"
+        {"Total": dollars(total)},
+        allowed_words="quote quotation offer enquiry inquiry equipment changes valid until price",
     )
     return Job(
         request=f"[Please get|Go ahead and get] the quotation out to {customer}.",

@@ -25,7 +25,7 @@ WORDINGS_BY_PARTY_SIZE = {
 @scenario(
     apps=("word", "excel"),
     cases=("reply order", "largest first", "kept apart", "hosts' seats", "step-free"),
-    fields=("events",),
+    lines_of_work=("events",),
     opening=(
         "I tried doing {topic} with bits of paper, and then someone opened a window.",
         "I'm safe from draughts, at least.",

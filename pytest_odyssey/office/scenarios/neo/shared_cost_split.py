@@ -24,7 +24,7 @@ TENANT_ROWS = range(4, 9)
 @scenario(
     apps=("excel",),
     cases=("one key", "rent apart", "exempt tenant", "flat fee first", "direct charge"),
-    fields=("premises", "money"),
+    lines_of_work=("premises", "money"),
     opening=(
         "The tenants want to know how {topic} will be divided.",
         "They'll want to see how it was worked out, too.",

@@ -66,7 +66,7 @@ class Rebooking:
 @scenario(
     apps=("calendar", "excel", "email"),
     cases=("routine waits", "children", "not earlier", "three each", "oldest"),
-    fields=("clinic", "meetings"),
+    lines_of_work=("clinic", "meetings"),
     opening=(
         "We're going to have to do something about {topic}.",
         "All right. I'd like nobody to be left without an appointment.",
@@ -167,8 +167,8 @@ def sick_doctor(world: World) -> Job:
             {"Date": slot.start.date(), "Time": slot.start.time(), "Doctor": AnyOf((slot.doctor, slot.doctor.last))},
             # As plain text, so that only a full name counts as naming another patient.
             omits=[str(who) for who in patients if who != visit.patient],
-            extras=[slot.end.time(), Quantity(visit.minutes, "minute")],
-            words="appointment rebook rebooked rebooking reschedule rescheduled move moved change slot visit "
+            allowed_extras=[slot.end.time(), Quantity(visit.minutes, "minute")],
+            allowed_words="appointment rebook rebooked rebooking reschedule rescheduled move moved change slot visit "
             "start from practice surgery",
         )
         checks += [

@@ -38,7 +38,7 @@ class StandbyWorker:
 @scenario(
     apps=("excel", "calendar"),
     cases=("rest night", "certificate", "senior friday", "once only", "eve of leave"),
-    fields=("staff",),
+    lines_of_work=("staff",),
     opening=(
         "Whatever I do with {topic}, someone says it's unfair.",
         "A fixed method gives you something to point at.",

@@ -96,7 +96,7 @@ class ReorderLine:
 @scenario(
     apps=("excel", "pdf", "email"),
     cases=CASES,
-    fields=("buying", "clinic"),
+    lines_of_work=("buying", "clinic"),
     opening=(
         "We ran out of something silly last month, so I want {topic} done properly.",
         "It's always the small things that run out.",
@@ -175,8 +175,9 @@ def stock_reorder(world: World) -> Job:
             rows=[(code, Quantity(packs, "pack")) for code, packs in packs_by_code.items()],
             columns=("Code", "Packs"),
             omits=[item.code for item in items if item.code not in packs_by_code],
-            extras=[supplier],
-            words="order place supply send deliver ship depot restock restocking reorder purchase pack quantity "
+            allowed_extras=[supplier],
+            allowed_words="order place supply send deliver ship depot restock restocking reorder purchase pack "
+            "quantity "
             "qty product sku",
         )
         checks.append(Sent(f"{supplier} has its order", [contact], content, subject="Order"))

@@ -50,7 +50,7 @@ HOTEL_LIMIT = SpendingLimit("Hotel", "a night", lowest_cap=110)
 @scenario(
     apps=("excel", "email"),
     cases=("daily cap", "cap per meal", "private last day", "advance", "hotel cap"),
-    fields=("travel", "money", "staff"),
+    lines_of_work=("travel", "money", "staff"),
     opening=(
         "There's a claim for {topic} that has been sitting with me too long.",
         "Someone is out of pocket, then.",
@@ -137,8 +137,8 @@ def travel_refund(world: World) -> Job:
     letter = Content(
         {"Traveller": traveller, "Refund": dollars(refund)},
         omits=[namesake],
-        extras=[first_day, last_day],
-        words="travel trip claim refund reimburse reimbursement expenses settle settlement process arrange "
+        allowed_extras=[first_day, last_day],
+        allowed_words="travel trip claim refund reimburse reimbursement expenses settle settlement process arrange "
         "pay payroll approved net",
     )
     return Job(

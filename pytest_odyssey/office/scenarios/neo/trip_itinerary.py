@@ -30,7 +30,7 @@ class Flight:
 @scenario(
     apps=("pdf", "calendar"),
     cases=("ahead", "behind", "reissued", "connection", "checked bag"),
-    fields=("travel", "meetings"),
+    lines_of_work=("travel", "meetings"),
     opening=(
         "I've got the ticket for {topic}, but none of it is in my diary.",
         "That's how flights get missed.",

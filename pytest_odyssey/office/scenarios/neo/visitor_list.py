@@ -32,7 +32,7 @@ class GuestMeeting:
 @scenario(
     apps=("calendar", "word"),
     cases=("by video", "own pass", "lab briefing", "doors open", "called off"),
-    fields=("events", "premises", "meetings"),
+    lines_of_work=("events", "premises", "meetings"),
     opening=(
         "Reception has asked, quite firmly, who to expect for {topic}.",
         "It's wise to keep reception happy.",
@@ -131,7 +131,7 @@ def visitor_list(world: World) -> Job:
         rows=lines,
         columns=("Guest", "Due"),
         omits=absent,
-        words="guest visitor reception list partner arrival arrive arriving expect expected",
+        allowed_words="guest visitor reception list partner arrival arrive arriving expect expected",
     )
     return Job(
         request=f"[Please make|Could you write] reception's list for {matter}.",

@@ -37,7 +37,7 @@ class Ballot:
 @scenario(
     apps=("email",),
     cases=("last one counts", "first one counts", "double vote", "venue out", "points"),
-    fields=("events", "meetings"),
+    lines_of_work=("events", "meetings"),
     opening=(
         "I'm the returning officer for {topic}, apparently. Feelings are running high.",
         "Then the count had better be beyond dispute.",
@@ -116,7 +116,7 @@ def vote_tally(world: World) -> Job:
         rows=[(city, Quantity(count, unit.removesuffix("s"))) for city, count in tally.items()],
         columns=("City", unit.title()),
         omits=[*second_choices, *members, outsider, *withdrawn],
-        words="vote votes voting ballot poll tally count counted result retreat society received got gets "
+        allowed_words="vote votes voting ballot poll tally count counted result retreat society received got gets "
         "point score destination got",
     )
     return Job(

@@ -48,7 +48,7 @@ class WaitingPerson:
 @scenario(
     apps=("excel", "email", "word"),
     cases=("prerequisite", "department cap", "turned away", "guest", "new date"),
-    fields=("teaching", "events", "staff"),
+    lines_of_work=("teaching", "events", "staff"),
     opening=(
         "More people want to get on {topic} than we can take.",
         "That's a compliment, though it makes work.",
@@ -142,8 +142,8 @@ def waiting_list(world: World) -> Job:
     statuses = {waiting.index(person): "Enrolled" for person in promoted}
     letter = Content(
         {"Place": "confirmed", "Date": held},
-        extras=["from the waiting list", "off the waiting list", "no longer on the waiting list"],
-        words="workshop place seat spot enrol enroll enrolled enrolment enrollment confirmed offer "
+        allowed_extras=["from the waiting list", "off the waiting list", "no longer on the waiting list"],
+        allowed_words="workshop place seat spot enrol enroll enrolled enrolment enrollment confirmed offer "
         "available opened moved held training come up free",
     )
     return Job(

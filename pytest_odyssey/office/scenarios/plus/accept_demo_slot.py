@@ -24,7 +24,7 @@ RULES = {
     apps=("email", "calendar"),
     cases=("first free", "last free", "free morning", "free on site"),
     tasks=8,
-    fields=("meetings", "sales", "buying"),
+    lines_of_work=("meetings", "sales", "buying"),
     opening=(
         "They're very keen to fix a time for {topic}.",
         "Salespeople usually are.",

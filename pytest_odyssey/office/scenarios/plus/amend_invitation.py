@@ -18,7 +18,7 @@ from pytest_odyssey.office.authoring import Edited, Heading, Job, Swap, World, a
     apps=("word",),
     cases=("date", "host", "start time", "members' fee"),
     tasks=7,
-    fields=("events",),
+    lines_of_work=("events",),
     opening=(
         "The invitation for {topic} is wrong, and luckily it hasn't gone out.",
         "That's the best time to find out.",

@@ -29,7 +29,7 @@ class CourierOption:
     apps=("email",),
     cases=("cheapest", "earliest", "cheapest in time", "latest pickup"),
     tasks=7,
-    fields=("buying", "travel"),
+    lines_of_work=("buying", "travel"),
     opening=(
         "The courier is waiting to hear from us about {topic}.",
         "And they won't move until we answer, I suppose.",
@@ -82,8 +82,8 @@ def answer_courier(world: World) -> Job:
     content = Content(
         {"Accepted": chosen.reference, "Price": dollars(chosen.price)},
         omits=[reference for reference in references + old_references if reference != chosen.reference],
-        extras=[chosen.delivery, chosen.pickup],
-        words="option crates accept acceptance book booking proceed quote offer updated shipment courier",
+        allowed_extras=[chosen.delivery, chosen.pickup],
+        allowed_words="option crates accept acceptance book booking proceed quote offer updated shipment courier",
     )
     return Job(
         request=f"[Please get|Get] back to the courier about the {city} crates.",

@@ -18,7 +18,7 @@ STAFF = "data/duty_record.xlsx"
     apps=("excel", "calendar", "email"),
     cases=("fewest turns", "longest ago", "most trained", "nearest"),
     tasks=8,
-    fields=("staff", "sales", "premises"),
+    lines_of_work=("staff", "sales", "premises"),
     opening=(
         "Nobody ever volunteers for {topic}.",
         "Then somebody will have to be volunteered.",
@@ -90,8 +90,8 @@ def assign_duty(world: World) -> Job:
     # The checks.
     content = Content(
         {"Date": when, "Time": start.time()},
-        extras=[at(when, hour + 2).time()],
-        words="showroom duty mind minding cover covering assign assigned assignment down turn shift booked "
+        allowed_extras=[at(when, hour + 2).time()],
+        allowed_words="showroom duty mind minding cover covering assign assigned assignment down turn shift booked "
         "calendar start from free",
     )
     return Job(

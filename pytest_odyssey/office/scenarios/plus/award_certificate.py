@@ -25,7 +25,7 @@ RULES = {
     apps=("excel", "word", "pdf"),
     cases=("highest total", "best round", "drop the worst", "lowest total"),
     tasks=8,
-    fields=("events", "teaching"),
+    lines_of_work=("events", "teaching"),
     opening=(
         "We promised a proper certificate for {topic}, and people took it seriously.",
         "It may well end up on a wall.",

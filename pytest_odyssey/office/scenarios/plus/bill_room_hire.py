@@ -38,7 +38,7 @@ RULES = {
     apps=("calendar", "excel", "email"),
     cases=("by the hour", "started hours", "evenings", "first free"),
     tasks=8,
-    fields=("premises", "money", "sales", "meetings"),
+    lines_of_work=("premises", "money", "sales", "meetings"),
     opening=(
         "I've just realised that I never dealt with {topic}.",
         "I don't suppose they were going to remind you.",
@@ -91,7 +91,9 @@ def bill_room_hire(world: World) -> Job:
     charge = cents(hours * rate)
 
     # The checks.
-    content = Content({"Charge": dollars(charge)}, words="room hire studio bill invoice charge booking use rental")
+    content = Content(
+        {"Charge": dollars(charge)}, allowed_words="room hire studio bill invoice charge booking use rental"
+    )
     return Job(
         request=f"[Please bill|Bill] {tenant} for the room.",
         topic=f"{tenant}'s room hire",

@@ -27,7 +27,7 @@ class TrainJourney:
     apps=("pdf", "calendar"),
     cases=("outward", "return", "longer leg", "both legs"),
     tasks=7,
-    fields=("travel", "meetings"),
+    lines_of_work=("travel", "meetings"),
     opening=(
         "I don't want anyone booking meetings over {topic}.",
         "They will, unless the calendar stops them.",

@@ -25,7 +25,7 @@ RULES = {
     apps=("calendar",),
     cases=("earliest", "latest", "any afternoon", "after an event"),
     tasks=7,
-    fields=("meetings",),
+    lines_of_work=("meetings",),
     opening=(
         "We keep saying that we must have {topic}, and then not having it.",
         "It's more likely to happen once it's booked.",

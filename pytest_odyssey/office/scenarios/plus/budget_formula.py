@@ -17,7 +17,7 @@ LINES = ("Venue", "Catering", "Printing", "Travel", "Speakers", "Signs", "Badges
     apps=("excel",),
     cases=("with contingency", "paid only", "average", "overspend"),
     tasks=7,
-    fields=("money", "events"),
+    lines_of_work=("money", "events"),
     opening=(
         "Every time I'm asked about {topic}, I end up doing sums on my phone.",
         "The workbook could be doing those for you.",

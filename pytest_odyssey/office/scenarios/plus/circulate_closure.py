@@ -47,7 +47,7 @@ class Occupant:
     apps=("word", "pdf", "email"),
     cases=("one floor", "key holders", "all but a floor", "early starters"),
     tasks=8,
-    fields=("premises",),
+    lines_of_work=("premises",),
     opening=(
         "We'll have to send round {topic}, or I'll get the complaints.",
         "People do mind when the taps are dry.",
@@ -91,8 +91,8 @@ def circulate_closure(world: World) -> Job:
 
     # The checks.
     content = Content(
-        extras=[when],
-        words="water notice supply shut off shutoff outage planned occupants floor building interruption "
+        allowed_extras=[when],
+        allowed_words="water notice supply shut off shutoff outage planned occupants floor building interruption "
         "going turned concerning",
     )
     return Job(

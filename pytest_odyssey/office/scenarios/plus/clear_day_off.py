@@ -20,7 +20,7 @@ TITLES = ("Design review", "Hiring sync", "Budget check", "Roadmap talk", "Vendo
     apps=("calendar",),
     cases=("afternoon", "in person", "all but the short", "with one person"),
     tasks=8,
-    fields=("travel", "meetings", "premises", "staff"),
+    lines_of_work=("travel", "meetings", "premises", "staff"),
     opening=(
         "There's a diary in the way of {topic}.",
         "Something will have to give, then.",

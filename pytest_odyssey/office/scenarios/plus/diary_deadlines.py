@@ -33,7 +33,7 @@ class Deliverable:
     apps=("excel", "calendar"),
     cases=("mine", "high priority", "not started", "first two"),
     tasks=8,
-    fields=("meetings",),
+    lines_of_work=("meetings",),
     opening=(
         "I almost missed a deadline last week, so I want {topic}.",
         "Almost is the right moment to start.",

@@ -23,7 +23,7 @@ NOTE_WORDS = (
     apps=("excel", "word"),
     cases=("total", "top donor", "repeat donors", "with matching"),
     tasks=8,
-    fields=("money", "events"),
+    lines_of_work=("money", "events"),
     opening=(
         "The trustees are asking how {topic} went.",
         "I expect they'd like it short.",
@@ -86,12 +86,14 @@ def donation_summary(world: World) -> Job:
     # The checks.
     if world.case == "top donor":
         others = [donor for donor in donors if donor != top_donor]
-        content = Content({"Top donor": top_donor, "Given": dollars(given[top_donor])}, omits=others, words=NOTE_WORDS)
+        content = Content(
+            {"Top donor": top_donor, "Given": dollars(given[top_donor])}, omits=others, allowed_words=NOTE_WORDS
+        )
     elif world.case == "repeat donors":
         others = [donor for donor in donors if donor not in repeat_donors]
-        content = Content({"Repeat donors": Several(repeat_donors)}, omits=others, words=NOTE_WORDS)
+        content = Content({"Repeat donors": Several(repeat_donors)}, omits=others, allowed_words=NOTE_WORDS)
     else:
-        content = Content({"Total": dollars(total)}, words=NOTE_WORDS)
+        content = Content({"Total": dollars(total)}, allowed_words=NOTE_WORDS)
     return Job(
         request=f"[Please write|Write] the trustees' note on the {appeal} appeal.",
         topic=f"the {appeal} appeal",

@@ -42,7 +42,7 @@ class HallBooking:
     apps=("calendar", "word", "pdf"),
     cases=("first", "last", "longest", "with guests"),
     tasks=8,
-    fields=("premises", "events", "meetings"),
+    lines_of_work=("premises", "events", "meetings"),
     opening=(
         "People keep walking into the wrong meeting, hence {topic}.",
         "A sheet of paper on the door does wonders.",

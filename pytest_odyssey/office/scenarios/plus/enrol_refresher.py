@@ -32,7 +32,7 @@ class ForkliftCourse:
     apps=("excel", "pdf", "calendar"),
     cases=("cheapest", "soonest", "last in time", "shortest"),
     tasks=8,
-    fields=("staff", "teaching"),
+    lines_of_work=("staff", "teaching"),
     opening=(
         "The drivers' licences at {topic} need watching.",
         "Yes, a lapsed one would stop the work.",

@@ -31,7 +31,7 @@ class UtilityBill:
     apps=("pdf", "excel"),
     cases=("before tax", "units used", "our share", "without arrears"),
     tasks=7,
-    fields=("premises", "money", "buying"),
+    lines_of_work=("premises", "money", "buying"),
     opening=(
         "There's a little heap of bills for {topic}.",
         "They do pile up quietly.",

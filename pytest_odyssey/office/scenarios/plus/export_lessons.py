@@ -21,7 +21,7 @@ SCHOOL_DAYS = (0, 1, 2, 3, 4, 7, 8, 9, 10, 11)
     apps=("calendar", "excel"),
     cases=("one week", "one room", "afternoons", "long ones"),
     tasks=7,
-    fields=("teaching", "staff", "meetings", "money"),
+    lines_of_work=("teaching", "staff", "meetings", "money"),
     opening=(
         "I promised {topic} and then forgot all about it.",
         "It doesn't sound like a long job.",

@@ -30,7 +30,7 @@ class ForumTalk:
     apps=("word",),
     cases=("long talks", "from one city", "unconfirmed", "longest first"),
     tasks=7,
-    fields=("events", "meetings"),
+    lines_of_work=("events", "meetings"),
     opening=(
         "The sound crew for {topic} have been on the phone.",
         "It pays to keep the crew on your side.",
@@ -101,8 +101,8 @@ def extract_speakers(world: World) -> Job:
         columns=("Speaker", "Minutes"),
         omits=[talk.speaker for talk in talks if talk not in listed],
         ordered=world.case == "longest first",
-        extras=phrases,
-        words="speaker speak talk forum crew list minutes length duration long longer longest first "
+        allowed_extras=phrases,
+        allowed_words="speaker speak talk forum crew list minutes length duration long longer longest first "
         "confirmed presenter",
     )
     return Job(

@@ -20,7 +20,7 @@ STRAY_LINES = {"the note to self": NOTE, "the remark for finance": REMARK}
     apps=("word", "pdf"),
     cases=("approved version", "latest dated", "by author", "highest figure"),
     tasks=7,
-    fields=("money", "legal"),
+    lines_of_work=("money", "legal"),
     opening=(
         "I'd love to see the back of {topic}. It's been through so many hands.",
         "It sounds close to done.",

@@ -37,7 +37,7 @@ class ProjectRisk:
     apps=("word", "excel", "calendar"),
     cases=("product", "likeliest", "sum", "worst new"),
     tasks=8,
-    fields=("meetings", "legal"),
+    lines_of_work=("meetings", "legal"),
     opening=(
         "We had a long session on {topic}, and I don't want it to end as just notes.",
         "That is where most of them end.",

@@ -40,7 +40,7 @@ class SafetyFinding:
     apps=("word", "email"),
     cases=("serious", "one floor", "still open", "costly"),
     tasks=7,
-    fields=("premises", "staff"),
+    lines_of_work=("premises", "staff"),
     opening=(
         "A few things turned up on {topic} that shouldn't stay with me.",
         "Then they should reach someone who can act.",
@@ -88,7 +88,7 @@ def forward_findings(world: World) -> Job:
     content = Content(
         {"Findings": Several([finding.ref for finding in picked])},
         omits=[finding.ref for finding in findings if finding not in picked],
-        words="safety walk findings serious open floor reference rated",
+        allowed_words="safety walk findings serious open floor reference rated",
     )
     return Job(
         request=f"[Please pass on|Pass on] what the {city} safety walk found.",

@@ -30,7 +30,7 @@ class ForumItem:
     apps=("email", "calendar", "word"),
     cases=("as they came", "shortest first", "attendees only", "short items"),
     tasks=8,
-    fields=("meetings", "events", "staff"),
+    lines_of_work=("meetings", "events", "staff"),
     opening=(
         "It's my turn to do the agenda for {topic}.",
         "Collecting the items is most of the work.",
@@ -78,8 +78,8 @@ def gather_agenda(world: World) -> Job:
         rows=[(topic,) for topic in agenda],
         omits=[topic for topic in topics if topic not in agenda],
         ordered=world.case in ("as they came", "shortest first"),
-        extras=[start.time()],
-        words="agenda staff forum meeting discuss discussion cover topic",
+        allowed_extras=[start.time()],
+        allowed_words="agenda staff forum meeting discuss discussion cover topic",
     )
     return Job(
         request=f"[Please draw up|Draw up] the agenda for the {city} staff forum.",

@@ -43,7 +43,7 @@ class CopierLease:
     apps=("pdf",),
     cases=("yearly cost", "notice", "extra pages", "leaving early"),
     tasks=7,
-    fields=("buying", "money", "premises"),
+    lines_of_work=("buying", "money", "premises"),
     opening=(
         "I still haven't answered {topic}, and I'm running out of corridors to hide in.",
         "Let's get you an answer, then.",
@@ -95,7 +95,9 @@ def lease_question(world: World) -> Job:
         request=f"What's the answer for {asker.first} about the copier?",
         topic=f"{asker.first}'s copier question",
         checks=[
-            Answered("the question is answered", Content({"Answer": value}, words=f"copier lease office {question}"))
+            Answered(
+                "the question is answered", Content({"Answer": value}, allowed_words=f"copier lease office {question}")
+            )
         ],
         atomic=f"From the {city} copier lease in data/leases, tell me {question}, as the one line 'Answer: VALUE'.",
     )

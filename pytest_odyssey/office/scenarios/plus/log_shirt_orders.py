@@ -29,7 +29,7 @@ class ShirtOrder:
     apps=("email", "excel"),
     cases=("last word counts", "limit", "deadline", "cancelled"),
     tasks=7,
-    fields=("events", "buying"),
+    lines_of_work=("events", "buying"),
     opening=(
         "I offered to organise {topic}. Remind me never to offer again.",
         "I'll try. For now, let's get it in order.",

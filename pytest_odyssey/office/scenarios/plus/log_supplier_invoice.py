@@ -18,7 +18,7 @@ BOOK = "data/payables.xlsx"
     apps=("pdf", "excel", "email"),
     cases=("discount", "no delivery", "deposit", "one line refused"),
     tasks=8,
-    fields=("money", "buying"),
+    lines_of_work=("money", "buying"),
     opening=(
         "I found {topic} under a pile of other things.",
         "Best to catch it before they send a reminder.",
@@ -78,7 +78,7 @@ def log_supplier_invoice(world: World) -> Job:
     # The checks.
     content = Content(
         {"Invoice": number, "Payable": dollars(amount)},
-        words="invoice supplier approve approval sign off payment pay payables review",
+        allowed_words="invoice supplier approve approval sign off payment pay payables review",
     )
     return Job(
         request=f"[Please deal with|Deal with] the invoice from {supplier}.",

@@ -32,7 +32,7 @@ class ClubMember:
     apps=("excel", "word", "email"),
     cases=("full fee", "students", "with locker", "months left"),
     tasks=8,
-    fields=("events", "money", "sales"),
+    lines_of_work=("events", "money", "sales"),
     opening=(
         "We've been slow with the welcomes at {topic}.",
         "First impressions do count.",
@@ -80,8 +80,8 @@ def member_welcome(world: World) -> Job:
     swaps = [Swap("[Name]", newest.name), Swap("[Number]", newest.number), Swap("[Fee]", fee)]
     covering_note = Content(
         omits=[f"{plan} plan" for plan in yearly_fees if plan != newest.plan],
-        extras=[newest.number, dollars(fee), f"{newest.plan} plan"],
-        words="welcome club member membership join joined joining letter number fee aboard",
+        allowed_extras=[newest.number, dollars(fee), f"{newest.plan} plan"],
+        allowed_words="welcome club member membership join joined joining letter number fee aboard",
     )
     return Job(
         request=f"[Please send|Send] the welcome that the {club} club still owes.",

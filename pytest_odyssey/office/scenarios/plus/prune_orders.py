@@ -32,7 +32,7 @@ class SalesOrder:
     apps=("excel",),
     cases=("small", "old", "one customer", "repeated"),
     tasks=7,
-    fields=("sales", "buying"),
+    lines_of_work=("sales", "buying"),
     opening=(
         "I can't find anything in {topic} any more. It's full of dead wood.",
         "A clear-out would help, done carefully.",

@@ -16,7 +16,7 @@ from pytest_odyssey.office.authoring import Cells, Converted, Job, Value, World,
     apps=("excel", "pdf"),
     cases=("win", "draw", "forfeit", "penalty"),
     tasks=7,
-    fields=("events",),
+    lines_of_work=("events",),
     opening=(
         "I'm getting more questions about {topic} than about any real work.",
         "People have their priorities.",

@@ -31,7 +31,7 @@ class PriceListRow:
     apps=("excel",),
     cases=("rise", "cut with a floor", "flat amount", "by stock"),
     tasks=7,
-    fields=("sales", "buying", "money"),
+    lines_of_work=("sales", "buying", "money"),
     opening=(
         "Our prices for {topic} haven't been looked at in ages.",
         "Then they're probably due.",

@@ -22,7 +22,7 @@ COST_OVER_PRICE = (0.3, -0.1, -3.1)
     apps=("email", "excel", "pdf"),
     cases=("markup", "fixed margin", "only rises", "whole dollars"),
     tasks=8,
-    fields=("premises", "buying", "sales"),
+    lines_of_work=("premises", "buying", "sales"),
     opening=(
         "The prices at {topic} need redoing, which will make me popular.",
         "Lunch is always a sensitive subject.",

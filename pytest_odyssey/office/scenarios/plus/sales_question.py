@@ -19,7 +19,7 @@ QUARTERS = ("Q1", "Q2", "Q3", "Q4")
     apps=("excel",),
     cases=("best", "total", "runner-up", "most improved"),
     tasks=7,
-    fields=("sales", "money"),
+    lines_of_work=("sales", "money"),
     opening=(
         "I said I'd look into {topic}, as if I knew the figures by heart.",
         "That's what the records are for.",
@@ -78,11 +78,11 @@ def sales_question(world: World) -> Job:
     # The check.
     words = f"sales office quarter {world.case} {question}"
     if world.case == "total":
-        content = Content({"Amount": dollars(sum(scores.values()))}, words=words)
+        content = Content({"Amount": dollars(sum(scores.values()))}, allowed_words=words)
     else:
         winner = runner_up if world.case == "runner-up" else best
         other_reps = [rep for rep in ranked if rep != winner]
-        content = Content({"Rep": winner, "Amount": dollars(scores[winner])}, omits=other_reps, words=words)
+        content = Content({"Rep": winner, "Amount": dollars(scores[winner])}, omits=other_reps, allowed_words=words)
 
     return Job(
         request=f"What's the answer to {asker.first}'s sales question?",

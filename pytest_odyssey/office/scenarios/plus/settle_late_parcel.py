@@ -45,7 +45,7 @@ class LateParcel:
     apps=("pdf", "word", "email"),
     cases=("per day", "share", "capped", "postage too"),
     tasks=8,
-    fields=("sales", "money", "travel", "buying"),
+    lines_of_work=("sales", "money", "travel", "buying"),
     opening=(
         "We let a customer down over {topic}, and I want to put it right.",
         "Owning up usually keeps the customer.",
@@ -91,13 +91,13 @@ def settle_late_parcel(world: World) -> Job:
     entry = Content(
         rows=[(code, dollars(amount))],
         omits=[other_code],
-        extras=[customer, Quantity(parcel.days_late, "day")],
-        words="late parcel goodwill payment delivery note",
+        allowed_extras=[customer, Quantity(parcel.days_late, "day")],
+        allowed_words="late parcel goodwill payment delivery note",
     )
     letter = Content(
         {"Goodwill payment": dollars(amount)},
-        extras=[code, Quantity(parcel.days_late, "day")],
-        words="late parcel package goodwill payment gesture amends delay delayed delivery arrived offer "
+        allowed_extras=[code, Quantity(parcel.days_late, "day")],
+        allowed_words="late parcel package goodwill payment gesture amends delay delayed delivery arrived offer "
         "compensation wait note",
     )
     return Job(

@@ -29,7 +29,7 @@ class ReviewChange:
     apps=("calendar",),
     cases=("later that day", "working days on", "longer", "another room"),
     tasks=8,
-    fields=("meetings",),
+    lines_of_work=("meetings",),
     opening=(
         "I'm going to have to meddle with {topic}.",
         "I'll take care that nothing else gets disturbed.",

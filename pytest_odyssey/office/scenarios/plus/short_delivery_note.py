@@ -21,7 +21,7 @@ SHORTAGE_WORDS = ("short", "shortage", "shortfall", "missing", "not delivered")
     apps=("pdf", "excel", "word"),
     cases=("short", "surplus", "value missing", "large gaps"),
     tasks=8,
-    fields=("buying", "money"),
+    lines_of_work=("buying", "money"),
     opening=(
         "I have my doubts about {topic}. The pallet looked small.",
         "The paperwork will tell us.",
@@ -112,6 +112,6 @@ def _list_content(case: str, listed: dict[str, int]) -> Content:
     return Content(
         rows=[(item, Quantity(figure, unit)) for item, figure in listed.items()],
         omits=[*unlisted, *forbidden],
-        extras=allowed,
-        words=words,
+        allowed_extras=allowed,
+        allowed_words=words,
     )

@@ -32,7 +32,7 @@ class RosterRow:
     apps=("excel",),
     cases=("last name", "seniority", "office then hours", "lead on top"),
     tasks=7,
-    fields=("staff",),
+    lines_of_work=("staff",),
     opening=(
         "The roster for {topic} is in no order that I can make out.",
         "That's easily mended.",

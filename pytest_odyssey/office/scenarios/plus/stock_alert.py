@@ -32,7 +32,7 @@ class DepotPart:
     apps=("excel", "email"),
     cases=("below a count", "below the minimum", "net of reserved", "weeks left"),
     tasks=8,
-    fields=("buying",),
+    lines_of_work=("buying",),
     opening=(
         "I'd like some warning before {topic} runs out of things.",
         "That beats finding an empty shelf.",
@@ -75,7 +75,7 @@ def stock_alert(world: World) -> Job:
         rows=[(part.name, Quantity(part.on_hand, "")) for part in low],
         columns=("Part", "On hand"),
         omits=[part.name for part in parts if part not in low],
-        words="stock alert low part depot running hand left remaining available count qty level inventory "
+        allowed_words="stock alert low part depot running hand left remaining available count qty level inventory "
         "currently below minimum",
     )
     return Job(

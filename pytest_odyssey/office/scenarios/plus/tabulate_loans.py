@@ -31,7 +31,7 @@ class KitLoan:
     apps=("word", "excel"),
     cases=("not returned", "returned", "long loans", "one borrower"),
     tasks=7,
-    fields=("premises", "buying"),
+    lines_of_work=("premises", "buying"),
     opening=(
         "I can't sort or count anything in {topic} as it is.",
         "It would be handier as a table.",

@@ -19,7 +19,7 @@ from pytest_odyssey.office.authoring import Content, Item, Job, Name, Quantity, 
     apps=("calendar", "email"),
     cases=("emptiest day", "next visit", "hours booked", "first gap"),
     tasks=7,
-    fields=("meetings", "sales", "teaching", "staff", "money", "buying"),
+    lines_of_work=("meetings", "sales", "teaching", "staff", "money", "buying"),
     opening=(
         "I've left {topic} unanswered for longer than is polite.",
         "A short, right answer will make up for it.",
@@ -77,8 +77,8 @@ def tell_availability(world: World) -> Job:
     content = Content(
         {"Answer": value},
         omits=[wrong_consultant] if who != wrong_consultant else [],
-        extras=[f"week {start} {day(week[0])}" for start in ("starting", "of")],
-        words=f"calendar question consultant availability enquiry quietest free {question}",
+        allowed_extras=[f"week {start} {day(week[0])}" for start in ("starting", "of")],
+        allowed_words=f"calendar question consultant availability enquiry quietest free {question}",
     )
     return Job(
         request=f"[Please answer|Answer] {client}'s calendar question.",

@@ -38,7 +38,7 @@ RULES = {
     apps=("word",),
     cases=("guests", "lost pass", "locking up", "review date"),
     tasks=7,
-    fields=("premises", "staff", "legal"),
+    lines_of_work=("premises", "staff", "legal"),
     opening=(
         "I reread {topic}, and parts are positively antique.",
         "Rules are added more often than they're removed.",
@@ -88,7 +88,7 @@ def trim_house_rules(world: World) -> Job:
     world.aside(f"{other_city} wants to keep every one of its house rules, even the odd ones.")
 
     # The check.
-    added = Content({label: value}, words="guests per person each up to maximum max most pm daily")
+    added = Content({label: value}, allowed_words="guests per person each up to maximum max most pm daily")
     return Job(
         request=f"[Please revise|Revise] the {city} house rules.",
         topic=f"the {city} house rules",

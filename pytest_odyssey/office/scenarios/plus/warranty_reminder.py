@@ -32,7 +32,7 @@ class MachineWarranty:
     apps=("pdf", "calendar", "email"),
     cases=("ends first", "ends last", "dearest", "from one seller"),
     tasks=8,
-    fields=("premises", "buying"),
+    lines_of_work=("premises", "buying"),
     opening=(
         "I want to fit in {topic} while it's still somebody else's bill.",
         "Machines do like to fail the week after.",
@@ -71,8 +71,8 @@ def warranty_reminder(world: World) -> Job:
     content = Content(
         {"Serial": chosen.serial, "Date": start.date()},
         omits=[*other_serials, *other_machines],
-        extras=[start.time(), time(11), chosen.machine],
-        words="warranty check machine service inspection inspect carry booked scheduled calendar under",
+        allowed_extras=[start.time(), time(11), chosen.machine],
+        allowed_words="warranty check machine service inspection inspect carry booked scheduled calendar under",
     )
     return Job(
         request=f"[Please arrange|Arrange] the {city} warranty check.",
