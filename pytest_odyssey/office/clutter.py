@@ -1,6 +1,7 @@
 """Adds files, mail and events that have nothing to do with the job, so that a task's workspace looks lived in.
 
-The texts come from `fixtures/office/clutter.yaml`.
+The texts come from `fixtures/office/clutter.yaml`. `Blanks` fills their blanks, such as {person}, with random values.
+Everything is added with `needed=False`, which says that the job can be done without reading it.
 """
 
 from collections.abc import Sequence
@@ -31,6 +32,7 @@ def add_clutter(world: World, *, events: bool) -> None:
     for subject, body in draw.sample(templates["mails"], draw.integer(2, 4)):
         blanks = Blanks(draw, names, world.today)
         sender = blanks["person"]
+        # {first} is the sender's first name.
         signed_body = body + "\n\n{first}"
         world.mail(sender, subject, signed_body.format_map(blanks), needed=False)
 

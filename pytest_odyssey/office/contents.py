@@ -65,7 +65,7 @@ class Contents:
         self.start = start
         self.sent = sent
         self._user = user
-        # The snapshots of one episode share this cache. One that all episodes shared could be too small for a mailbox.
+        # The snapshots of one episode share this cache. A global one, of fixed size, might not hold a whole mailbox.
         self._parsed_mail: dict[str, tuple[builtins.bytes, Message]] = start._parsed_mail if start else {}
 
     # Files.
@@ -190,8 +190,7 @@ class Contents:
         return self.oldest_first(self._parse_mail(path, self.mail[path]) for path in paths)
 
     def oldest_first(self, messages: Iterable[Message]) -> list[Message]:
-        # The office's clock stands still, so all the agent's mails have the same time. Only the record tells their
-        # order.
+        # The office's clock stands still, so all the agent's mails have the same time. Only `sent` tells their order.
         sending_order = {path: number for number, path in enumerate(self.sent or (), start=1)}
 
         def age(message: Message) -> tuple[datetime, int, str]:

@@ -2,6 +2,8 @@
 
 The labels come from fixed rules, and a failure that fits no rule gets none. They never affect the outcome or the
 reward.
+
+A place is anything that an agent reads or writes: a file's path, or one of MAIL, CALENDAR and ANSWER.
 """
 
 from collections import defaultdict
@@ -33,7 +35,7 @@ class Expectation:
     """The places that must be read: paths, MAIL and CALENDAR."""
     checks: Sequence[OfficeCheck] = ()
     stale: Sequence[OfficeCheck] = ()
-    """The checks that would apply instead if a fact that the user revised still held."""
+    """The checks as they would be had the user not revised a fact. Work that passes one used the superseded fact."""
 
 
 @dataclass
@@ -78,6 +80,7 @@ def diagnose(
     last_tool = steps[-1].call.tool if steps and steps[-1].call else ""
     if last_tool == "system_got_stuck":
         return [*diagnoses, Diagnosis(GAVE_UP, steps[-1].number, "it said that it was stuck")]
+    # An agent whose last step was a `system_` tool, such as `system_finish_task`, is taken to have stopped by choice.
     if len(steps) >= max_steps and not last_tool.startswith("system_"):
         return [*diagnoses, out_of_steps(max_steps)]
     if failures and not written:
@@ -143,7 +146,7 @@ def _superseded_fact(
 def _wrong_values(
     timeline: Timeline, failures: Sequence[_FailedCheck], written: set[str], damage: Sequence[Diagnosis]
 ) -> Iterator[Diagnosis]:
-    """Yield one diagnosis for each step at fault that has none for damage, and one for a wrong answer with no step."""
+    """Yield one diagnosis for each step at fault, unless it is blamed for damage. A wrong answer needs no step."""
     reported_steps = {diagnosis.step for diagnosis in damage}
     for failure in failures:
         if failure.step:

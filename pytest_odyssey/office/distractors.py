@@ -1,7 +1,11 @@
 """Supplies the distractors in a shipped task's history: jobs that the user talks about but never asks for.
 
-Most are drawn from the real scenarios of the same suite, so that nothing in its style marks out the task's own job.
-They come in groups. A group has one job at its head, and may have these as well:
+The history is the chat between the user and the assistant before the request. The dialogue writer makes it from
+`Matter`s, each of which is a topic and what the user says about it.
+
+Most distractors are drawn from the real scenarios of the same suite, so that nothing in its style marks out the
+task's own job. The rest are side projects, which are made from templates. Jobs come in groups. A group has one job at
+its head, and may have these as well:
 
 - a twin, which is another draw of the same scenario;
 - neighbours, which are unrelated jobs about the same city, company, project or colleague.
@@ -29,7 +33,7 @@ _CHANCE_OF_A_NEIGHBOUR = 0.75
 _CHANCE_OF_A_SIDE_PROJECT = 0.35
 _CHANCE_OF_A_SHARED_COLLEAGUE = 0.6
 _GROUPS_PER_NEIGHBOUR = 12
-"""In a stretched history, the task's own job gets further neighbours after every so many groups."""
+"""In a long history, the task's own job gets further neighbours after every so many groups."""
 _MAX_ATTEMPTS = 12
 
 _WORD = re.compile(r"\w+")
@@ -175,7 +179,7 @@ class Distractors:
 
 
 class _DistractorWorld(World):
-    """This world is filled only for its statements. Nobody does its job, so that need not make a good task."""
+    """This world is filled only for its statements. Nobody does its job, so any draw will do."""
 
     def __init__(self, draw: Draw, case: str, today: date, names: NameSupply) -> None:
         self._name_supply = names  # set first, because `World` names the user at once
@@ -221,7 +225,7 @@ def _scenarios_that_may_share_a_name(scenario: Scenario, scenarios: tuple[Scenar
 
 @cache
 def _kind_of_name(scenario: Scenario) -> str | None:
-    """Return whether the scenario's topics are named after cities, companies or projects, going by a sample draw.
+    """Return what the scenario's topics are named after, going by a sample: "cities", "companies" or "projects".
 
     Return None if they are named after people: two jobs cannot share just a last name.
     """

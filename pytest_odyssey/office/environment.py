@@ -41,7 +41,7 @@ from pytest_odyssey.office.tool_context import ToolContext
 from pytest_odyssey.office.workspace import read_folder, relative
 
 ANSWER_FILE = "data/answer.txt"
-"""Where an end state that is only a folder keeps the agent's answer, as in OfficeBench."""
+"""Where an end state that is only a folder keeps the agent's answer, as in the OfficeBench benchmark."""
 MAX_STEPS = 50
 
 _SNAPSHOT_MANIFEST = "office.json"
@@ -84,9 +84,9 @@ class Office(ToolContext, Environment):
         self.background = background or Background()
         self._expectation = expectation or Expectation()
         self._layout = Layout()
-        """The description of all that the `add_` methods have added. A hand-written task's digest covers it."""
+        """The description of all that the `add_` methods have added. It is hashed into the task's digest."""
         self._added_files: dict[str, bytes] = {}
-        """The same, as it was rendered."""
+        """The bytes of the files that they wrote, by path."""
         self._overwritten: set[str] = set()
         """The files that the agent had changed before an `add_` method wrote over them."""
 
@@ -204,6 +204,7 @@ class Office(ToolContext, Environment):
     # Posing a hand-written task: the `Stage` and `Peopled` protocols of `core.environment`.
 
     def pose(self, request: str) -> Spec:
+        """Return a task for this request, with the office as it is now for its starting state."""
         self.settle()
         # The test may also have written files directly under `root`, and the digest must cover those too.
         other_files = {}
@@ -255,6 +256,7 @@ class Office(ToolContext, Environment):
         return parse_action(text)
 
     def view(self) -> Sequence[Json]:
+        """Return tables of what the last step changed."""
         before = self._before_step
         if before is None:  # the step wrote nothing
             return ()
@@ -274,6 +276,7 @@ class Office(ToolContext, Environment):
         self.now = now
 
     def settle(self) -> None:
+        """Make the present state the starting state, against which later changes are found."""
         self.start = Contents(self.contents.files, self.now, user=self.user)
         self._sent = {} if self.keeps_records else None
         self._overwritten = set()

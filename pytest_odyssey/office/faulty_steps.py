@@ -1,8 +1,8 @@
 """Finds the step that made the mistake for which a check fails.
 
-Each rule first looks for the wrong thing itself, such as a cell, a line or a mail, and then asks the timeline which
-step left it there. No step is named if the check fails only because something was never done, or if the step is in
-doubt.
+Each rule first looks for the wrong thing itself, such as a cell, a line or a mail, and then asks which step left it
+there. `Timeline` can tell, since it replays the episode and keeps the office's state, a `Mutant`, after each step that
+wrote. No step is named if the check fails only because something was never done, or if the step is in doubt.
 """
 
 import difflib
@@ -257,7 +257,7 @@ def _has_row(check: Rows, row: list[object], state: Mutant) -> bool:
 def _count_rows(check: Rows, cells: Mapping[int, Any], state: Mutant) -> int | None:
     """Count the table's rows that have these values, which are given by column index.
 
-    Return None for none, which is also what a missing file reads as, so that creating an empty file is not a change.
+    Return None in place of 0. The timeline reads a missing file as None too, so creating an empty one is no change.
     """
     count = 0
     for row in _rows_in(check, state):
@@ -333,7 +333,7 @@ def _suspects_for_lines(check: Written | Edited, draft: str, new_lines: Sequence
     if wrong_lines or not check.wanted_text:
         return
 
-    # Failing that, a step is at fault if it is the only one without whose lines some problem goes away.
+    # Failing that, leave out each step's lines in turn. If just one step's absence cures a problem, blame it.
     lines_by_step: dict[int, set[str]] = {}
     for line in suspect_lines:
         lines_by_step.setdefault(step_by_line[line], set()).add(line)

@@ -60,6 +60,7 @@ def _words_by_line(text: str) -> list[list[str]]:
 
 def _document_differences(before: docx.DocumentFormatting, after: docx.DocumentFormatting) -> Iterator[FileDifference]:
     """Yield what a document lost besides text. A paragraph whose text changed is left to the checks on text."""
+    # `looks` has the formatting of the paragraphs with each text. `belongings` are pictures and page layouts.
     for text, looks in before.looks.items():
         if text in after.looks and looks.isdisjoint(after.looks[text]):
             yield FileDifference("part altered", f"has other formatting, links, comments or pictures in {quoted(text)}")
@@ -170,7 +171,7 @@ def _grouped_features(contents: Contents, path: str, sheets: Collection[str], *,
 
 
 def _without_position(feature: Feature) -> Feature:
-    """Drop the feature's cells and row numbers. A name or a chart keeps its columns, which say what it reads."""
+    """Drop the feature's cells and row numbers. A defined name or a chart keeps the columns that it reads."""
     cells = ""
     if feature.kind.startswith(("name ", "chart")):
         cells = _ROW_NUMBER.sub("", feature.cells)

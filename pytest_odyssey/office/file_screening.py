@@ -1,7 +1,7 @@
-"""Protects the worker from files that would hang it, by opening them in a child process first.
+"""Protects the pytest process from files that would hang it, by opening them in a child process first.
 
 An agent can write any bytes that it likes, with a shell or with `files_write`. A few kilobytes can keep openpyxl or
-PDFium busy for ever, and in the worker nothing could stop them. A file that is merely corrupt passes the screening: the
+PDFium busy for ever, and only a child process can be stopped. A file that is merely corrupt passes the screening: the
 tools and the checks say later what is wrong with it.
 
 The child process runs this same module.
@@ -23,7 +23,7 @@ from pytest_odyssey.core.errors import ActionError
 SECONDS = 20.0
 """The CPU time allowed for opening all the files of one call."""
 MEMORY_BYTES = 1_000_000_000
-_WALL_SECONDS = 50
+_WALL_SECONDS = 50  # a limit by the clock, for a child that hangs without using the CPU
 
 # The child writes this byte to its standard output before each file, so the parent can tell which file it died on.
 _FILE_STARTED = b"\0"
@@ -31,7 +31,7 @@ _EXIT_ERROR = 1
 """The status of an uncaught exception in the child, and of its running out of wall time."""
 _EXIT_PAST_A_LIMIT = 3
 
-_ZIP_END_MARKER = b"PK\x05\x06"
+_ZIP_END_MARKER = b"PK\x05\x06"  # workbooks and Word files are zip archives
 _THUMBNAIL_PIXELS = 200
 
 _Reader = Callable[[str, bytes], object]
@@ -86,6 +86,7 @@ def _open_workbook(path: str, content: bytes) -> None:
 
 
 def _open_workbook_as_officebench_does(path: str, content: bytes) -> None:
+    """Open it with openpyxl, which the checks of the tasks from the OfficeBench benchmark use."""
     from pytest_odyssey.office.formats.workbook import with_openpyxl
 
     with_openpyxl.load(path, content)

@@ -1,4 +1,4 @@
-"""Sets the size limits of an office. A tool call that would pass one is refused, and changes nothing."""
+"""Sets the size limits of an agent's office. A tool call that would exceed one is refused, and changes nothing."""
 
 # The workspace.
 MAX_WORKSPACE_BYTES = 200_000_000

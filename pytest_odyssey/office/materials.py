@@ -1,6 +1,7 @@
 """Describes the files of a workspace as plain data, from which the real files are rendered.
 
-A task's digest covers these descriptions and not the rendered bytes, which can change with the version of a library.
+A task's digest is the hash that shows whether the task has changed. It covers these descriptions and not the rendered
+bytes, which can change with the version of a library.
 """
 
 import hashlib

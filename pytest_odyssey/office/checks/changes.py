@@ -17,7 +17,7 @@ from pytest_odyssey.office.materials import CalendarEvent
 
 
 class EndState(Protocol):
-    """An end state is what the checks see of an office."""
+    """An end state is what the checks see of an office: the files, mail and calendars in which an agent worked."""
 
     @property
     def start(self) -> Contents:
@@ -37,7 +37,7 @@ class EndState(Protocol):
 
     @property
     def background(self) -> Background:
-        """What the agent could know, against which its texts are read."""
+        """What the agent was told or could look up. The checks use it to tell a true remark from an invented one."""
 
 
 @dataclass(frozen=True)
@@ -55,11 +55,11 @@ class WorkspaceChange:
         "event added",
         "event removed",
     ]
-    """A "file altered" has other text. A "part" is whatever else a file holds, such as formatting or a chart."""
+    """"file altered" means that its text changed, and "part altered" something else, such as formatting or a chart."""
     where: str
     """A path; for mail and events, a person."""
     detail: str
-    """The change, as a failure words it."""
+    """The change in words, for the message of a failed check."""
     sheet: str = ""
     row: int = 0
     column: int = 0
@@ -69,6 +69,7 @@ class WorkspaceChange:
 def new_mail(office: EndState, person: str) -> list[Message]:
     """Return the mail that the person has received or sent since the start, in order, even if it was then deleted."""
     start, end = office.start, office.contents
+    # `sent` records the mail that was sent, in order. Where there is no such record, the mailboxes have to do.
     all_paths = end.mail if end.sent is None else end.sent
     paths = [path for path in all_paths if mailbox_of(path) == person and path not in start.files]
     mails = end.messages(paths)
@@ -111,6 +112,7 @@ def changes(office: EndState) -> Iterator[WorkspaceChange]:
     for person in end.mailboxes:
         yield from _mailbox_changes(office, person)
     for path in sorted(end.forged_mail.difference(start.files)):
+        # A new file in the user's own mailbox may be a draft.
         if mailbox_of(path) != office.user:
             yield WorkspaceChange("file planted", path, f"{path} was put in a mailbox without being sent")
     for person in end.calendars:

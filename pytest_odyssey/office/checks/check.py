@@ -21,13 +21,14 @@ class OfficeCheck(Check[EndState]):
 
     @property
     def wanted_text(self) -> Content | None:
-        """The text that it asks for, if any."""
+        """The first of its fields that is a `Content`, which describes a text that the agent must write."""
         for value in vars(self).values():
             if isinstance(value, Content):
                 return value
         return None
 
     def unstated(self, office: EndState) -> Iterator[str]:
+        """Yield the wanted labels, such as "Total", that neither the user nor any document tells the agent of."""
         if self.wanted_text is None:
             return
         background = office.background
@@ -55,6 +56,6 @@ class CustomCheck(OfficeCheck):
     def solve(self, episode: Episode, start: Contents, text: str) -> None:
         """Meet this check through `episode.call`, in an office that started as `start`.
 
-        If one of the check's fields is a `Content`, `text` is what to write for it. Each oracle words that text in
-        its own way, and each cheat spoils it.
+        If one of the check's fields is a `Content`, `text` is what to write for it. The built-in agents that call this
+        supply it: an oracle, which must pass, words it rightly, and a cheat, which must fail, spoils it.
         """

@@ -1,4 +1,7 @@
-"""This module checks that nothing in the office was changed outside the task."""
+"""This module checks that nothing in the office was changed outside the task.
+
+`mutations` damages copies of a solved office, so that `odyssey audit` can see whether the checks notice.
+"""
 
 import io
 import zipfile
@@ -37,6 +40,7 @@ class NoOfficeDamage(DamageCheck[EndState, WorkspaceChange]):
         mailed = state.with_further_mail(stray_mail)
         yield Mutation("a stray mail", mailed, Alteration.DAMAGE)
         copies = set(mailed.contents.files) - set(state.contents.files)
+        # The stray mail must still count after all its copies have been deleted.
         yield Mutation("from every mailbox", mailed.with_files(dict.fromkeys(copies, None)), Alteration.HIDDEN)
 
     def _overwritten_cell(self, state: Mutant) -> Mutations:

@@ -1,4 +1,8 @@
-"""This module checks new text: the agent's answer, a document that it wrote, and one that it converted."""
+"""This module checks new text: the agent's answer, a document that it wrote, and one that it converted.
+
+A `Content` lists the values that a text must give, in any wording. `mutations` alters a solved office in several ways,
+on which `odyssey audit` tests the checks.
+"""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -14,7 +18,7 @@ from pytest_odyssey.office.checks.mutant import Mutant, Mutations
 from pytest_odyssey.office.checks.text import TextCheck, allowing_file_names, nonblank_lines, problems_in
 from pytest_odyssey.office.contents import SheetView
 
-# A converted file may be this much longer than its source, for page numbers and the like.
+# A converted file may be longer than its source by this factor plus these characters, for page numbers and the like.
 _LENGTH_FACTOR = 1.25
 _SPARE_CHARACTERS = 100
 

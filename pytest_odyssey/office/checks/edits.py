@@ -1,4 +1,7 @@
-"""This module checks that a document was edited as asked, and is otherwise as it was."""
+"""This module checks that a document was edited as asked, and is otherwise as it was.
+
+`mutations` alters a solved office in several ways, on which `odyssey audit` tests the checks.
+"""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -31,7 +34,7 @@ class Swap:
     old: str
     new: Value
     within: str = ""
-    """A longer stretch of one paragraph or cell that holds `old`, where not every `old` is to change."""
+    """If not every `old` is to change, a longer stretch of one paragraph or cell that holds the one that is."""
 
 
 class LineComparison(NamedTuple):
@@ -52,9 +55,9 @@ class Edited(TextCheck):
     path: str
     swaps: Sequence[Swap] = ()
     drops: Sequence[str] = ()
-    """Paragraphs that hold any of these are gone."""
+    """Paragraphs that hold any of these texts must be deleted."""
     adds: Content | None = None
-    """What new paragraphs or table rows carry, wherever they are."""
+    """What the added paragraphs or table rows must say. They may be anywhere in the file."""
     template: str | None = None
     """The file of which this one is an edited copy, if it is new."""
 
@@ -119,6 +122,7 @@ class Edited(TextCheck):
         where = f"the new text in {self.path}"
         header = self.header_of_new_rows(office.start)
         outside_the_table = [line for line in added if len(cells(line)) != len(content.columns)]
+        # `only` means that the user wants nothing beyond the content.
         if header and content.only and outside_the_table:
             yield f"{where}: wanted rows in the table under {quoted(header)}, found {quoted(outside_the_table[0], 120)}"
         else:
@@ -170,7 +174,8 @@ class Edited(TextCheck):
         added = self.compare_lines(state).added
         kept = [line for line in nonblank_lines(state.contents.text(self.path)) if line not in added]
         for mutation in text_mutations(content, state.background):
-            if not mutation.alteration.must_pass:  # a sign-off has no place in a register
+            # What is harmless in a mail, such as a sign-off, has no place among lines that are added to a file.
+            if not mutation.alteration.must_pass:
                 text = "\n".join([*kept, mutation.edit("\n".join(added))])
                 yield Mutation(mutation.description, state.with_text(self.path, text), mutation.alteration)
 

@@ -1,4 +1,8 @@
-"""This module checks that files were deleted, copied or moved."""
+"""This module checks that files were deleted, copied or moved.
+
+`allows` names the changes that do not count as damage. `mutations` alters a solved office in several ways, on which
+`odyssey audit` tests the checks.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -61,6 +65,7 @@ class Copied(OfficeCheck):
     def mutations(self, solved: EndState) -> Mutations:
         state = Mutant.of(solved)
         yield Mutation("undone", state.undone(self.path))
+        # `with_text` changes only what the file reads as, so its bytes are changed too.
         yield Mutation("another file", state.with_files({self.path: b"other"}).with_text(self.path, "something else"))
 
 

@@ -25,7 +25,8 @@ def is_a_total(line: Sequence[object]) -> bool:
 def wrong_in_total(cells: Sequence[object], rows: WantedRows) -> str:
     """Return what is wrong with a total row, or "".
 
-    Under a column of numbers must stand their sum. Under any other column may stand any sum, or the count of the rows.
+    A number under a column of numbers must be their sum. One under any other column may be the sum of any column, or
+    the count of the rows.
     """
     sums = _column_sums(rows)
     for column, cell in enumerate(cells):
@@ -49,6 +50,7 @@ def is_a_note(line: Sequence[object]) -> bool:
 def wrong_in_note(line: Sequence[object], rows: WantedRows, background: Background) -> str:
     """Return what is wrong with a note, or "". It is read as prose that may repeat the table's values and sums."""
     values = [value for value in chain.from_iterable(rows) if value is not None]
+    # No value is required of a note, and `only=False` lets it make remarks of its own.
     content = Content(only=False, allowed_extras=[*values, *_column_sums(rows).values()])
     text = " ".join(str(cell) for cell in line if cell)
     first_problem = next(content.problems(text, background), "")

@@ -1,4 +1,8 @@
-"""This module checks that mail was sent: to whom, with what text and with which attachments."""
+"""This module checks that mail was sent: to whom, with what text and with which attachments.
+
+A `Content` lists the values that a text must give, and those that it must keep from the reader. `mutations` alters a
+solved office in several ways, on which `odyssey audit` tests the checks.
+"""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -23,7 +27,7 @@ _REPLY_MARKS = re.compile(r"^(?:\s*(?:re|fwd?): *)+", re.IGNORECASE)  # "Re: Fwd
 # The line with which a mail program introduces a quoted mail.
 _QUOTATION_HEAD = re.compile(r"On .* wrote:|-+ ?(?:original message|forwarded \w+) ?-+", re.IGNORECASE)
 _QUOTED_HEADER = re.compile(r"(?:From|To|Cc|Date|Sent|Subject): (?P<start_of_value>.{0,10})")
-_PASTED_ROWS = 12
+_PASTED_ROWS = 12  # how much of a workbook a mutation pastes into a mail
 
 
 @dataclass(frozen=True)
@@ -35,7 +39,7 @@ class Sent(TextCheck):
     to: Sequence[str]
     content: Content
     subject: str
-    """The subject that the oracle uses. It is required only if `exact_subject` or `reply` is set."""
+    """The subject in the task's model solution. The agent must use it only if `exact_subject` or `reply` is set."""
     exact_subject: bool = False
     cc: Sequence[str] = ()
     attachments: Sequence[str] = ()
@@ -75,6 +79,7 @@ class Sent(TextCheck):
         if disclosures:
             return
 
+        # `only` means that the user wants nothing beyond the content. Without it, the mails must still agree.
         if not content.only and (problem := contradiction(texts, content, office.background)):
             yield f"{where}: {problem}"
         recipients: list[str] = []
@@ -121,7 +126,7 @@ class Sent(TextCheck):
         for person in self._recipients:
             yield Mutation(f"not sent to {person}", state.with_mail(person, lambda mail: None))
 
-        # One person's mail is enough for the rest.
+        # The remaining mutations alter only the first recipient's mail.
         person = self.to[0]
         for mutation in text_mutations(self.content, state.background):
             edited = state.with_mail(person, partial(self._edited, mutation))
@@ -187,7 +192,7 @@ def _lines_known_to(reader: str, user: str, start: Contents) -> set[str]:
 
 
 def _without_quotations(lines: Sequence[str], known_lines: set[str]) -> Iterator[str]:
-    """Yield the writer's own lines. One that is set as a quotation, but that the reader never saw, is among them."""
+    """Yield the writer's own lines. A quoted line that the reader has never seen counts as the writer's own."""
     is_in_quoted_mail = False
     for line in lines:
         text = _unquoted(line)

@@ -1,4 +1,7 @@
-"""This module makes altered copies of an office's end state, for the audit. The office itself is never touched."""
+"""This module makes altered copies of an office's end state. The office itself is never touched.
+
+`odyssey audit` runs a task's checks on such copies, to see that they fail wrong work and pass right work.
+"""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -15,7 +18,7 @@ Mutations = Iterator[Mutation[EndState]]
 
 
 class _Overlaid(Contents):
-    """These contents read some texts and sheets as given, which is far quicker than writing and parsing their files."""
+    """These contents return the given text or sheet for some paths. That is far quicker than rewriting the files."""
 
     def __init__(self, under: Contents, *, texts: Mapping[str, str], sheets: Mapping[str, SheetView]) -> None:
         super().__init__(under.files, under.now, start=under.start, sent=under.sent)

@@ -1,4 +1,4 @@
-"""This module answers the questions about a workbook that both `Cells` and `Rows` need to ask."""
+"""This module holds the helpers that the two checks on workbooks, `Cells` and `Rows`, share."""
 
 from collections.abc import Sequence
 
@@ -22,7 +22,7 @@ def is_a_number(value: object) -> bool:
 
 
 def shown_in_wrong_unit(office: EndState, path: str, sheet: SheetView, row: int, column: int) -> str:
-    """Return the cell as it is shown if that is in a currency or unit that does not belong there, or else ""."""
+    """Return the cell's text if it shows a currency or unit that does not belong there. Otherwise return ""."""
     name = cell_name(row, column)
     is_text = isinstance(sheet[name], str)
     if not is_text and name not in sheet.number_formats:

@@ -76,6 +76,7 @@ class Rows(OfficeCheck):
     header: Sequence[str]
     rows: Sequence[Row]
     ordered: bool = False
+    """Whether the rows must come in this order."""
 
     @property
     def _is_csv(self) -> bool:
@@ -180,6 +181,7 @@ class Rows(OfficeCheck):
                 yield f"row {number} has {quoted(wrong)} under {heading}, which is in another currency or unit"
 
     def allows(self, change: WorkspaceChange, office: EndState) -> bool:
+        """Whether the change is part of writing this table, and so is not damage."""
         if change.where != self.path:
             return False
         if self._is_csv:
@@ -194,7 +196,7 @@ class Rows(OfficeCheck):
             return original_sheet[cell_name(change.row, change.column)] is None
         return change.row > original.header_number and change.column - 1 in original.columns
 
-    # Spoiling it
+    # Altering a solved table, so that `odyssey audit` can test this check on the result
 
     def mutations(self, solved: EndState) -> Mutations:
         state = Mutant.of(solved)
@@ -239,7 +241,7 @@ class Rows(OfficeCheck):
         number_columns = [index for index, value in enumerate(self.rows[0]) if is_a_number(value)]
         if number_columns:
             index = number_columns[-1]
-            if state.background.currency:  # in a task without money, a number is most likely no sum
+            if state.background.currency:  # in a task without money, a number is most likely not an amount of money
                 foreign = _with_cell(rows[first], index, in_another_currency(rows[first][index], state))
                 yield Mutation("in another currency", with_rows({first: foreign}), Alteration.OTHER_UNIT)
             if index > 0:  # a total row needs the first column for its label

@@ -1,4 +1,7 @@
-"""This module connects the office's checks with `grading.text`, which judges any text that an agent writes."""
+"""This module connects the office's checks with `grading.text`, which judges any text that an agent writes.
+
+A `Content` lists the values that such a text must give. With `only` set, the text may say nothing more.
+"""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -28,7 +31,7 @@ def asks_for_nothing_else(checks: Sequence[OfficeCheck]) -> bool:
 def problems_in(
     text: str, where: str, content: Content, office: EndState, *, has_title: bool, readers: Sequence[str] = ()
 ) -> Iterator[str]:
-    """Yield what is wrong with a text that the user is to have written. Each problem begins with `where`."""
+    """Yield what is wrong with a text written in the user's name. Each problem begins with `where`."""
     background = replace(office.background, writer=office.user, readers=readers)
     for problem in content.problems(text, background, has_title=has_title):
         yield f"{where}: {problem}"

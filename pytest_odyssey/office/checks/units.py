@@ -24,6 +24,7 @@ def is_in_its_unit(written: str, heading: str, background: Background) -> bool:
                 return False
         elif figure.unit and not _belongs(figure.unit, heading, background):
             return False
+        # `per` is the period of a rate, such as the "day" of "$35 a day".
         if figure.per and figure.per not in units_in(heading):
             return False
     return True
@@ -54,7 +55,8 @@ def heading_of(sheet: SheetView, row: int, column: int) -> str:
 
 
 def _belongs(unit: str, heading: str, background: Background) -> bool:
-    """Whether the heading names the unit. If it does not say what is counted, any unit of the task's will do."""
+    """Whether the heading names the unit. If it does not say what is counted, any unit that the task uses will do."""
     if _MONEY.search(heading) or units_in(heading) - CURRENCIES:
         return unit in units_in(heading)
+    # The unit called "unit" is a plain count, as in "5 pieces".
     return unit == "unit" or unit in units_in(background.told) or unit in units_in(background.documents())

@@ -1,7 +1,8 @@
 """This module works out what a calendar shows: its events in the office's time zone, with each series on all its dates.
 
 In iCalendar (RFC 5545) a series is one master event, which repeats by a rule (RRULE) or on listed dates (RDATE), except
-on others (EXDATE). A date that was changed is a further event with the same UID, whose RECURRENCE-ID names that date.
+on others (EXDATE). A date that was changed is an override: a further event with the same UID, whose RECURRENCE-ID names
+that date. A component is one such event as the icalendar library parses it.
 """
 
 import math
@@ -67,7 +68,7 @@ class Occurrence:
 
 
 class Agenda:
-    """An agenda is a parsed calendar, seen from the office's time zone. With no `zone`, that is taken for UTC."""
+    """An agenda is a parsed calendar, seen from the office's time zone. With no `zone`, the office is in UTC."""
 
     def __init__(self, path: str, content: bytes, zone: tzinfo | None, *, read_only: bool = False) -> None:
         self.path = path
@@ -91,7 +92,7 @@ class Agenda:
         return [occurrence.event for occurrence in _by_start(occurrences)]
 
     def horizon(self, now: datetime) -> datetime:
-        """Return the time a year after today, or after the last date on which a series starts or has an exception."""
+        """Return how far to follow endless series: a year past `now`, or past their last start or exception."""
         moments = [now]
         with reading(self.path, "a calendar"):
             for series in self.series:
@@ -169,7 +170,7 @@ class Agenda:
                 yield Occurrence(event, component, series)
 
     def _estimated_dates(self, series: Series, last: datetime) -> float:
-        """Estimate how many dates a series has up to `last`. It is followed from its first, so each one costs time."""
+        """Estimate how many dates a series has from its start up to `last`. Expanding it walks through them all."""
         start = self.local(series.master.decoded("dtstart"))
         total = 0.0
         for rule in series.rules:

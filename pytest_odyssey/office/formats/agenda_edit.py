@@ -1,6 +1,7 @@
 """This module changes and removes a single event, one date of a series, or a whole series.
 
-`agenda` explains how iCalendar stores a series.
+iCalendar stores a series as one master event with a rule, and an override for each date that was changed. The module
+`agenda` says more.
 """
 
 import hashlib
@@ -26,7 +27,7 @@ def remove_series(agenda: Agenda, series: Series) -> None:
 
 
 def own_component(agenda: Agenda, occurrence: Occurrence) -> Any:
-    """Return the component to change for this occurrence alone. A date of a series may first need one."""
+    """Return the component to change for this occurrence alone. A date of a series gets an override if need be."""
     series = occurrence.series
     if series is None:
         return occurrence.component
@@ -130,6 +131,6 @@ def _overrides_of(agenda: Agenda, series: Series, occurrence: Occurrence) -> lis
 
 
 def _drop(agenda: Agenda, components: list[Any]) -> None:
-    gone = set(map(id, components))  # by identity, since a twin of an event is equal to it
+    gone = set(map(id, components))  # by identity, since an exact copy of an event compares equal to it
     for parent in agenda.calendar.walk():
         parent.subcomponents = [component for component in parent.subcomponents if id(component) not in gone]

@@ -56,7 +56,7 @@ class DocumentView:
 
 @dataclass(frozen=True)
 class DocumentFormatting:
-    """The formatting is all that two documents of the same text can still differ in."""
+    """This holds whatever can differ between two documents that have the same text."""
 
     looks: Mapping[str, set[Any]]
     """How the paragraphs with each text are formatted. See `DocumentSurvey.looks`."""
@@ -68,7 +68,8 @@ class DocumentFormatting:
 def blank() -> bytes:
     """Return our own empty document. python-docx's has 800 kB of styles, which every call would parse and pack again.
 
-    It is saved by python-docx once, because a stored episode's attachments are compared with files rendered afresh.
+    It is passed through python-docx once, and its bytes must not change: when a stored episode is graded again, its
+    attachments are compared with files that are rendered afresh.
     """
     import docx
 

@@ -50,11 +50,11 @@ class Message:
     reply_to: Mapping[str, str] = field(default_factory=dict, repr=False)
     """Addresses by name, where a reply goes to others than the sender."""
     followup_to: Mapping[str, str] = field(default_factory=dict, repr=False)
-    """Likewise, for a reply to all."""
+    """Addresses by name, where the mail says to whom a reply to all should go."""
     references: Sequence[str] = field(default=(), repr=False)
     """The `message_id` of each earlier mail in its thread."""
     utc_offset: timedelta | None = field(default=None, repr=False)
-    """How far the sender's clock, by which `sent` is given, is ahead of UTC."""
+    """The time zone of `sent`, as its offset from UTC."""
 
     @property
     def id(self) -> str:

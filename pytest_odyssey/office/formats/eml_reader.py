@@ -55,7 +55,7 @@ _POLICY = _LenientPolicy(refold_source="none")
 
 @lru_cache(maxsize=512)
 def parse(path: str, content: bytes) -> Message:
-    """Read a mail. Raises Unreadable if the file is none."""
+    """Read a mail. Raises Unreadable if the file is not one."""
     with reading(path, "a mail"):
         mail: Any = message_from_bytes(content.removeprefix(codecs.BOM_UTF8).lstrip(), policy=_POLICY)
         _check_headers(mail)
@@ -103,7 +103,7 @@ def _check_headers(mail: Any) -> None:
 
 
 def _people(mail: Any, header: str) -> dict[str, str]:
-    """Return the addresses in a header, by name. Of two namesakes, the second is known_words by the address."""
+    """Return the addresses in a header, by name. If two people share a name, the second goes by their address."""
     people: dict[str, str] = {}
     for line in mail.get_all(header, ()):
         if not hasattr(line, "addresses"):  # the library does not know that this header holds people

@@ -39,7 +39,7 @@ def _render(element: Any, keeps_lines: bool) -> str:
     tag = element.tag
     if tag in _INVISIBLE_TAGS or _HIDING_STYLE.search(element.get("style", "")):
         return ""
-    if tag == "tr" and element.find(".//table") is None:  # a table that holds others only lays the page out
+    if tag == "tr" and element.find(".//table") is None:  # a row that holds a table is only there for layout
         return f"\n{_render_row(element)}\n"
     text = _render_content(element, keeps_lines or tag == "pre")
     if tag == "br":
@@ -84,7 +84,7 @@ def _render_row(row: Any) -> str:
         cells += [""] * (columns_covered - 1)
     while cells and not cells[-1]:
         cells.pop()
-    if len(cells) == 1:  # a row of one cell only lays the page out, and keeps its lines
+    if len(cells) == 1:  # a row of one cell is only there for layout, so it keeps its line breaks
         return cells[0]
     return " | ".join(cell.replace("\n", " ") for cell in cells)
 

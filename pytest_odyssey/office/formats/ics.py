@@ -78,7 +78,7 @@ def add_event(calendar: Any, event: CalendarEvent, now: datetime) -> None:
 
 
 def new_component(event: CalendarEvent, position: int, now: datetime) -> Any:
-    """Return the event as an `icalendar.Event`. Its position in the calendar keeps its UID apart from a twin's."""
+    """Return the event as an `icalendar.Event`. `position` gives two identical events different UIDs."""
     import icalendar
 
     component = icalendar.Event()

@@ -1,7 +1,8 @@
 """This module reads and extends a calendar file without parsing again the events that it has met before.
 
 In an episode of many days a calendar keeps growing, and parsing all of it would make each booking slower than the last.
-The shortcut is for files in our own layout. Any other file is parsed whole, and the results are the same either way.
+So each event is parsed alone and cached by its bytes. That works only for a file laid out exactly as `ics.save` writes
+it. Any other file is parsed whole, and the results are the same either way.
 """
 
 import re

@@ -1,4 +1,4 @@
-"""This module opens and saves the zip archive that a workbook or a document is, by the Open Packaging Conventions.
+"""This module opens and saves workbooks and documents, which are zip archives under the Open Packaging Conventions.
 
 Each file in the archive is a part. A part's links to other parts, or to web addresses, are listed in a .rels part
 beside it, and its XML points at them by id. [Content_Types].xml says what each part is.
@@ -25,7 +25,7 @@ _OLD_OR_ENCRYPTED = b"\xd0\xcf\x11\xe0"
 _ROOT = ""
 """The package itself is the source of the link to its main part."""
 _MEDIA_ALLOWANCE = 4
-"""With its pictures, which are not parsed, a file may be this many times the limit."""
+"""With its pictures, which are not parsed, a file may unpack to this many times MAX_UNZIPPED_BYTES."""
 
 
 class LastOpenedFile(Generic[T]):
@@ -279,7 +279,7 @@ def unpacked(content: bytes) -> dict[str, bytes]:
 
 
 def packed(parts: Mapping[str, bytes]) -> bytes:
-    """Zip parts into a file, with no time stamps: a stored episode is regraded beside files rendered afresh."""
+    """Zip parts into a file. It has no time stamps, so that the same parts always give the same bytes."""
     _limit_size([(name, len(part)) for name, part in parts.items()])
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:

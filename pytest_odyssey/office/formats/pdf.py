@@ -37,7 +37,7 @@ class _TextLine(NamedTuple):
     font: str
     size: float
     pieces: Sequence[tuple[float, str]]
-    """Each piece of text, after its distance from the left margin."""
+    """Each piece, as its distance from the left margin and its text."""
 
 
 class _Glyph(NamedTuple):
@@ -167,14 +167,14 @@ def _runs(text: str, font: str) -> list[tuple[str, str]]:
 
 @lru_cache(maxsize=4096)
 def _glyph(character: str) -> _Glyph:
-    """Return the character itself if Helvetica has it, else its nearest ASCII, else it in the CJK font, else ?."""
+    """Return the first that works: the character in Helvetica, its nearest ASCII, the CJK font, a question mark."""
     if character.isspace():
         return _Glyph(needs_cjk_font=False, text=" ")
-    if _can_encode(character, "cp1252"):
+    if _can_encode(character, "cp1252"):  # the characters that Helvetica has
         return _Glyph(needs_cjk_font=False, text=character)
     if _can_encode(_simplified(character), "ascii"):
         return _Glyph(needs_cjk_font=False, text=_simplified(character))
-    if _can_encode(character, "gbk"):
+    if _can_encode(character, "gbk"):  # those that the CJK font has
         return _Glyph(needs_cjk_font=True, text=character)
     return _Glyph(needs_cjk_font=False, text="?")
 

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from pytest_odyssey.office.formats.reading import Unreadable, reading
 from pytest_odyssey.office.limits import MAX_PDF_DRAWING_BYTES, MAX_PDF_PAGES
 
+# The bits of an annotation's flags (/F) that keep it off the screen.
 _HIDDEN_FLAG = 2
 _NO_VIEW_FLAG = 32
 _MAX_FIELD_DEPTH = 20
@@ -186,7 +187,7 @@ def _has_picture(owner: Any, visited: set[int]) -> bool:
 
 
 def _entry(dictionary: Any, key: str) -> Any:
-    """Return an entry, or an empty dictionary. pypdf follows a reference for a subscript, and not for `get`."""
+    """Return an entry, or an empty dictionary. `get` would not do: pypdf resolves references only for []."""
     return dictionary[key] if key in dictionary else {}  # noqa: SIM401
 
 

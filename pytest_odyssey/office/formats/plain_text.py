@@ -44,7 +44,7 @@ def decoded(content: bytes) -> str | None:
 def appended(content: bytes, text: str) -> bytes:
     """Add text to a file in its own encoding. If that cannot hold the text, the whole file becomes UTF-8."""
     encoding = encoding_of(content) or "utf-8"
-    if encoding.upper() == "UTF-16":  # its mark is at the start of the file, and must not come again
+    if encoding.upper() == "UTF-16":  # its byte order mark is at the start of the file, and must not come again
         encoding = "utf-16-be" if content.startswith(codecs.BOM_UTF16_BE) else "utf-16-le"
     try:
         return content + text.encode(encoding)
@@ -88,7 +88,7 @@ def _has_decimal_comma(rows: list[list[str]], separator: str) -> bool:
     shows_point = _SURELY_DECIMAL_POINT.search(amounts) is not None
     if shows_comma != shows_point:
         return shows_comma
-    # 1.234 could be either. Then the separator tells, since Excel takes semicolons where commas are decimal.
+    # 1.234 could be either. Then the separator tells, since Excel uses semicolons where the comma is decimal.
     return separator == ";"
 
 

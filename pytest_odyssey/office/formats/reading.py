@@ -19,7 +19,8 @@ class Unreadable(ActionError):
 @contextmanager
 def reading(path: str, kind: str) -> Iterator[None]:
     """Turn any exception into Unreadable. `kind` says what the file should be, such as "a PDF"."""
-    with ignoring_warnings():  # about features that a library passes over; users may run with -W error
+    # Libraries warn about features that they skip, and under -W error that would make a good file unreadable.
+    with ignoring_warnings():
         try:
             yield
         except Unreadable as cause:

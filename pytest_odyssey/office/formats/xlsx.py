@@ -81,7 +81,7 @@ def load(path: str, content: bytes) -> Book:
 
 
 def keep(content: bytes, book: Book) -> None:
-    """Keep a book that holds just what that file does, so that the next `load` need not parse or calculate it."""
+    """Cache an open book that matches `content`, so that the next `load` need not parse or calculate it."""
     _last_opened.keep(content, book)
 
 
@@ -125,7 +125,7 @@ def as_shown(value: Value, number_format: str, *, is_result: bool, from_1904: bo
 def _view_sheet(book: Book, sheet: XmlSheet) -> SheetView:
     results = book.results.get(sheet.name)
     calculated = results.values if results else {}
-    refusals = results.refusals if results else {}
+    refusals = results.refusals if results else {}  # why each formula that has no result could not be calculated
 
     height, width = sheet.extent
     rows: list[list[Any]] = [[None] * width for _ in range(height)]

@@ -1,4 +1,8 @@
-"""This module opens a Word document, and makes the changes that the tools ask for."""
+"""This module opens a Word document, and makes the changes that the tools ask for.
+
+The file is a zip archive of XML files, called parts. `package.touch` marks a part as changed, so that it is saved. This
+package's docstring lists the common tags, and `W` is their namespace.
+"""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -135,7 +139,7 @@ class WordDocument:
             for paragraph in list(self.package.xml(part).iter(f"{W}p")):
                 if replaced := _replace_in(paragraph, old, xml_safe(new)):
                     self.package.touch(part)
-                    if not is_copy(paragraph):
+                    if not is_copy(paragraph):  # Word stores each text box twice
                         count += replaced
         return count
 

@@ -1,7 +1,7 @@
 """This module works out the numbers and bullets of lists, which Word shows and the text does not hold.
 
 A paragraph names its list (`num`) and its level in that. A list points at a definition (`abstractNum`), which says
-how each of its levels (`lvl`) is numbered.
+how each of its levels (`lvl`) is numbered. A level's depth (`ilvl`) counts from 0. `W` is the namespace of these tags.
 """
 
 import re
@@ -13,7 +13,7 @@ from pytest_odyssey.office.formats.document.text import W, is_set, setting
 BULLET = "•"
 _ROMAN = {1000: "m", 900: "cm", 500: "d", 400: "cd", 100: "c", 90: "xc", 50: "l", 40: "xl", 10: "x", 9: "ix", 5: "v"}
 _ROMAN |= {4: "iv", 1: "i"}
-_MAX_STYLE_DEPTH = 20
+_MAX_STYLE_DEPTH = 20  # styles may be based on each other in a circle
 _PLACEHOLDER = re.compile(r"%([1-9])")
 """In a level's text, such as %1.%2, this stands for the number at that level, counted from 1."""
 
@@ -46,7 +46,7 @@ class Numbering:
         return _label_text(counts, depth, levels)
 
     def _definition_of(self, list_id: str) -> str | None:
-        """Return the id of a list's definition. One that only links to a list style gives way to that style's."""
+        """Return the id of a list's definition. If that only links to a list style, return the style's."""
         definition_id = setting(self._lists.get(list_id), "abstractNumId") or ""
         if definition_id not in self._definitions:
             return None

@@ -1,4 +1,8 @@
-"""This module finds what a document has besides the text of its body, to tell the agent and to check for damage."""
+"""This module finds what a document has besides the text of its body, to tell the agent and to check for damage.
+
+Damage is a change that the task did not ask for. A part is one file in the document's zip archive. This package's
+docstring lists the common tags, and `W` is their namespace.
+"""
 
 import hashlib
 import re
@@ -30,6 +34,7 @@ Aside = tuple[str, str]
 PICTURE = "a picture, which is not shown"
 OBJECT = "an embedded object, which is not shown"
 
+# The formatting of a run that is compared: what is either on or off, and what has a value.
 _RUN_SWITCHES = ("b", "i", "u", "strike", "caps", "vanish")
 _RUN_SETTINGS = ("rStyle", "color", "sz", "highlight", "vertAlign")
 _MAX_COLUMNS = 63
@@ -219,7 +224,7 @@ class DocumentSurvey:
         return looks
 
     def belongings(self) -> Counter[tuple[str, str]]:
-        """Count the pictures and page layouts that belong to no paragraph's text, each as a kind and a fingerprint."""
+        """Count what `looks` misses: pictures with no text beside them, and page layouts, by kind and fingerprint."""
         document = self._document
         belongings: Counter[tuple[str, str]] = Counter()
         for part in [document.part, *document.related("header", "footer")]:

@@ -1,4 +1,7 @@
-"""This module reads the text of paragraphs and tables, as Word shows it with tracked changes accepted."""
+"""This module reads the text of paragraphs and tables, as Word shows it with tracked changes accepted.
+
+This package's docstring lists the common tags, such as `p` for a paragraph and `r` for a run of text in one format.
+"""
 
 from collections.abc import Iterator
 from typing import Any

@@ -1,4 +1,7 @@
-"""This module keeps comments, charts, pictures and shapes with the rows to which they are anchored."""
+"""This module keeps comments, charts, pictures and shapes with the rows to which they are anchored.
+
+A part is one file in the workbook's zip archive, and `touch` marks it as changed so that it is saved.
+"""
 
 import re
 from collections.abc import Callable
@@ -10,13 +13,14 @@ from pytest_odyssey.office.formats.workbook.sheet import XmlSheet
 NewRow = Callable[[int], int | None]
 """This takes a row's old number and returns its new one, or None if the row is deleted."""
 
-# The box in which a comment is shown is stored in VML. That is often not well-formed XML, so patterns edit it.
+# The box in which a comment is shown is stored in VML, an older drawing format. That is often not well-formed XML,
+# so it is edited with regular expressions.
 _BOX = re.compile(rb"<(\w+:)shape\b.*?</\1shape>", re.DOTALL)
 _BOX_ROW = re.compile(rb":Row>\s*(?P<row>\d+)")
 """The row of the comment's cell, counted from 0."""
 _BOX_ANCHOR = re.compile(rb":Anchor>(?P<numbers>[\d\s,]+)(?=</)")
 """Eight numbers: a column, an offset, a row and an offset, for the top left and then the bottom right corner."""
-_ANCHOR_ROW_INDEXES = (2, 6)
+_ANCHOR_ROW_INDEXES = (2, 6)  # where the two rows are among those numbers
 
 
 def move_comments(sheet: XmlSheet, new_row: NewRow) -> None:

@@ -1,4 +1,7 @@
-"""This module opens a workbook: its sheets, names and tables, and the values of its formulas."""
+"""This module opens a workbook: its sheets, names and tables, and the values of its formulas.
+
+A part is one file in the workbook's zip archive. A model is a plain copy of what the formula calculator needs.
+"""
 
 from collections.abc import Iterable, Mapping
 from datetime import datetime
@@ -74,6 +77,7 @@ class Book:
         return self.sheets[0]
 
     def related(self, kind: str) -> list[str]:
+        """Return the parts of this kind, such as "worksheet", to which the workbook links."""
         return self.package.related(self.part, kind)
 
     def sheet(self, name: str) -> XmlSheet:

@@ -31,6 +31,7 @@ _NUMBER = re.compile(r"-?(?:0|[1-9]\d*|(?P<grouped>[1-9]\d{0,2}(?:,\d{3})+))(?:\
 _DATE = re.compile(r"(?:19|2\d)\d\d-\d\d-\d\d(?P<time> \d\d:\d\d(?::\d\d)?)?", re.ASCII)
 """A date such as 2025-03-14 or 2025-03-14 09:30."""
 
+# The functions by which `_gives_date` guesses whether a formula's result is a date.
 _MAKE_DATES = {"DATE", "EDATE", "EOMONTH", "WORKDAY", "TODAY", "NOW"}
 _PICK_DATES = {"MIN", "MAX"}
 _TAKE_DATES_APART = {"YEAR", "MONTH", "DAY"}
@@ -162,9 +163,8 @@ def _read_number(number: re.Match[str]) -> tuple[Any, str | None]:
 
 def formula_for(typed: str, book: BookModel, sheet: str, place: Place) -> Formula:
     """Return a typed formula as a file must spell and mark it. Raises Unsupported if that cannot be told."""
-    from pytest_odyssey.office.calculation.inspection import (
-        works_on_arrays,
-    )  # this imports every function, which is slow
+    # Imported late, since it loads every spreadsheet function, which is slow.
+    from pytest_odyssey.office.calculation.inspection import works_on_arrays
 
     if len(typed) > _MAX_FORMULA_CHARACTERS:
         raise ActionError(f"A formula holds at most {_MAX_FORMULA_CHARACTERS:,} characters.")
@@ -180,7 +180,8 @@ def formula_for(typed: str, book: BookModel, sheet: str, place: Place) -> Formul
 def format_result(book: Book, sheet: XmlSheet, place: Place, result: Value) -> None:
     """Give the cell of a formula that was just typed a number format that suits its result.
 
-    A spreadsheet program shows =A2+30 as a date when A2 is one. And a sum that is typed over a date is no day of 1900.
+    A spreadsheet program shows =A2+30 as a date when A2 is one. And a small result in a cell that held a date must not
+    be shown as a day in 1900.
     """
     if not isinstance(result, float):
         return
@@ -214,7 +215,7 @@ def _gives_date(book: Book, sheet: XmlSheet, formula: str) -> bool:
 
 def _multiplies(formula: str) -> bool:
     """Say whether a formula multiplies, divides or raises, other than in an argument such as that of EDATE(A1,2*6)."""
-    # The operators met since the last parenthesis are excused if that one opened a call, and the next closes it.
+    # An operator does not count if the nearest parentheses on either side of it open and close a function call.
     is_in_call = False
     has_operator = False
     for token in lexer.tokenize(formula):

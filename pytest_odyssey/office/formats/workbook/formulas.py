@@ -1,4 +1,8 @@
-"""This module rewrites the text of formulas: between how they are typed and stored, and when cells or sheets move."""
+"""This module rewrites the text of formulas: between how they are typed and stored, and when cells or sheets move.
+
+In a reference such as Jan!A1:B2, a token's `sheets` is Jan and its `body` is A1:B2. In a reference to a table, such as
+Sales[Cost], the specifier is what stands in the brackets.
+"""
 
 import re
 from collections.abc import Callable, Sequence
@@ -195,7 +199,7 @@ def with_rows_moved(formula: str, home: str, sheet: str, row: int, count: int) -
         if new_cells == cells:
             return token.text
         _, _, _, right = bounds(cells)
-        if right > LAST_COLUMN:  # YTD1 would be off the sheet, and so is a name
+        if right > LAST_COLUMN:  # YTD1 looks like a cell, but lies past the last column and so is a defined name
             return token.text
         return token.with_body(new_cells) if new_cells else DELETED
 

@@ -1,4 +1,7 @@
-"""This module lists what a workbook holds besides its cells' values, to tell the agent and to check for damage."""
+"""This module lists what a workbook holds besides its cells' values, to tell the agent and to check for damage.
+
+Damage is a change that the task did not ask for. A part is one file in the workbook's zip archive.
+"""
 
 import hashlib
 import re
@@ -19,6 +22,7 @@ _HEADER_FORMATTING = re.compile(r'&(?:"[^"]*"|K[0-9A-Fa-f+-]{6}|\d+|[BIUESXYOHG]
 _HEADER_SECTION = re.compile("&[LCR]")
 """The code that starts the left, centre or right part of a page header or footer."""
 _RULES_WITHOUT_OPERATOR = ("list", "custom", "expression", "none", "colorScale", "dataBar", "iconSet")
+# What the agent is told of a linked part, by the kind of its link.
 _WORKBOOK_ATTACHMENTS = {"vbaProject": "macros, which are not run", "externalLink": "link to another workbook"}
 _SHEET_ATTACHMENTS = {"oleObject": "embedded object", "package": "embedded object", "ctrlProp": "form control"}
 

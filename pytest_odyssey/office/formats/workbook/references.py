@@ -1,4 +1,7 @@
-"""This module finds every formula of a workbook: in cells, names, rules, links, tables, controls and charts."""
+"""This module finds every formula of a workbook: in cells, names, rules, links, tables, controls and charts.
+
+A part is one file in the workbook's zip archive, and `touch` marks it as changed so that it is saved.
+"""
 
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
@@ -9,7 +12,7 @@ from pytest_odyssey.office.formats.workbook.book import Book
 from pytest_odyssey.office.formats.workbook.sheet import XmlSheet
 
 Rewrite = Callable[[str, str, Place], str]
-"""A rewrite takes a formula, its sheet (empty if it is on none) and its cell ((0, 0) if it is in none)."""
+"""A rewrite takes a formula, its sheet (or "") and its cell (or `_NOWHERE`), and returns the new formula."""
 
 RULE_FORMULAS = ("{*}formula", "{*}formula1", "{*}formula2", "{*}f")
 """The tags under which validations, conditional formats and sparklines keep their formulas."""
@@ -48,7 +51,7 @@ def rewrite_formulas(book: Book, rewrite: Rewrite) -> None:
 
 
 def pivot_sources(book: Book) -> Iterator[tuple[str, Any]]:
-    """Yield the element that says what each pivot table reads, after the name of its part."""
+    """Yield, for each pivot table's source, the name of its part and the element that says which cells it reads."""
     for part in book.related("pivotCacheDefinition"):
         for source in book.package.xml(part).iter("{*}worksheetSource"):
             yield part, source

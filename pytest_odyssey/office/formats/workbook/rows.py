@@ -1,4 +1,7 @@
-"""This module inserts, deletes and sorts rows, and moves with them everything that is tied to them."""
+"""This module inserts, deletes and sorts rows, and moves with them everything that is tied to them.
+
+A part is one file in the workbook's zip archive, and `touch` marks it as changed so that it is saved.
+"""
 
 from collections.abc import Mapping, Set
 from dataclasses import dataclass
@@ -77,7 +80,7 @@ def _refuse_to_split(sheet: XmlSheet, shift: _Shift) -> None:
 
 
 def _pivot_locations(sheet: XmlSheet) -> list[tuple[str, Any]]:
-    """Return the element that says where each of the sheet's pivot tables is, after the name of its part."""
+    """Return, for each of the sheet's pivot tables, the name of its part and the element that says where it is."""
     return [(part, sheet.package.xml(part).find("{*}location")) for part in sheet.related("pivotTable")]
 
 
@@ -202,7 +205,7 @@ def _formula_after_sort(formula: str, row: int, column: int, target: int) -> str
     return moved
 
 
-# The last step of both.
+# The last step of inserting, deleting and sorting.
 
 
 def _move_rows(sheet: XmlSheet, new_row: anchors.NewRow) -> None:

@@ -29,7 +29,7 @@ def shift_rules(sheet: XmlSheet, row: int, count: int) -> None:
 def sort_rules(sheet: XmlSheet, targets: Mapping[int, int]) -> None:
     """Follow a sort. `targets` has the new number of each row that moves."""
     for rule, ranges in _rules(sheet):
-        # A rule whose formula reads cells by their distance stays, and so judges whichever row comes there.
+        # A rule with a relative reference stays where it is, and applies to whichever row is sorted there.
         if not _has_relative_formula(rule):
             new_ranges = []
             for cells in ranges:
@@ -56,7 +56,7 @@ def _set_ranges(rule: Any, ranges: list[str]) -> None:
 
 
 def _rebase_formulas(rule: Any, ranges: list[str], surviving_ranges: list[str], deleted_rows: range) -> None:
-    """Rewrite a rule's formulas for the first of its rows that is not deleted. They are written for its first row."""
+    """A rule's formulas are relative to its first row, so restate them for the first row that is not deleted."""
     old_first_row, _ = min(map(first_cell, ranges))
     new_first_row, _ = min(map(first_cell, surviving_ranges))
     if new_first_row in deleted_rows:

@@ -1,7 +1,8 @@
 """This module reads one worksheet's cells from its XML, and writes them back into it.
 
 A cell is a `c` element in a `row`. Its attributes are `r` for its address, `s` for its style and `t` for its type. Its
-children are `f` for a formula, `v` for a value, and `is` for text that is stored in the cell itself.
+children are `f` for a formula, `v` for a value, and `is` for text that is stored in the cell itself. A `Place`
+is a cell's row and column, counted from 1.
 """
 
 import math
@@ -58,6 +59,7 @@ class XmlSheet:
         self.root = package.xml(part)
         self.data = self.root.find("{*}sheetData")
         self.has_moved_formulas = False
+        """Whether formulas may have moved or gone, so that Excel's list of the cells with formulas is out of date."""
         self._shared_strings = shared_strings
         self._counts_from_1904 = counts_from_1904
         if self.data is None:
@@ -272,7 +274,7 @@ class XmlSheet:
         self._editable_cell(place).set("s", str(style))
 
     def rewrite_formula(self, place: Place, text: str) -> None:
-        """Change a formula's text, and keep its stored value and its marks."""
+        """Change a formula's text, and keep its stored value and whether it is an array formula."""
         if text != self.formulas[place].text:
             element = self._editable_cell(place).find("{*}f")
             self._unshare(element)

@@ -1,4 +1,4 @@
-"""This module reads a workbook's cell styles, and adds those that differ from another only in their number format.
+"""This module reads a workbook's cell styles, and adds copies of them that have another number format.
 
 A style is an `xf` element. It points by number at a font, a fill, a border and a number format, each in its own list.
 """

@@ -1,4 +1,8 @@
-"""This module keeps a workbook's named tables in step with their cells, without which Excel calls a file corrupt."""
+"""This module keeps a workbook's named tables in step with their cells. Otherwise Excel calls the file corrupt.
+
+In a reference such as Sales[Cost], the specifier is what stands in the brackets. Each table is stored in a part, which
+is one file in the workbook's zip archive.
+"""
 
 from collections.abc import Callable
 

@@ -1,4 +1,8 @@
-"""This module adds, renames and deletes the sheets of a workbook."""
+"""This module adds, renames and deletes the sheets of a workbook.
+
+A sheet's cells are in a part, which is one file in the workbook's zip archive. Its entry is the element that lists it
+among the workbook's tabs. `touch` marks a part as changed, so that it is saved.
+"""
 
 from pytest_odyssey.core.errors import ActionError
 from pytest_odyssey.office.formats.package import add_child, remove_child

@@ -1,4 +1,4 @@
-"""This module has openpyxl make new workbooks, and open one as OfficeBench's checks do.
+"""This module has openpyxl make new workbooks, and open one as the checks of the OfficeBench benchmark do.
 
 openpyxl never changes an existing workbook for us, since it drops whatever it does not know.
 """
@@ -96,7 +96,7 @@ class _MemoryArchive(dict[str, bytes]):
 
 
 class _MemoryWriter(ExcelWriter):
-    """This is openpyxl's writer, but for writing each sheet to memory and not to a temporary file.
+    """This is openpyxl's writer, except that it writes each sheet to memory and not to a temporary file.
 
     openpyxl has no public way to ask for that, so this class is the one place that uses its private names.
     """

@@ -5,9 +5,13 @@ revised in the chat. Each case adds at most one rule:
 
 - skip and go on: no further rule.
 - slot limit: no item gets more than 25 minutes.
-- absent owner: one presenter, who has a namesake, cannot come.
+- absent owner: one presenter, who shares a first name with another, cannot come.
 - fixed opener: a proposal with few votes opens the meeting.
 - changeover: five minutes are left between items.
+
+In the chat, `*stars*` mark the values that the agent needs. Of `[a|b]`, one wording is drawn. `world.revised` has the
+user say one value and later another, and returns the one in force. `world.aside` is a remark about another job, there
+to mislead. `world.require` draws the task again unless its condition holds.
 """
 
 from dataclasses import dataclass, replace
@@ -42,7 +46,7 @@ TITLES = (
 
 @dataclass(frozen=True)
 class AgendaItem:
-    """A proposal asks for some minutes of the meeting."""
+    """An item is a proposal for the agenda. Its owner presents it, and asks for some minutes of the meeting."""
 
     title: str
     owner: Name
@@ -109,7 +113,7 @@ def agenda_fit(world: World) -> Job:
         world.say(f"*{owners[1]}* can't make the {project} steering meeting, so that proposal is off.")
         del queue[1]
     elif world.case == "fixed opener":
-        opener = queue.pop(6)
+        opener = queue.pop(6)  # the one with the second fewest votes
         world.say(f"The chair wants *{opener.title}* to open {matter}, however few votes it got.")
         queue.insert(0, opener)
     elif world.case == "changeover":

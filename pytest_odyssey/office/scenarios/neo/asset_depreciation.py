@@ -1,6 +1,6 @@
 """The user wants one branch's depreciation for the year entered in a register that two branches share.
 
-Assets are written off in a straight line over the life of their class. The chat overrides the life of IT equipment,
+Assets are written off in a straight line over the life of their class. The user overrides the life of IT equipment,
 and then revises it. One asset is already written off and one was bought after the year, so both are charged nothing.
 Each case adds a rule:
 
@@ -9,6 +9,10 @@ Each case adds a rule:
 - residual value: vehicles keep 20% of their cost.
 - small items: cheap assets are charged in full in the year of purchase.
 - reducing balance: vehicles lose 25% of their remaining value each year.
+
+In the chat, `*stars*` mark the values that the agent needs. Of `[a|b]`, one wording is drawn. `world.revised` has the
+user say one value and later another, and returns the one in force. `world.aside` is a remark about another job, there
+to mislead. `world.require` draws the task again unless its condition holds.
 """
 
 from dataclasses import dataclass
@@ -81,7 +85,7 @@ def asset_depreciation(world: World) -> Job:
     first_year_rules = {"by month": "*by the month*, counting the month of purchase", "half year": "*half a year*"}
     first_year_rule = first_year_rules.get(world.case, "*a full year*")
     world.say(f"In the year we buy it, a {branch} asset is charged {first_year_rule}.")
-    server, laptops = assets[2], assets[3]
+    server, laptops = assets[2], assets[3]  # the file server and the design laptops of `ITEMS`
     small_item_limit = laptops.cost
     if world.case == "residual value":
         world.say(f"Vehicles at {branch} keep a residual value of *20%* of cost. Everything else goes down to nothing.")
@@ -118,6 +122,7 @@ def _draw_assets(world: World, branch: str, other_branch: str) -> list[Asset]:
     """Return one asset of the branch for each of `ITEMS`, in that order, and then two of the other branch."""
     draw = world.draw
     *tags, van_tag, server_tag = world.codes("FA", 9)
+    # When each of `ITEMS` was bought. The network switch (2018) is written off, and the shelving (2025) is too new.
     years = [draw.integer(2021, 2023), YEAR, 2022, YEAR, 2018, draw.choice([2023, YEAR]), 2025]
     assets = []
     for tag, (item, asset_class), year in zip(draw.shuffled(tags), ITEMS, years, strict=True):

@@ -8,6 +8,10 @@ one rule:
 - tentative: an event that is marked tentative gives way.
 - stand-in: a deputy may take the expert's place.
 - their clock: the offered times are two hours ahead of the calendars.
+
+In the chat, `*stars*` mark the values that the agent needs. Of `[a|b]`, one wording is drawn. `world.revised` has the
+user say one value and later another, and returns the one in force. `world.aside` is a remark about another job, there
+to mislead.
 """
 
 from datetime import datetime, timedelta
@@ -44,8 +48,8 @@ def availability_reply(world: World) -> Job:
     # The people, the client's mail and the calendars. `offers` are by our clock.
     client, other_client = world.companies(2)
     contact, expert, deputy = world.people(3)
-    namesake = world.namesake(expert)
-    days = [world.next_monday + timedelta(offset) for offset in (0, 1, 2, 3, 4, 7, 8)]
+    namesake = world.namesake(expert)  # has the expert's first name, so the wrong calendar is easy to pick
+    days = [world.next_monday + timedelta(offset) for offset in (0, 1, 2, 3, 4, 7, 8)]  # seven working days
     offers = [at(when, draw.integer(10, 14), draw.choice([0, 30])) for when in days]
     time_difference = timedelta(hours=2 if world.case == "their clock" else 0)
     lines = [f"{day(start)} at {clock(start + time_difference)}" for start in offers]

@@ -9,6 +9,10 @@ balance and the larger outstanding entries. What counts as large is revised in t
 - bank's error: the statement has a charge that the bank will reverse.
 - entered twice: the cash book repeats an entry.
 - cut-off: the statement runs past the end of the month.
+
+In the chat, `*stars*` mark the values that the agent needs. Of `[a|b]`, one wording is drawn. `world.revised` has the
+user say one value and later another, and returns the one in force. `world.aside` is a remark about another job, there
+to mislead.
 """
 
 from dataclasses import dataclass, replace
@@ -75,12 +79,13 @@ def bank_reconciliation(world: World) -> Job:
     bank, other_bank = world.companies(2)
     name = f"the {bank} account"
     month_end = _end_of_previous_month(world.today - timedelta(8))
+    # The amount from which the memo names an outstanding entry, before and after the user revises it.
     old = draw.integer(1500, 2000, 250)
     new = draw.integer(500, 900, 100)
     account = _draw_account(world, month_end, memo_threshold=new)
     case_rule = _add_complication(world, account, name, month_end)
-    opening = world.amount(30000, 50000)
-    balance = cents(opening + sum(entry.amount for entry in account.book))
+    opening_balance = world.amount(30000, 50000)
+    balance = cents(opening_balance + sum(entry.amount for entry in account.book))
 
     # The files: the cash book, the statement, and the statement before it as a distractor.
     path = f"data/{bank.lower()}_cash_book.xlsx"
@@ -88,10 +93,10 @@ def bank_reconciliation(world: World) -> Job:
     rows = [[entry.when, entry.reference, entry.details, entry.amount, None] for entry in account.book]
     title = f"Entries to reconcile. Our balance at {day(month_end)}, with all of them included: {money(balance)}"
     sheet = world.table(path, "Cash book", ["Date", "Reference", "Details", "Amount", "Cleared"], rows, title=title)
-    _add_statement(world, bank, month_end, opening, account.statement)
+    _add_statement(world, bank, month_end, opening_balance, account.statement)
     earlier_end = _end_of_previous_month(month_end)
     fee = Transaction(earlier_end, "BNK-1004", "Service charge", -31.5)
-    _add_statement(world, bank, earlier_end, cents(opening - fee.amount), [fee], needed=False)
+    _add_statement(world, bank, earlier_end, cents(opening_balance - fee.amount), [fee], needed=False)
 
     # What is said in the chat.
     world.say(
@@ -155,6 +160,7 @@ def _draw_account(world: World, month_end: date, memo_threshold: int) -> Account
     # One outstanding cheque has the amount of one that clears, so matching on amounts goes wrong.
     repeated_amount = -world.amount(2100, 2900)
     amounts[7] = repeated_amount
+    # Of the other three, one is exactly on the memo's threshold, one is between it and the old one, and one is below.
     amounts += draw.shuffled([repeated_amount, -float(memo_threshold), world.amount(950, 1400), -world.amount(90, 480)])
 
     references = world.codes("TX", 14)

@@ -8,6 +8,10 @@ meetings are free. Each case changes at most one rule:
 - minimum: every billable entry counts as an hour at least.
 - late cancellation: a meeting that was cancelled on the day is billed in full.
 - evening: work from 6 pm is billed at one and a half times the rate.
+
+In the chat, `*stars*` mark the values that the agent needs. Of `[a|b]`, one wording is drawn. `world.revised` has the
+user say one value and later another, and returns the one in force. `world.aside` is a remark about another job, there
+to mislead.
 """
 
 import math
@@ -51,7 +55,7 @@ def billable_hours(world: World) -> Job:
     client, other_client = world.companies(2)
     projects = world.projects(4)
     *client_projects, other_project = projects
-    monday = world.next_monday - timedelta(21)
+    monday = world.next_monday - timedelta(21)  # the billed week is the week before last
     rates = {project: draw.integer(120, 240, 20) for project in projects}
     row_order = draw.shuffled(projects)
     rows = []
@@ -72,14 +76,14 @@ def billable_hours(world: World) -> Job:
         first=f"For {client}, each entry is rounded up to a whole number of *{old} minute* blocks.",
         then=f"I had the wrong contract open. {client} entries each round up to *{new} minute* blocks.",
     )
-    free = "*internal* meetings" if world.case == "travel" else "*internal* meetings or *travel*"
+    never_charged = "*internal* meetings" if world.case == "travel" else "*internal* meetings or *travel*"
     if world.case == "late cancellation":
         world.say(
             f"{client} pays in full for a meeting they cancel *on the day*, and nothing if they gave more notice."
         )
-        world.say(f"We never charge {client} for {free}.")
+        world.say(f"We never charge {client} for {never_charged}.")
     else:
-        world.say(f"We never charge {client} for {free}, nor for anything that was *cancelled*.")
+        world.say(f"We never charge {client} for {never_charged}, nor for anything that was *cancelled*.")
     rules = {
         "travel": f"Travel for {client} is rounded like other work, but billed at *half* the rate.",
         "minimum": f"However short a billable entry is, {client} pays for at least *one hour*.",
@@ -121,7 +125,7 @@ def _fill_calendar(world: World, monday: date, projects: list[str], other_projec
         project = projects[index % len(projects)]
         sessions.append(ProjectSession(project, kind, starts[index], draw.integer(25, 140, 5)))
 
-    # Two sessions are in the evening, and one of them is shorter than the minimum.
+    # Two sessions are in the evening, and one of them is far shorter than the hour of the "minimum" case.
     sessions.append(ProjectSession(projects[0], "client call", at(monday + timedelta(1), 18), draw.choice([10, 15])))
     sessions.append(ProjectSession(projects[1], "drafting", at(monday + timedelta(3), 19), draw.integer(40, 100, 5)))
 

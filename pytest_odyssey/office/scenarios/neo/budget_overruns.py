@@ -1,4 +1,4 @@
-"""The user wants a review booked for each overspent line of a project's budget, and a running order written.
+"""The user wants a review booked for each overspent line of a project's budget, and a list of the reviews written.
 
 The biggest overrun gets the first time at which the user and the line's owner are both free. The percentage that
 calls for a review is revised in the chat. Each case adds a rule:
@@ -8,6 +8,11 @@ calls for a review is revised in the chat. Each case adds a rule:
 - miscoded: one posting belongs to another line.
 - half year: spending is measured against half of each budget.
 - stand-in: someone else attends for one owner.
+
+In the chat, `*stars*` mark the values that the agent needs, and a `<date>` is said relative to the day of speaking. Of
+`[a|b]`, one wording is drawn. `world.revised` has the user say one value and later another, and returns the one in
+force. `world.aside` is a remark about another job, there to mislead. `world.require` draws the task again unless its
+condition holds.
 """
 
 from dataclasses import dataclass
@@ -61,6 +66,7 @@ def budget_overruns(world: World) -> Job:
     draw = world.draw
 
     # The budget. Two lines are over the old limit, one is over the new limit only, and one is exactly on it.
+    # Of the last three, one is barely over its budget and two are under.
     project, other_project = world.projects(2)
     when = world.workday(draw.integer(2, 5))
     path = f"data/{project.lower()}_reviews.docx"
@@ -158,6 +164,7 @@ def _add_workbook(world: World, book: str, project: str, lines: list[BudgetLine]
 
 def _apply_case(world: World, book: str, project: str, lines: list[BudgetLine], postings: list[SpendPosting]) -> None:
     """Say the case's rule, add any sheet that it needs, and change `lines` to what the rule makes of them."""
+    # The lines come in the order of `percents_over` in `budget_overruns`.
     far_over, also_far_over, over, on_limit, barely_over, under, far_under = lines
     # This much is enough to tip the line that is barely over into a review.
     tipping_amount = barely_over.budget * world.draw.integer(9, 14) // 100

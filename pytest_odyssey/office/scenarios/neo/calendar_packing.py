@@ -8,6 +8,11 @@ user can start is revised in the chat. Each case changes at most one rule:
 - breathers: ten minutes stay clear between meetings.
 - one cancelled: one catch-up is deleted.
 - one pinned: one catch-up cannot move.
+
+In the chat, `*stars*` mark the values that the agent needs, and a `<date>` is said relative to the day of speaking. Of
+`[a|b]`, one wording is drawn. `world.revised` has the user say one value and later another, and returns the one in
+force. `world.aside` is a remark about another job, there to mislead. `world.require` draws the task again unless its
+condition holds.
 """
 
 from datetime import datetime, timedelta

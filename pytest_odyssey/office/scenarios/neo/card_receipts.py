@@ -9,6 +9,11 @@ adds a rule:
 - subscription: one person answers for software, whoever had the card.
 - away: one holder is on leave, and someone else answers for their charges.
 - not a receipt: receipts are attachments, and two of them are only a pro forma and an estimate.
+
+In the chat, `*stars*` mark the values that the agent needs, and a `<date>` is said relative to the day of speaking. Of
+`[a|b]`, one wording is drawn. `world.revised` has the user say one value and later another, and returns the one in
+force. `world.aside` is a remark about another job, there to mislead. `world.require` draws the task again unless its
+condition holds.
 """
 
 from dataclasses import dataclass
@@ -65,13 +70,15 @@ def card_receipts(world: World) -> Job:
     """Find the charges on a shared card that lack a receipt, and ask whoever had the card that day."""
     draw = world.draw
 
-    # The people. Two holders share a first name, and the keeper answers for charges that are passed on.
+    # The people. Two holders share a first name. The keeper never holds this card, but is the one who answers in
+    # the "subscription" and "away" cases.
     city, other_city = world.cities(2)
     card = f"the {city} card"
     keeper = world.person()
     holders = world.people(2)
     namesake = world.namesake(holders[0])
     holders.append(namesake)
+    # The amount from which a receipt is needed, before and after the user revises it.
     old, new = draw.choice([75, 80]), draw.choice([25, 30])
     due = world.workday(draw.integer(3, 6))
 
@@ -195,6 +202,7 @@ def _add_receipts_and_refunds(world: World, charges: list[Charge]) -> list[list[
     mail_receipt(wrong_amount, cents(wrong_amount.amount - 9))
 
     if world.case == "tips":
+        # One tip is within the 20% that the user allows, and one is not.
         for charge, tip_factor in ((first, 1.17), (second, 1.28)):
             _change_trade(charge, "Restaurant")
             mail_receipt(charge, cents(charge.amount / tip_factor))
@@ -225,6 +233,7 @@ def _reminder(own_charges: list[Charge], all_charges: list[Charge]) -> Content:
     return Content(
         rows=[(charge.reference, dollars(charge.amount)) for charge in own_charges],
         columns=("Reference", "Amount"),
+        # The mail must not say that the receipts have come, though it may say that they have not.
         omits=[*other_references, "now have", "have received"],
         allowed_extras=["don't have", "do not have", "not yet have", "don't yet have", "not yet received"],
         allowed_words="receipt card charge missing outstanding still send submit supply provide mail need chase "

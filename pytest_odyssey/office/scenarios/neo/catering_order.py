@@ -8,6 +8,10 @@ mails it to the caterer, who is replaced in the chat. Each case adds a rule:
 - guests: extra guests all get the standard platter.
 - late changes: the last of the mailed changes came too late to count.
 - one meatless platter: vegetarians are counted with the vegans.
+
+In the chat, `*stars*` mark the values that the agent needs. Of `[a|b]`, one wording is drawn. `world.revised` has the
+user say one value and later another, and returns the one in force. `world.aside` is a remark about another job, there
+to mislead. `world.require` draws the task again unless its condition holds.
 """
 
 import math

@@ -8,6 +8,10 @@ certificate is the odd one out:
 - low cover: it covers too little, so it goes in a subfolder.
 - running out: it expires a day too soon, so it is not filed.
 - parent company: it insures the sender's parent company, and is filed under that name.
+
+In the chat, `*stars*` mark the values that the agent needs. Of `[a|b]`, one wording is drawn. `world.revised` has the
+user say one value and later another, and returns the one in force. `world.aside` is a remark about another job, there
+to mislead.
 """
 
 from dataclasses import dataclass, replace
@@ -68,6 +72,7 @@ def certificate_filing(world: World) -> Job:
         first=f"The folder for {matter} is *{old}*.",
         then=f"Change of plan: {matter} belong in *{new}*, and nowhere else.",
     )
+    # Two cases name the files by policy number, and the others by the month of expiry.
     by_number = world.case in ("provisional", "low cover")
     if by_number:
         world.say(f"Name each of {matter} by firm and *policy number*, like *Acme_PL-1000.pdf*.")

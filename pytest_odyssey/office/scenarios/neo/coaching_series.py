@@ -8,6 +8,10 @@ revised in the chat. The case says what happens to a session whose slot is taken
 - day before: it moves to the nearest earlier working day that is free.
 - fortnightly: it is dropped from a series that has a fixed end.
 - later that day: it takes the first later start, or else the week is skipped.
+
+In the chat, `*stars*` mark the values that the agent needs, and a `<date>` is said relative to the day of speaking. Of
+`[a|b]`, one wording is drawn. `world.revised` has the user say one value and later another, and returns the one in
+force. `world.aside` is a remark about another job, there to mislead.
 """
 
 from datetime import date, datetime, timedelta
@@ -44,12 +48,13 @@ def coaching_series(world: World) -> Job:
 
     # The calendars. The obstacles fall on the second to the fourth date.
     closed, away, clash = draw.shuffled(dates[1:4])
-    old, new = draw.sample([10, 11, 14, 15], 2)
+    old, new = draw.sample([10, 11, 14, 15], 2)  # the usual hour, before and after the user revises it
     world.event(pair, "Office closed", at(closed, 8), WHOLE_DAY)
     # The leave also covers the first day that the session would move to.
     also_away = away + timedelta(-1 if world.case == "day before" else 1)
     for when in (away, also_away):
         world.event([trainee], "Annual leave", at(when, 8), WHOLE_DAY)
+    # These three only look like obstacles to the first session. The namesake has the trainee's first name.
     world.event([namesake], "Annual leave", at(first, 8), WHOLE_DAY, needed=False)
     world.event([world.user], "Budget review", at(first, new - 1), 60)
     world.event([world.user], "Supplier call", at(first + timedelta(1), new), 30)

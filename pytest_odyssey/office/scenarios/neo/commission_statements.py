@@ -8,6 +8,10 @@ go on the payroll sheet. Each case adds a rule:
 - clawback: an older deal that was refunded in the month comes off its sales.
 - deep discount: a deal at more than 15% off does not count.
 - new starter: one rep has half the quota.
+
+In the chat, `*stars*` mark the values that the agent needs. Of `[a|b]`, one wording is drawn. `world.revised` has the
+user say one value and later another, and returns the one in force. `world.aside` is a remark about another job, there
+to mislead. `world.require` draws the task again unless its condition holds.
 """
 
 from dataclasses import dataclass
@@ -73,7 +77,7 @@ def commission_statements(world: World) -> Job:
     start = end.replace(day=1)
     quotas = {rep: draw.integer(24000, 36000, 2000) for rep in [*reps, outsider]}
     base_rate = draw.integer(3, 5)
-    old, new = draw.integer(9, 10), draw.integer(6, 8)
+    old, new = draw.integer(9, 10), draw.integer(6, 8)  # the percentage above quota, before and after its revision
     deals = _draw_deals(world, reps, outsider, start)
     _add_deals_sheet(world, deals)
     rows = [[rep, other_city if rep == outsider else city, None] for rep in everyone]
@@ -181,7 +185,7 @@ def _draw_deals(world: World, reps: list[Name], outsider: Name, month_start: dat
         refunded_earlier.paid = month_start - timedelta(20)
         refunded_earlier.refunded = month_start - timedelta(2)
     elif world.case == "deep discount":
-        deals[first][late].discount = 15
+        deals[first][late].discount = 15  # exactly on the limit, so it still counts
         deals[second][early].discount = 18
         deals[third][middle].discount = 20
     return deals[first] + deals[second] + deals[third] + deals[outsider]

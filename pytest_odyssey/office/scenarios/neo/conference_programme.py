@@ -8,6 +8,10 @@ case adds a rule:
 - withdrawal: one speaker has pulled out by mail.
 - late train: one talk goes last.
 - hard stop: talks that would end after the hall closes are cut.
+
+In the chat, `*stars*` mark the values that the agent needs. Of `[a|b]`, one wording is drawn. `world.revised` has the
+user say one value and later another, and returns the one in force. `world.aside` is a remark about another job, there
+to mislead. `world.require` draws the task again unless its condition holds.
 """
 
 from dataclasses import dataclass, replace
@@ -75,7 +79,8 @@ def conference_programme(world: World) -> Job:
     """Turn speakers' mails, and their second thoughts, into a timed running order."""
     draw, case = world.draw, world.case
 
-    # The people and their mails. The stranger offers a talk to another forum.
+    # The people and their mails. The stranger offers a talk to another forum. Five of the six speakers have a role,
+    # though `withdraws` and `comes_late` play theirs in one case each.
     city, other_city = world.cities(2)
     printer, stranger, *speakers = world.people(8)
     opener, renames, extends, withdraws, comes_late, _ = speakers
