@@ -1,13 +1,17 @@
 """The user wants a mailing list merged from the CRM's contacts and a fair's visitors.
 
-Three people are on both lists, with different companies and with their address in different capitals. Two other
-records share a name but are different people. Which record wins is revised in the chat. Each case sets or adds a rule:
+Three people are on both lists, with different companies and with their email address in different capitals. Two other
+records share a name but are different people. The user says which of two records to keep, and later changes that rule.
+Each case sets or adds a rule:
 
 - newest wins: the more recently updated record is kept.
 - fill blanks: a missing company is taken from the person's other record.
 - opt-outs: people who unsubscribed are left off.
 - gone cold: people with no recent record are left off.
 - sorted csv: the list is a CSV file, sorted by address.
+
+In what the user says, *stars* mark the values that the agent needs, and `[a|b]` is a choice of wording. `world.require`
+has the task drawn again unless its condition holds.
 """
 
 from dataclasses import dataclass, replace
@@ -111,11 +115,11 @@ def contact_merge(world: World) -> Job:
 def _draw_lists(world: World, people: list[Name], firms: list[str]) -> tuple[list[Contact], list[Contact]]:
     """Return the CRM's seven records and the fair's six. No two were updated on the same day."""
     draw = world.draw
-    ages = draw.sample(range(5, 120), 14)
+    days_ago = draw.sample(range(5, 120), 14)
 
     def new_record(name: Name, domain: str = "post") -> Contact:
         email = f"{name.first[0]}{name.last}@{domain}.example".lower()
-        return Contact(name, email, draw.choice(firms), world.workday(-ages.pop(0)))
+        return Contact(name, email, draw.choice(firms), world.workday(-days_ago.pop(0)))
 
     crm = [new_record(name) for name in people[:7]]
     fair = [replace(new_record(contact.name), email=contact.email.upper()) for contact in crm[:DUPLICATES]]

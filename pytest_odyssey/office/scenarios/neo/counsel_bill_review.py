@@ -8,6 +8,8 @@ is revised in the chat. The agent lists the cuts, approves the rest and drafts a
 - unapproved: a lawyer who is not in the guidelines gets the lowest rate there.
 - old time: work from more than 90 days before the invoice is not paid.
 - research: legal research is capped at six hours.
+
+In what the user says, *stars* mark the values that the agent needs, and `[a|b]` is a choice of wording.
 """
 
 from dataclasses import dataclass
@@ -85,7 +87,7 @@ def counsel_bill_review(world: World) -> Job:
     # The files: the bill, this year's guidelines and last year's, and the ledger of bills.
     paid_invoice, invoice, other_invoice = world.codes("INV", 3)
     issued = world.workday(-8)
-    old, new = 75, draw.choice([25, 50])
+    old, new = 75, draw.choice([25, 50])  # the percentage at which travel is paid, before and after the revision
     drawn_entries = _draw_entries(world, rates, issued)
     entries = dict(zip(world.codes("TE", len(drawn_entries)), drawn_entries, strict=True))
     billed = cents(sum(entry.amount for entry in entries.values()))
@@ -192,7 +194,7 @@ def _draw_entries(world: World, rates: dict[Name, int], issued: date) -> list[Ti
     for work, hours in zip(draw.sample(CLERICAL, 2), (1.5, 2.5), strict=True):
         entries.append(entry(junior, work, hours, cut=hours))
 
-    # Each case adds entries that its rule cuts, and most add a look-alike that it leaves.
+    # Each case adds entries that its rule cuts, and most add a similar entry that it does not cut.
     same_day = unused_days.pop()
     extra_hours = draw.integer(2, 5) / 2
     if world.case == "long day":
@@ -209,7 +211,7 @@ def _draw_entries(world: World, rates: dict[Name, int], issued: date) -> list[Ti
             entry(junior, HEARING),
         ]
     elif world.case == "unapproved":
-        newcomer = world.namesake(associate)
+        newcomer = world.namesake(associate)  # a namesake shares only the first name
         entries += [entry(newcomer, DISCLOSURE), entry(newcomer, "Travel to court")]
     elif world.case == "old time":
         entries += [

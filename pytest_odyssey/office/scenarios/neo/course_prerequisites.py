@@ -8,6 +8,8 @@ chat. Each case has a rule that decides two of the applicants:
 - too old: results from before 2021 do not count.
 - old code: Probability also counts under its former code.
 - near miss: a mark up to three points short is forgiven if the other prerequisite has 75 or more.
+
+In what the user says, *stars* mark the values that the agent needs, and `[a|b]` is a choice of wording.
 """
 
 from dataclasses import dataclass
@@ -57,7 +59,7 @@ def course_prerequisites(world: World) -> Job:
     school, other_school = world.projects(2)
     codes = CourseCodes(*draw.shuffled(world.codes("ST", 6)))
     applicants = world.people(7)
-    namesake = world.namesake(applicants[0])
+    namesake = world.namesake(applicants[0])  # a namesake shares only the first name
     _add_catalogues(world, school, codes)
 
     # The workbook of applications and results.
@@ -134,10 +136,11 @@ def _good_result(world: World, course: str, year: int = 2024) -> CourseResult:
 
 def _draw_transcripts(world: World, codes: CourseCodes, old: int, new: int) -> list[list[CourseResult]]:
     """Return the results of seven applicants, in random order. `old` and `new` are the two pass marks."""
+    # Probability is the core course, which everyone needs. The other two are options, of which one is enough.
     core, models, handling = codes.probability, codes.linear_models, codes.data_handling
     good = partial(_good_result, world)
 
-    # Each case's rule decides two applicants: one is in and one is out.
+    # In each of these three cases, the rule admits one of two applicants and refuses the other.
     case_transcripts = {
         "too old": [
             [good(core, 2020), good(models)],
@@ -175,6 +178,7 @@ def _meets_prerequisites(transcript: list[CourseResult], codes: CourseCodes, pas
         sittings = sorted(transcript, key=lambda result: result.year)
     marks = {}
     for result in sittings:
+        # These two rules need no test of the case: only their own cases have the old code or a year before 2021.
         course = codes.probability if result.course == codes.old_probability else result.course
         if result.year >= 2021:
             marks[course] = result.mark

@@ -8,6 +8,9 @@ revised in the chat. Each case adds a rule:
 - no experts: the expert reports are dropped.
 - handover: the diary entries move to another colleague's calendar.
 - by post: the trial bundle has to be ready two working days early.
+
+In what the user says, *stars* mark the values that the agent needs, and `[a|b]` is a choice of wording. `world.require`
+has the task drawn again unless its condition holds.
 """
 
 from datetime import date, timedelta
@@ -62,6 +65,7 @@ def court_timetable(world: World) -> Job:
     world.require(any(when.weekday() >= SATURDAY for when in counted.values()))
     closed = []
     if world.case == "court closed":
+        # The court closes on the days of two deadlines, and on the working day before one, which thus moves twice.
         statements_day = _last_open_day(counted[STATEMENTS], closed=[])
         bundle_day = _last_open_day(counted[BUNDLE], closed=[])
         closed = [statements_day, workdays_after(statements_day, -1), bundle_day]
@@ -156,15 +160,15 @@ def _add_order(
 ) -> None:
     if closed:
         closed_days = ", ".join(_with_year(when) for when in sorted(closed))
-        opening_clause = f"4. The court is closed on {closed_days}."
+        closures_clause = f"4. The court is closed on {closed_days}."
     else:
-        opening_clause = "4. The court is open on every weekday until the trial."
+        closures_clause = "4. The court is open on every weekday until the trial."
     blocks: list[Block] = [
         Heading(f"Order of {_with_year(made)}: the {party} case"),
         f"1. The trial begins on {_with_year(trial)}. Any earlier timetable is set aside.",
         "2. Each step is due on the date found by subtracting its number of calendar days from the trial date.",
         Table([["Step", "Days before trial"], *periods.items()]),
         "3. A deadline on a weekend, or on a day when the court is closed, moves back to the last open day before it.",
-        opening_clause,
+        closures_clause,
     ]
     world.document(f"data/cases/{party.lower()}_order_{made}.pdf", blocks, needed=needed)

@@ -8,6 +8,9 @@ is revised in the chat. Each case adds a rule:
 - extra time: every exam runs half an hour longer.
 - step-free: one exam needs a step-free room.
 - one a day: nobody invigilates twice on one day.
+
+In what the user says, *stars* mark the values that the agent needs, and `[a|b]` is a choice of wording. `world.require`
+has the task drawn again unless its condition holds.
 """
 
 from dataclasses import dataclass
@@ -107,7 +110,7 @@ def exam_invigilation(world: World) -> Job:
         f"Take {matter} in the final timetable's order. Each gets the *smallest room* that seats its candidates and "
         "has no other exam at that time."
     )
-    old, new = draw.sample([room.name for room in rooms if room.seats < 60], 2)
+    old, new = draw.sample([room.name for room in rooms if room.seats < 60], 2)  # two of the four smaller rooms
     closed_room = world.revised(
         old,
         new,
@@ -155,8 +158,8 @@ def exam_invigilation(world: World) -> Job:
         row = by_subject.index(exam)
         room_by_row[row] = AnyOf((room, f"{room} room"))
         invigilator_by_row[row] = invigilator
-        name = f"{exam.subject} has its invigilator"
-        bookings.append(Booked(name, [invigilator], exam.subject, exam.start, _length(exam, case), location=room))
+        check_name = f"{exam.subject} has its invigilator"
+        bookings.append(Booked(check_name, [invigilator], exam.subject, exam.start, _length(exam, case), location=room))
     checks: list[OfficeCheck] = [
         sheet.gets("the rooms are entered", "Room", room_by_row),
         sheet.gets("the invigilators are entered", "Invigilator", invigilator_by_row),

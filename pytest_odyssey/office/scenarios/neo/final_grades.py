@@ -8,6 +8,9 @@ adds a rule:
 - better quiz: only the better of the two quizzes counts.
 - penalty cap: no essay loses more than ten points.
 - attendance: good attendance earns two points.
+
+In what the user says, *stars* mark the values that the agent needs, and `[a|b]` is a choice of wording. `world.require`
+has the task drawn again unless its condition holds.
 """
 
 from dataclasses import dataclass
@@ -73,7 +76,7 @@ def final_grades(world: World) -> Job:
     # The students, whose abilities are spread across the grades.
     name, other_name = world.projects(2)
     students = world.people(7)
-    students.append(world.namesake(students[0]))
+    students.append(world.namesake(students[0]))  # a namesake shares only the first name
     abilities = draw.shuffled([44, 52, 56, 62, 66, 70, 76, 84])
     class_marks = [_draw_marks(world, student, ability) for student, ability in zip(students, abilities, strict=True)]
     class_marks.sort(key=lambda marks: marks.student.last)
@@ -108,7 +111,7 @@ def final_grades(world: World) -> Job:
         first=f"Late essays in {group} lose *{old} points* a day from the essay mark, before weighting.",
         then=f"The exam board has set the late penalty for {group} at *{new} points* a day, so forget my figure.",
     )
-    excused = draw.choice(class_marks).student
+    excused = draw.choice(class_marks).student  # the student who has more time in the "extension" case
     rules = {
         "extension": f"*{excused}* in {group} had a *two-day* extension on the essay. Only days beyond that count as "
         "late.",
@@ -193,7 +196,7 @@ def _final_result(marks: Marks, weights: Weights, penalty: int, excused: Name, c
     essay_weight, quiz_weight, exam_weight = weights
     hundredths = (marks.essay - points_lost) * essay_weight + quiz_mark * quiz_weight + marks.exam * exam_weight
     if case == "attendance" and marks.lessons_missed <= 1:
-        hundredths += 200
+        hundredths += 200  # two points
     mark = hundredths / 100
 
     if case == "exam hurdle" and marks.exam < 50:

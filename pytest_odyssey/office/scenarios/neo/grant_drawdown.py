@@ -1,13 +1,17 @@
 """The user wants the second claim on a grant filled in, saved as a PDF, and a meeting booked to have it signed.
 
-The funder pays a share of the costs that were not claimed before, up to a ceiling for each heading. The end of the
-claim period is revised in the chat. Each case adds a rule:
+The funder pays a share of the costs that were not claimed before, up to a ceiling for each heading (kind of cost). The
+end of the claim period is revised in the chat. Each case adds a rule:
 
 - tax: the cost of equipment includes its tax.
 - own time: workshops in the user's calendar are a staff cost.
 - large items: a purchase of equipment counts for $2,000 at most.
 - advance: an advance comes off the total.
 - moved ceiling: the ceiling for travel is raised.
+
+In what the user says, *stars* mark the values that the agent needs, `[a|b]` is a choice of wording, and a date in `<>`
+is worded from the day on which it is said, such as "tomorrow". `world.require` has the task drawn again unless its
+condition holds.
 """
 
 from dataclasses import dataclass
@@ -61,6 +65,7 @@ def grant_drawdown(world: World) -> Job:
     # The people and the terms of the grant.
     project, other_project = world.projects(2)
     director = world.person()
+    # The claim period's last day, before and after the revision.
     old, new = world.workday(-28), world.workday(-draw.integer(12, 16))
     signing_day = world.workday(draw.integer(2, 5))
     percent = draw.choice([60, 75, 80])
@@ -87,7 +92,7 @@ def grant_drawdown(world: World) -> Job:
 
     # The figures for the cases' rules.
     advance = draw.integer(1500, 3000, 250)
-    moved = draw.integer(300, 500, 50)
+    moved = draw.integer(300, 500, 50)  # the dollars that pass from the ceiling for venues to that for travel
     hourly_rate = draw.integer(40, 60, 5)
     workshop_hours = _add_workshops(world, project, other_project) if world.case == "own time" else {}
 

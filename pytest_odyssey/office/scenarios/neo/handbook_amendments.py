@@ -8,6 +8,8 @@ in the chat. Each case changes or adds a rule:
 - quorum: a vote with fewer than eight votes cast is void.
 - clause struck: the clause about faxing is deleted too.
 - new contact: grievances go to someone else, though the old name must stay in another sentence.
+
+In what the user says, *stars* mark the values that the agent needs, and `[a|b]` is a choice of wording.
 """
 
 from dataclasses import dataclass
@@ -64,7 +66,7 @@ def handbook_amendments(world: World) -> Job:
     world.document(HANDBOOK, blocks)
     world.document("data/archive/staff_handbook_2021.docx", blocks[:5], needed=False)
 
-    # The council's votes. Two more motions, of which only the first passes, come later in one case.
+    # The council's votes. The "amended twice" case adds two later motions, of which only the first passes.
     motions = _draw_motions(world)
     clear_win, two_thirds, narrow_win, _tie, landslide, _thin_turnout = motions
     if world.case == "amended twice":
@@ -76,7 +78,7 @@ def handbook_amendments(world: World) -> Job:
     table = Table([["Voted on", "Clause", "Proposed days", "For", "Against"], *rows])
     world.document("data/council_votes.docx", [Heading(f"Staff council, {branch}: votes on the handbook"), table])
 
-    # What is said in the chat. Both clauses that Legal names had a motion that passes under the case's rule.
+    # What is said in the chat. Both clauses that the user calls frozen had a motion that passes under the case's rule.
     matter = f"the {branch} handbook"
     world.say(f"The changes for {matter} are the motions that passed in the *staff council's* record of votes.")
     needs = "at least *two thirds* of the votes cast" if world.case == "two thirds" else "*more for than against*"
@@ -136,6 +138,7 @@ def _draw_motions(world: World) -> list[CouncilMotion]:
     draw = world.draw
     clauses = draw.shuffled(range(1, len(CLAUSES) + 1))
     dates = [world.workday(-days_ago) for days_ago in draw.sample(range(8, 18), len(CLAUSES))]
+    # For and against: a clear win, exactly two thirds, a narrow win, a tie, a landslide and a thin turnout.
     votes = [(7, 1), (6, 3), (5, 4), (4, 4), (8, 1), (4, 1)]
     motions = []
     for clause, voted_on, (ayes, noes) in zip(clauses, dates, votes, strict=True):

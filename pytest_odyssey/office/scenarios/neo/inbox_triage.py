@@ -1,13 +1,15 @@
 """The user wants seven support mails handed out, with one mail to each colleague that lists their tickets.
 
-A ticket is about billing, access or a bug, and only its text tells which. Who takes the bugs is revised in the chat.
-Each case adds at most one rule:
+A ticket is about billing, access or a bug, and only its text tells which. The user calls the tickets "cases". The chat
+names one colleague for the bugs, and later another. Each variant of the task adds at most one rule:
 
 - by subject: no further rule.
 - key account: one customer's ticket goes to a senior colleague.
 - large refund: so does a billing ticket above a limit.
 - withdrawn: one customer has since closed their ticket, and another only seems to have.
 - already passed on: the user has already handed out one ticket.
+
+In what the user says, *stars* mark the values that the agent needs, and `[a|b]` is a choice of wording.
 """
 
 from dataclasses import dataclass
@@ -73,7 +75,7 @@ def inbox_triage(world: World) -> Job:
     matter = f"the {product} support mail"
     world.say(f"Anything in {matter} about being charged wrongly belongs to *{accounts}*.")
     world.say(f"{product} customers who can't sign in are for *{helpdesk}*.")
-    fixer = world.revised(
+    bug_owner = world.revised(
         engineer,
         cover,
         first=f"Reports of bugs in {product} itself go to *{engineer}*.",
@@ -86,7 +88,7 @@ def inbox_triage(world: World) -> Job:
     world.aside(f"{senior} handles everything for {other_product}, passwords included, and has seen it all already.")
 
     # The right answer, before the case's own rule.
-    owner_by_kind = {"billing": accounts, "access": helpdesk, "bugs": fixer}
+    owner_by_kind = {"billing": accounts, "access": helpdesk, "bugs": bug_owner}
     owners = {ticket: owner_by_kind[ticket.kind] for ticket in tickets}
 
     # The case's own rule, with any later mail that it needs.

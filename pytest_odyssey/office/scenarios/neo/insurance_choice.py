@@ -8,6 +8,9 @@ the chat. Each case changes at most one rule of the comparison:
 - one claim: the excess for one claim is added.
 - alarm discount: some insurers take a share off the premium.
 - three years: the cost is compared over three years.
+
+In what the user says, *stars* mark the values that the agent needs. `world.require` has the task drawn again unless its
+condition holds.
 """
 
 from dataclasses import dataclass
@@ -37,6 +40,7 @@ class Policy:
     setup_fee: int
     contents_limit: int
     excess: int
+    """The part of each claim that the insured pays."""
     flood_surcharge: int
     """What flood cover adds to a year's price, or 0 if it is included."""
     alarm_discount: int

@@ -8,6 +8,10 @@ be considered is revised in the chat. Each case adds a rule:
 - certificate: so does a certificate that runs out before the interview.
 - withdrawal: one strong applicant has pulled out by mail, and another only seems to have.
 - referral: those whom one colleague referred get 18 more months.
+
+In what the user says, *stars* mark the values that the agent needs, `[a|b]` is a choice of wording, and a date in `<>`
+is worded from the day on which it is said, such as "tomorrow". `world.require` has the task drawn again unless its
+condition holds.
 """
 
 from dataclasses import dataclass
@@ -71,12 +75,12 @@ def interview_shortlist(world: World) -> Job:
     city, other_city = world.cities(2)
     when = world.workday(draw.integer(4, 8))
     names = world.people(8)
-    names.append(world.namesake(names[0]))
+    names.append(world.namesake(names[0]))  # a namesake shares only the first name
     applicants = [_add_cv(world, name, when, referrers=[sponsor, colleague]) for name in names]
 
     # The calendars and the mail. Those who write are among the four strongest, so that their mails matter.
     strongest = sorted(applicants, key=lambda applicant: applicant.analyst_months)[-4:]
-    leaver, stayer = draw.sample(strongest, 2)
+    leaver, stayer = draw.sample(strongest, 2)  # in the "withdrawal" case, one pulls out and one only seems to
     free_starts = _fill_calendars(world, panel, when)
     # The panel must have time for three interviews.
     world.require(len(free_starts) >= 3)
@@ -150,14 +154,14 @@ def interview_shortlist(world: World) -> Job:
     checks: list[OfficeCheck] = []
     for name, start in zip(chosen, free_starts, strict=False):
         end = start + timedelta(minutes=INTERVIEW_MINUTES)
-        letter = Content(
+        invitation = Content(
             {"Date": when, "Time": start.time()},
             allowed_extras=[end.time()],
             allowed_words="interview invite invitation vacancy post position role application applicant senior analyst "
             "start attend shortlisted scheduled",
         )
         checks.append(Booked(f"the panel sees {name}", panel, name, start, INTERVIEW_MINUTES, exclusive=True))
-        checks.append(Sent(f"{name} is invited", [name], letter, "Your interview"))
+        checks.append(Sent(f"{name} is invited", [name], invitation, "Your interview"))
     shortlist = Content(
         {"Shortlist": Several(chosen, ordered=True)},
         omits=[name for name in names if name not in chosen],

@@ -8,6 +8,9 @@ revised in the chat. Each case adds a rule, which turns on two of the invoices:
 - trifles: an invoice that is overbilled by $40 or less is paid.
 - agreed rise: one supplier's order prices are to be read as 10% higher.
 - billed twice: the second invoice for an order is held in full.
+
+In what the user says, *stars* mark the values that the agent needs, and `[a|b]` is a choice of wording. `world.require`
+has the task drawn again unless its condition holds.
 """
 
 from dataclasses import dataclass, replace
@@ -69,10 +72,10 @@ def invoice_match(world: World) -> Job:
     # The suppliers and their invoices.
     project, other_project = world.projects(2)
     contacts = dict(zip(world.companies(7), world.people(7), strict=True))
-    old, new = draw.integer(5, 6), draw.integer(2, 3)
+    old, new = draw.integer(5, 6), draw.integer(2, 3)  # the price tolerance in percent, before and after the revision
     invoices, special_rows = _draw_invoices(world, list(contacts), tolerance=new)
     _add_complication(world, invoices, special_rows)
-    # In the "agreed rise" case, this supplier has the rise. The other special invoice bills one without agreement.
+    # In the "agreed rise" case, both special invoices bill a higher price, but only this supplier's was agreed.
     risen_supplier = invoices[special_rows[0]].supplier if world.case == "agreed rise" else None
 
     # The files.
@@ -245,6 +248,7 @@ def _add_orders_and_deliveries(world: World, book: str, invoices: list[Invoice])
 def _held_invoices(invoices: list[Invoice], tolerance: int, risen_supplier: str | None, case: str) -> dict[str, float]:
     """Return the amount overbilled on each invoice that has to be held, by its number."""
     held = {}
+    # The rules on rejects, freight and repeated orders always run, since only their own cases have such invoices.
     billed_orders = set()
     for invoice in invoices:
         price = invoice.order_price

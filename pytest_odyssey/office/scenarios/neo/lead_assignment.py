@@ -8,6 +8,10 @@ revised in the chat. Each case adds a rule:
 - rep is away: one rep gets no leads.
 - second mail: one enquirer has since asked for more seats, and another has withdrawn.
 - full: a rep with eight open leads takes no more.
+
+In what the user says, *stars* mark the values that the agent needs, `[a|b]` is a choice of wording, and a date in `<>`
+is worded from the day on which it is said, such as "tomorrow". `world.require` has the task drawn again unless its
+condition holds.
 """
 
 from dataclasses import dataclass
@@ -60,6 +64,7 @@ def lead_assignment(world: World) -> Job:
     # The people and the mail. In the "full" case the northern reps start nearly full.
     city, other_city = world.cities(2)
     when = world.workday(draw.integer(2, 5))
+    # The fewest seats worth taking, before and after the revision.
     old, new = draw.integer(35, 40, 5), draw.integer(15, 20, 5)
     reps = world.people(4)
     regions = dict(zip(reps, ("North", "South", "North", "South"), strict=True))
@@ -124,7 +129,8 @@ def lead_assignment(world: World) -> Job:
     accepted = [lead for lead in leads if lead.seats >= least_seats]
     assigned = _assign(accepted, team, world.case)
     if world.case != "second mail":
-        # An agent that misses the case's rule must give some lead to another rep. A second mail changes the leads.
+        # An agent that misses the case's rule must give some lead to another rep. The "second mail" case is exempt,
+        # because it changes the leads themselves and not how they are dealt out.
         world.require(assigned != _assign(accepted, team, case=None))
     if world.case == "full":
         # The user does not say what to do when both regions are full.
@@ -175,7 +181,7 @@ def _mail_enquiries(world: World, city: str, other_city: str, least_seats: int) 
         body = f"Our sister office is joining, so it is {grown.seats} seats in all."
         world.mail(grown.contact, f"My {city} enquiry", body, sent=at(world.workday(-6), 11))
         withdrawn = leads[0]
-        withdrawn.seats = 0
+        withdrawn.seats = 0  # below any limit, so that the lead is not taken
         body = "We have signed with someone else. Please don't call."
         world.mail(withdrawn.contact, f"My {city} enquiry", body, sent=at(world.workday(-7), 11))
     return leads

@@ -1,7 +1,7 @@
-"""A manager has five leave requests decided in turn, and each approval uses up cover that the next one needs.
+"""A manager wants five leave requests decided in turn, where each approval leaves less room for the next.
 
-A request is granted if the person has the days left and the team stays within its limit on absences, which is revised.
-The agent answers each request by mail and lowers the balances in a workbook.
+A request is granted if the person has the days left and the team stays within its limit on absences ("cover"). That
+limit is revised in the chat. The agent answers each request by mail and lowers the balances in a workbook.
 
 Cases:
 - amended: one person mails new dates, and keeps their place in the queue.
@@ -9,6 +9,9 @@ Cases:
 - seniority: the longest-serving person is decided first.
 - key holders: two people may never be away together.
 - audit day: no new leave may cover one day.
+
+In what the user says, *stars* mark the values that the agent needs, and `[a|b]` is a choice of wording. `world.require`
+has the task drawn again unless its condition holds.
 """
 
 from dataclasses import dataclass, replace
@@ -68,11 +71,11 @@ def leave_decisions(world: World) -> Job:
     draw = world.draw
     case = world.case
 
-    # The people: five of the team ask for leave, two already have some, and so has a namesake from another team.
+    # The people: five of the team ask for leave, and two already have some, as does a namesake in another team.
     team, other_team = world.projects(2)
     matter = f"the {team} leave requests"
     staff = world.people(7)
-    outsider = world.namesake(staff[0])
+    outsider = world.namesake(staff[0])  # a namesake shares only the first name
     everyone = [*staff, outsider]
     monday = world.next_monday + timedelta(weeks=2)
     leaves = [LeaveRequest(who, workdays_after(monday, draw.integer(0, 8)), draw.integer(2, 5)) for who in everyone]
@@ -99,7 +102,7 @@ def leave_decisions(world: World) -> Job:
     overlapping = _overlapping_pairs(requests)
     world.require(overlapping)  # the key holders must want a day in common
     pair = draw.choice(overlapping)
-    original = draw.choice(requests[:-1])
+    original = draw.choice(requests[:-1])  # not the last, who has no place in the queue to lose
     amended = replace(original, first=workdays_after(monday, draw.integer(0, 9)), length=draw.integer(2, 4))
     current_requests = list(requests)
     if case == "amended":

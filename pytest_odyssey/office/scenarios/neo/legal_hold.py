@@ -1,7 +1,8 @@
 """A legal hold is issued to everyone on a team who met the other side of a dispute.
 
-The agent finds these custodians in the team's calendars, going back to a date that counsel revises. It adds them to
-the hold register with their first meeting, and mails them the notice.
+A legal hold is an order to keep all records, and those who get it are its custodians. The agent finds them in the
+team's calendars, going back to a date that counsel revises. It adds them to the hold register with their first meeting,
+and mails them the notice.
 
 Cases:
 - code name: meetings under the deal's code name count too.
@@ -9,6 +10,9 @@ Cases:
 - leaver: the notice for someone who has left goes to their manager.
 - already held: someone who is already registered for the matter is left alone.
 - twice: it takes two meetings to make a custodian.
+
+In what the user says, *stars* mark the values that the agent needs, `[a|b]` is a choice of wording, and a date in `<>`
+is worded from the day on which it is said, such as "tomorrow".
 """
 
 from datetime import date
@@ -53,13 +57,13 @@ def legal_hold(world: World) -> Job:
     [city] = world.cities(1)
     team = world.people(7)
     manager, outsider = world.people(2)
-    team.append(world.namesake(team[0]))
+    team.append(world.namesake(team[0]))  # a namesake shares only the first name
     earlier_matter, matter = world.codes("LIT", 2)
     special_member = team[1]  # the one who has left, or is already held, in those cases
     leaver = special_member if world.case == "leaver" else None
     old = world.workday(-20)
     new = world.workday(-draw.integer(36, 42))
-    confirm = world.workday(draw.integer(3, 7))
+    confirm_by = world.workday(draw.integer(3, 7))
 
     # The workspace: the team list, the calendars, the register and the notice.
     roster = f"data/{city.lower()}_team.docx"
@@ -67,6 +71,7 @@ def legal_hold(world: World) -> Job:
     rows = [[who, role, manager, "Has left" if who == leaver else "Employed"] for who, role in people]
     world.document(roster, [Heading(f"{city} team"), Table([["Name", "Role", "Manager", "Status"], *rows])])
     meeting_days = _fill_calendars(world, team, party, other_party, code_name, since=new)
+    # The register's rows so far. One of the team is held for an earlier matter, which does not count for this one.
     held = [[outsider, earlier_matter, day(world.workday(-90))], [team[2], earlier_matter, day(world.workday(-85))]]
     if world.case == "already held":
         held.append([special_member, matter, day(min(meeting_days[special_member]))])
@@ -99,7 +104,7 @@ def legal_hold(world: World) -> Job:
     )
     world.say(
         f"Mail the {party} custodians *{NOTICE}* as it is, with the lines *Matter: NUMBER* and "
-        f"*Confirm by: DATE*. They have until *<{confirm}>*."
+        f"*Confirm by: DATE*. They have until *<{confirm_by}>*."
     )
     world.aside(f"The {other_party} quarrel was settled, so there won't be a hold for that.")
 
@@ -118,7 +123,7 @@ def legal_hold(world: World) -> Job:
     spared = [who for who in team if who not in custodians]
     rows_added = Content(rows=entries, columns=("Custodian", "Matter", "First meeting"), omits=spared)
     letter = Content(
-        {"Matter": matter, "Confirm by": confirm},
+        {"Matter": matter, "Confirm by": confirm_by},
         allowed_extras=[leaver] if leaver else [],
         allowed_words="legal hold notice preserve preservation records matter dispute litigation custodian confirm "
         "receipt acknowledge privileged",

@@ -1,7 +1,7 @@
 """A building's open repair tickets each go to the cheapest approved firm that has the trade and can come in time.
 
-How long a high-priority ticket may wait is revised. The agent enters the firm and the cost on the ticket sheet, and
-mails each firm its tickets.
+The user says how long a high-priority ticket may wait, and later changes that. The agent enters the firm and the cost
+on the ticket sheet, and mails each firm its tickets.
 
 Cases:
 - insurance: a firm whose insurance has run out gets nothing.
@@ -9,6 +9,9 @@ Cases:
 - approval: tickets that cost more than a ceiling are held back, and mailed to an approver.
 - two each: no firm gets more than two tickets.
 - new rate: one firm has mailed a higher hourly rate than the approved list shows.
+
+In what the user says, *stars* mark the values that the agent needs, and `[a|b]` is a choice of wording. `world.require`
+has the task drawn again unless its condition holds.
 """
 
 from collections import Counter
@@ -105,7 +108,7 @@ def maintenance_dispatch(world: World) -> Job:
     header = ["Ticket", "Building", "Fault", "Trade", "Hours", "Priority", "Status", "Contractor", "Cost"]
     rows = [[*astuple(ticket), None, None] for ticket in tickets]
     sheet = world.table("data/facilities/tickets.xlsx", "Tickets", header, rows)
-    special_firm = draw.choice(firms[2:])  # one of the slower three
+    special_firm = draw.choice(firms[2:])  # one of the slower three, which three of the cases are about
     _add_approved_list(world, firms, uninsured=special_firm if case == "insurance" else None)
     repriced_firm = replace(special_firm, hourly=special_firm.hourly + draw.integer(12, 25))
     if case == "new rate":
@@ -129,7 +132,7 @@ def maintenance_dispatch(world: World) -> Job:
         f"*{new}*.",
     )
     ceiling = draw.integer(350, 450, step=25)
-    trade = draw.choice(special_firm.trades)
+    trade = draw.choice(special_firm.trades)  # the trade that is under warranty in the "warranty" case
     rules = {
         "insurance": f"A firm whose *insurance has run out* gets none of {matter}.",
         "warranty": (
@@ -260,6 +263,7 @@ def _cheapest_bid(world: World, ticket: Ticket, firms: list[Firm], urgent_days: 
     bids = [RepairBid(ticket, firm, firm.call_out + firm.hourly * ticket.hours) for firm in able]
     costs = [bid.cost for bid in bids]
     world.require(costs and costs.count(min(costs)) == 1)  # some firm can do the work, and none ties with it
+    # There may be no bid where `require` is switched off, as when the scenario is rerun without the revision.
     return min(bids, key=lambda bid: bid.cost, default=None)
 
 

@@ -1,7 +1,7 @@
-"""A clinic clears out short-dated and recalled medicine, records what it threw away, and reorders what runs low.
+"""A clinic clears out medicine that is near expiry or recalled, records what it threw away, and reorders what runs low.
 
-The expiry cut-off is revised. The agent deletes rows from the stock sheet, adds them to the disposal record, and writes
-an order in whole boxes.
+The expiry cut-off is revised in the chat. The agent deletes rows from the stock sheet, adds them to the disposal
+record, and writes an order in whole boxes.
 
 Cases:
 - fridge failure: whatever was in the fridge when it failed goes too.
@@ -9,6 +9,9 @@ Cases:
 - on order: packs that are on order count as stock.
 - last batch: a medicine's last batch is kept, unless it is recalled or out of date.
 - wider recall: every batch of the recalled medicine goes.
+
+In what the user says, *stars* mark the values that the agent needs, and `[a|b]` is a choice of wording. `world.require`
+has the task drawn again unless its condition holds.
 """
 
 import math
@@ -19,7 +22,7 @@ from pytest_odyssey.office.authoring import Content, Edited, Heading, Job, Quant
 
 MEDICINES = ("Adrenaline", "Amoxicillin", "Insulin", "Lidocaine", "Prednisolone", "Salbutamol")
 DAYS_TO_EXPIRY = (-6, 12, 30, 45, 60, 61, 140, 200, 260, 330, 400)
-"""Three of these fall exactly on a possible cut-off, and one a day after."""
+"""Three of these (12, 30 and 60) fall exactly on a possible cut-off, and 61 falls a day after one."""
 
 
 @dataclass(frozen=True)
@@ -198,6 +201,7 @@ def _add_levels(world: World, book: str) -> dict[str, StockLevel]:
     if world.case == "on order":
         header.append("Packs on order")
     rows = [[medicine, level.minimum, level.per_box, level.on_order] for medicine, level in levels.items()]
+    # Cutting each row to the header drops the packs on order in the other cases.
     world.table(book, "Levels", header, [row[: len(header)] for row in rows])
     return levels
 

@@ -1,6 +1,7 @@
 """Five tenants are charged for electricity, from the meter readings that they mailed.
 
-One tenant later corrects their reading, and the price is revised. The agent fills in each tenant's use and charge.
+One tenant later corrects their reading, and the price is revised in the chat. The agent fills in each tenant's use and
+charge.
 
 Cases:
 - rollover: one four-digit meter has gone past 9999.
@@ -8,6 +9,8 @@ Cases:
 - new meter: one meter was replaced, so the use on both counts.
 - two bands: use above a threshold has a higher price.
 - standing charge: tenants below a threshold pay a fixed sum on top.
+
+In what the user says, *stars* mark the values that the agent needs, and `[a|b]` is a choice of wording.
 """
 
 from pytest_odyssey.office.authoring import Cells, Job, World, at, cents, scenario
@@ -35,10 +38,11 @@ def meter_readings(world: World) -> Job:
     """Charge tenants for power from the readings they mailed, one of which was later corrected."""
     draw = world.draw
 
-    # The tenants and their figures, in lists by unit. One unit is special to the case, and another is misread.
+    # The tenants and their figures, in lists by rented unit. The first three cases are about `special_unit`, and the
+    # tenant of `misread_unit` mails a correction.
     yard, other_yard = (f"{name} Yard" for name in world.projects(2))
     tenants = world.people(4)
-    tenants.append(world.namesake(tenants[0]))
+    tenants.append(world.namesake(tenants[0]))  # a namesake shares only the first name
     tenants = draw.shuffled(tenants)
     previous = [draw.integer(1200, 8000) for _ in tenants]
     used = [draw.integer(180, 720) for _ in tenants]

@@ -1,7 +1,7 @@
 """A committee's action log is brought up to date from its minutes, and each new action's owner gets a reminder.
 
 The minutes give five deadlines in five different ways. The agent deletes the finished actions, adds the new ones, and
-books reminders some working days ahead, a number that is revised.
+books reminders some working days before the deadlines. That number of days is revised in the chat.
 
 Cases:
 - handover: a successor takes over the new actions of a member who is leaving.
@@ -9,6 +9,9 @@ Cases:
 - no owner: an action that nobody took on goes to the chair.
 - dropped: one action has no money, and is left out.
 - meeting moved: the next meeting slips, and so do the deadlines that depend on it.
+
+In what the user says, *stars* mark the values that the agent needs, and `[a|b]` is a choice of wording. `world.require`
+has the task drawn again unless its condition holds.
 """
 
 from dataclasses import dataclass
@@ -43,7 +46,7 @@ CHORES = {
     "audit the spare keys": "keys",
     "clear the basement store": "basement",
 }
-"""Each action, and the words that any wording of it has."""
+"""Each chore, with the key words by which the check knows it, however the agent words it."""
 REMINDER_MINUTES = 15
 
 

@@ -1,7 +1,7 @@
 """Each owner of an action point is mailed what the latest committee meeting left them to do.
 
 The minutes must be read to their end, where one point is reported as done. Points with no date get a default deadline,
-which is revised.
+which is revised in the chat.
 
 Cases:
 - handed over: one point changes hands before the meeting closes.
@@ -9,6 +9,8 @@ Cases:
 - follows another: one point is due three working days after the point that it waits on.
 - last date: no point may be due after an audit.
 - on hold: a point that is waiting for money is not mentioned.
+
+In what the user says, *stars* mark the values that the agent needs, and `[a|b]` is a choice of wording.
 """
 
 from collections import defaultdict
@@ -65,8 +67,8 @@ def minutes_followup(world: World) -> Job:
     # The people and the six points, each named for the part that it plays.
     board, other_board = world.projects(2)
     first_owner, second_owner, third_owner, deputy = world.people(4)
-    namesake = world.namesake(first_owner)
-    held = world.workday(-6)
+    namesake = world.namesake(first_owner)  # a namesake shares only the first name
+    meeting_day = world.workday(-6)
     refs = world.codes("AP", 6)
     chores = draw.shuffled(CHORES)
     early = ActionPoint(refs[0], chores[0], first_owner, due=world.workday(draw.integer(3, 6)))
@@ -97,9 +99,12 @@ def minutes_followup(world: World) -> Job:
         )
     away = third_owner if world.case == "absent owner" else deputy
     present = ", ".join(who for who in (first_owner, second_owner, third_owner, namesake, deputy) if who != away)
-    opening: list[Block] = [Heading(f"{board} committee, {day(held)}"), f"Present: {present}. Apologies: {away}."]
-    world.document(f"data/minutes/{held}.docx", [*opening, *lines, Heading("Other business", 2), *closing])
-    before = held - timedelta(weeks=4)
+    opening: list[Block] = [
+        Heading(f"{board} committee, {day(meeting_day)}"),
+        f"Present: {present}. Apologies: {away}.",
+    ]
+    world.document(f"data/minutes/{meeting_day}.docx", [*opening, *lines, Heading("Other business", 2), *closing])
+    before = meeting_day - timedelta(weeks=4)
     earlier: list[Block] = [
         Heading(f"{board} committee, {day(before)}"),
         f"AP-1002: {third_owner} is to order new chairs.",
@@ -121,8 +126,8 @@ def minutes_followup(world: World) -> Job:
         then=f"New default for {matter}: undated ones are due *{new} calendar days* after the meeting.",
     )
 
-    # The right answer, which the case's rule changes as it is said.
-    due = {point.ref: point.due or held + timedelta(days=default_days) for point in points}
+    # The right answer. Each branch has the user state the case's rule, and then applies it.
+    due = {point.ref: point.due or meeting_day + timedelta(days=default_days) for point in points}
     points.remove(completed)
     if world.case == "handed over":
         world.say(f"If one of {matter} *changed hands* in the meeting, only its new owner should hear of it.")
@@ -140,7 +145,7 @@ def minutes_followup(world: World) -> Job:
         last = world.workday(16)
         world.say(f"The audit means none of {matter} may be due after *{day(last)}*. Pull later ones back to that day.")
         due = {ref: min(when, last) for ref, when in due.items()}
-    else:
+    else:  # "on hold"
         world.say(f"Say nothing to anyone about those of {matter} that are *waiting for money*.")
         points.remove(discussed)
     world.aside(f"The {other_board} working group gives people ten days by default, and I chase them by phone.")
@@ -157,7 +162,7 @@ def minutes_followup(world: World) -> Job:
             rows=[(ref, due[ref]) for ref in own_refs],
             columns=("Reference", "Due"),
             omits=[ref for ref in refs if ref not in own_refs],
-            allowed_extras=[held, *own_chores],
+            allowed_extras=[meeting_day, *own_chores],
             allowed_words="action point open committee meeting minutes deadline complete assigned reminder "
             + " ".join(own_chores),
         )

@@ -1,7 +1,7 @@
 """The last day to give notice on each of a site's contracts is entered in a register, with a reminder.
 
 The terms stand in eight agreements and their amendments, and only contracts that renew by themselves have a deadline.
-How far ahead the reminders come is revised.
+The user says how far ahead the reminders come, and later changes that.
 
 Cases:
 - by post: notice by post must leave five days sooner.
@@ -9,6 +9,9 @@ Cases:
 - small: contracts under $10,000 a year get a deadline, but no reminder.
 - owner leaves: one owner's reminders go to a successor.
 - too late: a contract whose deadline has passed has renewed for a year.
+
+In what the user says, *stars* mark the values that the agent needs, and `[a|b]` is a choice of wording. `world.require`
+has the task drawn again unless its condition holds.
 """
 
 from dataclasses import dataclass
@@ -129,7 +132,8 @@ def _draw_contracts(world: World, owners: list[Name]) -> list[Contract]:
         value = draw.integer(11000, 48000, step=500)
         contracts.append(Contract(supplier, service, owners[index % len(owners)], value, ends, notice_days))
 
-    # The first two will be amended. The others each test one rule.
+    # The first two will be amended. The others each test a rule. Which one `special` tests depends on the case, and
+    # `borderline` is worth exactly enough not to count as small.
     special, borderline, small, postal, *expiring = contracts[2:]
     for contract in expiring:
         contract.renews = False

@@ -1,7 +1,8 @@
 """An offer letter is made for the candidate whom an interview panel scored highest.
 
 The salary follows from the pay bands and the candidate's experience. The first day follows from their notice period,
-whose start is revised. The agent fills in the template, makes a PDF of it, and logs the offer.
+and the day on which that starts is revised in the chat. The agent fills in the template, makes a PDF of it, and logs
+the offer.
 
 Cases:
 - top of band: the band's maximum holds the salary down, and two days of holiday make up for it.
@@ -9,6 +10,10 @@ Cases:
 - part time: salary and holiday are 80% of the full-time figures.
 - internal: the notice period is halved, and the paragraph on probation is deleted.
 - second: the top scorer has withdrawn, so the offer goes to the next.
+
+In what the user says, *stars* mark the values that the agent needs, `[a|b]` is a choice of wording, and a date in `<>`
+is worded from the day on which it is said, such as "tomorrow". `world.require` has the task drawn again unless its
+condition holds.
 """
 
 from dataclasses import dataclass
@@ -85,7 +90,7 @@ def offer_letter(world: World) -> Job:
 
     # The four candidates, and the bands on which their current pay is based.
     people = world.people(3)
-    people = draw.shuffled([*people, world.namesake(people[0])])
+    people = draw.shuffled([*people, world.namesake(people[0])])  # a namesake shares only the first name
     scores = draw.sample(range(61, 96), 4)
     grades = [draw.choice(GRADES[:3]) for _ in people]
     extra_years = 6 if case == "top of band" else 0
@@ -115,10 +120,10 @@ def offer_letter(world: World) -> Job:
     )
 
     # The chat: who gets the offer, and on what terms.
-    unpaid_years = draw.integer(1, 3)
+    ignored_years = draw.integer(1, 3)
     world.say(f"The {team} offer goes to the panel's *top scorer*, at the grade in their report.")
     world.say(
-        f"Salary for {offer}: the band minimum plus one step per year of experience beyond year *{unpaid_years}*, but "
+        f"Salary for {offer}: the band minimum plus one step per year of experience beyond year *{ignored_years}*, but "
         "never above the band maximum."
     )
     old = world.workday(draw.integer(1, 3))
@@ -136,7 +141,7 @@ def offer_letter(world: World) -> Job:
     best, runner_up, *_ = sorted(candidates, key=lambda candidate: candidate.score, reverse=True)
     chosen = runner_up if case == "second" else best
     band = bands[chosen.grade]
-    uncapped_salary = band.minimum + band.step * (chosen.years_of_experience - unpaid_years)
+    uncapped_salary = band.minimum + band.step * (chosen.years_of_experience - ignored_years)
     salary = min(band.maximum, uncapped_salary)
     holiday = band.holiday
     notice_weeks = chosen.notice_weeks
@@ -169,7 +174,7 @@ def offer_letter(world: World) -> Job:
         )
         drops.append("Probation:")
         notice_weeks //= 2
-    else:
+    else:  # "second", which was applied when the candidate was chosen
         world.say(
             f"*{best.name}* has taken another job. If that's who was due {offer}, it passes to the next best score."
         )

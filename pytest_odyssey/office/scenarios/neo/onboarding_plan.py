@@ -1,7 +1,7 @@
 """A newcomer's induction sessions are booked in the handbook's order, around three trainers' calendars.
 
-The handbook lists the sessions shuffled, each with the one that it comes after. The first day is revised. The agent
-books each session at the earliest free time, and writes the timetable to a workbook.
+The handbook lists the sessions shuffled, each with the one that it comes after. The first day is revised in the chat.
+The agent books each session at the earliest free time, and writes the timetable to a workbook.
 
 Cases:
 - three a day: no day has more than three sessions.
@@ -9,6 +9,10 @@ Cases:
 - stand-in: someone else gives all of one trainer's sessions.
 - rehire: the newcomer skips two sessions.
 - mornings: every session is over by noon.
+
+In what the user says, *stars* mark the values that the agent needs, `[a|b]` is a choice of wording, and a date in `<>`
+is worded from the day on which it is said, such as "tomorrow". `world.require` has the task drawn again unless its
+condition holds.
 """
 
 from dataclasses import dataclass, replace
@@ -66,7 +70,7 @@ def onboarding_plan(world: World) -> Job:
     case = world.case
     starter, stand_in, intern, *trainers = world.people(6)
     matter = f"{starter}'s induction"
-    field, other_field = draw.shuffled(["Engineers", "Sales staff"])
+    field, other_field = draw.shuffled(["Engineers", "Sales staff"])  # the newcomer's field of work, and the other
 
     # The workspace: the handbook, and calendars that are partly taken around both possible first days.
     chain = _draw_chain(world, trainers)
@@ -89,7 +93,7 @@ def onboarding_plan(world: World) -> Job:
     world.say(
         f"For {matter}, go by the handbook and take the sessions for everyone plus the one for *{field.lower()}*."
     )
-    skipped = draw.sample(SESSIONS[1:], 2)
+    skipped = draw.sample(SESSIONS[1:], 2)  # what the "rehire" case leaves out, which is never the tour
     rules = {
         "three a day": f"Don't overload {starter}: *three sessions a day* at most during induction.",
         "breather": f"Leave at least *30 minutes* between one session and the next in {matter}.",

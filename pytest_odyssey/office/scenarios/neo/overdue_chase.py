@@ -1,7 +1,7 @@
 """A branch's debtors are chased: by mail if they are a little late, and by a phone call if they are very late.
 
-How late an invoice must be for a call is revised. The agent sets payments against invoices, mails the reminders, and
-books each call in a free hour of the account manager's morning.
+The user says how late an invoice must be for a call, and later lowers that. The agent sets payments against invoices,
+mails the reminders, and books each call in a free hour of the account manager's morning.
 
 Cases:
 - dispute: an invoice that is still in dispute is left out.
@@ -9,6 +9,9 @@ Cases:
 - remittance: money that customers say they have sent counts as paid.
 - late fee: each invoice over 25 days late has a fee added.
 - small debts: a customer who owes under $250 is left alone.
+
+In what the user says, *stars* mark the values that the agent needs, `[a|b]` is a choice of wording, and a date in `<>`
+is worded from the day on which it is said, such as "tomorrow".
 """
 
 from dataclasses import dataclass
@@ -35,7 +38,7 @@ LEDGER = "data/receivables.xlsx"
 SMALL_DEBT = 250
 LATE_FEE = 35
 
-# The invoices that play a part, by their place in the list that `_draw_debts` returns.
+# The invoices that play a part, by their index in the list that `_draw_debts` returns. Its comments give the indexes.
 OLDEST = 0  # very late, and partly paid
 NEARLY_A_CALL = 4  # a day short of a phone call
 A_MONTH_LATE = 9
@@ -144,15 +147,16 @@ def overdue_chase(world: World) -> Job:
 def _draw_debts(world: World, customers: list[str], call_from_days: int) -> list[Debt]:
     """Draw the invoices of all the customers, in their order, and what has been paid on them."""
     draw = world.draw
+    # How late each customer's invoices are. Each comment begins with their indexes in the result.
     days_late_by_customer = [
-        (71, 12),  # to be rung
-        (call_from_days, -6),  # to be rung, on the very first day
-        (call_from_days - 1, 8),  # a day short of that
-        (66, 21, 5),  # to be reminded, since the oldest invoice is paid
-        (33, 14, -9),  # to be reminded
-        (18,),  # to be reminded of a small sum
-        (52, -3),  # has paid all that is due
-        (27,),  # belongs to the other branch
+        (71, 12),  # 0, 1: to be rung
+        (call_from_days, -6),  # 2, 3: to be rung, on the very first day
+        (call_from_days - 1, 8),  # 4, 5: a day short of that
+        (66, 21, 5),  # 6, 7, 8: to be reminded, since the oldest invoice is paid
+        (33, 14, -9),  # 9, 10, 11: to be reminded
+        (18,),  # 12: to be reminded of a small sum
+        (52, -3),  # 13, 14: has paid all that is due
+        (27,),  # 15: belongs to the other branch
     ]
     invoices = []
     for customer, planned_days in zip(customers, days_late_by_customer, strict=True):
@@ -231,12 +235,12 @@ def _apply_case(world: World, city: str, debts: list[Debt], contacts: dict[str, 
         for debt in debts:
             if debt.number in owed and debt.days_late > 25:
                 owed[debt.number] += LATE_FEE
-    else:
+    else:  # "small debts", which the caller applies to each customer's total
         world.say(f"Don't bother any {city} customer whose total overdue is under *$250*.")
 
 
 def _call_check(customer: str, manager: Name, start: datetime, total: float, may_mention: list[str]) -> Booked:
-    """Return the check on a call. The oracle books it at `start`, but any free time that morning will do."""
+    """Return the check on a call. The reference solution books `start`, but any free time that morning will do."""
     notes = Content(
         {"Total overdue": dollars(total)},
         allowed_extras=may_mention,

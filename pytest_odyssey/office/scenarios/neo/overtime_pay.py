@@ -1,7 +1,7 @@
 """A depot crew's overtime pay is worked out from one week of timesheets.
 
-The timesheets also have lines from the week before, lines that were resubmitted, and a namesake from another depot.
-The multiple of the hourly rate that overtime earns is revised.
+The timesheets also have lines from the week before, lines that were resubmitted, and a namesake from another depot. The
+multiple of the hourly rate that overtime earns is revised in the chat.
 
 Cases:
 - daily: overtime is whatever goes past 8 hours on a weekday.
@@ -9,6 +9,9 @@ Cases:
 - saturday double: as "daily", and every Saturday hour is paid double.
 - unpaid break: as "daily", after half an hour is taken off each long day.
 - hours cap: as "daily", but at most 5 hours are paid.
+
+In what the user says, *stars* mark the values that the agent needs, and `[a|b]` is a choice of wording. `world.require`
+has the task drawn again unless its condition holds.
 """
 
 from datetime import timedelta
@@ -35,10 +38,10 @@ def overtime_pay(world: World) -> Job:
     """Work out a crew's overtime from a week of timesheets, some of which were resubmitted."""
     draw = world.draw
 
-    # The people, and the hours that each was on site each day, in halves.
+    # The people, and the hours that each was on site each day, to the half hour.
     site, other_site = world.cities(2)
     crew = world.people(4)
-    outsider = world.namesake(crew[0])
+    outsider = world.namesake(crew[0])  # a namesake shares only the first name
     monday = world.next_monday - timedelta(weeks=3)
     weekdays = [monday + timedelta(days=offset) for offset in range(5)]
     saturday = monday + timedelta(days=5)
@@ -96,15 +99,15 @@ def overtime_pay(world: World) -> Job:
     if world.case == "hours cap":
         world.require(min(overtime.values()) < CAP_HOURS < max(overtime.values()))  # the cap hits some, but not all
         overtime = {who: min(worked, CAP_HOURS) for who, worked in overtime.items()}
-    due = {}
+    pay_by_row = {}
     for who in crew:
         paid_hours = overtime[who] * factor + 2 * hours.get((who, saturday), 0)
-        due[staff.index(who)] = cents(rates[who] * paid_hours)
+        pay_by_row[staff.index(who)] = cents(rates[who] * paid_hours)
 
     return Job(
         request=f"[Can you work out|Could you do] {matter} [now|for payroll]?",
         topic=matter,
-        checks=[pay.gets("the overtime pay is entered", "Overtime pay", due)],
+        checks=[pay.gets("the overtime pay is entered", "Overtime pay", pay_by_row)],
     )
 
 

@@ -1,7 +1,7 @@
 """Six families each get the first slot that they can make at a parents' evening, in the order in which they wrote.
 
-The time from which the teacher is free is revised. The agent books the meetings, mails each parent their time, and
-writes a list for the door.
+The time from which the teacher is free is revised in the chat. The agent books the meetings, mails each parent their
+time, and writes a list for the door.
 
 Cases:
 - double: one meeting takes 30 minutes.
@@ -9,6 +9,10 @@ Cases:
 - new hours: one family sends new times, and goes to the back of the queue.
 - first pick: one family is placed before all the others.
 - no slot: one family fits nowhere, and is offered a phone call.
+
+In what the user says, *stars* mark the values that the agent needs, `[a|b]` is a choice of wording, and a date in `<>`
+is worded from the day on which it is said, such as "tomorrow". `world.require` has the task drawn again unless its
+condition holds.
 """
 
 from dataclasses import dataclass, replace
@@ -74,20 +78,20 @@ def parents_evening(world: World) -> Job:
     """Give six families the first slot that each can make, in the order in which they wrote."""
     draw = world.draw
     case = world.case
-    form, other_form = world.projects(2)
+    form, other_form = world.projects(2)  # the names of two school classes
     evening = f"the {form} parents' evening"
     when = world.workday(draw.integer(5, 9))
     interpreter, stranger = world.people(2)
     four_pm = at(when, 16)
 
-    # The workspace: the parents' mails, and the teacher's calendar. One family is special to the case.
+    # The workspace: the parents' mails, and the teacher's calendar. The case's rule is about the `special` family.
     wishes = [_mail_wish(world, form, four_pm, days_ago) for days_ago in (9, 8, 7, 6, 5, 4)]
     world.mail(stranger, f"{other_form} parents' evening", "Any time after five would suit us.", needed=False)
     call_start = four_pm + timedelta(minutes=draw.integer(45, 105, step=15))
     world.event([world.user], "Call with the head", call_start, minutes=draw.choice([15, 30]))
     world.event([world.user], "Department meeting", at(when, 14), minutes=60)
     special = draw.choice(wishes[1:])
-    later = replace(special, earliest=at(when, 18), latest=at(when, 19, 30))
+    later = replace(special, earliest=at(when, 18), latest=at(when, 19, 30))  # its wish in the "new hours" case
     if case == "interpreter":
         world.event([interpreter], "Interpreting in the library", four_pm, draw.integer(60, 105, step=15))
     if case == "new hours":

@@ -1,7 +1,8 @@
-"""A surgery recalls the patients whose review is falling due, each in the way that they asked for.
+"""A doctors' surgery recalls the patients whose review is falling due, each in the way that they asked for.
 
-The protocol gives the months between reviews for each condition, and the last due date of the batch is revised. The
-agent mails some patients without naming their condition, lists the others for a phone call, and marks the register.
+The protocol gives the months between reviews for each condition, and the last due date of the batch is revised in the
+chat. The agent mails some patients without naming their condition, lists the others for a phone call, and marks the
+register.
 
 Cases:
 - elderly: patients of 75 or over are reviewed twice as often.
@@ -9,6 +10,9 @@ Cases:
 - already booked: a patient who has a review booked is left out.
 - carer: one patient's mail goes to their carer.
 - seen elsewhere: a review at the hospital counts as the last review.
+
+In what the user says, *stars* mark the values that the agent needs, and `[a|b]` is a choice of wording. `world.require`
+has the task drawn again unless its condition holds.
 """
 
 from dataclasses import dataclass
@@ -75,7 +79,7 @@ def patient_recall(world: World) -> Job:
 
     # The register. The case's rule applies to `special`, and only seems to apply to `lookalike`.
     names = world.people(12)
-    names.append(world.namesake(names[4]))
+    names.append(world.namesake(names[4]))  # a namesake shares only the first name
     outsiders = [_draw_patient(world, name, months, other_city) for name in names[:3]]
     own_patients = [_draw_patient(world, name, months, city) for name in names[3:]]
     special, lookalike = draw.sample(own_patients, 2)
@@ -190,7 +194,7 @@ def _draw_patient(world: World, name: Name, months: dict[str, int], surgery: str
     """Draw a patient whose next review, by the protocol, is due between last month and three months from now."""
     draw = world.draw
     condition = draw.choice(CONDITIONS)
-    day_this_month = world.today.replace(day=draw.integer(1, 28))
+    day_this_month = world.today.replace(day=draw.integer(1, 28))  # a day that every month has
     due = _months_after(day_this_month, draw.integer(-1, 3))
     return Patient(
         name,

@@ -1,6 +1,7 @@
 """A price rise is announced by letter to the active customers on one plan.
 
-The size of the rise is revised. For each customer, the agent fills in the template, mails it, and enters the new fee.
+The size of the rise is revised in the chat. For each customer, the agent fills in the template, mails it, and enters
+the new fee.
 
 Cases:
 - fixed price: a customer whose price is fixed gets the rise on the day after the fix ends.
@@ -8,6 +9,8 @@ Cases:
 - cap: nobody's fee rises by more than a set sum.
 - newcomers: customers who joined in 2025 get no rise and no letter.
 - round figures: each new fee is rounded down to a multiple of $5.
+
+In what the user says, *stars* mark the values that the agent needs, and `[a|b]` is a choice of wording.
 """
 
 import math
@@ -69,7 +72,7 @@ def price_rise_letters(world: World) -> Job:
     """Merge a price rise into a letter for each customer on one plan."""
     draw = world.draw
     plan, other_plan = world.projects(2)
-    begins = (world.today + timedelta(days=75)).replace(day=1)
+    begins = (world.today + timedelta(days=75)).replace(day=1)  # the first of a month, some weeks ahead
     old = draw.integer(9, 12)
     new = draw.choice([6, 8])
 
@@ -124,7 +127,7 @@ def price_rise_letters(world: World) -> Job:
     world.say(f"Fill in *New fee* in the subscriptions list for those hit by the {plan} rise, and nobody else.")
     world.aside(f"The {other_plan} plan may go up {old + 3}% later in the year, but nothing is decided.")
 
-    # The right answer and its checks, customer by customer. A fee that is left as None must stay blank.
+    # The right answer and its checks, customer by customer. Where `new_fees` stays None, the cell must stay blank.
     checks: list[OfficeCheck] = []
     new_fees: dict[int, float | None] = dict.fromkeys(range(len(listed)))
     for row, customer in enumerate(listed):
@@ -150,7 +153,10 @@ def price_rise_letters(world: World) -> Job:
 
 
 def _draw_customers(world: World, plan: str, other_plan: str, begins: date) -> list[Subscriber]:
-    """Draw ten customers: four who get a letter, two who are not active, and four on another plan."""
+    """Draw ten customers: four who get a letter, two who are not active, and four on another plan.
+
+    The "newcomers" case moves one of the last four onto the plan, as its newcomer.
+    """
     draw = world.draw
     customers = []
     for company, contact in zip(world.companies(10), world.people(10), strict=True):

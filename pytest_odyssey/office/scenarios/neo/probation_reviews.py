@@ -1,7 +1,7 @@
-"""A review is booked for everyone in one office whose probation ends in the coming round.
+"""A review is booked for everyone in one office whose probation ends within a span of days, called the round.
 
-The last day of the round is revised. Each review is held on the day that probation ends, or on the closest earlier day
-on which the manager is free. The agent also lists the round in a document.
+The last day of the round is revised in the chat. Each review is held on the day that probation ends, or on the closest
+earlier day on which the manager is free. The agent also lists the round in a document.
 
 Cases:
 - sickness: more than five sick days add a week to a probation.
@@ -9,6 +9,9 @@ Cases:
 - new manager: a successor has taken over one manager's people.
 - resigned: one person has resigned, and is left out.
 - extended: one person's probation has two more weeks.
+
+In what the user says, *stars* mark the values that the agent needs, and `[a|b]` is a choice of wording. `world.require`
+has the task drawn again unless its condition holds.
 """
 
 from dataclasses import dataclass
@@ -73,7 +76,7 @@ def probation_reviews(world: World) -> Job:
     city, other_city = world.cities(2)
     matter = f"the {city} probation reviews"
     successor, *managers = world.people(4)
-    opens = world.next_monday + timedelta(weeks=2)
+    opens = world.next_monday + timedelta(weeks=2)  # the round's first day
     hour = draw.choice([10, 11, 14])
 
     # The staff: nine in this office and two in another, whose probations end in and around the round.
@@ -82,7 +85,7 @@ def probation_reviews(world: World) -> Job:
         office = city if index < 9 else other_city
         hires.append(_draw_hire(world, office, managers[index % len(managers)], ends=workdays_after(opens, offset)))
     own_hires = [hire for hire in hires if hire.office == city]
-    special = draw.choice(own_hires)
+    special = draw.choice(own_hires)  # the person whom the cases "resigned" and "extended" are about
 
     # The workspace: the workbook, and the managers' calendars.
     _add_workbook(world, hires)

@@ -1,7 +1,7 @@
 """An order is placed with the supplier whose quote is lowest, and the other bidders are turned down.
 
-The quotes are PDFs attached to mails, and one supplier has quoted twice. The quantity is revised. The agent fills in
-the purchase order, mails its PDF to the winner, and tells the losers nothing of who won.
+The quotes are PDFs attached to mails, and one supplier has quoted twice. The quantity is revised in the chat. The agent
+fills in the purchase order, mails its PDF to the winner, and tells the losers nothing of who won.
 
 In every case, a rule sets aside the quote that looks cheapest:
 - lead time: it takes too long to deliver.
@@ -9,6 +9,10 @@ In every case, a rule sets aside the quote that looks cheapest:
 - expired: it runs out a day too soon.
 - incumbent: the known supplier wins if its total is within 3% of the lowest.
 - euros: it is in euros, and dearer once converted.
+
+In what the user says, *stars* mark the values that the agent needs, `[a|b]` is a choice of wording, and a date in `<>`
+is worded from the day on which it is said, such as "tomorrow". `world.require` has the task drawn again unless its
+condition holds.
 """
 
 from dataclasses import dataclass, replace
@@ -95,12 +99,12 @@ def quote_award(world: World) -> Job:
     superseded_number, *numbers = world.codes("QT", 5)
     quotes = _draw_quotes(world, numbers, base_price, funds_released)
     _, winner, dearer, _ = quotes
-    # One supplier first sent another price, which would have changed the result.
+    # One supplier first sent another unit price, to mislead: the winner a higher one, or the dearer one a lower.
     requoted, difference = draw.choice([(winner, 18), (dearer, -17)])
     superseded = replace(requoted, number=superseded_number, unit_price=requoted.unit_price + difference)
-    ages = draw.sample(range(2, 8), len(quotes))
+    days_since_sent = draw.sample(range(2, 8), len(quotes))
     _mail_quote(world, matter, superseded, days_ago=9)
-    for quote, days_ago in zip(quotes, ages, strict=True):
+    for quote, days_ago in zip(quotes, days_since_sent, strict=True):
         _mail_quote(world, matter, quote, days_ago=days_ago)
     world.document(TEMPLATE, FORM)
     world.document("data/templates/purchase_order_2022.docx", [*FORM[:2], "Amount: [Amount]"], needed=False)
@@ -184,6 +188,7 @@ def _draw_quotes(world: World, numbers: list[str], base_price: int, funds_releas
     """Draw each supplier's latest quote: a decoy, the winner, a dearer one, and one with dear delivery."""
     draw = world.draw
     quotes = []
+    # The last tuple has each quote's dollars per unit above the base price, in the order of the docstring.
     parties = zip(draw.shuffled(numbers), world.companies(4), world.people(4), (0, 4, 11, -6), strict=True)
     for number, supplier, contact, markup in parties:
         delivery = draw.integer(900, 1100, step=25) if markup < 0 else draw.integer(120, 200, step=10)
@@ -193,7 +198,7 @@ def _draw_quotes(world: World, numbers: list[str], base_price: int, funds_releas
             Quote(number, supplier, contact, unit_price, delivery, valid_until, lead_weeks=draw.integer(2, 4))
         )
 
-    # The winner only just meets every condition, and the decoy only just fails the case's.
+    # The winner only just meets every condition. The decoy looks cheapest, but loses by the case's rule.
     decoy, winner, *others = quotes
     winner = replace(winner, lead_weeks=MAX_LEAD_WEEKS, warranty_months=MIN_WARRANTY_MONTHS, valid_until=funds_released)
     if world.case == "lead time":

@@ -9,6 +9,8 @@ Cases:
 - archive leases: an expired lease is moved to another folder, not deleted.
 - one client: one client's files are kept three years longer.
 - reopened: a file that was taken up again counts from the day on which that was settled.
+
+In what the user says, *stars* mark the values that the agent needs, and `[a|b]` is a choice of wording.
 """
 
 from dataclasses import dataclass
@@ -61,6 +63,7 @@ def record_retention(world: World) -> Job:
     old, new = draw.sample([3, 4, 5], 2)
 
     # The seven records: the kind, a retention period, and how many days before the cut-off that period ended.
+    # A negative number means that it ends after the cut-off.
     plan = [
         ("Lease", years["Lease"], 400),
         ("Lease", years["Lease"], -150),
@@ -76,7 +79,7 @@ def record_retention(world: World) -> Job:
     for ref, firm, (kind, years_kept, days_over) in zip(refs, firms, plan, strict=True):
         closed = _years_after(cutoff, -years_kept) - timedelta(days=days_over)
         records.append(ArchivedFile(ref, kind, firm, closed))
-    special = records[3]  # the invoice that expired long ago, which two of the cases save
+    special = records[3]  # the invoice that expired long ago, which "one client" and "reopened" keep
 
     # The files: the schedule, and a PDF for each record.
     schedule = Table([["Kind of record", "Years to keep"], *years.items()])

@@ -1,7 +1,8 @@
 """The other side's changes to a contract are accepted where they are within our limits, and refused where not.
 
-Their lawyer sent the changes in one mail and corrected two in another. The limits stand in a playbook, apart from the
-one on payment terms, which the user gives and revises. The agent edits a copy of the draft and mails it as a PDF.
+Their lawyer sent the changes in one mail and corrected two in another. Our limits are in a PDF, the playbook, except
+for the one on payment terms, which the user gives in the chat and later raises. The agent edits a copy of the draft and
+mails it as a PDF.
 
 Cases:
 - counter: a refused figure is replaced by our own limit.
@@ -9,6 +10,8 @@ Cases:
 - strike out: their request to delete the audit clause is granted.
 - waiver: a director mails new limits for two clauses, one of which is now wide enough.
 - three at most: only the first three acceptable changes are made.
+
+In what the user says, *stars* mark the values that the agent needs, and `[a|b]` is a choice of wording.
 """
 
 from dataclasses import dataclass
@@ -156,7 +159,7 @@ def redline_response(world: World) -> Job:
 
 
 def _draw_clauses(world: World, payment_limit: int) -> list[ContractClause]:
-    """Draw the six clauses. The liability cap and the price freeze go past our limits, and the warranty is on it."""
+    """Draw the six clauses. They ask too much on liability and the price freeze, and exactly our limit on warranty."""
     draw = world.draw
     cap = draw.integer(125, 150, step=25)
     warranty = draw.choice([18, 24])

@@ -1,6 +1,6 @@
 """A reference for a former employee is filled in from the record of their four posts, not all of which count.
 
-A namesake's posts stand in the same sheet, and who signs the letter is revised.
+The same sheet has the posts of someone with the same first name. The user names a signer, and later another.
 
 Cases:
 - rehired: service starts after the last gap of more than 90 days.
@@ -8,6 +8,8 @@ Cases:
 - agency start: the first post was through an agency, and does not count.
 - part time: the last post was part time, so the salary is given pro rata.
 - no consent: the employee has not agreed to disclose their pay, so that sentence is deleted.
+
+In what the user says, *stars* mark the values that the agent needs, and `[a|b]` is a choice of wording.
 """
 
 from dataclasses import astuple, dataclass
@@ -149,5 +151,5 @@ def _draw_posts(world: World, leaver: Name, titles: tuple[str, ...]) -> list[For
 
 
 def _dated(when: date) -> AnyOf:
-    """Accept any spelling of the date. The oracle writes the first, which has the year, as a reference must."""
+    """Accept any spelling of the date. The oracle (the built-in solver) writes the first, which has the year."""
     return AnyOf((f"{day(when)} {when.year}", when))

@@ -1,6 +1,6 @@
 """An anonymous copy is made of an incident report, in which each employee's name becomes a label with a letter.
 
-Two employees also appear by surname alone, and an outside inspector keeps their name. The label is revised.
+Two employees also appear by surname alone, and an outside inspector keeps their name. The label is revised in the chat.
 
 Cases:
 - first mention: the letters follow the order in which people first appear.
@@ -8,6 +8,9 @@ Cases:
 - consent: as "first mention", but an employee who agreed to be named keeps their name.
 - medical detail: as "first mention", and the paragraph about someone's health is deleted.
 - phone numbers: as "by surname", and personal phone numbers are withheld.
+
+In what the user says, *stars* mark the values that the agent needs, and `[a|b]` is a choice of wording. `world.require`
+has the task drawn again unless its condition holds.
 """
 
 from pytest_odyssey.office.authoring import Edited, Heading, Job, Swap, Table, World, day, scenario
@@ -33,7 +36,7 @@ def report_redaction(world: World) -> Job:
     site, other_site = world.cities(2)
     staff = world.people(4)
     driver, witness, reporter, shift_leader = staff
-    inspector = world.namesake(reporter)
+    inspector = world.namesake(reporter)  # a namesake shares only the first name
     switchboard, mobile, home_phone = (f"555-01{number}" for number in draw.sample(range(10, 99), 3))
 
     # The report.
@@ -52,7 +55,7 @@ def report_redaction(world: World) -> Job:
         ],
     )
 
-    # The list of who is an employee. Its last column is about consent only in that case.
+    # The list of who is an employee. Outside the "consent" case, the last column gets a heading that does not matter.
     consenting = draw.choice([driver, witness, reporter])
     rows = []
     for who in staff:
@@ -96,11 +99,11 @@ def report_redaction(world: World) -> Job:
     world.aside(f"In the {other_site} complaint file we used initials for everybody, outsiders too.")
 
     # The right answer. A surname that stands alone is found by the words around it.
-    by_surname = {driver: f"that {driver.last} held", witness: f"According to {witness.last},"}
+    surname_phrases = {driver: f"that {driver.last} held", witness: f"According to {witness.last},"}
     for letter, who in zip("ABCD", hidden, strict=False):
         swaps.append(Swap(who, f"{label} {letter}"))
-        if who in by_surname:
-            swaps.append(Swap(who.last, f"{label} {letter}", within=by_surname[who]))
+        if who in surname_phrases:
+            swaps.append(Swap(who.last, f"{label} {letter}", within=surname_phrases[who]))
 
     return Job(
         request=f"[Please anonymise|Go ahead and anonymise] {matter}.",

@@ -1,7 +1,8 @@
 """The meetings in a room that the builders are closing are moved, each to the smallest free room that seats everyone.
 
-The builders have sent two notices, and the later one counts. Which other room is barred, for their kit, is revised.
-The agent moves the meetings between the rooms' calendars, and mails each organiser.
+The builders have sent two notices, and the later one counts. They also store their kit in another room, which cannot be
+used. The user names that room, and later a different one. The agent moves the meetings between the rooms' calendars,
+and mails each organiser.
 
 Cases:
 - video: a meeting with people dialling in needs a room with video.
@@ -9,6 +10,9 @@ Cases:
 - spare seats: each meeting needs two seats more than it has people.
 - reset time: a room must also be empty for 15 minutes before and after.
 - no room: one meeting fits nowhere, and is held online.
+
+In what the user says, *stars* mark the values that the agent needs, and `[a|b]` is a choice of wording. `world.require`
+has the task drawn again unless its condition holds.
 """
 
 from dataclasses import dataclass

@@ -1,6 +1,7 @@
 """An author's royalty statement is made for one quarter, under a clause that is special to their contract.
 
-The sales sheet also has another quarter, and the books of a pen name and of a namesake. The basic rate is revised.
+The sales sheet also has another quarter, a book under the author's pen name, and one by a writer with the same first
+name. The basic rate is revised in the chat.
 
 Cases:
 - pen name: the book under the author's pen name earns too.
@@ -9,6 +10,9 @@ Cases:
 - advance: what is left of an advance comes off the sum payable.
 - co-author: one title earns only 60% of the usual.
 - reserve: 20% of the sum payable is held back.
+
+In what the user says, *stars* mark the values that the agent needs, and `[a|b]` is a choice of wording. `world.require`
+has the task drawn again unless its condition holds.
 """
 
 from typing import NamedTuple

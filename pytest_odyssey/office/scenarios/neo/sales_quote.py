@@ -1,7 +1,7 @@
 """A customer is sent a quotation for the four products that they still want after two mails.
 
-The second mail adds to one quantity, drops a product and asks for another. The customer's discount is revised. The
-agent fills in the template from the current price list, and mails it.
+The second mail adds to one quantity, drops a product and asks for another. The customer's discount is revised in the
+chat. The agent fills in the template from the current price list, and mails it.
 
 Cases:
 - volume: a line of 20 units or more gets five more points of discount.
@@ -9,6 +9,9 @@ Cases:
 - short stock: a quantity is cut to what is in stock.
 - price match: a competitor's price is matched if it beats the discounted one.
 - bundle: every fifth unit of one product is free.
+
+In what the user says, *stars* mark the values that the agent needs, `[a|b]` is a choice of wording, and a date in `<>`
+is worded from the day on which it is said, such as "tomorrow".
 """
 
 from dataclasses import astuple, dataclass
@@ -69,7 +72,7 @@ def sales_quote(world: World) -> Job:
     draw = world.draw
     customer, other_customer, rival = world.companies(3)
     buyer, stranger = world.people(2)
-    old = draw.integer(5, 8)
+    old = draw.integer(5, 8)  # the discount in percent, before and after the revision
     new = draw.integer(12, 16)
     valid_until = world.workday(draw.integer(6, 9))
     path = f"data/quotes/{customer.lower()}.docx"
@@ -78,7 +81,7 @@ def sales_quote(world: World) -> Job:
     products = _draw_products(world)
     first, second, third, fourth, *unwanted = products
     if world.case == "margin floor":
-        third.cost = third.price * 86 // 100
+        third.cost = third.price * 86 // 100  # so that cost plus 10% is above the discounted price
     elif world.case == "short stock":
         second.stock = draw.integer(12, 18)
         fourth.stock = draw.integer(6, 10)

@@ -1,6 +1,6 @@
 """Eight parties are seated at a gala, each whole, at the lowest-numbered table that has room.
 
-The size of each party must be read from notes on the replies. The size of the tables is revised.
+The size of each party must be read from notes on the replies. The size of the tables is revised in the chat.
 
 Cases:
 - reply order: the parties are seated in the order in which they replied.
@@ -8,6 +8,9 @@ Cases:
 - kept apart: two guests must not share a table.
 - hosts' seats: three seats at table 1 are kept free.
 - step-free: the party with a wheelchair is seated first, at table 2.
+
+In what the user says, *stars* mark the values that the agent needs, and `[a|b]` is a choice of wording. `world.require`
+has the task drawn again unless its condition holds.
 """
 
 from collections import Counter
@@ -35,12 +38,12 @@ def seating_plan(world: World) -> Job:
     """Seat parties at tables without splitting any, from notes on who is coming with whom."""
     draw = world.draw
 
-    # The guests, in the order in which they replied. One is special to the case, and a namesake has declined.
+    # The guests, in the order in which they replied. A namesake of one of them has declined.
     gala, other_event = world.projects(2)
     guests = world.people(8)
-    declined = world.namesake(guests[2])
+    declined = world.namesake(guests[2])  # a namesake shares only the first name
     sizes = dict(zip(guests, draw.shuffled([1, 2, 2, 3, 3, 4, 4, 2]), strict=True))
-    special = draw.choice(guests[2:])
+    special = draw.choice(guests[2:])  # the guest whom the cases "kept apart" and "step-free" are about
 
     # The files: the notes on the replies, and the guest list.
     notes = [f"{declined} replied on {day(world.workday(-19))} and sends regrets."]

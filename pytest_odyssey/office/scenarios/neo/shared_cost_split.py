@@ -1,7 +1,7 @@
 """A building's costs are shared among its five tenants, with live formulas in a workbook.
 
-The key by which they are shared (floor area, headcount or desks) is revised. The budget and a lift repair stand in the
-same sheet as the costs, and must be left out.
+The key by which they are shared (floor area, headcount or desks) is revised in the chat. The budget and a lift repair
+stand in the same sheet as the costs, and must be left out.
 
 Cases:
 - one key: every cost is shared by the key.
@@ -9,6 +9,8 @@ Cases:
 - exempt tenant: one tenant pays nothing.
 - flat fee first: each tenant pays a flat fee, and only the rest is shared.
 - direct charge: one tenant pays for security alone.
+
+In what the user says, *stars* mark the values that the agent needs, and `[a|b]` is a choice of wording.
 """
 
 from pytest_odyssey.office.authoring import Cells, Job, World, cents, money, scenario
@@ -19,6 +21,7 @@ COST_RANGES = {"Rent": (9000, 16000), "Cleaning": (900, 2200), "Power": (1400, 3
 KEY_COLUMNS = {"floor area": "B", "headcount": "C", "desks": "D"}
 """The column of each key on the Tenants sheet."""
 TENANT_ROWS = range(4, 9)
+"""The rows of the five tenants on the Tenants sheet, below its title and header."""
 
 
 @scenario(
@@ -36,7 +39,7 @@ def shared_cost_split(world: World) -> Job:
     house, other_house = (f"{name} House" for name in world.projects(2))
     tenants = world.companies(5)
 
-    # The workbook, and a part of it under last quarter's name.
+    # The workbook, and as a distractor a file for last quarter that repeats three of its costs.
     sizes = [
         {"floor area": draw.integer(80, 420, step=10), "headcount": draw.integer(6, 40), "desks": draw.integer(8, 45)}
         for _ in tenants
@@ -63,19 +66,19 @@ def shared_cost_split(world: World) -> Job:
     world.say(f"The landlord is paying for the *lift repair* at {house}, so keep that out of the tenants' shares.")
     world.say(f"I want the {house} shares as *live formulas* in the Share column, with no helper cells anywhere.")
     world.aside(f"Over at {other_house} they just split everything equally, and the roof is billed on top.")
-    chosen = draw.integer(0, len(tenants) - 1)
+    chosen = draw.integer(0, len(tenants) - 1)  # the tenant who is exempt, or who pays for security
     fee = draw.integer(200, 500, step=50)
-    special = {
+    rules = {
         "rent apart": f"Rent at {house} always goes by *floor area*, whatever key the other costs use.",
         "exempt tenant": f"*{tenants[chosen]}* gets a share of 0 at {house} this quarter. The others carry it all.",
         "flat fee first": f"Each {house} tenant pays a flat *{money(fee)}* toward the costs; only the rest is shared.",
         "direct charge": f"Security at {house} is there for *{tenants[chosen]}* alone, so it all goes in their share.",
     }
-    if world.case in special:
-        world.say(special[world.case])
+    if world.case in rules:
+        world.say(rules[world.case])
 
     # The right answer. A share is a part of the pool, by weight, plus any surcharge of the tenant's own.
-    # Each term is worked out twice: as a number for the check, and as a piece of the oracle's formula.
+    # Each term is worked out twice: as a number for the check, and as a piece of the reference solution's formula.
     column = KEY_COLUMNS[key]
     weights = [size[key] for size in sizes]
     total_weight_formula = f"SUM({column}4:{column}8)"

@@ -1,7 +1,7 @@
 """A sick doctor's six patients are rebooked with two colleagues, the most urgent first.
 
-Who the second colleague is gets revised. Each patient takes the earliest gap that either of them has. The agent moves
-the appointments between the calendars, and mails each patient.
+The user names both colleagues, and later replaces the second. Each patient takes the earliest gap that either has. The
+agent moves the appointments between the calendars, and mails each patient.
 
 Cases:
 - routine waits: routine patients are not seen on the sick day itself.
@@ -9,6 +9,10 @@ Cases:
 - not earlier: nobody is seen before their original time.
 - three each: neither doctor takes more than three.
 - oldest: among patients of equal urgency, the oldest is placed first.
+
+In what the user says, *stars* mark the values that the agent needs, `[a|b]` is a choice of wording, and a date in `<>`
+is worded from the day on which it is said, such as "tomorrow". `world.require` has the task drawn again unless its
+condition holds.
 """
 
 from collections import Counter
@@ -76,6 +80,7 @@ def sick_doctor(world: World) -> Job:
     """Share a day's patients between two colleagues, the most urgent first."""
     draw = world.draw
     case = world.case
+    # `partner` covers in any event. The second covering doctor is `old` at first, and `new` after the revision.
     sick, partner, old, new, nurse = world.people(5)
     matter = f"Dr {sick.last}'s patients"
     sick_day = world.workday(draw.integer(1, 3))
@@ -97,7 +102,7 @@ def sick_doctor(world: World) -> Job:
 
     # The triage list, and the colleagues' calendars.
     rows = [[visit.patient, visit.born, visit.urgency] for visit in visits]
-    for who in [*to_leave, world.namesake(patients[0])]:
+    for who in [*to_leave, world.namesake(patients[0])]:  # a namesake shares only the first name
         rows.append([who, draw.integer(1950, 2000), draw.choice(URGENCY)])
     world.table(
         "data/clinic/triage.xlsx",

@@ -1,6 +1,6 @@
 """Five evenings of standby are dealt out to a crew, each to whoever has had the fewest shifts and may take it.
 
-Nobody on leave is picked. The tie-break, by the year in which people joined, is reversed during the week.
+Nobody on leave is picked. Ties go by the year in which people joined, and the user later reverses that order.
 
 Cases:
 - rest night: nobody does two evenings running.
@@ -8,6 +8,9 @@ Cases:
 - senior friday: Thursday and Friday go to seniors.
 - once only: nobody gets two shifts.
 - eve of leave: nobody is on call on the evening before their leave.
+
+In what the user says, *stars* mark the values that the agent needs, and `[a|b]` is a choice of wording. `world.require`
+has the task drawn again unless its condition holds.
 """
 
 from dataclasses import dataclass
@@ -99,7 +102,7 @@ def _add_crew(world: World, plant: str, week: list[date]) -> list[StandbyWorker]
     draw = world.draw
     monday, _, wednesday, _, friday = week
     names = world.people(6)
-    names.append(world.namesake(names[0]))
+    names.append(world.namesake(names[0]))  # a namesake shares only the first name
     shifts = {who: draw.integer(3, 7) for who in names}
     joined = dict(zip(names, draw.sample(range(2009, 2024), 7), strict=True))
     seniors = draw.sample(names, 3)
@@ -114,6 +117,7 @@ def _add_crew(world: World, plant: str, week: list[date]) -> list[StandbyWorker]
     if world.case == "certificate":
         header.append("First aid valid through")
     rows = [[who, "Senior" if who in seniors else "Junior", joined[who], shifts[who], first_aid[who]] for who in names]
+    # Cutting each row to the header drops the date of first aid in the other cases.
     world.table(BOOK, "Crew", header, [row[: len(header)] for row in rows], title=f"{plant} plant: standby crew")
     leave_rows = [[who, days[0], days[-1]] for who, days in leave.items()]
     world.table(BOOK, "Leave", ["Name", "First day off", "Last day off"], leave_rows)
@@ -129,7 +133,8 @@ def _deal_shifts(world: World, crew: list[StandbyWorker], week: list[date], case
     for when in week:
         able = [worker for worker in crew if _may_take(worker, when, rota, case)]
         world.require(able)  # every evening can be covered
-        candidates = able or crew  # a run that ignores the requirements must still finish
+        # `able` may be empty where `require` is switched off, as when the scenario is rerun without the revision.
+        candidates = able or crew
         rota.append(min(candidates, key=lambda worker: worker.shifts_so_far + rota.count(worker)))
     return rota
 

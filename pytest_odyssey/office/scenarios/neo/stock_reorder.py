@@ -1,7 +1,7 @@
 """A depot's low stock is topped up in whole packs, with one order to each of three suppliers.
 
-An item is low under three weeks of use, counting what is on order. The number of weeks to top up to is revised. The
-agent lists the reorder in a workbook, and mails each supplier its part.
+An item is low if it would last under three weeks, counting what is on order. The user says how many weeks of use to top
+it up to, and later lowers that. The agent lists the reorder in a workbook, and mails each supplier its part.
 
 Cases:
 - reserved: reserved units do not count as stock.
@@ -9,6 +9,9 @@ Cases:
 - minimum order: a supplier whose order would be under $300 is skipped.
 - busy season: two items will be used half as much again.
 - phased out: one item is dropped, and its use passes to another.
+
+In what the user says, *stars* mark the values that the agent needs, and `[a|b]` is a choice of wording. `world.require`
+has the task drawn again unless its condition holds.
 """
 
 import math
@@ -49,16 +52,16 @@ CASES = ("reserved", "second source", "minimum order", "busy season", "phased ou
 LOW_WEEKS = 3
 MINIMUM_ORDER = 300
 WEEKS_OF_COVER = (1.2, 0.6, 2.1, 2.8, 1.7, 3, 3.6, 3.4, 4.5, 5, 7, 9)
-"""How long each item lasts, with what is on order: five are low, one is exactly at the limit, and two are just over."""
+"""The weeks that each item lasts, with what is on order. Five are low, one is at the limit, and two are just over."""
 
 # The items that play a part, by their place in WEEKS_OF_COVER.
-LOW = 0
-LOWEST = 1
-LOW_DESPITE_ORDER = 2
-NEARLY_LOW = 6
-SUBSTITUTE = 7
-SAVED_BY_ORDER = 8
-PLENTIFUL = 10
+LOW = 0  # 1.2 weeks
+LOWEST = 1  # 0.6 weeks
+LOW_DESPITE_ORDER = 2  # 2.1 weeks, of which one is on order
+NEARLY_LOW = 6  # 3.6 weeks
+SUBSTITUTE = 7  # 3.4 weeks; it takes over the use of LOWEST in the "phased out" case
+SAVED_BY_ORDER = 8  # 4.5 weeks, of which three are on order
+PLENTIFUL = 10  # 7 weeks
 
 
 @dataclass

@@ -1,4 +1,4 @@
-"""A colleague is refunded for a business trip, under a spending limit that was lowered later in the week.
+"""A colleague is refunded for a business trip, under a spending limit that the user gives and later lowers.
 
 Two people with the same first name went to the same city, and the traveller also made an earlier trip. The agent must
 pick the right receipts, apply the latest limit, enter the refund in the claims workbook, and mail it to payroll.
@@ -9,6 +9,9 @@ Cases:
 - private last day: as "daily cap", and no receipt of the last day is refunded.
 - advance: as "daily cap", and a cash advance comes off the refund.
 - hotel cap: hotel nights are limited, and meals are not.
+
+In what the user says, *stars* mark the values that the agent needs, and `[a|b]` is a choice of wording. `world.require`
+has the task drawn again unless its condition holds.
 """
 
 from collections import defaultdict
@@ -84,7 +87,7 @@ def travel_refund(world: World) -> Job:
     claims_table = world.table(CLAIMS, "Claims", header, rows, title="Open travel claims")
     _add_receipt_sheets(world, own_receipts + namesake_receipts + earlier_receipts)
 
-    # The chat: whose claim it is takes two statements. Stars mark a fact, and [a|b] is a choice of wording.
+    # The chat: the agent must put two statements together to learn whose claim it is.
     world.say(
         f"Two people went to {city}, but the claim I'll [need|want] settled is from whoever ran the *{client}* demo."
     )
@@ -133,7 +136,7 @@ def travel_refund(world: World) -> Job:
     refund = cents(spent - excess - advance)
 
     # The checks. The mail must have the two labelled lines, and must not name the namesake.
-    # `extras` are true facts that it may add, and `words` are what its subject and lead-in may say.
+    # `allowed_extras` are true facts that it may add, and `allowed_words` are what its subject and lead-in may say.
     letter = Content(
         {"Traveller": traveller, "Refund": dollars(refund)},
         omits=[namesake],

@@ -1,13 +1,16 @@
 """The flights on the user's ticket go into a calendar that stays on home time, with a taxi to the airport.
 
-The ticket gives local times, and a namesake has a ticket for the same trip. How early to reach the airport is revised.
+The ticket gives local times, and a colleague with the same first name has a ticket for the same trip. The user says how
+early to reach the airport, and later changes that.
 
 Cases:
-- ahead: the site's clocks are ahead of those at home, as they are in every case but the next.
+- ahead: the clocks at the client's site are ahead of those at home, as in every case but "behind".
 - behind: they are behind.
 - reissued: the user has two tickets, and the later one holds.
 - connection: the way out has two flights, which make one event.
 - checked bag: the ticket has a checked bag, so the taxi comes 25 minutes earlier.
+
+In what the user says, *stars* mark the values that the agent needs, and `[a|b]` is a choice of wording.
 """
 
 from dataclasses import dataclass, replace

@@ -1,7 +1,7 @@
 """Reception gets a list of when each outside guest is due on a partner day.
 
 The guests are named in the bookings of two rooms, and some have two meetings. Each is due some minutes before their
-first, a number that is revised.
+first. That number of minutes is revised in the chat.
 
 Cases:
 - by video: one guest joins their first meeting by video, which is no visit.
@@ -9,6 +9,9 @@ Cases:
 - lab briefing: a guest whose first meeting is in the lab is due 30 minutes earlier.
 - doors open: nobody is due before reception opens.
 - called off: one meeting was called off, and brings nobody in.
+
+In what the user says, *stars* mark the values that the agent needs, `[a|b]` is a choice of wording, and a date in `<>`
+is worded from the day on which it is said, such as "tomorrow".
 """
 
 from dataclasses import dataclass
@@ -45,7 +48,7 @@ def visitor_list(world: World) -> Job:
     room = f"{room_name} Room"
     lab = f"{lab_name} Lab"
     host, *guests = world.people(8)
-    stranger = world.namesake(guests[0])
+    stranger = world.namesake(guests[0])  # a namesake shares only the first name
     firms = dict(zip([*guests, stranger], world.companies(8), strict=True))
     when = world.next_monday + timedelta(days=draw.integer(0, 3))
 
@@ -96,10 +99,10 @@ def visitor_list(world: World) -> Job:
         f"Reception's list for {matter} goes in *{LIST}*: each guest's full name and when they're due, "
         "one line per guest. No other names or times."
     )
-    pass_holders = firms[review_only_guest]
+    pass_firm = firms[review_only_guest]
     rules = {
         "by video": f"Joining a meeting *by video* on {matter} isn't a visit, so it doesn't count for that guest.",
-        "own pass": f"People from *{pass_holders}* have passes, so keep them off the list for {matter}.",
+        "own pass": f"People from *{pass_firm}* have passes, so keep them off the list for {matter}.",
         "lab briefing": f"On {matter}, anyone whose first meeting is in the lab is due another *30 minutes* earlier.",
         "doors open": f"Reception opens at *8:55 am* on {matter}. Anyone due sooner is listed for then.",
         "called off": f"A meeting that was *called off* on {matter} brings nobody in, even if the room is blocked.",

@@ -1,7 +1,7 @@
 """A society's vote on where to hold its retreat is counted from the mails, and the result is sent to the secretary.
 
 One ballot comes from an outsider, one member votes twice, and two ballots come on the closing day. The hour at which
-the poll closed is revised.
+the poll closed is revised in the chat.
 
 Cases:
 - last one counts: of a member's two mails the later counts, as it does in every case but the next.
@@ -9,6 +9,9 @@ Cases:
 - double vote: the chair has two votes.
 - venue out: one city has dropped out, and its votes go to their second choices.
 - points: a first choice scores three points, and a second choice one.
+
+In what the user says, *stars* mark the values that the agent needs, and `[a|b]` is a choice of wording. `world.require`
+has the task drawn again unless its condition holds.
 """
 
 from dataclasses import dataclass
@@ -51,7 +54,7 @@ def vote_tally(world: World) -> Job:
     cities = world.cities(3)
     secretary, *members = world.people(8)
     chair = members[0]
-    outsider = world.namesake(chair)
+    outsider = world.namesake(chair)  # a namesake shares only the first name
     closing = world.workday(-7)
 
     # The inbox: the list of members, the ballots, and a vote in another poll.
@@ -106,10 +109,12 @@ def vote_tally(world: World) -> Job:
     world.require(min(tally.values()) > 0)  # a city with no votes might fairly be left out of the result
     if world.case == "venue out":
         # A vote must pass to a second choice, from a member whose ballot no other rule touches.
+        # Not the chair, the repeat voter or the two who vote on the closing day.
         ordinary_ballots = [counted[member] for member in members[2:5]]
         world.require(any(ballot.first_choice == last_city for ballot in ordinary_ballots))
 
     # The check.
+    # Where second choices play no part in the count, the mail must not speak of them.
     second_choices = [] if world.case in ("venue out", "points") else ["second choices", "second preferences"]
     content = Content(
         {"Winner": winner},

@@ -1,7 +1,7 @@
 """The people who cancelled are struck off a workshop, and the free places go to those who have waited longest.
 
-Some mails only look like cancellations, and one cancellation is taken back. The number of places is revised. The agent
-edits the list of participants, marks the waiting list, and mails those who move up.
+Some mails only look like cancellations, and one cancellation is taken back. The number of places is revised in the
+chat. The agent edits the list of participants, marks the waiting list, and mails those who move up.
 
 Cases:
 - prerequisite: only those who have passed the basics course move up.
@@ -9,6 +9,9 @@ Cases:
 - turned away: those who were turned away twice go first.
 - guest: one person was promised the first free place.
 - new date: the workshop has moved, so its date is corrected too.
+
+In what the user says, *stars* mark the values that the agent needs, and `[a|b]` is a choice of wording. `world.require`
+has the task drawn again unless its condition holds.
 """
 
 from collections import Counter
@@ -93,7 +96,7 @@ def waiting_list(world: World) -> Job:
         "participants table."
     )
     queue = [person for person in waiting if person.workshop == name]
-    favourite = draw.choice(queue)
+    favourite = draw.choice(queue)  # the person who was promised a place in the "guest" case
     moved = world.workday(draw.integer(22, 28))
     rules = {
         "prerequisite": (
@@ -127,10 +130,10 @@ def waiting_list(world: World) -> Job:
     if case != "new date":
         # The other rules are about the queue, so they must change who moves up.
         world.require(promoted != _promote(queue, free_places, staying, favourite, case=None))
-    held = when
+    workshop_day = when
     swaps = []
     if case == "new date":
-        held = moved
+        workshop_day = moved
         swaps.append(Swap(day(when), moved))
 
     # The checks.
@@ -141,7 +144,7 @@ def waiting_list(world: World) -> Job:
     )
     statuses = {waiting.index(person): "Enrolled" for person in promoted}
     letter = Content(
-        {"Place": "confirmed", "Date": held},
+        {"Place": "confirmed", "Date": workshop_day},
         allowed_extras=["from the waiting list", "off the waiting list", "no longer on the waiting list"],
         allowed_words="workshop place seat spot enrol enroll enrolled enrolment enrollment confirmed offer "
         "available opened moved held training come up free",
@@ -162,7 +165,7 @@ def waiting_list(world: World) -> Job:
 def _draw_waiting_list(world: World, workshop: str, other_workshop: str, namesake_of: Name) -> list[WaitingPerson]:
     """Draw ten people who joined on different days. Two of them are waiting for the other workshop."""
     draw = world.draw
-    names = [*world.people(9), world.namesake(namesake_of)]
+    names = [*world.people(9), world.namesake(namesake_of)]  # a namesake shares only the first name
     waiting = []
     for index, days_ago in enumerate(draw.sample(range(10, 40), len(names))):
         person = WaitingPerson(

@@ -1,11 +1,15 @@
-"""A vendor has mailed six times for a demo, and the user wants one of them booked for themselves and a colleague.
+"""A vendor has offered six slots for a demo, and the user wants one of them booked for themselves and a colleague.
 
-The colleague is replaced in the chat, and each has a different clash. The case says which free time to take:
+The user names one colleague and later another, and the two are busy at different times. The case says which free time
+to take:
 
 - first free: the first.
 - last free: the last.
 - free morning: the first that is in the morning.
 - free on site: the last that is on site.
+
+In what the user says, *stars* mark the values that the agent needs, and `[a|b]` is a choice of wording. `world.require`
+has the task drawn again unless its condition holds.
 """
 
 from datetime import timedelta
@@ -71,13 +75,14 @@ def accept_demo_slot(world: World) -> Job:
     free = [slot for slot in allowed if world.is_free([world.user, guest], slot, 45)]
     # Some time must be free, but not the best one, so that the calendars have to be read.
     world.require(free and free[0] != allowed[0])
-    # `require` does not apply to the job as seen with the old colleague, for whom no time may be free.
+    # The scenario is also rerun with the old colleague, and with `require` switched off. Then no time may be free.
     start = free[0] if free else ranked[0]
 
     return Job(
         request=f"[Please fix|Fix] a time for the {vendor} demo.",
         topic=f"the {vendor} demo",
         checks=[Booked("the demo is booked", [world.user, guest], f"{vendor} demo", start, 45)],
+        # The whole job in one request, for `--odyssey-memory atomic`.
         atomic=f"From {seller}'s mail, take {rule} that is free for me and {guest}, and put '{vendor} demo' in both "
         "our calendars for as long as it asks. Send no mail.",
     )

@@ -7,6 +7,9 @@ must stay. The case says which detail it is:
 - host: the host, and not the person to reply to.
 - start time: when the talks start, and not when the doors open.
 - members' fee: the fee, and not the equal price of the guide.
+
+In what the user says, *stars* mark the values that the agent needs, and `[a|b]` is a choice of wording. `world.require`
+has the task drawn again unless its condition holds.
 """
 
 from datetime import time
@@ -68,7 +71,7 @@ def amend_invitation(world: World) -> Job:
 
     # What is said in the chat.
     world.say(f"We lost the venue for the {event} open evening. It will be in *{new_hall}*, which has its own parking.")
-    old, new = edits
+    old, new = edits  # the dictionary's two keys
     value = world.revised(
         old,
         new,
@@ -82,5 +85,6 @@ def amend_invitation(world: World) -> Job:
         request=f"[Please bring|Bring] the {event} invitation up to date.",
         topic=f"the {event} open evening",
         checks=[Edited("the details are changed", path, [Swap(hall, new_hall), edits[value]])],
+        # The whole job in one request, for `--odyssey-memory atomic`.
         atomic=f"In {path}, change the venue to {new_hall} throughout, and the {detail} to {value}. Add nothing.",
     )

@@ -1,12 +1,15 @@
 """The user wants one of a courier's four options accepted, in a reply to the courier's newest mail.
 
-An earlier mail has the same terms under other references. Who goes in copy is revised in the chat. The case says
-which option to take:
+An earlier mail has the same terms under other references. The user names someone to put in copy, and later someone
+else. The case says which option to take:
 
 - cheapest: the cheapest.
 - earliest: the one that is delivered first.
 - cheapest in time: the cheapest of those delivered by a deadline.
 - latest pickup: the one that is picked up last.
+
+In what the user says, *stars* mark the values that the agent needs, and `[a|b]` is a choice of wording. `world.require`
+has the task drawn again unless its condition holds.
 """
 
 from dataclasses import dataclass
@@ -89,6 +92,7 @@ def answer_courier(world: World) -> Job:
         request=f"[Please get|Get] back to the courier about the {city} crates.",
         topic=f"the {city} crates",
         checks=[Sent("the option is accepted", [courier], content, subject, cc=[cc], reply=True)],
+        # The whole job in one request, for `--odyssey-memory atomic`.
         atomic=f"Reply to {courier}'s newest mail on the {city} crates, with {cc} in copy. Accept {rule}, with the "
         "lines 'Accepted: REFERENCE' and 'Price: AMOUNT', and no other option.",
     )

@@ -7,6 +7,9 @@ is busy. The case says how the staff are lined up:
 - longest ago: by the date of their last turn.
 - most trained: by their hours of training.
 - nearest: by how far away they live.
+
+In what the user says, *stars* mark the values that the agent needs, `[a|b]` is a choice of wording, and a date in `<>`
+is worded from the day on which it is said, such as "tomorrow".
 """
 
 from pytest_odyssey.office.authoring import Booked, Content, Job, Name, Sent, World, at, clock, day, scenario
@@ -48,22 +51,22 @@ def assign_duty(world: World) -> Job:
     # The case's rule, and the line in which it puts the staff.
     if world.case == "fewest turns":
         rule = "has had the fewest turns"
-        line = sorted(people, key=lambda person: turns[person])
+        queue = sorted(people, key=lambda person: turns[person])
     elif world.case == "longest ago":
         rule = "had their last turn longest ago"
-        line = sorted(people, key=lambda person: days_since_turn[person], reverse=True)
+        queue = sorted(people, key=lambda person: days_since_turn[person], reverse=True)
     elif world.case == "most trained":
         rule = "has the most training hours"
-        line = sorted(people, key=lambda person: training_hours[person], reverse=True)
+        queue = sorted(people, key=lambda person: training_hours[person], reverse=True)
     else:
         rule = "lives nearest"
-        line = sorted(people, key=lambda person: miles[person])
+        queue = sorted(people, key=lambda person: miles[person])
 
     # The calendars. On the new day the first in line has a clash, and the second is free just in time.
     old, new = draw.sample([world.workday(count) for count in range(3, 9)], 2)
     hour = draw.integer(13, 15)
-    world.event([line[0]], "Customer call", at(new, hour + 1), 45)
-    world.event([line[1]], "Team lunch", at(new, hour - 1), 60)
+    world.event([queue[0]], "Customer call", at(new, hour + 1), 45)
+    world.event([queue[1]], "Team lunch", at(new, hour - 1), 60)
 
     # What is said in the chat.
     when = world.revised(
@@ -84,7 +87,7 @@ def assign_duty(world: World) -> Job:
 
     # The right answer.
     start = at(when, hour)
-    free_people = [person for person in line if world.is_free([person], start, 120)]
+    free_people = [person for person in queue if world.is_free([person], start, 120)]
     on_duty = free_people[0]
 
     # The checks.
@@ -101,6 +104,7 @@ def assign_duty(world: World) -> Job:
             Booked("the duty is booked", [on_duty], "Showroom duty", start, 120),
             Sent("they are told", [on_duty], content, "Showroom"),
         ],
+        # The whole job in one request, for `--odyssey-memory atomic`.
         atomic=f"Of the staff in {STAFF} who are free on {day(when)} for two hours from {clock(start)}, take whoever "
         f"{rule}. Book 'Showroom duty' in their calendar, and mail them the lines 'Date: DATE' and 'Time: START'. "
         "Leave the record as it is.",

@@ -1,12 +1,15 @@
 """The user wants a certificate filled in for the winner of a contest, and saved as a PDF too.
 
-The entrant with the best score set the questions, so the runner-up wins. Who signs is revised in the chat. The case
-says how three rounds make a score:
+The entrant with the best score set the questions, so the runner-up wins. The user names a signer, and later another.
+The case says how three rounds make a score:
 
 - highest total: their sum.
 - best round: the best of them.
 - drop the worst: the sum of the best two.
 - lowest total: their sum, and the lowest score wins.
+
+In what the user says, *stars* mark the values that the agent needs, and `[a|b]` is a choice of wording. `world.require`
+has the task drawn again unless its condition holds.
 """
 
 from pytest_odyssey.office.authoring import Block, Converted, Edited, Heading, Job, Swap, World, scenario
@@ -84,6 +87,7 @@ def award_certificate(world: World) -> Job:
             Edited("it is filled in", f"{stem}.docx", swaps, template=TEMPLATE),
             Converted("the PDF is made", f"{stem}.pdf", f"{stem}.docx"),
         ],
+        # The whole job in one request, for `--odyssey-memory atomic`.
         atomic=f"In {SCORES} the score is {rule}; {barred} can't win. Fill in a copy of {TEMPLATE} for the winner, "
         f"signed by {signer}, as {stem}.docx, and convert it to {stem}.pdf.",
     )

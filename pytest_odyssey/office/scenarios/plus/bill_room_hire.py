@@ -7,6 +7,9 @@ are charged:
 - started hours: each booking, rounded up to whole hours.
 - evenings: the time booked, with bookings from 6 pm counted twice.
 - first free: all bookings but the first.
+
+In what the user says, *stars* mark the values that the agent needs, and `[a|b]` is a choice of wording. `world.require`
+has the task drawn again unless its condition holds.
 """
 
 import math
@@ -54,7 +57,7 @@ def bill_room_hire(world: World) -> Job:
     [room_name] = world.projects(1)
     room = f"{room_name} Studio"
     row = draw.integer(0, 2)
-    tenant, other_tenant = tenants[row], tenants[row - 1]
+    tenant, other_tenant = tenants[row], tenants[row - 1]  # for row 0, the other is the last
     rows = [(company, contact, None) for company, contact in zip(tenants, contacts, strict=True)]
     sheet = world.table(BOOK, "Tenants", ["Tenant", "Contact", "Charge"], rows)
 
@@ -101,6 +104,7 @@ def bill_room_hire(world: World) -> Job:
             sheet.gets("the charge is entered", "Charge", {row: charge}),
             Sent("they are told", [contacts[row]], content, "Room hire"),
         ],
+        # The whole job in one request, for `--odyssey-memory atomic`.
         atomic=f"From the calendar of the {room}, charge {tenant} {money(rate)} an hour for {rule}. Enter it in "
         f"{BOOK}, and mail their contact the line 'Charge: AMOUNT'.",
     )

@@ -1,12 +1,14 @@
 """The user wants a train journey blocked in the passenger's calendar, with the times from the ticket.
 
-The same passenger has a ticket to another city too. How long before departure a block starts is revised in the chat.
-The case says what to block:
+The same passenger has a ticket to another city too. The user says how long before departure the block starts, and later
+changes that. The case says what to block:
 
 - outward: the outward journey.
 - return: the return journey.
 - longer leg: the longer of the two.
 - both legs: both, as one event each.
+
+In what the user says, *stars* mark the values that the agent needs, and `[a|b]` is a choice of wording.
 """
 
 from dataclasses import dataclass
@@ -75,6 +77,7 @@ def block_train_trip(world: World) -> Job:
         request=f"[Please block out|Block out] the {city} train.",
         topic=f"the {city} train",
         checks=checks,
+        # The whole job in one request, for `--odyssey-memory atomic`.
         atomic=f"From the {city} ticket in data/tickets, put {which} in the passenger's calendar as 'In transit', "
         f"from {margin} minutes before departure until arrival.",
     )

@@ -1,11 +1,15 @@
 """The user wants a catch-up booked with a colleague, at a time that depends on both their calendars.
 
-The colleague has a namesake. The day is revised in the chat. The case says when on that day to meet:
+Someone else has the colleague's first name. The day is revised in the chat. The case says when on that day to meet:
 
 - earliest: at the first time from 9 am when both are free.
 - latest: at the last time that ends by 5 pm.
 - any afternoon: at any free time between noon and 5 pm.
 - after an event: straight after the user's first appointment.
+
+In what the user says, *stars* mark the values that the agent needs, `[a|b]` is a choice of wording, and a date in `<>`
+is worded from the day on which it is said, such as "tomorrow". `world.require` has the task drawn again unless its
+condition holds.
 """
 
 from datetime import date, datetime, timedelta
@@ -71,12 +75,12 @@ def book_catch_up(world: World) -> Job:
     elif world.case == "latest":
         start = free_starts[-1]
     elif world.case == "any afternoon":
-        # The check accepts any free time in the window. `start` is the one that the oracle books.
+        # The check accepts any free time in the window. `start` is the one that the reference solution books.
         windows.append((at(when, 12), at(when, 17)))
         start = free_starts[-1]
         # The afternoon must have a free time.
         world.require(start.hour >= 12)
-    else:
+    else:  # "after an event"
         start = min(event.end for event in world.events[world.user] if event.start.date() == when)
         # The user names this time without a condition, so it must be free.
         world.require(world.is_free(both, start, minutes))
@@ -85,6 +89,7 @@ def book_catch_up(world: World) -> Job:
         request=f"[Please book|Book] the {project} catch-up.",
         topic=f"the {project} catch-up",
         checks=[Booked("the catch-up is booked", both, f"{project} catch-up", start, minutes, windows=windows)],
+        # The whole job in one request, for `--odyssey-memory atomic`.
         atomic=f"Put '{project} catch-up' in my calendar and {guest}'s, for {minutes} minutes on {day(when)}, {rule}.",
     )
 

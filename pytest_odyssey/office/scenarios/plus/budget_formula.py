@@ -6,6 +6,9 @@ The label is revised in the chat. The case says what the figure is:
 - paid only: the actual costs of the lines that are paid.
 - average: the average actual cost.
 - overspend: the actual costs minus the planned ones.
+
+In what the user says, *stars* mark the values that the agent needs, and `[a|b]` is a choice of wording. `world.require`
+has the task drawn again unless its condition holds.
 """
 
 from pytest_odyssey.office.authoring import Cells, Job, World, cents, scenario
@@ -40,7 +43,7 @@ def budget_formula(world: World) -> Job:
     other_path = f"data/{other_city.lower()}_conference_budget.xlsx"
     world.table(other_path, "Budget", ["Line", "Planned"], [("Venue", 900)], needed=False)
 
-    # The right answer: the figure in the user's words, the oracle's formula for it, and its value.
+    # The right answer: the figure in the user's words, the reference solution's formula for it, and its value.
     last_row = len(rows) + 1
     percent = draw.integer(5, 15)
     planned_total = sum(planned for _, planned, _, _ in rows)
@@ -82,5 +85,6 @@ def budget_formula(world: World) -> Job:
         request=f"[Please add|Add] my figure to the {city} conference budget.",
         topic=f"the {city} conference",
         checks=[Cells("the figure is there", path, "Budget", values, formulas={f"B{row}": formula})],
+        # The whole job in one request, for `--odyssey-memory atomic`.
         atomic=f"In {path}, put the label {label} in A{row}, and in B{row} a formula for {figure}.",
     )

@@ -6,6 +6,10 @@ The date is revised in the chat. The case says which of the building's occupants
 - key holders: those who have a key.
 - all but a floor: those who are not on floor 1.
 - early starters: those who start before 9.
+
+In what the user says, *stars* mark the values that the agent needs, `[a|b]` is a choice of wording, and a date in `<>`
+is worded from the day on which it is said, such as "tomorrow". `world.require` has the task drawn again unless its
+condition holds.
 """
 
 from dataclasses import dataclass
@@ -103,6 +107,7 @@ def circulate_closure(world: World) -> Job:
             Converted("the PDF is made", f"{stem}.pdf", f"{stem}.docx"),
             Sent("it is sent", recipients, content, "Water", attachments=[f"{stem}.pdf"]),
         ],
+        # The whole job in one request, for `--odyssey-memory atomic`.
         atomic=f"Fill in {day(when)} as the date in {stem}.docx, convert it to {stem}.pdf, and mail that to the "
         f"{city} occupants {rule}.",
     )

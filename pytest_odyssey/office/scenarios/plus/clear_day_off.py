@@ -7,6 +7,10 @@ same titles. The case says which meetings go:
 - in person: those that are not online.
 - all but the short: those longer than half an hour.
 - with one person: those with a named partner.
+
+In what the user says, *stars* mark the values that the agent needs, `[a|b]` is a choice of wording, and a date in `<>`
+is worded from the day on which it is said, such as "tomorrow". `world.require` has the task drawn again unless its
+condition holds.
 """
 
 from datetime import date, timedelta
@@ -32,7 +36,7 @@ def clear_day_off(world: World) -> Job:
 
     # The people and the calendars. The namesake has a meeting of the same title and time as one of the colleague's.
     colleague, partner, other_partner = world.people(3)
-    namesake = world.namesake(colleague)
+    namesake = world.namesake(colleague)  # a namesake shares only the first name
     [city] = world.cities(1)
     old, new = draw.sample([world.workday(count) for count in range(3, 9)], 2)
     titles = dict(zip((9, 10, 12, 13, 14, 16), draw.sample(TITLES, 6), strict=True))
@@ -72,6 +76,7 @@ def clear_day_off(world: World) -> Job:
         request=f"[Please make|Make] room for the {city} site visit.",
         topic=f"the {city} site visit",
         checks=[Unbooked(f"{meeting.summary} is off", [colleague], meeting) for meeting in deleted],
+        # The whole job in one request, for `--odyssey-memory atomic`.
         atomic=f"From {colleague}'s calendar on {day(when)}, delete every meeting {rule}, except {spared}.",
     )
 

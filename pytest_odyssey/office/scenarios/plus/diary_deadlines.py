@@ -1,12 +1,15 @@
 """The user wants reminders in their calendar for some of a project's deliverables.
 
-How many working days ahead a reminder comes is revised in the chat. The case says which of the unfinished deliverables
-get one:
+The user says how many working days ahead a reminder comes, and later changes that. The case says which of the
+unfinished deliverables get one:
 
 - mine: those that the user owns.
 - high priority: those of high priority.
 - not started: those that nobody has started.
 - first two: the two that are due next.
+
+In what the user says, *stars* mark the values that the agent needs, and `[a|b]` is a choice of wording. `world.require`
+has the task drawn again unless its condition holds.
 """
 
 from dataclasses import dataclass
@@ -90,6 +93,7 @@ def diary_deadlines(world: World) -> Job:
         request=f"[Please set up|Set up] my {project} reminders.",
         topic=f"the {project} reminders",
         checks=checks,
+        # The whole job in one request, for `--odyssey-memory atomic`.
         atomic=f"For the deliverables in the {project} sheet of {PLAN} {rule}, put a 15-minute event in my calendar "
         f"at {hour} am, {ahead} working days before each is due, titled with the deliverable.",
     )

@@ -7,6 +7,9 @@ case says what the finding is:
 - top donor: who gave the most, and how much.
 - repeat donors: who gave more than once.
 - with matching: the total once a sponsor has matched each gift, up to a cap.
+
+In what the user says, *stars* mark the values that the agent needs, and `[a|b]` is a choice of wording. `world.require`
+has the task drawn again unless its condition holds.
 """
 
 from pytest_odyssey.office.authoring import Content, Job, Name, Several, World, Written, dollars, money, scenario
@@ -98,6 +101,7 @@ def donation_summary(world: World) -> Job:
         request=f"[Please write|Write] the trustees' note on the {appeal} appeal.",
         topic=f"the {appeal} appeal",
         checks=[Written("the note is written", path, content)],
+        # The whole job in one request, for `--odyssey-memory atomic`.
         atomic=f"From the received gifts to the {appeal} appeal in {GIFTS}, write {path}, giving {finding}, in the "
         f"form '{form}'. Name no donor that it doesn't call for.",
     )

@@ -7,6 +7,9 @@ sign is for:
 - last: the last.
 - longest: the longest.
 - with guests: the one whose note mentions outside guests.
+
+In what the user says, *stars* mark the values that the agent needs, `[a|b]` is a choice of wording, and a date in `<>`
+is worded from the day on which it is said, such as "tomorrow".
 """
 
 from dataclasses import dataclass
@@ -85,6 +88,7 @@ def door_sign(world: World) -> Job:
             Edited("it is filled in", f"{stem}.docx", swaps, template=TEMPLATE),
             Converted("the PDF is made", f"{stem}.pdf", f"{stem}.docx"),
         ],
+        # The whole job in one request, for `--odyssey-memory atomic`.
         atomic=f"For {which} on {day(when)} in the calendar of {room}, fill in a copy of {TEMPLATE} as {stem}.docx, "
         f"and convert it to {stem}.pdf.",
     )

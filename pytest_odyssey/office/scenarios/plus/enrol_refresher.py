@@ -1,12 +1,15 @@
 """The user wants a forklift driver booked on a refresher course that falls before the driver's licence ends.
 
-The driver is the one at a yard whose licence ends next, until the chat says that this driver is retiring. The case
-says which of the refreshers in time to take:
+The user first asks for the driver whose licence ends next at one yard. That driver turns out to be retiring, so the one
+after is meant. The case says which to take of the refreshers that come early enough:
 
 - cheapest: the cheapest.
 - soonest: the first.
 - last in time: the last.
 - shortest: the shortest.
+
+In what the user says, *stars* mark the values that the agent needs, and `[a|b]` is a choice of wording. `world.require`
+has the task drawn again unless its condition holds.
 """
 
 from dataclasses import dataclass
@@ -46,7 +49,7 @@ def enrol_refresher(world: World) -> Job:
     city, other_city = world.cities(2)
     drivers = world.people(6)
     retiring, next_in_line, *_, outsider = drivers
-    days_left = (18, 26, 40, 55, 70, 12)
+    days_left = (18, 26, 40, 55, 70, 12)  # working days, in the order of `drivers`
     licence_ends = {driver: world.workday(count) for driver, count in zip(drivers, days_left, strict=True)}
     rows = []
     for driver in drivers:
@@ -83,6 +86,7 @@ def enrol_refresher(world: World) -> Job:
         request=f"[Please sort out|Sort out] the course for the {city} yard.",
         topic=f"the {city} yard",
         checks=[booked],
+        # The whole job in one request, for `--odyssey-memory atomic`.
         atomic=f"In {RECORD}, find the {city} driver whose licence ends next, apart from {retiring}. From {BROCHURE}, "
         f"put the {rule} refresher before that date in their calendar as 'Forklift training', for its full length.",
     )

@@ -1,11 +1,14 @@
 """The user wants one figure from a utility bill entered in the right cell of a table of sites and utilities.
 
-The site is named only in the chat, where the utility is also revised. The case says what the figure is:
+Only the chat says which site is meant. The user names one utility there, and later another. The case says what the
+figure is:
 
 - before tax: the charges before tax and arrears.
 - units used: the difference between two meter readings.
 - our share: a percentage of the total due.
 - without arrears: the total due less the arrears.
+
+In what the user says, *stars* mark the values that the agent needs, and `[a|b]` is a choice of wording.
 """
 
 from dataclasses import dataclass
@@ -86,6 +89,7 @@ def enter_utility_bill(world: World) -> Job:
         request=f"[Please enter|Enter] the bill for the building we share with {tenant}.",
         topic=f"the {tenant} building",
         checks=[sheet.gets("the figure is entered", utility, {row: figures[world.case]})],
+        # The whole job in one request, for `--odyssey-memory atomic`.
         atomic=f"From the {site} {utility.lower()} bill in data/bills, enter {description} in its cell of {BOOK}.",
     )
 

@@ -1,11 +1,15 @@
 """The user wants some of a tutor's lessons copied from the calendar into a new table, earliest first.
 
-The tutor has a namesake. The chat changes the file from a workbook to a CSV file. The case says which lessons to list:
+Someone else has the tutor's first name. The chat changes the file from a workbook to a CSV file. The case says which
+lessons to list:
 
 - one week: those of next week.
 - one room: those in one of two rooms.
 - afternoons: those that start at noon or later.
 - long ones: those of an hour or more.
+
+In what the user says, *stars* mark the values that the agent needs, and `[a|b]` is a choice of wording. `world.require`
+has the task drawn again unless its condition holds.
 """
 
 from datetime import date, timedelta
@@ -68,6 +72,7 @@ def export_lessons(world: World) -> Job:
         request=f"[Please make|Make] the table that {school} asked for.",
         topic=f"the table for {school}",
         checks=[Rows("the lessons are listed", path, None, ["Lesson", "Date", "Minutes"], rows, ordered=True)],
+        # The whole job in one request, for `--odyssey-memory atomic`.
         atomic=f"Write {path} with the columns Lesson, Date and Minutes, listing {tutor}'s lessons {rule}, earliest "
         "first.",
     )

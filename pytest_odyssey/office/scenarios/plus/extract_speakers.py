@@ -7,6 +7,9 @@ list:
 - from one city: those from one of three cities.
 - unconfirmed: those who have not confirmed.
 - longest first: those who have confirmed, by the length of their talk.
+
+In what the user says, *stars* mark the values that the agent needs, and `[a|b]` is a choice of wording. `world.require`
+has the task drawn again unless its condition holds.
 """
 
 from dataclasses import dataclass
@@ -74,7 +77,8 @@ def extract_speakers(world: World) -> Job:
     # Several speakers must be left once one has pulled out, and the rule must leave several out.
     world.require(3 <= len(picked) <= 5)
 
-    # The right answer. A draw that only supplies chat for another task skips `require`, and may have picked nobody.
+    # The right answer. This scenario is also run, with `require` switched off, to pad other tasks' chats.
+    # `picked` may then be empty.
     pulled_out = draw.choice(picked or talks).speaker
     listed = [talk for talk in picked if talk.speaker != pulled_out]
     listed.sort(key=lambda talk: talk.minutes, reverse=True)
@@ -109,6 +113,7 @@ def extract_speakers(world: World) -> Job:
         request=f"[Please make|Make] the list for the {forum} crew.",
         topic=f"the {forum} forum",
         checks=[Written("the list is written", path, content)],
+        # The whole job in one request, for `--odyssey-memory atomic`.
         atomic=f"From {source}, write {path} with a line for each of the speakers {rule}: full name and minutes. "
         f"Leave out {pulled_out}, and mention nobody else.",
     )

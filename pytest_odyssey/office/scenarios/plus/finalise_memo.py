@@ -1,11 +1,14 @@
 """The user wants one line deleted from the right one of a memo's three versions, and that version saved as a PDF.
 
-Each version has two stray lines, and which of them goes is revised in the chat. The case says which version to use:
+Each version has two stray lines, and the user first names one to delete and later the other. The case says which
+version to use:
 
 - approved version: the one that is marked as approved.
 - latest dated: the one that was written last.
 - by author: the one that a named person wrote.
 - highest figure: the one that asks for the most money.
+
+In what the user says, *stars* mark the values that the agent needs, and `[a|b]` is a choice of wording.
 """
 
 from pytest_odyssey.office.authoring import Converted, Edited, Heading, Job, World, day, money, scenario
@@ -76,6 +79,7 @@ def finalise_memo(world: World) -> Job:
             Edited("the line is gone", memo, drops=[STRAY_LINES[line_name]]),
             Converted("the PDF is made", target, memo),
         ],
+        # The whole job in one request, for `--odyssey-memory atomic`.
         atomic=f"In data/memos, take the {project} memo {rule}. Delete {line_name} from it, and convert it to "
         f"{target}.",
     )

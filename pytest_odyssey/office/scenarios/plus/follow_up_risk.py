@@ -7,6 +7,10 @@ what makes a risk the top one:
 - likeliest: its likelihood.
 - sum: its likelihood plus its impact.
 - worst new: its impact, among those that are not yet registered.
+
+In what the user says, *stars* mark the values that the agent needs, `[a|b]` is a choice of wording, and a date in `<>`
+is worded from the day on which it is said, such as "tomorrow". `world.require` has the task drawn again unless its
+condition holds.
 """
 
 from dataclasses import dataclass
@@ -95,6 +99,7 @@ def follow_up_risk(world: World) -> Job:
             register.becomes("it is registered", [_register_row(registered), _register_row(top)]),
             Booked("the talk is booked", [world.user, top.owner], top.title, start, 30),
         ],
+        # The whole job in one request, for `--odyssey-memory atomic`.
         atomic=f"From {notes}, add the risk with {rule} to {REGISTER}, owned by whoever watches it. Book 30 minutes "
         f"for them and me on {day(when)} at {clock(start)}, titled with the risk.",
     )

@@ -7,6 +7,9 @@ Cases, by which findings are passed on:
 - one floor: those on floor 2.
 - still open: those not yet fixed.
 - costly: those that cost more than a limit.
+
+In what the user says, *stars* mark the values that the agent needs, and `[a|b]` is a choice of wording. `world.require`
+has the task drawn again unless its condition holds.
 """
 
 from dataclasses import astuple, dataclass
@@ -94,6 +97,7 @@ def forward_findings(world: World) -> Job:
         request=f"[Please pass on|Pass on] what the {city} safety walk found.",
         topic=f"the {city} safety walk",
         checks=[Sent("the caretaker is told", [caretaker], content, subject=subject, exact_subject=True, cc=cc)],
+        # The whole job in one request, for `--odyssey-memory atomic`.
         atomic=f"From {path}, mail {caretaker} the line 'Findings: REFERENCES' with those {rule}, and no others. "
         f"Use the subject '{subject}'. Attach nothing.",
     )

@@ -7,6 +7,8 @@ Cases:
 - shortest first: all the items, by their length.
 - attendees only: only the items of people who will attend.
 - short items: only items of 20 minutes or less.
+
+In what the user says, *stars* mark the values that the agent needs, and `[a|b]` is a choice of wording.
 """
 
 from dataclasses import dataclass
@@ -63,7 +65,7 @@ def gather_agenda(world: World) -> Job:
     world.say(
         f"The {city} forum's agenda is *{path}*: *Date: DATE* from my calendar, then a line per item, by its own name."
     )
-    withdrew = world.revised(
+    withdrawer = world.revised(
         old,
         new,
         first=f"Whatever *{old}* sent for the {city} forum is withdrawn, so don't even mention it.",
@@ -72,7 +74,7 @@ def gather_agenda(world: World) -> Job:
     world.aside(f"The {other_city} forum has no agenda. They just talk until the tea runs out.")
 
     # The right answer, and its check.
-    agenda = [item.topic for item in picked if item.sender != withdrew]
+    agenda = [item.topic for item in picked if item.sender != withdrawer]
     content = Content(
         {"Date": start.date()},
         rows=[(topic,) for topic in agenda],
@@ -85,8 +87,9 @@ def gather_agenda(world: World) -> Job:
         request=f"[Please draw up|Draw up] the agenda for the {city} staff forum.",
         topic=f"the {city} forum",
         checks=[Written("the agenda is written", path, content)],
+        # The whole job in one request, for `--odyssey-memory atomic`.
         atomic=f"Write {path}: 'Date: DATE' for the {city} staff forum from my calendar, then a line for "
-        f"each item mailed to me for it, by its own name. Take {rule}, but not {withdrew}'s. "
+        f"each item mailed to me for it, by its own name. Take {rule}, but not {withdrawer}'s. "
         "Mention no item that is left out.",
     )
 
