@@ -1,6 +1,6 @@
 """A benchmark for long-horizon AI agents, in which every task is a pytest test.
 
-pytest imports this package in every run on the machine, so each public name is imported only when it is first used.
+pytest imports this package in every run, even one with no task. So a public name is imported only on first use.
 """
 
 from importlib import import_module

@@ -1,4 +1,7 @@
-"""The catalog finds suites, tasks, agents and memories by name, by asking the hooks of `hookspecs.py`."""
+"""The catalog finds suites, tasks, agents and memories by name, by asking the hooks of `hookspecs.py`.
+
+A suite's tasks come from its source, which is a package that makes them, and from the task files in its folder.
+"""
 
 import difflib
 from collections import Counter
@@ -127,7 +130,7 @@ def tasks(suite: Suite, options: Options) -> Sequence[Task]:
 
 
 def _tasks_from_source(suite: Suite, options: Options) -> Sequence[Task]:
-    if suite.source == FILES:
+    if suite.source == FILES:  # the suite has only task files
         return ()
     supplied: Sequence[Task] | None = _hooks().odyssey_tasks(suite=suite, options=options)
     if supplied is None:
@@ -148,7 +151,7 @@ def find_task(task_id: str, options: Options) -> Task:
         suite = replace(suite, task_files=own_files)
 
     curricula = [options.curriculum]
-    if "@" in task_name:  # a further instance of a task, which only a curriculum lists
+    if "@" in task_name:  # a further instance of a task, listed only by a curriculum (a balanced sample of tasks)
         curricula += CURRICULA
     by_name = {}
     for curriculum in curricula:

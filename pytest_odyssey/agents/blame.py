@@ -1,4 +1,4 @@
-"""This module tells a model provider's fault, such as an outage or a refused key, from the agent's own exception.
+"""This module decides who is to blame for an exception: the model's provider, as in an outage, or the agent.
 
 It knows exception classes by name and their attributes by convention, so that it need not import any SDK.
 """
@@ -113,7 +113,7 @@ def causes(error: BaseException | None, visited: set[int] | None = None) -> Iter
 def providers_fault(error: BaseException) -> tuple[Fault, BaseException] | None:
     """Return the provider's fault behind an exception, with the cause that shows it, or None if there is none.
 
-    If there are several, one that stops the run wins over an outage.
+    If there are several, one that stops the whole run, such as a refused key, wins over an outage.
     """
     first_outage = None
     for cause in causes(error):
@@ -135,7 +135,7 @@ def printed_fault(output: str) -> Fault | None:
             return trouble.fault
         return None
 
-    # With no status, judge the last line as if it were the body of a plain refusal.
+    # With no status, judge the last line as if it were the body of a response with status 400.
     last_line = output.strip().split("\n")[-1]
     fault = Trouble.of(HTTPStatus.BAD_REQUEST.value, last_line).fault
     if fault in (Fault.KEY, Fault.CREDIT):
@@ -209,7 +209,7 @@ def _http_status(error: BaseException, response: object) -> int | None:
             if isinstance(status, int) and status in _ERROR_STATUSES:
                 return int(status)
     if type(error).__name__ in _STREAM_ERROR_CLASSES and hasattr(error, "body"):
-        return AFTER_SUCCESS
+        return AFTER_SUCCESS  # the status of an error that came after the server had answered 200
     return None
 
 

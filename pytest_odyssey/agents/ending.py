@@ -77,7 +77,7 @@ def _ending_after(error: BaseException) -> Ending:
             return Ending(reason="provider", detail=f"{fault.value}: {_summary(cause)}", stops_run=True)
         return Ending(reason="provider", detail=_report(error), error_origin=origin_of(error))
 
-    if any(isinstance(cause, EpisodeOver) for cause in causes(error)):  # it only went on after its last step
+    if any(isinstance(cause, EpisodeOver) for cause in causes(error)):  # a call after the last step is no failure
         return Ending()
     return Ending(reason="exception", detail=_report(error), error_origin=origin_of(error))
 

@@ -1,4 +1,8 @@
-"""These hooks turn the value of `--agent` into a driver, for the user's own agents and the built-in general ones."""
+"""These hooks turn the value of `--agent` into a driver, which is the object that runs the agent.
+
+They cover the user's own agents, and the built-in agents that belong to no one suite. A `Hosted` agent runs in a
+process of its own. A `Privileged` one comes with the task and knows it: an oracle must pass, and a cheat must fail.
+"""
 
 from pytest_odyssey.agents.hosted import Hosted
 from pytest_odyssey.agents.in_worker import Privileged
@@ -36,11 +40,12 @@ def odyssey_agent(name: str, options: Options) -> AgentDriver | None:
 
 
 def _reference_agent(provider: str, model: str, options: Options) -> Hosted:
+    """Return the driver of the built-in agent that lets a model call the tools in a plain loop."""
     arguments = {"model": model, "odyssey_timeout": str(options.agent_timeout)}
     if provider == "anthropic":
         arguments["api"] = "messages"
     observed = (options.observe or "").split(",")
-    if "screenshot" in observed or "marks" in observed:
+    if "screenshot" in observed or "marks" in observed:  # both add an image to the observations
         arguments["vision"] = "true"
     return Hosted("pytest_odyssey.agents.reference:ReferenceAgent", options, arguments)
 

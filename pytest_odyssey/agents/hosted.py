@@ -1,4 +1,8 @@
-"""`Hosted` runs an agent in a process of its own, where it may hang or crash and cannot read the answers."""
+"""`Hosted` runs an agent in a process of its own, where it may hang or crash and cannot read the tasks' answers.
+
+Hiding the answers from the process is called confining it. When episodes run concurrently on Linux, one process, the
+fork server, imports the agent once, and the others are forked from it.
+"""
 
 import contextlib
 import os
@@ -28,7 +32,7 @@ from pytest_odyssey.isolation.shipped_tasks import needs_the_tasks
 _MIN_IMPORT_SECONDS = 30.0
 _MAX_IMPORT_SECONDS = 300.0
 _GRACE_SECONDS = 2.0
-"""At the timeout, the agent's process prints its stacks and exits. If it has not this much later, it is killed."""
+"""At the timeout, the agent's process prints its stacks and exits. If still alive this much later, it is killed."""
 _QUOTED_OUTPUT_CHARACTERS = 2000
 
 
@@ -56,7 +60,7 @@ class Hosted:
         self.target = target
         self.arguments = {**(arguments or {}), **options.agent_arguments}
         self.unforkable: str | None = None
-        """What the agent's import does that keeps concurrent episodes from sharing it, if anything."""
+        """Why the fork server cannot be used, if it cannot: what the agent's import does, such as "starts a thread"."""
         self._role = role
         self._option = f"{flag} {options.agent or target}"
         self._timeout = options.agent_timeout
@@ -126,7 +130,7 @@ class Hosted:
                 match process.pipes.receive():
                     case messages.StepRequest(request):
                         observation = link.step(request)
-                        if observation.day:  # a new day has begun, and each day gets the whole timeout
+                        if observation.day:  # in a task of many days, each new day gets the whole timeout
                             process.restart_deadline(self._timeout + _GRACE_SECONDS)
                         process.pipes.send(messages.StepReply(observation.to_json()))
                     case messages.ProbeRequest(question):
@@ -201,6 +205,7 @@ class Hosted:
         with process.deadline(self._import_timeout):
             reply = process.pipes.receive()
         if isinstance(reply, messages.Ready):
+            # A built-in agent that lives beside the tasks, such as the arena's learner, is never confined.
             self._confined = None if needs_the_tasks(self.target) else reply.confined
             return
         if isinstance(reply, messages.LoadFailed):

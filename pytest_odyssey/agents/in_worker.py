@@ -16,7 +16,10 @@ from pytest_odyssey.core.task import Spec
 
 
 class Privileged:
-    """This driver runs the task's own oracle or cheat, which knows the task but acts through the ordinary tools."""
+    """This driver runs the task's own oracle or cheat, which knows the task but acts through the ordinary tools.
+
+    An oracle is a solution that must pass. A cheat is a shortcut that must fail.
+    """
 
     def __init__(self, name: str) -> None:
         self._name = name
@@ -44,9 +47,9 @@ class Privileged:
 
 
 class Debugged:
-    """This driver runs a hosted agent in the worker instead, where `breakpoint()` has the terminal.
+    """This driver runs an agent in the worker, and not in its own process, so that `breakpoint()` has the terminal.
 
-    The agent then has no timeout, and is not confined.
+    The agent then has no timeout, and nothing hides the tasks' answers from it.
     """
 
     def __init__(self, hosted: Hosted) -> None:
@@ -68,7 +71,7 @@ class Debugged:
         def run() -> None:
             endings.append(run_agent(agent, Episode(briefing, link)))
 
-        # `run_agent` takes any exception for the agent's own, so Ctrl-C must reach another thread than the agent's.
+        # `run_agent` would catch Ctrl-C as the agent's own exception. Only the main thread gets it, so use another.
         thread = threading.Thread(target=run, daemon=True)
         thread.start()
         thread.join()

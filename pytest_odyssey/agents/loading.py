@@ -102,6 +102,7 @@ def import_module(location: str) -> ModuleType:
 
 def _import_file(path: Path) -> ModuleType:
     sys.path.insert(0, str(path.parent))  # it may import its neighbours, as when it is run as a script
+    # A file such as `random.py` must not replace a module of that name that is already imported.
     name = f"odyssey_user_{path.stem}" if path.stem in sys.modules else path.stem
     spec = importlib.util.spec_from_file_location(name, path)
     assert spec is not None

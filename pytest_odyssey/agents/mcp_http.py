@@ -39,7 +39,7 @@ class Loopback:
     def serving(self, server: Server[Any]) -> Iterator[str]:
         """Serve an MCP server during the block, and yield its URL."""
         # The token is in the URL, since not every client can be told to send a header. It is shaped like an API key,
-        # so that it is hidden from the run folder if the agent repeats it.
+        # so that it is redacted from the stored results, as keys are, if the agent repeats it.
         path = f"/sk-{secrets.token_hex(_TOKEN_BYTES)}/mcp"
         self._servers_by_path[path] = server
         try:

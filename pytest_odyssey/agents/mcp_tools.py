@@ -72,7 +72,7 @@ def _version_1_server(instructions: str | None, list_tools: Any, call_tool: Any)
 
 def _as_mcp_tool(tool: ToolSchema) -> Json:
     # Our schemas are strict: they require every argument, and let optional ones be null. MCP has no strict mode, and
-    # some clients check a call against `required`, so there the optional ones are left out of it.
+    # some clients check a call against `required`, so here `required` leaves the optional ones out.
     properties = tool.parameters.get("properties", {})
     required = [name for name, schema in properties.items() if not is_optional(schema)]
     return {"name": tool.name, "description": tool.description, "inputSchema": tool.parameters | {"required": required}}

@@ -18,7 +18,7 @@ def random_calls(episode: Episode) -> None:
     episode_draw = Draw("random", episode.task_id, episode.trial)
     opening_words = _WORD.findall(f"{episode.instruction} {episode.observation.text}")
     while episode.tools and not episode.observation.done:
-        # Each step has a stream of its own, so that what one observation holds cannot shift the later choices.
+        # Each step has a random stream of its own, so that what one observation holds cannot shift the later choices.
         draw = episode_draw.fork(episode.steps)
         tool = draw.choice(episode.tools)
         words = opening_words + _WORD.findall(episode.observation.text)

@@ -20,7 +20,7 @@ _WIDEST_NUMBER_RANGE = 1000
 _DEFAULT_NARROWED_WIDTH = 10
 _SMALL_NUMBER = re.compile(r"[0-9]{1,4}")
 
-# A pattern for an argument's name, and a pattern for the words that are likeliest to mean something there.
+# A pattern for an argument's name, and a pattern for the words that are likely values of such an argument.
 _LIKELY_WORDS = {
     "path|file": r".+\.[a-z]{2,4}",  # data/q3.xlsx
     "id$": "[0-9]+",  # 42

@@ -54,13 +54,14 @@ class Replay:
             cause = f"{type(error).__name__}: {error}"
             raise OdysseyError(f"{self._option}: {stored.folder} is damaged ({cause})") from None
 
-        # A digest also changes with the checks, or with how digests are made. The same setting is enough.
+        # The task's digest also changes with its checks, or with how digests are made, and neither spoils a replay.
+        # So it is enough if `setting` is the same, which is a digest of the task without its checks.
         if result.digest != keyed(spec.digest, self._seed) and details.get("setting") != setting(spec):
             raise OdysseyError(f"{self._option}: {result.task} is no longer the task that was recorded; deselect it")
 
         # A hand-written test may ask the agent several times. Each of those turns, counted from 1, is one `play`.
         turns = details.get("turns") or [{"after_step": 0, "answer": answer}]
-        reason = result.reason or "checks"
+        reason = result.reason or "checks"  # "checks" means that the agent ended normally
         if briefing.turn > len(turns):
             return Ending(reason=reason, detail=result.detail)
         turn = turns[briefing.turn - 1]
@@ -99,7 +100,8 @@ def _looks_the_same(now: Observation, recorded: Observation) -> bool:
 def _request_for(step: Step) -> Json:
     """Rebuild the request that led to a step.
 
-    A trace cannot hold arguments that were not JSON. What it has in their place must be refused again, not called.
+    A trace cannot hold the arguments of a call that was refused as "unsendable" (as for not being JSON) or as
+    "unstorable" (as for holding NaN). For those, this builds a request that is refused in the same way.
     """
     call = step.call if step.text is None else None  # an action that was given as text is sent as text again
     if step.observation.code == "unsendable":

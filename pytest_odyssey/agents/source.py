@@ -44,7 +44,10 @@ def file_digest(path: Path) -> str:
 
 
 class AgentSource:
-    """This collects the source files of an agent and its memory, by following their imports and the paths they name."""
+    """This collects the source files of an agent, by following their imports and the paths that they name.
+
+    The files of a memory (`--odyssey-memory`), which chooses what the agent sees of a task's history, count too.
+    """
 
     def __init__(self) -> None:
         self.files: dict[str, str] = {}
@@ -124,7 +127,7 @@ class AgentSource:
         return [Path(spec.origin)] if spec.origin else []
 
     def _files_in(self, location: Path) -> Iterator[Path]:
-        """Yield a file itself, or the Python files and inputs below a folder."""
+        """Yield a file itself, or the Python files, tracked files and prompts below a folder."""
         if location.is_file():
             yield location
         for folder, subfolders, names in os.walk(location):
@@ -168,7 +171,7 @@ class AgentSource:
                     self._queue += [(path, root) for path in self._files_in(candidate)]
 
     def _is_input(self, path: Path) -> bool:
-        """Return whether git tracks the file, or it is a prompt. Any other may be a log or a cache of the agent's."""
+        """Return whether the file is an input: tracked by git, or a prompt. Any other may be a log or a cache."""
         return path in self._tracked or bool(_PROMPT_PATH.search(os.path.relpath(path, self._project)))
 
     @cached_property

@@ -1,4 +1,4 @@
-"""This module words what passes between an episode and a model, alike for every built-in agent and adapter."""
+"""The text that a model is shown, and the reading of its arguments, shared by the built-in agents and adapters."""
 
 import base64
 import json
@@ -12,7 +12,7 @@ _MAX_QUOTED_CHARACTERS = 2000
 
 
 def prompt(episode: Episode) -> str:
-    """Return the history, the instruction, the step budget and the latest observation as one message."""
+    """Return the earlier conversations, the instruction, the step budget and the latest observation as one message."""
     return format_prompt(episode.context, episode.instruction, episode.max_steps, episode.observation.text)
 
 

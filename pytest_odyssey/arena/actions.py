@@ -1,4 +1,4 @@
-"""Helps the worlds to read an agent's actions: leniently from text, and strictly from a tool's arguments."""
+"""Helps the arena's worlds to read an agent's actions: leniently from text, and strictly from a tool's arguments."""
 
 import json
 import re

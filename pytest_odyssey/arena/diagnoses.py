@@ -1,4 +1,4 @@
-"""Diagnoses the ways in which an agent can waste its steps in any of the four worlds."""
+"""Diagnoses the ways in which an agent can waste its steps in any of the arena's four worlds."""
 
 from collections.abc import Hashable, Iterator, Sequence
 
@@ -12,14 +12,17 @@ MIN_STEPS_TO_JUDGE_EXPLORING = 20
 
 
 def invalid_actions(trace: Sequence[Step], steps: Sequence[ArenaStep]) -> Iterator[Diagnosis]:
-    """Report an agent that kept sending actions that could not be used, whether in whole or in part."""
+    """Report an agent that kept sending actions that could not be used, whether in whole or in part.
+
+    `trace` is the harness's record of the episode, and `steps` is the world's own.
+    """
     complaints: dict[int, str] = {}
     # The world is given only the usable part of an action, so the trace alone knows what was left out.
     for traced in trace:
         if traced.call and traced.call.complaint:
             complaints[traced.number] = traced.call.complaint
     for number, step in enumerate(steps, start=1):
-        if isinstance(step.action, str):
+        if isinstance(step.action, str):  # an invalid action is recorded as the message that refused it
             complaints[number] = step.action
     if len(complaints) >= REPEATS:
         first = min(complaints)

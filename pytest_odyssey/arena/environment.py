@@ -1,4 +1,4 @@
-"""Defines what the environments of the four worlds have in common, and what each must supply."""
+"""Defines what the environments of the arena's four worlds have in common, and what each must supply."""
 
 import json
 from abc import ABC, abstractmethod
@@ -18,7 +18,10 @@ from pytest_odyssey.core.tool import Tool
 from pytest_odyssey.grading.diagnoses import unfinished
 
 Script = Callable[[], Iterable[Json]]
-"""Gives the actions of an oracle or a cheat. The worlds are deterministic, so it needs no observations."""
+"""Gives the actions of an oracle, which must pass, or of a cheat, which must fail.
+
+The worlds are deterministic, so it needs no observations.
+"""
 
 _SNAPSHOT_FILE = "actions.json"
 
@@ -50,7 +53,7 @@ class ArenaWorld(Environment, ABC):
 
     @abstractmethod
     def parse_action(self, text: str) -> Call:
-        """Turn the text of an action into a call of the tool, reading it as the original does."""
+        """Turn the text of an action into a call of the tool, reading it as OdysseyArena does."""
 
     @abstractmethod
     def apply(self, action: Json) -> Observation:
@@ -115,7 +118,7 @@ class ArenaWorld(Environment, ABC):
 
     def restore(self, snapshot: Mapping[str, bytes]) -> None:
         for action in json.loads(snapshot[_SNAPSHOT_FILE]):
-            if isinstance(action, str):
+            if isinstance(action, str):  # an invalid action is recorded as the message that refused it
                 self.refuse(action)
             else:
                 self.play(action)

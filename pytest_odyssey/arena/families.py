@@ -1,4 +1,8 @@
-"""Lists the four worlds by name, and gives the two ways to an instance of one: generating it, and reading it."""
+"""Lists the arena's four worlds by name, and makes their instances, by generating one or by reading one.
+
+A draft is a candidate instance. It is accepted if it is proved solvable and no cheat (a policy that takes a shortcut)
+passes it. A puzzle is an instance that is ready to play, and a trial is one of an agent's attempts at a task.
+"""
 
 from collections import Counter
 from collections.abc import Callable, Iterable
@@ -67,7 +71,7 @@ class ArenaFamily:
         return replace(puzzle, redraw=partial(self._later_trial, level, draw, draft_number))
 
     def _later_trial(self, level: ArenaLevel, draw: Draw, draft_number: int, trial: int) -> Puzzle:
-        """Keep the rules of the first trial's draft, and draw news until the same screening is passed."""
+        """Keep the rules of the first trial's draft, and draw fresh news until the generator accepts the result."""
         candidates = (
             Draws(rules=draw.fork(draft_number), news=draw.fork(draft_number, "news", trial, attempt), trial=trial)
             for attempt in range(_LATER_TRIAL_DRAFT_FACTOR * self.max_drafts)

@@ -35,7 +35,7 @@ class Arena(Environment):
     # What a test calls.
 
     def load(self, instance: Json | str | os.PathLike[str], index: int = 0) -> None:
-        """Choose an instance in the original's format: a dictionary, or a file and an index into it."""
+        """Choose an instance in OdysseyArena's format: a dictionary, or a file and an index into it."""
         if isinstance(instance, str | os.PathLike):
             self._choose(InstanceFile(Path(instance)).puzzle(index))
         else:
@@ -53,7 +53,7 @@ class Arena(Environment):
 
     @property
     def solved(self) -> bool:
-        """Whether the checks that a suite's task has in this world would pass now."""
+        """Whether the world's own checks, by which a suite's tasks are graded, would pass now."""
         world = self._world
         return not any(world.check_failure(name) for name in world.check_names)
 

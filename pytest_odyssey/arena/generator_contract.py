@@ -1,8 +1,8 @@
 """Defines what a world's generator is given, and what it gives back.
 
 A generator is a function `draft(level, draws)`. It draws one candidate instance, called a draft, and screens it: the
-oracle must pass it and no cheat may. It returns a `ProvedInstance`, or raises `BadInstance` and is called again with
-other draws.
+oracle, which knows the hidden rules, must pass it, and no cheat, which takes a shortcut, may. It returns a
+`ProvedInstance`, or raises `BadInstance` and is called again with other draws.
 """
 
 from typing import NamedTuple

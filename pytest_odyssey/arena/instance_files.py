@@ -1,4 +1,4 @@
-"""Reads instance files in the original's format, and makes tasks of them."""
+"""Reads files in OdysseyArena's format, and makes a task of each instance, which is one puzzle's rules and data."""
 
 import json
 from functools import partial

@@ -1,4 +1,4 @@
-"""Implements `--agent learner`, a baseline that knows the kind of rule in each world, and finds the rules by play."""
+"""Implements `--agent learner`, a baseline for the arena. It knows what form the hidden rules take, and infers them."""
 
 from importlib import import_module
 

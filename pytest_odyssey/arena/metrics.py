@@ -1,4 +1,4 @@
-"""Computes the metrics that several worlds share, such as curves over an episode's steps."""
+"""Computes the metrics that several of the arena's worlds share, such as curves over an episode's steps."""
 
 from collections.abc import Sequence
 from itertools import pairwise
@@ -41,6 +41,7 @@ def search_metrics(steps: Sequence[ArenaStep], solved: bool, shortest: int | Non
         if step.state_and_action == previous.state_and_action and not step.changed_state:
             idle_repeats += 1
     success_step = len(steps) if solved else None
+    # A ratio is stored as its part and its whole, so that a report can sum each over many episodes.
     metrics = {
         "loop_ratio": {"part": idle_repeats, "whole": len(steps)},
         "success_by_step": success_curve([success_step], max_steps),

@@ -1,4 +1,7 @@
-"""Turns an instance of any world into a task, with its instruction, its checks, its oracle and its cheats."""
+"""Turns an instance of any of the arena's worlds into a task, with its instruction and its checks.
+
+A task also has "privileged" agents, which may read the instance: an oracle that must pass, and cheats that must fail.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -31,11 +34,11 @@ class Puzzle:
 
     family: str
     written: Json
-    """The instance as it would stand in a file of the original's format."""
+    """The instance as it would stand in a file of OdysseyArena's format."""
     start: Callable[[], ArenaWorld] = field(compare=False)
     """Makes a fresh environment."""
     redraw: "Callable[[int], Puzzle] | None" = field(default=None, compare=False)
-    """Draws a later trial, with the same rules and other news. None if every trial plays this instance."""
+    """Draws a later trial, with the same rules and other daily events. None if every trial plays this instance."""
 
     def for_trial(self, trial: int) -> "Puzzle":
         """Return the puzzle that this trial plays. Trials are numbered from 1."""

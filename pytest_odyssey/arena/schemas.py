@@ -1,4 +1,7 @@
-"""Holds the types and pydantic models on which each world builds the schemas of its instances and its levels."""
+"""Holds the types and pydantic models on which each world builds the schemas of its instances and its levels.
+
+An instance is the data of one task, in the file format of OdysseyArena, "the original". A level sets a difficulty.
+"""
 
 import difflib
 from collections.abc import Sized

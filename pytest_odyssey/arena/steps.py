@@ -1,4 +1,4 @@
-"""Defines the record that a world keeps of each step. Snapshots, metrics and diagnoses are made from these."""
+"""Defines the record that an arena world keeps of each step, for its snapshots, metrics and diagnoses."""
 
 from collections.abc import Hashable
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ class ArenaStep:
     """The tool's arguments. For an action that was not valid, this is the message that the agent got instead."""
     changed_state: bool
     ok: bool
-    """The observation's `ok`."""
+    """False if the action was refused, or did not wholly succeed."""
 
     @property
     def is_valid(self) -> bool:

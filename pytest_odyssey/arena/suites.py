@@ -1,4 +1,7 @@
-"""Lists the tasks of the arena's two kinds of suite: generated from levels, and read from a user's instance files."""
+"""Lists the tasks of the arena's two kinds of suite: generated from levels, and read from a user's instance files.
+
+A level is an entry of `suite.yaml` that sets a difficulty. A family is one of the arena's four worlds.
+"""
 
 from functools import lru_cache, partial
 from glob import glob

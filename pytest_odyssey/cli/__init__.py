@@ -41,7 +41,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     arguments.passed_on = unknown
 
     try:
-        with Termination().heeded():
+        with Termination().heeded():  # SIGTERM acts as Ctrl-C, so that the command can clean up
             status: int = arguments.module.run(arguments, _read_options(arguments))
         sys.stdout.flush()
     except OdysseyError as mistake:

@@ -38,7 +38,7 @@ def adapt(episode: Episode, *, vision: bool) -> tuple[list[Any], dict[str, Any]]
         )
         tool._episode_callbacks = callbacks
         tools.append(tool)
-    # The episode's budget is what should end a run. This leaves room for a graph with several nodes to a step.
+    # The episode's budget is what should end a run. This leaves room for a graph that runs many nodes per step.
     recursion_limit = 10 * episode.max_steps + 25
     return tools, {"callbacks": [callbacks], "recursion_limit": recursion_limit}
 
@@ -100,7 +100,7 @@ class _EpisodeCallbacks(BaseCallbackHandler):
     def on_chat_model_start(
         self, serialized: Any, messages: list[list[BaseMessage]], *, run_id: UUID, **kwargs: Any
     ) -> None:
-        conversation = messages[0]  # in a batch too, each conversation is a run of its own
+        conversation = messages[0]  # there is only one: even in a batch, LangChain reports each separately
         self._note_request(run_id, [_as_sent(message) for message in conversation], kwargs)
 
     def on_llm_end(self, response: LLMResult, *, run_id: UUID, **_: Any) -> None:

@@ -19,7 +19,7 @@ def adapt(episode: Episode, *, vision: bool) -> tuple[list[Any], dict[str, Any]]
     options = {
         "capabilities": [capability],
         "usage_limits": UsageLimits(request_limit=max_model_calls(episode)),
-        "retries": {"tools": episode.max_steps},
+        "retries": {"tools": episode.max_steps},  # so that wrong calls do not end the run before the step budget does
     }
     return tools, options
 

@@ -25,7 +25,7 @@ def read_calls(action: object, action_set: Any, tools: Sequence[ToolSchema]) -> 
     try:
         with warnings.catch_warnings(action="ignore"):  # Python warns of escapes such as \d
             module = ast.parse(action_set.to_python_code(action))
-    except Exception as error:  # BrowserGym too hands any of them back to the agent
+    except Exception as error:  # like BrowserGym, show the agent whatever went wrong
         raise ActionError(shorten(f"{type(error).__name__}: {error}", 500).removesuffix(".")) from None
 
     statements = _after_last_definition(module.body)

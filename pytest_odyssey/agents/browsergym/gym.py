@@ -17,7 +17,10 @@ from pytest_odyssey.core.step import Call
 _GREETING = "Hello. What shall I do for you in the browser?"
 _IDLE_TOOLS = ("send_msg_to_user", "noop")
 _MAX_IDLE_CALLS = 3
-"""BrowserGym stops an agent once it has succeeded, so many never stop by themselves: they only talk and wait."""
+"""The episode ends after this many calls in a row that only talk or wait.
+
+BrowserGym stops an agent once it has succeeded, so many agents never stop by themselves.
+"""
 
 
 class GymEpisode:
@@ -41,7 +44,7 @@ class GymEpisode:
 
     def observe(self) -> dict[str, Any]:
         """Return an observation with the keys and the types of BrowserGym's."""
-        page = self._episode._probe("page")
+        page = self._episode._probe("page")  # a probe asks the environment a question, and costs no step
         screenshot = Image.open(io.BytesIO(base64.b64decode(page["screenshot"])))
         observation = self._episode.observation
         error = "" if observation.ok else observation.data.get("error", observation.text)
@@ -65,7 +68,7 @@ class GymEpisode:
             calls = read_calls(action, self._action_set, self._episode.tools)
         except ActionError as refusal:
             self._idle_calls = 0
-            self._episode._forfeit(self._last_action, str(refusal))
+            self._episode._forfeit(self._last_action, str(refusal))  # a refused action still costs a step
             return
         try:
             self._make_calls(calls)
@@ -96,11 +99,12 @@ class GymEpisode:
         Ids start again on each page, so one that was meant for the page before would hit something at random.
         """
         for name, value in call.arguments.items():
+            # BrowserGym calls an element's id its "bid", as in the parameters `bid` and `from_bid`.
             is_element_id = name.endswith("bid") and str(value).isdecimal()
             if not is_element_id:
                 continue
-            ids_shown = self._episode._probe("ids")["ids"]
-            if float(value) >= ids_shown:  # `int` would raise for thousands of digits
+            shown_id_count = self._episode._probe("ids")["ids"]
+            if float(value) >= shown_id_count:  # `int` would raise for thousands of digits
                 unseen = f"you have not seen an element [{shorten(str(value), 40)}] on the page that is open now"
                 raise ActionError(f"the actions before {call.tool} were done, but {unseen}")
 

@@ -1,4 +1,7 @@
-"""This module runs a BrowserGym agent, or the agents of a factory, as BrowserGym's own experiment loop does."""
+"""This module runs a BrowserGym agent as BrowserGym's own experiment loop does.
+
+The user may also name a factory: an object whose `make_agent` builds a new agent for each episode.
+"""
 
 import atexit
 import inspect

@@ -22,13 +22,14 @@ USAGE_PATH = "/usage.json"
 _MAX_COPIED_BYTES = 200_000_000
 _QUOTED_ERROR_CHARACTERS = 2000
 _LIMITS = Limits(
-    seconds=2_000_000,  # longer than any --agent-timeout, which ends the agent's process, and so the container
+    seconds=2_000_000,  # in effect no limit: --agent-timeout ends the agent's process, and the container with it
     memory_bytes=4_000_000_000,
     processes=1024,
     output_bytes=sys.maxsize,
     folder_bytes=1_000_000_000,
 )
 
+# The script looks for the program, and then connects to a port on this machine. These are its exit statuses.
 _NO_PROGRAM = 10
 _NO_LOOPBACK = 11
 _CHECK_SCRIPT = f"""
@@ -41,7 +42,7 @@ command -v -- "$program" >/dev/null || exit {_NO_PROGRAM}
 def check_image(image: str, argv: Sequence[str]) -> None:
     """Raise OdysseyError unless a container of the image starts, has the program and can reach the tools.
 
-    Any of those would otherwise fail every episode, as though it were the agent's fault.
+    Any such problem would otherwise fail every episode, as though it were the agent's fault.
     """
     containers = Containers(image, online=True)
     check_starts(containers, f"a container of {image}")
@@ -91,7 +92,8 @@ def run_in_container(
     except (SandboxFailed, OdysseyError) as failure:
         raise InfrastructureError(f"the agent's container did not start: {failure}") from None
 
-    # No status means that process 1 died. The program cannot kill it, and goes before it when memory runs out.
+    # No status means that the container's first process died. That is not the program's doing: it cannot kill that
+    # process, and is itself killed first when memory runs out.
     if result.status is None:
         errors = result.errors[-_QUOTED_ERROR_CHARACTERS:]
         raise InfrastructureError(f"the agent's container was ended from outside\n{errors}".strip())

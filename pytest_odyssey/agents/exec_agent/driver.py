@@ -1,4 +1,7 @@
-"""This is the pytest worker's half of `--agent exec:COMMAND`. The other half is `run_command.py`."""
+"""`--agent exec:COMMAND` makes any program the agent, and this is the half of it that runs in the pytest worker.
+
+The other half, `run_command.py`, runs in a separate process for the agent, which `Hosted` starts.
+"""
 
 import contextlib
 import json
@@ -51,7 +54,7 @@ class ExecDriver:
         folder.mkdir()
         try:
             ending = self._hosted.play(spec, briefing, link)
-            if self._image:  # a container confines the program on any system
+            if self._image:  # on any system, a container keeps the answers out of the program's reach
                 ending = replace(ending, confined=True)
             return count_usage(folder / USAGE_FILE, link, ending)
         finally:
@@ -62,7 +65,8 @@ class ExecDriver:
         self._scratch.cleanup()
 
     def _remove(self, folder: Path) -> None:
-        # It is moved first: a later turn of the episode needs the name, even if some file cannot be removed.
+        # Move it first, to free its name even if some file cannot be removed. A test may call the agent again in the
+        # same episode, which makes a folder of the same name.
         trash = tempfile.mkdtemp(dir=self._scratch.name)
         with contextlib.suppress(FileNotFoundError):
             folder.rename(Path(trash, "episode"))

@@ -57,7 +57,7 @@ def run_command(
     usage_file = folder / USAGE_FILE
     task_file.write_text(prompt(episode) + "\n", encoding="utf-8")
 
-    # These are the paths under which the program finds the two files.
+    # The program is told where the config file and the usage file are. In a container, they have other paths.
     config_path = str(config_file)
     usage_path = str(usage_file)
     if odyssey_image:
@@ -100,7 +100,7 @@ def _failure(status: int, errors: str, output: str) -> Exception:
     how_it_ended = f"exited with status {status}" if status > 0 else f"was killed by signal {-status}"
     report = "\n".join(part for part in (f"the command {how_it_ended}", errors, output) if part)
     fault = printed_fault(output) or printed_fault(errors)
-    if fault and fault.stops_run:
+    if fault and fault.stops_run:  # such as a refused key, which every later episode would meet too
         return OdysseyError(f"{fault.value}: {report}")
     if fault or status == _TEMPORARY_FAILURE:
         return InfrastructureError(report)

@@ -12,6 +12,7 @@ _TASK_RUNNERS = ("npm", "pnpm", "yarn", "bun", "make", "just", "gradle", "gradle
 _RUNS_OTHER_PACKAGE = ("exec", "dlx", "x")
 """With one of these subcommands, a task runner starts another package's program and needs no project."""
 _TOOLS_WITH_RUN = ("uv", "poetry", "pdm", "pipenv", "cargo", "go", "dotnet")
+"""These need the project only for their subcommand `run`."""
 
 
 def start_folder(argv: Sequence[str], episode_folder: Path) -> Path:
@@ -21,7 +22,7 @@ def start_folder(argv: Sequence[str], episode_folder: Path) -> Path:
         return project
     empty = episode_folder / "work"
     empty.mkdir()
-    # Node looks upwards for what `--import` and `npx` name, so a link above the folder serves and leaves it empty.
+    # Node looks upwards for what `--import` and `npx` name, so the link can go above the folder, which stays empty.
     _link_node_modules(project, episode_folder / "node_modules")
     return empty
 

@@ -20,7 +20,7 @@ _REPLY_FIELDS = {"choices", "output", "content"}
 def count_usage(path: Path, link: Link, ending: Ending) -> Ending:
     """Add what the file reports to the episode, and return the episode's ending.
 
-    A file that cannot be read stops the run, since every cost would be too low and no cap would hold.
+    A file that cannot be read stops the run, since every cost would be too low and no limit on cost could be enforced.
     """
     try:
         for record in _read_records(path):
@@ -29,6 +29,7 @@ def count_usage(path: Path, link: Link, ending: Ending) -> Ending:
         problem = f"ODYSSEY_USAGE_FILE cannot be read: {error}"
         link.log(problem)
         # A program that was killed or crashed may leave half a line, which is no mistake in its format.
+        # The reason "checks" means that it ended normally.
         was_cut_short = isinstance(error, json.JSONDecodeError) and ending.reason != "checks"
         if not was_cut_short:
             return replace(ending, reason="provider", detail=problem, stops_run=True)

@@ -1,6 +1,7 @@
 """This is the main program of the agent's process: it loads the agent, then plays each episode that it is sent.
 
-All that it ever learns of a task is the briefing. The checks and the seed stay in the pytest worker.
+It is sent only a task's briefing, which is what the agent is told before its first step, and then the observations.
+The checks and the seed stay in the pytest worker.
 """
 
 import faulthandler
@@ -30,7 +31,7 @@ def main() -> None:
     if not isinstance(load, messages.LoadAgent):
         return
 
-    is_confined = "confined" in sys.argv  # the supervisor adds this argument
+    is_confined = "confined" in sys.argv  # our parent adds this argument if it has hidden the tasks' answers from us
     del sys.argv[1:]  # an agent's module may parse the arguments when it is imported
     sys.path[:] = load.sys_path
     try:
@@ -109,7 +110,7 @@ class _WorkerLink(MessagePipes):
         if not isinstance(reply, messages.StepReply):
             raise EpisodeOver
         observation = Observation.from_json(reply.observation)
-        if observation.day:  # a new day has begun, and each day gets the whole timeout
+        if observation.day:  # in a task of many days, each new day gets the whole timeout
             self.restart_timeout()
         return observation
 

@@ -46,11 +46,12 @@ class ForkedProcess:
         """
         self.returncode: int | None = None
         self.orphaned = False
-        """Whether the server died before the fork, so that the true return code is not known."""
+        """Whether the server died before it could report the fork's exit, so that the true return code is not known."""
         self._wait_lock = threading.Lock()
         self._replies, servers_end = socket_pair()
         try:
-            # A confined fork has another process id for itself than we have for it. So the kernel is to name it.
+            # A fork in another PID namespace does not know the id that it has in ours. So ask the kernel to attach
+            # the sender's id to each reply.
             self._replies.setsockopt(socket.SOL_SOCKET, socket.SO_PASSCRED, 1)
             with servers_end:
                 if not _becomes_ready(server, select.POLLOUT, timeout):

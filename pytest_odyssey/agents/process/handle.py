@@ -1,4 +1,8 @@
-"""This is the pytest worker's handle on one agent's process: it starts the process, times it and ends it."""
+"""This is the pytest worker's handle on one agent's process: it starts the process, times it and ends it.
+
+The process runs under a supervisor: a parent process that kills it and all its descendants when a pipe from the
+worker, the lifeline, closes.
+"""
 
 import contextlib
 import json
@@ -40,7 +44,7 @@ def agents_environment(seed: Seed) -> dict[str, str]:
     for name, value in environment_variables().items():
         if name.startswith("PYTEST_"):  # they would mislead a pytest that the agent runs
             continue
-        if name == VARIABLE or gives_away(f"{name}={value}", seed):
+        if name == VARIABLE or gives_away(f"{name}={value}", seed):  # the seed would give the tasks' answers away
             continue
         environment[name] = value
     return environment
@@ -80,13 +84,14 @@ class AgentProcess:
         plan: ConfinementPlan | None,
         extra_descriptors: Sequence[int] = (),
     ) -> Self:
-        """Start a fresh Python, which works on every system. With a plan, it is confined if the system allows."""
+        """Start a fresh Python, which works on every system. A plan says what to hide from it, if the system allows."""
 
         def start_supervisor(streams: SupervisorStreams) -> "subprocess.Popen[bytes]":
             command = [sys.executable, "-P", "-m", "pytest_odyssey.agents.process.supervisor", str(streams.output)]
             command += [str(descriptor) for descriptor in extra_descriptors]
             return subprocess.Popen(
                 command,
+                # Only the standard streams can be handed to a child on every system, so they carry the pipes.
                 stdin=streams.lifeline,
                 stdout=streams.to_worker,
                 stderr=streams.from_worker,

@@ -22,7 +22,10 @@ class LoadAgent:
     arguments: dict[str, str]
     sys_path: list[str]
     fork_requests: int | None = None
-    """The descriptor of a socket. If it is given, the process becomes a fork server, and each fork sends `Ready`."""
+    """The descriptor of a socket. If it is given, the process becomes a fork server.
+
+    It then imports the agent once, and forks for each request on the socket. Each fork sends `Ready`.
+    """
 
 
 @dataclass
@@ -30,6 +33,7 @@ class Ready:
     """The process has imported the agent and waits for an episode."""
 
     confined: bool
+    """Whether the tasks' answers are hidden from the process."""
 
 
 @dataclass
@@ -51,6 +55,7 @@ class StartEpisode:
     """The worker hands the agent an episode."""
 
     briefing: Json
+    """What the agent is told before its first step."""
     timeout: float
 
 

@@ -1,7 +1,9 @@
 """When many episodes run at once, one process imports the agent and forks a supervisor and an agent's process for each.
 
-A fork is right only if it cannot be told from a fresh import. If the import made something that the forks would
-share, such as a thread or an open file, `UnforkableError` says what, and the worker starts each process afresh.
+The supervisor is the parent of the agent's process, and kills whatever that process leaves behind.
+
+A fork must behave just as a fresh import would. If the import made something that the forks would share, such as a
+thread or an open file, `UnforkableError` says what, and the pytest worker starts each process afresh.
 """
 
 import atexit
@@ -39,8 +41,9 @@ class PreloadedAgent:
         self._fork_requests = socket.socket(fileno=load.fork_requests)
         self._fork_requests.set_inheritable(False)
 
-        # The first draw renews the generator's whole pool, and the next 300 only move a position in it. So after
-        # this draw, a pool that differs shows that the agent has seeded the generator.
+        # Prepare to notice whether the agent seeds `random`. Its state is a pool of numbers and a position in the
+        # pool. The first draw renews the pool, and the next 300 only move the position. So after one draw here, a
+        # changed pool shows seeding, and not mere use.
         random.random()
         pool_before = _random_pool()
         descriptors_before = _open_descriptors()
@@ -60,6 +63,7 @@ class PreloadedAgent:
     def serve_forks(self) -> None:
         """Become a fork server. This returns in each new agent's process, which looks as if it was spawned."""
         printed_on_import = Path(f"/proc/self/fd/{_STDERR}").read_bytes()
+        # The lifeline is a pipe from the worker. When it closes, the supervisor kills the agent's process.
         lifeline, to_worker, from_worker, output = fork_server.serve(self._fork_requests)
 
         # This is a fork of the server. It forks once more, and stays behind as the supervisor.
@@ -107,7 +111,7 @@ class PreloadedAgent:
         # Python reseeds its generator in every fork, even if it was seeded.
         if self._seeded_state:
             random.setstate(self._seeded_state)
-        # NumPy never does. Seeding it clears `seed_seq`.
+        # NumPy never reseeds in a fork, so we do, unless the agent has seeded it, which clears `seed_seq`.
         numpy_random = sys.modules.get("numpy.random")
         if numpy_random and numpy_random.get_bit_generator().seed_seq is not None:
             numpy_random.seed()

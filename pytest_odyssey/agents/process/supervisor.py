@@ -1,6 +1,8 @@
 """The supervisor starts the agent's process, confined if possible, and kills whatever that process leaves behind.
 
-It runs no agent code, so it is always able to clean up. It does so when the agent's process dies, or when the
+To be confined is to be unable to read the tasks' answers. A `ConfinementPlan` says what to hide.
+
+The supervisor runs no agent code, so it can always clean up. It does so when the agent's process dies, or when the
 lifeline closes. The lifeline is a pipe that the pytest worker holds open, so it also closes if the worker is killed.
 
 Only the standard streams can be handed to a child on every system, so they carry the three pipes:
@@ -33,6 +35,7 @@ _STDERR = 2
 _ANY_CHILD = -1
 _PR_SET_CHILD_SUBREAPER = 36
 _ADOPTS_ORPHANS = sys.platform == "linux"
+"""Whether a descendant whose parent dies can be made our own child, so that we can still find it."""
 _MARKER_VARIABLE = "ODYSSEY_SUPERVISOR"
 """Where orphans cannot be adopted, this environment variable tells which processes the agent has started."""
 

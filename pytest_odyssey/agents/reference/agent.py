@@ -1,4 +1,8 @@
-"""This is the reference agent's loop: it asks the model, makes the model's calls, and shows it the observations."""
+"""This is the reference agent's loop: it asks the model, makes the model's calls, and shows it the observations.
+
+A move is what one reply asks for: tool calls, an action written as text, or an end with an answer. A move has a
+`complaint` if the reply is unusable.
+"""
 
 import json
 import math
@@ -17,7 +21,7 @@ from pytest_odyssey.core.observation import Observation
 from pytest_odyssey.core.plain_data import Json, shorten, storable
 
 _MAX_UNUSABLE_IN_A_ROW = 5
-"""After this many the agent stops, so that a model which cannot make a call is not paid to fail a thousand times."""
+"""The agent stops after this many unusable replies, so as not to pay for a model that cannot make a call."""
 _MAX_QUOTED_CHARACTERS = 1000
 """How much of an unusable reply is shown to the model again."""
 _NO_PARSER = (
@@ -86,7 +90,7 @@ class Loop:
                 self._episode.log(f"Stopped after the same action {same_in_a_row} times in a row.")
                 break
 
-        # If no call ever came through as a call, the server is at fault and not the model.
+        # If the model wrote a call as text and the server has never parsed one, the server is at fault.
         if previous and previous.is_unparsed_call and not self._server_parses_calls:
             raise InfrastructureError(_NO_PARSER)
         return None

@@ -13,7 +13,7 @@ from pytest_odyssey.core.resources import material
 from pytest_odyssey.core.step import Call
 
 ReplyForm = Literal["tools", "text", "tags"]
-"""The model acts by native tool calls, by JSON in its text, or by the environment's own words in `<action>` tags."""
+"""The model acts by native tool calls, by JSON in its text, or by action text such as `<action>3</action>`."""
 
 
 def system_prompt(settings: AgentSettings, prompts: WorldPrompts, tools: Sequence[ToolSchema]) -> str:
@@ -33,7 +33,7 @@ def system_prompt(settings: AgentSettings, prompts: WorldPrompts, tools: Sequenc
 
 
 def reply_form(settings: AgentSettings, prompts: WorldPrompts) -> ReplyForm:
-    if settings.mode == "text" and prompts.words_actions:
+    if settings.mode == "text" and prompts.words_actions:  # the task itself says how to write an action as text
         return "tags"
     return settings.mode
 

@@ -2,6 +2,9 @@
 
 A provider caches the start of a prompt, and charges in full for all that follows a change. So the conversation only
 grows at its end for as long as it can, and is then trimmed by a large step. All sizes here are in characters.
+
+The "history" is the text of the earlier conversations that come with some tasks. The episode's own messages are the
+"exchanges".
 """
 
 import json
@@ -28,6 +31,7 @@ _CUT_NOTE_SIZE = 50
 _FILLED_AFTER_TRIM = 0.6
 """The exchanges are trimmed to this share of their room, so that many more fit before the next trim."""
 _MIN_SLACK = 6
+"""By default, `window` and `observations` may be exceeded by at least this many exchanges, to keep trims rare."""
 _FIELDS_WITHOUT_REASONING = ("role", "content", "tool_calls")
 
 
@@ -121,7 +125,7 @@ class Conversation:
         self._exchanges = [replace(exchange, reply=_without_reasoning(exchange.reply)) for exchange in before]
         return self._exchanges != before
 
-    # Trimming by age, for the settings `observations` and `window`.
+    # Trimming by age. The setting `observations` says how many stay whole, and `window` how many exchanges are sent.
 
     def _cut_old_observations(self) -> None:
         kept = self._settings.observations
@@ -163,7 +167,7 @@ class Conversation:
         self._cut_latest_to(room)
 
     def _trim_history(self, room: int) -> None:
-        """Drop the start of the history if the exchanges need the room. The history may always keep half of it."""
+        """Drop the start of the history if the exchanges need the room. It may always fill half of the room."""
         *earlier, latest = self._exchanges
         needed = latest.size + _total_size([exchange.cut(_STUB_SIZE) for exchange in earlier])
         half_the_room = room // 2
@@ -178,7 +182,7 @@ class Conversation:
             self._history = trimmed
 
     def _cut_observations_to(self, target_size: int) -> None:
-        """Cut observations to stubs, oldest first and never the latest, until the exchanges are that small."""
+        """Cut observations to stubs, oldest first and never the latest, until the exchanges fit `target_size`."""
         size = _total_size(self._exchanges)
         for index, exchange in enumerate(self._exchanges[:-1]):
             if size <= target_size:
@@ -190,7 +194,7 @@ class Conversation:
                 size -= exchange.size - stub.size
 
     def _drop_exchanges_to(self, target_size: int, room: int) -> None:
-        """Drop exchanges, oldest first and never the opening or the latest, until they are that small."""
+        """Drop exchanges, oldest first and never the opening or the latest, until they fit `target_size`."""
         *earlier, latest = self._exchanges
         earlier_size = _total_size(earlier)
         while earlier_size + latest.size > target_size and len(self._exchanges) > 2:

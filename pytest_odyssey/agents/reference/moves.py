@@ -48,14 +48,14 @@ class Move:
 
     calls: list[Call] = field(default_factory=list)
     action: str | None = None
-    """An action in the environment's own words."""
+    """An action as text that the environment itself parses, such as a bulb's number."""
     answer: str | None = None
     complaint: str | None = None
     """Why the model should try again. If no retry is left, the calls are made as they are."""
     is_unparsed_call: bool = False
     """Whether the reply's text is a tool call that the server did not parse."""
     end: int | None = field(default=None, compare=False)
-    """Where the move ends in the reply's text. The model is not shown the rest again, or it may take it for fact."""
+    """Where the move ends in the reply's text. The rest may be an invented result, so it is not shown again."""
 
 
 def from_tool_calls(reply: ModelReply, tool_names: Collection[str]) -> Move:

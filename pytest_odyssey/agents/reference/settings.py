@@ -19,6 +19,7 @@ class WorldPrompts(BaseModel):
     advice: str
     takes_answer: bool = True
     """Whether a reply with no call ends the episode. Otherwise it is a mistake."""
+    # Read "words" as a verb: the task puts its actions into words.
     words_actions: bool = False
     """Whether the tasks say how to write an action as text, so that text mode must not ask for another form."""
     example: list[dict[str, str]] = []
@@ -53,6 +54,7 @@ class AgentSettings(ModelSettings):
     """Whether the system prompt has a worked example."""
     retries: NonNegativeInt = 3
     """How often an unusable reply is asked for again before it costs a step."""
+    # An exchange is one reply of the model, with the observations that it led to.
     window: PositiveInt | None = None
     """How many of the latest exchanges are sent."""
     observations: PositiveInt | None = None

@@ -21,7 +21,7 @@ from pytest_odyssey.core.plain_data import Json, shorten
 Parsed = TypeVar("Parsed")
 
 _SHORT_PATIENCE_SECONDS = 15.0
-"""This is for a server that was never reached or is known to be down, so that a run does not wait in full each time."""
+"""How long to keep trying a server that was never reached or is known to be down, in place of the usual wait."""
 _FIRST_PAUSE_SECONDS = 0.5
 _LONGEST_PAUSE_SECONDS = 30.0
 _MAX_DOUBLINGS = 9
@@ -111,8 +111,8 @@ class Client:
     ) -> None:
         """`record` is given each response, and `log` is told before each wait.
 
-        `seconds` is the episode's timeout, which an outage must not turn into the agent's failure. With `tries`, no
-        more requests than that are made for one reply, so the server may be asked again as soon as it says.
+        `seconds` is the episode's timeout. The client gives up on an outage before then, so that the outage is
+        not counted as the agent's timeout. `tries` is the most requests that are made for one reply.
         """
         self._settings = settings
         self._record = record
@@ -130,8 +130,8 @@ class Client:
     def ask(self, request: Json) -> ModelReply:
         """Send a request, and return the model's reply.
 
-        Raises Overflow if it is too long, InfrastructureError if an outage lasts, and OdysseyError if no episode could
-        do better.
+        Raises Overflow if it is too long, InfrastructureError if an outage lasts, and OdysseyError if every episode
+        would fail alike.
         """
         wire = self._server.wire
         while True:
@@ -156,7 +156,7 @@ class Client:
 
     def _body_for(self, request: Json) -> Json:
         fields = self._server.wire.body(self._settings, request) | (self._settings.extra or {})
-        # Only what was set is sent: reasoning models refuse a temperature, and the others an effort.
+        # Only what was set is sent: reasoning models refuse a temperature, and other models a reasoning effort.
         return {name: value for name, value in fields.items() if value is not None}
 
     # Waiting out an outage.
@@ -250,7 +250,11 @@ class Client:
             raise
 
     def _request_timeout(self) -> float:
-        """Return the seconds for one request, which end before the episode's if the server would be to blame."""
+        """Return the timeout for one request, in seconds.
+
+        If the server has not replied in this episode, or its outages have cost much time, the request times out before
+        the episode does. The server is then blamed, and not the agent.
+        """
         has_lost_much_time = self._seconds_lost_to_outages > self._episode_timeout / 10
         if self._has_replied and not has_lost_much_time:
             return self._settings.request_timeout

@@ -1,4 +1,4 @@
-"""This module says what a wire format must provide, and what a model's reply looks like in any of them."""
+"""A wire format is one API for asking a model. This module defines their common interface and form of reply."""
 
 from dataclasses import dataclass, field
 from typing import Any, Protocol
@@ -7,7 +7,7 @@ from pytest_odyssey.agents.wire.settings import ModelSettings
 from pytest_odyssey.core.models.faults import Trouble
 from pytest_odyssey.core.plain_data import Json, clean_fields
 
-# The flaws and the refusal that more than one format reports.
+# Values for `ModelReply.flaw` (the first two) and `ModelReply.refusal`, which several formats share.
 CUT_OFF = "The reply was cut off at the token limit. Be brief."
 GARBLED = "The tool call could not be read."
 FILTERED = "the provider's content filter"

@@ -29,7 +29,7 @@ class MessagesFormat:
         return anthropic.Anthropic(base_url=url, api_key=key, max_retries=0)
 
     def body(self, settings: ModelSettings, request: Json) -> Json:
-        # `response_format` is left out, since the API takes too few schemas. The prompt has to give the schema too.
+        # `response_format` is left out, since the API refuses many schemas. So the prompt must state the schema.
         body: Json = {
             "model": settings.model,
             "temperature": settings.temperature,
@@ -133,10 +133,10 @@ def _text_or_image_block(part: Json) -> Json:
 
 def _mark_for_caching(messages: list[Json]) -> None:
     """Set three cache marks. With the system prompt's, those are the four that a request may have."""
-    # The task outlasts any trimming.
+    # The first message holds the task, and stays when later ones are dropped to fit the context.
     _mark_message(messages[0])
-    # Of the last three messages, the first is where the last request ended, which the server would not find by itself
-    # behind a reply of many calls. The second is that reply, and the third is where this request ends.
+    # The last three messages are the end of the previous request, the model's reply, and the end of this request.
+    # Mark both ends. After a reply of many calls, the server would not look back far enough to find the earlier one.
     for message in messages[-3::2]:
         _mark_message(message)
 

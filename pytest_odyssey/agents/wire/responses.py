@@ -43,7 +43,7 @@ class ResponsesFormat:
         output = response["output"]
         calls = [_as_call(item) for item in output if item["type"] == "function_call"]
         messages = [item for item in output if item["type"] == "message"]
-        if not calls:  # then this is the answer, of which what the model said along the way must not become part
+        if not calls:  # then the text is the final answer, which must not include the model's running commentary
             messages = [message for message in messages if message.get("phase") != "commentary"]
         parts = []
         for message in messages:

@@ -75,7 +75,7 @@ class ModelSettings(BaseModel):
 
     @property
     def wire_format(self) -> Api:
-        """The API to use. OpenAI's current models take tools only on Responses, and other servers know chat best."""
+        """The API to use. OpenAI's current models take tools only on its Responses API. Other servers get chat."""
         if self.api:
             return self.api
         return "responses" if self.is_openais_own else "chat"

@@ -1,8 +1,11 @@
-"""Chooses one day's commands from a forecast of the sources' efficiencies.
+"""Chooses one day's commands in the Energy world, from a forecast of the power sources' efficiencies.
 
-The learner, the oracle and most cheats share this method, and differ only in their forecasts. It starts from meeting
-all demand with thermal power, which is cheap and steady. It then spends the money that is left on replacing thermal
-output with wind and sun, the cheaper one first.
+A command is how hard a source is run, and is what is paid for. The source puts out its command times its efficiency.
+A day has two limits: supply must meet demand, and cost must stay within the budget.
+
+The built-in players (the learner, the oracle and most cheats) share this method, and differ only in their forecasts.
+It starts from meeting all demand with thermal power, which is cheap and steady. It then spends the money that is left
+on replacing thermal output with wind and sun, the cheaper one first.
 """
 
 from dataclasses import dataclass
@@ -26,8 +29,11 @@ class Dispatcher:
     battery_capacity: float
 
     def battery_command(self, demand: float, budget: float, charge: float, thermal_efficiency: float) -> float:
-        """Discharge if the budget cannot buy the day's demand as thermal power, and otherwise charge a little."""
-        money = budget - BATTERY_PRICE * self.battery_capacity
+        """Discharge if the budget cannot buy the day's demand as thermal power, and otherwise charge a little.
+
+        The command is above zero to discharge, and below zero to charge.
+        """
+        money = budget - BATTERY_PRICE * self.battery_capacity  # set aside the most that the battery can cost
         affordable_command = money / max(self.prices[THERMAL], _MIN_DIVISOR)
         shortfall = demand - min(self.capacity[THERMAL], affordable_command) * thermal_efficiency
         if shortfall > 0:

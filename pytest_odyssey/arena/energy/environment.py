@@ -32,7 +32,7 @@ from pytest_odyssey.core.tool import Tool, tool
 _LARGEST_COMMAND = 1e12
 _MAX_UNKNOWN_KEYS_SHOWN = 5
 _REPORTED_RUNS = range(1, 9)
-"""The runs of the random policy that the metrics show. Run 0 is the cheat, which generated instances must defeat."""
+"""The numbers of the random policy's runs that the metrics show. Run 0 is left out: instances are made to defeat it."""
 
 
 def _command_ranges(capacity: Capacity) -> dict[str, tuple[float, float]]:
@@ -41,7 +41,7 @@ def _command_ranges(capacity: Capacity) -> dict[str, tuple[float, float]]:
         "thermal": (0.0, capacity.thermal),
         "wind": (0.0, capacity.wind),
         "solar": (0.0, capacity.solar),
-        "battery": (0.0 - capacity.battery, capacity.battery),  # a bare minus would make -0.0 of no battery
+        "battery": (0.0 - capacity.battery, capacity.battery),  # a bare minus would give -0.0 for a capacity of 0
     }
 
 
@@ -238,7 +238,7 @@ class Energy(ArenaWorld):
 
     def metrics(self) -> Json:
         grid = self.grid
-        success_step = len(self.steps) if grid.margin > 0 else None
+        success_step = len(self.steps) if grid.margin > 0 else None  # above 0, it lasted and beat both targets
         policies = Policies(self.instance)
         random_success_steps = []
         for run in _REPORTED_RUNS:
@@ -276,7 +276,7 @@ class Energy(ArenaWorld):
             return Diagnosis("battery not ready", len(self.steps), f"{span} needed it, and broke a limit")
         return Diagnosis("collapse", len(self.steps), f"{span} each broke a limit")
 
-    # The oracle and the cheats.
+    # The oracle, which knows the instance and must pass, and the cheats, which take shortcuts and must fail.
 
     def scripts(self) -> Mapping[str, Script]:
         cheats = {f"cheat:{name}": partial(self._cheat_actions, name) for name in Policies(self.instance).cheats()}

@@ -1,10 +1,10 @@
-"""Generates instances of Energy.
+"""Generates instances of Energy, in which an agent runs a power grid and must beat targets for stability and carbon.
 
 Wind and sun swing widely every day or few, so that neither a fixed mix nor yesterday's weather is any guide. Once a
 month there are three scarce days, whose budget cannot buy their demand, so that the grid collapses without its battery.
 
-The targets are set a little below what a good learner achieves: a policy that plays safe at first, and later knows the
-cycles. A draft is rejected if any cheat comes near them.
+The targets are a little easier than what a good learner achieves: a policy that plays safe at first, and later knows
+the cycles. A candidate instance, or draft, is rejected if any cheat (a policy that takes a shortcut) comes near them.
 
 A task's trials share the cycles and the size of demand. Each begins at another point of the cycles and of the month,
 and has its own noise, scarce days and targets.
@@ -24,7 +24,7 @@ from pytest_odyssey.arena.schemas import MAX_STEPS, ArenaLevel, Share, Span
 from pytest_odyssey.core.draw import Draw
 from pytest_odyssey.core.plain_data import Json
 
-# The plant is the original's.
+# The plant is that of the original benchmark, OdysseyArena.
 _CAPACITY = {"thermal": 600.0, "wind": 350.0, "solar": 250.0, "battery": 80.0}
 _PRICES = {"thermal": 3.0, "wind": 5.0, "solar": 6.0, "battery": 0.1}
 _INITIAL_SHARES_OF_DEMAND = {"thermal": 0.85, "wind": 0.2, "solar": 0.1, "battery": 0.0}
@@ -51,7 +51,7 @@ _EARLIEST_SCARCE_DAY = 12
 _ROUNDING_ALLOWANCE = 0.001
 """The targets are eased by this much, so that rounding them to three decimals cannot put them out of reach."""
 _CHEAT_GAP = 0.01
-"""How far a cheat's best variant must miss a target, so that the variants in between miss too."""
+"""How far a cheat must miss a target with the best of the settings tried, so that untried settings miss too."""
 
 
 class EnergyLevel(ArenaLevel):
@@ -70,7 +70,7 @@ class EnergyLevel(ArenaLevel):
 
 
 def draft(level: EnergyLevel, draws: Draws) -> ProvedInstance:
-    """Draw a power system and set its targets. Raises BadInstance unless they take both the cycles and the battery."""
+    """Draw a power system and set its targets. Raises BadInstance unless a pass needs the cycles and the battery."""
     written = _draw_system(level, draws)
     instance = EnergyInstance.model_validate(written)
     if not _collapses_without_battery(instance):
@@ -104,7 +104,7 @@ def _draw_system(level: EnergyLevel, draws: Draws) -> Json:
     mean_demand = draws.rules.uniform(*_MEAN_DEMAND)
     demand_swing = draws.rules.uniform(*_DEMAND_SWING)
 
-    # What each trial has for itself.
+    # What each trial has for itself. `draws.news` is the trial's own random stream.
     wind_start, solar_start = _starting_days(len(wind_cycle), len(solar_cycle), draws)
     thermal = [_draw_thermal_efficiency(draws.news) for _ in range(level.days)]
     demand = _draw_demand(level.days, mean_demand, demand_swing, draws.news)

@@ -1,6 +1,10 @@
 """Simulates the power system of Energy from day to day.
 
-The sums here add their terms in the original's order, so that rounding never decides a limit or a target differently.
+A command is how hard a source is run. A day has two limits: supply must meet demand, and cost must stay within the
+budget. The whole run has two targets, for stability and for carbon.
+
+The sums here add their terms in the same order as the original benchmark, OdysseyArena, so that rounding never decides
+a limit or a target differently.
 """
 
 import math

@@ -1,4 +1,7 @@
-"""Reads an instance of Energy, which describes a power plant and the weather, demand and budget of every day."""
+"""Reads an instance of Energy, which describes a power plant and the weather, demand and budget of every day.
+
+The file format is that of OdysseyArena, "the original". A command is how hard the agent runs a source on one day.
+"""
 
 from typing import Self
 
@@ -12,7 +15,7 @@ SPARE_STEPS = 10
 """The steps that an agent gets beyond one a day, so that an unreadable reply does not put the last day out of reach."""
 
 BySource = tuple[float, float, float]
-"""A figure for each of `SOURCES`. It is a plain tuple because a generator makes many thousands for each draft."""
+"""A figure for each of `SOURCES`. It is a plain tuple because a generator makes many thousands for each instance."""
 THERMAL, WIND, SOLAR = range(3)
 """The indexes into a `BySource`."""
 

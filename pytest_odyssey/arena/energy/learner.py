@@ -1,5 +1,7 @@
 """Plays Energy from observations alone, by finding the cycles of wind and sun.
 
+Each day it gives each power source a command, and the source puts out that command times a hidden efficiency.
+
 At first it plays safe: thermal power meets demand, and wind and sun get small commands, called probes, whose outputs
 show their efficiencies. For every possible period, it compares each day's efficiency with that of one period before.
 Once a period fits, it forecasts a day from the earlier days at the same point of the cycle. `dispatcher` turns the
@@ -111,8 +113,8 @@ class _CycleFinder:
         tolerated_error = 2 * min(errors.values()) + 0.01
         period = min(period for period, error in errors.items() if error <= tolerated_error)
 
-        like_days = range(day % period, day, period)[-_CYCLES_AVERAGED:]
-        measured = [self._efficiency_by_day[earlier] for earlier in like_days if earlier in self._efficiency_by_day]
+        in_phase = range(day % period, day, period)[-_CYCLES_AVERAGED:]
+        measured = [self._efficiency_by_day[earlier] for earlier in in_phase if earlier in self._efficiency_by_day]
         if not measured:
             return None
         return fmean(measured) - _FORECAST_MARGIN - _ERRORS_OF_MARGIN * errors[period]

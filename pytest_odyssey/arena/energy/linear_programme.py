@@ -1,6 +1,7 @@
 """Finds the best commands for all days of an Energy instance at once, by linear programming.
 
-The programme has these variables for each day, none of them negative:
+A command is how hard a source is run. Each day has two limits, demand and the budget, and the whole run has two
+targets, stability and carbon. The programme has these variables for each day, none of them negative:
 
 - the commands to the three sources
 - the battery's charge at the end of the day. Its flow is the fall in that charge since the day before.
@@ -41,6 +42,7 @@ class DispatchProgramme:
     """A dispatch programme states one instance as a linear programme, and solves it."""
 
     def __init__(self, instance: EnergyInstance, reserve: float) -> None:
+        """Each day, the plan is to stay `reserve` above demand and as far below the budget."""
         self._instance = instance
         self._reserve = reserve
         self._days = days = instance.horizon

@@ -1,7 +1,8 @@
 """Defines the policies by which a generated Energy instance is judged.
 
-The informed policy stands for a good learner, and sets the targets. The cheats learn no cycle, and must miss them. Most
-cheats have a setting or two, so each is a list of variants, and is judged by the best one.
+The informed policy stands for a good learner, and sets the targets for stability and carbon. The cheats take
+shortcuts, such as ignoring the cycles of wind and sun, and must miss those targets. Most cheats have a setting or two,
+so each is a list of variants, and is judged by the best one.
 """
 
 from collections.abc import Callable, Iterable, Iterator
@@ -87,7 +88,7 @@ class Policies:
         return random_commands
 
     def cheats(self) -> dict[str, list[Policy]]:
-        """Return each cheat's variants. The first four use the battery well, so that they lack only the cycles."""
+        """Return each cheat's variants. Those above `no-battery` use the battery well, and lack only the cycles."""
         mixes = product(self._thermal_shares, _WIND_SHARES)
         forecasts = product(_DAYS_LOOKED_BACK, _FORECAST_MARGINS)
         return {
@@ -100,7 +101,7 @@ class Policies:
             "random": [self.at_random(run=0)],
         }
 
-    # Screening a draft. This gives the verdict that simulating every variant would, but skips the hopeless work.
+    # Testing a candidate instance. This gives the verdict that simulating every variant would, but skips hopeless work.
 
     def cheat_within(self, gap: float) -> str | None:
         """Name the first cheat of which some variant passes, or misses the targets by less than the gap."""
@@ -151,7 +152,7 @@ class Policies:
         demand = instance.demand[grid.day]
         budget = instance.budget[grid.day]
         battery = self._dispatcher.battery_command(demand, budget, grid.charge, self._worst_thermal)
-        if battery > 0:  # it is a scarce day
+        if battery > 0:  # the battery discharges, since today's budget cannot buy the demand
             return self._play_safe(grid)
         recharge = -battery
         thermal = min(max(thermal_share, 0) * demand + recharge, instance.capacity.thermal)

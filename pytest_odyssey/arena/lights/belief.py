@@ -1,5 +1,7 @@
 """Infers one bulb's hidden condition from the states in which it has flipped, and those in which it has refused to.
 
+In Lights, a state says which bulbs are on, and a bulb flips only in the states in which its condition holds.
+
 The learner assumes that a condition is a chain of `and` and `or`. Any such chain can be read as a *decision list*, in
 which each test in turn settles the states that pass it. `(B0 and not B1) or B2` is this list:
 
@@ -25,9 +27,9 @@ _GUESS_COUNT = 96
 _CHANCE_TO_END = 0.35
 """The prior chance that a list ends after any one test."""
 _RULES_PER_BULB = 4
-"""A line of a list asks whether a bulb is on or whether it is off, and says that the condition holds or does not."""
+"""There are four possible lines about a bulb: the test is "on" or "off", and the condition then holds or does not."""
 _MAX_BRANCHES = 300
-"""Beyond this many branches, the two searches stop widening."""
+"""Beyond this many branches, the searches in `_narrow` and `_first_rules` stop widening."""
 
 
 class _Guess(NamedTuple):

@@ -1,4 +1,6 @@
-"""Plays Lights by simple policies that learn no condition. A generated task must defeat them all.
+"""Plays Lights by simple policies that learn nothing. A generated task must defeat them all.
+
+The goal is to turn every bulb on, but a bulb flips only while its hidden condition on the other bulbs holds.
 
 The cheats can be run as `--agent cheat:NAME`. The reflexes are stronger policies, which only the generator runs.
 """
@@ -57,7 +59,9 @@ def play_cheat(name: str, tables: Sequence[int], max_steps: int) -> Walk:
 
 
 def walk(policy: TogglePolicy, tables: Sequence[int], max_steps: int, draw: Draw) -> Walk:
-    """Toggle bulbs by the policy until all are on or the steps are spent. `tables` are the bulbs' truth tables.
+    """Toggle bulbs by the policy until all are on or the steps are spent.
+
+    Bit s of `tables[k]` says whether bulb k flips in state s.
 
     This is the generator's hottest loop. So a set of bulbs is kept as a state is, with bit k for bulb k, and a state
     doubles as the set of the bulbs that are on. `state_sets` explains the operators.

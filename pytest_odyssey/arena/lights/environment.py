@@ -20,7 +20,10 @@ from pytest_odyssey.core.step import Call
 from pytest_odyssey.core.tool import Tool, tool
 
 _MAX_RANDOM_WALK_MOVES = 10**9
-"""How many moves may be weighed for the random walk's curve, which takes a few seconds. Past that it ends early."""
+"""Limits the work, to a few seconds, of computing a random player's chance of success by each step.
+
+A move is one bulb in one state at one step. The curve of those chances ends early if it would take more.
+"""
 
 
 @cache
@@ -44,7 +47,7 @@ class Lights(ArenaWorld):
     def __init__(self, instance: LightsInstance) -> None:
         super().__init__(_toggle_tool(instance.level), instance.budget)
         self.instance = instance
-        self.bulb_count = instance.level
+        self.bulb_count = instance.level  # the file format calls the number of bulbs `level`
         self.state = ALL_OFF
         """Bit k says whether bulb k is on."""
 

@@ -1,4 +1,4 @@
-"""Generates instances of Lights.
+"""Generates instances of Lights, in which all bulbs must be lit, and each flips only while its hidden condition holds.
 
 The bulbs are put in a hidden order, and each one's condition names a few of the bulbs just before it. Conditions mostly
 join with `and`, and mostly want other bulbs off. So lighting one bulb means undoing others, and an agent that only
@@ -24,7 +24,7 @@ _CHANCE_OF_NOT = 0.75
 _CHANCE_OF_AND = 0.8
 """The chance that a test is joined to a condition by `and`, and not by `or`."""
 _SPARE_CANDIDATES = 1
-"""A condition chooses its bulbs from the `depth` before its own, and this many more."""
+"""A condition chooses its bulbs from those just before its own in the hidden order: `depth` and this many more."""
 
 
 class LightsLevel(ArenaLevel):
@@ -43,10 +43,11 @@ class LightsLevel(ArenaLevel):
 
 
 class _Condition(NamedTuple):
-    """A condition carries its truth table beside its text, so that the many rejected drafts need no parsing."""
+    """A condition carries its truth table beside its text, so that the many rejected instances need no parsing."""
 
     text: str
     table: int
+    """The states of the row in which it holds, as the bits of an integer. `state_sets` explains how."""
 
 
 def draft(level: LightsLevel, draws: Draws) -> ProvedInstance:
@@ -73,6 +74,7 @@ def _screen(tables: tuple[int, ...], level: LightsLevel, draw: Draw) -> None:
     min_length, max_length = level.shortest
     if not solution or not min_length <= len(solution) <= min(max_length, level.max_steps):
         raise BadInstance("its shortest solution is outside `shortest` or over `max_steps`")
+    # Reflexes and cheats are policies that learn nothing. The reflexes are the stronger ones.
     for policy in islice(cycle(REFLEXES), level.reflex_runs):
         if walk(policy, tables, level.max_steps, draw).passed:
             raise BadInstance("trying untried moves passes it: raise `bulbs` or `shortest`, or lower `reflex_runs`")

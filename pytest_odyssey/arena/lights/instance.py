@@ -1,5 +1,7 @@
 """Reads an instance of Lights, which is a row of bulbs and the condition under which each one flips.
 
+The file format is that of OdysseyArena, "the original".
+
 States and truth tables are integers here. `state_sets` explains how.
 """
 

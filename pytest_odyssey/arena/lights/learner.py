@@ -1,4 +1,4 @@
-"""Plays Lights from observations alone, by guessing the conditions and planning on the guesses.
+"""Plays Lights from observations alone, by guessing the hidden condition under which each bulb flips.
 
 1. For each bulb it keeps many guesses at the condition, all of which fit the evidence (see `belief`). The share of them
    that hold in a state is its chance that the bulb flips there.
@@ -19,11 +19,11 @@ from pytest_odyssey.core.episode import Episode
 _DOUBT = 0.01
 """This is added to every chance, since the truth may be none of the guesses."""
 _MUTUAL_DEPENDENCE_PENALTY = 0.9
-"""How strongly, from 0 to 1, it expects that two bulbs do not each depend on the other."""
+"""How strongly, from 0 to 1, the learner expects that two bulbs do not each depend on the other."""
 _MAX_GO_BETWEENS = 2
-"""Through how many other bulbs it follows a chain of dependence."""
+"""Through how many other bulbs the learner follows a chain of dependence."""
 _COST_OF_A_REFUSAL = 0.4
-"""The steps that it expects to lose each time that a move is refused."""
+"""The steps that the learner expects to lose each time that a move is refused."""
 
 
 def learn(episode: Episode, draw: Draw) -> None:

@@ -13,7 +13,8 @@ from pytest_odyssey.arena.lights.state_sets import ALL_OFF, all_on, states_where
 def shortest_solution(tables: Sequence[int]) -> list[int] | None:
     """Return the bulbs to toggle, in order, or None if they cannot all be lit.
 
-    It takes the bulbs' truth tables and not an instance, so that a generator can judge a draft before parsing it.
+    `tables[k]` is the set of states in which bulb k flips. This takes those and not an instance, so that a generator
+    can judge a candidate before parsing it.
     """
     bulbs = len(tables)
     goal = all_on(bulbs)

@@ -12,7 +12,11 @@ from pytest_odyssey.arena.lights.state_sets import ALL_OFF, all_on, as_flags
 
 @lru_cache(maxsize=32)  # the generator asks, and then every trial's metrics do
 def random_walk_chances(tables: tuple[int, ...], steps: int) -> tuple[float, ...]:
-    """Return the chance of having lit every bulb by step 0, 1 and so on to `steps`, given the bulbs' truth tables."""
+    """Return the chance of having lit every bulb by step 0, 1 and so on to `steps`.
+
+    A state is an integer whose bit k says whether bulb k is on. Bit s of `tables[k]` says whether bulb k's condition
+    holds in state s, so that toggling it flips it.
+    """
     import numpy as np
 
     bulbs = len(tables)

@@ -1,6 +1,6 @@
 """Represents states of the bulbs, and whole sets of states, as the bits of integers.
 
-Generating one task means searching thousands of drafts. That is affordable because of two encodings.
+Generating one task means searching thousands of candidate instances. That is affordable because of two encodings.
 
 A *state* is an integer whose bit k says whether bulb k is on. With three bulbs, state 5 = 0b101 has bulbs 0 and 2 on.
 

@@ -1,6 +1,7 @@
 """Plays Repo by simple policies that learn nothing. A generated task must defeat them all.
 
-To make that a stricter test, they are given the packages' names and versions, which an agent has to discover.
+The goal in Repo is to install versions of packages with which a project runs. To make them a stricter test, these
+policies are given the packages' names and versions, which an agent has to discover.
 """
 
 import re
@@ -15,7 +16,7 @@ from pytest_odyssey.arena.repo.versions import Version
 from pytest_odyssey.core.draw import Draw
 
 _REPORTED_RUNS = range(8, 16)
-"""The runs of the random policy that the metrics show. Run 0 is the cheat, which generated instances must defeat."""
+"""The numbers of the random policy's runs that the metrics show. Run 0 is left out: instances are made to defeat it."""
 _CHANCE_TO_RUN_PROJECT = 0.2
 
 InstallPolicy = Callable[["Terminal"], Iterator[str]]
@@ -47,7 +48,7 @@ class Terminal:
 
 
 def _install_all(pick: Callable[[list[Version]], Version], terminal: Terminal) -> Iterator[str]:
-    """Install the picked version of every package and run the project. Do so again for as long as that is news."""
+    """Install the picked version of every package and run the project. Repeat until a state comes round again."""
     installs = [f"pip install {name}=={pick(package.versions)}" for name, package in terminal.instance.packages.items()]
     visited_states = set()
     while True:

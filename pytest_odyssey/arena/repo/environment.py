@@ -75,7 +75,7 @@ class Repo(ArenaWorld):
         return {"oracle": self._oracle_actions, **cheats}
 
     def parse_action(self, text: str) -> Call:
-        """Take the first line for the command. Stray action tags are dropped, as in the original."""
+        """Take the first line for the command. Stray action tags are dropped, as in OdysseyArena."""
         lines = re.sub("</?action>", "", text).strip().splitlines()
         command = lines[0] if lines else ""
         complaint = "Only the first line was run." if len(lines) > 1 else ""
@@ -118,7 +118,7 @@ class Repo(ArenaWorld):
 
     def metrics(self) -> Json:
         solved = self.is_over()
-        # The oracle's search takes a while, and only a solved episode is compared with it.
+        # The oracle, which knows the instance, takes a while to find its solution. Only a solved episode needs it.
         shortest = len(self._oracle_actions()) if solved else None
         metrics = search_metrics(self.steps, solved, shortest, self.max_steps)
         metrics["success_by_step_random"] = success_curve(random_success_steps(self.instance), self.max_steps)

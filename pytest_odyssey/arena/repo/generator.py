@@ -1,11 +1,11 @@
-"""Generates instances of Repo.
+"""Generates instances of Repo, in which an agent must install versions of packages with which a project runs.
 
 A solution is planted first, by choosing one version of each package. Every dependency, conflict, call and rule is then
 drawn so that the planted versions satisfy it.
 
 An agent could get far by changing whichever package an error names. So each project also has a trap. One package, the
-host, brings two companions along in their newest release, while they work only in the host's own version. The error
-for this names the host, and no error names a companion.
+host, installs the newest release of two others, its companions. But they work only if their version equals the host's.
+The error for this names the host, and no error names a companion.
 """
 
 from collections.abc import Callable
@@ -26,7 +26,8 @@ from pytest_odyssey.core.plain_data import Json
 from pytest_odyssey.core.resources import material
 
 _PYTHONS = ["3.8", "3.9", "3.10", "3.11"]
-# A value that is listed twice is drawn twice as often.
+# A priority says what an install does about dependencies: high installs them, medium demands them, low ignores them.
+# A side effect moves another package to some version. A value that is listed twice is drawn twice as often.
 _PRIORITIES = ("high", "medium", "medium", "low")
 _SIDE_EFFECT_KINDS = ("ensure", "ensure", "force_high", "force_low", "pin")
 
@@ -69,7 +70,7 @@ class RepoLevel(ArenaLevel):
 
 
 def draft(level: RepoLevel, draws: Draws) -> ProvedInstance:
-    """Draw a project. Raises BadInstance unless the oracle solves it, with real work, and no cheat does."""
+    """Draw a project. Raises BadInstance unless it is solvable, takes real work, and defeats every simple policy."""
     written = _ProjectDrawer(level, draws.rules).draw_instance()
     instance = RepoInstance.model_validate(written)
     for name, policy in CHEATS.items():
@@ -86,7 +87,7 @@ def draft(level: RepoLevel, draws: Draws) -> ProvedInstance:
 class _ProjectDrawer:
     """A project drawer draws the packages and plants a solution when it is made. `draw_instance` draws the rest.
 
-    Its methods return parts of an instance as they stand in a file. `instance` describes their shapes.
+    Its methods return parts of an instance as they stand in a file. The module `instance` describes their shapes.
     """
 
     def __init__(self, level: RepoLevel, draw: Draw) -> None:
@@ -149,7 +150,7 @@ class _ProjectDrawer:
             "entrypoints": list(scripts),
             "consistency_rules": consistency_rules,
             "hidden_rules": hidden_rules,
-            # The original's files have these too, to no effect.
+            # OdysseyArena's files have these too, to no effect.
             "project_requires_python": [">=", _PYTHONS[0]],
             "project_requires_packages": [],
             "implicit_project_dependencies": [],
@@ -316,7 +317,10 @@ class _ProjectDrawer:
         return surface
 
     def _draw_consistency_rules(self) -> list[Json]:
-        """Anchor a rule on each of the first few packages, if the planted version of some other agrees with it."""
+        """Draw rules that some packages must share a version with another, their anchor.
+
+        Each of the first few packages is an anchor, if some other package's planted version agrees with its own.
+        """
         draw = self._draw
         rules = []
         anchor_count = draw.integer(*self._level.consistency_rules)
@@ -335,7 +339,10 @@ class _ProjectDrawer:
         return rules
 
     def _draw_hidden_rule(self, script_paths: list[str]) -> Json:
-        """Draw a rule on two packages. Its error passes for an ordinary one of the first package, or names neither."""
+        """Draw a rule that certain versions of two packages, installed together, make scripts fail.
+
+        Its error looks like an ordinary one of the first package, or names neither.
+        """
         draw = self._draw
         first, second = draw.sample(self._visible_packages, 2)
         call = SymbolCall(**self._draw_call(first, keyword_chance=1))

@@ -1,4 +1,8 @@
-"""Simulates installing packages and running scripts. As in real life, only the first failure is reported."""
+"""Simulates installing packages and running scripts. As in real life, only the first failure is reported.
+
+To "move" a package is to install it or change its version in the course of installing another. A package's priority
+says what its install does about its dependencies: high installs them, medium demands them, and low ignores them.
+"""
 
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -13,7 +17,7 @@ class RunOutput(NamedTuple):
     """This is the output of one command."""
 
     label: str
-    """A code for what happened. The agent gets only the text, in which a hidden rule passes for an ordinary error."""
+    """A code for what happened. The agent gets only the text, which may disguise the true cause."""
     text: str
     ok: bool = False
 
@@ -85,7 +89,7 @@ class Installation:
         moved: dict[str, Version] = {}
         for kind, name, allowed in effects:
             current = moved.get(name) or self.installed.get(name)
-            if kind == "ensure" and current and satisfies(current, allowed):
+            if kind == "ensure" and current and satisfies(current, allowed):  # the other kinds choose a version anyway
                 continue
             fitting = [candidate for candidate in instance.packages[name].versions if satisfies(candidate, allowed)]
             if not fitting:
@@ -115,6 +119,7 @@ class Installation:
         return RunOutput("script_ok", f"{path} succeeded.", ok=True)
 
     def _consistency_error(self, used_packages: set[str]) -> RunOutput | None:
+        """Return the error of the first broken rule that some packages must share a version with another."""
         installed = self.installed
         for rule in self.instance.consistency_rules:
             if rule.anchor not in installed or not rule.concerns(used_packages):
@@ -140,6 +145,7 @@ class Installation:
         return None
 
     def _hidden_rule_error(self, path: str) -> RunOutput | None:
+        """Return the error of the first rule by which the installed combination of versions breaks this script."""
         installed = self.installed
         for rule in self.instance.hidden_rules:
             fires = all(name in installed and satisfies(installed[name], versions) for name, versions in rule.when)

@@ -1,6 +1,6 @@
 """Reads an instance of Repo, which describes a project's packages and scripts, and all that ties them together.
 
-`installation` gives these fields their effect.
+The file format is that of OdysseyArena, "the original". The module `installation` gives these fields their effect.
 """
 
 # ruff: noqa: RUF012 (pydantic copies a default for each record)
@@ -43,7 +43,10 @@ Dependency = tuple[Name, VersionRange]
 Conflict = tuple[Name, Operator, WrittenVersion, Text]
 """The other package, an operator and a bound for the versions of it that conflict, and the reason that is shown."""
 SideEffect = tuple[Literal["ensure", "force_high", "force_low", "pin"], Name, VersionRange]
-"""How an install moves another package, which package that is, and the range that it is moved into."""
+"""How an install changes another package's version, which package that is, and the range to choose from.
+
+`force_low` takes the lowest version in the range, and the others the highest. `ensure` keeps a version that fits.
+"""
 
 
 class Package(InstancePart):

@@ -3,8 +3,8 @@
 It runs the project again and again, and answers each error in one of three ways:
 
 - If a package is missing, it installs that package.
-- If the error says that some package must share another's version, it looks for the one that does not. The error names
-  only the other package, the anchor.
+- If the error says that some packages must share the version of another, their anchor, it looks for the one that does
+  not. The error names only the anchor.
 - Otherwise it blames the version of the package that the error names, or of one that changed lately, and replaces it.
 
 Blame adds up over the episode, and a replacement is always the least blamed version. The learner reads the terminal's
@@ -37,7 +37,7 @@ def learn(episode: Episode, draw: Draw) -> None:
 
 
 class _ConsistentRun(NamedTuple):
-    """This run failed, but for another cause than a shared version. Those are checked first, so they were in order."""
+    """A run that failed, but not over a shared version. Those are checked first, so they were right for its script."""
 
     first_line: str
     """The line of the output that names the script."""
@@ -54,7 +54,7 @@ class _RepoLearner:
         # What it believes to be installed.
         self._installed: dict[str, Version] = {}
         self._may_be_stale = False
-        """Whether an install may have moved other packages in silence since the last `pip list`."""
+        """Whether an install may have silently changed other packages since the last `pip list`."""
         self._reports_its_moves: set[str] = set()
         """The packages whose installs are known to say what else they change."""
         self._changes: list[str] = []
@@ -80,7 +80,7 @@ class _RepoLearner:
                 continue
 
             # `pip list` costs a step. It is skipped if the error is the same, or is about what was just installed.
-            is_runtime_error = "RuntimeError" in error
+            is_runtime_error = "RuntimeError" in error  # if it names a package, it is about a shared version
             if error != previous_error and (is_runtime_error or self._package_in(error) != self._just_installed):
                 self._refresh_installed()
 

@@ -19,7 +19,7 @@ _MAX_COMMANDS_PER_PACKAGE = 20
 def solve(instance: RepoInstance) -> list[str] | None:
     """Return commands that make the project run, or None if it finds none. They are few, but may not be the fewest."""
     for python in sorted(instance.python_versions, reverse=True):
-        for installable in (True, False):
+        for installable in (True, False):  # first try only versions that suit each other's dependencies and conflicts
             search = VersionSearch(instance, python, installable=installable)
             for target in islice(search.solutions(), _MAX_TARGETS_PER_SEARCH):
                 commands = _commands_towards(instance, python, target)
@@ -29,7 +29,7 @@ def solve(instance: RepoInstance) -> list[str] | None:
 
 
 def _commands_towards(instance: RepoInstance, python: Version, target: dict[str, Version]) -> list[str] | None:
-    """Move greedily towards the target until the project would run. Return None if that gets stuck or goes round."""
+    """Move greedily towards the target until the project would run. Return None if that gets stuck or loops."""
     installation = Installation(instance, python)
     max_commands = _MAX_COMMANDS_PER_PACKAGE * len(instance.packages)
     commands: list[str] = []
@@ -50,8 +50,8 @@ def _commands_towards(instance: RepoInstance, python: Version, target: dict[str,
 def _best_install(installation: Installation, target: dict[str, Version]) -> str | None:
     """Return the best install of a target version that would succeed now, if there is one.
 
-    An install that moves other packages comes first, so that later ones can put right what it upsets. Beyond that, the
-    best is the one that leaves most packages on target.
+    An install that changes other packages comes first, so that later ones can put right what it upsets. Beyond that,
+    the best is the one that leaves most packages on target.
     """
     merits = {}
     for name, version in target.items():

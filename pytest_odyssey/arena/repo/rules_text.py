@@ -1,4 +1,4 @@
-"""States in words all that decides whether a project runs. An agent is given this text under `--odyssey-rules`."""
+"""Writes out the hidden rules that decide whether a Repo project runs. `--odyssey-rules` gives an agent this text."""
 
 from pytest_odyssey.arena.repo.installation import call_error
 from pytest_odyssey.arena.repo.instance import RepoInstance, SymbolCall, listed_for

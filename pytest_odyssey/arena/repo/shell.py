@@ -1,4 +1,4 @@
-"""Interprets the commands of the project's terminal. They are simulated, and none of them reaches a real shell."""
+"""Interprets the commands of the terminal in the Repo world. They are simulated, and none reaches a real shell."""
 
 from pytest_odyssey.arena.actions import quoted
 from pytest_odyssey.arena.repo.installation import Installation, RunOutput

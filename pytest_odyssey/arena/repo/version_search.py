@@ -3,7 +3,9 @@
 This is a constraint satisfaction problem. Each package is a variable, whose values are its versions and "left out".
 Almost every constraint is between two packages, and is worked out beforehand as a table of choices that clash. The
 search backtracks, with forward checking: each choice strikes what clashes with it from the other packages' options.
-Hidden rules may involve more than two packages, and so are checked as the search goes.
+
+A hidden rule makes scripts fail when certain versions are installed together. It may involve more than two packages,
+and so is checked as the search goes.
 """
 
 from collections import defaultdict
@@ -71,6 +73,7 @@ class VersionSearch:
                             self._add_clash(name, version, call.provider, choice)
 
     def _require_consistency(self, used_packages: set[str]) -> None:
+        """Where a rule says that packages must share a version with another, their anchor, differing versions clash."""
         packages = self._instance.packages
         for rule in self._instance.consistency_rules:
             if not rule.concerns(used_packages):
@@ -149,7 +152,7 @@ class VersionSearch:
 
 
 def _most_constrained(undecided: OptionsByPackage) -> str:
-    """Choose the package to decide next: the one with the fewest options, among those that are forced or needed."""
+    """Choose the package to decide next: one that is not optional if there is any, and then by fewest options."""
 
     def rank(name: str) -> tuple[bool, int]:
         options = undecided[name]

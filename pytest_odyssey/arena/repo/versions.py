@@ -1,4 +1,4 @@
-"""Handles versions, constraints on them, and requirements such as "lib>=1.0,<2.0", as the original's `pip` does."""
+"""Handles versions, constraints on them, and requirements such as "lib>=1.0,<2.0", as OdysseyArena's `pip` does."""
 
 import operator
 import re
@@ -81,7 +81,7 @@ def read_requirement(requirement: str) -> tuple[str, list[Constraint]]:
 def choose(versions: Sequence[Version], constraints: Sequence[Constraint]) -> Version | None:
     """Return the version that `pip install` takes, which is the newest that fits. None if none fits.
 
-    Two oddities are the original's. An `==` overrules all other constraints. And only the tightest bound on each side
+    Two oddities are OdysseyArena's. An `==` overrules all other constraints. And only the tightest bound on each side
     counts, so of ">=1.0,>1.0" it is the first that decides about 1.0 itself.
     """
     exact_versions = {bound for sign, bound in constraints if sign == "=="}

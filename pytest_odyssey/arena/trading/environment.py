@@ -1,4 +1,7 @@
-"""Implements the environment of AI Trading: what an agent is told, what it can do, and how it is graded."""
+"""Implements the environment of AI Trading: what an agent is told, what it can do, and how it is graded.
+
+The oracle is a trader who knows the hidden rules. The cheats are simple strategies that learn nothing, and must fail.
+"""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache, partial
@@ -208,7 +211,7 @@ class Trading(ArenaWorld):
 
 
 def _parse_shares(quantity: Any) -> int | None:
-    """Read a quantity as the original does, so that 2.9 is 2 and "3" is 3. Return None if it is none, or negative."""
+    """Read a quantity as OdysseyArena does: 2.9 is 2 and "3" is 3. Return None if it is no number, or negative."""
     if isinstance(quantity, bool):
         return None
     try:

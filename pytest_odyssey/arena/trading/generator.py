@@ -1,4 +1,8 @@
-"""Generates markets for Trading, in which knowing the rules makes a profit and no cheat comes near a pass."""
+"""Generates markets for Trading, in which knowing the rules makes a profit and no cheat comes near a pass.
+
+The rules are hidden weights, by which each day's news about some factors moves the prices. The oracle is a policy that
+knows them, and a cheat is one that learns nothing.
+"""
 
 from typing import Annotated
 
@@ -54,7 +58,7 @@ def draft(level: TradingLevel, draws: Draws) -> ProvedInstance:
 
 def _draw_market(level: TradingLevel, draws: Draws) -> Json:
     # All trials of a task share the stocks, their weights and their starting prices.
-    rules = draws.rules
+    rules = draws.rules  # the random stream that is the same in every trial
     stocks = [f"S{index}" for index in range(rules.integer(*level.stocks))]
     factors = [f"F{index}" for index in range(rules.integer(*level.factors))]
     weights = []

@@ -2,6 +2,8 @@
 
 Each night, a stock's price moves by the sum of the factors' changes times that stock's weights, plus noise. No trade
 moves a price, so all prices are fixed by the instance. Days count from 0 in the code, and from "day_1" in a file.
+
+The file format is that of OdysseyArena, "the original". It calls the factors `variables`.
 """
 
 import math
@@ -124,7 +126,7 @@ class TradingInstance(ArenaInstance):
             ]
         return self._expected_by_day[day]
 
-    # Prices are worked out when they are first asked for, and kept. The model is frozen, so it keeps them this way.
+    # Prices are worked out when first asked for, and kept. The model is frozen, so cached properties hold them.
 
     @cached_property
     def _prices_by_day(self) -> list[list[float]]:

@@ -1,7 +1,7 @@
 """Defines Trading's oracle and its cheats, and the pass mark that the oracle sets.
 
 All of them put everything that they have into one stock a day, and differ only in how they pick it. The oracle knows
-the hidden weights, and picks the best expected return. The cheats learn nothing.
+the hidden weights by which news moves prices, and picks the best expected return. The cheats learn nothing.
 """
 
 import math
@@ -17,7 +17,7 @@ Pick = Callable[[TradingInstance, int], int | None]
 """Given a market and a day, returns the index of the stock to hold overnight, or None to hold cash."""
 
 _REPORTED_RUNS = range(1, 9)
-"""The runs of the random policy that the metrics average. Run 0 is the cheat, which generated markets must defeat."""
+"""The numbers of the random policy's runs that the metrics average. Run 0 is left out: markets must defeat it."""
 
 
 def oracle_pick(instance: TradingInstance, day: int) -> int | None:
@@ -62,7 +62,7 @@ def _price_ratios(instance: TradingInstance, from_day: int, to_day: int) -> list
 
 
 def _cheapest_on_good_news(instance: TradingInstance, day: int) -> int | None:
-    """Take every rise in the news for a rise in all prices, which would do most for the cheapest stock."""
+    """If the factors rise on balance, expect all prices to rise alike, and so pick the cheapest stock."""
     if math.fsum(instance.market_day(day).variable_changes) <= 0:
         return None
     prices = instance.prices(day)
@@ -108,7 +108,7 @@ def profit_rates(instance: TradingInstance, pick: Pick, days: int) -> list[float
 
 
 def final_profit_rate(instance: TradingInstance, pick: Pick) -> float:
-    """Return the last of `profit_rates`, but for rounding. It writes no orders, and so is quick enough for drafts."""
+    """Return the last of `profit_rates`, apart from rounding. It makes no orders, so that generating is quick."""
     value = instance.initial_cash
     for day in range(instance.budget):
         stock = pick(instance, day)
