@@ -36,6 +36,7 @@ from pytest_odyssey.runner.started_episode import StartedEpisode
 # The task comes from a tool, since clients cut a server's instructions short.
 INSTRUCTIONS = "Call odyssey_task to read your task. Do it with the other tools, then call odyssey_finish."
 _OVER_FOR_MCP = "The episode is over. odyssey_finish takes the answer and gives the verdict."
+"""This replaces `OVER`, which tells an agent to call no more tools: an MCP client must still call one."""
 _PAGE_CHARACTERS = 60_000
 """Clients cut a tool's result short too, some at 25,000 tokens."""
 _SECONDS_TO_DELIVER_VERDICT = 2
@@ -100,7 +101,7 @@ class ServedEpisode(EpisodeTools):
     def finish(self, answer: str | None = None) -> tuple[Result, str]:
         """Grade the episode, and return the result with its explanation.
 
-        The first verdict stands, so that seeing it is no way to a better one.
+        The first verdict stands, so a client that has seen it cannot try again for a better one.
         """
         with self._grading_lock:
             if self._verdict is None:

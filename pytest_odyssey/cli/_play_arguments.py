@@ -16,7 +16,8 @@ _PLACEHOLDERS = {"string": "text", "integer": "int", "boolean": "true|false"}
 def read_arguments(words: Sequence[str], piped: str, schema: Json) -> Json:
     """Return the arguments that these words give, each of which is KEY=VALUE or a JSON object.
 
-    The word `-`, or the value `@-`, stands for `piped`. The tool's schema says whether 12 or [1] is meant as text.
+    The word `-`, or the value `@-`, stands for `piped`, the command's standard input. The tool's schema says
+    whether 12 or [1] is meant as text.
     """
     arguments: Json = {}
     for word in words:
@@ -74,7 +75,7 @@ def signature(tool: ToolSchema) -> str:
     for name, schema in tool.parameters.get("properties", {}).items():
         placeholder = _placeholder(schema)
         word = name if placeholder == "text" else f"{name}={placeholder}"
-        is_optional = "null" in _allowed_types(schema)
+        is_optional = "null" in _allowed_types(schema)  # in a tool's schema, an optional argument may be null
         words.append(f"[{word}]" if is_optional else word)
     return " ".join(words)
 

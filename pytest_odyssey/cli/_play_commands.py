@@ -1,6 +1,6 @@
 """Carries out each `odyssey play ID ...` command, and words its reply.
 
-Until the finish it reads only what the episode shows, so a player learns no more than an agent would.
+The player is the person or model that types the commands. Until `finish`, a reply holds only what an agent would see.
 """
 
 from collections.abc import Callable, Sequence
@@ -158,7 +158,7 @@ class PlayCommands:
     def _observation_text(self) -> str:
         episode = self._episode
         observation = episode.observation
-        limit = _MAX_OUTPUT - _SMALLEST_PAGE
+        limit = _MAX_OUTPUT - _SMALLEST_PAGE  # the opening prints a page of the history as well
         lines = [observation.text[:limit]]
         if len(observation.text) > limit:
             path = self._folder / f"step-{episode.steps}.txt"

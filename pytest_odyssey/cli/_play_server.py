@@ -27,7 +27,7 @@ from pytest_odyssey.core.plain_data import Json
 from pytest_odyssey.runner.started_episode import StartedEpisode
 
 _CONNECTION_TIMEOUT_SECONDS = 10
-_EXIT_SIGTERM = 143
+_EXIT_SIGTERM = 143  # 128 plus the signal's number, as a shell reports it
 
 
 def main() -> None:
@@ -87,6 +87,7 @@ def _answer(connection: socket.socket, token: str, commands: PlayCommands, clean
 
 
 def _error_reply(error: Exception) -> Json:
+    """Return a reply that the waiting command shows as its error. An unexpected error brings its traceback."""
     if isinstance(error, OdysseyError):
         return {"mistake": str(error)}
     return {"mistake": "".join(traceback.format_exception(error))}

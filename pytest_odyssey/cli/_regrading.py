@@ -49,6 +49,7 @@ def _grade_end_state(result: Result, episode: StoredEpisode, task: Task) -> Resu
         steps = episode.steps()
     spec = task.build().for_trial(result.trial)
     digest = keyed(spec.digest, task.seed)
+    # The digest covers the whole task. The setting covers what the agent was given, without the checks.
     if digest != result.digest and details.get("setting") != setting(spec):
         raise CannotRegrade("more than the task's checks has changed, so the agent was set another task")
 
@@ -61,7 +62,7 @@ def _grade_end_state(result: Result, episode: StoredEpisode, task: Task) -> Resu
             days.end(steps)
         checks = (*days.checks, *evaluate(spec, booted, steps))
         passed = passes(checks, spec.pass_mark)
-        # If an old check now changes the verdict, a state that was only partly restored is the likelier cause.
+        # If the restore is unproven and an existing check now changes the verdict, the restore is the likelier cause.
         if not is_surely_restored and passed != result.passed and _any_check_flipped(result.checks, checks):
             raise CannotRegrade(_CANNOT_RESTORE)
 
@@ -76,7 +77,7 @@ def _grade_end_state(result: Result, episode: StoredEpisode, task: Task) -> Resu
         )
         if passed:
             return replace(graded, outcome="passed", reason=None)
-        # An episode that passed before has no reason, so how it ended comes from its details.
+        # A result that had passed stores no reason for failing, so it is read from how the episode ended.
         reason = result.reason or details.get("ending", "checks")
         if reason in NOT_THE_AGENTS_DOING:
             return replace(graded, outcome="error", reason=reason)
@@ -95,7 +96,7 @@ def _grade_earlier_days(
     episode: StoredEpisode,
     steps: list[Step],
 ) -> None:
-    """Grade every day but the last on the state of its evening, and leave the last day open."""
+    """In a task of many days, grade each day but the last on its stored evening state. The last is only begun."""
     for steps_before in steps_before_each_day:
         if days.is_open:
             with reading(episode):

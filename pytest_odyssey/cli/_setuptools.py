@@ -1,8 +1,8 @@
 """Keeps a project installable once `odyssey init` has added folders to its top level.
 
 Unless it is told what to package, setuptools takes every top-level folder for a package, and refuses to build if there
-are two. task_suites/ and reports/ would count. So what it finds today is written down, in setup.cfg, which it reads
-beside pyproject.toml and setup.py alike.
+are two. task_suites/ and reports/ would count. So the packages that it finds now are named in setup.cfg, which
+setuptools reads whether the project has a pyproject.toml or a setup.py.
 """
 
 import configparser
@@ -93,7 +93,7 @@ def _uses_flat_discovery(project: Path) -> bool:
     if not is_a_distribution or not backend.startswith("setuptools") or (project / "src").is_dir():
         return False
 
-    # Of the two configuration files the keys are searched, and of setup.py the whole text.
+    # Search the whole text of setup.py, but only the keys of the two configuration files.
     places_to_search = [setup_py]
     places_to_search += pyproject.get("tool", {}).get("setuptools", {})
     if setup_cfg.has_section("options"):

@@ -20,6 +20,7 @@ from pytest_odyssey.reporting.phrases import counted
 from pytest_odyssey.runs.baseline import DEFAULT_NAME, BaselineEntry, EntryReader, write_baseline
 from pytest_odyssey.runs.run import Run
 
+# This command takes none of the fields of `Options` as flags.
 OPTIONS = ()
 
 _START_AFRESH = "To drop the old baseline, add --replace; to keep both, name another file with -o"
@@ -53,7 +54,7 @@ def run(arguments: Namespace, options: Options) -> int:
         "accepted": len(by_task(judged)),
         "kept": len({entry.result.task for entry in kept_entries}),
         "errors_left_out": len(accepted_run.results) - len(judged),
-        "without_calls": sum(entry.outline is None for entry in new_entries),
+        "without_calls": sum(entry.outline is None for entry in new_entries),  # an outline summarises the calls
     }
     emit(arguments, summary, _summary_lines(summary))
     return 0
@@ -83,7 +84,10 @@ def _read_old_baseline(path: Path) -> Run | None:
 
 
 def _entries_to_keep(baseline: Run, judged: Sequence[Result]) -> list[BaselineEntry]:
-    """Return the baseline's entries for the tasks that the run lacks. They must have its conditions and its seed."""
+    """Return the baseline's entries for the tasks that the run lacks.
+
+    They must share the run's seed and its conditions, which are the options that change what is measured.
+    """
     replaced_tasks = {result.task for result in judged}
     kept = [result for result in baseline.results if result.task not in replaced_tasks and result.outcome != "error"]
     subject = f"the other tasks of {baseline.path}"

@@ -24,6 +24,7 @@ from pytest_odyssey.grading.audit.sweep import sweep, totals
 from pytest_odyssey.grading.audit.trial import AuditFinding
 from pytest_odyssey.reporting.phrases import counted
 
+# The fields of `Options` that this command takes as flags.
 OPTIONS = ("seed", "data", "history_tokens", "report", "resume")
 
 _SHORTCUTS = "shortcuts"
@@ -111,13 +112,18 @@ def _select(tasks: Sequence[Task], arguments: Namespace) -> list[Task]:
 def _wants_shortcuts(suite: Suite, arguments: Namespace) -> bool:
     if _SHORTCUTS in arguments.only:
         return True
-    # Other suites are not held to this unless they ask: a task file's facts are the same on every seed.
+    # A shortcut is a cheap way to pick a task's facts out of its history, the chat that came before it. Unasked, only
+    # the office's suites are tested: shortcuts train on other seeds, and a task file's facts are the same on them all.
     is_whole_audit = not (arguments.only or arguments.part or arguments.one_per_family)
     return is_whole_audit and suite.source == "office"
 
 
 def _play_agents(tasks: list[Task], agents: list[str], arguments: Namespace, options: Options) -> list[AuditFinding]:
-    """Audit the tasks under a progress bar, with the named agents or else with all."""
+    """Audit the tasks under a progress bar, with the named agents or else with all.
+
+    The agents are each task's own: oracles, which solve it, and cheats, which do it wrongly. A mutation is the oracle's
+    end state with one thing altered, on which the checks are tried too.
+    """
     from rich.console import Console
     from rich.progress import track
 

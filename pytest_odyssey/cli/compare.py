@@ -29,6 +29,7 @@ from pytest_odyssey.runs.run import Run
 from pytest_odyssey.runs.run_folder import INDEX, write_run
 from pytest_odyssey.runs.withholding import shareable
 
+# The fields of `Options` that this command takes as flags.
 OPTIONS = ("fail_under", "max_cost_ratio")
 
 
@@ -56,6 +57,7 @@ def run(arguments: Namespace, options: Options) -> int:
 
 
 def _compare_runs(baseline: Run, candidate: Run, arguments: Namespace, options: Options) -> int:
+    # A condition is an option that changes what is measured, such as the memory mode or the step budget.
     notes = []
     if not arguments.across_conditions:
         way_out = ", or add --across-conditions if that difference is what you want to measure"
@@ -66,7 +68,7 @@ def _compare_runs(baseline: Run, candidate: Run, arguments: Namespace, options: 
     verdict = explained(verdict, baseline, entries_of(candidate))
 
     lines = []
-    if verdict.sides:
+    if verdict.sides:  # some changed task has an episode to show from each run
         lines.append("To see two episodes side by side, add --task TASK.")
     if arguments.report:
         _write_copy_with_verdict(candidate, verdict, arguments.report.expanduser())
@@ -79,6 +81,7 @@ def _compare_runs(baseline: Run, candidate: Run, arguments: Namespace, options: 
 
 
 def _write_copy_with_verdict(candidate: Run, verdict: GateVerdict, folder: Path) -> None:
+    # The head is the content of a run folder's run.json.
     head = {name: candidate.head.get(name) for name in ("agent", "selection", "started", "code")}
     head["options"] = candidate.options
     write_run(folder, head, [(result, candidate) for result in candidate.results], verdict)
@@ -93,7 +96,7 @@ def _compare_episodes(baseline: Run, candidate: Run, arguments: Namespace) -> No
 
     outline_before = _outline_of(baseline, before)
     outline_after = _outline_of(candidate, after)
-    # As with pytest's own output, a CI's log is posted, so under a secret seed it gets no wanted value.
+    # Others can read a CI's log, so under a secret seed the text that could give away an answer is left out.
     if is_secret(after.seed) and os.environ.get("CI"):
         outline_before = outline_before.without_text()
         outline_after = outline_after.without_text()
@@ -160,6 +163,7 @@ def _check_same_task(before: Result, after: Result) -> None:
 
 
 def _outline_of(stored: Run, result: Result) -> Outline:
+    """Return the episode's outline: just enough of its calls to find where it differs from another episode."""
     outline = EntryReader(stored).entry(result).outline
     if outline is None:
         raise OdysseyError(

@@ -14,6 +14,7 @@ from pytest_odyssey.core.options import Options
 from pytest_odyssey.core.suite import Need
 from pytest_odyssey.isolation import confinement
 
+# The fields of `Options` that this command takes as flags.
 OPTIONS = ("data", "sandbox", "sandbox_image")
 
 
@@ -51,7 +52,7 @@ def run(arguments: Namespace, options: Options) -> int:
 
 
 def _can_confine() -> bool:
-    """Try confinement out. A process cannot undo it, so another process does the trying."""
+    """Try out confinement, which hides the tasks' answers from a process. It cannot be undone, so a child tries it."""
     if not confinement.is_wanted():
         return False
     probe = subprocess.run([sys.executable, "-P", "-m", confinement.__name__], capture_output=True, check=False)

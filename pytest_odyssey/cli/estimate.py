@@ -17,7 +17,9 @@ from pytest_odyssey.reporting import phrases
 if TYPE_CHECKING:
     from pytest_odyssey.estimating.suites import SuiteEstimate
 
+# This command takes none of the fields of `Options` as flags.
 OPTIONS = ()
+# Arguments that this command does not know are pytest's. They arrive in `arguments.passed_on`.
 PASSES_ON_ARGUMENTS = True
 
 

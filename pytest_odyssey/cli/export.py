@@ -22,10 +22,13 @@ from pytest_odyssey.runs.episodes import StoredEpisode, json_line, reading
 from pytest_odyssey.runs.run import Run
 from pytest_odyssey.runs.withholding import shareable
 
+# This command takes none of the fields of `Options` as flags.
 OPTIONS = ()
 
 _FORMAT_BY_SUFFIX = {".csv": "csv", ".xml": "junit"}
+# Agents are scored on the tasks of these seeds, so a model should not be trained on them.
 _EVALUATION_SEEDS = range(10)
+# The replay command that a warning suggests names at most this many tasks with -k.
 _MAX_NAMED_TASKS = 10
 _RECORDED_ON_REQUEST = {"html": "HTML", "screenshot": "screenshots"}
 """The fields of a step's example that need --odyssey-observe, and what a warning calls them."""
@@ -130,7 +133,7 @@ def _replay_command(stored: Run, results: Sequence[Result]) -> str:
     paths = set()
     task_names = set()
     for result in results:
-        is_hand_written = "::" in result.task
+        is_hand_written = "::" in result.task  # a plain pytest test goes by its node id
         paths.add("YOUR_TESTS" if is_hand_written else f"task_suites/{result.suite}")
         _, _, name_and_variant = result.task.partition("/")
         name, _, _ = name_and_variant.partition("@")
@@ -152,7 +155,10 @@ def _replay_command(stored: Run, results: Sequence[Result]) -> str:
 
 
 def _export_trajectories(stored: Run, arguments: Namespace) -> None:
-    """Write every episode that was played, whatever its outcome, since trajectories are not for training."""
+    """Write the run in ATIF, the Agent Trajectory Interchange Format.
+
+    That is not for training, so every episode that was played is written, whatever its outcome.
+    """
     output = _output_folder(arguments, "atif")
     results = [result for result in stored.results if result.outcome != "error" or stored.episode(result)]
     if not results:
@@ -176,7 +182,7 @@ def _output_folder(arguments: Namespace, format_name: str) -> Path:
 
 
 def _training_results(stored: Run, arguments: Namespace) -> list[Result]:
-    """Return the episodes to train on. It guards the answers of a secret seed, and warns of test tasks."""
+    """Return the episodes to train on. A secret seed needs --reveal-answers, and scored tasks draw a warning."""
     outcomes = ("passed", "failed") if arguments.include_failed else ("passed",)
     results = [result for result in stored.results if result.outcome in outcomes]
     if not results:

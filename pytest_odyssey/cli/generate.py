@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from pytest_odyssey.homer.sources import SourceFile
     from pytest_odyssey.homer.workspace_reader import PassOver
 
+# The fields of `Options` that this command takes as flags.
 OPTIONS = ("agent_arg", "price", "max_cost", "resume")
 
 _DEFAULT_COUNT = 5
@@ -181,7 +182,7 @@ def _summarise(generation: "Generation", passed_over: dict[str, str]) -> Json:
     written = []
     rejected = []
     for _, outcome in sorted(generation.journal.outcomes.items()):
-        # An outcome's stage is the one that rejected the task.
+        # `stage` names the step of quality control that rejected the task. An accepted task has none.
         if outcome.stage and outcome.name not in unfinished:
             rejected.append({"task": outcome.name, "stage": outcome.stage, "reason": outcome.reason})
         elif not outcome.stage and generation.out.file_of(outcome.name).exists():
@@ -235,6 +236,7 @@ def _up_to_100(text: str) -> int:
 
 
 def _person(text: str) -> str:
+    """Read --user as a name that the office accepts for a person."""
     from pytest_odyssey.office.name_resolution import resolve
 
     try:

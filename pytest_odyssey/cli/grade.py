@@ -12,6 +12,7 @@ from pytest_odyssey.core.options import Options
 from pytest_odyssey.reporting.failure import check_lines
 from pytest_odyssey.runner.verdict import evaluate, passes
 
+# The fields of `Options` that this command takes as flags.
 OPTIONS = ("seed", "data")
 
 

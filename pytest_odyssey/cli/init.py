@@ -16,6 +16,7 @@ from pytest_odyssey.core.errors import OdysseyError
 from pytest_odyssey.core.options import Options
 from pytest_odyssey.core.resources import shipped
 
+# This command takes none of the fields of `Options` as flags.
 OPTIONS = ()
 
 _WORKFLOW = ".github/workflows/odyssey.yml"

@@ -9,6 +9,7 @@ from pytest_odyssey.core.plain_data import Json
 from pytest_odyssey.core.seed import keyed
 from pytest_odyssey.core.task import Task
 
+# The fields of `Options` that this command takes as flags.
 OPTIONS = ("seed", "data", "curriculum")
 
 

@@ -10,6 +10,7 @@ from pytest_odyssey.cli import play
 from pytest_odyssey.core.errors import OdysseyError
 from pytest_odyssey.core.options import Options
 
+# The fields of `Options` that this command takes as flags, which are those of `odyssey play`.
 OPTIONS = play.OPTIONS
 
 _HIGHEST_PORT = 65535

@@ -23,6 +23,7 @@ from pytest_odyssey.runs.merging import merge
 from pytest_odyssey.runs.run import Run
 from pytest_odyssey.runs.run_folder import INDEX, default_folder, write_run
 
+# The fields of `Options` that this command takes as flags.
 OPTIONS = ("report", "fail_under", "baseline", "max_cost_ratio", "allow_changes")
 
 
@@ -34,6 +35,7 @@ def run(arguments: Namespace, options: Options) -> int:
     if options.max_cost_ratio is not None and not options.baseline:
         raise OdysseyError("--max-cost-ratio needs a cost to go by: name a run with --baseline")
     parts = [Run.read(path) for path in arguments.runs]
+    # The head is the content of the new run.json. Each episode is a result, with the part that it came from.
     head, episodes = merge(parts, allow_changes=options.allow_changes)
     results = sorted((result for result, _ in episodes), key=lambda result: result.key)
     verdict = _apply_gates(results, episodes, options)
@@ -58,11 +60,14 @@ def run(arguments: Namespace, options: Options) -> int:
 def _apply_gates(
     results: Sequence[Result], episodes: Sequence[tuple[Result, Run]], options: Options
 ) -> GateVerdict | None:
-    """Judge the merged results, or return None if no gate is set. `episodes` says which part has each trace."""
+    """Judge the merged results by the gates (--fail-under, --baseline), or return None if none is set.
+
+    `episodes` says which of the merged runs has each trace.
+    """
     baseline = None
     if options.baseline:
         baseline = Run.read(options.baseline)
-        check_conditions(baseline, conditions_of(results))
+        check_conditions(baseline, conditions_of(results))  # refuses a baseline that was run with unlike options
     elif options.fail_under is None:
         return None
     episodes_by_key = {result.key: (result, part) for result, part in episodes}

@@ -14,6 +14,7 @@ from pytest_odyssey.core.suite import Suite
 from pytest_odyssey.core.task import Task
 from pytest_odyssey.reporting.phrases import counted
 
+# The fields of `Options` that this command takes as flags.
 OPTIONS = ("seed",)
 
 
@@ -28,6 +29,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace, options: Options) -> int:
+    # Harbor is another harness for agents. The sidecar is a second container, which the agent reaches over MCP.
     from pytest_odyssey.packaging import harbor
 
     suite = catalog.find_suite(arguments.suite)

@@ -19,7 +19,9 @@ from pytest_odyssey.core.errors import OdysseyError
 from pytest_odyssey.core.options import Options
 from pytest_odyssey.core.plain_data import Json
 
+# The options that change what is measured, such as the memory mode and the step budget.
 _CONDITIONS = tuple(option.name for option in fields(Options) if option.metadata["condition"])
+# The fields of `Options` that this command takes as flags.
 OPTIONS = ("seed", "data", "report", *_CONDITIONS)
 
 _MAX_IDLE_SECONDS = 7 * 24 * 3600
@@ -62,7 +64,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace, options: Options) -> int:
     reply = _start_episode(arguments, options) if _names_a_task(arguments.target) else _send_command(arguments)
-    if "mistake" in reply:
+    if "mistake" in reply:  # the server's report of an error
         raise OdysseyError(reply["mistake"])
     emit(arguments, reply["data"], [reply["text"]])
     return int(reply["status"])
@@ -114,6 +116,7 @@ def _send_command(arguments: Namespace) -> Json:
 
 
 def _refuse_options(arguments: Namespace) -> None:
+    """Raise OdysseyError if a command for a started episode has an option that only its start can take."""
     # This reads the arguments and not `Options`, whose seed may come from an environment variable that is still set.
     for name in OPTIONS:
         flag = flag_of(name)

@@ -26,6 +26,7 @@ from pytest_odyssey.runs.run import Run
 from pytest_odyssey.runs.run_folder import INDEX, check_is_free, write_run
 from pytest_odyssey.runs.withholding import shareable
 
+# The fields of `Options` that this command takes as flags.
 OPTIONS = ("report", "data", "seed")
 
 
@@ -43,7 +44,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace, options: Options) -> int:
     stored = Run.read(arguments.run)
-    if not stored.head:
+    if not stored.head:  # the content of run.json, which a bare results.jsonl lacks
         raise OdysseyError(f"{stored.path} is no whole run folder, so it has no end states to grade")
     folder = Path(options.report).expanduser() if options.report else Path(f"{stored.path.resolve()}-regraded")
     check_is_free(folder)
@@ -75,7 +76,7 @@ def _options_of_run(stored: Run, given: Options) -> Options:
 
 
 def _seed_of_run(stored: Run, given_seed: Seed) -> Seed:
-    """Return the run's seed. Of a secret seed a run holds only a mark, so that one must be given again."""
+    """Return the run's seed. A run stores only a fingerprint of a secret seed, so the user must give it again."""
     stored_seed: Seed = stored.head.get("options", {}).get("seed", 0)
     if isinstance(stored_seed, int):
         return stored_seed
@@ -96,7 +97,7 @@ class _TaskFinder:
         self._tasks_by_suite: dict[str, dict[str, Task]] = {}
 
     def find(self, result: Result) -> Task:
-        if "::" in result.task:
+        if "::" in result.task:  # a plain pytest test goes by its node id
             raise CannotRegrade("a hand-written test's assertions run only with the test")
         if result.suite not in self._tasks_by_suite:
             tasks = catalog.tasks(self._find_suite(result.suite), self._options)

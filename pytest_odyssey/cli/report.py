@@ -14,6 +14,7 @@ from pytest_odyssey.core.plain_data import Json
 from pytest_odyssey.reporting.phrases import percent_range
 from pytest_odyssey.runs.run import Run
 
+# This command takes none of the fields of `Options` as flags.
 OPTIONS = ()
 
 _PAGE = "leaderboard.html"

@@ -5,6 +5,7 @@ from argparse import ArgumentParser, Namespace
 
 from pytest_odyssey.core.options import Options
 
+# This command takes none of the fields of `Options` as flags.
 OPTIONS = ()
 
 

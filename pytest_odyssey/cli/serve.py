@@ -30,11 +30,13 @@ from pytest_odyssey.runs.episodes import episode_folder, pack
 from pytest_odyssey.runs.run import not_run
 from pytest_odyssey.runs.run_folder import RunWriter, check_is_free, default_folder
 
+# The fields of `Options` that this command takes as flags.
 OPTIONS = ("seed", "report")
 
 _STOP_SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGBREAK")
 """A terminal that is closed sends SIGHUP, or on Windows SIGBREAK."""
 _POLL_SECONDS = 0.1
+# A person plays the task once, so the episode is always its first trial.
 _TRIAL = 1
 _OUTCOME_IN_WORDS = {"passed": "solved", "failed": "not solved", "error": "never opened"}
 
@@ -101,7 +103,8 @@ def _collecting_stop_signals() -> Iterator[list[int]]:
 class _HumanEpisode:
     """This is one person's episode, from the first opening of the console to its line in the run folder.
 
-    The console calls `begin`, `validate`, `refuse` and `give_up`, which its `Examiner` protocol describes.
+    The console calls `begin` when it is opened, and its three buttons call `validate`, `refuse` and `give_up`. Each
+    of those three returns whether the task is solved.
     """
 
     def __init__(self, task: Task, options: Options) -> None:
@@ -128,6 +131,7 @@ class _HumanEpisode:
 
     def begin(self) -> tuple[str, str]:
         if self._attempt is None:
+            # This starts the episode, and with it the clock.
             self._attempt = brief(self._task, self._spec, _TRIAL, self.desk, self._options, Recollection.whole)
         # Go back to the latest page, so that reloading the console does not undo a filter.
         visited = [page for page in self.desk.activity.pages if not page.startswith("/error")]
@@ -144,6 +148,7 @@ class _HumanEpisode:
         return self.end(Ending()).passed
 
     def refuse(self) -> bool:
+        """Report the task as infeasible, with the text in the box as the reason. Return whether that was right."""
         self.desk.report_infeasible(self.answer)
         self.answer = ""  # the text was the reason, and not an answer
         return self.end(Ending()).passed

@@ -11,6 +11,7 @@ from pytest_odyssey.core.plain_data import Json, plain, shorten
 from pytest_odyssey.core.seed import keyed, shown
 from pytest_odyssey.core.task import Spec, Task
 
+# The fields of `Options` that this command takes as flags.
 OPTIONS = ("seed", "data")
 
 _MAX_CHECK_CHARACTERS = 600
@@ -83,7 +84,11 @@ def _history_lines(spec: Spec) -> Iterator[str]:
 
 
 def _turn_marks(spec: Spec) -> dict[tuple[int | None, int | None], str]:
-    """Return the mark of each (session, turn) that has one. Where several apply, * beats x, and x beats +."""
+    """Return the mark of each (session, turn) that has one. A session is one day's chat, and a turn one message.
+
+    * is for a needed fact, x for one that the user later changed, and + for a turn that explains a needed fact. Where
+    several apply, * beats x, and x beats +.
+    """
     needed = [fact for fact in spec.facts if not fact.superseded]
     superseded = [fact for fact in spec.facts if fact.superseded]
     marks: dict[tuple[int | None, int | None], str] = {}

@@ -33,7 +33,7 @@ class Ending:
 
 
 def origin_of(error: BaseException) -> str:
-    """Name the exception's class and the line that raised it, so that the same error is known in another episode.
+    """Name the exception's class and the line that raised it, so that the error can be recognised if it recurs.
 
     The message is left out, since it may hold a request's id or the task's name.
     """
@@ -51,9 +51,11 @@ class AgentDriver(Protocol):
         """Get ready to play. Raises OdysseyError if the agent cannot be loaded."""
 
     def play(self, spec: Spec, briefing: Briefing, link: Link) -> Ending:
-        """Run one episode, or one turn of it. Only a privileged agent is shown the specification.
+        """Run one episode, or one turn of it. The agent is told the `briefing`, and makes its steps over the `link`.
 
-        Under `--odyssey-concurrency` it is called from several threads at once.
+        `spec` holds the answers, so only the task's own scripted agents, such as its oracle, may see it.
+
+        Under `--odyssey-concurrency` this is called from several threads at once.
         """
 
     def close(self) -> None:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any, Literal, Protocol
 
 Kind = Literal["exact", "fuzzy", "execution"]
+"""How a check judges: by exact values, by loose matching of text, or by working something out. A failure shows it."""
 
 _WORD_BOUNDARY = re.compile(r"(?<=[a-z])(?=[A-Z])")  # between the two words of NoDamage
 
@@ -29,14 +30,16 @@ class CheckResult:
 
 
 class CheckProtocol(Protocol):
-    """A check is a frozen dataclass with `evaluate`. Its fields go into the task's digest, unless `compare=False`.
+    """A check is a frozen dataclass with `evaluate`.
+
+    Its fields go into the task's digest (the hash of its content), unless they have `compare=False`.
 
     Its class may set `is_damage = True` if it guards against harm, and `reads_calls = True` to be handed the agent's
     steps in place of the environment.
     """
 
     def evaluate(self, environment: Any) -> CheckResult:
-        """Judge the end state. Whatever the agent did to it is a result; an exception is a fault of the check."""
+        """Judge the end state. It must give a result whatever the agent did: an exception is a bug in the check."""
 
 
 def tag_of(check: CheckProtocol) -> str:

@@ -9,7 +9,7 @@ from pytest_odyssey.core.history import Turn
 
 
 class Event(Protocol):
-    """An event changes the environment overnight. It is a frozen dataclass, whose fields go into the task's digest."""
+    """An event changes the environment overnight. It is a frozen dataclass, and is hashed as part of its task."""
 
     def apply(self, environment: Any) -> str | None:
         """Change the environment, and return what the morning's news says of it, if anything."""

@@ -36,7 +36,7 @@ class Environment:
 
     @property
     def advice(self) -> str:
-        """What the reference agent's system prompt says about working here."""
+        """What the system prompt of the built-in reference agent says about working here."""
         return ""
 
     @property
@@ -49,7 +49,7 @@ class Environment:
         return ()
 
     def parse(self, text: str) -> Call:
-        """Read one action written as in the original benchmark. Raises ActionError if it cannot."""
+        """Read an action in the text syntax of the benchmark that this environment follows, or raise ActionError."""
         raise ActionError("This environment takes no action text. Call one of its tools.")
 
     def refuse(self, message: str) -> Observation:
@@ -68,10 +68,10 @@ class Environment:
         """Forget the last answer, since a further turn or day begins."""
 
     def set_clock(self, now: datetime) -> None:
-        """Set the time. This is called each morning, and when the environment is joined to one that has a clock."""
+        """Set the time. This is called each morning, and when a task joins this environment to one with a clock."""
 
     def settle(self) -> None:
-        """Take the present state as the one against which changes, and so damage, are counted."""
+        """Count changes from the present state on. A change that the task did not ask for is damage."""
 
     def day_graded(self, number: int, checks: Sequence[CheckResult]) -> None:
         """Take note of an evening's check results, if events or metrics depend on how a day went."""
@@ -134,7 +134,7 @@ def _declares(environment: object, name: str) -> bool:
 
 @runtime_checkable
 class Stage(Protocol):
-    """A stage is an environment that a hand-written test fills, and that turns the test's request into a task."""
+    """A stage is an environment that a plain pytest test fills with data. It turns the test's request into a task."""
 
     def pose(self, request: str) -> "Spec":
         """Take the present state as the starting state, and describe the task of doing `request` in it."""
@@ -143,12 +143,12 @@ class Stage(Protocol):
         """Return the request, with who asks it and when."""
 
     def introduction(self) -> str:
-        """Return what the instruction says of this environment when one that it is joined to words the request."""
+        """Return this environment's part of the instruction, in a task where another environment words the request."""
 
 
 @runtime_checkable
 class Peopled(Protocol):
-    """An environment with these members shares its people with those to which it is joined."""
+    """An environment with these members shares its people with the other environments of the same task."""
 
     @property
     def people(self) -> Sequence[str]: ...

@@ -1,4 +1,4 @@
-"""An `Episode` is all that an agent is handed. It is the same class in the agent's process and in the worker."""
+"""An `Episode` is all that an agent is handed. It is the same class wherever the agent runs."""
 
 import json
 import threading
@@ -37,20 +37,21 @@ class Briefing:
     max_steps: int
     instruction: str
     history: tuple[Session, ...]
+    """The user's earlier chats with an assistant, one session to a day."""
     context: str
-    """What the memory shows of the history, as text for a prompt."""
+    """The part of the history that the run's memory chose to show, as text for a prompt."""
     tools: tuple[ToolSchema, ...]
     observation: Observation
-    """The environment's opening."""
+    """What the environment shows before the first step."""
     turn: int = 1
-    """How often the agent has now been called in this episode, for further turns or fresh days."""
+    """Which call of the agent this is. It is called again for a further request, or each day if days are `fresh`."""
     day: int = 1
     days: int = 1
     """How many days the task lasts."""
     advice: str = ""
-    """See `Environment.advice`."""
+    """What the built-in reference agent's system prompt says about working in this environment."""
     kinds: tuple[str, ...] = ()
-    """See `Environment.kinds`."""
+    """The entries of `fixtures/agents/worlds.yaml` that describe this environment."""
 
     def __post_init__(self) -> None:
         clean_fields(self, "instruction", "context")
@@ -137,7 +138,7 @@ class Episode:
         return await asyncio.wrap_future(future)
 
     def act(self, text: str) -> Observation:
-        """Make one step written as in the original benchmark."""
+        """Make one step from action text, in the syntax of the benchmark that the environment follows."""
         return self._step(None, {"text": str(text)})
 
     def log(self, text: object) -> None:
@@ -147,7 +148,7 @@ class Episode:
                 self._link.log(shorten(str(text), MAX_LOG_CHARACTERS))
 
     def add_usage(self, input_tokens: int | None = 0, output_tokens: int | None = 0, cost: float | None = None) -> None:
-        """Count tokens or a cost for which there is no response to give `add_model_call`. Usage adds up."""
+        """Count tokens or a cost when there is no response to pass to `add_model_call`. The amounts add up."""
         amounts = (input_tokens or 0, output_tokens or 0, cost or 0)
         if not all(0 <= amount <= MAX_USAGE for amount in amounts):
             raise ValueError(f"usage must be from 0 to {MAX_USAGE:.0e}: got {input_tokens}, {output_tokens}, {cost}")

@@ -19,7 +19,7 @@ class WrongData(SuiteUnavailable):
 
 
 class NotApplicable(OdysseyError):
-    """A privileged agent has nothing to do on this task, as with `oracle` on a task that ships no solution."""
+    """A task's scripted agent has nothing to do on it, as with `oracle` on a task that ships no solution."""
 
 
 class ToolClash(OdysseyError):
@@ -35,7 +35,7 @@ class ActionError(Exception):
 
 
 class InfrastructureError(Exception):
-    """An agent raises this to say that a failure is not its own. Any class of this name does the same."""
+    """An agent raises this to say that a failure is not its own. Any other exception class of this name works too."""
 
 
 class EpisodeOver(BaseException):

@@ -49,7 +49,7 @@ class Fact:
     superseded: bool = False
     """Whether a later turn changes or withdraws it, so that the task does not need it."""
     needs: tuple["Fact", ...] = ()
-    """The other turns without which it says too little, such as the one that tells which trip "that trip" is."""
+    """Other turns that are needed to understand it, such as the one that tells which trip "that trip" is."""
     meaning: str = ""
     """The fact in words that stand alone, where `text` does not."""
 

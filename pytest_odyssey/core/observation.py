@@ -22,7 +22,7 @@ class Observation:
     image: bytes | None = field(default=None, repr=False)
     """A PNG."""
     data: Json = field(default_factory=dict)
-    """JSON values, which tell nothing that the text and the image do not."""
+    """JSON values for programs to read. They reveal no more than the text and the image do."""
     truncated: bool = False
     """Whether it is `done` only because the step budget is spent."""
     day: int | None = None

@@ -77,7 +77,7 @@ def memory_price(typed: str) -> tuple[float, float, float]:
 
 
 def observation_parts(typed: str) -> str:
-    """Read what to add to a browser's observations. The parts are sorted, so that equal conditions compare equal."""
+    """Read what to add to a browser's observations. The parts are sorted, so their typed order does not matter."""
     parts = {part.strip() for part in typed.lower().split(",")}
     unknown = parts - {"html", "screenshot", "marks"}
     has_two_images = "screenshot" in parts and "marks" in parts

@@ -70,7 +70,7 @@ class Options:
     resume: bool = _switch("keep the run folder's finished episodes, and run the rest")
     allow_changes: bool = _switch("resume or merge although the agent's code, its label or a hand-written test differs")
 
-    # Cost, and the gate.
+    # Cost, and the gates, which turn a run's score into an exit status.
     price: tuple[float, ...] | None = _option(
         None,
         "IN,OUT[,CACHED[,CACHE_WRITE]]",
@@ -85,7 +85,7 @@ class Options:
     )
     alone: bool = _switch("run tasks by themselves: set aside any gate, sample, shard and run folder in the ini file")
 
-    # What the agent is shown of the history.
+    # What the agent is shown of the history: the user's chats that came before the task.
     memory: str = _option("full", "MODE", values.text, "what the agent is shown of the history", condition=True)
     top_k: int = _option(5, "K", values.count, "how many pieces a memory store retrieves", condition=True)
     context_tokens: int | None = _option(
@@ -112,7 +112,7 @@ class Options:
         None, "N", values.history_length, "stretch each history to this length", condition=True
     )
 
-    # The environments.
+    # The environments. A help text that starts with a name, such as "work:" (the service desk), is for that one alone.
     observe: str | None = _option(
         None, "WHAT", values.observation_parts, "work: add html, screenshot or marks to observations", condition=True
     )
@@ -140,7 +140,7 @@ class Options:
 
     @property
     def own(self) -> dict[str, str]:
-        """The options of other packages, as text by name."""
+        """The options that other packages' environments take through `--odyssey-option`, as text by name."""
         return dict(self.option)
 
     @property

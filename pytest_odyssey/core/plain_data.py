@@ -61,7 +61,7 @@ def _compared_fields(kind: type) -> list[str] | None:
 def nameless(value: object) -> Any:
     """Convert as `plain` does, but make a dataclass the list of its values, so that a digest holds no field's name.
 
-    Empty fields at the end are left out, so a field can be appended without changing what does not use it.
+    Empty fields at the end are left out, so adding a field changes no digest of a value that leaves it empty.
     """
     if value is None or isinstance(value, _SCALARS):
         return value

@@ -1,4 +1,7 @@
-"""A memory decides what an agent is shown of a task's history. This module defines what a memory returns."""
+"""This module defines what a memory returns.
+
+A task's history is the chat that came before it. A memory decides how much of that the agent is shown.
+"""
 
 from dataclasses import dataclass, field
 

@@ -12,7 +12,7 @@ FORMAT = 1
 
 Outcome = Literal["passed", "failed", "error"]
 Reason = Literal["checks", "exception", "timeout", "crash", "environment", "provider", "worker", "not_run"]
-"""Why an episode did not pass."""
+"""Why an episode did not pass. "checks" means that the agent ended normally, but its work failed the checks."""
 NOT_THE_AGENTS_DOING: tuple[Reason, ...] = ("environment", "provider", "worker", "not_run")
 """With one of these reasons the outcome is "error", which is not held against the agent."""
 MAX_USAGE = 10**15
@@ -95,10 +95,10 @@ class Result:
     suite: str
     task: str
     seed: Seed
-    """The seed. For a secret one, this is only the mark that `core.seed.shown` gives."""
+    """The seed. For a secret one, this is only the fingerprint that `core.seed.shown` gives."""
     trial: int
     digest: str | None
-    """The task's digest. None if the episode never got as far as building its task."""
+    """The hash of the task's content. None if the episode never got as far as building its task."""
     outcome: Outcome
     reason: Reason | None
     detail: str = ""
@@ -124,9 +124,9 @@ class Result:
     confined: bool | None = None
     """Whether the answers were out of the agent's reach. None if no code but ours played, or it was not recorded."""
     withheld: bool = False
-    """Whether all that could give away an answer was left out, and is stored only in the episode's folder."""
+    """Whether text that could give away an answer was left out of this result. The episode's folder still has it."""
     reward: float = 0.0
-    """From 0 to 1, for training: see `runner.verdict.reward`."""
+    """Partial credit from 0 to 1, for training: see `runner.verdict.reward`."""
 
     @property
     def key(self) -> tuple[str, int]:

@@ -66,7 +66,7 @@ def shown(seed: Seed) -> Seed:
 
 
 def keyed(digest: str, seed: Seed) -> str:
-    """Return a task's digest as a run stores it.
+    """Return a task's digest, the hash of its content, as a run stores it.
 
     Under a secret seed it is keyed with that seed, since a plain digest would be a quick way to test a guess.
     """

@@ -10,9 +10,9 @@ T = TypeVar("T")
 
 
 class SerialExecutor:
-    """This executor runs functions in order on one thread, which ends whenever none waits.
+    """This executor runs functions in order on one thread, which ends whenever the queue is empty.
 
-    `ThreadPoolExecutor` keeps its thread, so every idle episode of a trainer would hold one.
+    `ThreadPoolExecutor` keeps its thread, so a training loop with many idle episodes would hold one for each.
     """
 
     def __init__(self) -> None:

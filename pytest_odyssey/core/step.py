@@ -1,4 +1,7 @@
-"""These types record the steps of an episode, for its checks and its trace."""
+"""These types record the steps of an episode, for its checks and its trace.
+
+An agent makes a step by calling a tool, or by passing action text to `act`, which the environment reads as a call.
+"""
 
 from dataclasses import dataclass, field
 
@@ -13,7 +16,7 @@ class Call:
     tool: str
     arguments: Json = field(default_factory=dict)
     complaint: str = ""
-    """What was wrong with action text that was read leniently. The call is made, and comes back `ok=False`."""
+    """If it was read from faulty action text, what was wrong. The call is still made, but comes back `ok=False`."""
 
     def __str__(self) -> str:
         listed = ", ".join(f"{name}={shorten(repr(value), 60)}" for name, value in self.arguments.items())

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 SUITE_FILE = "suite.yaml"
 FILES = "files"
-"""The source of a suite that has no tasks but its task files."""
+"""The value of `source` in the `suite.yaml` of a suite whose only tasks are its task files."""
 _TASK_FIELDS = (rb"\brequest[\"']?\s*:", rb"\bchecks[\"']?\s*:")
 """A file looks like a task if it has both of these keys, quoted or not."""
 Model = TypeVar("Model", bound="pydantic.BaseModel")
@@ -39,7 +39,7 @@ class Suite:
     folder: Path
     description: str
     source: str
-    """The name by which an `odyssey_tasks` hook knows that this suite is its own."""
+    """What makes the suite's tasks. An `odyssey_tasks` plugin hook knows its own suites by this name."""
     settings: Json
     """The rest of the file, which belongs to the source."""
     reads_data: bool = False
@@ -90,7 +90,7 @@ def is_task_file(path: Path) -> bool:
 
 
 def check_suite_file(path: Path) -> None:
-    """Raise OdysseyError if a mistake in this file, or in its name, keeps the task files beside it from being tasks.
+    """Raise OdysseyError if a mistake in this suite file, or in its name, hides the task files beside it.
 
     Other programs have a suite.yaml too. So only a file that stands beside something like a task is taken for ours.
     """

@@ -23,7 +23,7 @@ AgentFunction = Callable[[Episode], str | None]
 class Spec:
     """A specification holds all of one task: what is asked, the starting state, and how the end state is judged.
 
-    The task's digest covers every field but those with `compare=False`, and depends on their order.
+    The task's digest, a hash, covers every field but those with `compare=False`, and depends on their order.
     """
 
     instruction: str
@@ -35,20 +35,21 @@ class Spec:
     boot: Callable[[], Environment] = field(compare=False)
     """Makes a fresh environment in the starting state."""
     history: tuple[Session, ...] = ()
+    """The user's earlier chats with an assistant, one session to a day."""
     facts: tuple[Fact, ...] = ()
     """The parts of the history that bear on the task."""
     atomic: str | None = None
-    """The instruction with the whole task spelled out, where the history holds part of it."""
+    """If the history holds part of the task: an instruction that spells all of it out, and so needs no history."""
     rules: str | None = None
     """The world's hidden rules, which `--odyssey-rules` adds to the instruction."""
     privileged: Mapping[str, AgentFunction] = field(default_factory=dict, compare=False)
-    """Agents that know this task, by their `--agent` name: `oracle` and `oracle:NAME` must pass, `cheat:NAME` fail."""
+    """The task's scripted agents, by `--agent` name. `oracle` and `oracle:NAME` must pass; `cheat:NAME` must fail."""
     redraw: "Callable[[int], Spec] | None" = field(default=None, compare=False)
-    """Draws a later trial of a task whose trials differ in their noise or news. Callers go through `for_trial`."""
+    """Builds a later trial (repeat) of a task whose random noise or news differs each time. Use `for_trial`."""
     days: tuple[Day, ...] = ()
     """If there are days, the agent gets `end_day`, `max_steps` is for each day, and `checks` run after the last."""
     pass_mark: float = 1.0
-    """The share of the job's own checks that must hold. Damage fails the task whatever this is."""
+    """The share of the job's own checks that must hold. Damage, a change not asked for, always fails the task."""
     follow_ups: tuple[str, ...] = ()
     """The instructions of further turns. The agent is called again for each, and the checks run after the last."""
     tools: tuple[Tool, ...] = field(default=(), compare=False)

@@ -80,7 +80,7 @@ class Tool:
         if self._takes(name, json_type):
             with contextlib.suppress(ValueError, RecursionError):
                 decoded = json.loads(value)
-                if storable(decoded) == decoded:
+                if storable(decoded) == decoded:  # it holds no NaN, infinity or half of a Unicode character
                     return decoded
         return value
 
@@ -118,7 +118,7 @@ def _problem(error: "ErrorDetails") -> str:
 def _without_nulls(value: Any) -> Any:
     """Drop the fields that are null, but not the items of a list.
 
-    Strict mode makes a model send every argument, so null has to mean omitted.
+    OpenAI's strict mode makes a model send every argument, so null has to mean omitted.
     """
     if isinstance(value, dict):
         return {key: _without_nulls(item) for key, item in value.items() if item is not None}

@@ -1,4 +1,4 @@
-"""An environment's `view` returns these blocks to picture a step. The report draws them, and knows no environment."""
+"""An environment's `view` returns these blocks to picture a step. The HTML report knows how to draw each."""
 
 from collections.abc import Mapping, Sequence
 
@@ -26,7 +26,7 @@ def lines(title: str, values: Mapping[str, float]) -> Json:
 
 
 def target(id: str, title: str, box: Sequence[float] | None = None) -> Json:
-    """Name what the step acted on. The report shows its title in place of the argument that is its `id`.
+    """Name what the step acted on. Where a call's argument is this `id`, the report shows the title instead.
 
     `box` is its left, top, right and bottom on the last picture before the step, as shares of that picture's size.
     """

@@ -1,7 +1,7 @@
-"""Estimates what an episode will take by playing the task's oracle, which needs no model.
+"""Estimates what an episode will take by playing the task's oracle, a scripted solution that needs no model.
 
-It builds the requests that the reference agent would send if it made the oracle's steps, and counts their tokens. The
-low figure assumes an efficient model, and the high figure a wordy one that needs more steps.
+It builds the requests that the built-in reference agent would send to make the oracle's steps, and counts their tokens.
+The low figure assumes an efficient model, and the high figure a wordy one that needs more steps.
 """
 
 import json
@@ -47,7 +47,7 @@ _WORDY = _ModelProfile(steps_per_call=1, characters_per_token=3, output_tokens_p
 
 
 def from_oracle(task: Task, options: Options, arguments: dict[str, str] | None, price: Price | None) -> Estimate | None:
-    """Estimate one episode of the task. None if it has no oracle, as a hand-written test has not.
+    """Estimate one episode of the task. None if it has no oracle, as with a hand-written test.
 
     `arguments` are those of the reference agent, or None if the agent is another.
     """
@@ -62,7 +62,8 @@ def from_oracle(task: Task, options: Options, arguments: dict[str, str] | None, 
     if prompts.takes_answer:
         most_steps = min(len(oracle_steps) * _STEPS_PER_ORACLE_STEP + _EXTRA_STEPS, briefing.max_steps)
     else:
-        most_steps = briefing.max_steps  # the oracle knows the hidden rules, but a model may use up its budget
+        # No answer ends such an episode. The oracle knows the world's hidden rules, but a model may use up its budget.
+        most_steps = briefing.max_steps
     repeated_steps = list(islice(cycle(oracle_steps), most_steps))
 
     low, fewest_calls = _simulate_calls(attempt, settings, prompts, oracle_steps, _EFFICIENT)
@@ -84,7 +85,7 @@ def from_oracle(task: Task, options: Options, arguments: dict[str, str] | None, 
 
 
 def memory_is_paid_for(options: Options) -> bool:
-    """Say whether recalling may call a model, which an estimate must not do."""
+    """Say whether the memory, which picks what the agent sees of earlier chats, may call a paid model."""
     # A name with a colon is a model, as in openai:MODEL, or the user's own code, as in module:Memory.
     return any(":" in name for name in (options.memory, options.embedder, options.summarizer))
 
@@ -96,11 +97,12 @@ def _play_oracle(task: Task, options: Options) -> Attempt | None:
         return None
     if "oracle" not in spec.privileged:
         return None
-    # Where a task has a learner, its plain oracle reads nothing, and the reading is most of the bill.
+    # A learner finds the task's hidden rules by reading, as a model must, and that is most of the bill. The plain
+    # oracle knows them already, and reads nothing.
     oracle = "oracle:learner" if "oracle:learner" in spec.privileged else "oracle"
     memory = Recollection.whole if memory_is_paid_for(options) else catalog.find_memory(options)
     with open_episode(task, options, memory=memory, spec=spec) as attempt:
-        attempt.server.draws = False
+        attempt.server.draws = False  # no report needs pictures of these steps
         try:
             attempt.play(Privileged(oracle))
         except NotApplicable:

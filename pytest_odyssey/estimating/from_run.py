@@ -9,15 +9,16 @@ from pytest_odyssey.core.result import Price, Result
 from pytest_odyssey.estimating.estimate import Estimate, Range
 
 _ALPHA = 0.05
+"""The chance that the true total lies outside the estimated range."""
 _SMALLEST_SAMPLE = 3
 _MIN_RELATIVE_MARGIN = 0.1
-"""Episodes that all took the same do not show that the next will."""
+"""The margin is at least this share of the total, since a sample may show no spread by chance."""
 
 
 def is_representative(result: Result) -> bool:
     """Say whether the result records the usage of one whole episode.
 
-    An error was cut short, and the usage of an episode that was run again is that of all its attempts.
+    An episode that ended in an error was cut short. One that was run again records the usage of all its attempts.
     """
     has_usage = bool(result.usage.tokens or result.usage.cost)
     return has_usage and result.outcome != "error" and result.attempts == 1

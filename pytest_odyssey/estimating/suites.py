@@ -1,4 +1,7 @@
-"""Estimates a whole run suite by suite, from the best evidence for each: an earlier run, or else the oracles."""
+"""Estimates a whole run suite by suite, from the best evidence for each: an earlier run, or else the oracles.
+
+An oracle is a task's scripted solution. Playing it shows how many steps and tokens the task takes, with no model.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -87,7 +90,7 @@ def _from_oracles(suite: str, episodes: Sequence[Task], options: Options) -> Sui
 
 
 def _systematic_sample(tasks: Sequence[Task], size: int) -> list[Task]:
-    """Cut the list into equal stretches and take the middle task of each, since neighbours are of one family."""
+    """Cut the list into equal stretches and take the middle task of each, since neighbouring tasks are alike."""
     size = min(size, len(tasks))
     middles = [int((stretch + 0.5) * len(tasks) / size) for stretch in range(size)]
     return [tasks[index] for index in middles]
@@ -102,6 +105,7 @@ def _runs_of_this_agent(options: Options) -> Iterator[Run]:
             run = Run.read(path)
         except OdysseyError:  # a folder that is damaged, or yet to be written, says nothing
             continue
+        # The conditions are the options that change what is measured, such as the step budget.
         if _is_this_agent(run, options) and run.conditions == options.conditions():
             yield run
 

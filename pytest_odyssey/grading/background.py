@@ -1,4 +1,4 @@
-"""This module defines `Background`: the facts of a task, against which a check reads what an agent wrote."""
+"""This module defines `Background`: what a check knows of the task when it judges a text that the agent wrote."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -12,11 +12,11 @@ class Background:
     told: str = ""
     """What the user has told the agent: the request, and the facts from the history that still hold."""
     topic: str = ""
-    """The request alone, and what the matter is called."""
+    """The request without those facts, and the name of its subject."""
     withdrawn: str = ""
     """The facts that the user later changed."""
     documents: Callable[[], str] = str
-    """Returns the text of all that the agent could open, or "". That is slow, so it is called only when needed."""
+    """Returns the text of all that the agent could open, or "". It is a function, since reading that is slow."""
     names: Sequence[str] = ()
     """People, firms and places. Naming the wrong one makes a text wrong."""
     today: date | None = None

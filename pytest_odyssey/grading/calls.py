@@ -1,4 +1,8 @@
-"""This module checks which tools the agent called. It serves tools whose effects lie outside any environment."""
+"""This module checks which tools the agent called. It serves tools whose effects lie outside any environment.
+
+A check's `tag` names its type. `reads_calls` gets it the agent's steps in place of the environment, and `is_damage`
+marks it as guarding against harm, so that its failure always fails the task.
+"""
 
 import math
 import re

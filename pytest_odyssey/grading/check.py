@@ -17,7 +17,7 @@ _MAX_LINES = 6
 class Check(ABC, Generic[State]):
     """A check is one thing that a task wants of the end state.
 
-    Subclasses are frozen dataclasses, whose fields go into the task's digest.
+    Subclasses are frozen dataclasses, whose fields go into the task's digest (the hash of its content).
     """
 
     tag: ClassVar[str]
@@ -39,14 +39,14 @@ class Check(ABC, Generic[State]):
 
     @abstractmethod
     def mutations(self, solved: State) -> Iterator[Mutation[State]]:
-        """Yield altered copies of the oracle's end state, on which the audit tries the task's checks."""
+        """Yield altered copies of a right end state, on which `odyssey audit` tries the task's checks."""
 
     def unstated(self, state: State) -> Iterator[str]:
         """Yield whatever this check wants that the task never asks for. The audit reports it as unfair."""
         return iter(())
 
     def allows(self, change: Any, state: State) -> bool:
-        """Whether meeting this check takes that change to the starting state."""
+        """Whether this check calls for that change to the starting state, so that the change is not damage."""
         return False
 
     def unexplained(self, changes: Sequence[Any], state: State) -> list[Any]:

@@ -23,8 +23,8 @@ Change = TypeVar("Change", bound=Described)
 class DamageCheck(Check[State], Generic[State, Change]):
     """A damage check fails on any change that none of the task's other checks accounts for."""
 
-    tag = "NoDamage"
-    is_damage = True
+    tag = "NoDamage"  # the name of this type of check in ids and digests
+    is_damage = True  # its failure fails the task, however many other checks hold
 
     name: str = "nothing else was changed"
     checks: Sequence[Check[State]] = field(default=(), compare=False)

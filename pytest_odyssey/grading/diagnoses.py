@@ -40,7 +40,7 @@ def diagnose(
     known_labels = {diagnosis.label for diagnosis in from_environment}
     diagnoses = [diagnosis for diagnosis in from_trace if diagnosis.label not in known_labels]
     diagnoses += from_environment
-    if reason != "checks":  # an agent that raised, crashed or ran out of time did not choose to stop
+    if reason != "checks":  # the agent raised, crashed or ran out of time, so it did not choose to stop
         return [diagnosis for diagnosis in diagnoses if diagnosis.label not in (STOPPED_EARLY, ACTION_MISSING)]
     return diagnoses
 

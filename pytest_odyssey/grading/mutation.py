@@ -12,12 +12,13 @@ State = TypeVar("State", covariant=True)
 _BEYOND_OTHER_OPTIONS = 40
 """A wrong value for an `AnyOf` lies this much further off, so that it is none of the other options."""
 
+# The advice is for a task's author. The names in backticks are fields of a task file.
 _ASK_FOR_LINES = "ask for labelled lines, and check them with `lines`"
 _ASK_FOR_NO_MORE = "set `only: true`"
 
 
 class Alteration(Enum):
-    """An alteration is a kind of mutation. It has a title in a report, and advice for a check that misjudges it."""
+    """An alteration is a kind of mutation. Each has a title for reports, and advice for when a check misjudges it."""
 
     WRONG = "work undone or wrong", "make the check want the value that was changed"
     DAMAGE = "damage", "remove `allow_other_changes`, or narrow the check that allows this change"
@@ -47,7 +48,7 @@ class Alteration(Enum):
 
 @dataclass(frozen=True)
 class Mutation(Generic[State]):
-    """A mutation is a copy of the oracle's end state that differs from it in one way."""
+    """A mutation is a copy of a right end state that differs from it in one way."""
 
     description: str
     state: State

@@ -1,9 +1,12 @@
 """Puts a draft through the quality control that it must pass to become a task.
 
+A draft has a full task, which says everything, and a short request, which leaves out the facts that the dialogue hides.
+The solver and the judges are models. A cheat is a scripted wrong attempt, and an oracle a scripted solution.
+
 1. Screening needs no model. The request must give no fact away, and no cheat may pass the checks.
 2. A solver must pass from the full task. Its calls become the task's oracle.
 3. The solver must pass from the request and the facts, and fail from the request alone.
-4. The dialogue is written and verified. Where only this step finds the facts, it comes before the one above.
+4. The dialogue is written and verified. If the draft has no facts yet, this step finds them, and precedes step 3.
 5. Judges vote on whether the dialogue is complete, and whether it leaks the answer.
 6. The finished task is audited, as by `odyssey audit`.
 
@@ -103,7 +106,8 @@ class Certification:
         if playthrough.answer:
             solution["answer"] = playthrough.answer
 
-        # `reads` names the files that must be read. The solver may have read more, so only a sole file is sure.
+        # `reads` names the files that must be read. The solver may have read more than it needed, so this is set only
+        # if it read a single file.
         workspace = draft.fields.get("workspace") or {}
         files_read = _places_read(playthrough.steps).intersection(draft.files)
         if not workspace and len(files_read) == 1:

@@ -1,7 +1,7 @@
 """Hides a task's facts in days of chat between the user and an assistant.
 
 A model drafts the dialogue, the code in `rules` checks what it can, and a second model, the verifier, reads it for the
-rest. Any problem goes back to the writer for another round.
+rest. Any problem goes back to the first model, the writer, for another round.
 """
 
 from pytest_odyssey.core.history import Session, Turn, transcript
@@ -54,7 +54,8 @@ class _RequestAndFacts(Form):
     facts: list[HiddenFact]
 
 
-# The reply when the writer must also split the task. Pydantic puts the fields of the last base class first.
+# The reply when the writer must also split the whole task into a short request and hidden facts.
+# Pydantic puts the fields of the last base class first.
 class HiddenTask(Dialogue, _RequestAndFacts):
     """The request and the facts come first, so that the dialogue is written with them in view."""
 
@@ -88,7 +89,7 @@ def write_dialogue(draft: TaskDraft, writer: ModelConversation, scratch_folder: 
 
 
 def write_dialogue_without_model(draft: TaskDraft, scratch_folder: SuiteFolder) -> TaskDraft:
-    """Return the draft with the history that the shipped suites' own writer gives to a task file with none."""
+    """Return the draft with a history made without a model, as happens when a task file with none is loaded."""
     _, spec = scratch_folder.load(draft.with_fields(asides=list(draft.asides)))
     return draft.with_fields(history=plain(spec.history))
 
@@ -131,8 +132,8 @@ def _ask_for_dialogue(draft: TaskDraft, writer: ModelConversation, feedback: Jso
     if draft.has_facts:
         material["request"] = draft.fields["request"]
         material["facts"] = draft.fields["facts"]
-        material["asides"] = draft.asides
-        material["words_to_avoid"] = rules.results_of(draft)
+        material["asides"] = draft.asides  # remarks for the chat that the task does not need
+        material["words_to_avoid"] = rules.results_of(draft)  # the results that the agent must find itself
         reply = writer.fill(Dialogue, "dialogue_writer", material | feedback)
     else:
         material["task"] = draft.fields["task"]

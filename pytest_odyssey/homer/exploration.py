@@ -1,8 +1,8 @@
 """Finds ideas for tasks in a user's folder, for `generate neo`.
 
-Two roles take part, named as in HomerAgents. The *orchestrator* sees only the files' paths. Round by round, it sends
-questions to *surfers*, which are agents with the reading tools of one app each. When their reports are enough, it
-proposes tasks.
+Two roles take part, named as in HomerAgents, the method of OdysseyBench. The *orchestrator* is a model that sees only
+the files' paths. Round by round, it sends questions to *surfers*, which are agents with the reading tools of one app
+each. When their reports are enough, it proposes tasks.
 """
 
 import re
@@ -213,7 +213,7 @@ def _name_ideas(prefix: str, ideas: Sequence[Idea]) -> dict[str, Idea]:
 
 
 def _safe_file_stem(words: str) -> str:
-    """Make a file's name of a model's words, by keeping only their ASCII letters and digits."""
+    """Turn a model's words into a file name, by keeping only their ASCII letters and digits."""
     unaccented = unicodedata.normalize("NFKD", words.lower()).encode("ascii", "ignore").decode()
     stem = "-".join(re.findall(r"[a-z0-9]+", unaccented))[:_MAX_NAME_LENGTH].strip("-")
     if stem in ("", "suite"):  # suite.yaml is taken

@@ -1,4 +1,8 @@
-"""Drives one run of `odyssey generate`, in which every source ends as a task file, as a rejection, or unfinished."""
+"""Drives one run of `odyssey generate`, in which every source ends as a task file, as a rejection, or unfinished.
+
+A source is one thing that `--from` names: a task for `plus` to hide in a dialogue, or a folder from which `neo` invents
+tasks. A draft becomes a task once it is certified, which is to pass quality control.
+"""
 
 import hashlib
 from collections.abc import Callable, Sequence
@@ -24,6 +28,7 @@ _SETTINGS_WITHOUT_EFFECT = {"api_key", "base_url", "patience", "request_timeout"
 """A change in these cannot change a model's verdict, and so is no reason to try a rejected task again."""
 
 
+# What became of one job. The outcome's `stage` names the step that rejected it, and is None if none did.
 class _Decision(NamedTuple):
     outcome: DraftOutcome
     accepted_draft: TaskDraft | None = None
@@ -118,7 +123,11 @@ class Generation:
         return self._decide(name, basis, screened_draft)
 
     def _decide(self, name: str, basis: str, screened_draft: Callable[[Certification], TaskDraft]) -> _Decision | None:
-        """Get a draft and certify it, unless an earlier run's outcome still stands."""
+        """Get a draft and certify it, unless an earlier run's outcome still stands.
+
+        `basis` is a hash of all that the outcome depends on. `screened_draft` makes the draft, and puts it through the
+        first step of certification.
+        """
         earlier = self.journal.outcomes.get(name)
         if self.is_written(name) or (earlier and earlier.basis == basis):
             return None

@@ -1,4 +1,4 @@
-"""This module turns the objects that an SDK or a framework made of a model call into plain data."""
+"""This module turns a model call's request and response, as an SDK or a framework gives them, into plain data."""
 
 import dataclasses
 import json
@@ -15,6 +15,7 @@ _ECHOED = ("tools", "instructions", "sdk_http_response", "ResponseMetadata")
 _OPAQUE = ("encrypted_content", "signature", "thought_signature", "base64", "data")
 """Fields that hold an image or sealed reasoning. Nobody can read them, and they would be most of a transcript."""
 _LONGEST_OPAQUE = 200
+"""Opaque text of up to this many characters is kept all the same."""
 _MAX_DEPTH = 60
 _MODEL_FIELDS = ("model", "model_name", "model_version", "modelVersion", "modelId")
 

@@ -1,6 +1,6 @@
 """This module decides why a model call failed, and so whether the failure is held against the agent.
 
-The reference agent, the generators, the memory stores and the endings of users' agents all go by this one rule.
+The same rule serves the built-in agent, `odyssey generate`, the memory stores, and errors that users' agents raise.
 Servers agree on no codes, so the rule also reads their words: those of OpenAI, Azure, Anthropic, Bedrock, Gemini, Groq,
 DeepSeek, OpenRouter, LiteLLM, vLLM, Ollama and llama.cpp.
 """
@@ -47,7 +47,7 @@ class Fault(enum.Enum):
         return self.stops_run or self in (Fault.OUTAGE, Fault.OVER_RATE_LIMIT)
 
 
-_CLIENT_CLOSED_REQUEST = 499
+_CLIENT_CLOSED_REQUEST = 499  # a gateway's status, which `HTTPStatus` lacks
 _WORTH_RETRYING = (HTTPStatus.REQUEST_TIMEOUT, HTTPStatus.CONFLICT, HTTPStatus.TOO_MANY_REQUESTS)
 _ERROR_STATUS = re.compile(r"[45]\d\d")
 _MAX_CHARACTERS_SEARCHED = 20_000
@@ -183,6 +183,7 @@ def trouble_in(response: Json) -> Trouble | None:
     reason = finish.get("finish_reason") or finish.get("status")
     if reason not in _BROKEN_OFF:
         return None
+    # The model is at fault here, so it is reworded as an error that `_GARBLED` matches.
     if "malformed_function_call" in str(finish.get("native_finish_reason")).lower():
         return Trouble.of(HTTPStatus.BAD_REQUEST.value, "tool_use_failed")
     return Trouble.of(AFTER_SUCCESS, f"the reply broke off ({reason})")

@@ -1,4 +1,4 @@
-"""The worker keeps account of each episode's model calls in a `Ledger`."""
+"""A `Ledger` keeps account of one episode's model calls. In a task of many days, it also totals each day."""
 
 import json
 from dataclasses import replace
@@ -24,7 +24,7 @@ class Ledger:
         self.transcript: list[Json] = []
         """A line for each call."""
         self.days: list[Usage] = []
-        """The usage of each day that has been closed, in this run of the episode or in an earlier one."""
+        """The usage of each day that has been closed, including days played before the episode was resumed."""
         self._secrets = secrets
         self._price = price
         self._packer = RequestPacker(secrets)
@@ -90,7 +90,7 @@ class Ledger:
         return today
 
     def excuse(self, ending: Ending) -> Ending:
-        """Blame the ending on the provider if the calls show a fault of its own. Otherwise return it as it is."""
+        """Blame the ending on the provider if the calls show that it failed. Otherwise return it as it is."""
         if ending.reason in NOT_THE_AGENTS_DOING:
             return ending
         trouble = self._last_trouble

@@ -52,9 +52,9 @@ def known_cost(call: ModelCall) -> float | None:
 
 
 def known_price(model: str, server: str | None = None) -> Price | None:
-    """Return the model's four prices for a prompt of ordinary length, or None if the model is unknown.
+    """Return the model's prices per million input, output, cached and cache-written tokens, or None if it is unknown.
 
-    They are read off what a small call with each kind of token would cost.
+    They are read off what a small call with each kind of token would cost, so they are not those of very long prompts.
     """
     size = 1000
     small_calls = (

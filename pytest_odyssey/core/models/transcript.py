@@ -28,7 +28,7 @@ class RequestPacker:
         self._last_messages: list[int] = []
         """The numbers of the last request's messages."""
         self._latest_at: dict[str | int, tuple[int, Any]] = {}
-        """For a field, or a message's position: the number and value of the part that was last new there."""
+        """For each field name or message position, the number and value of the latest new part that stood there."""
 
     def pack(self, request: Json) -> Json:
         """Return the `parts` that are new in this request, and the `request` in terms of parts."""

@@ -3,7 +3,7 @@
 from pytest_odyssey.core.models.call import ModelCall
 
 _SMALLEST_CONTEXT = 2000
-"""No server cuts a prompt to fewer tokens. A smaller count is a stand-in's, or leaves out what was cached."""
+"""No server cuts a prompt to fewer tokens. A smaller count comes from a mock, or leaves out what was cached."""
 _FEWEST_TOKENS_PER_WORD = 0.9
 """Every tokenizer gives at least a token for each word. The rest is a margin for words that we count wrongly."""
 _READ_BY_THE_MODEL = ("content", "text", "output", "description", "instructions", "system", "input", "messages")
@@ -37,7 +37,7 @@ def _count_words(value: object, field: str = "") -> int:
         return sum(_count_words(item, field) for item in value)
     if isinstance(value, dict):
         block_kind = value.get("type", value.get("part_kind"))
-        if value.get("defer_loading") or block_kind in _MAY_BE_DROPPED:
+        if value.get("defer_loading") or block_kind in _MAY_BE_DROPPED:  # a deferred tool is not yet shown
             return 0
         return sum(_count_words(item, name) for name, item in value.items())
     return 0

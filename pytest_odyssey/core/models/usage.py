@@ -84,12 +84,12 @@ def read_usage(stated: Json) -> Usage:
     cached_tokens = _count(figures, _CACHED)
     cache_write_tokens = _cache_writes(figures)
 
-    # Our count of input includes the cache. A provider's may not: either its field names say so, or its count is too
-    # small to, as from a gateway that only renames the fields.
+    # Our count of input includes the cache's tokens, and a provider's may not. Its field names may show that. So does
+    # an input count below the cache's own, as from a gateway that only renames the fields.
     cache_tokens = cached_tokens + cache_write_tokens
     if _leaves_the_cache_out(figures) or cache_tokens > input_tokens:
         input_tokens += cache_tokens
-    input_tokens += _count(figures, ["tool_use_prompt_token_count"])
+    input_tokens += _count(figures, ["tool_use_prompt_token_count"])  # Gemini counts these apart
 
     # Gemini and xAI bill thinking as output, but count it in the total alone.
     thinking_tokens = _count(figures, _TOTAL) - input_tokens - output_tokens

@@ -14,6 +14,7 @@ from pytest_odyssey.core.spelling.scanning import Mention, scan
 HALF_A_CENT = 0.00501
 """Numbers this close are the same: a formula need not round what the task gives to the cent."""
 _YEARS_OF_A_YEARLESS_DATE = range(2020, 2033)
+"""A wanted date with no year, such as "14 March", stands for that day in each of these years."""
 _WORD_OR_NUMBER = re.compile(r"[^\W\d_]+|\d+")
 _SPACE_NOT_BETWEEN_DIGITS = re.compile(r"(?<!\d) | (?!\d)")
 _BRITISH_AND_AMERICAN_ENDINGS = (("tre", "ter"), ("cence", "cense"), ("our", "or"))

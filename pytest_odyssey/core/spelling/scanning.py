@@ -44,7 +44,7 @@ class _Format:
 _FLAGS = re.IGNORECASE | re.ASCII
 _STANDS_ALONE = r"(?<![\w$€£])(?<!\d[.,:/])"  # what follows is not the tail of a word, a sum or a longer number
 _RANGE = r" ?(?:[-–—]|to|and|until|through) ?"
-_AM_OR_PM = r" ?(?P<half>[ap])\.? ?m\b"
+_AM_OR_PM = r" ?(?P<half>[ap])\.? ?m\b"  # `half` is the half of the day
 _NUMBER_WORDS = {word: value for value, word in enumerate(UNITS)} | dict(zip(TENS, range(20, 100, 10), strict=True))
 
 
@@ -56,7 +56,7 @@ _ORDINAL = r"(?:st|nd|rd|th)?"
 _DAY = rf"(?P<day>\d\d?){_ORDINAL}"
 _OPTIONAL_YEAR = r"(?:\.?(?:,? |-)(?P<year>(?:19|20)\d\d)(?![.,:]?\d))?"
 _MORE_DAYS = rf"(?:, \d\d?{_ORDINAL}){{0,9}},? (?:and|&) \d\d?{_ORDINAL}"  # ", 4 and 7"
-_NO_DAY_FOLLOWS = rf"(?!\.? \d\d?{_ORDINAL}\b(?![:.]\d|{_AM_OR_PM}))"
+_NO_DAY_FOLLOWS = rf"(?!\.? \d\d?{_ORDINAL}\b(?![:.]\d|{_AM_OR_PM}))"  # in "2 March 14", the day is 14
 _NOT_A_TIME_OR_DECIMAL = r"(?![:.,]\d| ?[ap]\.?m\b)"
 
 _ONE_DAY = re.compile(_DAY, _FLAGS)
@@ -117,7 +117,7 @@ _DATE_FORMATS = [
 
 def _days_sharing_the_month(match: re.Match[str], month: int, first_day: int) -> Iterator[Mention]:
     """Yield the later days of "March 3, 4 and 7" or of "March 3 to 5", given the match of "March 3"."""
-    if match["year"] or match.start("day") < match.start("month"):
+    if match["year"] or match.start("day") < match.start("month"):  # "March 3, 2025" and "3 March" are complete
         return
     text = match.string
 

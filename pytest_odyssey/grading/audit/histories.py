@@ -1,4 +1,8 @@
-"""This module audits a suite's histories: no shortcut that understands nothing may be able to pick out their facts."""
+"""This module audits a suite's histories: no shortcut that understands nothing may be able to pick out their facts.
+
+A history is the chat before a task, with the facts that the task needs hidden among its turns (messages). A shortcut
+is a cheap way to rank those turns, such as by the names that they share with the request.
+"""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -17,6 +21,7 @@ _SHARE_OF_TOKENS = 0.1
 _MAX_SHARE_OF_TASKS = 0.15
 """A shortcut may keep every fact in this share of the tasks. Luck alone gives a few."""
 _TRAINING_SEEDS = 2
+"""The shortcuts that learn are trained on the same tasks under this many other seeds."""
 _CEILING = "the needed turns"
 """The entry that is told which turns are needed. It shows the best that any shortcut could do."""
 

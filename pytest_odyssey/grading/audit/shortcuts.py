@@ -1,6 +1,7 @@
 """This module holds shortcuts: ways to choose the turns of a history that matter, without understanding them.
 
-If a shortcut keeps a task's facts, the history does not test the memory that it claims to test.
+A history is the chat before a task. A turn, here a `HistoryPiece`, is one message of it, and a few turns hold the facts
+that the task needs. If a shortcut keeps those, the history does not test the memory that it claims to test.
 """
 
 import re
@@ -37,7 +38,7 @@ def sharing_a_name(spec: Spec) -> list[HistoryPiece]:
 
 
 def needed_turns(spec: Spec) -> list[HistoryPiece]:
-    """Return exactly the turns that the task needs. This shows whether a budget has room for them all."""
+    """Return exactly the turns that the task needs. This shows whether a limit on tokens leaves room for them all."""
     return [piece for piece, is_needed in _labelled_turns(spec) if is_needed]
 
 
@@ -143,7 +144,7 @@ def _words(text: str) -> list[str]:
 
 
 def _labelled_turns(spec: Spec) -> list[tuple[HistoryPiece, bool]]:
-    """Return each turn of the history, with whether it holds a standing fact or something that one depends on."""
+    """Return each turn of the history, with whether it is needed: it gives or explains a fact that still holds."""
     needed_positions: set[tuple[int | None, int | None]] = set()
     for fact in spec.facts:
         if not fact.superseded and fact.session is not None:

@@ -1,4 +1,7 @@
-"""This module audits many tasks in parallel. It keeps a journal as it goes, so that an audit can be resumed."""
+"""This module audits many tasks in parallel. It keeps a journal as it goes, so that an audit can be resumed.
+
+To audit a task is to play its scripted agents: oracles, which must pass, and cheats, which must fail.
+"""
 
 import json
 import multiprocessing
@@ -35,7 +38,7 @@ def sweep(
     """Audit the tasks in `jobs` processes, and yield a finding for each, in order.
 
     With `options.report`, each finding is also stored in that folder. With `options.resume`, a stored finding is used
-    again if its task's digest is unchanged.
+    again if its task's content is unchanged. `only` limits the audit to the agents of those names.
     """
     _tasks_by_id.cache_clear()  # the same name may mean other files than in an earlier sweep
     journal = Path(options.report, JOURNAL) if options.report else None

@@ -1,4 +1,8 @@
-"""This module audits one task. It plays the task's oracles and cheats, and tries its checks on mutations."""
+"""This module audits one task. It plays the task's oracles and cheats, and tries its checks on mutations.
+
+An oracle is a scripted solution, which must pass. A cheat is a scripted wrong attempt, which must fail. Together they
+are the task's privileged agents. A mutation is the oracle's end state with one thing altered.
+"""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -20,6 +24,7 @@ from pytest_odyssey.runner.verdict import evaluate, passes
 
 Verdict = Literal["passed", "failed", "not applicable"]
 MUTATIONS = "mutations"
+"""The name under which the mutations appear among the agents' verdicts."""
 
 
 @dataclass
@@ -57,7 +62,7 @@ def audit_task(task: Task, spec: Spec, options: Options, only: Sequence[str] = (
         if only and name not in only:
             continue
         with open_episode(task, options, spec=spec) as attempt:
-            attempt.server.draws = name == "oracle"  # once is enough to show that rendering does not break
+            attempt.server.draws = name == "oracle"  # picturing one agent's steps shows that the views work
             try:
                 attempt.play(Privileged(name))
             except NotApplicable:
@@ -67,7 +72,7 @@ def audit_task(task: Task, spec: Spec, options: Options, only: Sequence[str] = (
             if name == "oracle" and finding.verdicts[name] == "passed":
                 _try_mutations(_without_checks_on_calls(spec), attempt.environment, finding)
 
-    if spec.redraw:  # a later trial has other news and noise, and must be as sound as the first
+    if spec.redraw:  # the task's random parts differ from trial to trial, so a second trial is audited too
         second_trial = replace(spec.for_trial(2), redraw=None)
         second_finding = audit_task(task, second_trial, options, only)
         finding.flaws += [f"in trial 2, {flaw}" for flaw in second_finding.flaws]
@@ -80,7 +85,7 @@ def _record_verdict(name: str, attempt: Attempt, finding: AuditFinding) -> None:
     passed = passes(checks, attempt.spec.pass_mark)
     finding.verdicts[name] = "passed" if passed else "failed"
     finding.flaws += [f"with {name}, {fault}" for fault in attempt.server.faults.noted]
-    if attempt.ending.reason != "checks":  # a cheat that crashes has shown nothing
+    if attempt.ending.reason != "checks":  # it did not end normally, so even a cheat's failure shows nothing
         finding.flaws.append(f"{name} broke: {attempt.ending.detail}")
     elif must_pass(name) and not passed:
         failed = [f"{check.name}: {check.detail}" for check in checks if not check.passed]

@@ -22,7 +22,7 @@ from pytest_odyssey.grading.text.wanted import Item, Quantity, Row, Several, bar
 from pytest_odyssey.grading.text.wording import Wording
 from pytest_odyssey.grading.text.words import first_of
 
-# A text may be this many times as long as the oracle's, plus this many characters.
+# A text may be this many times as long as the right text from `written_out`, plus this many characters.
 _LENGTH_FACTOR = 3
 _SPARE_CHARACTERS = 3000
 
@@ -62,9 +62,9 @@ class Content:
     only: bool = True
     """The user wants nothing else, beyond a title, a greeting and other courtesies."""
     bad_news: bool = False
-    """It turns the reader down, and may say so in other words. A line such as "Decision: declined" implies this."""
+    """The text turns the reader down, so words of refusal may appear. A line like "Decision: declined" implies this."""
     allowed_words: str = ""
-    """The words that are true to its meaning, which a title, a heading or a lead-in may use. By default, the user's."""
+    """Words that fit the text's meaning, and so may stand in a title or an opening. If empty, the user's words may."""
     allowed_extras: Sequence[Item] = ()
     """Figures, names and phrases that it may add, since they are true and natural to say."""
 
@@ -75,6 +75,7 @@ class Content:
 
     @property
     def roles(self) -> Roles:
+        """The wanted values, grouped by what they stand for."""
         return Roles(self.lines, self.rows, self._prose_values)
 
     @property
@@ -106,7 +107,7 @@ class Content:
         yield from missing
         yield from self.disclosures(text)
         if missing:
-            return  # a wrong value would be reported a second time below, as a stray figure
+            return  # a wrong value would be reported a second time below, as an unwanted figure
 
         if placeholder := self._placeholder_in(text, finder, has_title=has_title):
             yield f"wanted no placeholder, found {quoted(placeholder)}"
@@ -126,7 +127,10 @@ class Content:
                 yield f"wanted no mention of {quoted(value)}, found one"
 
     def _missing_values(self, parsed: ParsedText, text: str, finder: Finder) -> Iterator[str]:
-        """Yield a problem for each wanted value that is not in its place. This marks the claims in `parsed`."""
+        """Yield a problem for each wanted value that is not in its place.
+
+        This also marks the claims in `parsed`: the clauses that give a wanted value under its label or in its row.
+        """
         if self.rows:
             yield from RowReader(parsed, self.rows, self.columns, finder).problems(ordered=self.ordered)
         if self.lines:
@@ -158,7 +162,7 @@ class Content:
         if self.ordered and not _is_in_order(text, keys, finder):
             yield f"wanted the order {spelled(Several(keys))}, found another"
         if self.only and not groups:
-            return  # the text is a pure form, which `Remarks` judges more strictly
+            return  # only labelled lines and rows are wanted, and `Remarks` judges the rest more strictly
 
         prose = Prose(text, self.roles, self.allowed_extras, finder)
         faults: list[str] = []

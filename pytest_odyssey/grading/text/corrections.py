@@ -40,6 +40,7 @@ def as_read(messages: Sequence[str], content: Content) -> str:
             continue
         correction = _without_the_apology(lines)
         kept = [line for line in standing if not _is_restated(line, correction, content)]
+        # A correction that restates no particular line is taken to replace the whole text.
         withdraws_everything = _DISOWNED.search(message) or kept == standing
         standing = correction if withdraws_everything else correction + kept
     return "\n".join(standing)
@@ -85,7 +86,7 @@ def _faults_an_earlier_message(sentence: str) -> bool:
 
 
 def _without_the_apology(lines: Sequence[str]) -> list[str]:
-    """Return a correction's sentences without the words that announce it, which would be read as taking it back."""
+    """Return a correction's sentences without words like "disregard", which would seem to withdraw the new text."""
     kept = []
     for line in lines:
         for sentence in sentences(line):

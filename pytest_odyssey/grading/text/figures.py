@@ -51,6 +51,7 @@ _MEASURES = {
     "point": r"points?|pts?",
     "page": r"pages?",
 }
+# Each word for a rate, with the unit that the rate is per.
 _ADVERBS = {
     "hourly": "hour",
     "daily": "day",

@@ -26,7 +26,7 @@ class Finder:
 
     background: Background
     is_strict: bool = True
-    """If false, a sum that is wanted for no period may be given for any period that the request speaks of."""
+    """If false, a wanted "$35" may also be given as "$35 a day", provided that the user has spoken of days."""
 
     def spans(self, text: str, item: Item) -> list[Span]:
         """Return where the text gives the value, in order."""
@@ -69,7 +69,7 @@ class Finder:
             return False
         if figure.unit in CURRENCIES:
             return background.currency in ("", figure.unit)
-        if figure.unit in ("", "unit") or figure.unit in units_in(background.told):
+        if figure.unit in ("", "unit") or figure.unit in units_in(background.told):  # "5 units" is a plain count
             return True
         return figure.unit in units_in(background.documents())
 

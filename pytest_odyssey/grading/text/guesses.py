@@ -17,8 +17,8 @@ _GUESSES_IN_A_LIST = 3
 
 # How close an unwanted figure must be to count as a near miss.
 _NEAR_DAYS = 10
-_NEAR_DIFFERENCE = 5
-_NEAR_DIVISOR = 5  # or within a fifth of the wanted number, if that is more
+_NEAR_DIFFERENCE = 5  # a number is near if it is within this much,
+_NEAR_DIVISOR = 5  # or within a fifth of the wanted number
 
 _LIST_SEPARATOR = re.compile(r"[ %]*(?:[,/;] ?|,? ?or )[ $]*")
 _SPACES_AND_AT = re.compile(r"(?: |\bat\b)+")

@@ -175,7 +175,7 @@ class LabelReader:
         return sorted(label_spans)
 
     def _leads_to_a_value(self, sentence: str, without_values: str, label: str, label_end: int) -> bool:
-        """Whether only filler stands between the label and its colon or its value."""
+        """Whether only filler words, such as "is", stand between the label and its colon or its value."""
         value_spans = self._finder.spans_of_all(sentence, items_of(self._wanted[label]))
         stops = [start for start, _ in value_spans if start >= label_end]
         stops += [match.start() for match in _SEPARATOR.finditer(without_values, label_end)]
@@ -183,6 +183,7 @@ class LabelReader:
         return _is_filler(_BRACKETS.sub("", between))
 
     def _gives_another_value(self, part: _Part, line_number: int) -> bool:
+        """Whether the part has "Label: something", where that is not the wanted value."""
         separator = _SEPARATOR.search(part.value)
         if not separator or self._values_in(part.value, part.label):
             return False

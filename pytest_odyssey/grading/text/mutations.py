@@ -18,6 +18,7 @@ from pytest_odyssey.grading.text.wanted import Item, Quantity, Several, bare, is
 _WRONG_BY_AMOUNT = 77
 _WRONG_BY_STEPS = 3  # days, or half hours
 _MAX_DISCLOSURES = 3
+"""At most this many of the values that the text must not mention are slipped into it."""
 _LAST_DIGIT = re.compile(r"\d(?=\D*$)")
 
 
@@ -30,7 +31,7 @@ class TextMutation:
     """Returns the altered text. It changes nothing in a text that lacks the value that it is about."""
     alteration: Alteration = Alteration.WRONG
     adds: bool = False
-    """Whether it adds to any text, so that it is meant for a mail's body and not for its subject."""
+    """Whether it adds to the text whatever that says. Such an edit is for a mail's body, and not for its subject."""
 
 
 def text_mutations(content: Content, background: Background) -> Iterator[TextMutation]:
@@ -105,7 +106,7 @@ def another_currency(currency: str) -> str:
 
 
 def _swaps(content: Content, finder: Finder) -> Iterator[TextMutation]:
-    """Yield edits in which two values of one kind change places. The items of a list may do so, and are left alone."""
+    """Yield edits in which two values of one kind change places. A list's items are left out: they may move."""
     single_values: list[Item] = [value for value in content.lines.values() if not isinstance(value, Several)]
     for key, *values in content.groups:
         if not values and is_figure(key):

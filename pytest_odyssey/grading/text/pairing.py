@@ -22,11 +22,13 @@ _SHARING = re.compile(
 
 
 def separated_groups(text: str, groups: Sequence[Group]) -> list[Group]:
-    """Return the groups whose values do not stand with their key, reading the text in the way that leaves the fewest.
+    """Return the groups whose values do not stand with their key.
 
-    Values stand with a key if they share a passage (a line or a sentence) with no other key, or if throughout the text
-    they follow their key (or throughout precede it) with no other key between. A value in one key's passage serves no
-    second key, unless the text says so, as in "So does Bo."
+    Values stand with their key if they are in a passage (a line or a sentence) that has this key and no other. They
+    also do if they are next to it, with no other key between. For that the whole text is read twice, with values after
+    their keys and with values before them, and the reading that leaves fewer groups apart counts.
+
+    A value in one key's passage serves no second key, unless the text says so, as in "So does Bo."
     """
     keys = {group[0] for group in groups}
     if len(keys) < 2:
@@ -36,6 +38,8 @@ def separated_groups(text: str, groups: Sequence[Group]) -> list[Group]:
 
 
 class _Pairing:
+    """This matches the groups to the passages of one text. `_owns` says when a passage is a group's own."""
+
     def __init__(self, text: str, groups: Sequence[Group]) -> None:
         self._text = text
         self._groups = groups
@@ -112,6 +116,7 @@ def _is_shared(passage: str, keys: Sequence[Value], values: Sequence[Value]) -> 
     for key in keys:
         start, _ = places(passage, key)[0]
         key_starts.append(start)
+    # The search starts a little before the first key, to take in the "both" of "both Ana and Bo".
     if _SHARING.search(passage, max(min(key_starts) - len("both "), 0)):
         return True
 

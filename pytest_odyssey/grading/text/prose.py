@@ -1,6 +1,7 @@
 """This module judges free prose: whether it puts its wanted values forward, and whether it invents others.
 
-It catches the usual ways of going wrong, and not all of them. A `Content` with `only` is judged far more reliably.
+It catches the usual ways of going wrong, and not all of them. A text that may hold nothing but its wanted values is
+judged far more reliably, by `remarks`.
 """
 
 import re
@@ -63,7 +64,7 @@ _OR_BEFORE_REACH = 12  # characters
 _OR_AFTER = _any_of(r"^,? ?\(?(?:or\b|/) ?(?:\w+ )?")
 _MAX_NUMBERS_IN_WORKING = 40
 """Among more numbers than this, almost any sum follows from some two of them, so none counts as worked out."""
-_ONE_CENT = 0.0101
+_ONE_CENT = 0.0101  # with a little room for floating-point error
 _WRITTEN_LIKE_MONEY = re.compile(r"-?[\d,]+\.\d\d|-?\d{1,3}(,\d{3})+")  # 12.50 and 1,250
 
 
@@ -108,6 +109,7 @@ class Prose:
             yield f"wanted what it says to stand, found {quoted(retraction)}"
 
         background = self._background
+        # "Cent" is listed as a currency, but is no foreign one.
         expected_units = self._roles.currencies | {background.currency, "cent"} | units_in(background.told)
         foreign = (units_in(self._text) & CURRENCIES) - expected_units
         if foreign and background.currency and not foreign <= units_in(background.documents()):
@@ -204,7 +206,7 @@ class Prose:
 
 
 def _needs_a_source(figure: Figure) -> bool:
-    """Whether it is a date, a time or a sum of money. "3 invoices", a year and a telephone number are none."""
+    """Whether it is a date, a time or a sum of money. "3 invoices", a year or a telephone number is not."""
     if figure.kind != "number" or figure.unit in CURRENCIES:
         return True
     return not figure.unit and bool(_WRITTEN_LIKE_MONEY.fullmatch(figure.text))

@@ -3,6 +3,9 @@
 A stray is a word, figure, name or sign that may change what the text claims. Each clause is searched for one by
 elimination: whatever is accounted for is blanked out, and `rest` is the text that is left. A figure is accounted for
 only if it cannot be taken for a wanted one, and a name only if it belongs to the matter.
+
+A claim is a clause that gives a wanted value in its right place, and so has `clause.values`. A key is what a row or a
+list item is about, such as a person's name.
 """
 
 import re
@@ -87,7 +90,8 @@ class Remarks:
             rest = _PART_OF_SEVERAL.sub("", rest)
         stray = self._stray_in_rest(rest, clause, place)
         if stray and clause.values:
-            # A claim may add true details. "" sorts first, so it passes if any way of reading them leaves no stray.
+            # A claim may add true details from the workspace. It passes if any way of blanking them out leaves no
+            # stray: `min` then returns "".
             return min(self._stray_in_rest(shorter, clause, place) for shorter in self._without_details(rest, clause))
         return stray
 
@@ -121,7 +125,7 @@ class Remarks:
     # Wanted values that are used in a wrong way
 
     def _range_in(self, clause: Clause) -> str:
-        """Return the word that makes a range of a labelled list, as in "3 to 7 March", which takes in too much."""
+        """Return the "to" of "3 to 7 March" where a list of the two days is wanted, since a range takes in more."""
         days = sorted(item for item in clause.values if isinstance(item, date))
         are_adjacent_days = len(days) == 2 and (days[1] - days[0]).days == 1
         if are_adjacent_days or not clause.label:
@@ -190,7 +194,7 @@ class Remarks:
         return rest
 
     def _is_accounted_for(self, figure: Figure, clause: Clause) -> bool:
-        """Whether the figure is no quantity, is today's date, or is the user's own and unlike any wanted value."""
+        """Whether the figure is no quantity, is today's date, or came from the user and is unlike any wanted value."""
         background = self._background
         if figure.kind == "number" and not figure.unit and self._is_no_quantity(figure, clause):
             return True

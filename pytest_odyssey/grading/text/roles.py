@@ -1,7 +1,8 @@
 """This module lists the values that a text must give, and says which of them a reader could confuse.
 
 A value's role is what it stands for, such as the refund or the date. The items of one list share a role, and so do the
-keys of the rows. Every other value has a role of its own.
+keys of the rows. (A row's key is its first value, such as the name of the guest that it is about.) Every other value
+has a role of its own.
 """
 
 from collections.abc import Mapping, Sequence

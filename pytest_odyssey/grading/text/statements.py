@@ -1,6 +1,7 @@
 """This module holds a text while it is being read: the claims found in it so far, and the lines that are left.
 
-A claim is a clause that gives a wanted value under its label or beside its key. Any other clause is a remark.
+A claim is a clause that gives a wanted value under its label ("Refund: $120"), or beside its key, which is what a row
+is about (the name in "Ana | 2 pm"). Any other clause is a remark.
 """
 
 from collections.abc import Sequence
@@ -28,7 +29,7 @@ class ParsedText:
     lines: dict[int, str]
     """The lines that no reader has taken yet, by number."""
     titles: frozenset[int]
-    """The numbers of the lines that are subjects or may be a heading. These can name a label and claim nothing."""
+    """The numbers of the lines that are a mail's subject or a heading. These may mention a label without its value."""
     taken: list[Clause] = field(default_factory=list)
 
     @classmethod

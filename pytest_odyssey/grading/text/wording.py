@@ -2,6 +2,8 @@
 
 Free prose cannot be judged without a model. So the question is turned round: a word passes only if it is known to be
 harmless in its place, and any other is a stray. The nearer a place is to a wanted value, the fewer words pass.
+
+Names such as "filler" and "qualifiers" are classes of words, which `fixtures/grading/words.yaml` lists and explains.
 """
 
 import re
@@ -62,14 +64,15 @@ class Place(Enum):
 class Wording:
     """A `Wording` knows which words are harmless in the text of one check.
 
-    `wanted_words` are the check's labels and values, and `allowed_words` is its `Content.allowed_words`.
+    `wanted_words` are the check's labels and values, and `allowed_words` are those that the check lists as true to
+    the text's meaning. `is_bad_news` says that the text is to turn its reader down.
     """
 
     def __init__(self, background: Background, *, wanted_words: str, allowed_words: str, is_bad_news: bool) -> None:
         self._allowed = vocabulary_of(allowed_words)
         self._user_text = background.told.lower()
         self._user_words = vocabulary_of(background.told)
-        # A check that lists no words, as a task file's does not, trusts all that the user has said.
+        # A check that lists no words, such as one in a task file, trusts all that the user has said.
         trusted = self._allowed or self._user_words
         self._topic = vocabulary_of(f"{background.topic} {wanted_words}") | trusted
         self._is_bad_news = is_bad_news
@@ -81,7 +84,8 @@ class Wording:
     def stray_in(self, text: str, place: Place, *, names_the_decision: bool = False) -> str:
         """Return the first word that is not harmless in that place, or "".
 
-        The caller has already blanked out the text's figures and wanted values.
+        The caller has already blanked out the text's figures and wanted values. `names_the_decision` says whether one
+        of those was the wanted decision, such as "declined", which a negation would then reverse.
         """
         text = idioms().sub(" ", text)
         if place is Place.CLAIM:
@@ -145,6 +149,7 @@ class Wording:
         """Judge a title, or a clause that is no sentence."""
         if place is Place.SIGNATURE:
             # A signature may have a job title or a firm that the task does not name, so capitalised words pass.
+            # `words` are in lower case, so `word in clause` is false for a capitalised one.
             words = [word for word in words if word in clause or is_in_class(word, *_CHANGES_THE_CLAIM, "qualifiers")]
         harmless = listed("filler", "lead_in", "titles", "closings", "greetings") | self._user_words
         return self._stray_word(words, harmless, place, tolerates_one=place is not Place.AFTERWORD)
