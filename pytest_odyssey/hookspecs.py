@@ -29,7 +29,7 @@ def odyssey_suites() -> Iterable[Path] | None:
 def odyssey_tasks(suite: Suite, options: Options) -> Sequence[Task] | None:
     """The suite's tasks, in a fixed order, or None if `suite.source` is not yours.
 
-    This runs at collection, so it builds no world. Raise SuiteUnavailable to have the suite skipped.
+    This runs at collection, so it must not build the tasks' environments. Raise SuiteUnavailable to skip the suite.
     """
 
 
@@ -38,7 +38,7 @@ def odyssey_options() -> Mapping[str, str] | None:
     """Your own options: what each does, by its name. Start the names with your package's, as in `library_size`.
 
     Users give them as `--odyssey-option NAME=VALUE`, or as keywords of `odyssey.start`. You find them in `options.own`.
-    They are conditions, so runs that differ in one are not compared.
+    They count as settings that affect the results, so runs that differ in one are not compared.
     """
 
 

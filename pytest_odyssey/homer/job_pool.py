@@ -1,7 +1,7 @@
-"""Runs jobs on several threads, in such a way that only their waiting for a model overlaps.
+"""Runs the jobs of `odyssey generate` on several threads, which overlap only while they wait for a model.
 
-The libraries behind the office are not safe on threads. So a thread holds a lock for as long as it works, and lets go
-of it only while it waits for a reply. No other state of a run needs a lock of its own.
+The libraries that handle office files are not thread-safe. So a thread holds a lock for as long as it works, and lets
+go of it only while it waits for a reply. No other state of a run needs a lock of its own.
 """
 
 import queue

@@ -1,10 +1,13 @@
-"""Stores what a run has paid for and decided as it happens, so that `--resume` can go on from there.
+"""Records each model reply and each task's outcome during `odyssey generate`, so that `--resume` can go on.
 
 The journal is a file of JSON lines that is only ever added to. It has three kinds of line:
 
     {"format": 1, "kind": "plus", "started": "2025-03-14"}           the header, which comes first
     {"key": ..., "reply": ..., "usage": ..., "by_solver": false}     a model's reply
     {"name": "refund", "outcome": ...}                               a task's outcome; null withdraws the last one
+
+`kind` is the subcommand, `plus` or `neo`. `key` identifies the request. `by_solver` tells which of the two models
+replied, the one that tries tasks or the one that writes them, since their prices may differ.
 """
 
 import json

@@ -1,4 +1,4 @@
-"""Sends requests to the models, keeps count of their cost, and reads their replies into forms.
+"""Sends the model requests of `odyssey generate`, counts their cost, and parses the replies into pydantic forms.
 
 Every reply is stored in the journal under a hash of its request. A resumed run makes the same requests, and so replays
 what it has paid for. Any change to a prompt or to a form's schema changes those hashes.
@@ -69,8 +69,9 @@ class SharedModelAccess:
     """All tasks of a run share this access to the two models. It stores their replies, and enforces `--max-cost`."""
 
     writer: PricedModel
-    """The model for every role but the solver's."""
+    """The model that writes and judges tasks, and plays every other role but the solver's."""
     solver: PricedModel
+    """The model that attempts each drafted task, to show that it can be done."""
     max_cost: float | None
     secrets: Secrets
     journal: Journal
@@ -138,7 +139,7 @@ class ModelConversation:
         client = Client(self.settings, calls.append, lambda _: access.pool.raise_if_stopped())
         with access.pool.letting_others_work():
             reply = client.ask(request)
-        truncation = silent_cut(calls[-1]) if calls else None
+        truncation = silent_cut(calls[-1]) if calls else None  # a message, if the server dropped part of the prompt
         if truncation:
             raise InfrastructureError(truncation)
         usage = sum((priced(call, self._price) for call in calls), Usage())

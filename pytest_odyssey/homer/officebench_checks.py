@@ -1,6 +1,7 @@
 """Translates OfficeBench's checks into the stricter kinds that a task file has, for `generate plus`.
 
-Junk passes many of the originals. A task with a check that says too little to be made strict is rejected.
+Wrong work passes many of OfficeBench's checks, here called the originals. If one says too little to be made strict,
+its task is rejected. In our checks, `says` lists what a text must hold, and `omits` what it must not.
 """
 
 import re
@@ -23,8 +24,9 @@ from pytest_odyssey.upstream.officebench.tasks import Subtask
 # Matches a line of a calendar file such as "DTSTART:20240501T103000Z", and leaves out the seconds.
 _EVENT_TIME = re.compile(r"DT(?P<edge>START|END):(?P<time>\d{8}T\d{4})(?:\d\d)?Z?")
 _CONVERTED_FROM = {".pdf": (".docx", ".xlsx"), ".docx": (".pdf",)}
+"""For a file's suffix, the suffixes of the files that the office's tools can convert to it."""
 _TRANSLATED_LAST = ("evaluate_not_contain", "evaluate_file_exist")
-"""What these become depends on the checks that have been made of the others."""
+"""These are translated after the rest, because they extend or rely on the checks that the rest produce."""
 
 
 class _TooLenient(Exception):
@@ -213,7 +215,7 @@ def _has_fields(check: Json, fields: Json) -> bool:
 
 
 def _implies_file(check: Json, path: PurePosixPath) -> bool:
-    """Say whether passing this check already takes the file, or the mail or event that the file stands for."""
+    """Say whether this check can pass only if the file exists, or the mail or event that the file stands for."""
     match check["type"]:
         case "booked":
             return str(path) == f"calendar/{check['people'][0]}.ics"

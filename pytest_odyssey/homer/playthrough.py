@@ -1,4 +1,7 @@
-"""Plays one episode with the reference agent, as the solver of a draft or as a surfer, in a copy of the workspace."""
+"""Plays one episode for `odyssey generate` with the built-in reference agent, in a copy of the workspace.
+
+The agent has one of two roles. A "solver" attempts a drafted task. A "surfer" reads files to answer questions on them.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

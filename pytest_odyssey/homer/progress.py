@@ -1,4 +1,4 @@
-"""Shows how far a run is and what it has cost, as a line for each task and, on a terminal, a live bar."""
+"""Shows the progress and cost of `odyssey generate`: a line for each task and, on a terminal, a live bar."""
 
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, ProgressColumn, Task, TextColumn, TimeElapsedColumn

@@ -29,12 +29,13 @@ def write_review(out: SuiteFolder, outcomes: Mapping[str, DraftOutcome], summary
 
 
 def _describe_task(out: SuiteFolder, outcome: DraftOutcome) -> Json:
-    """Return what the template shows of one task. If an edit has spoiled its file, that is only the mistake."""
+    """Return what the template shows of one task. If an edit has spoiled its file, the error replaces the rest."""
     path = out.file_of(outcome.name)
     heading = {"name": outcome.name, "file": path.name, "evidence": outcome.evidence}
     try:
         document = YamlDocument.read(path)
         task = document.as_model(TaskFile)
+        # The history is taken as the file has it, with no other chat added to lengthen it.
         history, facts = history_of(task, document, (), None, Draw(outcome.name, 0))
     except OdysseyError as mistake:
         return heading | {"mistake": str(mistake)}

@@ -1,8 +1,11 @@
-"""Checks what code can check of a model's request, facts and dialogue.
+"""Checks a task that a model has written against the rules that need no model to judge them.
+
+In a draft, `task` is the whole job in words. It is split into a short `request`, which the agent is given, and `facts`,
+which the user says somewhere in a dialogue of several days.
 
 A fact is written as in a task file: a sentence whose values stand between stars, such as "The cap is *$100*.", or a
 pair {"first": ..., "then": ...} in which the second corrects the first. Each problem that is found is a sentence that
-the writer can act on in its next round.
+the model can act on in its next attempt.
 """
 
 import re
@@ -184,7 +187,7 @@ def _lost_figures(task: str, conveyed: str, this_year: int) -> list[str]:
         for reading in mention.readings:
             conveyed_readings.add((mention.kind, reading))
             if mention.kind == "date":
-                # A date stands for the same one with no year, and one with no year for that of this year.
+                # Any date also conveys its day with no year. One that has no year conveys that day of this year.
                 year, month, day = reading
                 conveyed_readings.add(("date", (None, month, day)))
                 conveyed_readings.add(("date", (year or this_year, month, day)))
@@ -228,7 +231,7 @@ def length_problems(history: Sequence[Session]) -> Iterator[str]:
 
 
 def placing_problems(facts: Sequence[str | Json], history: Sequence[Session]) -> Iterator[str]:
-    """Report unless the user says each fact exactly once, on several days in all, with corrections on later days."""
+    """Report facts that are missing, repeated or said on too few days, and corrections that come too early."""
     all_statements = statements(facts)
     turns = _dated_turns(history)
     day_of: dict[FactStatement, int] = {}

@@ -1,7 +1,10 @@
 """Finds and reads what `--from` names: tasks for `generate plus`, and folders for `generate neo`.
 
-Either can be the user's own, or come from a copy of OfficeBench. There, a task's folder holds its starting files in
-`testbed/`, any expected files in `reference/`, and one JSON file for each of its requests in `subtasks/`.
+`plus` hides existing tasks in days of chat, and `neo` invents tasks about a folder of files. Either source can be the
+user's own, or come from a copy of OfficeBench. There, a task's folder holds its starting files in `testbed/`, any
+expected files in `reference/`, and one JSON file for each of its requests in `subtasks/`.
+
+`pass_over` is called with each file that is left out of a workspace, and the reason.
 """
 
 import re
@@ -175,7 +178,7 @@ def _read_task_file(name: str, path: Path) -> TaskDraft:
 
 
 def _fix_wording(text: str, this_year: int, draw: Draw) -> str:
-    """Choose one wording for each [a|b], and spell out each <date>, because a generated file has a fixed history."""
+    """Pick one wording of each [a|b] choice and spell out each <date>, since a generated task's chat never varies."""
 
     def spell_out(markup: re.Match[str]) -> str:
         when = date.fromisoformat(markup[1])
@@ -188,6 +191,6 @@ def _request_with_facts(request: str, facts: list[str | Json]) -> str:
     """Word the full task as the request, followed by a list of the facts that still stand."""
     lines = [request]
     for fact in facts:
-        text = fact if isinstance(fact, str) else fact["then"]
-        lines.append(f"- {text.replace('*', '')}")
+        text = fact if isinstance(fact, str) else fact["then"]  # "then" is the correction of "first"
+        lines.append(f"- {text.replace('*', '')}")  # stars mark a fact's values
     return "\n".join(lines)

@@ -1,4 +1,4 @@
-"""Writes drafts into a suite's folder as task files, with their starting files under `workspaces/`."""
+"""Writes generated tasks (drafts) into a suite's folder as YAML, with their starting files under `workspaces/`."""
 
 import hashlib
 import re
@@ -61,7 +61,7 @@ class SuiteFolder:
             task = read_task(self.path.name, path, Options())
             return task, task.build()
         except OdysseyError as mistake:
-            # Each problem begins with "PATH " or "PATH:LINE: ", which would mean nothing to the writer or the user.
+            # Each problem begins with "PATH " or "PATH:LINE: ", which would mean nothing to the model or the user.
             location = re.compile(rf"{re.escape(str(path))}(:\d+:)? ")
             problems = location.sub("", str(mistake)).splitlines()
             raise DraftRejected("checks", *problems) from None

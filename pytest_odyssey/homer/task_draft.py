@@ -1,4 +1,7 @@
-"""Defines a task on its way to being a file, its rejection, and the record of what became of it."""
+"""Defines the draft of a task that `odyssey generate` is writing, its rejection, and the record of its outcome.
+
+A "writer" is a model that is asked for part of a task. Its "material" is the JSON that it is given to work from.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -53,7 +56,7 @@ class TaskDraft:
         return bool(self.fields.get("facts"))
 
     def setting(self) -> Json:
-        """Return who asks and when. The material for every role begins with this."""
+        """Return who asks and when. The material for every model begins with this."""
         return {"user": self.user, "now": self.now}
 
     def with_fields(self, **fields: Any) -> "TaskDraft":

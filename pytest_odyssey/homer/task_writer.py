@@ -29,7 +29,8 @@ CHECK_KINDS = [
 
 
 # The forms that the task writer fills in. Their docstrings are addressed to the model.
-# A form can have no open map, so each of the first three stands for one entry of a map in a task file.
+# Strict structured output allows no dict with free keys. So `Cell`, `SwapForm` and `LabelledLine` each stand for one
+# entry of such a dict in a task file.
 
 
 class Cell(Form):
@@ -82,6 +83,7 @@ class WrittenCheck(Form):
         return {name: value for name, value in fields.items() if value or name == "type"}
 
 
+# `task` is the whole job in words. It is split into the short `request`, and the `facts` that the chat will hold.
 class TaskForm(Form):
     task: str
     checks: list[WrittenCheck]
@@ -98,7 +100,8 @@ def write_task(
 ) -> TaskDraft:
     """Return a draft of the task for the idea of this name, set in the explored folder.
 
-    What the rules or `screen` reject goes back to the writer. Raises DraftRejected when its rounds are used up.
+    `screen` raises DraftRejected for a draft whose checks do not load, or pass a cheating agent. What it or the rules
+    reject goes back to the model to mend. Raises DraftRejected when the model's rounds are used up.
     """
     idea = exploration.ideas[name]
     material = folder.setting() | {

@@ -104,4 +104,4 @@ def _require_readable(name: str, content: bytes, now: datetime) -> None:
         with reading(name, "an image"), Image.open(io.BytesIO(content)) as image:
             image.verify()
     else:
-        Contents({name: content}, now).text(name)
+        Contents({name: content}, now).text(name)  # raises if the file cannot be read

@@ -1,7 +1,7 @@
 """This module works out where the answers are on this machine, and so what must be hidden from an agent.
 
 Answers are in the tasks, in the records of this run and of earlier ones, in git's history of either, and in any file
-that holds a secret seed. What the agent needs in order to run is never hidden.
+that holds a secret seed, from which the tasks could be drawn again. What the agent needs to run is never hidden.
 """
 
 import contextlib
@@ -51,7 +51,7 @@ known = Known()
 
 
 def plan_for(target: str, options: Options) -> ConfinementPlan:
-    """Return the plan for a process that will import `target`. Raises OdysseyError if the run cannot be hidden."""
+    """Return what to hide from the agent `target` (module:Name). Raises OdysseyError if the run cannot be hidden."""
     needed = _existing(_needed_by_agent(target, options.agent or ""))
     projects = _existing([Path.cwd(), *known.projects])
 
@@ -62,7 +62,7 @@ def plan_for(target: str, options: Options) -> ConfinementPlan:
 
     records = _this_run(needed)
     records += _earlier_runs(projects)
-    records.append(cache_folder() / "memory.sqlite")
+    records.append(cache_folder() / "memory.sqlite")  # it holds summaries of the tasks' chats
     records += _git_objects(path for path in (*tasks, *censored) if _may_be_committed(path))
     if is_secret(options.seed):
         records += _in_home(_SHELL_HISTORIES)
@@ -82,7 +82,7 @@ def plan_for(target: str, options: Options) -> ConfinementPlan:
 
 
 def _named_in_options(options: Options) -> Iterator[Path]:
-    """Yield a benchmark's data and the baseline. A baseline that is a run's file stands for the whole run."""
+    """Yield a benchmark's data, and the baseline results to compare with. A file of a run stands for the whole run."""
     for name in (options.data, options.baseline):
         if name:
             path = Path(name).expanduser()
@@ -137,7 +137,7 @@ def _was_written_by_a_run(path: Path) -> bool:
 
 def _may_be_committed(path: Path) -> bool:
     """Return False for what lies in a project's folder without being in its history."""
-    is_installed = any(part.endswith("-packages") for part in path.parts)
+    is_installed = any(part.endswith("-packages") for part in path.parts)  # site-packages or dist-packages
     is_empty = path.is_dir() and not any(path.glob("*"))
     is_ignored = path.name in ("__pycache__", ".env") or is_run(path)
     return not (is_installed or is_empty or is_ignored)
@@ -198,6 +198,7 @@ def _censor(text: str, file_name: str, seed: Seed) -> str:
     """Replace the seed by 0, which leaves the file well-formed in any language."""
     lines = []
     for line in text.splitlines(keepends=True):
+        # A short seed counts only beside the word "seed", which may be in the file's name.
         if gives_away(f"{file_name} {line}", seed):
             line = without_seed(line, seed, "0")
         lines.append(line)

@@ -1,6 +1,6 @@
 """This module confines a process by whatever means this system has, so that it cannot see what a plan hides.
 
-The supervisor imports it before every agent, so it must stay quick to import.
+The supervisor, which is the process that starts an agent, imports it every time, so it must stay quick to import.
 """
 
 import os
@@ -13,7 +13,7 @@ SIGNAL_STATUS_OFFSET = 128
 
 
 class ConfinementPlan(TypedDict):
-    """A plan says what to hide. It is plain JSON, since the worker sends it to the supervisor.
+    """A plan says what to hide. It is plain JSON, since pytest's process sends it to the supervisor.
 
     Every path is absolute and has no link in it.
     """
@@ -21,7 +21,7 @@ class ConfinementPlan(TypedDict):
     hidden: list[str]
     """Files and folders that are to look empty."""
     censored: dict[str, str]
-    """Files that the agent may need but that hold the seed, each with the text that it is to see instead."""
+    """Files that the agent may need but that hold the tasks' secret seed, each with the text to show instead."""
     seed_is_secret: bool
 
 
@@ -38,7 +38,8 @@ def is_wanted() -> bool:
 def confine(plan: ConfinementPlan) -> list[str] | None:
     """Confine what this process starts from now on, and return the words to put before a command for that.
 
-    Return None if the system allows no confinement. The caller must have no thread, and may return as a fork of itself.
+    Return None if the system allows no confinement. On Linux this forks and returns in the child, so the caller must
+    have no other thread.
     """
     if sys.platform == "linux":
         from pytest_odyssey.isolation import linux

@@ -1,4 +1,4 @@
-"""This module remembers where the user's runs were written, so that those outside the project can be hidden too.
+"""Remembers where runs were written, so that even those outside the project can be hidden from an agent.
 
 Each place is a symbolic link in the cache folder, so runs that start together need no lock.
 """

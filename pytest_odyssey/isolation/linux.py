@@ -152,7 +152,7 @@ def shield_other_processes() -> None:
     """Where there are no namespaces, at least keep the variables and memory of pytest and its parents unreadable.
 
     Any Landlock ruleset does that, from Linux 5.19 on. This one forbids no file, but like any it ends setuid and
-    mounting, which is why it is kept for runs that have a secret.
+    mounting, which is why it is used only for runs whose seed is secret.
     """
     with contextlib.suppress(OSError):
         syscalls.keep_capabilities(_HARMLESS_CAPABILITIES.values())

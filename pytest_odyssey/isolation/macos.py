@@ -20,7 +20,7 @@ def launcher(plan: ConfinementPlan) -> list[str] | None:
     """Return the words to put before a command to confine it, or None if a trial with them fails."""
     rules = _BASE_RULES
     parameters = []
-    # A file cannot be given another text here, so one that holds the seed is hidden whole.
+    # A file cannot be given another text here, so a censored one, which holds the secret seed, is hidden whole.
     for number, path in enumerate([*plan["hidden"], *plan["censored"]]):
         parameters += ["-D", f"PATH{number}={path}"]  # as a parameter, no name can be taken for a rule
         rules += f'(deny file-read-data file-write* (subpath (param "PATH{number}")))\n'

@@ -1,6 +1,7 @@
 """This module erases the secret seed from what Linux tells others about this process.
 
-An agent that is not confined could otherwise read the seed in pytest's `/proc/PID/cmdline` or `/proc/PID/environ`.
+Tasks are drawn from the seed, so it gives their answers away. An agent that is not confined could otherwise read it in
+pytest's `/proc/PID/cmdline` or `/proc/PID/environ`.
 """
 
 import os

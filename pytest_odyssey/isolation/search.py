@@ -1,4 +1,7 @@
-"""This module searches a project for what gives answers away: suites, hand-written tasks, runs and baselines."""
+"""This module searches a project for what would give an agent the answers: suites, hand-written tasks and results.
+
+A hand-written task is a pytest test that calls `agent.solve`.
+"""
 
 import contextlib
 import importlib.util
@@ -47,7 +50,7 @@ def search(folders: Collection[Path]) -> Iterator[Path]:
             continue
         if names >= _RUN_FILES:
             yield folder
-            if folder not in folders:  # but a project that a run was once written to has more to find
+            if folder not in folders:  # a project's own folder is searched on, even if a run was written into it
                 continue
         elif folder.name == _PACKAGED_WORLD and "requirements.txt" in names:
             yield folder

@@ -26,7 +26,7 @@ _OPEN_FIXTURES = ("agents", "memory", "sandbox")
 
 
 def needs_the_tasks(target: str) -> bool:
-    """Return whether `module:Name` is a built-in agent in a hidden package, such as the arena's learner."""
+    """Return whether `module:Name` is a built-in agent that lives in a hidden package, and so cannot be confined."""
     module, _, _name = target.partition(":")
     package, _, below_package = module.partition(".")
     subpackage, _, _ = below_package.partition(".")

@@ -1,7 +1,7 @@
 """This module runs a user's own memory: a class with `add(session)` and `recall(query, max_tokens)`.
 
 Like an agent, it may hang and must not see the answers. So it runs in an agent's process, as an episode with no tools
-whose answer is what the memory recalls. `UsersMemory` is the worker's side, and `MemoryAsAgent` is the other.
+whose answer is what the memory recalls. `UsersMemory` runs in pytest's process, and `MemoryAsAgent` in the other.
 """
 
 import atexit
@@ -60,7 +60,7 @@ class UsersMemory:
         if link.tokens == 0 and link.cost is None:  # it did not say what it spent, which is not the same as nothing
             del metrics["memory_tokens"]
             del metrics["memory_cost"]
-        has_returned = ending.reason == "checks"
+        has_returned = ending.reason == "checks"  # the reason given for any normal ending
         if has_returned:
             return Recollection(spec.instruction, context=context, metrics=metrics, output=ending.output)
         return failed_recollection(spec, metrics, replace(ending, detail=self._explain_failure(ending.detail)))
@@ -90,7 +90,7 @@ class UsersMemory:
 
 
 class _UsageOnlyLink:
-    """This is the `Link` of an episode in which there is nothing to do but to say, once, what was spent."""
+    """This `Link` receives the requests of the memory's episode. It ignores all but the report of what was spent."""
 
     def __init__(self) -> None:
         self.tokens = 0

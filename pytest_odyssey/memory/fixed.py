@@ -1,4 +1,4 @@
-"""These memory modes retrieve nothing. They are the floor and the ceilings between which a real memory is judged.
+"""These memory modes retrieve nothing. They set the lower and upper bounds against which a real memory is judged.
 
 Each takes the task and a budget of tokens, which may be None.
 """
@@ -36,7 +36,7 @@ def facts(spec: Spec, budget: int | None) -> Recollection:
     in_force.sort(key=lambda fact: (fact.session or 0, fact.turn or 0))
     lines = []
     for fact in in_force:
-        text = fact.meaning or fact.text
+        text = fact.meaning or fact.text  # `meaning` rewords a fact that makes no sense alone
         if fact.session is None:
             lines.append(f"- {text}")
         else:  # with its date, since a fact may speak of "tomorrow"

@@ -1,4 +1,9 @@
-"""This module measures what a memory recalled and what it spent, so that retrieval is judged apart from the agent."""
+"""This module measures what a memory recalled and what it spent, so that retrieval is judged apart from the agent.
+
+A fact is something said in the chat history that the task needs. Its `values` are the names and numbers that carry it.
+Its `needs` are other turns without which it says too little, such as the one that tells which trip "that trip" is. Its
+`meaning`, if any, rewords it to stand alone.
+"""
 
 import re
 from collections.abc import Sequence
@@ -19,7 +24,7 @@ _DATE_HEADING = re.compile(r"^(\[Chat on [^\]]*\]|- \(\d{4}-\d\d-\d\d\) )")
 _END_OF_LABEL = re.compile(r"[:\])*-] ")
 _MAX_LABEL_CHARACTERS = 200
 _SPARE_LINES = 2
-"""A fact's values are close together if they are within one line for each, and this many more."""
+"""A fact's N values are close together if they all lie within N lines plus this many."""
 
 
 @dataclass
@@ -81,7 +86,7 @@ class _FactFinder:
         unquoted_needs = [need for need in fact.needs if need.text not in self.text]
         if is_quoted and not unquoted_needs:
             return True
-        # A label can say which matter a quotation is about, but cannot stand in for a turn such as the user's yes.
+        # A needed turn may be replaced by its values, as in the label "[Lisbon trip]". A bare "yes" has none.
         if is_quoted and any(not need.values for need in unquoted_needs):
             return False
         if not is_quoted and not fact.values:

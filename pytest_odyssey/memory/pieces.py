@@ -70,11 +70,11 @@ def _end_of_chunk(session_turns: Sequence[Turn], start: int) -> int:
         return len(session_turns)
 
     def cost_of_cutting(end: int) -> tuple[bool, float, int]:
-        """Prefer a cut that parts no reply from its question, then one with few words in common, then a late one."""
-        parts_a_reply = session_turns[end].speaker != session_turns[0].speaker
+        """Prefer a cut that keeps a reply with its question, then few shared words across it, then a late one."""
+        cuts_off_a_reply = session_turns[end].speaker != session_turns[0].speaker
         before = session_turns[end - _TURNS_COMPARED : end]
         after = session_turns[end : end + _TURNS_COMPARED]
-        return parts_a_reply, _share_of_common_words(before, after), -end
+        return cuts_off_a_reply, _share_of_common_words(before, after), -end
 
     earliest = start + _MIN_CHUNK_TURNS
     latest = min(start + _MAX_CHUNK_TURNS, len(session_turns) - _MIN_CHUNK_TURNS)

@@ -1,4 +1,7 @@
-"""These are OdysseyBench's four stores, which show the pieces of the history that are nearest to the request."""
+"""These memory modes, or stores, show the pieces of the chat history that are nearest in meaning to the request.
+
+There are four, as in OdysseyBench: `session`, `turn`, `session-summary` and `chunk-summary`.
+"""
 
 import time
 from collections.abc import Sequence

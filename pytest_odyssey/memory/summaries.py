@@ -21,7 +21,10 @@ Summarizer = Callable[[Sequence[HistoryPiece], Spending], list[HistoryPiece]]
 
 _FLAG = "--odyssey-summarizer"
 _SHARE_KEPT = 0.6
-"""This is about what is left without replies and small talk. Keeping any less would drop facts blindly."""
+"""The share of a piece's text that an extractive summary keeps.
+
+About this much is left without replies and small talk. Keeping any less would drop facts blindly.
+"""
 _SPECIFIC_DETAIL = re.compile(
     r"""
       \d+(?:[.,:/-]\d+)*       # a number, a date or a time: 1,250.50
@@ -92,7 +95,7 @@ class _ModelSummarizer:
         return summarized
 
     def _summaries_of(self, chats: list[str], spending: Spending) -> dict[str, bytes]:
-        """Read the chats' summaries from the cache, after having those written that it lacks."""
+        """Read the chats' summaries from the cache, and have the model write those that it lacks."""
         summaries = self._cache.read(chats)
         missing = dict.fromkeys(chat for chat in chats if chat not in summaries)
         has_failed = Event()

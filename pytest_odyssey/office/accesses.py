@@ -27,7 +27,7 @@ class Access:
 
 
 def accesses(step: Step, *, refused: bool = False) -> list[Access]:
-    """Return what the step read and wrote. With `refused`, a step that failed gives what it had meant to access."""
+    """Return what the step read and wrote. With `refused`, a failed step counts as if it had succeeded."""
     if ran_command(step):
         return _accesses_of_command(step)
     if step.call is None or not (step.observation.ok or refused):

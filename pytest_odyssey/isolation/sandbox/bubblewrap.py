@@ -102,8 +102,9 @@ def _writable_folder(path: str, size: int) -> list[str]:
 def _as_ordinary_user(bwrap: str, mounts: dict[str, Path]) -> tuple[list[str], dict[str, Path]]:
     """Return a command by which root starts bubblewrap as another user, and the mounts as that user sees them.
 
-    Root under another name would still own the machine's files and ignore the limit on processes. What the sandbox
-    needs may lie under /root, so an outer bubblewrap first mounts it in /tmp, where the other user can reach it.
+    Root, even under another id in the sandbox, would still own the machine's files and ignore the limit on processes.
+    What the sandbox needs may lie under /root, so an outer bubblewrap first mounts it in /tmp, where the other user
+    can reach it.
     """
     launcher = [bwrap, "--dev-bind", "/", "/", "--die-with-parent", "--tmpfs", "/tmp"]
     staged = {}

@@ -86,7 +86,7 @@ class Containers:
             environment=dict(command.variables),
             host_config=host_config,
             labels={LABEL: ""},
-            stdin_open=True,  # it closes however we exit, which ends supervisor.sh and so the container
+            stdin_open=True,  # stdin closes however we exit, which ends process 1 (supervisor.sh) and the container
             use_config_proxy=False,
             user=f"{USER}:{USER}",
             working_dir="/",
@@ -167,7 +167,7 @@ class _RunningContainer:
             yield from frames_iter(self._attachment, tty=False)  # type: ignore[no-untyped-call]
 
     def is_over_memory(self) -> bool:
-        return False
+        return False  # the kernel enforces the container's limit
 
     def kill(self) -> None:
         if self._attachment:

@@ -6,6 +6,7 @@ from pytest_odyssey.core.suite import FILES, Need, Suite
 from pytest_odyssey.hookspecs import hookimpl
 
 _SOURCES_WITH_A_SHELL = ("office", "officebench", "odysseybench", FILES)
+"""The values of a suite's `source` for which the agent can have a shell tool, which is what the sandbox runs."""
 
 
 @hookimpl

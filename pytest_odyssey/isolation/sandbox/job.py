@@ -64,7 +64,7 @@ class SandboxCommand:
 
     argv: Sequence[str]
     folder: str = "/testbed"
-    """Where the tree is put, and where the program starts."""
+    """Where the files of `tree` are put, and where the program starts."""
     tree: Tree = field(default_factory=Tree)
     stdin: bytes = b""
     variables: Mapping[str, str] = field(default_factory=dict)
@@ -88,6 +88,7 @@ class CommandResult:
     tree: Tree | None = None
     """Its folder afterwards. None if there was too much to bring back, or the sandbox was lost."""
     too_much: bool = False
+    """Whether its folder was too large to bring back."""
     output: bytes = b""
 
 
@@ -98,7 +99,7 @@ class RunningSandbox(Protocol):
         """Write to the standard input of process 1."""
 
     def chunks(self) -> Iterator[tuple[int, bytes]]:
-        """Yield what process 1 writes, each chunk after STDOUT or STDERR, until the sandbox is gone."""
+        """Yield what process 1 writes, as pairs of STDOUT or STDERR and a chunk, until the sandbox is gone."""
 
     def is_over_memory(self) -> bool:
         """Return whether the processes together use too much. Always False where the kernel keeps that limit."""
@@ -143,7 +144,7 @@ def _supervisor_argv(command: SandboxCommand, archive_size: int) -> list[str]:
     poll_seconds = "0.01" if is_short else "0.1"
     returns_tree = "yes" if command.returns_tree else ""
     settings = [str(archive_size), command.folder, returns_tree, str(command.limits.seconds), poll_seconds]
-    return ["bash", "-c", _SUPERVISOR, "sandbox", *settings, *command.argv]
+    return ["bash", "-c", _SUPERVISOR, "sandbox", *settings, *command.argv]  # "sandbox" is the script's $0
 
 
 def _read_reply(command: SandboxCommand, reply: io.BytesIO, errors: str, stopped: Stop | None) -> CommandResult:

@@ -172,6 +172,7 @@ def calendar_delete_event(
 
 
 def _occurrences_to_list(agenda: Agenda, date_from: date | None, date_to: date | None) -> list[Occurrence]:
+    """Return the occurrences within the dates. With no dates, each series is listed once and not on every day."""
     start = datetime.combine(date_from, time.min) if date_from else None
     if date_to:
         return agenda.between(start, datetime.combine(date_to, time.max))

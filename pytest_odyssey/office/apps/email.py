@@ -162,7 +162,7 @@ def _reply_recipients(
     if not reply_all:
         return to, {}
     everyone_else = without_author(with_addresses([*original.to, *original.cc]))
-    followup_to = without_author(original.followup_to)
+    followup_to = without_author(original.followup_to)  # Mail-Followup-To says where replies to all should go
     if followup_to:
         return followup_to, {}
     return to, everyone_else

@@ -1,4 +1,8 @@
-"""The file tools list, copy, move and delete files of any kind, and read and write plain text."""
+"""The file tools list, copy, move and delete files of any kind, and read and write plain text.
+
+`context.write_plain_files` refuses to forge a mail or a calendar. For it and for `context.write`, a content of None
+deletes the file.
+"""
 
 import posixpath
 
@@ -67,7 +71,7 @@ def files_write(context: ToolContext, file_path: FilePath, contents: Words, appe
     if append and file_path in context.contents.files:
         old_content = context.contents.bytes(file_path)
     new_file = {file_path: plain_text.appended(old_content, contents)}
-    screen_files(new_file)  # an agent could type a harmful PDF as text, and then rename it
+    screen_files(new_file)  # refuses a file too costly to open, such as a harmful PDF typed as text
     context.write_plain_files(new_file)
     return f"Wrote {file_path}."
 

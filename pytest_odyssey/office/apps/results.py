@@ -8,7 +8,8 @@ from pytest_odyssey.core.spelling import shown
 from pytest_odyssey.office.limits import PAGE_CHARACTERS
 
 _MAX_LISTED = 10
-# Text that would be taken for something else if it were typed as it is: 1,200 or =A1 or 'quoted.
+# Text that looks like a number, a formula or marked text: 1,200 or =A1 or 'quoted. As in Excel, a leading apostrophe
+# marks it as text.
 _NEEDS_APOSTROPHE = re.compile(r"-?[\d.,]+|[='].*")
 
 

@@ -93,13 +93,13 @@ def editing(context: ToolContext, path: str, sheet: str | None) -> Iterator[Shee
     book = edit.book
     with changing(path, "an Excel workbook"):
         yield edit
-        book.limit_extent()
-        tables.follow_headers(book, edit.sheet, set(edit.typed))
+        book.limit_extent()  # raises if the sheets now span too many cells
+        tables.follow_headers(book, edit.sheet, set(edit.typed))  # a changed header renames its table's column
         # The new formulas go first, so that older ones cannot use up the limit on calculation before their turn.
         book.calculate(context.now, first=[(edit.sheet.name, place) for place in edit.typed_formulas])
         for place in edit.typed_formulas:
             _accept_formula(edit, place)
-        edit.sheet.note_extent()
+        edit.sheet.note_extent()  # updates the size that the file records for the sheet
         content = book.saved()
     context.write({path: content})
     xlsx.keep(content, book)  # the next call then need not parse the file again

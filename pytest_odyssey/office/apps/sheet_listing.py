@@ -23,7 +23,7 @@ _UNLISTED_FEATURES = ("frozen panes", "hidden rows")
 _MAX_FEATURE_CHARACTERS = 4000
 # A number format that adds nothing to the digits: General, @, 0.00 or #,##0.
 _PLAIN_FORMAT = re.compile(r"[#,]*0?(\.[0#]+)?|@|general", re.IGNORECASE)
-# What shows that a formatted number is more than its value: a symbol or unit, a leading zero, or a dash as in 555-0100.
+# Signs that a format adds meaning to a number: a symbol or unit, a leading zero, or a dash as in 555-0100.
 _MORE_THAN_A_VALUE = re.compile(r"[^-\d.,()]|^0\d|\d-\d")
 
 
@@ -51,7 +51,8 @@ def column_line(columns: range) -> str:
 
 def row_lines(view: SheetView, rows: range, columns: range) -> list[str]:
     """Return a line for each of these rows that has anything to show in these columns."""
-    last_note_by_row = dict(sorted(view.notes))  # the keys are (row, column), so each row's last column is kept
+    # The notes' keys are (row, column), so this maps each row to the last column that has a note.
+    last_note_by_row = dict(sorted(view.notes))
     lines = []
     for row in rows:
         # Looking only as far as a row can have anything keeps this fast when a single comment lies far out.
@@ -118,7 +119,7 @@ def _informative_format(value: Any, number_format: str) -> str | None:
     is_number = isinstance(value, int | float) and not isinstance(value, bool)
     if not is_number or _PLAIN_FORMAT.fullmatch(number_format):
         return None
-    if is_date_format(number_format):  # a number that is still a number under this format is out of range for a date
+    if is_date_format(number_format):  # it would have been read as a date, had it been in range for one
         return None
     from pytest_odyssey.office.calculation.number_format import formatted
 

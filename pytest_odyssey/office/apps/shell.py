@@ -85,7 +85,7 @@ class _Shell:
         if self._follow_change_of_folder(result):
             notes.append(f"Now in {self._folder}")
 
-        output = _shortened_output(result.errors)
+        output = _shortened_output(result.errors)  # `_SCRIPT` sends all output to the standard error
         lines = [output] if output else []
         lines += [f"[{remark}]" for remark in problems + notes]
         data: Json = {"exit_status": result.status, "changed": changed[:_MAX_PATHS_NAMED]}
@@ -111,7 +111,7 @@ class _Shell:
         folders = [path for path in after.folders if is_plain(path)]
         changed = sorted(path for path in {*files, *before.files} if files.get(path) != before.files.get(path))
         if changed or set(folders) != set(before.folders):
-            # A file that is too large need not be screened, since `replace` refuses it.
+            # Screening refuses a file that is too costly to open. One that is too large is left for `replace`.
             written = [path for path in changed if files.get(path)]
             screen_files({path: files[path] for path in written if len(files[path]) <= MAX_FILE_BYTES})
             context.replace(files, folders)

@@ -73,7 +73,7 @@ def word_write_to_file(
         for line in lines:
             paragraph = document.add_paragraph(line, word_style)
             if following is not None:
-                following.addprevious(paragraph)
+                following.addprevious(paragraph)  # moves it there from the end of the document
     return f"Added {counted(len(lines), 'paragraph')}."
 
 
@@ -155,7 +155,7 @@ def _editing(context: ToolContext, path: str) -> Iterator[WordDocument]:
     document = docx.load(path, contents.bytes(path))
     with changing(path, "a Word document"):
         yield document
-        content = docx.save_and_keep(document)
+        content = docx.save_and_keep(document)  # kept open, so the next call need not parse it again
     context.write({path: content})
 
 

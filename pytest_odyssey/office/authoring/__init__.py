@@ -1,7 +1,7 @@
 """Exports everything that a scenario needs, so that its module can import from this one place.
 
 A scenario is a function, decorated with `@scenario`, that fills a `World` and returns a `Job`. The rest are checks for
-the job, the values that those checks expect, the contents of files, and ways to write dates and sums in a statement.
+the job, the values that those checks expect, the contents of files, and ways to word dates and sums in the chat.
 """
 
 from pytest_odyssey.core.spelling import AnyOf, Name, Value

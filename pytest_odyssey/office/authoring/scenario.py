@@ -1,6 +1,9 @@
 """Defines the `@scenario` decorator, which turns a function from a `World` to a `Job` into a family of tasks.
 
 Each task of the family runs the function with its own random draws, and with one of the scenario's cases.
+
+A fact is something that the job needs and that the user says only in the earlier chat. A revision is a fact that the
+user later changes, through `world.revised`.
 """
 
 from collections.abc import Callable, Sequence
@@ -19,11 +22,11 @@ class Job:
     """A job is what a scenario returns: the user's request, and the checks that say whether it was done."""
 
     request: str
-    """What the user asks today. It is short and gives away no fact. It may hold `[a|b]` choices of wording."""
+    """What the user asks today. It is short and gives away no fact. Of each `[a|b]` in it, one wording is drawn."""
     topic: str
     """What the job is called in the chat, such as "the Lisbon trip"."""
     checks: Sequence[OfficeCheck]
-    """The checks, in the order in which the oracle does their work."""
+    """The checks. The oracle, a scripted agent that solves the task, meets them in this order."""
     atomic: str = ""
     """The whole job in a few sentences, for `--odyssey-memory atomic`. The default is the request and all the facts."""
 
@@ -58,8 +61,8 @@ class Scenario:
     def instance(self, number: int, seed: Seed) -> DrawnScenario:
         """Draw the task with this number.
 
-        The function is run with new draws until it meets its `world.require` calls, and missing any one revision would
-        lead to other checks.
+        The function is run with new draws until two things hold: its `world.require` calls are met, and every revision
+        matters, in that ignoring it would change the checks.
         """
         for attempt in range(_MAX_ATTEMPTS):
             try:
@@ -97,9 +100,10 @@ def scenario(
         apps: The apps whose files the job reads or writes: excel, word, pdf, email and calendar.
         cases: The variants of the job. Its tasks take them in turn, as `world.case`.
         tasks: The number of tasks. By default there is one for each case.
-        lines_of_work: Those that the job touches, from the `fields` in `fixtures/people/roles.yaml`. The first decides
-            whose job it could be. Two jobs in one history are about the same city, company or project only if they
-            have none in common, so list every one that a rule of this job could reach. The default is all.
+        lines_of_work: The fields of work that the job touches, from the `fields` in `fixtures/people/roles.yaml`. The
+            first decides whose job it could be. A chat history also holds other jobs, as distractions. Two jobs may be
+            about the same city, company or project only if they share no field, so list every field that a rule of
+            this job could reach. The default is all.
         opening: How the user first brings up `{topic}` in the chat, and the assistant's reply. Neither may hold a
             fact, a rule or a date. The default is stock phrases.
         shares_people: Whether a person in this job may also appear in another job of the same history. Set it only if

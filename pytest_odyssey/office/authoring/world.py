@@ -1,4 +1,8 @@
-"""Defines `World`, which a scenario fills with people, files, mail, events and what the user has said."""
+"""Defines `World`, which a scenario fills with people, files, mail, events and what the user has said.
+
+A scenario is a function that invents one kind of task. Each task has an oracle, which is a scripted agent that solves
+it.
+"""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -72,7 +76,7 @@ class World:
         """`ignored_revision` counts the calls of `revised` from 0. That one will return its old value."""
         self.draw = draw
         self.case = case
-        """The one of the scenario's `cases` that this task is about."""
+        """Which variant of the job this task is: one of the scenario's `cases`."""
 
         self.files: dict[str, Any] = {}
         self.mails: list[Mail] = []
@@ -100,7 +104,7 @@ class World:
 
     def require(self, condition: object) -> None:
         """Draw the task again unless the condition holds, such as that there is no tie or that a rule has an effect."""
-        # A run that ignores a revision repeats draws that have already been accepted.
+        # When the scenario is rerun with a revision ignored (see `revised`), its draws have already been accepted.
         if not condition and self._ignored_revision is None:
             raise Redraw
 
@@ -148,7 +152,8 @@ class World:
         """Return the date that many working days after today, or before it if `count` is negative."""
         return workdays_after(self.today, count)
 
-    # The chat. `people.dialogue.Statement` describes the markup that these texts may hold.
+    # The chat. In these texts, one wording of each `[a|b]` is drawn, `*stars*` mark the values that carry the fact,
+    # and a date such as `<2025-03-14>` is worded relative to the day on which it is said.
 
     def say(self, text: str) -> None:
         """Have the user state, once, a fact that the job needs."""
@@ -273,6 +278,6 @@ class World:
         return name
 
     def _draw_name(self, kind: str) -> str:
-        """Draw a name that is not yet in use. A distractor's world overrides this to draw from a shared supply."""
+        """Draw an unused name. The worlds of the other jobs in a chat override this, to draw from a shared supply."""
         used = set(self.names)
         return self.draw.choice([name for name in name_banks()[kind] if name not in used])

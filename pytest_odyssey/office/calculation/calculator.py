@@ -1,4 +1,8 @@
-"""This module calculates a whole workbook: each formula once, and after the formulas that it reads."""
+"""This module calculates a whole workbook: each formula once, and after the formulas that it reads.
+
+A formula that cannot be calculated gets a refusal, which is the reason why. `spend` and `reserve` count work and memory
+against the limits of a calculation, and raise Unsupported beyond them.
+"""
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -210,6 +214,7 @@ def _fit_to_cells(result: Value | Array, formula: Formula) -> list[Value]:
     if formula.height == formula.width == 1:
         return [first_value(result)]
     array = result if isinstance(result, Array) else Array([result])
+    # Broadcasting against an empty array of the formula's size stretches or pads the result to at least that size.
     frame = Array([None] * formula.width, formula.width, formula.height)
     stretched = broadcast(lambda value, _: value, [array, frame])
     return stretched.part(0, 0, formula.height, formula.width).all_cells()

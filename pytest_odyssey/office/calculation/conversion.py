@@ -1,6 +1,9 @@
 """This module converts a value to a number, a text, a boolean or a date as Excel does, and compares values.
 
 Numbers and dates in text are read as in the USA.
+
+Where a value cannot be converted, `require` raises FormulaError, whose error value (#VALUE! by default) becomes the
+result of the spreadsheet function. `days_skipped` is 0 unless the workbook counts its dates from 1904.
 """
 
 import math

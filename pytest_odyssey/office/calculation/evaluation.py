@@ -2,6 +2,9 @@
 
 Most functions take their arguments' values, and are in `functions/`. The special forms, such as IF and ROW, are here,
 because they choose which arguments to work out or need to know which cell they are in.
+
+An `Area` is a range of cells on a sheet, and an `Array` is a rectangle of values. `spend` and `reserve` count work and
+memory against the limits of a calculation.
 """
 
 import re

@@ -2,6 +2,8 @@
 
 A parameter for one value (float, int, str, bool, date, Plain or Value) that is given a range makes the function apply
 to each cell of it. So every function works inside SUMPRODUCT, and none has code for that.
+
+`spend` and `reserve` count work, in steps, and memory against the limits of a calculation.
 """
 
 import inspect
@@ -119,6 +121,7 @@ class Function:
         return self._parameters_by_count[count]
 
     def _annotations(self, count: int) -> list[Any]:
+        """Return the annotation that applies to each of `count` arguments. Those of `*arguments` repeat in rounds."""
         fixed = []
         repeated = list(self._repeated)
         for declared in self.signature.parameters.values():
@@ -130,8 +133,8 @@ class Function:
         # A function with nothing but *arguments, such as SUM, needs one round of them.
         required = sum(declared.default is declared.empty for declared in fixed) or len(repeated)
         extra = max(count - len(fixed), 0)
-        takes_extra = extra % len(repeated) == 0 if repeated else extra == 0
-        if count < required or not takes_extra:
+        extra_is_allowed = extra % len(repeated) == 0 if repeated else extra == 0
+        if count < required or not extra_is_allowed:
             raise Malformed(f"it cannot be read, as {self.name} does not take {count} arguments")
         annotations = [declared.annotation for declared in fixed] + repeated * extra
         return annotations[:count]
@@ -237,7 +240,8 @@ def broadcast(combine: Callable[..., Any], arrays: Sequence[Array]) -> Array:
     """Combine arrays cell by cell. As in Excel, a single row or column is stretched, and other gaps hold #N/A."""
     height = max(array.height for array in arrays)
     width = max(array.width for array in arrays)
-    # If every array repeats its last row down to the same bottom, the result can do so too.
+    # An `Array` may store fewer rows than its height, and its last row then repeats to the bottom. If every array has
+    # the full height or a single row, the result can be stored that way too.
     are_aligned = all(array.height in (1, height) for array in arrays)
     rows = max(array.stored_rows for array in arrays) if are_aligned else height
     reserve(rows * width)

@@ -101,6 +101,7 @@ class FormulaToken:
 
 def tokenize(formula: str) -> list[FormulaToken]:
     """Return all of a formula's tokens. The last is of the kind "end"."""
+    # The kind of a token is the name of the last group that it matched.
     tokens = []
     for match in _ANY_TOKEN.finditer(formula):
         space, sheets = match.group("space", "sheets")

@@ -180,6 +180,7 @@ def _point_index(tokens: Section) -> int:
 
 
 def _write_digits(amount: Decimal, tokens: Section) -> str:
+    """Write an amount into the placeholders of a section such as #,##0.00. `pieces` holds what each token shows."""
     pieces = list(map(_literal, tokens))
     point = _point_index(tokens)
     placeholders = _placeholders(tokens)

@@ -76,7 +76,7 @@ class FunctionCall:
 
 @dataclass(slots=True)
 class Chain:
-    """A chain applies operators from left to right. As nested calls, a long sum would overflow the stack."""
+    """A chain applies operators from left to right. It is flat, since nesting a long sum would overflow the stack."""
 
     first: "Node"
     rest: "list[tuple[str, Node]]"
@@ -166,7 +166,7 @@ class _Parser:
     def _joined_references(self) -> Node:
         """Parse the operators on references: a colon spans two of them, and a space takes the cells they share."""
         first = self._operand()
-        if self._accept("#"):
+        if self._accept("#"):  # a file spells A1# as ANCHORARRAY(A1)
             first = FunctionCall("ANCHORARRAY", [first])
         rest = []
         while True:

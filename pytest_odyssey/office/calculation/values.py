@@ -53,7 +53,7 @@ class CalculationContext:
 
     now: datetime
     days_skipped: int
-    """0 where dates count from 1900, and 1462 where they count from 1904."""
+    """How many days after the usual start, in 1900, the workbook's dates begin: 0, or 1462 if they count from 1904."""
     steps: int = 0
     """The work done so far. See `spend`."""
 

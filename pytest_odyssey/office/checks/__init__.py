@@ -1,7 +1,8 @@
 """This package holds the checks that a task can make on an office's files, mail and calendars.
 
-Each check says what is wrong with an end state, which changes to the starting state it accounts for, and how the audit
-can spoil a right end state. To add a kind of check, subclass `CustomCheck`.
+Each check has three methods. `problems` says what is wrong with an end state. `allows` says which changes to the
+starting state the check asked for, so that they do not count as damage. `mutations` alters a right end state, so that
+the audit can test the check itself. To add a kind of check, subclass `CustomCheck`.
 """
 
 from pytest_odyssey.office.checks.calendar import Booked, Unbooked

@@ -1,4 +1,9 @@
-"""This module checks that events were added to calendars, moved in them or removed from them."""
+"""This module checks that events were added to calendars, moved in them or removed from them.
+
+In each check, `problems` says what is wrong with the end state, and `allows` says which changes do not count as damage.
+`mutations` yields altered copies of a solved state, with which the audit tests the check itself. The oracle is the
+scripted agent that solves the task.
+"""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -26,6 +31,7 @@ _OFF_IN_NOTES = re.compile(
 )
 _MAX_EVENTS_SHOWN = 3
 _BEYOND_ANY_WINDOW = timedelta(days=70)
+"""A delay long enough to move an event out of all the `windows` of a check."""
 
 
 @dataclass(frozen=True)
@@ -42,7 +48,7 @@ class Booked(OfficeCheck):
     notes: Content | None = None
     """What its description, with its title, must carry."""
     windows: Sequence[tuple[datetime, datetime]] = ()
-    """If given, any time inside one of these will do that clashes with nothing, and `start` is just the oracle's."""
+    """If given, any free time inside one of these spans will do, and `start` is only the time that the oracle picks."""
     replaces: CalendarEvent | None = None
     """The event that was moved or changed into this one."""
     exclusive: bool = False
@@ -113,7 +119,7 @@ class Booked(OfficeCheck):
         return f"{quoted(self.title)} once, for {self.minutes} minutes within {windows}"
 
     def _other_event_named_in(self, text: str, office: EndState) -> str:
-        """Return the title or place of another wanted event that the text names, as a guess would, or ""."""
+        """Return the title or place of another wanted event if the text names it too, to hedge a guess. Else ""."""
         own_names = [name for name in (self.title, self.location) if name]
         for other in office.background.events:
             is_its_own = any(mentions(own, other) or mentions(other, own) for own in own_names)
@@ -132,6 +138,7 @@ class Booked(OfficeCheck):
         for word in words_of(event.summary):
             if is_in_class(word, "withdrawal", "negation", "doubt") and not mentions(from_the_task, word):
                 task_words = vocabulary_of(f"{office.background.told}\n{office.background.documents()}")
+                # A word that the task's own texts use may be innocent, but these two never are.
                 if word in ("not", "tentative") or not is_among(word, task_words):
                     return word
         return ""

@@ -1,4 +1,9 @@
-"""This module checks single cells of a workbook. A formula counts by its calculated value."""
+"""This module checks single cells of a workbook. A formula counts by its calculated value.
+
+`problems` says what is wrong with the end state, and `allows` says which changes do not count as damage. `mutations`
+yields altered copies of a solved state, with which the audit tests the check itself. The oracle is the scripted agent
+that solves the task.
+"""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -40,7 +45,7 @@ class Cells(OfficeCheck):
             if not same(sheet[cell], wanted):
                 yield f"{where}: wanted {quoted(wanted)}, found {quoted(sheet[cell])}"
                 continue
-            wrong = ""
+            wrong = ""  # the cell as it is shown, if that is in another currency or unit
             if is_a_number(wanted):
                 row, column = _row_and_column(cell)
                 wrong = shown_in_wrong_unit(office, self.path, sheet, row, column)
@@ -78,7 +83,7 @@ class Cells(OfficeCheck):
                 yield Mutation(f"{cell} fixed, not a formula", with_cell(cell, after[cell]))
 
         number_cells = [cell for cell, wanted in self.values.items() if is_a_number(wanted)]
-        if number_cells and state.background.currency:  # in a task without money, a number is most likely no sum
+        if number_cells and state.background.currency:  # in a task without money, a number is unlikely to be an amount
             cell = number_cells[0]
             foreign = with_cell(cell, in_another_currency(after[cell], state))
             yield Mutation(f"{cell} in another currency", foreign, Alteration.OTHER_UNIT)

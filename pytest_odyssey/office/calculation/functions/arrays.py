@@ -1,6 +1,13 @@
 """These functions make an array: FILTER, SORT, UNIQUE, VSTACK and the like.
 
 Each is written for rows. It serves columns by transposing its arguments and its result.
+
+Each `@function` is the Excel function of that name, and its annotations say how its arguments are converted. A failed
+`require` gives an error value, by default #VALUE!. `spend` and `reserve` count work and memory against the
+calculation's limits.
+
+An `Array` may store only its top rows in `cells`. The last of them then repeats down to its full height, so that a
+whole column such as B:B is cheap.
 """
 
 import math
@@ -55,7 +62,7 @@ def filter_(array: Array, keep: Array, if_empty: Operand = Error.EMPTY_ARRAY) ->
         columns = filter_(array.transposed(), keep.transposed(), if_empty=None)
         return columns.transposed() if isinstance(columns, Array) else if_empty
 
-    # The repeats of the last flag need writing out only if they keep their rows.
+    # If the last stored flag is false, so are all its repeats, and they need not be written out.
     flags = keep.all_cells() if conversion.truth(keep.cells[-1]) else keep.cells
     spend(len(flags) * (1 + array.width))
     cells = []

@@ -1,4 +1,11 @@
-"""These functions count or total the cells that meet conditions: COUNTIF, SUMIFS, DSUM and the like."""
+"""These functions count or total the cells that meet conditions: COUNTIF, SUMIFS, DSUM and the like.
+
+Each `@function` is the Excel function of that name, and its annotations say how its arguments are converted. A failed
+`require` gives an error value, by default #VALUE!. `spend` counts work against the calculation's limit.
+
+An `Array` may store only its top rows in `cells`. The last of them then repeats down to its full height, so that a
+whole column such as B:B is cheap.
+"""
 
 import re
 from bisect import bisect_left
@@ -123,7 +130,7 @@ def _positions_by_value(array: Array) -> dict[Any, list[int]]:
 def _matches(criteria: Sequence[tuple[Area, Value]], shape: Area) -> tuple[Sequence[int], int]:
     """Return the positions at which every area meets its condition, and how many rows were looked at.
 
-    The areas must be as large as `shape`. The rows that are not looked at all repeat the last that is.
+    The areas must be as large as `shape`. Every row below those looked at is a repeat of the last of them.
     """
     require(all((area.height, area.width) == (shape.height, shape.width) for area, _ in criteria))
     tests = [(area.array, _Condition(given)) for area, given in criteria]

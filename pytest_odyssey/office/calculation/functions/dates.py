@@ -1,4 +1,8 @@
-"""These functions work on dates and times, which a spreadsheet holds as serial numbers: days and fractions of a day."""
+"""These functions work on dates and times, which a spreadsheet holds as serial numbers: days and fractions of a day.
+
+Each `@function` is the Excel function of that name, and its annotations say how its arguments are converted. A failed
+`require` gives an error value, by default #VALUE!. `spend` counts work against the calculation's limit.
+"""
 
 import math
 from calendar import FRIDAY, MONDAY, SATURDAY, SUNDAY, THURSDAY, TUESDAY, WEDNESDAY, isleap, monthrange
@@ -25,9 +29,9 @@ _FIRST_DAYS = {1: SUNDAY, 2: MONDAY} | dict(
 )
 """The weekday on which a week starts, by the code that WEEKDAY and WEEKNUM take."""
 _MONDAY_IS_ZERO = 3
-"""A further code of WEEKDAY."""
+"""The code with which WEEKDAY counts from 0 for Monday."""
 _ISO_WEEKS = 21
-"""A further code of WEEKNUM."""
+"""The code with which WEEKNUM counts weeks as ISO 8601 does."""
 
 _WEEKENDS = {
     1: {SATURDAY, SUNDAY},
@@ -47,6 +51,7 @@ _WEEKENDS = {
 }
 """The days off, by the code that NETWORKDAYS.INTL and WORKDAY.INTL take."""
 _SATURDAY_AND_SUNDAY = 1.0
+"""The code of the default weekend in `_WEEKENDS`."""
 
 # The ways of counting days that YEARFRAC calls bases.
 _US_30_360, _ACTUAL, _ACTUAL_360, _ACTUAL_365, _EUROPEAN_30_360 = range(5)

@@ -1,6 +1,11 @@
 """These functions of finance and statistics are handed to the IronCalc library.
 
 IronCalc gets plain values, for one call at a time, and so never meets the ranges that it would get wrong.
+
+A failed `require` gives an error value, by default #VALUE!. `spend` counts work against the calculation's limit.
+
+An `Array` may store only its top rows in `cells`. The last of them then repeats down to its full height, so that a
+whole column such as B:B is cheap.
 """
 
 import inspect
@@ -35,7 +40,7 @@ class _ParameterKind:
 
     annotation: Any
     largest: float | None = None
-    """IronCalc is native code, which nothing could stop once it had begun a long loop."""
+    """The bound on the argument. IronCalc is native code, which nothing could stop once it had begun a long loop."""
 
 
 _NUMBER = _ParameterKind(float, largest=1e15)

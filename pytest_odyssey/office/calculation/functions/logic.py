@@ -1,6 +1,10 @@
 """These functions combine booleans, choose between values, and ask what a value is: AND, IFS, ISBLANK and the like.
 
-IF, CHOOSE, IFERROR and IFNA here serve only an array of cases. For one case, `evaluation` takes just the branch needed.
+The IF, CHOOSE, IFERROR and IFNA here are used only when their first argument is an array. For a single value, the
+module `evaluation` works out just the branch that is needed.
+
+Each `@function` is the Excel function of that name, and its annotations say how its arguments are converted. A failed
+`require` gives an error value, by default #VALUE!. `spend` counts work against the calculation's limit.
 """
 
 from collections.abc import Callable
@@ -66,7 +70,8 @@ def _truths(operands: tuple[Operand, ...]) -> list[bool]:
     truths = []
     for argument in arrays_and_values(operands):
         if isinstance(argument, Array):
-            # Of the last row's repeats, XOR only needs to know whether their number is odd or even.
+            # An array's last stored row may repeat many times, as in B:B. XOR needs only to know whether that is an
+            # odd or an even number of times, so at most two repeats are written out.
             repeats = 1 if argument.repeats % 2 else min(argument.repeats, 2)
             cells = argument.down_to(argument.stored_rows + repeats)
             spend(len(cells))
@@ -144,6 +149,7 @@ def t(value: Plain) -> str:
     return value if isinstance(value, str) else ""
 
 
+# The numbers that Excel's TYPE and ERROR.TYPE return.
 _TYPE_CODES = {float: 1, type(None): 1, str: 2, bool: 4, Error: 16}
 _ERROR_CODES = {error: code for code, error in enumerate(Error, 1)} | {Error.EMPTY_ARRAY: 14}
 

@@ -1,6 +1,12 @@
 """These functions find a value, or pick cells by their place: VLOOKUP, MATCH, INDEX, OFFSET and the like.
 
-A line is an array of one row or one column. Positions in it count from 0, until a function returns one.
+A line is an array of one row or one column. Positions in it count from 0 here, and from 1 in a formula.
+
+Each `@function` is the Excel function of that name, and its annotations say how its arguments are converted. A failed
+`require` gives an error value, by default #VALUE!. `spend` counts work against the calculation's limit.
+
+An `Array` may store only its top rows in `cells`. The last of them then repeats down to its full height, so that a
+whole column such as B:B is cheap.
 """
 
 from bisect import bisect_left, bisect_right
@@ -94,6 +100,7 @@ def _find_nearest(wanted: Plain, line: Array, *, descending: bool = False) -> in
 
 
 def _count_to_last_true(flags: list[bool]) -> int:
+    """Return how many flags there are up to and including the last true one."""
     if not any(flags):
         return 0
     trailing_false = list(reversed(flags)).index(True)

@@ -1,4 +1,8 @@
-"""These functions round a number, or calculate with one: ROUND, MOD, LOG and the like."""
+"""These functions round a number, or calculate with one: ROUND, MOD, LOG and the like.
+
+Each `@function` is the Excel function of that name, and its annotations say how its arguments are converted. A failed
+`require` gives an error value, by default #VALUE!.
+"""
 
 import math
 from collections.abc import Callable

@@ -1,4 +1,8 @@
-"""These are the operators: arithmetic, comparison, and those that join references."""
+"""These are the operators: arithmetic, comparison, and those that join references.
+
+`@function` registers each for formulas, and the annotations say how its operands are converted. A failed `require`
+gives an error value, by default #VALUE!.
+"""
 
 import math
 import operator
@@ -59,7 +63,7 @@ def join(left: str, right: str) -> str:
 
 
 def _comparison(holds: Callable[[object, object], bool]) -> Callable[[Plain, Plain], bool]:
-    """Make a spreadsheet's comparison of one of Python's. It ignores case, and can compare values of any two types."""
+    """Turn one of Python's comparisons into a spreadsheet's, which ignores case and can compare any two types."""
 
     def compare(left: Plain, right: Plain) -> bool:
         if left is None:

@@ -1,4 +1,9 @@
-"""These functions cut, join, search and convert text. Positions in their arguments and results count from 1."""
+"""These functions cut, join, search and convert text. Positions in their arguments and results count from 1.
+
+Each `@function` is the Excel function of that name, and its annotations say how its arguments are converted. A failed
+`require` gives an error value, by default #VALUE!. `spend` and `reserve` count work and memory against the
+calculation's limits.
+"""
 
 import re
 import sys
@@ -135,6 +140,7 @@ def textjoin(separator: str, skip_empty: bool = True, *operands: Operand) -> str
     values: list[Value] = []
     for argument in arrays_and_values(operands):
         if isinstance(argument, Array):
+            # An array's last stored row may repeat far down, as in B:B. Empty repeats need not be written out.
             ends_empty = skip_empty and all(value in (None, "") for value in argument.last_row)
             values += argument.cells if ends_empty else argument.all_cells()
         else:

@@ -1,4 +1,12 @@
-"""These functions sum, count and summarize ranges: SUM, AVERAGE, RANK, SUBTOTAL and the like."""
+"""These functions sum, count and summarize ranges: SUM, AVERAGE, RANK, SUBTOTAL and the like.
+
+Each `@function` is the Excel function of that name, and its annotations say how its arguments are converted. A failed
+`require` gives an error value, by default #VALUE!. `spend` and `reserve` count work and memory against the
+calculation's limits.
+
+An `Array` may store only its top rows in `cells`. The last of them then repeats down to its full height, so that a
+whole column such as B:B is cheap.
+"""
 
 import math
 import statistics
