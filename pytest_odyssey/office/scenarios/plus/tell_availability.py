@@ -76,7 +76,7 @@ def tell_availability(world: World) -> Job:
     # The check.
     content = Content(
         {"Answer": value},
-        omits=[wrong_consultant] if who != wrong_consultant else [],
+        omits=[wrong_consultant],
         allowed_extras=[f"week {start} {day(week[0])}" for start in ("starting", "of")],
         allowed_words=f"calendar question consultant availability enquiry quietest free {question}",
     )
