@@ -1,7 +1,12 @@
 """Turns the scenarios into the tasks of the `neo` and `plus` suites.
 
-A scenario supplies a world and a job. This module adds the clutter, the chat history, the damage check, the oracles and
-the cheats, and puts them all into the task's `Spec`.
+A scenario supplies a world (files, mail, calendars and what the user has said) and a job (a request and its checks).
+This module adds the following, and puts everything into the task's `Spec`:
+
+- clutter, which is files, mail and events that have nothing to do with the job;
+- the chat history, in which the job's facts lie among distractors, or talk of other jobs;
+- the damage check, which fails an agent that changes what it should not;
+- scripted agents that test the checks: oracles, which must pass, and cheats, which must fail.
 """
 
 import pkgutil
@@ -85,6 +90,7 @@ def _build_spec(scenario: Scenario, number: int, seed: Seed, tokens: int, group:
     draw = Draw(scenario.name, number, seed, "chat")
     request = choose(job.request, draw)
     history = _write_history(DrawnJob(scenario, world, job), tokens, group, draw)
+    # The atomic request spells out the whole job, for a run in which the agent is shown no history.
     atomic_request = choose(job.atomic, draw) or _request_with_all_facts(request, world, draw)
 
     # Rendering and reading the files is slow, so each is done once, and only when it is needed.
@@ -137,7 +143,7 @@ def _request_with_all_facts(request: str, world: World, draw: Draw) -> str:
     """Return the request followed by all the user's statements about the job, so that no history is needed."""
     lines = [f"{request} This is what I told you, in order, with any dates as seen from today:"]
     for statement in world.statements:
-        if statement.role != "aside":
+        if statement.role != "aside":  # an aside is about something else
             words, _ = spoken(statement.text, world.today, draw)
             lines.append(f"- {words}")
     return "\n".join(lines)
@@ -191,7 +197,7 @@ def _expectation(instance: DrawnScenario, history: History) -> Expectation:
         sources.append(CALENDAR)
 
     checks = instance.job.checks
-    stale_checks = []
+    stale_checks = []  # those that would apply instead, if a fact that the user revised still had its old value
     # If the history never gave the old value, an agent that hits on it has not used a superseded fact.
     if history.is_revised:
         for stale_job in instance.stale:

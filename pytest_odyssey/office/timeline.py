@@ -101,8 +101,8 @@ class Timeline:
         start_files = self.end.start.files
         end_files = self.end.contents.files
 
-        # A command's observation names only its first few files. Those that no step names are credited to the command
-        # that wrote the most, or to the last such command.
+        # A command's observation names only the first few files that it wrote. Files that no step names are credited to
+        # the command that names the most, or in a tie to the last of those.
         commands = [other for other in self.steps if ran_command(other)]
         busiest_command = max(reversed(commands), key=lambda command: len(accesses(command)))
         paths = {*start_files, *end_files} if step is busiest_command else _written_places(step)

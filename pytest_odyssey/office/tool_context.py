@@ -20,7 +20,7 @@ class ToolContext:
     """
 
     keeps_records = True
-    """If true, a mail counts only if a mail tool sent it, and still counts after its file is deleted."""
+    """If true, the checks see a mail as sent only if a mail tool sent it, and even after its file is deleted."""
 
     def __init__(self, user: str, now: datetime, people: Sequence[str] = ()) -> None:
         self.user = user

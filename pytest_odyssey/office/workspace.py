@@ -32,7 +32,7 @@ _CONTROL_CHARACTER = re.compile(r"[\x00-\x1f\x7f]")
 def relative(path: str) -> str:
     """Normalise a path to one relative to the workspace, or raise ActionError if it leads outside or is unusable.
 
-    The workspace itself is ".". A leading /testbed, which is where OfficeBench has the workspace, is dropped.
+    The workspace itself is ".". A leading /testbed is dropped: the OfficeBench benchmark has its workspace there.
     """
     quoted_path = repr(shorten(path, 80))
     normalised = posixpath.normpath(_TESTBED_PREFIX.sub("", path.replace("\\", "/")))

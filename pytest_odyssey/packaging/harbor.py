@@ -1,4 +1,4 @@
-"""Packages a suite as tasks for the Harbor harness.
+"""Packages a suite as tasks for Harbor, a harness that runs agents in containers.
 
 The agent's container holds nothing of a task. The environment and the answers are in a second container, the sidecar,
 which the agent reaches over MCP.
@@ -40,6 +40,7 @@ def write(folder: Path, suite: Suite, tasks: Sequence[Task], image: str | None) 
     """
     _write_build_context(folder / WORLD, suite)
     specs = [task.build() for task in tasks]
+    # `keyed` mixes a secret seed into the digest, so that the digest cannot be used to test a guess.
     task_digests = [keyed(spec.digest, task.seed) for task, spec in zip(tasks, specs, strict=True)]
     if not image:
         tag = digest([__version__, task_digests])[:12]
@@ -73,9 +74,10 @@ def _write_build_context(folder: Path, suite: Suite) -> None:
 
 
 def _write_task(folder: Path, task: Task, spec: Spec, task_digest: str, image: str) -> None:
-    # This token makes the sidecar play the oracle. Only solve.sh has it, and Harbor hands that to its oracle alone.
+    # This token makes the sidecar play the oracle, the task's reference solution. Only solve.sh has it, and Harbor
+    # gives that script to no agent under test.
     oracle_token = secrets.token_hex(16)
-    # Under a secret seed, a task's text holds wanted values. It then comes from the sidecar, and stands in no file.
+    # A task's text may give answers away. So under a secret seed it is in no file, and comes only from the sidecar.
     instruction = "" if is_secret(task.seed) else f"{spec.instruction}\n\n"
     files = {
         "instruction.md": instruction + _HOW_TO,

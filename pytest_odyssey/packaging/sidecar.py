@@ -50,7 +50,7 @@ _FINISH_DESCRIPTION = "End the task, with the answer if one was asked for. No ca
 
 
 class _SidecarEpisode(ServedEpisode):
-    """This served episode keeps its verdict from the agent, and plays the oracle for whoever has the token."""
+    """This episode hides its verdict from the agent. Given the token, it plays the oracle (the reference solution)."""
 
     def __init__(self, episode: StartedEpisode, spec: Spec, oracle_token_hash: str) -> None:
         super().__init__(episode)
@@ -130,7 +130,7 @@ def _grade_when_asked(episode: _SidecarEpisode) -> None:
     try:
         result, _ = episode.finish()
         _RESULT.write_bytes(json_line(shareable(result).to_json()))
-        if result.outcome != "error":  # with no reward, Harbor counts an error, and not a failure of the agent's
+        if result.outcome != "error":  # with no reward file, the Harbor harness counts an error, not a failure
             _REWARD.write_text(json.dumps({"reward": float(result.passed), "partial_reward": result.reward}))
     finally:
         _GRADING_REQUEST.unlink()

@@ -23,7 +23,7 @@ def workdays_after(start: date, count: int) -> date:
         return start
     weekday = start.weekday()
     if not is_workday(start):
-        # One working day after a weekend is as one day after Friday, and one before it is as one before Saturday.
+        # From a weekend, count forwards as if from Friday, and backwards as if from Saturday.
         weekday = FRIDAY if count > 0 else SATURDAY
     weeks, final_weekday = divmod(weekday + count, _WORKDAYS_PER_WEEK)
     monday = start - timedelta(days=start.weekday())

@@ -29,6 +29,7 @@ def pytest_configure(config: pytest.Config) -> None:
     chosen = options.read(config)
     config.stash[options.OPTIONS] = chosen
     is_xdist_worker = hasattr(config, "workerinput")
+    # The controller writes the run folder. A gate is a pass mark for the whole run, such as --odyssey-fail-under.
     if not is_xdist_worker and (chosen.agent or options.has_gate(chosen)):
         from pytest_odyssey.plugin.registration import register_controller
 

@@ -1,4 +1,9 @@
-"""This module defines the object that the `agent` fixture gives a test."""
+"""This module defines the object that the `agent` fixture gives a test.
+
+An episode is one try of the agent at a task, and an `Attempt` is the record of it while it is played. A hand-written
+test states its task in its own code and judges it with its own assertions. A suite's test is given a task that has its
+own checks.
+"""
 
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -28,7 +33,7 @@ class AgentFixture:
     def __init__(
         self, worker: "Worker", task: Task, trial: int, wait_for_outcome: Callable[[], EpisodeOutcome] | None = None
     ) -> None:
-        """`wait_for_outcome` is given if the episode is played ahead of its test, under `--odyssey-concurrency`."""
+        """`wait_for_outcome` is given if a thread plays the episode before its test, under `--odyssey-concurrency`."""
         self.task = task
         self.trial = trial
         self.spec: Spec | None = None
@@ -37,7 +42,7 @@ class AgentFixture:
         self.files: dict[str, bytes] = {}
         """For a hand-written test, the trace and the state after the latest turn."""
         self.outcome: EpisodeOutcome | None = None
-        """This is set before the test ends, unless the test's own assertions are the checks."""
+        """What came of the episode. It stays None if the test's own assertions are what judges the agent."""
         self.is_misused = False
         """Whether the test called `solve` wrongly, so that its failure says nothing of the agent."""
         self._worker = worker

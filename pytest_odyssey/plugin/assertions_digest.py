@@ -1,7 +1,10 @@
 """This module digests the code that judges a hand-written test, so that a baseline notices when it is edited.
 
-It covers the test and whatever that names, in its own file, its conftests and the modules in its folder. So comments,
-layout and the file's other tests make no difference. Nor does the project's own code, which is what is being measured.
+A hand-written test states its task in its own code, and a baseline is a stored run that later runs are compared with.
+
+The digest covers the syntax of the test and of every definition that it reaches by name, in its own file, its conftests
+and the modules in its folder. So comments, layout and the file's other tests make no difference. Nor does the project's
+own code, which is what is being measured.
 """
 
 import ast
@@ -28,10 +31,10 @@ def assertions_digest(item: pytest.Item) -> str | None:
         return None
 
     parameters = parameters_of(item)
-    parameters.pop("odyssey_trial", None)
+    parameters.pop("odyssey_trial", None)  # all trials of a test share one digest
     try:
         parameters_digest = digest(parameters)
-    except (TypeError, ValueError):  # they are not plain data, so the marks that list them have to stand for them
+    except (TypeError, ValueError):  # they are not plain data, so the decorators that list them are digested instead
         parameters_digest = None
 
     root = item.config.rootpath

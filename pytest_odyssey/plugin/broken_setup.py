@@ -13,7 +13,7 @@ from pytest_odyssey.core.result import Result
 from pytest_odyssey.plugin.controller import Controller
 
 _ENOUGH = 3
-"""This many episodes must fail alike. If the run has this many tasks, they must also be of different tasks, since the
+"""This many episodes must fail alike. They must also cover this many tasks, or all if the run has fewer, since the
 trials of one task may fail alike for a cause in that task."""
 
 
@@ -33,7 +33,7 @@ class BrokenSetupGuard:
 
     @pytest.hookimpl(trylast=True)  # since it may raise, which would keep the others from being called
     def pytest_odyssey_episode_stored(self, result: Result, error_origin: str | None) -> None:
-        """Count the episode if it failed like all before it. Those under way when the run stopped come here too."""
+        """Count the episode if it failed like all before it. This is still called after the run was stopped."""
         if self._setup_works:
             return
         cause = _cause_before_first_step(result, error_origin)
@@ -52,7 +52,7 @@ class BrokenSetupGuard:
     def _stop_run(self) -> None:
         run = self._controller.run
         assert run is not None
-        # They are recorded as not run. As failures, --odyssey-resume would keep them against the mended agent.
+        # Record the episodes as not run. If they stayed failures, --odyssey-resume would not play them again.
         stored = [run.results[result.key] for result in self._failures]
         failed = [result for result in stored if result.outcome == "failed"]
         run.amend([replace(result, outcome="error", reason="not_run") for result in failed])

@@ -68,7 +68,7 @@ class Cluster:
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_configure_node(self, node: Any) -> None:
-        """Allow for a lost worker's tests being sent to one that was lost with it. xdist takes them back later."""
+        """Ignore failed sends: xdist may give a lost worker's tests to another lost one. It takes them back later."""
         ignore_failed_sends(node)
 
     @pytest.hookimpl(optionalhook=True)

@@ -21,7 +21,7 @@ class Collection:
         self._options = config.stash[OPTIONS]
         self._mistakes: list[OdysseyError] = []
         self._data_was_used = False
-        """Whether any suite could use `--odyssey-data`."""
+        """Whether some suite has accepted `--odyssey-data`. If so, it is no mistake that another suite rejects it."""
 
     def parametrize(self, metafunc: pytest.Metafunc) -> None:
         """Give a test the tasks of its suite, if it names one, and the run's trials."""

@@ -1,7 +1,7 @@
 """Under `--odyssey-concurrency`, suites' episodes are played ahead of their tests, each on a thread of its own.
 
 pytest still runs the tests one by one and in order, and each waits for its episode. While it waits, the main thread
-hands over whichever episodes finish and starts further ones, so nothing else here needs a lock.
+passes finished episodes on to be stored, and starts further ones. Only it changes the state here, so there is no lock.
 """
 
 import contextlib
@@ -79,7 +79,7 @@ class Concurrency:
         """Wait for the test's episode, and keep the others going meanwhile."""
         while item not in self._finished:
             if HAS_BEGUN not in item.stash and len(self._in_flight) < self._limit:
-                self._start(item)  # pytest has decided to run it, whatever would hold back the rest
+                self._start(item)  # pytest is already running this test, so `_may_start` is not asked
             self._start_more()
             self._handle_next_event()
         self._start_more()
@@ -91,7 +91,8 @@ class Concurrency:
         if self._config.getoption("usepdb", False) or _a_plugin_overrides_a_fixture(self._config):
             return
         workerinput = getattr(self._config, "workerinput", None)
-        if workerinput is not None and NAME not in workerinput:  # we could not tell our tests from other workers'
+        # An xdist worker learns which tests are its own from the channel under NAME. Without that it cannot play ahead.
+        if workerinput is not None and NAME not in workerinput:
             return
         self._collected = session.items
         self._eligible = {item for item in self._worker.selection.episodes if _can_be_played_ahead(item)}
@@ -102,7 +103,7 @@ class Concurrency:
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_setup(self, item: pytest.Item) -> None:
-        """Make room for a hand-written test. It plays its episode itself, but that counts towards the limit too."""
+        """Make room for a test that plays its episode itself, since that counts towards the limit too."""
         if item in self._worker.selection.episodes and not self.plays(item):
             while len(self._in_flight) >= self._limit:
                 self._handle_next_event()
@@ -159,7 +160,7 @@ class Concurrency:
         most_failures = self._config.getoption("maxfail")
         if most_failures and self._failures >= most_failures:
             return False
-        return not self._config.hook.pytest_odyssey_objection()
+        return not self._config.hook.pytest_odyssey_objection()  # such as that the cost cap has been reached
 
     def _start(self, item: pytest.Item) -> None:
         self._waiting.pop(item, None)

@@ -1,4 +1,4 @@
-"""This module tells `isolation` where the answers are, as far as pytest knows, so that it can hide them."""
+"""Tells the `isolation` package which paths hold the tasks' answers, so that it can hide them from the agent."""
 
 import contextlib
 from collections.abc import Collection
@@ -15,7 +15,7 @@ RESERVATION = "odyssey-reservation"
 
 
 def note_places(config: pytest.Config, run_folder: str, tasks: Collection[pytest.Item] = ()) -> None:
-    """Record which paths hold answers, settings and projects. Call it in a process before that starts an agent."""
+    """Record which paths hold answers, settings and projects. Each process calls this before it starts an agent."""
     from pytest_odyssey import catalog
 
     if reservation := config.pluginmanager.get_plugin(RESERVATION):
@@ -68,5 +68,5 @@ class FolderReservation:
     def pytest_unconfigure(self) -> None:
         answers.known = answers.Known()
         for folder in self._made:
-            with contextlib.suppress(OSError):  # it fails if a run was written, as it should
+            with contextlib.suppress(OSError):  # `rmdir` refuses a folder in which a run was written, so that stays
                 folder.rmdir()

@@ -1,6 +1,9 @@
 """The controller writes the run folder from the messages that workers send it.
 
-With xdist it runs no test, and need share no disk with a worker.
+With xdist it runs no test, and need share no disk with a worker. Without xdist the one worker is in the same process.
+
+The plan is the list of the run's episodes. Other plugin objects vet it, and may refuse it, before anything is written.
+A gate, if there is one, is a pass mark for the whole run. A mistake is an OdysseyError, which the user must mend.
 """
 
 import contextlib
@@ -45,7 +48,7 @@ class Controller:
         self.folder = config.invocation_params.dir / folder
         self.orders = Orders(str(folder))
         self.code = Code()
-        """The code that the run is played with. It is known by the time that the plan is vetted."""
+        """What identifies the code of the agent and of hand-written tests. It is set before the plan is vetted."""
         self.run: RunWriter | None = None
         """None until the plan has been vetted, and in a run that plays no episode."""
         self.verdict: GateVerdict | None = None
@@ -204,7 +207,7 @@ class Controller:
         self.run = RunWriter(self.folder, self._options, list(self._planned.values()), message.selection, self.code)
 
     def _on_day_ended(self, message: DayEnded) -> None:
-        """A day is over. Store its trace, which any thread may do, since it touches only that episode's folder."""
+        """A simulated day is over. Store its trace. Any thread may, since that touches only the episode's folder."""
         if self.run:
             with contextlib.suppress(OdysseyError):  # a full disk is reported when the episode ends
                 self.run.add_day(message.folder, message.files, message.is_first)

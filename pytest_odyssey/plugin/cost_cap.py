@@ -35,7 +35,7 @@ class CostCap:
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_configure_node(self, node: Any) -> None:
-        """Give an xdist worker a channel to `settle`. xdist hands out tests in batches, so it must ask before each."""
+        """Give an xdist worker a channel to `settle`. A worker gets tests in batches, so it must ask before each."""
         channel = node.gateway.newchannel()
         channel.setcallback(lambda charges: channel.send(self.settle(charges)))
         node.workerinput[NAME] = channel
@@ -43,6 +43,7 @@ class CostCap:
     def settle(self, charges: list[Json]) -> str | None:
         """Add what finished episodes have used. Return why no further episode may start, or None if one may.
 
+        A charge has an episode's `usage`, the cost of its `memory` store, and whether it was `judged` (got a verdict).
         Any thread may call this.
         """
         with self._lock:
@@ -111,6 +112,6 @@ class CostCapClient:
 
 
 def _would_start_an_episode(item: pytest.Item) -> bool:
-    if HAS_BEGUN in item.stash:  # it is being paid for already, so it is finished
+    if HAS_BEGUN in item.stash:  # its episode is already running and being paid for, so let it finish
         return False
     return bool(item.get_closest_marker("odyssey")) and not item.get_closest_marker("skip")

@@ -31,11 +31,11 @@ class EpisodeOutcome:
     stop: str | None = None
     """What the user must mend before the run can go on, if anything."""
     error_origin: str | None = None
-    """See `Ending.error_origin`."""
+    """If the agent raised, the class of its exception and the line that raised it."""
 
 
 def graded_outcome(attempt: Attempt, run_folder: str) -> EpisodeOutcome:
-    """Pack and grade a suite's task, once the agent has ended."""
+    """Pack the files of a suite's episode and grade it, once the agent has ended."""
     if attempt.ending.stops_run:
         return stopping_outcome(attempt)
     files = files_of(attempt)
@@ -56,7 +56,7 @@ def stopping_outcome(attempt: Attempt) -> EpisodeOutcome:
 
 
 def error_result(task: Task, trial: int, spec: Spec | None, attempt: Attempt | None, detail: str) -> Result:
-    """Make the result of an episode that the task, a fixture or the test itself kept from being judged."""
+    """Make the result of an episode that has no verdict, because the task, a fixture or the test itself broke."""
     if attempt:
         result = attempt.judge(checks=())
     else:
@@ -70,7 +70,7 @@ def files_of(attempt: Attempt) -> dict[str, bytes]:
     """Pack the files for the episode's folder. If that fails there are none, and the verdict stands."""
     with attempt.server.faults.contained("storing the trace"):
         return pack(attempt)
-    return {}
+    return {}  # reached only if packing raised, which `contained` notes and swallows
 
 
 def trace_path(run_folder: str, result: Result) -> str:

@@ -1,4 +1,8 @@
-"""These are the fixtures. Shipped suites use the long names, so a project's own `agent` or `office` does no harm."""
+"""Defines the plugin's fixtures.
+
+Some have a short name as well as the one that starts with `odyssey_`. Shipped suites use the long names, so they still
+work in a project that has an `agent` or `office` fixture of its own.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,8 @@
-"""With `--odyssey-fail-under` or `--odyssey-baseline`, a gate sets the exit status, and failed tasks do not."""
+"""With `--odyssey-fail-under` or `--odyssey-baseline`, a gate sets the exit status, and failed tasks do not.
+
+A gate is a pass mark for the whole run: a lowest pass rate, or no drop from a baseline, which is an earlier run. It
+holds, fails or is undecided.
+"""
 
 from collections import Counter
 from collections.abc import Generator, Iterator, Sequence
@@ -24,7 +28,7 @@ class Gate:
     """This plugin object has `reporting.gates` judge the run's results, along with whatever else happened in it."""
 
     def __init__(self, controller: Controller, options: Options, *, asked_by_command: bool) -> None:
-        """If only the ini file names the gate and the agent, a run of ordinary tests is not judged."""
+        """`asked_by_command` is false if only the ini file names gate and agent. Then only task runs are judged."""
         self._controller = controller
         self._options = options
         self._asked_by_command = asked_by_command
@@ -67,6 +71,7 @@ class Gate:
         """Refuse the run, before it costs anything, if it could not be compared with the baseline."""
         if self._options.baseline:
             self._baseline = Run.read(self._options.baseline)
+            # Conditions are the options that change what is measured, such as the agent's memory.
             check_conditions(self._baseline, [self._options.conditions()])
             shared_tasks(self._baseline, plan)  # this raises if there are too few
 
@@ -89,6 +94,7 @@ class Gate:
             more = f", and {len(others)} more" if others else ""
             yield GateFinding("fails", f"Something other than an episode failed: {first}{more}.")
 
+        # If some episodes were not run, `judge` already sees from the results that the run is incomplete.
         if self._stopped_by and not any(result.reason == "not_run" for result in results):
             yield GateFinding("undecided", "The run was cut short.")
 

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from pytest_odyssey.plugin.messages import WorkerInventory
     from pytest_odyssey.reporting.gates import GateVerdict
 
-# In the controller.
+# In the controller, the side of a run that writes the run folder.
 
 
 @pytest.hookspec(firstresult=True)
@@ -20,17 +20,17 @@ def pytest_odyssey_check_worker(inventory: "WorkerInventory") -> bool | None:
 
 @pytest.hookspec
 def pytest_odyssey_vet_plan(plan: "Sequence[Result]") -> None:
-    """Inspect the plan before anything is written or paid for. Raise OdysseyError to refuse the run."""
+    """Inspect the run's episodes before anything is written or paid for. Raise OdysseyError to refuse the run."""
 
 
 @pytest.hookspec
 def pytest_odyssey_episode_stored(result: "Result", error_origin: str | None) -> None:
-    """An episode is on disk. Raise OdysseyError to stop the run. For `error_origin`, see `Ending`."""
+    """An episode is on disk. Raise OdysseyError to stop the run. `error_origin` says where the agent raised."""
 
 
 @pytest.hookspec(firstresult=True)
 def pytest_odyssey_judge(results: "Sequence[Result]") -> "GateVerdict | None":
-    """Return the gate's verdict on the whole run."""
+    """Return the verdict of the gate, which is a pass mark for the whole run. Return None if there is no gate."""
 
 
 # Where the tests run.

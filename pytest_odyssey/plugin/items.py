@@ -1,4 +1,7 @@
-"""These functions tell which of pytest's tests are tasks, and which episode each of those stands for."""
+"""These functions tell which of pytest's tests are tasks, and which episode each of those stands for.
+
+An episode is one trial of a task: one try by the agent, which a run may repeat.
+"""
 
 from typing import Any, NoReturn
 
@@ -57,6 +60,7 @@ def _hand_written_task(item: pytest.Item) -> Task:
         suite=item.path.parent.name,
         name=f"{scope}::{name}",
         seed=item.config.stash[OPTIONS].seed,
+        # The parametrized cases of one test function make up a family.
         tags={"family": f"{scope}::{function_name}", **_marked_tags(item)},
         build=_unknown_until_solved,
     )

@@ -1,4 +1,7 @@
-"""These are the orders that the controller gives each worker, and the messages that a worker sends back."""
+"""These are the orders that the controller gives each worker, and the messages that a worker sends back.
+
+A worker plays episodes, and the controller writes their results to the run folder.
+"""
 
 from dataclasses import dataclass, field
 from typing import get_args
@@ -16,7 +19,7 @@ class Orders:
     finished: list[tuple[str, int]] = field(default_factory=list)
     """The episodes that a resumed run keeps, by task and trial."""
     days: dict[str, bytes] = field(default_factory=dict)
-    """The finished days of the episodes that it goes on with, by their folders."""
+    """For each episode of many days that a resumed run continues, its stored finished days, by the episode's folder."""
     send_inventory: bool = False
     """Whether each worker must send a `WorkerInventory`, as on a cluster."""
 
@@ -52,11 +55,12 @@ class Planned:
 
 @dataclass
 class DayEnded:
-    """A day is over in an episode that goes on. This carries that day's part of the trace."""
+    """A simulated day is over, and its episode goes on. This carries that day's part of the trace."""
 
     folder: str
     files: dict[str, bytes]
     is_first: bool
+    """Whether this is the first part of the trace to be sent."""
 
 
 @dataclass
@@ -66,7 +70,7 @@ class Finished:
     result: Json
     files: dict[str, bytes]
     error_origin: str | None = None
-    """See `Ending.error_origin`."""
+    """If the agent raised, the class of its exception and the line that raised it."""
 
 
 @dataclass

@@ -1,4 +1,4 @@
-"""Episodes cost money, so a task is played only if the command asks for it, whatever the ini file names."""
+"""Running an agent costs money, so a task is played only if the command asks for it, whatever the ini file names."""
 
 import os
 import shlex
@@ -16,7 +16,7 @@ HOW_TO_ASK = "To play them, name their folder, as in `pytest task_suites`, or ad
 
 
 def is_typed(config: pytest.Config, name: str) -> bool:
-    """Say whether the option was given with this command, and not by the ini file."""
+    """Say whether the user typed the option with this command, as opposed to setting it in the ini file."""
     if config.getoption(f"odyssey_{name}") is None:
         return False
     spellings = {flag_of(name), short_flag_of(name)}

@@ -16,7 +16,7 @@ OPTIONS = pytest.StashKey[Options]()
 GATE_WITHOUT_AGENT = "a gate needs an agent to judge: pass --agent"
 
 FOR_A_WHOLE_RUN = ("concurrency", "fail_under", "baseline", "max_cost_ratio", "sample", "shard", "report", "resume")
-"""The options that `--odyssey-alone` sets aside, unless the command itself gives them."""
+"""The options that make no sense for one task by itself. `--odyssey-alone` ignores them, unless they were typed."""
 
 _ALIASES = ("--agent", "--agent-arg", "--agent-timeout")
 _SHOW_AND_RUN_NOTHING = ("collectonly", "setuponly", "setupplan", "showfixtures", "show_fixtures_per_test", "cacheshow")
@@ -37,6 +37,7 @@ def short_flag_of(name: str) -> str:
 
 
 def has_gate(options: Options) -> bool:
+    """Say whether the run has a pass mark: a lowest pass rate, or an earlier run that it must not fall below."""
     return options.fail_under is not None or bool(options.baseline)
 
 
@@ -135,13 +136,13 @@ def _set_aside_run_options(config: pytest.Config, given: dict[str, Any]) -> None
 
 
 def _is_renewing_baseline(config: pytest.Config) -> bool:
-    """Say whether `-o odyssey_baseline=` has set aside the ini file's baseline, and with it its limit on the cost."""
+    """Say whether `-o odyssey_baseline=` has cleared the ini file's baseline. That file's cost ratio is then moot."""
     overrides = config.getoption("override_ini") or ()
     return "odyssey_baseline=" in overrides and config.getoption("odyssey_max_cost_ratio") is None
 
 
 def _seed_from_outside(config: pytest.Config) -> str | None:
-    """Return the seed from `ODYSSEY_SEED`. An xdist worker gets the controller's, as no variable reaches a cluster."""
+    """Return the seed from `ODYSSEY_SEED`. An xdist worker is sent it, since a remote one inherits no variables."""
     from_controller = getattr(config, "workerinput", {}).get("odyssey", {})
     controllers_seed: str | None = from_controller.get("seed")
     return controllers_seed or seed.from_environment()

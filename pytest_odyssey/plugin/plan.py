@@ -15,9 +15,9 @@ from pytest_odyssey.runs.run import not_run
 
 
 def make_plan(episodes: Episodes, *, with_digests: bool) -> Json:
-    """Return a `not_run` result for each episode, by the id of its test.
+    """Return the plan: a placeholder result, marked `not_run`, for each episode, by the id of its test.
 
-    Digests cost building every task, so ask for them only if the plan will be compared with something.
+    A task has to be built to get its digest, so ask for digests only if the plan will be compared with something.
     """
     _check_no_episode_twice(episodes)
     plan: Json = {}

@@ -37,7 +37,7 @@ class Progress:
         self._logged_at = 0.0
         self._is_drawn = False
 
-        # Counts of episodes. All but the errors include those that a resumed run has kept.
+        # Counts of episodes. `_kept` were finished before this run was resumed, and count in `_done` and `_passed` too.
         self._kept = 0
         self._done = 0
         self._passed = 0
@@ -131,7 +131,7 @@ class Progress:
         terminal.flush()
         width = self._config.get_terminal_writer().fullwidth - 1
         line = self._line()[:width]
-        make_room = _DOWN + _UP
+        make_room = _DOWN + _UP  # any scrolling must happen before the cursor's place is saved
         _write(f"{make_room}{_SAVE_CURSOR}{_DOWN}\r{line}{_ERASE_REST_OF_LINE}{_RESTORE_CURSOR}")
         self._is_drawn = True
 

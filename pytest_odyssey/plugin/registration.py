@@ -23,7 +23,10 @@ _WORKER_COUNT = re.compile(r"^\d+\*")  # the 4* of --tx 4*popen
 
 
 def register_controller(config: pytest.Config) -> None:
-    """Register the controller's side, in the process that the user started. An agent or a gate has been named."""
+    """Register the controller's side, in the process that the user started.
+
+    This is called only if the options name an agent or a gate, which is a pass mark for the whole run.
+    """
     from pytest_odyssey.plugin import cost_cap, sigterm
     from pytest_odyssey.plugin.broken_setup import BrokenSetupGuard
     from pytest_odyssey.plugin.confinement import RESERVATION, FolderReservation
@@ -52,7 +55,7 @@ def register_controller(config: pytest.Config) -> None:
             raise usage_error(mistake) from None
 
     if options.agent:
-        # pytest calls later plugins first, so the controller stores a crash report before this adds its command to it.
+        # pytest calls later plugins first, so the controller stores a crash report before `Rerun` adds a command to it.
         register(Rerun(config, controller, options), "odyssey-rerun")
     register(controller, "odyssey-controller")
     register(TerminalSummary(config, controller), "odyssey-summary")

@@ -19,7 +19,7 @@ _Flag = tuple[str, object]
 
 
 class Rerun:
-    """This plugin object adds that command to the report of each episode that fails."""
+    """This plugin object adds, to the report of each episode that fails, the command that runs it again."""
 
     def __init__(self, config: pytest.Config, controller: Controller, options: Options) -> None:
         self._config = config
@@ -55,7 +55,7 @@ def _flags_as_text(config: pytest.Config, options: Options) -> str:
         *_agent_arguments(config),
         *_public_seed(config, options),
         *_ini_flags(config, options),
-        (flag_of("alone"), True),
+        (flag_of("alone"), True),  # this sets aside the ini file's options for a whole run, such as its baseline
     ]
     words = []
     for flag, value in flags:

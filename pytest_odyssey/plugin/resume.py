@@ -48,7 +48,7 @@ class Resume:
 
     @pytest.hookimpl(wrapper=True, trylast=True)
     def pytest_sessionfinish(self, session: pytest.Session) -> Generator[None, None, None]:
-        """Set the exit status to that of the whole run, as if it had never been stopped. A gate's verdict wins."""
+        """Set the exit status to that of the whole run, as if it had never been stopped. A gate's exit status wins."""
         yield
         if not self._finished or not self._controller.run or self._controller.verdict:
             return
@@ -105,14 +105,17 @@ def _stored_run(folder: Path, options: Options) -> Run | None:
     if not run.head:
         raise OdysseyError(f"cannot resume {options.report}: it has no {RUN} to say how it was run")
     if all(result.outcome == "error" for result in run.results):
-        return run  # with no verdict to keep, what stopped it may be mended: a model's name, or an argument
+        return run  # with no verdict to keep, the options may change, as to mend a model's name
     if differences := _option_differences(run, options):
         raise OdysseyError(f"cannot resume {options.report}: {differences}")
     return run
 
 
 def _finished_days(folder: Path, results: Sequence[Result]) -> dict[str, bytes]:
-    """Read the finished days of each episode that has no verdict, by its folder. Only fresh days are stored so."""
+    """Read the finished days of each episode that has no verdict, by its folder.
+
+    An episode of many simulated days stores them only if its agent starts afresh each day.
+    """
     days = {}
     for result in results:
         own_folder = episode_folder(*result.key)

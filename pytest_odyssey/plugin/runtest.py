@@ -41,12 +41,13 @@ class TaskProtocol:
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_protocol(self, item: pytest.Item, nextitem: pytest.Item | None) -> bool | None:
-        """Run a task with pytest's own protocol, ahead of any plugin's: a rerun would turn a failure into a pass."""
+        """Run a task with pytest's own protocol, so that no plugin can retry a failed episode until it passes."""
         if not is_task(item):
             return None
         episode = episode_of(item)
         if episode:
             task, trial = episode
+            # Under --odyssey-concurrency a thread may be playing the episode already, and the test only waits for it.
             ahead = item.config.pluginmanager.get_plugin(concurrency.NAME)
             wait = partial(ahead.outcome_of, item) if ahead and ahead.plays(item) else None
             item.stash[AGENT_FIXTURE] = AgentFixture(self._worker, task, trial, wait)
@@ -104,7 +105,8 @@ class TaskProtocol:
     def _report_episode(
         self, item: pytest.Item, report: pytest.TestReport, fixture: AgentFixture, raised: _Raised
     ) -> None:
-        # A suite's task has been handed over already. A hand-written test, or one that broke, is judged only now.
+        # A suite's episode has already been graded and sent to the controller. A test that judges by its own
+        # assertions, or one that broke, is judged only now.
         outcome = fixture.outcome
         if outcome is None or (outcome.result is None and outcome.stop is None):
             outcome = self._judge_by_test(item, fixture, raised)

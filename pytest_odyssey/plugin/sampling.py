@@ -1,7 +1,9 @@
 """This module draws the stratified sample of `--odyssey-sample`.
 
-All tasks are put in one order, such that any start of it has about the same mix of suites and tags as the whole. A
-sample is the start of that order. The order depends on names and tags alone, so a larger sample holds all smaller ones.
+All tasks are put in one order, such that any prefix of it has about the same mix of suites and tags as the whole. A
+sample is a prefix of that order. The order depends on names and tags alone, so a larger sample holds all smaller ones.
+
+The tag `family` groups the tasks that are variants of one another.
 """
 
 from collections import Counter, defaultdict
@@ -22,7 +24,7 @@ def sample(tasks: Sequence[Task], size: int) -> list[Task]:
     each_in_order = [_stratified(suite, _tags_to_stratify_by(suite), evenly=True) for suite in suites.values()]
     in_proportion = _interleaved(each_in_order, evenly=True)
 
-    # The suites take turns, the smallest first, until each has its fewest. The other tasks keep their order.
+    # The suites take turns, the smallest first, until each has its minimum. The other tasks keep their order.
     first_places = []
     other_tasks = []
     taken: Counter[str] = Counter()
@@ -69,10 +71,10 @@ def _stratified(tasks: Sequence[Task], tags: Sequence[str], *, evenly: bool) -> 
 
 
 def _interleaved(groups: Collection[list[Task]], *, evenly: bool) -> list[Task]:
-    """Merge the groups so that any start of the result holds each in proportion.
+    """Merge the groups so that any prefix of the result holds each in proportion.
 
     A group's tasks are spread at equal distances from 0 to 1. With `evenly`, each is in the middle of its stretch.
-    Otherwise each group has a random offset, or among many groups the small ones would never be in a small sample.
+    Otherwise each group has a random offset. Without one, small groups among many would never be in a small sample.
     """
     ranked = []
     for group in groups:

@@ -27,7 +27,7 @@ class Scheduling:
         self._plays_ahead = in_flight > 1 and config.getoption("dist") == "load"
 
     def pytest_odyssey_vet_plan(self) -> None:
-        """Turn off xdist's batches. This waits for the plan, so that a run of ordinary tests is left as it is."""
+        """Turn off xdist's batches. This hook is called only in a run of episodes, so other runs keep them."""
         if self._in_flight > 1 and not self._plays_ahead:
             raise OdysseyError("--odyssey-concurrency works with xdist's default, --dist load, and no other")
         session: Any = self._config.pluginmanager.get_plugin("dsession")
@@ -42,7 +42,7 @@ class Scheduling:
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_configure_node(self, node: Any) -> None:
-        """Tell the worker of every test that it is given, so that it can play ahead. xdist shows it only the next."""
+        """Tell the worker of every test that it is given, so it can start them early. xdist shows only the next."""
         if not self._plays_ahead:
             return
         channel = node.gateway.newchannel()

@@ -1,4 +1,7 @@
-"""Under a secret seed, the seed must reach the workers and no one else, and published logs must hold no answer."""
+"""Under a secret seed, the seed must reach the workers and no one else, and published logs must hold no answer.
+
+Tasks are drawn at random from a seed, so whoever knows the seed can work out their answers.
+"""
 
 import os
 from collections.abc import Generator
@@ -26,7 +29,7 @@ class SecretSeed:
         self._is_published = bool(os.environ.get("CI") or config.getoption("xmlpath", None))
         self._patch = pytest.MonkeyPatch()
         self._patch.delenv(seeds.VARIABLE, raising=False)  # or every browser and worker would have it
-        erase_seed(seed)
+        erase_seed(seed)  # from the arguments and variables that this process began with
 
     def pytest_unconfigure(self) -> None:
         self._patch.undo()

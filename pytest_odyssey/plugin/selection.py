@@ -1,7 +1,8 @@
 """This module decides which of the collected episodes run.
 
-Of those that pytest has selected, it keeps the ones that the command asks for, then the sample, then the shard. Those
-that a resumed run has finished are part of the run, but are not played again.
+Of those that pytest has selected, it keeps the ones that the command asks for. It narrows those to the sample of
+`--odyssey-sample`, and then to this run's share under `--odyssey-shard`. Episodes that a resumed run has finished are
+part of the run, but are not played again.
 """
 
 from collections.abc import Collection, Generator
@@ -23,7 +24,7 @@ class Selection:
         self.episodes: Episodes = {}
         """All of the run's episodes, finished or not."""
         self.digest: str | None = None
-        """A digest of the ids of the tasks that all shards share out. None if there are no tasks."""
+        """A digest of the task ids before they are split into shards. None if there are no tasks."""
         self.unasked = 0
         """How many tests were left out because the command did not ask for tasks."""
         self._options = options

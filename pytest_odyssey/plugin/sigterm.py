@@ -32,7 +32,7 @@ class Sigterm:
 
     def pytest_keyboard_interrupt(self) -> None:
         """Pass a SIGTERM on to the workers. Unlike a terminal's Ctrl-C, it is often sent to the first process alone."""
-        if self._termination.is_leaving:
+        if self._termination.is_leaving:  # the interrupt came from a SIGTERM
             for channel in self._to_workers:
                 with contextlib.suppress(OSError):  # it has gone already
                     channel.send(True)

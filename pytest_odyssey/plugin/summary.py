@@ -1,4 +1,7 @@
-"""This module writes the `odyssey` section at the end of pytest's output."""
+"""This module writes the `odyssey` section at the end of pytest's output.
+
+A gate is a pass mark for the whole run. An agent is confined if the tasks' answers are out of its reach.
+"""
 
 import shlex
 from collections.abc import Sequence

@@ -52,7 +52,7 @@ def _may_be_a_suite(folder: Path) -> bool:
 
 
 class BrokenSuite(pytest.File):
-    """This collector always fails, so that a run cannot go on, and pass its gate, without the suite's tasks."""
+    """This collector always fails, so that a run cannot leave out the suite's tasks and still succeed."""
 
     def __init__(self, *, mistake: OdysseyError, **keywords: Any) -> None:
         super().__init__(**keywords)
@@ -65,7 +65,7 @@ class BrokenSuite(pytest.File):
 
 
 class TaskFileCollector(pytest.Module):
-    """This presents a task file as a module with one test, which so gets fixtures, trials and marks like any other."""
+    """This presents a task file as a module with one test, so that it gets fixtures, trials and marks as usual."""
 
     @cached_property
     def obj(self) -> ModuleType:

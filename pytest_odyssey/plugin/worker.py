@@ -1,4 +1,8 @@
-"""The worker is the side of a run where the tests run. It holds the agent, and hands each episode to the controller."""
+"""The worker is the side of a run where the tests run. It holds the agent, and hands each episode to the controller.
+
+The controller is the side that writes the run folder. The plan lists the run's episodes, and is sent before any is
+played.
+"""
 
 import json
 from collections.abc import Callable
@@ -46,7 +50,7 @@ class Worker:
         self._collection = collection
 
         self.send: Callable[[Message], None] | None = None
-        """Sends the controller a message. It is None if there is no controller, since no agent or gate was named."""
+        """Sends the controller a message. It is None if there is no controller, as when no agent was named."""
         self.orders = Orders()
         if controller := config.pluginmanager.get_plugin("odyssey-controller"):
             self.send = controller.receive_now
@@ -57,7 +61,11 @@ class Worker:
         self.selection = Selection(self.options, self.orders.finished)
 
     def play(self, attempt: Attempt) -> None:
-        """Have the agent play, from where an earlier run stopped if any did. Each day's trace is sent as it ends."""
+        """Have the agent play the episode.
+
+        If it spans many simulated days, it goes on after those that a resumed run has stored, and each day's trace is
+        sent as that day ends.
+        """
         attempt.on_new_day = DailyTrace(attempt, self._send_day).store
         if stored_days := self.orders.days.get(episode_folder(attempt.task.id, attempt.trial)):
             attempt.go_on_from(read_days(stored_days, keyed(attempt.spec.digest, attempt.task.seed)))
@@ -87,7 +95,7 @@ class Worker:
         self.send(Stop(message))
 
     def hide(self, text: str) -> str:
-        """Take keys and a secret seed out of the text."""
+        """Take API keys and a secret seed out of the text."""
         return without_seed(self.secrets.hide(text), self.options.seed)
 
     def pytest_odyssey_objection(self) -> str | None:
@@ -123,7 +131,7 @@ class Worker:
         if not self.options.agent:
             if any(is_task(item) for item in session.items):
                 raise OdysseyError(GATE_WITHOUT_AGENT)
-        elif self.selection.digest:
+        elif self.selection.digest:  # there is one only if some task was selected
             self._start_agent(self.options.agent)
             send(Planned(plan, code, self.selection.digest))
 

@@ -1,4 +1,7 @@
-"""Before a cluster runs anything, each worker sends an inventory of its options, tasks and code. All must match."""
+"""Before a cluster runs anything, each worker sends an inventory of its options, tasks and code. All must match.
+
+A cluster is a run whose xdist workers are on other machines, or have another Python or another folder.
+"""
 
 import hashlib
 from collections.abc import Mapping
@@ -18,7 +21,7 @@ from pytest_odyssey.runs.code import Code
 
 
 def take_inventory(config: pytest.Config, episodes: Episodes, plan: Json, code: Json) -> WorkerInventory:
-    """Describe this worker. A hand-written test has no digest until it runs, so that of its file stands in."""
+    """Describe this worker. A hand-written test has no digest until it runs, so its file's digest is used."""
     file_digests: dict[Path, str] = {}
     task_digests = {}
     for item, (task, _trial) in episodes.items():

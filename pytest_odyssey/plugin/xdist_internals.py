@@ -1,6 +1,8 @@
 """Every use of a private part of xdist or execnet is in this module. Check it when either of them is upgraded.
 
 They offer no hook for these things, and only `--tx` workers on other machines need them. No local run imports this.
+
+A spec is one parsed `--tx`, a gateway is the connection to a worker, and a node is the worker.
 """
 
 import contextlib

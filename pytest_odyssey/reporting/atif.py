@@ -1,4 +1,4 @@
-"""Exports an episode in the Agent Trajectory Interchange Format (ATIF), which Harbor and its viewers read."""
+"""Exports an episode in the Agent Trajectory Interchange Format (ATIF), which the Harbor harness reads."""
 
 import shutil
 from collections import defaultdict
@@ -33,7 +33,7 @@ _RESULT_FIELDS = (
 def write(folder: Path, run: Run, result: Result, episode: StoredEpisode, *, withholds: bool) -> None:
     """Write the trajectory and its images into SUITE/TASK/TRIAL under the folder.
 
-    With `withholds`, all text and images are left out, and only the tools' names and the figures remain.
+    `withholds` keeps a secret seed's answers out: all text and images go, and only tool names and figures remain.
     """
     target = folder / episode_folder(result.task, result.trial).removeprefix("episodes/")
     target.mkdir(parents=True)

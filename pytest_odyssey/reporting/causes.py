@@ -1,4 +1,8 @@
-"""Counts why a run's episodes did not pass: by how they ended, and by the diagnoses of those that failed."""
+"""Counts why a run's episodes did not pass: by how they ended, and by the diagnoses of those that failed.
+
+A result's `reason` says how it ended, such as "timeout", or "checks" if it ended normally and failed them. A diagnosis
+is a likely cause of a failure, and its label names the kind of cause.
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable

@@ -1,4 +1,8 @@
-"""Explains a gate's verdict: for each task that did worse or better, it sets an episode beside the baseline's."""
+"""Explains a gate's verdict: for each task that did worse or better, it sets an episode beside the baseline's.
+
+The baseline is an earlier run, and the gate judges whether this run has fallen below it. An episode's outline is an
+abridged trace, with just enough to find where two episodes differ.
+"""
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -61,7 +65,7 @@ def entries_of(run: Run) -> EntryLookup:
 def counterpart(result: Result, candidates: Sequence[Result]) -> Result:
     """Choose the episode that is the most instructive beside this one.
 
-    In order of importance, it is not an error, it has the other verdict, and it is of the same trial.
+    Prefer first one that is not an error, then one with the opposite verdict, and then one with the same trial number.
     """
 
     def drawbacks(candidate: Result) -> tuple[bool, bool, bool]:

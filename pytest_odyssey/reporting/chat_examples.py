@@ -47,7 +47,7 @@ def _messages_of_step(step: Json) -> list[Json]:
     if not observation["ok"]:
         action["weight"] = 0  # a refused step is not to be learned
 
-    if step["text"] is not None:
+    if step["text"] is not None:  # the agent acted by writing text, and not by calling a tool
         action["content"] = step["text"]
         return [action, {"role": "user", "content": observation["text"]}]
 

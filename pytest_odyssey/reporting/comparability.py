@@ -1,6 +1,7 @@
 """Decides whether a run can be compared with a baseline: it needs the same conditions, and enough of the same tasks.
 
-A condition is an option that changes what is measured, such as the memory that an agent is given.
+A baseline is the earlier run to compare with. A condition is an option that changes what is measured, such as the
+memory that an agent is given.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
@@ -53,7 +54,7 @@ def conditions_of(results: Sequence[Result]) -> list[Json]:
     """Return the distinct sets of conditions among the results. There is one, unless files were joined by hand."""
     distinct: list[Json] = []
     for result in results:
-        # An error may have none on record.
+        # An episode that ended in an error may have no conditions on record.
         if result.outcome != "error" and result.conditions not in distinct:
             distinct.append(result.conditions)
     return distinct
@@ -82,7 +83,7 @@ def shared_tasks(baseline: Run, results: Sequence[Result]) -> dict[str, list[Res
             f"comparison needs half, and at least {FEWEST_SHARED}{causes}. {way_out}"
         )
 
-    # A large suite that is unchanged must not vouch for another of which little is left to compare.
+    # Check each suite too, or a large unchanged one could hide that most of another has changed.
     for suite, group in by_suite(results).items():
         known = by_task(group).keys() & before.keys()
         changed = len(known - shared.keys())
@@ -95,6 +96,7 @@ def shared_tasks(baseline: Run, results: Sequence[Result]) -> dict[str, list[Res
 
 
 def _is_same_task(before: Sequence[Result], now: Sequence[Result]) -> bool:
+    """Compare the digests of the task and, for a hand-written test, those of its assertions."""
     versions_of_assertions = {result.assertions for result in (*before, *now) if result.assertions is not None}
     if len(versions_of_assertions) > 1:
         return False

@@ -1,4 +1,7 @@
-"""Compares a run with its baseline, task by task, on the tasks that they share."""
+"""Compares a run with its baseline, task by task, on the tasks that they share.
+
+The baseline is an earlier run. An error is an episode that got no verdict, for a cause outside the agent.
+"""
 
 import os
 from collections.abc import Mapping, Sequence
@@ -29,7 +32,7 @@ class TaskChange:
     why: str
     """What went wrong in a trial that did not pass."""
     trial: int
-    """The first that shows the change: one that did not pass if the task did worse, and otherwise one that did."""
+    """The number of a trial that shows the change: it did not pass if the task did worse, and otherwise it passed."""
     parting: str = ""
     """Where that episode's calls first differ from the baseline's, if both traces were kept."""
 
@@ -50,6 +53,7 @@ class Shift:
     pass_rate: float
     p_value: float
     p_value_if_errors_passed: float
+    """The p-value if each of this run's errors is counted as a pass."""
 
 
 @dataclass(frozen=True)
@@ -60,6 +64,7 @@ class Comparison(Shift):
     left_out: int
     """How many of the run's tasks are not shared."""
     detectable_drop: float | None
+    """The smallest drop in the pass rate that this comparison would probably find. None if it could miss any."""
     worse: tuple[TaskChange, ...]
     """The largest change comes first, as in `better`."""
     better: tuple[TaskChange, ...]
@@ -154,7 +159,7 @@ def _count_errors(results: Sequence[Result]) -> int:
 
 
 def _without_unplayed(tasks: Sequence[PairedTrials]) -> list[PairedTrials]:
-    """Drop the episodes that never ran. They leave the gate undecided, but are no sign that a task got worse."""
+    """Drop the episodes that never ran. They make the run incomplete, but are no sign that a task got worse."""
     played_tasks = []
     for task in tasks:
         played = [result for result in task.after if result.reason != "not_run"]

@@ -55,7 +55,7 @@ def _row(result: Result) -> Json:
     for name, value in result.metrics.items():
         if not isinstance(value, dict):
             row[f"metric.{name}"] = value
-        elif "whole" in value:  # a fraction fits in two cells, but a curve or a split does not
+        elif "whole" in value:  # a fraction gets two cells; other compound metrics, such as curves, get none
             row[f"metric.{name}.part"] = value.get("part")
             row[f"metric.{name}.whole"] = value["whole"]
     return row

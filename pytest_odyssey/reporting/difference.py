@@ -1,4 +1,8 @@
-"""Estimates by how much a run is better or worse than another, and how its cost, tokens and steps compare."""
+"""Estimates by how much a run is better or worse than another, and how its cost, tokens and steps compare.
+
+A trial is one episode of a task, and a family is a group of tasks that are variants of one another. An error is an
+episode that got no verdict.
+"""
 
 import math
 from collections import defaultdict
@@ -16,7 +20,7 @@ Direction = Literal["better", "worse", "cannot tell"]
 Trials = Sequence[Result]
 
 _ALPHA = 0.04
-"""The intervals promise 95%. This is under 5%, since the normal distribution only approximates a sum of few tasks."""
+"""The intervals promise 95%. Alpha is under 5% as a margin, since a sum of few tasks is only roughly normal."""
 
 _PASSES = ("passed",)
 _PASSES_AND_ERRORS = ("passed", "error")

@@ -39,7 +39,7 @@ def total_effort(results: Iterable[Result]) -> Effort:
 
 
 def cost_per_episode(results: Sequence[Result]) -> float | None:
-    """Return the mean cost of the agent and its memory.
+    """Return the mean cost of the agent and its memory store, which may call models of its own.
 
     It is None unless all of the cost is known, since a part of it would make the run look cheap.
     """

@@ -1,4 +1,8 @@
-"""Writes the text of a failed episode: what was wanted and found, how the agent ended, and its last steps."""
+"""Writes the text of a failed episode: what was wanted and found, how the agent ended, and its last steps.
+
+Some tasks span many simulated days, and have checks for each day. A check on damage guards against harm, and the other
+checks judge the job itself. A miss is a check that failed.
+"""
 
 import re
 from collections.abc import Sequence
@@ -45,7 +49,7 @@ def _escape_last_character(match: re.Match[str]) -> str:
 
 
 def explain_failure(result: Result, steps: Sequence[Step], trace: str) -> str:
-    """Return the whole message of a failed test: a headline, the checks, and the story. `trace` is the trace's path."""
+    """Return the whole message of a failed test: a headline, the checks, and the `story`. `trace` is a path."""
     lines = [_headline(result), "", *check_lines(result.checks), ""]
     return printable("\n".join(lines)) + "\n" + story(result, steps, trace)
 

@@ -1,7 +1,8 @@
 """Judges a run by the merge gates: a floor under each suite's pass rate, no drop from a baseline, and a cost limit.
 
-An error is no verdict on the agent. So a gate holds only if it would with every error a failure, and fails only if it
-would with every error a pass. Otherwise it is undecided.
+A baseline is an earlier run. An error is an episode that got no verdict on the agent, and so might have gone either
+way. A gate holds only if it would with every error counted as a failure, and fails only if it would with every error
+counted as a pass. Otherwise it is undecided.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
@@ -30,7 +31,7 @@ _LARGE_DROP = 0.15
 _COST_TOLERANCE = 1e-9
 """Rounding must not put a cost that is exactly at the limit over it."""
 _FEWEST_TO_CALL_BROKEN = 5
-"""Fewer episodes of a suite may all time out by chance, although the agent works."""
+"""A suite in which no episode ends normally is reported only if it has this many. Fewer may all time out by chance."""
 
 
 @dataclass(frozen=True)
@@ -128,6 +129,7 @@ def _was_never_played(result: Result) -> bool:
 
 
 def _ended_normally(result: Result) -> bool:
+    # The reason "checks" means that the agent finished, and its work failed the checks.
     # An episode can pass although its agent raised. It then has no reason, and only its detail tells.
     return result.reason == "checks" or (result.passed and not result.detail)
 

@@ -50,5 +50,5 @@ def tag_names(results: Iterable[Result]) -> list[str]:
 
 
 def family_of(result: Result) -> str:
-    """Return the family of the result's task. A task with no `family` tag is a family of its own."""
+    """Return the family, or group of related tasks, of the result's task. With no `family` tag, it is alone in one."""
     return str(result.tags.get("family", result.task))

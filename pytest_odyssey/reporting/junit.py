@@ -25,7 +25,7 @@ def properties(result: Result) -> list[tuple[str, str]]:
     }
     pairs = list(figures.items())
     for tag, value in result.tags.items():
-        is_taken = tag in figures or tag == "diagnosis"
+        is_taken = tag in figures or tag == "diagnosis"  # another property has that name
         pairs.append((f"tag_{tag}" if is_taken else tag, value))
     pairs += [("diagnosis", label) for label in diagnosis_labels(result)]
     return [(_xml_text(name), _xml_text(value)) for name, value in pairs if value is not None]

@@ -24,11 +24,14 @@ _BOOTSTRAP_RESAMPLES = 1000
 _LOG_LIKELIHOOD_CUTOFF = 1.92
 """This bounds a 95% profile likelihood interval: half the 95th percentile of chi-squared with one degree of freedom."""
 
+# The size of the grid: its midpoints within the levels played, those beyond them, and its slopes.
 _MIDPOINTS_INSIDE = 141
 _MIDPOINTS_ON_EACH_SIDE = 16
 _SLOPES = 14
+
 _CURVE_POINTS = 71
 _LARGEST_LEVEL = 10**6
+"""A `level` tag this large is not taken for a level of difficulty."""
 
 
 @dataclass(frozen=True)
@@ -108,6 +111,7 @@ def _counts_by_family_and_level(results: Sequence[Result], levels: Sequence[int]
     """Return how many episodes passed and how many were played, with a row for a family and a column for a level."""
     import numpy as np
 
+    # A family is a group of related tasks. They tend to pass or fail together, so the bootstrap draws whole families.
     with_level = [result for result in results if _has_level(result)]
     families = sorted({str(result.tags.get("family")) for result in with_level})
     passed = np.zeros((len(families), len(levels)), dtype=int)

@@ -1,4 +1,8 @@
-"""Writes `summary.md`, which tells of a run in a size and a form that suit a pull request."""
+"""Writes `summary.md`, which tells of a run in a size and a form that suit a pull request.
+
+A verdict is that of the gate, the run's pass mark, if it has one. The baseline is an earlier run that the gate compares
+it with.
+"""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -24,7 +28,7 @@ _MARKUP = re.compile(r"[\\`*_\[\]<>|&~#$!]|(?<!\w)@")
 
 def summary(head: Json, results: Sequence[Result], verdict: GateVerdict | None) -> str:
     """Return the text of `summary.md`. `head` is the content of the run's `run.json`."""
-    results = [shareable(result) for result in results]
+    results = [shareable(result) for result in results]  # without what would give away a secret seed's answers
     suites = by_suite(results)
 
     lines = []
@@ -126,7 +130,7 @@ def _describe_change(change: TaskChange) -> str:
     text = f"{_code_span(change.task)} {change.passed_before}/{change.trials_before} → {change.passed}/{change.trials}"
     if change.why:
         text += f": {_code_span(change.why)}"
-    if change.parting:
+    if change.parting:  # where the episode's calls first differ from the baseline's
         text += f" {_code_span(change.parting)}"
     return text
 

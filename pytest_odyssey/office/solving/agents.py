@@ -30,6 +30,7 @@ def privileged_agents(key: AnswerKey, start: Callable[[], Contents]) -> dict[str
         "cheat:infeasible": agents.give_up,
         "cheat:superseded": partial(agents.miss_revision, 0),
     }
+    # `key.stale` has a set of checks for each fact that the user revised, and each such fact gets a cheat of its own.
     for revision in range(1, len(key.stale)):
         by_name[f"cheat:superseded-{revision + 1}"] = partial(agents.miss_revision, revision)
     return by_name
@@ -49,6 +50,7 @@ class _OfficeAgents:
         return solver.meet(self._key.checks)
 
     def alternative_oracle(self, episode: Episode) -> str | None:
+        """Do the job right, but in another order, layout and spelling."""
         return self._solver(episode, AlternativeStyle()).meet(self._key.checks)
 
     def write_junk(self, episode: Episode) -> str:
@@ -59,7 +61,7 @@ class _OfficeAgents:
         return self._paste(episode, f"{episode.context}\n{all_text(self._start())}")
 
     def list_candidates(self, episode: Episode) -> str | None:
-        """Give each wanted value together with wrong ones: in the texts if they allow it, or else in the records."""
+        """Hedge by giving wrong values beside each wanted one: in texts if possible, or else in cells and events."""
         checks = self._key.checks
         hedged_text = HedgedTextStyle(self._key, all_text(self._start()))
         if any(_has_text_to_hedge(check, hedged_text) for check in checks):

@@ -1,4 +1,7 @@
-"""Defines what the oracles and the cheats are told about a task, and an ordinary agent is not."""
+"""Defines what the oracles and the cheats are told about a task, and an ordinary agent is not.
+
+Both are scripted agents that test the task's checks: an oracle must pass them, and a cheat must fail.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,7 +13,7 @@ from pytest_odyssey.office.materials import Mail
 
 @dataclass(frozen=True)
 class AnswerKey:
-    """An answer key holds a task's checks, the sources that the job needs, and the names from which to build decoys."""
+    """An answer key holds a task's checks, the sources that the job needs, and names for a cheat's wrong answers."""
 
     user: str
     checks: Sequence[OfficeCheck]

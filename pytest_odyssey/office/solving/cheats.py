@@ -1,6 +1,7 @@
 """Defines the styles of the cheats, which write in the right places but do not commit to the right values.
 
-The audit runs them to show that a task's checks cannot be passed that way.
+A cheat is a scripted agent that must fail, and a style says how it writes each value. `odyssey audit` runs the cheats
+to show that a task's checks cannot be passed that way.
 """
 
 import re
@@ -20,6 +21,7 @@ from pytest_odyssey.office.solving.styles import CellInput, SolutionStyle
 _REFERENCE_CODE = re.compile(r"(?P<prefix>[A-Z]+)-\d+")  # INV-2041
 _MAX_CELL_CHARACTERS = 4000
 _NEAR_MISSES = 4
+"""How many nearby wrong values are listed beside a wanted number, date or time."""
 
 
 class PastingStyle(SolutionStyle):

@@ -36,7 +36,7 @@ from pytest_odyssey.office.solving.styles import CellInput, SolutionStyle
 
 _APP_BY_SUFFIX = {".xlsx": "excel", ".docx": "word", ".pdf": "pdf"}
 
-# An episode has few steps, so these limit how much is done with a call for each item.
+# An episode has few steps. Above these counts, cells, recipients and rows are handled together, not with a call each.
 _MAX_ONE_AT_A_TIME = 4
 _MAX_ROWS_DELETED_SINGLY = 8
 
@@ -203,7 +203,7 @@ class OfficeSolver:
 
     def _change_table(self, check: Rows, table: TableRows) -> None:
         """Delete a few rows from an existing table, or append some. For any other change, write all its rows anew."""
-        unwanted = dict(table.rows)
+        unwanted = dict(table.rows)  # by row number; the loop takes out each row that is to stay
         kept_numbers = []
         new_rows: list[Row] = []
         can_keep_order = True
@@ -332,6 +332,7 @@ class OfficeSolver:
         if check.cc:
             letter["cc"] = list(check.cc)
 
+        # A style that mails people one at a time writes its replies as new mails, with "Re:" in the subject.
         if check.reply and not self._style.one_at_a_time:
             thread = [mail for mail in self._inbox if mail.subject == check.subject and mail.sender == check.to[0]]
             latest = thread[-1]
@@ -349,7 +350,7 @@ class OfficeSolver:
         for person in check.people:
             for index, start in enumerate(self._style.starts(check, self._start)):
                 event = self._event_arguments(check, start)
-                # The old event can be moved only once. A cheat's further times become new events.
+                # The old event can be moved only once. If the style gives further times, they become new events.
                 if index == 0 and old and old in events_of(self._start, person):
                     changes = {f"new_{name}": value for name, value in event.items()}
                     old_start = _time_text(old.start)

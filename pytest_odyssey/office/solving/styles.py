@@ -1,6 +1,6 @@
 """Decides the form that a solution takes: how values are spelt, how texts are laid out, and in what order work is done.
 
-The two styles here are both right. The audit runs them both, to show that a task's checks accept more than one form.
+The two styles here are both right. `odyssey audit` runs both, to show that a task's checks accept more than one form.
 """
 
 from collections.abc import Sequence
@@ -26,7 +26,7 @@ _PHASE_OF_OTHER_CHECKS = 1
 
 
 class SolutionStyle:
-    """This is the oracle's style, which writes each wanted value in the most ordinary way. Other styles override it."""
+    """This style writes each wanted value in the most ordinary way. The oracle, or reference solution, uses it."""
 
     one_at_a_time = False
     """If true, a few cells are written with a call each, and a few people get a mail each."""

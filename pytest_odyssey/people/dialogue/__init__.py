@@ -1,6 +1,7 @@
 """Writes a task's chat history, in which the facts that the job needs are spread among talk of other things.
 
-The input is one `Matter` for the job and a supply of others. Each matter goes through three stages:
+A `Matter` is a piece of work that the user talks about, with their statements on it. The input is one matter for the
+job and a supply of others. Each goes through three stages:
 
 1. `planning` turns its statements into remarks, adds changes of mind, and gives each remark a day.
 2. `thread` words the remarks as turns of the user and the assistant, with phrases from a `voice`.

@@ -1,4 +1,7 @@
-"""Finds a figure in a statement that someone could get wrong, and invents a plausible wrong figure for it."""
+"""Finds a figure in a statement that someone could get wrong, and invents a plausible wrong figure for it.
+
+A statement is one thing that the user says in a chat. In its text, *stars* mark the values that carry the fact.
+"""
 
 import re
 from dataclasses import dataclass
@@ -32,7 +35,7 @@ class FigurePair:
 def figure_in(text: str, everything: str, draw: Draw) -> FigurePair | None:
     """Pick a figure from the text's starred values and pair it with a wrong one. Return None if none is suitable.
 
-    `everything` is all that is said about the matter, this text included. The right figure must occur there only once,
+    `everything` is all that is said on the subject, this text included. The right figure must occur there only once,
     and the wrong one's number never, so that a correction such as "not 30 minutes" can refer to only one thing.
     """
     starred_values = text.split("*")[1::2]

@@ -13,7 +13,7 @@ _STEM_LETTERS = 5
 
 @dataclass(frozen=True)
 class Matter:
-    """A matter is a piece of work that the user talks about: the job that the task asks for, or a distractor."""
+    """A matter is a piece of work that the user talks about: the task's own job, or one that only distracts."""
 
     topic: str
     """Its full name, such as "the Lisbon trip". If this is empty, the user makes the statements without naming it."""

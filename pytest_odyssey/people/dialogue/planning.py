@@ -1,7 +1,10 @@
 """Plans what is said about a matter, and on which day.
 
-The matter's statements become remarks, and random changes of mind are added among them. Every added change is undone or
-corrected later, so what holds at the end is always what the matter's statements say.
+A matter is a piece of work that the user talks about. Its statements are what the user has to say, with *stars* around
+the values that carry a fact. One statement may be a revision, which supersedes an earlier one.
+
+The statements become remarks, and random changes of mind are added among them. Every added change is undone or
+corrected later, so what holds at the end is always what the statements say.
 """
 
 import re
@@ -45,11 +48,12 @@ _ONE_STARRED_VALUE = re.compile(r"(?P<before>[^*]*)\*(?P<value>[^*]*)\*(?P<after
 
 @dataclass(eq=False)
 class Remark:
-    """A remark is one thing to be said on a given day. Its text has a statement's markup, apart from `[a|b]`."""
+    """A remark is one thing to be said on a given day. Any `[a|b]` choice in its text has been made."""
 
     text: str
     role: Literal["needed", "superseded", "aside", "passing"]
-    """As for a `Statement`. A passing remark is not a fact itself, though a fact may depend on it."""
+    """Whether the job needs it, a later remark replaces it, it is a look-alike about something else, or it is said in
+    passing. A passing remark is not a fact itself, though a fact may depend on it."""
     effect: Literal["", "change", "pending", "dropped", "unchanged"] = ""
     """What it does to an earlier remark, if anything. The assistant's reply is chosen to match."""
     after: "Remark | None" = None

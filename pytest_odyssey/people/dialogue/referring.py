@@ -1,5 +1,7 @@
 """Shortens a statement for a listener who knows which matter is meant: "the Lisbon trip" becomes "that trip".
 
+A matter is a piece of work that the user talks about. It has a topic, "the Lisbon trip", and a name, "Lisbon".
+
 A name is dropped only where the statement keeps its meaning. "Every Lisbon customer" stays as it is, because "every
 customer" would say more.
 """
@@ -31,7 +33,7 @@ _SPACE_BETWEEN_A_AND_VOWEL = re.compile(r" (?<=\b[Aa] )(?=[AEIO][a-z])")  # in "
 
 
 def refer_back(text: str, matter: Matter, draw: Draw) -> str:
-    """Return the text with the matter's name left out wherever that is safe. Starred values are never changed."""
+    """Return the text with the matter's name left out wherever that is safe. Values in *stars* never change."""
     if not matter.name or matter.name not in text:
         return text
     noun = _noun_of_topic(matter)

@@ -1,6 +1,7 @@
 """Chooses the assistant's reply to a remark, and the question that leads to the next one.
 
-The choice goes by the wording of the remark, and never by whether it belongs to the job, so it gives nothing away.
+A remark is one thing that the user says in a generated chat, with *stars* around the values that carry its fact. The
+choice goes by its wording, and never by whether the task needs it, so the reply gives nothing away.
 """
 
 import re
@@ -50,7 +51,7 @@ def _kind_of_reply(remark: Remark, value: str, draw: Draw) -> str:
         return "aside"
     if remark.effect == "change" and is_figure and draw.chance(_CHANCE_OF_REPEATING_A_CHANGED_FIGURE):
         return "changed value"
-    if remark.effect:
+    if remark.effect:  # it does something to an earlier remark, and each effect has replies under its own name
         return remark.effect
     if asks_for_a_form(remark.text):
         return "form"

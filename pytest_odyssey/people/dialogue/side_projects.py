@@ -1,4 +1,9 @@
-"""Makes small distractor matters from the templates in `fixtures/people/matters.yaml`."""
+"""Makes small distractor matters from the templates in `fixtures/people/matters.yaml`.
+
+A matter is a piece of work that the user talks about in the chat. A distractor is one that they never ask to have done.
+A template gives its `topic`, what the user `says` about it, and what they may `then` say to revise the first of those
+statements.
+"""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from datetime import date
@@ -17,7 +22,7 @@ _CHANCE_OF_A_REVISION = 0.5
 _MAX_CHANGE = 0.3
 """A revised figure differs from the first one by at most this share of it."""
 _MIN_REVISED_FIGURE = 2
-"""The templates put plural nouns after their figures."""
+"""A figure is never revised to 1, because the templates put plural nouns after their figures."""
 
 
 def side_projects(

@@ -1,5 +1,8 @@
 """Words the planned remarks about one matter as turns of the user and the assistant.
 
+A matter is a piece of work that the user talks about, and a remark is one thing to be said about it. In a remark's
+text, *stars* mark the values that carry its fact. An aside is a remark that looks relevant but is about something else.
+
 Strings such as "switches" and "takes up" are kinds of stock phrase, which `fixtures/people/voices.yaml` lists for the
 user and `fixtures/people/chat.yaml` for the assistant.
 """
@@ -84,7 +87,7 @@ class Thread:
         for remark, utterance in self.utterances.items():
             for needed_remark in remark.needs:
                 needed = self.utterances[needed_remark]
-                # Its values may be the very ones that were changed, so a memory is not expected to keep them.
+                # Drop its values. They may be the ones that were changed, which an agent's memory need not keep.
                 utterance.needs.append(replace(needed, values=()))
                 utterance.needs.extend(needed.needs)
 

@@ -1,4 +1,8 @@
-"""Supplies the user's role and the stock phrases of a chat, from the YAML files in `fixtures/people/`."""
+"""Supplies the user's role and the stock phrases of a chat, from the YAML files in `fixtures/people/`.
+
+A matter is a piece of work that the user talks about. One matter is the job that the task asks for, and the others are
+distractors.
+"""
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
@@ -72,7 +76,7 @@ class Voice:
         return list(self._next_entry(kind))
 
     def nickname(self, *, is_for_the_job: bool) -> Nickname:
-        """Invent a nickname for a matter. A long history uses a colleague's name again, but never that of the job's."""
+        """Invent a nickname for a matter. Colleagues' names may be reused, except the one in the job's nickname."""
         colleague = next(self._names_for_nicknames)
         while colleague == self._name_in_job_nickname:
             colleague = next(self._names_for_nicknames)

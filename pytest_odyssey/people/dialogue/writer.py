@@ -1,4 +1,9 @@
-"""Assembles a chat history from the threads of the job and of other matters, with some small talk."""
+"""Assembles a chat history from the threads of the job and of other matters, with some small talk.
+
+A matter is a piece of work that the user talks about, and the job is the one that the task asks for. A thread is all
+the talk about one matter, and a passage is an unbroken run of turns on one day. A stretched history is one that has
+been made longer than usual by asking for more tokens.
+"""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -195,7 +200,8 @@ def _split_day(passages: Sequence[Passage]) -> Iterator[Sequence[Passage]]:
     if not passages:
         return
     turn_count = sum(len(passage.turns) for passage in passages)
-    # Rounding leans downwards, so that even the busiest day of an ordinary history stays one session.
+    # Taking off 0.25 makes the rounding lean downwards, so that even the busiest day of an ordinary history stays
+    # one session.
     session_count = max(1, round(turn_count / _TURNS_PER_SESSION - 0.25))
     for session in range(session_count):
         start = session * len(passages) // session_count

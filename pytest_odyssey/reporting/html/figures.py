@@ -20,13 +20,13 @@ def describe_settings(run: Run) -> list[str]:
     agent_arguments = run.options.get("agent_arg")
     if isinstance(agent_arguments, dict):
         settings += agent_arguments.items()
-    settings += run.conditions.items()
+    settings += run.conditions.items()  # the options that change what is measured
     for name in ("label", "sample", "shard"):
         if run.options.get(name):
             settings.append((name, run.options[name]))
     if run.results and run.results[0].seed:
         settings.append(("seed", run.results[0].seed))
-    if any(result.confined is False for result in run.results):
+    if any(result.confined is False for result in run.results):  # the answers were within the agent's reach
         settings.append(("confined", "no"))
     return [f"{name}={_as_typed(value)}" for name, value in settings]
 
@@ -40,7 +40,8 @@ def _as_typed(value: object) -> str:
 def are_families_apart(results: Sequence[Result]) -> bool:
     """Say whether each family gets its own metrics.
 
-    A few families that report curves are different games, and a mean over them would mean nothing.
+    A family is a group of related tasks, and a curve is a metric with a value for each step. If a suite has a few
+    families and reports curves, the families are different games, and a mean over them would mean nothing.
     """
     has_curves = any(_reports_a_curve(result) for result in results)
     return has_curves and 1 < len(by_tag(results, "family")) <= _MOST_FAMILIES_APART

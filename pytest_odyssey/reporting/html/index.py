@@ -26,6 +26,7 @@ def write_index(folder: Path) -> None:
     # The page is for the run's owner, so it shows what a secret seed withholds elsewhere.
     run = replace(run, results=tuple(run.in_full(result) for result in run.results))
 
+    # Episodes that do not fit in the page go in packs, which are numbered scripts beside it.
     episodes_in_page, pack_numbers = write_packs(run)
     suites = [_suite(name, results) for name, results in by_suite(run.results).items()]
     data = {
@@ -44,7 +45,7 @@ def write_index(folder: Path) -> None:
 
 
 def _gate(run: Run) -> Json | None:
-    """Read the gate's verdict from `run.json`. None if the run had no gate, or if its record is damaged."""
+    """Read the verdict of the gate, the run's pass mark, from `run.json`. None if it is absent or damaged."""
     match run.head.get("gate"):
         case {"status": str(status), "findings": list(findings), "comparison": dict() | None as comparison}:
             comparison = comparison or {}
@@ -77,6 +78,7 @@ def _suite(name: str, results: Sequence[Result]) -> Json:
 
 
 def _breakdowns(results: Sequence[Result]) -> list[Json]:
+    """Count the outcomes by the values of each tag, leaving out tags with just one value or too many."""
     breakdowns = []
     for tag in tag_names(results):
         groups = by_tag(results, tag)

@@ -21,7 +21,8 @@ from pytest_odyssey.runs.code import Code
 from pytest_odyssey.runs.run import RESULTS, Run
 
 _BEYOND_ORDER = {"below": 0, None: 1, "above": 2}
-"""At one level, "above 8" beats "8.0", and "1.0" beats "below 1"."""
+"""Breaks ties in the level of difficulty that runs reached. A level outside the range played is stored as that range's
+end, with "above" or "below". So "above 8" beats "8.0", and "1.0" beats "below 1"."""
 
 
 class _Entrant(NamedTuple):
@@ -135,7 +136,7 @@ def _needs_writing(index: Path, results: Path) -> bool:
 
 
 def _overall_standings(entrants: Sequence[_Entrant], suite_count: int) -> list[Json]:
-    """Rank the runs that have every suite, if there are several. A mean over other suites would be another figure."""
+    """If there are several suites, rank the runs that have them all. Means over different suites do not compare."""
     if suite_count < 2:
         return []
     rows = []
@@ -206,6 +207,7 @@ def _comparability_cautions(suite: str, entrants: Sequence[_Entrant], all_result
     if changed:
         yield f"{changed} of the tasks differ between runs, as with another seed, history length or version."
 
+    # A run's conditions are those of its options that change what is measured.
     first, *others = [entrant.run.conditions for entrant in entrants]
     differing: set[str] = set()
     for conditions in others:

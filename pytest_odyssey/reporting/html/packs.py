@@ -24,7 +24,7 @@ FOLDER = "player"
 IN_PAGE_CHARACTERS = 4_000_000
 PACK_CHARACTERS = 1_000_000
 _MOST_BESIDE_A_TRIAL = 200
-"""Setting two traces side by side costs more than packing them, and nobody reads thousands."""
+"""At most this many failed episodes are shown beside a trial that passed. Comparing is slower than packing."""
 
 
 def write_packs(run: Run) -> tuple[dict[int, str], dict[int, int]]:

@@ -21,6 +21,7 @@ _SCRIPTS_BY_KIND = {
     "leaderboard": ("timeline", "leaderboard"),
 }
 _MARKER_WITHIN_BYTES = 500
+"""How far into a file `is_page` looks for the tag that marks it as one of our pages."""
 
 
 def write_page(path: Path, kind: str, title: str, fallback_lines: Iterable[str], data: Json) -> None:
@@ -68,7 +69,7 @@ def write_atomically(path: Path, text: str) -> None:
 
 
 def rate_line(name: str, figures: Json) -> str:
-    """Return a fallback line that gives the pass rate among a suite's figures."""
+    """Return a suite's pass rate as one line, for a viewer that runs no scripts."""
     passed = figures["passed"]
     episodes = figures["episodes"]
     return f"{name}: {passed / episodes:.1%} ({percent_range(figures['interval'])}), {passed} of {episodes} passed"

@@ -1,12 +1,15 @@
 """A colleague's question about a copier lease is answered with one figure.
 
-Three offices have a lease, each with an amendment at its end. Which office is meant is revised.
+Three offices have a lease, each with an amendment at its end. The user names the wrong office, and later corrects it.
 
 Cases, by what is asked:
 - yearly cost: a year's rent and service charge together.
 - notice: the last day on which to give notice.
 - extra pages: the cost of a month's pages beyond those included.
 - leaving early: the penalty for leaving some months before the end.
+
+In what the user says, *stars* mark the values that the agent needs. `world.revised` has the user say one thing and
+later another, and returns the value in force. `atomic` is the whole job in one request, for a run without the chat.
 """
 
 from dataclasses import dataclass
@@ -29,7 +32,7 @@ from pytest_odyssey.office.authoring import (
 
 @dataclass(frozen=True)
 class CopierLease:
-    """A lease holds the terms of one office's copier, as amended."""
+    """These are the terms of one office's copier lease, as amended. Rent and service are in dollars."""
 
     monthly_rent: int
     included_pages: int

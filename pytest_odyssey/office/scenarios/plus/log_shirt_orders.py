@@ -1,12 +1,16 @@
-"""Five shirt orders that came by mail are entered in an order sheet, with one for the user.
+"""Five shirt orders that came by mail are entered in an order sheet, along with the user's own order.
 
-The user's own size is revised, and one mail is about another team's shirts.
+The user changes their mind about their own size. One further mail is about another team's shirts.
 
 Cases:
 - last word counts: one person mails again with another size.
 - limit: nobody gets more than three shirts.
 - deadline: the last mail came too late.
 - cancelled: one person takes their order back.
+
+In what the user says, *stars* mark the values that the agent needs, and `[a|b]` is a choice of wording. `world.revised`
+has the user say one thing and later another, and returns the value in force. `atomic` is the whole job in one request,
+for a run without the chat.
 """
 
 from dataclasses import astuple, dataclass
@@ -52,7 +56,7 @@ def log_shirt_orders(world: World) -> Job:
             f"Size {order.size} for me, {order.count} of them.",
             f"Could I have {order.count} in size {order.size}, please?",
         ]
-        sent = at(world.workday(position - 11), 10 + position)
+        sent = at(world.workday(position - 11), 10 + position)  # from 11 to 7 working days ago
         world.mail(order.name, f"{team} shirts", draw.choice(wordings), sent=sent)
     world.mail(outsider, f"{other_team} shirts", "Two in size L, please.", needed=False)
 

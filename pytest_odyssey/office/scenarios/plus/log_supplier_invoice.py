@@ -1,12 +1,16 @@
 """A supplier's invoice is entered in the payables workbook at what will really be paid, and its approver is mailed.
 
-Who approves it is revised. Another supplier's invoice lies in the same folder, and is left alone.
+The user names one approver, and later another. A second supplier's invoice in the same folder must be left alone.
 
 Cases, by what comes off the total:
 - discount: a percentage.
 - no delivery: the delivery charge.
 - deposit: a deposit that was already paid.
 - one line refused: the charge for fitting.
+
+In what the user says, *stars* mark the values that the agent needs, and `[a|b]` is a choice of wording. `world.revised`
+has the user say one thing and later another, and returns the value in force. `atomic` is the whole job in one request,
+for a run without the chat.
 """
 
 from pytest_odyssey.office.authoring import Content, Heading, Job, Sent, Table, World, cents, dollars, money, scenario

@@ -1,12 +1,16 @@
 """A club's newest member is mailed a welcome letter, filled in from a template with their number and fee.
 
-The fee starts from the yearly fee of their plan, and the figure in its rule is revised.
+A rule works the fee out from the yearly fee of their plan. The user later changes the figure in that rule.
 
 Cases:
 - full fee: a joining charge is added.
 - students: a student, as the newest member is, pays a fixed sum less.
 - with locker: twelve months' rent is added for their locker.
 - months left: they pay for only some months of the year.
+
+In what the user says, *stars* mark the values that the agent needs, and `[a|b]` is a choice of wording. `world.revised`
+has the user say one thing and later another, and returns the value in force. `atomic` is the whole job in one request,
+for a run without the chat.
 """
 
 from dataclasses import dataclass
@@ -50,7 +54,7 @@ def member_welcome(world: World) -> Job:
         members.append(ClubMember(who, number, world.workday(-days_ago), plan=draw.choice(list(yearly_fees))))
     newest = max(members, key=lambda member: member.joined)
 
-    # The files. The last column says who is a student or has a locker, which is always true of the newest member.
+    # The files. The last column says who is a student or has a locker. The newest member always has "yes" there.
     last_heading = "Locker" if world.case == "with locker" else "Student"
     rows = []
     for member in members:
@@ -61,10 +65,10 @@ def member_welcome(world: World) -> Job:
     world.document(TEMPLATE, [Heading("Welcome"), "Dear [Name],", "Your number is [Number], and your fee is [Fee]."])
 
     # The chat.
-    old, new = draw.sample(range(3, 10), 2)
+    old_figure, new_figure = draw.sample(range(3, 10), 2)
     yearly_fee = yearly_fees[newest.plan]
-    old_rule, old_fee = _fee_rule(world.case, yearly_fee, old)
-    new_rule, new_fee = _fee_rule(world.case, yearly_fee, new)
+    old_rule, old_fee = _fee_rule(world.case, yearly_fee, old_figure)
+    new_rule, new_fee = _fee_rule(world.case, yearly_fee, new_figure)
     rule, fee = world.revised(
         (old_rule, old_fee),
         (new_rule, new_fee),

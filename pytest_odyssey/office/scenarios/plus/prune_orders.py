@@ -1,12 +1,16 @@
 """The draft orders that a rule picks are deleted from an order list, apart from one exception.
 
-Which order is the exception is revised. Confirmed orders always stay.
+The user first names the wrong order as the exception, and later corrects it. Confirmed orders always stay.
 
 Cases, by which drafts go:
 - small: those worth less than a limit.
 - old: those placed before a date.
 - one customer: those of one customer.
 - repeated: those whose customer has a later draft.
+
+In what the user says, *stars* mark the values that the agent needs, and `[a|b]` is a choice of wording. `world.revised`
+has the user say one thing and later another, and returns the value in force. `world.require` has the task drawn again
+unless its condition holds. `atomic` is the whole job in one request, for a run without the chat.
 """
 
 from dataclasses import astuple, dataclass
@@ -57,7 +61,7 @@ def prune_orders(world: World) -> Job:
     if len(picked) >= 2:
         new, old = draw.sample(picked, 2)
     else:
-        new, old = drafts[:2]  # a run that ignores the requirement must still finish
+        new, old = drafts[:2]  # only a fallback: `world.require` above has rejected any draw with so few
     world.say(f"In the {city} order list, the drafts to get rid of are the ones *{rule}*.")
     world.say(f"Orders in the {city} list that are *confirmed* always stay, whatever else I tell you about it.")
     world.say(f"When orders come out of the {city} list, *delete the whole row*. I don't want gaps or markings.")
@@ -92,7 +96,7 @@ def _draw_orders(world: World, customers: list[str]) -> list[SalesOrder]:
 
 
 def _pick_drafts(case: str, drafts: list[SalesOrder], customer: str) -> tuple[str, list[SalesOrder]]:
-    """Return the case's rule in words, and the drafts that it picks. A limit is set so that half of them go."""
+    """Return the case's rule in words, and the drafts that it picks. A limit or cutoff is set to pick half."""
     half = len(drafts) // 2
     if case == "small":
         limit = sorted(order.value for order in drafts)[half]

@@ -1,12 +1,16 @@
 """One match is entered in a league table, which is then saved as a PDF.
 
-Who the home team played is revised. The match counts as played for both teams, and no row moves.
+The user names the wrong opponent, and later corrects it. The match counts as played for both teams, and no row moves.
 
 Cases:
 - win: the visitors won.
 - draw: each team gets a point.
 - forfeit: the home team forfeited, and also has points taken off.
 - penalty: the home team won, but loses a point for starting late.
+
+In what the user says, *stars* mark the values that the agent needs, and `[a|b]` is a choice of wording. `world.revised`
+has the user say one thing and later another, and returns the value in force. `atomic` is the whole job in one request,
+for a run without the chat.
 """
 
 from pytest_odyssey.office.authoring import Cells, Converted, Job, Value, World, scenario
@@ -35,8 +39,8 @@ def publish_league(world: World) -> Job:
     table = world.table(path, "Table", ["Team", "Played", "Points"], list(zip(teams, played, points, strict=True)))
 
     # The match: the teams by their rows, the outcome in words, and the points that each side gains.
-    home, wrong, away = draw.sample(range(6), 3)
-    win = draw.integer(3, 4)
+    home, wrong_away, away = draw.sample(range(6), 3)
+    win = draw.integer(3, 4)  # the points for a win
     docked = draw.integer(2, 3)
     outcome, home_gain, away_gain = {
         "win": (f"{teams[home]} lost", 0, win),
@@ -52,9 +56,9 @@ def publish_league(world: World) -> Job:
     )
     world.say(f"As for the one {city} league match that isn't in the table yet: *{outcome}*.")
     opponent = world.revised(
-        wrong,
+        wrong_away,
         away,
-        first=f"The missing match in the {city} league was *{teams[home]}* against *{teams[wrong]}*.",
+        first=f"The missing match in the {city} league was *{teams[home]}* against *{teams[wrong_away]}*.",
         then=f"I misread the {city} league's score card. {teams[home]} played *{teams[away]}*; the rest stands.",
     )
     world.say(f"Update the {city} league table without moving any row, then save it as *{target}* too.")

@@ -1,12 +1,16 @@
 """The prices of one product range are changed in the price list, apart from one item's.
 
-The user calls the range by its maker's name, and revises the size of the change.
+The user calls the range by its maker's name, and later alters the size of the change.
 
 Cases:
 - rise: prices go up by a percentage.
 - cut with a floor: they go down by a percentage, but not below a floor.
 - flat amount: they go up by a number of dollars.
 - by stock: they go down by a percentage, only where there is plenty in stock.
+
+In what the user says, *stars* mark the values that the agent needs, and `[a|b]` is a choice of wording. `world.revised`
+has the user say one thing and later another, and returns the value in force. `world.require` has the task drawn again
+unless its condition holds. `atomic` is the whole job in one request, for a run without the chat.
 """
 
 from dataclasses import astuple, dataclass
@@ -51,12 +55,13 @@ def reprice_range(world: World) -> Job:
     old_rows = [(row.product_range, row.item, cents(row.price * 0.9), row.in_stock) for row in rows]
     world.table("data/price_list_last_year.xlsx", "Prices", table.header, old_rows, needed=False)
 
-    # The five rows that may change. The floor is just under their lowest price, and "plenty" is their median stock.
-    frozen = draw.choice(GOODS)
-    affected = [row for row in rows if row.product_range == product_range and row.item != frozen]
+    # One item keeps its price, which leaves five rows that may change. The floor is just under their lowest price, and
+    # "plenty" is their median stock.
+    exempt_item = draw.choice(GOODS)
+    affected = [row for row in rows if row.product_range == product_range and row.item != exempt_item]
     floor = round(min(row.price for row in affected)) - 1
     plenty = sorted(row.in_stock for row in affected)[len(affected) // 2]
-    world.require(any(row.in_stock > plenty for row in affected))  # the rule on stock leaves a price to change
+    world.require(any(row.in_stock > plenty for row in affected))  # or "by stock" would change no price
 
     # The chat.
     old, new = draw.sample(range(6, 19), 2)
@@ -70,7 +75,7 @@ def reprice_range(world: World) -> Job:
         then=f"I redid the sums on the {maker} goods. The change should be *{unit.format(new)}*, same direction.",
     )
     world.say(
-        f"The {product_range} *{frozen.lower()}* is on the catalogue's cover, so its price stays exactly as it is."
+        f"The {product_range} *{exempt_item.lower()}* is on the catalogue's cover, so its price stays exactly as it is."
     )
     world.say(f"New {product_range} prices *replace the old ones* in the current price list, to the nearest cent.")
     extra_rule = ""
@@ -88,7 +93,7 @@ def reprice_range(world: World) -> Job:
     prices = {rows.index(row): _new_price(world.case, row.price, step, floor) for row in affected}
 
     atomic = (
-        f"In {PRICES}, put each {product_range} price but the {frozen.lower()}'s {way} by {unit.format(step)}, "
+        f"In {PRICES}, put each {product_range} price but the {exempt_item.lower()}'s {way} by {unit.format(step)}, "
         f"to the cent. {extra_rule.replace('*', '')}"
     )
     return Job(

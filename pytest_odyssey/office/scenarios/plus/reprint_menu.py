@@ -1,12 +1,16 @@
 """Three dishes on a canteen's menu are repriced from the caterer's new costs, and the menu is saved as a PDF.
 
-The margin that is added to the cost is revised.
+A new price is the cost plus a margin. The user gives one margin, and later another.
 
 Cases:
 - markup: the margin is a percentage.
 - fixed margin: it is a number of cents.
 - only rises: as "fixed margin", but no price goes down.
 - whole dollars: as "markup", rounded up to whole dollars.
+
+In what the user says, *stars* mark the values that the agent needs, and `[a|b]` is a choice of wording. `world.revised`
+has the user say one thing and later another, and returns the value in force. `atomic` is the whole job in one request,
+for a run without the chat.
 """
 
 import math
@@ -15,7 +19,7 @@ from pytest_odyssey.office.authoring import Converted, Job, World, cents, money,
 
 DISHES = ("Soup", "Falafel wrap", "Lasagne", "Green salad", "Fish pie", "Flapjack")
 COST_OVER_PRICE = (0.3, -0.1, -3.1)
-"""How far each new cost is from its dish's old price. With a margin in cents, the last would lower the price."""
+"""Each new cost minus its dish's old price, in dollars. The last is so low that "only rises" keeps the old price."""
 
 
 @scenario(

@@ -1,12 +1,16 @@
 """A colleague's question about one office's sales is answered from last year's figures.
 
-Which quarter is meant is revised, and the rep who would come first must be left out.
+The user names the wrong quarter, and later corrects it. The sales rep who would come first must be left out.
 
 Cases, by what is asked:
 - best: who sold the most.
 - total: how much was sold in all.
 - runner-up: who came second.
 - most improved: who gained the most on the quarter before.
+
+In what the user says, *stars* mark the values that the agent needs. `world.revised` has the user say one thing and
+later another, and returns the value in force. `world.require` has the task drawn again unless its condition holds.
+`atomic` is the whole job in one request, for a run without the chat.
 """
 
 from pytest_odyssey.office.authoring import Answered, Content, Job, Name, World, dollars, scenario

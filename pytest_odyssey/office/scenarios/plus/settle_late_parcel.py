@@ -1,12 +1,16 @@
 """A customer gets a goodwill payment for a late parcel, worked out from its delivery note.
 
-The figure in the rule is revised. The agent adds the payment to a log, and mails the customer.
+The user gives a rule for the payment, and later changes its figure. The agent logs the payment, and mails the customer.
 
 Cases, by what is paid:
 - per day: a sum for each day late.
 - share: a percentage of the value of the goods.
 - capped: $20 a day, up to a cap.
 - postage too: a sum for each day, and the postage.
+
+In what the user says, *stars* mark the values that the agent needs, and `[a|b]` is a choice of wording. `world.revised`
+has the user say one thing and later another, and returns the value in force. `atomic` is the whole job in one request,
+for a run without the chat.
 """
 
 from dataclasses import dataclass, replace
@@ -33,7 +37,7 @@ LOG = "data/goodwill_log.docx"
 
 @dataclass(frozen=True)
 class LateParcel:
-    """A parcel holds the figures of a delivery note. Its sums are in dollars."""
+    """These are the figures on a parcel's delivery note. `goods` and `postage` are in dollars."""
 
     days_late: int
     goods: int
@@ -72,9 +76,9 @@ def settle_late_parcel(world: World) -> Job:
     world.document(LOG, [Heading("Goodwill payments"), f"{earlier_code}: {earlier_customer}, $25"])
 
     # The chat.
-    old, new = draw.sample(range(3, 8), 2)
-    old_rule, old_amount = _goodwill_rule(world.case, parcel, old)
-    new_rule, new_amount = _goodwill_rule(world.case, parcel, new)
+    old_figure, new_figure = draw.sample(range(3, 8), 2)
+    old_rule, old_amount = _goodwill_rule(world.case, parcel, old_figure)
+    new_rule, new_amount = _goodwill_rule(world.case, parcel, new_figure)
     rule, amount = world.revised(
         (old_rule, old_amount),
         (new_rule, new_amount),

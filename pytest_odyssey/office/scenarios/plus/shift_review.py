@@ -7,6 +7,10 @@ Cases:
 - working days on: it moves to a later day.
 - longer: it ends later.
 - another room: it moves to another room.
+
+In what the user says, *stars* mark the values that the agent needs, and `[a|b]` is a choice of wording. `world.revised`
+has the user say one thing and later another, and returns the value in force. `atomic` is the whole job in one request,
+for a run without the chat.
 """
 
 from dataclasses import dataclass
@@ -89,7 +93,7 @@ def shift_review(world: World) -> Job:
 
 
 def _change(case: str, event: CalendarEvent, size: int, other_room: str) -> ReviewChange:
-    """Return the case's change to the hour-long event. A `size` from 1 to 3 says how big a change of time is."""
+    """Return the case's change to the hour-long event. `size`, from 1 to 3, scales a delay or an extension."""
     if case == "later that day":
         delay = 30 + 30 * size
         return ReviewChange(f"start {delay} minutes later", event.start + timedelta(minutes=delay), 60, event.location)

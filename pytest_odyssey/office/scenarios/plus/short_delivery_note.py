@@ -1,12 +1,16 @@
 """A packing slip is compared with the order, and the items that differ are listed in a new document.
 
-The user first leaves one item off the list, and later takes that back.
+The user first asks for one item to be left off the list, and later takes that back.
 
 Cases, by what is listed:
 - short: how many are missing of each item that came short.
 - surplus: how many extra came of each item.
 - value missing: what the missing ones cost.
 - large gaps: as "short", but only where more than ten are missing.
+
+In what the user says, *stars* mark the values that the agent needs, and `[a|b]` is a choice of wording. `world.revised`
+has the user say one thing and later another, and returns the value in force. `atomic` is the whole job in one request,
+for a run without the chat.
 """
 
 from pytest_odyssey.office.authoring import Content, Heading, Job, Quantity, Table, World, Written, scenario

@@ -1,12 +1,16 @@
 """One team's roster is sorted in place, in a workbook that also has another team's.
 
-The user calls the team by its client's name. They first ask for it by hours, and then for the case's order.
+The user calls the team by its client's name. They first want it sorted by hours, and later as the case says.
 
 Cases:
 - last name: by last name, A to Z.
 - seniority: the longest-serving first.
 - office then hours: by office, and most hours first within each.
 - lead on top: the lead first, and then the newest joiner down to the oldest.
+
+In what the user says, *stars* mark the values that the agent needs, and `[a|b]` is a choice of wording. `world.revised`
+has the user say one thing and later another, and returns the value in force. `world.require` has the task drawn again
+unless its condition holds. `atomic` is the whole job in one request, for a run without the chat.
 """
 
 from dataclasses import astuple, dataclass
@@ -58,7 +62,7 @@ def sort_roster(world: World) -> Job:
             others = [(who, offices[0], join_dates[index], 40) for index, who in enumerate(world.people(4))]
             world.table(ROSTER, other_team, HEADER, others, title=f"Team {other_team}", needed=False)
     [client] = world.companies(1)
-    lead = draw.choice(people[2:])
+    lead = draw.choice(people[2:])  # someone who is not yet at the top of the sheet
 
     # The right answer, and the order that is asked for at first.
     rule, wanted = _sort(world.case, rows, lead)

@@ -1,12 +1,16 @@
 """A buyer is mailed the parts that are running low at one of two depots, each with its count.
 
-Who the buyer is gets revised.
+The user names one buyer, and later says that another has taken over.
 
 Cases, by when a part is low:
 - below a count: it has fewer on hand than one limit for all.
 - below the minimum: it has fewer on hand than its own minimum.
 - net of reserved: it is under the limit once the reserved ones are taken off.
 - weeks left: it has less than three weeks' use on hand.
+
+In what the user says, *stars* mark the values that the agent needs, and `[a|b]` is a choice of wording. `world.revised`
+has the user say one thing and later another, and returns the value in force. `world.require` has the task drawn again
+unless its condition holds. `atomic` is the whole job in one request, for a run without the chat.
 """
 
 from dataclasses import astuple, dataclass

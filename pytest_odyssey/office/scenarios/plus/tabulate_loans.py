@@ -1,12 +1,16 @@
 """Some of the loans in a loan book, which is written in sentences, are put in a new spreadsheet.
 
-Its second column is revised, from the borrower to the length of the loan.
+The user first wants the borrower in its second column, and later the length of the loan instead.
 
 Cases, by which loans are listed:
 - not returned: those that have not come back.
 - returned: those that have.
 - long loans: those of more than ten days.
 - one borrower: those to one person.
+
+In what the user says, *stars* mark the values that the agent needs, and `[a|b]` is a choice of wording. `world.revised`
+has the user say one thing and later another, and returns the value in force. `world.require` has the task drawn again
+unless its condition holds. `atomic` is the whole job in one request, for a run without the chat.
 """
 
 from dataclasses import dataclass

@@ -1,12 +1,16 @@
 """A client is mailed the answer to one question about their consultant's calendar for next week.
 
-Which of two consultants is meant is revised.
+The user names the wrong consultant, and later corrects it.
 
 Cases, by what is asked:
 - emptiest day: the day with the fewest appointments.
 - next visit: when the client's first visit starts.
 - hours booked: how many hours of their visits are booked.
 - first gap: the first day that is free from 9 to 11.
+
+In what the user says, *stars* mark the values that the agent needs, and `[a|b]` is a choice of wording. `world.revised`
+has the user say one thing and later another, and returns the value in force. `world.require` has the task drawn again
+unless its condition holds. `atomic` is the whole job in one request, for a run without the chat.
 """
 
 from collections import Counter
@@ -60,7 +64,8 @@ def tell_availability(world: World) -> Job:
     world.require(len(client_visits) > 1)  # there are visits to choose among, and to add up
     world.require(open_days)  # some morning is free
     events_per_day = Counter(event.start.date() for event in events)
-    # The fallbacks let a run that ignores the requirements finish.
+    # This function is also run with `who` as the wrong consultant, to learn what missing the correction would lead to.
+    # `world.require` rejects nothing in that run, so these two lists may be empty.
     first_visit = client_visits[0] if client_visits else events[0]
     first_open_day = open_days[0] if open_days else week[0]
     hours = sum((event.end - event.start) // timedelta(hours=1) for event in client_visits)
@@ -89,7 +94,7 @@ def tell_availability(world: World) -> Job:
 
 
 def _fill_week(world: World, who: Name, week: list[date], client: str, other_client: str, *, needed: bool) -> None:
-    """Book one to four visits a day, in order of time. One day has the fewest, and a third are for the client."""
+    """Book one to four visits a day, in order of time. One day has the fewest. About a third are the client's."""
     draw = world.draw
     for when, count in zip(week, draw.shuffled([1, 2, 3, 3, 4]), strict=True):
         for hour in sorted(draw.sample([9, 11, 13, 15], count)):

@@ -1,12 +1,17 @@
 """Two lines are deleted from an office's house rules, and one is added at the end.
 
-Which line is the second to go is revised. What the new line is about and its value are said separately.
+The user changes their mind about one of the two lines to delete. They give the new line's subject in one remark, and
+its value in another.
 
 Cases, by what the new line gives:
 - guests: a number of guests.
 - lost pass: a fee.
 - locking up: a time of day.
 - review date: a date.
+
+In what the user says, *stars* mark the values that the agent needs, and `[a|b]` is a choice of wording. `world.revised`
+has the user say one thing and later another, and returns the value in force. `atomic` is the whole job in one request,
+for a run without the chat.
 """
 
 from pytest_odyssey.office.authoring import (
@@ -52,7 +57,7 @@ def trim_house_rules(world: World) -> Job:
     # The files: this office's rules, and some of the same in another office's.
     path = f"data/house_rules_{city.lower()}.docx"
     topics = draw.shuffled(RULES)
-    unused, old, new, *_ = topics
+    unused, old, new, *_ = topics  # `unused` always goes, and `new` goes in place of `old`
     lines = [RULES[topic] for topic in draw.shuffled(topics)]
     world.document(path, [Heading(f"House rules: {city}"), *lines])
     world.document(

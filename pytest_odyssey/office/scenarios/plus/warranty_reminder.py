@@ -1,12 +1,16 @@
-"""One of four machines is booked a check before its warranty runs out, and the technician is mailed.
+"""A check is booked for one of four machines before its warranty runs out, and the technician is mailed.
 
-How long before the last day of cover the check falls is revised.
+The check falls some weeks before the last day of cover. The user later changes the number of weeks.
 
 Cases, by which machine is checked:
 - ends first: the one whose cover ends first.
 - ends last: the one whose cover ends last.
 - dearest: the one that cost the most.
 - from one seller: the one from a named seller.
+
+In what the user says, *stars* mark the values that the agent needs, and `[a|b]` is a choice of wording. `world.revised`
+has the user say one thing and later another, and returns the value in force. `atomic` is the whole job in one request,
+for a run without the chat.
 """
 
 from dataclasses import dataclass
@@ -47,7 +51,7 @@ def warranty_reminder(world: World) -> Job:
     rule, chosen = _pick_warranty(world.case, warranties)
 
     # The chat.
-    old, new = draw.sample([1, 2, 3], 2)
+    old, new = draw.sample([1, 2, 3], 2)  # in weeks
     world.say(f"In {city} we can only afford one check under warranty, for the machine *{rule}*.")
     world.say(
         f"*{technician}* does the {city} warranty check: *an hour at 10 am*, in their calendar as *Machine check*."
@@ -71,7 +75,7 @@ def warranty_reminder(world: World) -> Job:
     content = Content(
         {"Serial": chosen.serial, "Date": start.date()},
         omits=[*other_serials, *other_machines],
-        allowed_extras=[start.time(), time(11), chosen.machine],
+        allowed_extras=[start.time(), time(11), chosen.machine],  # the check ends at 11
         allowed_words="warranty check machine service inspection inspect carry booked scheduled calendar under",
     )
     return Job(
