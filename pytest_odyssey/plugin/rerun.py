@@ -2,6 +2,7 @@
 
 import os
 import shlex
+import sys
 from collections.abc import Iterator
 from dataclasses import fields
 
@@ -31,7 +32,7 @@ class Rerun:
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         if not (report.failed and self._controller.is_episode(report.nodeid)):
             return
-        command = printable(f"pytest {shlex.quote(self._address(report))} {self._flags}{self._remark}")
+        command = printable(f"{_program()} {shlex.quote(self._address(report))} {self._flags}{self._remark}")
         if add_section := getattr(report.longrepr, "addsection", None):
             add_section("to run it again", command)
         else:
@@ -45,6 +46,11 @@ class Rerun:
             relative_path, _line, _title = report.location
             path = self._config.rootpath / relative_path
         return os.path.relpath(path, self._config.invocation_params.dir) + separator + test_name
+
+
+def _program() -> str:
+    """Start pytest as it was started now. `python -m pytest` also lets tests import from the current folder."""
+    return "python -m pytest" if sys.argv[0].endswith("__main__.py") else "pytest"
 
 
 def _flags_as_text(config: pytest.Config, options: Options) -> str:

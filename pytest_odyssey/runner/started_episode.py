@@ -23,6 +23,8 @@ from pytest_odyssey.runs.episodes import TRACE, DailyTrace, episode_folder, pack
 from pytest_odyssey.runs.run import not_run
 from pytest_odyssey.runs.run_folder import RunWriter
 
+_NO_TRACE = "not kept; --report DIR keeps it, or report=DIR in Python"
+
 
 class StartedEpisode(Episode):
     """A started episode is the `Episode` that any agent gets, but its caller also ends it, with `finish` or `close`."""
@@ -88,7 +90,7 @@ class StartedEpisode(Episode):
             raise OdysseyError(f"{self.task_id} has no verdict yet: call `finish` first")
         if result.passed:
             return "\n".join([f"{result.task} passed at step {result.steps}", *check_lines(result.checks)])
-        trace = f"{self._run.folder}/{result.folder}/{TRACE}" if self._run else "not kept; --report DIR keeps it"
+        trace = f"{self._run.folder}/{result.folder}/{TRACE}" if self._run else _NO_TRACE
         verdict = "failed" if result.outcome == "failed" else "was not judged"
         return f"{result.task} {verdict}: {explain_failure(result, self._attempt.server.steps, trace)}"
 

@@ -119,9 +119,9 @@ def test_a_failures_command_runs_that_task_again_whatever_the_ini_file_says(team
     settings = f"odyssey_baseline = {BASELINE}\nodyssey_shard = 1/1\naddopts = --odyssey-fail-under=0"
     team.write("pytest.ini", f"[pytest]\n{settings}")
     run = team.run("noter:run", "--odyssey-trials=2", "--agent-arg=word=It's $HOME", "--agent-arg=api_key=hunter2")
-    commands = [line for line in run.outlines if line.startswith("pytest '")]
+    commands = [line for line in run.outlines if line.startswith("python -m pytest '")]
     assert (len(commands), "hunter2" in run.stdout.str()) == (12, False)
-    again = team.pytest(*shlex.split(commands[-1])[1:])
+    again = team.pytest(*shlex.split(commands[-1])[3:])
     again.assert_outcomes(failed=1)
     again.stdout.fnmatch_lines(["*It's $HOME 5*"])
     assert (again.ret, "The gate" in again.stdout.str()) == (1, False)
