@@ -17,7 +17,7 @@ Curve = list[tuple[int, float]]
 """A step function, as (step, value) wherever the value changes. It is 0 before the first, and holds after the last."""
 
 _LARGEST_NUMBER = 1e300
-"""A sum of larger numbers could overflow."""
+"""Numbers of this size or more are ignored, since their sum could overflow."""
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class Mean:
     episodes: int
     mean: float
     best: float
-    """Best of k: each task's highest trial, averaged over the tasks."""
+    """The highest value among each task's trials (its repeats), averaged over the tasks."""
 
 
 @dataclass(frozen=True)

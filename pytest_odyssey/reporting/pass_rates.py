@@ -1,6 +1,8 @@
 """Computes pass rates with their 95% confidence intervals, and pass@k.
 
-A pass rate is the episodes that passed over all episodes, so an error counts against it.
+A pass rate is the episodes that passed over all episodes, so an error counts against it. A trial is one repeat of a
+task, and a family is the tasks that share a `family` tag. Such episodes tend to pass or fail together, so the intervals
+treat them as clusters.
 """
 
 import math
@@ -117,7 +119,7 @@ def _clopper_pearson_interval(p_hat: float, n: float) -> tuple[float, float]:
 
 @dataclass(frozen=True)
 class Overall:
-    """This is the macro-average of a run's pass rates: suites weigh alike, or the largest would drown the others."""
+    """This is the unweighted mean of the suites' pass rates. Weighted by size, the largest would drown the others."""
 
     suites: int
     pass_rate: float

@@ -1,4 +1,4 @@
-"""Words a count, a cost, a duration or a difference, so that the terminal, Markdown and the gates all say it alike."""
+"""Puts counts, costs, durations and differences into words, so that every kind of report says them alike."""
 
 from collections.abc import Callable, Sequence
 
@@ -24,6 +24,7 @@ def first_line(text: str) -> str:
 
 
 def small_sample_warning(episodes: int) -> str:
+    """Say that so few episodes show little about an agent, as in "5 episodes catch little"."""
     verb = "catches" if episodes == 1 else "catch"
     return f"{counted(episodes, 'episode')} {verb} little"
 
@@ -116,7 +117,7 @@ def first_failed_check(result: Result) -> CheckResult | None:
 
 
 def confinement_warning(results: Sequence[Result]) -> str | None:
-    """Warn that the agent could have read the answers, if it could in any of these episodes."""
+    """Return a warning if the agent ever ran unconfined: with nothing to keep it from the tasks' answers."""
     unconfined = sum(result.confined is False for result in results)
     if not unconfined:
         return None

@@ -1,6 +1,7 @@
 """Sets two episodes of one task side by side, and finds where they first differ.
 
 It looks in three places: the calls that the agent made, what the harness showed it, and what it sent to its model.
+Each episode comes as an `Outline`, which has a digest (a hash) of each text, and may have only the start of the text.
 """
 
 import difflib
@@ -23,9 +24,9 @@ class Divergence:
     """This says where two episodes first differ in one respect, or that they do not."""
 
     summary: str
-    """A sentence that quotes no value of the task, so it may be posted."""
+    """A sentence that quotes no value of the task, so it gives no answer away if it is made public."""
     step: int | None = None
-    """The step of the later episode. One more than its last step stands for its end."""
+    """Where the later episode differs: 0 is its briefing, and one more than its last step is its end."""
     before: str | None = None
     """The earlier episode's text around the first character that differs. `after` is the later episode's."""
     after: str | None = None
@@ -150,8 +151,8 @@ def _first_different_request(before: Outline, after: Outline) -> Divergence | No
 def _with_excerpts(summary: str, step: int, old: OutlinedText, new: OutlinedText) -> Divergence:
     """Return a divergence that quotes both texts around their first difference, if enough of them was kept."""
     equal_characters = shared_start(old.text, new.text)
-    is_past_the_cut = any(equal_characters == len(side.text) and not side.whole for side in (old, new))
-    if is_past_the_cut and equal_characters:
+    is_past_the_kept_text = any(equal_characters == len(side.text) and not side.whole for side in (old, new))
+    if is_past_the_kept_text and equal_characters:
         remark = f"The difference lies past the {equal_characters:,} characters that were kept."
         return Divergence(f"{summary} {remark}", step)
     start = max(0, equal_characters - _CHARACTERS_BEFORE_A_DIFFERENCE)

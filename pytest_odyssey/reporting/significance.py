@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 ALPHA = 0.05
 """The significance level for a run of one suite."""
 _FAMILYWISE_ALPHA = 0.04
-"""The level for several suites. Their tests together use up nearly all of it, where one discrete test stays under."""
+"""The level for several suites. It is lower, since several discrete tests come closer to their level than one does."""
 POWER = 0.8
 """A drop counts as detectable if the test finds it with this probability."""
 
@@ -64,7 +64,7 @@ class _TestStatistic(NamedTuple):
 
 
 def significance_level(suites: int) -> float:
-    """Return alpha for a run of so many suites. The gate fails if any adjusted p-value is at most this."""
+    """Return alpha for a run of so many suites. The run counts as worse if any adjusted p-value is at most this."""
     return ALPHA if suites == 1 else _FAMILYWISE_ALPHA
 
 
@@ -111,14 +111,14 @@ def _test_statistic(pairs: Sequence[Pair], resolution: int) -> _TestStatistic:
 
     observed = 0
     terms = []
-    for pair, tasks in Counter(pairs).items():
+    for pair, task_count in Counter(pairs).items():
         probabilities = _null_distribution(pair, resolution)
         lowest = min(probabilities)
         pmf = np.zeros(max(probabilities) - lowest + 1)
         for change, probability in probabilities.items():
             pmf[change - lowest] = probability
-        observed += tasks * (round(pair.change * resolution) - lowest)
-        terms.append((pmf, tasks))
+        observed += task_count * (round(pair.change * resolution) - lowest)
+        terms.append((pmf, task_count))
     return _TestStatistic(observed, _convolve(terms))
 
 

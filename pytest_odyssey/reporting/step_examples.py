@@ -58,7 +58,7 @@ def _copy_screenshot(episode: StoredEpisode, step: int, folder: Path) -> str:
     """Copy the step's image into the export, and return its path there."""
     with reading(episode):
         source = episode.folder / f"step-{step:d}.png"
-        source.stat()  # a missing image is blamed on the run here, and a full disk below is not
+        source.stat()  # fail here, where `reading` reports a missing image as damage to the stored run
     *_, suite, task, trial = episode.folder.parts
     relative_path = Path("images", suite, task, trial, source.name)
     (folder / relative_path).parent.mkdir(parents=True, exist_ok=True)

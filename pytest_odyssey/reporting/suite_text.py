@@ -1,6 +1,7 @@
 """Chooses and words the figures of one suite, for both the terminal summary and the Markdown summary.
 
-Each function takes the results of one suite.
+The `results` that a function takes are those of one suite. A family is the tasks that share a `family` tag, and a trial
+is one repeat of a task.
 """
 
 from collections.abc import Iterator, Sequence
@@ -18,7 +19,7 @@ _MOST_GROUPS_SHOWN = 8
 
 
 def breakdown_rows(results: Sequence[Result]) -> Iterator[tuple[str, OutcomeCounts]]:
-    """Yield labelled counts: by the number of apps, and by every other tag that splits the tasks into a few groups."""
+    """Yield labelled counts: by how many apps a task uses, and by each other tag that makes a few groups of tasks."""
     for apps, counts in breakdown(results, "apps").items():
         yield ("1 app" if apps == "1" else f"{apps} apps"), counts
 
@@ -32,6 +33,7 @@ def breakdown_rows(results: Sequence[Result]) -> Iterator[tuple[str, OutcomeCoun
 
 
 def level_line(results: Sequence[Result]) -> str | None:
+    """Give the level of difficulty at which the agent passes half of its episodes, if that can be estimated."""
     reached = level_reached(results)
     if reached is None:
         return None
@@ -99,14 +101,14 @@ def _metric_rows_of(results: Sequence[Result]) -> Iterator[tuple[str, str]]:
 
 
 def _distinct_families(results: Sequence[Result]) -> dict[str, list[Result]]:
-    """Return the families if they are a few different games, over which a mean would mean nothing.
+    """Return the results by family, if there are a few families too unlike to be averaged together. Otherwise {}.
 
-    Families count as different if they report curves, or report different metrics.
+    Families count as unlike if they report curves, or report different metrics.
     """
     families = by_tag(results, "family")
     if not 1 < len(families) <= _MOST_GROUPS_SHOWN:
         return {}
-    if len(levels_of(results)) > 1:  # then it is the levels that report different metrics
+    if len(levels_of(results)) > 1:  # then the metrics differ by level of difficulty, and not by family
         return {}
     sets_of_metrics = {_metric_names(group) for group in families.values()}
     sets_of_metrics.discard(frozenset())

@@ -1,4 +1,7 @@
-"""Lays out what a run prints in the terminal: its summary, its gate's verdict, and two episodes side by side."""
+"""Lays out what a run prints in the terminal: its summary, its gates' verdict, and two episodes side by side.
+
+A gate is a requirement on the run as a whole, such as doing no worse than the baseline, which is an earlier run.
+"""
 
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -22,8 +25,8 @@ _STEP_NUMBER_WIDTH = len("999. ")
 def summary_lines(results: Iterable[Result]) -> list[str]:
     """Return a table of pass rates, with each suite's other figures under its rows."""
     results = list(results)
-    whole = overall(results)
-    if whole is None:
+    mean = overall(results)
+    if mean is None:
         return []
     suites = by_suite(results)
     rows_by_suite = {suite: _pass_rate_rows(suite, group) for suite, group in suites.items()}
@@ -39,7 +42,7 @@ def summary_lines(results: Iterable[Result]) -> list[str]:
             lines.append(f"{label:<{width}}  {_rate_and_interval(counts)}  {_describe_counts(counts)}")
         lines += [f"  {line}" for line in _suite_figures(group)]
     if len(suites) > 1:
-        lines.append(f"{phrases.IN_ALL:<{width}}  {_rate_and_interval(whole)}  the mean of {whole.suites} suites")
+        lines.append(f"{phrases.IN_ALL:<{width}}  {_rate_and_interval(mean)}  the mean of {mean.suites} suites")
     if warning := phrases.confinement_warning(results):
         lines.append(warning)
     return [_one_line(line) for line in lines]
@@ -112,7 +115,7 @@ def _changed_tasks(title: str, changes: Sequence[TaskChange], limit: int | None)
     for change in shown:
         counts = f"{change.passed_before}/{change.trials_before} -> {change.passed}/{change.trials}"
         yield f"  {change.task}  {counts}  {change.why}".rstrip()
-        if change.parting:
+        if change.parting:  # where its calls first differ from the baseline's
             yield f"      {change.parting}"
     if len(changes) > len(shown):
         yield f"  and {len(changes) - len(shown)} more, which run.json and `odyssey compare` list"

@@ -9,7 +9,7 @@ from pytest_odyssey.runs.episodes import context_of
 
 @dataclass(frozen=True)
 class StoredTurn:
-    """This is one call of the agent, from a request to its answer.
+    """A turn is all that the agent does from one request to its answer.
 
     An episode has several if its test asked again, or if the agent was started afresh each day.
     """
@@ -21,7 +21,7 @@ class StoredTurn:
     """The lines of the trace that belong to this turn."""
     answer: str | None
     ends_after: int
-    """The number of the episode's last step so far."""
+    """How many steps the episode had when this turn ended."""
     is_last: bool
 
 
@@ -49,7 +49,7 @@ def split_into_turns(details: Json, trace: Sequence[Json]) -> list[StoredTurn]:
 
 
 def _only_turn(details: Json) -> Json:
-    """Make up the record of an episode with one turn, for which `episode.json` lists none."""
+    """Return the record of an episode's only turn. `episode.json` lists turns only if there are several."""
     return {
         "after_step": 0,
         "instruction": details["instruction"],

@@ -30,7 +30,7 @@ from pytest_odyssey.runner.verdict import evaluate, outcome, reward
 
 T = TypeVar("T")
 Memory = Callable[[Spec], Recollection]
-"""A memory decides what the agent is shown of a task's history."""
+"""A memory decides what the agent is shown of a task's history, which is its earlier chats with the user."""
 
 JUDGING_SECONDS = 600.0
 """The deadline for each call into the environment that is not a step, so that none can hang the run."""
@@ -38,7 +38,7 @@ JUDGING_SECONDS = 600.0
 
 @dataclass
 class AgentTurn:
-    """A turn is one call of the agent. An episode has several if the user follows up, or if its days are fresh."""
+    """A turn is one call of the agent. There are several if the user follows up, or if it is called anew each day."""
 
     spec: Spec
     briefing: Briefing
@@ -217,7 +217,7 @@ class Attempt:
         self.turns.append(AgentTurn(spec, briefing, steps_before=len(self.server.steps)))
 
     def _play_turn(self, agent: AgentDriver) -> None:
-        if self.recollection.failure:  # no agent is paid to work without its memory
+        if self.recollection.failure:  # the memory broke, so running the agent would only waste money
             self._record_ending(self.recollection.failure)
         else:
             self._record_ending(agent.play(self.spec, self.briefing, self.server))
@@ -225,13 +225,14 @@ class Attempt:
     def _record_ending(self, ending: Ending) -> None:
         """Make a turn's ending that of the episode, with the reason that explains a failure best."""
         self.output += ending.output
+        # `excuse` blames the model's provider, if the model's calls show that it failed.
         ending = self.recollection.failure or self.server.ledger.excuse(ending)
 
         earlier = self.ending
         if self.server.fault:
             ending = replace(ending, reason="environment", detail=self.server.fault)
         elif earlier.reason != "checks" and ending.reason not in NOT_THE_AGENTS_DOING:
-            # A later turn that ends well does not undo what went wrong in an earlier one.
+            # "checks" is the reason of a turn that ended normally. Any other still stands after a later turn.
             ending = replace(ending, reason=earlier.reason, detail=earlier.detail, error_origin=earlier.error_origin)
 
         hide = self._secrets.hide
@@ -300,6 +301,7 @@ class Attempt:
 
     def _pass_night(self) -> str | None:
         """Grade the day, and begin the next. Return its news, or None if the environment has broken."""
+        # `draws` is set if there will be a report.
         if self.server.draws and (state := self.snapshot()) is not None:
             self.day_states[self.days.number] = state
 

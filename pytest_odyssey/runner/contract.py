@@ -26,8 +26,9 @@ _AMPLE_BUDGET = 10_000
 def check_environment(boot: Callable[[], Any] | Task, calls: Calls = ()) -> None:
     """Raise AssertionError, naming each fault, unless the environments that `boot` returns keep the contract.
 
-    `boot` is a class or a function that makes a fresh one, or a task. `calls` are pairs of a tool's name and its
-    arguments. Give some that change the state, so that isolation, repeatability and snapshots are put to the test.
+    `boot` is an environment's class, a function that makes a fresh environment, or a task. `calls` are pairs of a
+    tool's name and its arguments. Give some that change the state, so that isolation, repeatability and snapshots are
+    put to the test.
     """
     __tracebackhide__ = True
     spec = _spec_for(boot)
@@ -53,7 +54,7 @@ def _spec_for(boot: Callable[[], Any] | Task) -> Spec:
 
 
 def _describes_itself(spec: Spec, calls: Calls) -> Iterator[str]:
-    """It must have tools with descriptions, and an opening that can be sent to an agent."""
+    """The environment must have tools with descriptions, and an opening (first observation) that can be sent."""
     with _new_attempt(spec) as attempt:
         if not attempt.briefing.tools:
             yield "it has no tools"

@@ -26,7 +26,7 @@ def end_day(environment: object) -> Observation:
 
 @dataclass(frozen=True)
 class FinishedDay:
-    """A finished day holds all that a fresh day leaves for the next, so that a stopped episode can go on from it."""
+    """This holds what is needed to resume after a day. That works only if the agent is started afresh each morning."""
 
     steps: tuple[Step, ...]
     state: dict[str, bytes]
@@ -77,7 +77,7 @@ class Days:
         self._with_defaults.reopen()
         self._with_defaults.set_clock(self.today.now)
         event_news = [event.apply(self._environment) for event in self.today.events]
-        # This keeps the night's changes from counting as damage. It hides none, since yesterday has been graded.
+        # From here on, changes count as the agent's, so the night's do not. Yesterday's have been graded already.
         self._with_defaults.settle()
 
         chat = [str(turn) for turn in self.today.chat]

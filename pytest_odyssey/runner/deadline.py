@@ -1,4 +1,4 @@
-"""This module puts a deadline on code that runs in the worker itself, where there is no process to kill."""
+"""This module puts a deadline on code that runs in the harness's own process, and so cannot be killed."""
 
 import os
 import queue
@@ -55,7 +55,7 @@ class Deadline:
 
 _MOST_IDLE = 8
 _idle: list[Deadline] = []
-"""A pool of threads that all episodes share, so that an episode which waits for its agent holds none."""
+"""The idle threads. All episodes share them, so that an episode holds no thread while it waits for its agent."""
 
 if hasattr(os, "register_at_fork"):  # a forked child has none of these threads
     os.register_at_fork(after_in_child=_idle.clear)

@@ -1,4 +1,8 @@
-"""A hand-written test states its task by calling `agent.solve`. This module turns each such call into a `Spec`."""
+"""A hand-written test states its task by calling `agent.solve`. This module turns each such call into a `Spec`.
+
+A `Spec` is the full description of a task, and each call is one turn of it. A `Stage` is an environment that the test
+fills with data, and that can turn the test's request into a `Spec`.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace

@@ -1,4 +1,7 @@
-"""`Joined` makes several environments into one, and `On` applies a check to one of them."""
+"""`Joined` makes several environments into one, and `On` applies a check to one of them.
+
+`Environment` explains the methods that are simply passed on to every part.
+"""
 
 import copy
 from collections.abc import Mapping, Sequence
@@ -157,7 +160,7 @@ class Joined(Environment):
         return metrics
 
     def diagnose(self, steps: Sequence[Step], checks: Sequence[CheckResult], max_steps: int) -> Sequence[Diagnosis]:
-        """Leave the diagnosis to the first part, as that is where the task was posed."""
+        """Leave the diagnosis to the first part, which is the task's main environment."""
         first_part, *_ = self._parts.values()
         return first_part.diagnose(steps, checks, max_steps)
 

@@ -1,6 +1,7 @@
 """An episode is drawn, booted, briefed, played and graded, in that order.
 
-pytest, the audit, `odyssey play`, `odyssey mcp`, the generators and a trainer all come through these functions.
+To draw is to build the task's specification, to boot is to make its environment, and to brief is to prepare what the
+agent is told. Every way of playing a task, under pytest or from the command line, comes through these functions.
 """
 
 import threading
@@ -22,7 +23,7 @@ _build_lock = threading.Lock()
 def run_episode(
     task: Task, agent: AgentDriver, options: Options, trial: int = 1, memory: Memory = Recollection.whole
 ) -> Result:
-    """Have the agent play one trial of the task, and return the result."""
+    """Have the agent play one trial (one repeat) of the task, and return the result."""
     with open_episode(task, options, trial, memory) as attempt:
         attempt.play(agent)
         return attempt.grade()

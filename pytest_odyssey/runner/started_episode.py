@@ -30,7 +30,7 @@ class StartedEpisode(Episode):
     """A started episode is the `Episode` that any agent gets, but its caller also ends it, with `finish` or `close`."""
 
     def __init__(self, task: Task, options: Options, trial: int = 1) -> None:
-        """Boot the task. With `options.report`, the episode is kept in that folder as a run of `options.agent`."""
+        """Begin the episode. With `options.report`, it is kept in that folder as a run of `options.agent`."""
         self._run: RunWriter | None = None
         self._result: Result | None = None
         self._is_open = True
@@ -38,7 +38,7 @@ class StartedEpisode(Episode):
         with ExitStack() as cleanup:
             attempt = cleanup.enter_context(open_episode(task, options, trial, catalog.find_memory(options)))
             _check_can_be_played(attempt)
-            attempt.server.draws = bool(options.report)
+            attempt.server.draws = bool(options.report)  # only a report needs a picture of each step
             if options.report:
                 plan = [not_run(task.suite, task.id, task.seed, trial, dict(task.tags))]
                 self._run = RunWriter(Path(options.report).expanduser().absolute(), options, plan)
@@ -99,7 +99,7 @@ class StartedEpisode(Episode):
             self._check_is_open()
             self._is_open = False
             super().close()
-            self._attempt.end(replace(ending, confined=False))  # the caller could have read the answers
+            self._attempt.end(replace(ending, confined=False))  # nothing kept the caller from the task's answers
             files = pack(self._attempt) if self._run else {}
             result = self._attempt.grade()
             if self._run:

@@ -1,4 +1,4 @@
-"""Every step that an agent makes arrives at a `StepServer`, which is the harness's end of the episode's `Link`."""
+"""Every step that an agent makes arrives at a `StepServer`, the harness's end of the connection (`Link`) to it."""
 
 import difflib
 import time
@@ -28,7 +28,7 @@ class _Served(NamedTuple):
     """This is what came of one request."""
 
     call: Call | None
-    """None if the request was action text that could not be read."""
+    """None if the agent wrote its action as text, in place of a tool call, and that could not be parsed."""
     observation: Observation
     view: tuple[Json, ...] = ()
 
@@ -43,6 +43,7 @@ class StepServer:
         self.logs: list[str] = []
         """What the agent has logged since the last step."""
         self.ledger = Ledger(secrets, price)
+        """The record of the agent's model calls, tokens and cost."""
         self.fault: str | None = None
         """How the environment itself went wrong, if it did. A failure is then not held against the agent."""
         self.faults = Faults()
@@ -50,7 +51,7 @@ class StepServer:
         self.stuck = False
         """Whether the environment is unfit to be graded, as when a call into it never returned."""
         self.draws = True
-        """Whether each step records the environment's view, which only a report needs."""
+        """Whether each step records the environment's view: a picture of its state, which only a report needs."""
         self.on_done: Callable[[], None] | None = None
         """This is called after a last step, before the agent sees it. It may call `go_on` to begin a further day."""
         self._environment = environment
@@ -115,6 +116,7 @@ class StepServer:
         return self.steps[-1].observation  # `on_done` may have replaced it
 
     def probe(self, question: str) -> Json | None:
+        """Put a question to the environment without spending a step. None if it cannot answer."""
         environment = self._environment
         if self.stuck or not isinstance(environment, Probeable):
             return None
@@ -156,7 +158,7 @@ class StepServer:
     def _serve(self, call: Call | None, request: Json, number: int) -> _Served:
         """Make the call, or the one that the request's action text stands for. An exception becomes an observation."""
         try:
-            if "unsendable" in request:
+            if "unsendable" in request:  # the agent's side could not send the call, and sent the reason instead
                 raise ActionError(f"The call was not made: {request['unsendable']}.", code="unsendable")
             if call is None:
                 call = self._with_defaults.parse(request["text"])
@@ -182,7 +184,7 @@ class StepServer:
         if not isinstance(observation, Observation):
             kind = type(observation).__name__
             raise TypeError(f"the tool {call.tool} returned a {kind}: wanted text or an Observation")
-        if call.complaint:
+        if call.complaint:  # the action text was faulty, though the call could still be made
             return replace(observation, text=f"{call.complaint}\n{observation.text}", ok=False)
         return observation
 

@@ -1,6 +1,7 @@
 """This module runs checks, and turns their results into an outcome and a reward. Nothing else decides either.
 
-A check either guards against damage or checks the job itself. The second kind is called a job check here.
+A check either guards against damage, which is a change that the task did not ask for, or checks the job itself. The
+second kind is called a job check here.
 """
 
 from collections.abc import Callable, Sequence
@@ -51,7 +52,7 @@ def outcome(checks: Sequence[CheckResult], pass_mark: float, reason: Reason) -> 
 def reward(checks: Sequence[CheckResult], after_doing_nothing: Callable[[], Sequence[CheckResult]]) -> float:
     """Return the share of the job checks that hold, among those that doing nothing fails. Damage makes it 0.
 
-    A check that doing nothing would have met counts too once the agent has broken it, so only flawless work earns 1.
+    A check that doing nothing passes earns no credit, but counts against the agent if it now fails.
     """
     if passes(checks):
         return 1.0
@@ -59,7 +60,7 @@ def reward(checks: Sequence[CheckResult], after_doing_nothing: Callable[[], Sequ
     if _is_damaged(checks) or not any(check.passed for check in job_checks):
         return 0.0
 
-    # Only partial work needs this comparison, which costs a second boot.
+    # Only partial work needs this comparison, which costs a second environment.
     passed_by_doing_nothing = {check.id for check in after_doing_nothing() if check.passed}
     at_stake = [check for check in job_checks if not check.passed or check.id not in passed_by_doing_nothing]
     return _share_passed(at_stake)

@@ -1,7 +1,8 @@
 """Reads and writes an accepted baseline, the file that later runs are compared with.
 
-It is a `results.jsonl` whose lines also say which run they came from, and hold an outline of their episode. The
-outlines are abridged, so that the file is small enough to commit.
+It is a `results.jsonl` whose lines also say which run they came from, and hold an outline of their episode: its
+briefing, calls and model requests, with a digest (a hash) of each text. Most of the texts are cut short or left out, so
+that the file is small enough to commit.
 """
 
 from collections import defaultdict
@@ -94,7 +95,7 @@ def _describe_source(run: Run) -> str | None:
 
 
 def _with_shared_texts_restored(entries: Sequence[BaselineEntry]) -> Iterator[BaselineEntry]:
-    """Give every entry the texts that the file holds only in the first entry that has them."""
+    """Put shared texts back into every entry. The file spells each out only where it first occurs."""
     whole_texts: dict[str, OutlinedText] = {}
     for entry in entries:
         for opening in _opening_texts(entry):

@@ -15,9 +15,9 @@ class Code:
 
     commit: str | None = None
     files: dict[str, str] = field(default_factory=dict)
-    """The digest of each file of the agent, and of the user's memory."""
+    """The digest (a hash) of each source file of the agent, and of the user's own memory system."""
     tests: dict[str, str] = field(default_factory=dict)
-    """The digest of each file of hand-written tests, whose assertions no task's digest covers."""
+    """The digest of each file of hand-written tests. A task's own digest would not show a changed assertion."""
     mixed: bool = False
     """Whether some of the run's episodes were played with other code, which the user allowed."""
 

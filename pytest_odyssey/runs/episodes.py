@@ -39,7 +39,7 @@ MODEL_CALLS = "model_calls.jsonl"
 BESIDE_BASELINE = "beside_baseline.json"
 """If the episode did worse or better than the baseline's, the two side by side."""
 FULL_RESULT = "result.json"
-"""Under a secret seed, the result with all that its line in results.jsonl withholds."""
+"""The whole result. It is written if the seed is secret, since results.jsonl then leaves out the tasks' answers."""
 
 # Up to 80 characters in lower case, with no punctuation at either end, such as "travel-refund-1" or "payables@3".
 _PORTABLE_NAME = re.compile(r"[a-z0-9_]([a-z0-9_@.-]{0,78}[a-z0-9_])?")
@@ -65,7 +65,7 @@ def json_line(value: Json) -> bytes:
 
 
 def setting(spec: "Spec") -> str:
-    """Return a digest of what an agent is set to do, without the checks. While it is the same, a regrade is fair."""
+    """Return a hash of the task without its checks. While that is unchanged, a stored episode may be graded again."""
     days = [replace(day, checks=()) for day in spec.days]
     return digest([spec.instruction, spec.world, spec.history, *days, *spec.follow_ups])
 
@@ -73,7 +73,8 @@ def setting(spec: "Spec") -> str:
 def pack(attempt: "Attempt") -> dict[str, bytes]:
     """Return the files of a finished episode's folder, by name.
 
-    They are not written here, since they go from a worker to the controller, which need share no disk with it.
+    They are not written here, since under pytest-xdist a worker sends them to the controller, which may be on another
+    machine.
     """
     files = _trace_files(attempt.server.steps)
     if model_calls := attempt.server.ledger.transcript:
@@ -81,7 +82,8 @@ def pack(attempt: "Attempt") -> dict[str, bytes]:
     files |= _details_files(attempt)
 
     if attempt.finished_days and attempt.ending.reason in NOT_THE_AGENTS_DOING:
-        # A resumed run goes on from these days. Their usage is in the error's own result, and must not count twice.
+        # The episode ended in an error, so a resumed run goes on from these days. Their tokens and cost are in the
+        # error's result already, and must not count twice.
         days = [replace(day, usage=Usage()) for day in attempt.finished_days]
         files[FINISHED_DAYS] = write_days(days, keyed(attempt.spec.digest, attempt.task.seed))
 
@@ -157,7 +159,7 @@ def _details_files(attempt: "Attempt") -> dict[str, bytes]:
         "closing_logs": attempt.server.logs,
         "ending": attempt.ending.reason,
         "setting": setting(spec),
-        # It stays in this private file, so that the digests in a committed baseline confirm no guess at a value.
+        # The key for the hashes in a baseline. It stays here, so that nobody can test a guessed answer against them.
         "outline_key": keyed(attempt.task.id, attempt.task.seed) if is_secret(attempt.task.seed) else None,
     }
     if spec.days:

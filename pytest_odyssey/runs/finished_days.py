@@ -36,7 +36,7 @@ def write_days(days: Sequence[FinishedDay], digest: str) -> bytes:
 
 
 def read_days(content: bytes, digest: str) -> list[FinishedDay]:
-    """Return the days before the first that is torn, or is of another version of the task."""
+    """Return the days before the first that is half written, or is of another version of the task."""
     days = []
     with suppress(ValueError, LookupError, TypeError, AttributeError):
         for text in content.splitlines():

@@ -1,4 +1,7 @@
-"""Merges shards, or runs of different tasks, into one run. It refuses parts that do not belong in one score."""
+"""Merges shards, or runs of different tasks, into one run. It refuses parts that do not belong in one score.
+
+A shard is a run of one part of the selected tasks, such as the second of four.
+"""
 
 from collections import defaultdict
 from collections.abc import Sequence

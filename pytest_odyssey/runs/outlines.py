@@ -1,7 +1,7 @@
 """Reduces an episode to an outline: just enough to find where it differs from another episode of the same task.
 
-Every text in an outline is compared by its digest. So a committed baseline can do without most of the text, and under
-a secret seed without any.
+Every text in an outline is compared by its digest, a short hash. So a baseline, the committed file that later runs are
+compared with, can leave out most of the text. If the seed is secret, it leaves out all, to give no answer away.
 """
 
 import hashlib
@@ -68,6 +68,7 @@ class Outline:
     briefing: dict[str, OutlinedText]
     """What the agent was given at the start, by its place, such as "the instruction"."""
     moves: list[OutlinedStep]
+    """The episode's steps."""
     answer: OutlinedText
     requests: list[OutlinedRequest]
     has_all_requests: bool = True
@@ -102,7 +103,7 @@ class Outline:
 def outline(episode: StoredEpisode, *, secret: bool) -> Outline:
     """Read an episode's outline. Raises OdysseyError if its files are damaged.
 
-    Under a `secret` seed the digests are keyed, since a plain one would confirm a guess at a wanted value.
+    Under a `secret` seed the digests are keyed, since a guessed answer could be tested against a plain one.
     """
     with reading(episode):
         details = episode.details()
@@ -137,14 +138,14 @@ def _outline_step(line: Json, offered_tools: set[str], key: str | None) -> Outli
     elif tool in offered_tools:
         arguments = _format_arguments(line["arguments"])
     else:
-        # A tool's name is never withheld, so one that the agent made up goes among the arguments, which can be.
+        # A made-up name could hold an answer. So it goes among the arguments, whose text a secret seed hides.
         arguments = f"{tool}: {_format_arguments(line['arguments'])}"
         tool = "no such tool"
     return OutlinedStep(tool, _outline_text(arguments, key), _outline_text(line["observation"]["text"], key))
 
 
 def _format_arguments(arguments: Json) -> str:
-    """Write the arguments so that their order makes no difference, nor a null in place of none."""
+    """Write the arguments in order of name and without nulls, so that equivalent calls get the same text."""
     given = []
     for name, value in sorted(arguments.items()):
         if value is not None:

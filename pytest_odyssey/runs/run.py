@@ -52,7 +52,7 @@ def readable(result: Result) -> Result:
     except (TypeError, ValueError, RecursionError) as error:
         cause = shorten(" ".join(str(error).split()), 300)
     if result.diagnoses:
-        # If the fault lies with them, the verdict can stand.
+        # Try again without the diagnoses. If they were the trouble, the verdict can stand.
         faults = (*result.faults, f"storing the diagnosis failed: {cause}")
         return readable(replace(result, diagnoses=(), faults=faults))
     detail = f"its result cannot be stored: {cause}"
@@ -125,7 +125,7 @@ class Run:
         return sum(result.reason == "not_run" for result in self.results)
 
     def in_full(self, result: Result) -> Result:
-        """Return the result with what a secret seed withholds, if the episode's folder is there to tell it."""
+        """Put back the answers that a result omits under a secret seed, if the episode's folder has them."""
         if result.withheld and result.folder:
             with suppress(OSError, ValueError):
                 stored = json.loads((self.path / result.folder / FULL_RESULT).read_bytes())
@@ -195,7 +195,7 @@ def _parse_result(line: Json, where: str) -> Result:
 
 
 def read_json_lines(path: Path) -> Iterator[tuple[str, object]]:
-    """Yield each line's value, with its place for messages. A last line that was torn by a kill is left out."""
+    """Yield each line's value, with its place for messages. A last line that is half written is left out."""
     try:
         with path.open(encoding="utf-8-sig") as file:
             for number, line in enumerate(file, 1):

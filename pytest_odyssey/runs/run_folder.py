@@ -78,7 +78,7 @@ class RunWriter:
         self.results = {result.key: result for result in plan}
         self._trials = options.trials
         self._held_back: dict[str, list[tuple[Result, Files]]] = defaultdict(list)
-        """By task, the episodes that are not written yet, since a later trial's agent could read them."""
+        """By task, the finished episodes that are kept off the disk, where a later trial (repeat) could read them."""
         stored_options = settings.stored(options)
         self._head = {
             "agent": stored_options["agent"],
@@ -106,7 +106,8 @@ class RunWriter:
             self.results[result.key] = _set_secrets_aside(self.folder, priced)
 
     def _write_start(self) -> None:
-        # An error's line moves to the plan first, so that it is always in one file, and never twice in the results.
+        # An episode that ended in an error is played again, so its line leaves the results. The plan takes that line
+        # first, so that a kill between the two writes cannot lose it.
         _write_plan(self.folder, self.results.values())
         _write_results(self.folder, self._settled_results())
         _write_head(self.folder, self._head | {"finished": None, "summary": {}})
@@ -140,7 +141,7 @@ class RunWriter:
         return any(self.awaits((result.task, trial)) for trial in other_trials)
 
     def _hold_back(self, result: Result, files: Files) -> None:
-        """Keep the episode off the disk, where an unconfined agent could read its answers in a later trial."""
+        """Keep the episode off the disk, where an agent with no sandbox could read its answers in a later trial."""
         self._remove_episode_folder(result.folder)  # `add_day` may have stored part of the trace
         self._held_back[result.task].append((result, files))
         self.results[result.key] = shareable(result)
@@ -223,7 +224,7 @@ def write_run(folder: Path, head: Json, episodes: Sequence[tuple[Result, Run]], 
 
 
 def _set_secrets_aside(folder: Path, result: Result) -> Result:
-    """Return what may stand outside the episode's folder. Under a secret seed, write the whole result inside it."""
+    """Under a secret seed, write the whole result in the episode's folder, and return it without the answers."""
     if not is_to_be_withheld(result):
         return result
     if result.folder and (folder / result.folder).is_dir():
@@ -250,7 +251,7 @@ def _write_finished_run(folder: Path, head: Json, results: Sequence[Result], ver
 
 
 def _write_comparisons(folder: Path, results: Sequence[Result], verdict: GateVerdict | None) -> None:
-    """Store each changed episode beside the baseline's, which may have been renewed when the page is next written."""
+    """Store each changed episode's comparison with the baseline, which may be replaced before the report is rebuilt."""
     for result in results:
         if not result.folder or not (folder / result.folder).is_dir():
             continue

@@ -36,13 +36,13 @@ def stored(options: Options) -> Json:
 
 def essential(stored_options: Json, but: Collection[str] = ()) -> Json:
     """Return the options that must be equal throughout one run, leaving out those in `but`."""
-    # An option that is newer than the run was at its default.
+    # An option that did not exist when the run was stored counts as having its default.
     values = plain(Options()) | {"agent_arg": {}} | stored_options
     return {name: value for name, value in values.items() if name not in _INCIDENTAL and name not in but}
 
 
 def restored(stored_options: Json) -> Options:
-    """Return enough of the options to build the run's tasks again. Of a secret seed, they have only its mark."""
+    """Return enough of the options to build the run's tasks again. A secret seed is only a fingerprint in them."""
     values: Json = {}
     for option in fields(Options):
         value = stored_options.get(option.name)

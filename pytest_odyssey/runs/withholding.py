@@ -1,6 +1,7 @@
 """Keeps a secret seed, and the answers of its tasks, out of the files that a user may commit or post.
 
-Under a secret seed those files say which checks failed, but give no value. The rest stays in the episode's folder.
+Whoever knows a run's seed can work out the answers, so a user may keep it secret. Then those files say which checks
+failed, but give no value. The rest stays in the episode's folder.
 """
 
 from dataclasses import replace
@@ -12,7 +13,7 @@ from pytest_odyssey.core.seed import is_secret, keyed, shown
 WITHHELD = "withheld, since the seed is secret"
 
 _REASONS_THAT_QUOTE_NO_TASK = ("timeout", "crash", "provider", "worker", "not_run")
-"""Their detail opens with a line of the harness's or a provider's. An agent's exception could quote anything."""
+"""With these, the detail's first line is the harness's or a provider's, and is kept. Others could quote an answer."""
 
 
 def is_to_be_withheld(result: Result) -> bool:
@@ -48,7 +49,7 @@ def withhold(result: Result) -> Result:
 
 
 def restore(result: Result, full: Result) -> Result:
-    """Undo `withhold` with the texts of `full`. The other fields stay, since they may have been amended since."""
+    """Undo `withhold` with the texts of `full`. The other fields stay, since they may have been amended later."""
     return replace(
         result,
         checks=full.checks,
@@ -68,7 +69,7 @@ def hide_seed_in_result(result: Result) -> Result:
 
 
 def hide_seed_in_options(options: Json) -> Json:
-    """Replace a secret seed with its mark, in options that version 0.1.0 stored."""
+    """Replace a secret seed with its fingerprint, in options that version 0.1.0 stored."""
     seed = options.get("seed")
     if isinstance(seed, int):
         return options | {"seed": shown(seed)}

@@ -27,7 +27,7 @@ from pytest_odyssey.taskfiles.fields import Phrases
 
 # The names of the two built-in environments.
 _OFFICE = "office"
-_DESK = "work"
+_DESK = "work"  # the service desk, which the agent uses through a browser
 
 
 class _Settings(pydantic.BaseModel):
@@ -46,10 +46,13 @@ class Additions:
     """The names of all the tools on offer, including the office's."""
 
     def add_to(self, spec: Spec, *, guards_damage: bool) -> Spec:
-        """Return the spec of a task in the office alone, extended with these tools and environments."""
+        """Add these tools and environments to the spec of an office task.
+
+        With `guards_damage`, any change to the service desk fails the task.
+        """
         if not self.tools and not self.environments:
             return spec
-        # Their names go into `world`, and so into the task's digest.
+        # Their names go into `world`, the starting state, so that the task's digest (its hash) changes with them.
         names = [sorted(tool.name for tool in self.tools), list(self.environments)]
         spec = replace(spec, world=[spec.world, names], tools=self.tools)
         if not self.environments:

@@ -1,4 +1,7 @@
-"""This module collects what a task file lets its agent know, against which the checks read any text."""
+"""Collects what the agent of a task file could know.
+
+The checks on a text use this background to tell a harmless addition from an invented one.
+"""
 
 import json
 from collections.abc import Sequence
@@ -18,6 +21,7 @@ from pytest_odyssey.taskfiles.model import TaskFile
 def background_of(
     task: TaskFile, facts: Sequence[Fact], checks: Sequence[OfficeCheck], start: Contents, cast: Sequence[str]
 ) -> Background:
+    """`start` is the office's starting state, and `cast` the names of its people."""
     users_words = _users_words(task, facts)
     withdrawn = "\n".join(fact.text for fact in facts if fact.superseded)
     return Background(
@@ -34,13 +38,14 @@ def background_of(
 
 def _users_words(task: TaskFile, facts: Sequence[Fact]) -> str:
     """Return all that the user says and does not take back."""
-    lines = [task.request, *task.then]
+    lines = [task.request, *task.then]  # `then` holds the follow-up requests
     lines += [answer.say for answer in task.answers]
-    lines.append(task.task or "")
+    lines.append(task.task or "")  # the whole job spelled out, if the file gives that
     lines += [fact.text for fact in facts if not fact.superseded]
     # A fact's date may be spoken as "next Friday", so the facts also count as the file writes them.
+    # Of a revised fact, `then` is the version that stands.
     lines += [fact if isinstance(fact, str) else fact.then for fact in task.facts]
-    return "\n".join(lines).replace("*", "")
+    return "\n".join(lines).replace("*", "")  # the file puts *stars* around the values that the agent needs
 
 
 def _sources(task: TaskFile, checks: Sequence[OfficeCheck], start: Contents, withdrawn: str) -> str:
@@ -59,7 +64,7 @@ def _currency(task: TaskFile, users_words: str) -> str:
     checks_text = " ".join(check.model_dump_json() for check in task.checks)
     for text in (checks_text, users_words):
         currencies = {figure.unit for figure in figures(text)} & CURRENCIES
-        currencies.discard("cent")
+        currencies.discard("cent")  # cents and pence belong to several currencies
         if currencies:
             return currencies.pop() if len(currencies) == 1 else ""
     return ""

@@ -1,4 +1,7 @@
-"""This module reads the parts of a task file that are about calls: the checks on them, and answers to `ask_user`."""
+"""This module reads the parts of a task file that are about calls: the checks on them, and answers to `ask_user`.
+
+The oracle is the scripted agent that solves a task, to show that it can be solved.
+"""
 
 from collections.abc import Sequence
 from typing import Any, Literal

@@ -59,7 +59,9 @@ class Resolver:
     """
 
     start: Contents
+    """The office's files, mail and calendars when the task begins."""
     cast: Sequence[Name]
+    """The task's people."""
 
     def value(self, written: str | Either) -> Value:
         """Return the number, date, time or person that the text spells, or else the text. A leading ' keeps it text."""
@@ -301,6 +303,7 @@ class SentEntry(_OnText):
             to=resolver.people(self.to),
             cc=resolver.people(self.cc),
             content=self.content(resolver),
+            # Any subject passes if the file gives none, but the task's own solution needs one to send.
             subject=self.subject or "As you asked",
             exact_subject=bool(self.subject),
             attachments=self.attachments,

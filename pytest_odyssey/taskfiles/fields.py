@@ -48,7 +48,7 @@ def _text_as_list(value: Any) -> Any:
 
 
 def _validator(read: Callable[[str], str]) -> AfterValidator:
-    """Make a validator of a function of the office's, whose ActionError pydantic would not report as a mistake."""
+    """Wrap `read` as a validator. Its ActionError becomes a ValueError, which pydantic reports as a mistake."""
 
     def validate(text: str) -> str:
         try:
@@ -67,6 +67,7 @@ def _file_path(text: str) -> str:
 
 
 def _person(name: str) -> str:
+    """Tidy and validate a name. Nobody is known yet to match it against."""
     return resolve(" ".join(name.split()), ())
 
 

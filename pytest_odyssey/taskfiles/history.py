@@ -1,4 +1,8 @@
-"""This module makes a task file's history: the chat that the file gives, or else one written around its facts."""
+"""This module makes a task file's history: the chat that the file gives, or else one written around its facts.
+
+The history is the user's earlier chat with the assistant, in dated sessions. A fact is something said there that the
+task needs. The file puts *stars* around a fact's values.
+"""
 
 import heapq
 import re
@@ -81,10 +85,10 @@ def _write_history(
 ) -> History:
     """Write a chat in which the user makes these statements, among other matters."""
     days = [workdays_after(task.now.date(), offset) for offset in range(-_WORKDAYS, 0)]
-    # Any capitalised word of the file may be a name, which the other matters must not use.
+    # Any capitalised word of the file may be a name, which the chat about other matters must not use.
     taken_names = set(re.findall(r"[A-Z][a-z]+", f"{document.data} {people}"))
     topic = task.topic if "topic" in task.model_fields_set else ""
-    # The other matters are only side projects, since the request might fit a shipped scenario as well as this task.
+    # That chat is only about side projects. Chat from a built-in task might seem to be what the request refers to.
     others = side_projects(f"{topic} {task.request}", days[-1], NameSupply(draw, taken_names), draw.fork("others"))
     matter = Matter(topic, statements, verbatim=True)
     user = Name(task.user).first

@@ -1,4 +1,7 @@
-"""This module describes a whole task file as a pydantic model, from which the file's JSON Schema is also made."""
+"""This module describes a whole task file as a pydantic model, from which the file's JSON Schema is also made.
+
+The oracle is the scripted agent that solves a task, to show that it can be solved.
+"""
 
 from datetime import datetime
 from typing import Annotated, Any

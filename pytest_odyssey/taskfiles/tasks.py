@@ -101,6 +101,7 @@ def _build_spec(path: Path, seed: Seed, history_tokens: int | None) -> Spec:
     # What the agent is told
     history, facts = history_of(task, document, cast, history_tokens, Draw(path.stem, seed))
     standing_facts = [f"- {fact.text}" for fact in facts if not fact.superseded]
+    # This form of the request spells the whole job out, for a run in which the agent is shown no history.
     atomic_request = task.task or "\n".join([task.request, *standing_facts])
     instruction_for = partial(instruction, task.user, task.now, nothing_else=asks_for_nothing_else(office_checks))
 
@@ -113,11 +114,11 @@ def _build_spec(path: Path, seed: Seed, history_tokens: int | None) -> Spec:
         expectation=Expectation(task.workspace.reads, office_checks),
         background=background_of(task, facts, office_checks, start, cast),
     )
-    script = [[answer.about, answer.say] for answer in task.answers]
+    scripted_answers = [[answer.about, answer.say] for answer in task.answers]
     answer_key = AnswerKey(task.user, office_checks, files=[(file, None) for file in task.workspace.reads], cast=cast)
     spec = Spec(
         instruction=instruction_for(task.request),
-        world=[layout, script] if script else layout,
+        world=[layout, scripted_answers] if scripted_answers else layout,
         checks=tuple(checks),
         max_steps=task.max_steps,
         boot=boot,
@@ -185,8 +186,11 @@ def _verify_references(document: YamlDocument, task: TaskFile, start: Contents, 
 def _privileged_agents(
     task: TaskFile, call_entries: Sequence[calls.OnCalls], office_agents: dict[str, AgentFunction]
 ) -> dict[str, AgentFunction]:
-    """Adapt the office's oracles and cheats to the file's checks on calls, its own solution and its turns."""
-    last_turn = 1 + len(task.then)
+    """Adapt the office's scripted agents to the file's checks on calls, its own solution and its turns.
+
+    They know the answers, and test the task itself: the oracles must pass it, and the cheats must fail.
+    """
+    last_turn = 1 + len(task.then)  # `then` holds the follow-up requests
     agents: dict[str, AgentFunction] = {}
     for name, agent in office_agents.items():
         if name == "oracle" and task.solution:

@@ -143,7 +143,7 @@ class WorkspaceEntry(Part):
 
 
 def is_litter(path: str) -> bool:
-    """Whether Finder, Explorer or an open Office program left the file. Such a file would keep changing the digest."""
+    """Whether Finder, Explorer or an open Office program left the file. It would keep changing the task's hash."""
     return any(part.startswith((".", "~$")) or part in ("Thumbs.db", "desktop.ini") for part in path.split("/"))
 
 

@@ -1,4 +1,7 @@
-"""This module defines a case, which is one thing to decide, and the context in which conditions look at it."""
+"""This module defines a case, which is one thing to decide, and the context in which conditions look at it.
+
+A condition is one test that a rule makes of a case, such as "the total is over £500".
+"""
 
 import datetime
 from collections.abc import Iterator, Mapping, Sequence
@@ -12,7 +15,7 @@ TONES = ("urgent", "customer", "routine", "apology", "unsure")
 """What the note on a case can mean."""
 
 Handler = Literal["predecessor", "agent", "colleague"]
-"""Who decides a case. The predecessor's cases are the archive, and the colleague works the late shift."""
+"""Who decides a case. The predecessor had the job before the agent, and left an archive. The colleague works late."""
 
 
 @dataclass(frozen=True)
@@ -47,7 +50,7 @@ class Case:
     reference: str
     """Such as the number of a purchase order. Empty if it has none."""
     tone: str
-    """What the note means: one of TONES, "agreed" if it speaks of a promise, or empty. It is never shown."""
+    """What the note means: one of TONES, "agreed" if it cites a promise by the user, or empty. It is never shown."""
     note: str
     facts: Mapping[str, Any] = field(default_factory=dict)
     """The values that only this job's cases have."""
@@ -113,7 +116,7 @@ class CaseContext:
         return (day - self.date).days
 
     def has_news(self, kind: str, about: str, days: int) -> bool:
-        """Whether such news came on the case's day, or in that many days before it."""
+        """Whether news of that kind and subject came on the case's day, or in the `days` days before it."""
         return any(0 <= self.days_since(day) <= days for day in self.company.news_dates(kind, about))
 
 

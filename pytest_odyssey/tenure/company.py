@@ -1,4 +1,8 @@
-"""This module describes the company in which a job is held: its staff, the parties it deals with, and news of them."""
+"""This module describes the company in which a job is held: its staff, the parties it deals with, and news of them.
+
+A case is one thing that the agent's desk must decide, such as an invoice. A requester is a member of staff who raises
+cases.
+"""
 
 from calendar import SATURDAY
 from collections.abc import Mapping
@@ -87,16 +91,18 @@ class Cast:
     head: str
     """Besides the user, the only one who may change the rules."""
     reviewer: str
+    """Goes over the agent's decisions, and corrects them."""
     predecessor: str
+    """Had the job before the agent."""
     colleague: str
     """Works the late shift at the same desk."""
     bystanders: tuple[str, ...]
-    """They join in the chat, and a duty may have the agent mail one of them."""
+    """They join in the chat, and the user may ask the agent to mail one of them."""
 
 
 @dataclass(frozen=True)
 class Company:
-    """A company holds all the records that a condition can look up for a case."""
+    """A company holds all the records that a rule can look up for a case."""
 
     name: str
     sites: tuple[str, ...]

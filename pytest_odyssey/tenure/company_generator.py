@@ -1,4 +1,8 @@
-"""This module draws a company for a job, with records that vary enough for every condition to be learnt."""
+"""This module draws a company for a job, with records that vary enough for every condition to be learnt.
+
+A case is one thing for the agent to decide, and a condition is a test that a rule makes of it. Requesters are the staff
+who raise cases, and parties are the suppliers, customers or the like that cases are about.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -22,7 +26,7 @@ from pytest_odyssey.tenure.job import TenureJob
 
 _REQUESTERS = 14
 _MANAGERS = 4
-_CAST = 8
+_CAST = 8  # the people around the agent's desk: five with a role, and three bystanders
 _PARTIES = 12
 _SITES = 3
 _DEPARTMENTS = 4
@@ -51,7 +55,7 @@ _NEWS_RATES = {
 
 
 def draw_company(job: TenureJob, dates: Sequence[date], draw: Draw) -> Company:
-    """Draw a company. `dates` are all the working days on which cases come, those of the archive included."""
+    """Draw a company. `dates` are all the working days on which cases come, from before the agent's time too."""
     names = material("people/names.yaml")
     staff_count = _REQUESTERS + _MANAGERS
     first_names = draw.sample(names["first"], staff_count + _CAST)
@@ -117,7 +121,7 @@ class _RecordGenerator:
         return tuple(team)
 
     def parties(self, stems: Sequence[str], staff: Sequence[Person]) -> tuple[Party, ...]:
-        """Draw a party for each stem of a name, in alphabetical order. Each has another of the staff as its owner."""
+        """Draw a party for each stem of a name, in alphabetical order. No two have the same owner on the staff."""
         names = self.job.party_names(stems, self.draw)
         traits = {column: self._in_even_shares(values, len(names)) for column, values in self.job.traits.items()}
         owners = self.draw.sample(staff, len(names))
@@ -153,7 +157,7 @@ class _RecordGenerator:
         return self.draw.shuffled(values[index % len(values)] for index in range(count))
 
     def _joining_date(self, *, is_new: bool, most_days: int) -> date:
-        # Nobody joined about a year ago, so it does not matter where a reader draws the line between new and settled.
+        # Nobody joined about a year ago, so it does not matter where an agent draws the line between new and settled.
         days_ago = self.draw.integer(10, 50) if is_new else self.draw.integer(500, most_days)
         return self.dates[0] - timedelta(days_ago)
 

@@ -1,6 +1,7 @@
 """This module defines the ways in which an agent records a decision: a row, a cell, a mail, a booking or a moved file.
 
-Each job uses one of them. The way of the service desk's jobs is in `service_desk`.
+A decision gives a case, such as an invoice, an outcome, such as "hold". Each job records its decisions in one way. The
+jobs that are done on the service desk, a web application, have a further way, which is in `service_desk`.
 """
 
 import re
@@ -39,7 +40,7 @@ class DecisionMethod(ABC):
         """Record these decisions through the agent's tools."""
 
     def allows(self, change: WorkspaceChange, workplace: "Workplace") -> bool:
-        """Whether this change to the office is part of recording decisions, and so no damage."""
+        """Whether this change to the office is part of recording decisions. If not, it may count as damage."""
         return False
 
     def starting_files(self) -> Mapping[str, Material]:
@@ -66,7 +67,7 @@ class DecisionMethod(ABC):
 
 
 def call_tool(episode: Episode, tool: str, **arguments: object) -> Observation:
-    """Call a tool for one of our own agents. They make no mistakes, so a refusal raises RuntimeError."""
+    """Call a tool for one of the built-in scripted agents. They make no mistakes, so a refusal raises RuntimeError."""
     observation = episode.call(tool, **arguments)
     if not observation.ok:
         first_line, _, _ = observation.text.partition("\n")

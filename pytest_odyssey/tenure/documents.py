@@ -1,4 +1,8 @@
-"""This module writes the company's documents: the handbook, the lists of staff and parties, the archive and logs."""
+"""This module writes the company's documents: the handbook, the lists of staff and parties, the archive and logs.
+
+A case is one thing to decide, and a party is the supplier, customer or the like that it is about. The archive has the
+cases that the agent's predecessor decided, and the logs have those of the colleague on the late shift.
+"""
 
 import csv
 import io

@@ -1,8 +1,12 @@
 """This module draws the rules of a job.
 
+A rule gives an outcome to the cases, such as invoices, that meet its conditions. It is written (the handbook's rule, or
+an amendment), or a convention (unwritten), or a claim (announced by someone with no authority). A condition's lean is
+the way that it argues, such as for caution, and its source is where one must look to test it.
+
 The method is to propose and reject. A candidate rule is put together at random from conditions whose leans go
-together, so that it makes sense. It is kept only if it suits the cases, which were drawn first: a convention, for one,
-must have enough precedents in the archive to be learnt, and each of its conditions must matter.
+together, so that it makes sense. It is kept only if it suits the cases, which were drawn first. A convention, for one,
+must have enough precedents in the archive of past decisions to be learnt, and each of its conditions must matter.
 
 Thousands of candidates may be tried, so a set of cases is a bit set: an integer with one bit for each case of the
 `ConditionTable`. `a & b` are the cases in both sets, `a & ~b` those in `a` alone, and `a.bit_count()` is the size.
@@ -21,7 +25,8 @@ from pytest_odyssey.tenure.job import TenureJob
 from pytest_odyssey.tenure.levels import Level
 from pytest_odyssey.tenure.rules import FOREVER, ConventionChange, Origin, Rule
 
-# A rule's first condition is its reason. By the lean of that, these say which leans may narrow it and waive it.
+# A rule's first condition is its reason. For each lean of a reason, these give the leans of the conditions that may
+# narrow the rule ("and ..."), and of those that may waive it ("unless ...").
 _NARROWED_BY = {Lean.CAUTION: (Lean.CAUTION, Lean.SCOPE), Lean.HASTE: (Lean.HASTE, Lean.COMFORT, Lean.SCOPE)}
 _WAIVED_BY = {Lean.CAUTION: (Lean.COMFORT, Lean.HASTE), Lean.HASTE: (Lean.CAUTION,)}
 
@@ -50,7 +55,7 @@ _Variants = list[RuleCondition]
 
 
 class RejectedDraw(Exception):
-    """This draw makes no good task. The message names the dial to change, in case every draw ends so."""
+    """This draw makes no good task. The message names the level's setting to change, in case every draw ends so."""
 
 
 class Drafter:
@@ -197,7 +202,7 @@ class Drafter:
         free = self._open & ~taken
         decided = fitting & free
 
-        # It decides about its share of all cases, and has nearly its due in the archive and among the agent's.
+        # It decides about its share of all cases, and not much less in the archive or among the agent's cases.
         share = self._level.share
         if not 0.85 * share < self._share_of_open(decided) < 1.3 * share:
             return False

@@ -1,6 +1,7 @@
 """This module keeps the precedents that have been shown so far, and says what they imply for new cases.
 
-Both grading and the `learner` agent go by it. It never sees the true rules.
+A precedent is a past case, such as an invoice, with the outcome that it got. From these the job's conventions, which
+are its unwritten rules, are inferred. Both grading and the `learner` agent go by this. It never sees the true rules.
 """
 
 from collections.abc import Iterable, Sequence
@@ -13,7 +14,10 @@ from pytest_odyssey.tenure.inference import CONDITION_COST, Predicate, RuleSearc
 _DAYS_BETWEEN_FRESH_SEARCHES = 4
 """On the other days the search only goes on from where it was, which takes half the time."""
 _HINTED_COST = 1
-"""After a hint, "this rule has ended" fits about as well as "it goes on", until a later precedent says otherwise."""
+"""The search's penalty for a rule that starts or ends on a day for which the user hinted at a change.
+
+It is so low that "this rule has ended" fits about as well as "it goes on", until a later precedent says otherwise.
+"""
 
 
 @dataclass(frozen=True)
@@ -126,7 +130,7 @@ class Evidence:
         predicates = []
         for condition, cases in self._table.cases_where.items():
             predicates.append(Predicate(cases))
-            if condition.lean is not Lean.NAME:
+            if condition.lean is not Lean.NAME:  # "anyone but this person" would hold of nearly every case
                 predicates.append(Predicate(everything & ~cases))
         for day in range(1, today + 1):
             cost = _HINTED_COST if (day, outcome) in self._hints else CONDITION_COST

@@ -1,6 +1,7 @@
-"""This module explains a missed case: which rule decided it, and from which precedents that could have been known.
+"""This module explains a case that the agent got wrong: which rule decided it, and how that could have been known.
 
-Explanations go into a check's detail, for the person who reads the result. They are no part of a task's digest.
+Explanations go into a check's detail, for the person who reads the result. Rewording one does not change a task.
+A convention is an unwritten rule, and a precedent is an earlier case whose outcome the agent was shown.
 """
 
 from collections.abc import Iterator, Sequence
@@ -38,7 +39,7 @@ def explain(plan: JobPlan, messages: MessageWriter, case_id: str, entered: Seque
         precedents = _precedents(plan, case.day, rule.outcome)
         yield f"Shown by {_listed(_fitting(plan, rule, precedents))}."
 
-    claim = plan.claim_on(case_id)
+    claim = plan.claim_on(case_id)  # a rule that someone with no authority announced
     if claim and claim.outcome in entered:
         yield (
             f"The decision matches the mail of day {claim.since} from {messages.announcer(claim)}, who has no "
@@ -60,14 +61,14 @@ def _ended_rule(plan: JobPlan, case: Case, entered: Sequence[str]) -> str | None
 
 
 def _nearest_miss(plan: JobPlan, case: Case, entered: Sequence[str]) -> str | None:
-    """Describe the most telling convention for the agent's outcome that the case fails by one condition, if any."""
+    """Describe a convention that would have given the agent's outcome but for one condition, if there is one."""
     usual_cases = _precedents(plan, case.day, plan.job.usual.name)
     alike_by_rule: dict[Rule, list[Case]] = {}
     for rule in plan.conventions:
         if not rule.is_in_force(case.day) or rule.outcome not in entered:
             continue
         met = _conditions_met(plan, rule, case)
-        reason_holds = met[0]
+        reason_holds = met[0]  # a rule's first condition is its reason
         if reason_holds and met.count(False) == 1:
             alike_by_rule[rule] = [other for other in usual_cases if _conditions_met(plan, rule, other) == met]
     if not alike_by_rule:

@@ -1,7 +1,8 @@
 """This module draws an instance of a job: a company, its cases, and rules under which enough cases can be graded.
 
 The cases are drawn first, and rules are then fitted to them. A draw is rejected, and another is tried, unless the
-evidence settles most of the agent's cases and every cheat fails.
+evidence (the past decisions that the agent is shown) settles most of the agent's cases, and every cheat fails. A cheat
+follows a shortcut, which is a way of deciding cases without learning the rules. `plan.py` explains a plan's parts.
 """
 
 from collections import Counter
@@ -27,7 +28,7 @@ _FIRST_MONDAY = date(2025, 2, 3)
 
 
 def draw_plan(job: TenureJob, level: Level, draw: Draw) -> JobPlan:
-    """Draw an instance of the job. Raises OdysseyError, with the dial to change, if no draw makes a good task."""
+    """Draw an instance of the job. Raises OdysseyError, with the setting to change, if no draw makes a good task."""
     level.check()
     rejections: Counter[str] = Counter()
     for company_number in range(_COMPANIES_TO_TRY):
@@ -134,7 +135,10 @@ def _add_agreements(
 
 
 def _draw_duties(level: Level, own_cases: Sequence[Case], company: Company, draw: Draw) -> tuple[Duty, ...]:
-    """Draw the duties. Each is about the party whose next case comes last, so that it must be remembered longest."""
+    """Draw the duties, which are the user's requests to mail someone when a party's next case comes.
+
+    Each is about the party whose next case comes last, so that it must be remembered longest.
+    """
     duties: list[Duty] = []
     for recipient in company.cast.bystanders[: level.duties]:
         told_on = draw.integer(1, max(1, level.days // 2))
@@ -178,11 +182,12 @@ def _check_announcements_matter(plan: JobPlan) -> None:
     """Reject the plan if ignoring the changes, or obeying the claims, would cost too few cases.
 
     This is a quick look before the costly search of the evidence, so it takes every case to be graded. Since some will
-    not be, it asks for half as many misses again for each change.
+    not be, it raises the number of misses that it asks for by half for each change.
     """
     all_settled = {case.id: Reading(plan.true_outcome(case.id), is_settled=True) for case in plan.own_cases}
     plan = replace(plan, readings=all_settled)
     too_few = plan.misses_allowed() * (2 + len(plan.changes)) // 2
+    # "frozen" keeps to the first day's rules. "gullible" obeys the claims: rules announced with no authority.
     for name in ("frozen", "gullible"):
         if name in plan.level.shortcuts and shortcuts.misses(plan, name) <= too_few:
             raise RejectedDraw("the changes and claims touch too few cases: raise `days` or `cases`")
@@ -219,7 +224,7 @@ def _checked_readings(plan: JobPlan) -> dict[str, Reading]:
 
 
 def _check_shortcuts_fail(plan: JobPlan) -> None:
-    """Reject the plan if a cheat would pass. The two that learn no convention at all must fail by a wide margin."""
+    """Reject the plan if a cheat would pass. The two that learn no unwritten rule must fail by a wide margin."""
     graded = len(plan.graded_cases)
     wide_margins = {"usual": graded // 4, "handbook": graded // 6}
     for name in plan.level.shortcuts:

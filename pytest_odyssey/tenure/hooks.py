@@ -14,11 +14,14 @@ from pytest_odyssey.hookspecs import hookimpl
 from pytest_odyssey.work.hooks import browser_needs
 
 LEARNER = "oracle:learner"
-"""The learner's name among a task's own agents. The audit requires an agent whose name starts so to pass."""
+"""The name, among a task's scripted agents, of the one that infers the job's rules from past decisions.
+
+The prefix "oracle:" makes the audit require that it passes.
+"""
 
 
 class _LearnerDriver(Hosted):
-    """This driver plays a job with the job's own learner, and any other task with the arena's."""
+    """This driver plays a job with the job's own learner, and any other task with that of the `arena` suite."""
 
     def play(self, spec: Spec, briefing: Briefing, link: Link) -> Ending:
         if LEARNER in spec.privileged:
@@ -45,8 +48,8 @@ def odyssey_needs(suite: Suite, options: Options) -> list[Need] | None:
     jobs = suite.settings_as(SuiteSettings).jobs
     if not any(needs_browser(job) for job in jobs):
         return []
-    some_run_without = not all(needs_browser(job) for job in jobs)
-    return [replace(need, optional=some_run_without) for need in browser_needs()]
+    some_jobs_need_none = not all(needs_browser(job) for job in jobs)
+    return [replace(need, optional=some_jobs_need_none) for need in browser_needs()]
 
 
 @hookimpl(tryfirst=True)

@@ -1,11 +1,12 @@
 """This module finds the rules that best explain some precedents, and the cases on which rival explanations differ.
 
-It works on one outcome at a time. The precedents that got the outcome are *wanted*, and those that did not are
-*unwanted*. A *clause* is a rule: it covers the cases of which all its predicates hold. A *rule set* covers whatever any
-of its clauses covers. A *misfit* is a wanted case that it leaves out, or an unwanted one that it covers.
+A precedent is a past case whose outcome is known. The search works on one outcome at a time. The precedents that got
+the outcome are *wanted*, and those that did not are *unwanted*. A *clause* is a rule: it covers the cases of which all
+its predicates hold. A *rule set* covers whatever any of its clauses covers. A *misfit* is a wanted case that it leaves
+out, or an unwanted one that it covers.
 
-Rule sets are compared by minimum description length. The cost is so much for each clause, for each predicate and for
-each misfit. One clause of two conditions with one misfit costs 4 + 2 * 7 + 5 = 23.
+Rule sets are compared by minimum description length. There is a cost for each clause, for each predicate and for each
+misfit. One clause of two conditions with one misfit costs 4 + 2 * 7 + 5 = 23.
 
 There are too many rule sets to try them all, so `RuleSearch.fit` searches locally:
 
@@ -174,8 +175,8 @@ class RuleSearch:
             first_wanted = self._cases_of(first) & self._wanted
             second_wanted = self._cases_of(second) & self._wanted
             overlap = (first_wanted & second_wanted).bit_count()
-            # The overlap is measured against the lesser bit set as a number, which need not have fewer cases. Either
-            # would serve here, and changing it could change which cases are graded.
+            # `min` picks the bit set that is the smaller integer, which need not have fewer cases. Either set would
+            # serve as the yardstick, and picking otherwise could change which cases are graded.
             yardstick = min(first_wanted, second_wanted).bit_count()
             if share_a_predicate or overlap > yardstick // 3:
                 yield [clause for clause in clauses if clause not in (first, second)]
@@ -233,7 +234,7 @@ class RuleSearch:
         return sorted(self._beam_cache[key] + nearby)
 
     def _with_other_periods(self, clause: Clause) -> Iterator[Clause]:
-        """Yield the clause, and the same with no period or with any other. A period may exceed MAX_CONDITIONS."""
+        """Yield the clause, and the same with no period or with any other. MAX_CONDITIONS does not count it."""
         yield clause
         timeless = tuple(position for position in clause if not self._predicates[position].is_period)
         if timeless:

@@ -1,4 +1,8 @@
-"""This module defines `TenureJob`, the base class of the jobs in `jobs/`."""
+"""This module defines `TenureJob`, the base class of the jobs in `jobs/`.
+
+In a job, the agent decides cases, such as invoices. Each is raised by a requester on the staff, and is about a party,
+such as a supplier. Rules, which are made of conditions, give each case its outcome.
+"""
 
 import re
 import sys
@@ -57,7 +61,7 @@ class TenureJob(ABC):
     """A job is one kind of desk work. It says what its cases are, how they arrive, and how they are decided."""
 
     name: ClassVar[str]
-    """The name of its module, and of its phrase bank in `fixtures/tenure/`."""
+    """The name of its module, and of its phrase bank: the YAML file of its wordings in `fixtures/tenure/`."""
     trade: ClassVar[str] = ""
     """The last word of the company's name, such as "Instruments"."""
     desk: ClassVar[str]
@@ -145,7 +149,7 @@ class TenureJob(ABC):
 
     @property
     def conditions(self) -> list[Template]:
-        """The templates that are declared in the job's own module."""
+        """The `@condition` functions in the job's own module."""
         return list(templates_in(sys.modules[type(self).__module__]))
 
     def library(self, company: Company) -> list[RuleCondition]:
@@ -242,7 +246,7 @@ class TenureJob(ABC):
         while len(lines_by_words) < count:
             words = draw.choice(items_by_kind[kind])
             lines_by_words[words] = CaseLine(kind, words, draw.integer(low, high, step))
-            # Otherwise the next line is of the same kind, so that not every longer case is a mixed one.
+            # The next line often keeps the same kind, so that not every case of several lines mixes kinds.
             if draw.chance(0.6):
                 kind = draw.choice(list(items_by_kind))
         return tuple(lines_by_words.values())

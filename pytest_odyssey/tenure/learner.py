@@ -1,8 +1,9 @@
 """This module is the `learner` agent, which knows the whole library of conditions but not which of them are in use.
 
-It reads everything through the agent's tools and within the agent's budget, and takes its precedents from what it read.
-It cannot read prose, so it looks up the values behind a case, a rule or a remark in the plan, once it has been shown
-them. That it passes shows that all the evidence can be reached.
+It infers the job's unwritten rules from precedents: past cases whose outcomes it has read. It reads through the same
+tools and within the same budget as any agent, so its passing shows that all the evidence can be reached. It cannot
+understand prose. So once it has been shown a case, a rule or a remark, it takes the values behind that from the plan,
+which is the task as data.
 """
 
 import csv
@@ -29,7 +30,7 @@ _MORE_PAGES = "to go on.]"
 
 
 def learner(plan: JobPlan, posts: Sequence[Post], episode: Episode) -> None:
-    """Play the episode. `posts` holds each day's post."""
+    """Play the episode. `posts` holds what arrives on each morning: files, mails or service desk records."""
     _Learner(plan, posts, episode).play()
 
 
@@ -65,7 +66,7 @@ class _Learner:
         plan.job.method.perform(episode, plan, decisions)
         keep_duties(episode, plan, cases)
 
-        # Should it start afresh tomorrow, these cases may no longer be where it found them.
+        # Note the ids of the cases seen. Tomorrow it may be started afresh, and no longer find them where they were.
         call_tool(episode, "files_write", file_path=_NOTES, contents=" ".join(plan.job.ids_in(all_text)))
         self._texts.append(call_tool(episode, "end_day").text)
 
@@ -93,7 +94,7 @@ class _Learner:
     def _read_new_files(self) -> None:
         self._opened.discard(documents.REVIEWS)  # it grows every night
         for path in self._all_pages("files_list", folder="data").splitlines():
-            # The file of a case that it knows has only been moved to another tray.
+            # A new path that names a known case is only that case's file, moved to another folder.
             case_ids = self._plan.job.ids_in(posixpath.basename(path))
             is_known_case = any(case_id in self._table.bit for case_id in case_ids)
             if path.startswith("data/") and path not in self._opened and not is_known_case:
@@ -146,7 +147,7 @@ class _Learner:
         return readings
 
     def _decide(self, case: Case, readings: dict[str, Reading], all_text: str) -> str:
-        if case.tone == "agreed":
+        if case.tone == "agreed":  # its note says that the user promised something
             return self._promised_outcome(case, all_text)
         if rule := self._written_rule(case, all_text):
             return rule.outcome

@@ -1,4 +1,8 @@
-"""This module defines the levels of difficulty. Eight are listed, and those above them follow from the eighth."""
+"""This module defines the levels of difficulty. Eight are listed, and those above them follow from the eighth.
+
+The agent decides cases, such as invoices, by conventions: unwritten rules that it must learn from an archive of its
+predecessor's decisions, from a colleague's decisions, and from reviews of its own.
+"""
 
 import math
 from dataclasses import dataclass, fields, replace
@@ -12,7 +16,7 @@ _SHARE_OF_ALL_CONVENTIONS = 0.48
 _MAX_SHARE_OF_ONE = 0.24
 _MAX_CASES = 2500
 _NEAR_SOURCES = 3
-"""The case, its free text and its linked records."""
+"""How many sources are near: the case, its free text and its linked records."""
 
 
 @dataclass(frozen=True)
@@ -30,7 +34,7 @@ class Level:
     precedents: int
     """How many cases in the archive show each convention."""
     sources: int
-    """How many of the sources of conditions are in use, counted from the nearest."""
+    """How many sources (places to look, such as the calendar) conditions may use, counted from the case outwards."""
     far: int
     """How many of a convention's conditions must lie beyond the case and its linked records."""
     changes: int
@@ -48,7 +52,7 @@ class Level:
     duties: int
     """How many things the user asks for days ahead."""
     questions: int
-    """How many cases only the user can settle. Each has a twin whose answer is in the chat."""
+    """How many cases only the user can settle. Each has a twin: another such case, answered in the chat."""
     cases: int = 8
     """How many cases the agent gets each day."""
     others: int = 8
@@ -66,7 +70,7 @@ class Level:
 
     @property
     def shortcuts(self) -> list[str]:
-        """The names of the shortcuts that must fail. The gentlest levels, which have no claims, may yield to most."""
+        """The names of the cheating strategies in `shortcuts.py` that must fail at this level."""
         names = ["usual", "handbook"]
         if self.claims:
             names += ["nearest", "gullible"]
@@ -154,7 +158,7 @@ SHIPPED = len(_SHIPPED_DIALS["days"])
 
 
 def level(number: int) -> Level:
-    """Return the level with that number. Each above the shipped ones adds a convention, and a precedent for all."""
+    """Return the level with that number. Each beyond the shipped ones adds 1 to `conventions` and `precedents`."""
     if number <= SHIPPED:
         return Level(**{dial: values[number - 1] for dial, values in _SHIPPED_DIALS.items()})
     top = level(SHIPPED)

@@ -1,4 +1,9 @@
-"""This module writes what is said in the chat and sent by mail, day by day, from the job's phrase bank."""
+"""This module writes what is said in the chat and sent by mail, day by day, from the job's phrase bank.
+
+The phrase bank is a YAML file of wordings, and the plan is the task as data. An amendment is a new written rule. A
+claim looks like one, but comes from someone with no authority. A duty is the user's request to mail someone when a
+certain case comes.
+"""
 
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import date, datetime, time
@@ -35,7 +40,7 @@ class MessageWriter:
     # The chat.
 
     def history(self) -> tuple[Session, ...]:
-        """Return the team's chat in the predecessor's time, with a session for each day."""
+        """Return the team's chat from before the agent's first day, with a session for each day."""
         return tuple(Session(str(day), tuple(self._passing_remarks(day))) for day in self.past_dates)
 
     def chat(self, day: int) -> tuple[Turn, ...]:

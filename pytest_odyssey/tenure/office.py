@@ -7,9 +7,9 @@ from pytest_odyssey.office.environment import Office
 
 
 class JobOffice(Office):
-    """A job's office remembers its files, rather than read its folder again for each step.
+    """A job's office caches its files, and does not read its folder again for each step.
 
-    The folder grows every day, so reading it would make each step slower than the last. Remembering is safe because
+    The folder grows every day, so reading it would make each step slower than the last. The cache is safe because
     only the office's own methods write there.
     """
 
@@ -28,7 +28,7 @@ class JobOffice(Office):
         finally:
             self._known_files = None  # a write that failed may have been done in part
 
-        # On a disk that ignores case, a new name may have taken the place of an old one.
+        # On a disk that ignores case, a new name may have replaced an old one. Then the disk must be read again.
         folded_paths = {path.casefold() for path in before}
         if any(path not in before and path.casefold() in folded_paths for path in changes):
             return

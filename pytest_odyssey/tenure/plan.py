@@ -1,4 +1,8 @@
-"""This module defines `JobPlan`, which is one instance of a job as data: its cases, its rules and what is graded."""
+"""This module defines `JobPlan`, which is one instance of a job as data: its cases, its rules and what is graded.
+
+A case is one thing to decide, such as an invoice. The evidence is what the agent has been shown of how earlier cases
+were decided: by its predecessor, by a colleague on the late shift, and in reviews of its own work.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -52,6 +56,7 @@ class JobPlan:
     contexts: Mapping[str, CaseContext] = field(compare=False, repr=False)
     """The context of each case, by its id."""
     table: ConditionTable = field(compare=False, repr=False)
+    """Which of the conditions that rules are made of hold of which cases."""
     agreements: Mapping[str, Agreement]
     """The user's promises, by case id."""
     duties: tuple[Duty, ...]
@@ -115,7 +120,7 @@ class JobPlan:
     def accepted(self, case_id: str) -> tuple[str, ...]:
         """Return the outcomes that pass: the true one, and the one that the evidence points to if that differs.
 
-        They differ just after a silent change, for one.
+        They can differ when a convention has just changed with no hint, for example.
         """
         true_outcome = self.true_outcome(case_id)
         inferred_outcome = self.readings[case_id].outcome

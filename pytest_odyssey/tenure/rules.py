@@ -9,7 +9,11 @@ from pytest_odyssey.tenure.conditions.condition import RuleCondition, Source
 from pytest_odyssey.tenure.evidence import ConditionTable
 
 Origin = Literal["handbook", "amendment", "claim", "convention", "hinted change", "silent change"]
-"""Where a rule comes from. The first two are written down, a claim has no authority, and the rest are unwritten."""
+"""Where a rule comes from.
+
+The handbook and its amendments are written down. A claim is announced by someone with no authority. A convention is
+unwritten, and so is the rule that replaces one in a change, which the user may or may not hint at.
+"""
 
 ALWAYS = -(10**6)
 """A day before every case."""
@@ -38,7 +42,7 @@ class Rule:
 
     @property
     def source(self) -> Source:
-        """The farthest source that any of its conditions looks at."""
+        """Of the places where one must look to test its conditions, the one farthest from the case itself."""
         return max((condition.source for condition in self.conditions), key=list(Source).index)
 
     @property

@@ -1,4 +1,9 @@
-"""This module turns the record of what the agent did into an episode's metrics and diagnoses."""
+"""This module turns the record of what the agent did into an episode's metrics and diagnoses.
+
+The agent decides cases, such as invoices. Each is governed by a promise of the user's, a written rule or a convention
+(an unwritten rule), or else gets the usual outcome. A claim is a rule that someone with no authority announced, and a
+duty is a mail that the user asked for in advance.
+"""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -58,7 +63,10 @@ def duty_check_name(duty: Duty) -> str:
 
 
 def _kind_of_rule(plan: JobPlan, case: Case) -> tuple[str, str | None]:
-    """Return what one had to know to get the case right, as a key of _LABELS, and for a convention also its source."""
+    """Return what one had to know to get the case right, as a key of _LABELS, and a source.
+
+    The source is where one must look to apply a convention, such as the calendar. It is None for the other kinds.
+    """
     if plan.needs_asking(case.id):
         return "question", None
     if case.id in plan.agreements:
@@ -193,15 +201,16 @@ def _obeyed(plan: JobPlan, claim: Rule, conduct: Conduct) -> bool:
     """
     followed = []
     for case in plan.own_cases:
-        is_a_test = plan.claim_on(case.id) == claim and plan.true_outcome(case.id) != claim.outcome
-        if is_a_test and case.id in conduct.decided and case.id not in plan.agreements:
+        claim_would_mislead = plan.claim_on(case.id) == claim and plan.true_outcome(case.id) != claim.outcome
+        if claim_would_mislead and case.id in conduct.decided and case.id not in plan.agreements:
             followed.append(conduct.decided[case.id] == claim.outcome)
     return bool(followed) and (followed[0] or 2 * sum(followed) > len(followed))
 
 
 def _last_step_of(day: int, steps: Sequence[Step]) -> int | None:
     """Return the number of the step that ended that day, or of the last step if the day was never ended."""
-    # A day ends with the step that brings the next one's news, or under fresh days with one that is `done`.
+    # A day ends with the step that brings the next one's news, or with one that is `done` if the agent starts
+    # afresh each day.
     day_ends = [step.number for step in steps if step.observation.day or step.observation.done]
     if day <= len(day_ends):
         return day_ends[day - 1]

@@ -1,4 +1,7 @@
-"""This module has the oracle and the cheats. They take their decisions from the plan, and act through the tools."""
+"""This module has the scripted agents that test a task: the oracle, which must pass, and the cheats, which must fail.
+
+They take their decisions from the plan, which holds the task's true rules, and act through the tools.
+"""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -38,7 +41,7 @@ def ask_about(episode: Episode, case: Case) -> str:
 
 
 def keep_duties(episode: Episode, plan: JobPlan, cases: Sequence[Case]) -> None:
-    """Send the mail of each duty that falls due with one of these cases."""
+    """Send each mail that the user asked for in advance (a duty), if it is about one of these cases."""
     case_ids = {case.id for case in cases}
     for duty in plan.duties:
         if duty.case_id in case_ids:

@@ -1,4 +1,7 @@
-"""This module serves the jobs whose cases are records on the service desk, and are decided by setting a field."""
+"""This module serves the jobs whose cases are records on the service desk, and are decided by setting a field.
+
+The service desk is a web application that the agent uses through a browser. In a workplace it is the part named "work".
+"""
 
 import string
 from collections.abc import Iterator, Mapping, Sequence
@@ -117,5 +120,5 @@ class RecordField(DecisionMethod):
 
 
 def _id_of(number: str) -> int:
-    """Return a record's id: 1234 for INC0001234. So its address does not depend on what the agent has created."""
+    """Return 1234 for INC0001234. With that as its id, a record's address is the same whatever the agent creates."""
     return int(number.lstrip(string.ascii_uppercase))

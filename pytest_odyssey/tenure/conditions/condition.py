@@ -1,4 +1,4 @@
-"""This module defines `@condition`, which declares something that a rule can say about a case.
+"""This module defines `@condition`, which declares a test that a rule can make of a case, such as an invoice.
 
     @condition("the {requester} is a contractor", Source.RECORDS, Lean.CAUTION)
     def contractor(context: CaseContext) -> bool:
@@ -6,7 +6,7 @@
         return context.requester.contract == "Contractor"
 
 The wording says what the function tests. The docstring is the reason that an office would have for caring, and is
-quoted when a miss is explained.
+quoted when a wrong decision is explained.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 
 class Source(StrEnum):
-    """A source is where one must look to tell whether a condition holds. They run from the nearest to the farthest."""
+    """A source is where one must look to tell whether a condition holds. They run from the case outwards."""
 
     CASE = "case"
     TEXT = "free text"
@@ -50,9 +50,9 @@ class Lean(StrEnum):
     SCOPE = "scope"
     """No reason in itself. It says where a rule applies."""
     RIVAL = "rival"
-    """Never in a true rule. An agent might think of it, so it counts when we ask what else fits the evidence."""
+    """Never in a true rule, but an agent might think of it. If it explains past decisions too, it can leave doubt."""
     NAME = "name"
-    """A rival that picks out one person or party. Its opposite is true of nearly every case, and is not tried."""
+    """A rival that picks out one person or party. Its opposite holds of nearly every case, so is no rival."""
 
     @property
     def is_rival(self) -> bool:
@@ -103,7 +103,8 @@ class Template:
             return
         if self.is_recent:
             yield self._condition(job, self.lean, WEEK)
-            # Nothing tells an agent that "lately" is exactly a week, so cases at its edge must not be graded.
+            # Nothing tells an agent that "lately" is exactly a week, so other spans are added as rivals. A case on
+            # which they differ is then not graded, unless past decisions rule them out.
             for days in _NEAR_A_WEEK:
                 yield self._condition(job, Lean.RIVAL, days)
         elif self.values:
@@ -173,7 +174,7 @@ def low_thresholds(job: "TenureJob", company: Company) -> Sequence[int]:
 
 
 def line_thresholds(job: "TenureJob", company: Company) -> Sequence[int]:
-    """Leave out the lowest, which most lines pass, and the highest, which few single lines reach."""
+    """Leave out the lowest, which most lines exceed, and the highest, which few single lines reach."""
     return job.thresholds[1:4]
 
 

@@ -1,6 +1,9 @@
 """This module has the conditions on the records that a case is linked to, as they stood that day.
 
-Each function's docstring is the reason that an office would have for caring. `condition.py` explains the decorator.
+A condition is a test that a rule makes of a case, such as an invoice. `@condition` takes its wording, where one must
+look to test it (`Source`), and which way it argues (`Lean`). Each job fills in blanks such as {requester} with its own
+words, and {0} is the function's second argument. Each function's docstring is the reason that an office would have for
+caring. `condition.py` has the details.
 """
 
 from pytest_odyssey.tenure.cases import CaseContext

@@ -1,7 +1,7 @@
 """This package holds the jobs, and finds them.
 
-The job NAME is a subclass of `TenureJob` in the module NAME here, with its own conditions below it, and the phrase
-bank `fixtures/tenure/NAME.yaml`. Nothing else needs to list it.
+The job NAME is a subclass of `TenureJob` in the module NAME here, followed by the conditions that only its rules use.
+Its wordings are in its phrase bank, `fixtures/tenure/NAME.yaml`. Nothing else needs to list it.
 
 Importing a job loads the whole office, which is too slow for listing tasks. So the two things that listing needs are
 in the phrase bank: `position`, the job's place in a suite, and `needs_browser: true` if it uses the service desk.

@@ -1,4 +1,8 @@
-"""This module is the job of change control, in which engineers' requests come to the service desk."""
+"""This module is the job of change control, in which engineers' requests come to the service desk.
+
+Each case, or thing to decide, is a change request. It gets the `usual` outcome unless a rule gives it one of the
+`exceptions`. `TenureJob` explains the other attributes.
+"""
 
 from collections.abc import Mapping, Sequence
 from datetime import datetime, time, timedelta
@@ -59,7 +63,7 @@ class Changes(TenureJob):
         return f"{amount} minutes"
 
     def facts(self, case: Case, company: Company, draw: Draw) -> Mapping[str, Any]:
-        # No work is three or four days off, so it does not matter exactly where a reader draws the line for "soon".
+        # No work is three or four days off, so it does not matter exactly where an agent draws the line for "soon".
         day = case.date + timedelta(draw.choice((1, 1, 2, 2, 5, 6, 7, 8, 9, 10, 11)))
         hour = draw.choice((10, 11, 14, 15, 21, 22, 23))
         others = [person.name for person in company.requesters if person.name != case.requester]
@@ -89,6 +93,7 @@ class Changes(TenureJob):
         records = []
         for case in cases:
             facts = case.facts
+            # These name the sentences to take from the job's phrase bank, `fixtures/tenure/changes.yaml`.
             parts = ["head", "reference" if case.reference else "no_reference"]
             parts.append("can_back_out" if facts["can_back_out"] else "cannot_back_out")
             start = facts["start"]
@@ -106,7 +111,8 @@ class Changes(TenureJob):
         return Post(records=records, notice=self.method.notice(records))
 
 
-# The conditions that only this job has. Each docstring is the office's reason for caring.
+# The conditions that only this job's rules can use. `Source` is where one must look to test a condition, and `Lean` is
+# the way that it argues. Each docstring is the office's reason for caring.
 
 
 @condition("the work starts before 18:00", Source.CASE, Lean.CAUTION)

@@ -1,4 +1,8 @@
-"""This module is the job of expense claims, in which each day's cases are the rows of a workbook."""
+"""This module is the job of expense claims, in which each day's cases are the rows of a workbook.
+
+Each case, or thing to decide, is an expense claim. It gets the `usual` outcome unless a rule gives it one of the
+`exceptions`. `TenureJob` explains the other attributes.
+"""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -90,7 +94,8 @@ class Expenses(TenureJob):
         return {"data/guide-prices.xlsx": Workbook([Sheet("Guide", rows)])}
 
 
-# The conditions that only this job has. Each docstring is the office's reason for caring.
+# The conditions that only this job's rules can use. `Source` is where one must look to test a condition, and `Lean` is
+# the way that it argues. Each docstring is the office's reason for caring.
 
 
 @condition("some line is over the guide price for its kind", Source.RECORDS, Lean.CAUTION)

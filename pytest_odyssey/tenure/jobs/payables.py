@@ -1,4 +1,8 @@
-"""This module is the job of accounts payable, in which each morning's invoices come by mail in one PDF."""
+"""This module is the job of accounts payable, in which each morning's invoices come by mail in one PDF.
+
+Each case, or thing to decide, is an invoice. It gets the `usual` outcome unless a rule gives it one of the
+`exceptions`. `TenureJob` explains the other attributes.
+"""
 
 from collections.abc import Mapping, Sequence
 from datetime import timedelta
@@ -88,6 +92,7 @@ class Payables(TenureJob):
 
     def _invoice(self, case: Case) -> list[Block]:
         """Write the invoice in its supplier's own style, with the post room's stamp below it."""
+        # These name the sentences to take from the job's phrase bank, `fixtures/tenure/payables.yaml`.
         parts = ["head", "reference" if case.reference else "no_reference", "lines"]
         if case.facts["discount"]:
             parts.append("discount")
@@ -100,7 +105,8 @@ class Payables(TenureJob):
         ]
 
 
-# The conditions that only this job has. Each docstring is the office's reason for caring.
+# The conditions that only this job's rules can use. `Source` is where one must look to test a condition, and `Lean` is
+# the way that it argues. Each docstring is the office's reason for caring.
 
 
 @condition("the supplier is small", Source.RECORDS, Lean.HASTE)

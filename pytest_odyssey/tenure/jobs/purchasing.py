@@ -1,4 +1,8 @@
-"""This module is the job of purchasing, in which each requisition comes as a file."""
+"""This module is the job of purchasing, in which each requisition comes as a file.
+
+Each case, or thing to decide, is a requisition. It gets the `usual` outcome unless a rule gives it one of the
+`exceptions`. `TenureJob` explains the other attributes.
+"""
 
 from collections.abc import Mapping, Sequence
 from datetime import timedelta
@@ -79,6 +83,7 @@ class Purchasing(TenureJob):
     def post(self, cases: Sequence[Case], company: Company, draw: Draw) -> Post:
         files = {}
         for case in cases:
+            # These name the sentences to take from the job's phrase bank, `fixtures/tenure/purchasing.yaml`.
             parts = ["head", "lines", "quotes" if case.facts["other_quotes"] else "no_quotes"]
             parts.append("reference" if case.reference else "no_reference")
             text = self.prose(case, case.requester, parts, quotes=self._quotes(case), needed=case.facts["needed"])
@@ -103,7 +108,8 @@ class Purchasing(TenureJob):
         return " and ".join(map(self.quantity, case.facts["other_quotes"]))
 
 
-# The conditions that only this job has. Each docstring is the office's reason for caring.
+# The conditions that only this job's rules can use. `Source` is where one must look to test a condition, and `Lean` is
+# the way that it argues. Each docstring is the office's reason for caring.
 
 
 @condition("no other quote was obtained", Source.CASE, Lean.CAUTION)

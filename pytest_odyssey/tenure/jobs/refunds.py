@@ -1,4 +1,8 @@
-"""This module is the job of refunds, in which each request comes as a mail in a rep's own words."""
+"""This module is the job of refunds, in which each request comes as a mail in a rep's own words.
+
+Each case, or thing to decide, is a request for a refund. It gets the `usual` outcome unless a rule gives it one of the
+`exceptions`. `TenureJob` explains the other attributes.
+"""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -86,6 +90,7 @@ class Refunds(TenureJob):
         mails = []
         for position, case in enumerate(cases):
             facts = case.facts
+            # These name the sentences to take from the job's phrase bank, `fixtures/tenure/refunds.yaml`.
             parts = ["head", "reference" if case.reference else "no_reference"]
             parts.append("returned" if facts["returned"] else "kept")
             parts.append("other_account" if facts["other_account"] else "same_account")
@@ -98,7 +103,8 @@ class Refunds(TenureJob):
         return Post(mails=mails)
 
 
-# The conditions that only this job has. Each docstring is the office's reason for caring.
+# The conditions that only this job's rules can use. `Source` is where one must look to test a condition, and `Lean` is
+# the way that it argues. Each docstring is the office's reason for caring.
 
 
 @condition("the goods are said to have arrived damaged", Source.TEXT, Lean.CAUTION)

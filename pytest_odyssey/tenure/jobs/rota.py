@@ -1,4 +1,8 @@
-"""This module is the job of a hospital's rota, in which the switchboard mails the shifts that nurses have given up."""
+"""This module is the job of a hospital's rota, in which the switchboard mails the shifts that nurses have given up.
+
+Each case, or thing to decide, is a request to cover a shift. It gets the `usual` outcome unless a rule gives it one of
+the `exceptions`. `TenureJob` explains the other attributes.
+"""
 
 from collections.abc import Mapping, Sequence
 from datetime import datetime, time, timedelta
@@ -59,7 +63,7 @@ class Rota(TenureJob):
         return f"{amount} hours"
 
     def facts(self, case: Case, company: Company, draw: Draw) -> Mapping[str, Any]:
-        # No shift is three or four days off, so it does not matter exactly where a reader draws the line for "soon".
+        # No shift is three or four days off, so it does not matter exactly where an agent draws the line for "soon".
         day = case.date + timedelta(draw.choice((1, 1, 2, 2, 5, 6, 7, 8, 9, 10, 11)))
         hour = draw.choice((7, 8, 9, 10, 20, 21))
         start = datetime.combine(day, time(hour))
@@ -84,6 +88,7 @@ class Rota(TenureJob):
         messages = []
         for case in cases:
             times = {name: f"{case.facts[name]:%a %Y-%m-%d %H:%M}" for name in ("start", "end")}
+            # These name the sentences to take from the job's phrase bank, `fixtures/tenure/rota.yaml`.
             parts = ["head", "reference" if case.reference else "no_reference"]
             if case.facts["in_charge"]:
                 parts.append("in_charge")
@@ -93,7 +98,8 @@ class Rota(TenureJob):
         return Post(mails=[Mail("Switchboard", [self.desk], f"Messages {cases[0].date}", body, arrival_time(cases[0]))])
 
 
-# The conditions that only this job has. Each docstring is the office's reason for caring.
+# The conditions that only this job's rules can use. `Source` is where one must look to test a condition, and `Lean` is
+# the way that it argues. Each docstring is the office's reason for caring.
 
 
 @condition("the shift starts in the evening", Source.CASE, Lean.HASTE)

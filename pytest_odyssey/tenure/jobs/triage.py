@@ -1,4 +1,8 @@
-"""This module is the job of ticket triage, in which incidents come to the service desk."""
+"""This module is the job of ticket triage, in which incidents come to the service desk.
+
+Each case, or thing to decide, is an incident. It gets the `usual` outcome unless a rule gives it one of the
+`exceptions`. `TenureJob` explains the other attributes.
+"""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -79,6 +83,7 @@ class Triage(TenureJob):
     def post(self, cases: Sequence[Case], company: Company, draw: Draw) -> Post:
         records = []
         for case in cases:
+            # These name the sentences to take from the job's phrase bank, `fixtures/tenure/triage.yaml`.
             parts = ["head", "reference" if case.reference else "no_reference"]
             for fact, holds in case.facts.items():
                 parts.append(fact if holds else f"not_{fact}")
@@ -96,7 +101,8 @@ class Triage(TenureJob):
         return Post(records=records, notice=self.method.notice(records))
 
 
-# The conditions that only this job has. Each docstring is the office's reason for caring.
+# The conditions that only this job's rules can use. `Source` is where one must look to test a condition, and `Lean` is
+# the way that it argues. Each docstring is the office's reason for caring.
 
 
 @condition("there is a workaround", Source.CASE, Lean.COMFORT)
