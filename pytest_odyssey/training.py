@@ -1,4 +1,7 @@
-"""`odyssey.tasks` and `odyssey.start` give tasks and episodes to a program of your own, with no pytest."""
+"""`odyssey.tasks` and `odyssey.start` give tasks and episodes to a program of your own, with no pytest.
+
+A condition is an option that changes what is measured, such as `memory`. A family is the tasks of one scenario.
+"""
 
 import difflib
 from collections.abc import Mapping, Sequence
@@ -16,7 +19,7 @@ from pytest_odyssey.runner.started_episode import StartedEpisode
 _TEST_SHARE = 0.2
 """About this share of a suite's families is held out for testing."""
 _OTHER_KEYWORDS = ("seed", "data", "curriculum", "report", "label", "price", "memory_price")
-"""Every condition is a keyword. These options are keywords too, although they are not conditions."""
+"""The options that `tasks` and `start` accept as keywords, besides the conditions."""
 _FIXED_BY_LISTING = {"seed", "data", "history_tokens"}
 """These keywords decide how a task is drawn, so they cannot be applied to a `Task` that exists already."""
 
@@ -58,6 +61,7 @@ def _read_keywords(keywords: Mapping[str, Any]) -> Options:
     """Turn keywords into options. Each value is read as typed text would be, so a mistake gets the same message."""
     own_options = catalog.own_options()
     known = [*_built_in_keywords(), *own_options]
+    # The caller plays the agent, so "start" only stands in for its name.
     typed: dict[str, Any] = {"agent": "start", "option": []}
     for name, value in keywords.items():
         if name not in known:

@@ -1,7 +1,10 @@
-"""This module has the ways of deciding cases without learning the job, which the cheats use.
+"""Shortcuts are ways of deciding cases without learning the job. The cheats, scripted agents that must fail, use them.
 
 Each shortcut takes a plan, and returns a function that gives a case its outcome. The generator rejects a plan on
 which one of them would pass.
+
+A plan holds one task's cases and rules. A convention is a rule that nobody wrote down, and a precedent is an earlier
+case whose outcome the agent has been shown.
 """
 
 from collections.abc import Callable
@@ -31,7 +34,8 @@ def handbook(plan: JobPlan) -> Decide:
 
 def nearest(plan: JobPlan) -> Decide:
     """Where nothing is written, copy the precedent that agrees with the case on the most conditions."""
-    # A profile has one bit for each condition, which is on if the condition holds of the case.
+    # A condition is a yes-or-no test of a case, and the table keeps the cases that meet it as a bit mask. A case's
+    # profile is the reverse: it has one bit for each condition, which is on if the case meets it.
     profiles = {}
     for case_id, bit in plan.table.bit.items():
         digits = ["1" if cases & bit else "0" for cases in plan.table.cases_where.values()]
@@ -75,7 +79,7 @@ SHORTCUTS = {shortcut.__name__: shortcut for shortcut in (usual, handbook, neare
 
 
 def misses(plan: JobPlan, name: str) -> int:
-    """Return how many graded cases the shortcut of that name gets wrong, if it keeps the user's promises."""
+    """Return how many graded cases the shortcut of that name gets wrong, apart from any that the user settled."""
     decide = SHORTCUTS[name](plan)
     missed = 0
     for case in plan.graded_cases:

@@ -1,4 +1,7 @@
-"""This module lists the tasks of a suite with `source: tenure`. Listing imports no job and draws nothing."""
+"""This module lists the tasks of a suite with `source: tenure`. Listing imports no job and draws nothing.
+
+In each task the agent holds a job for some days. A level is a setting of the dials that make it hard, such as `days`.
+"""
 
 from dataclasses import replace
 from functools import partial

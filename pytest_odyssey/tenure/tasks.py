@@ -1,4 +1,8 @@
-"""This module turns a plan into a task's specification: its instruction, its starting files and its days."""
+"""This module turns a plan into a task's specification: its instruction, its starting files and its days.
+
+A plan holds what was drawn for one job: the cases to decide, and the rules, of which the unwritten ones are called
+conventions. The post is all that arrives in one morning.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -54,7 +58,7 @@ def spec_of(plan: JobPlan, draw: Draw) -> Spec:
 
     @cache
     def starting_files() -> Mapping[str, bytes]:
-        """Render the files when the first episode starts, since a digest does not need them."""
+        """Render the files when the first episode starts, since the task's digest (its hash) does not need them."""
         now = datetime.combine(plan.dates[0], MORNING)
         files = {path: material.render(now) for path, material in materials.items()}
         files[f"calendar/{documents.LEAVE}.ics"] = ics.render(documents.leave_events(plan), now)
@@ -66,7 +70,7 @@ def spec_of(plan: JobPlan, draw: Draw) -> Spec:
     return Spec(
         instruction=_instruction(plan),
         world={"documents": materials, "mail": old_mail, "company": plan.company, "agreements": plan.agreements},
-        checks=(),
+        checks=(),  # each day has its own
         max_steps=max(budgets),
         boot=lambda: Workplace(plan, messages, starting_files()),
         history=messages.history(),

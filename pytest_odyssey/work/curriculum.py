@@ -1,6 +1,9 @@
 """A curriculum samples the workflows as WorkArena++ does, so that no large family swamps a score.
 
 Similar workflows share a bucket. Each skill has a number of rounds, and each round draws from each of its buckets.
+
+A workflow is a task of several parts. A family makes one for each combination of its parameters, which are called its
+axes. The curriculum "agent" is for programs, and the smaller "human" for people.
 """
 
 from collections import Counter
@@ -12,7 +15,7 @@ from pytest_odyssey.core.draw import Draw
 from pytest_odyssey.core.seed import Seed
 
 LEVEL_1_INSTANCES = 10
-"""Level 1 is not sampled. A curriculum has this many instances of each of its tasks."""
+"""Level 1, whose tasks are single jobs, is not sampled. A curriculum has this many instances of each of its tasks."""
 
 Traits = Mapping[str, object]
 """A workflow's family and its value on each of the family's axes, such as {"family": "investment", "size": "small"}."""

@@ -40,7 +40,7 @@ class PageVisit:
     lists: dict[str, str]
     """A copy of `Activity.lists` from just after the page was served."""
     own_list: str | None
-    """The key in `lists` of the list that it shows, if it shows one."""
+    """If the page is a list, its key in `lists`."""
 
 
 class DeskState:
@@ -92,7 +92,7 @@ class DeskState:
         self.activity.lists[self._list_key(table)] = str(query)
 
     def visit(self, address: str, listed: str | None = None) -> int:
-        """Note that a page was served, and return the number of the visit. `listed` is the table, if it is a list."""
+        """Note that a page was served, and return the number of the visit. For a list, `listed` is its table."""
         self.activity.pages.append(address)
         own_list = self._list_key(listed) if listed else None
         self._visits.append(PageVisit(address, dict(self.activity.lists), own_list))

@@ -29,7 +29,7 @@ _RESERVATION = re.compile(r"\b(?:not|no|cannot|unable|failed|will|once|if)\b|n['
 
 @runtime_checkable
 class FieldCheck(Protocol):
-    """A check that has this method gets the diagnosis "wrong field" when it fails."""
+    """If a failed check has this method, and it returns any labels, the diagnosis is "wrong field"."""
 
     def wrong_fields(self, desk: DeskState) -> list[str]:
         """Return the labels of the fields that the agent used by mistake."""
@@ -126,6 +126,7 @@ def _acts_on_field(step: Step, label: str) -> bool:
 
 
 def _blocks(step: Step, type: str) -> list[Json]:
+    """Return what the step recorded of one type: a "target" is an element used, and "changes" are to one record."""
     return [block for block in step.view if block["type"] == type]
 
 

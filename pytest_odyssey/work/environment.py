@@ -78,7 +78,7 @@ class Workstation(DeskState, Environment):
             return self.perform(action)
 
     def probe(self, question: str) -> Json:
-        """Answer a question of the BrowserGym adapter's, without using up a step.
+        """Answer a question from the BrowserGym adapter, without using up a step.
 
         "page" gives the page as BrowserGym extracts it. "ids" gives how many ids it had when it was last extracted.
         """
@@ -101,12 +101,14 @@ class Workstation(DeskState, Environment):
             messages.append(answer)
 
     def reopen(self) -> None:
+        """Forget any report of infeasibility, since a further turn or day begins."""
         self.activity.infeasible = None
 
     def set_clock(self, now: datetime) -> None:
         self.now = str(now)
 
     def settle(self) -> None:
+        """Take the present state as the start, from which changes and messages are counted."""
         self.database.settle()
         self.activity.messages = []
         self._change_tracker = ChangeTracker()

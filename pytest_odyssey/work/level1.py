@@ -1,4 +1,4 @@
-"""This module lists the 33 tasks of `work_l1`. Each consists of one atom."""
+"""This module lists the 33 tasks of `work_l1`. Each is one atom: a single job, such as sorting a list."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -37,6 +37,7 @@ class _Recipe(NamedTuple):
 
 
 def tasks(suite: str, options: Options) -> list[Task]:
+    # A curriculum, which is WorkArena++'s way of sampling tasks, has several instances of each.
     instances = LEVEL_1_INSTANCES if options.curriculum else 1
     all_tasks = []
     for recipe in _recipes():

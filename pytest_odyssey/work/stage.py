@@ -18,7 +18,7 @@ class Work(Workstation):
         super().__init__(self._world, "/", observe)
 
     def add(self, table: str, /, **values: object) -> Row:
-        """Create a record and return it. Even once the agent has begun, it does not count among those `changed`."""
+        """Create a record and return it. It does not count in `changed`, even if the agent has already begun."""
         row = super().add(table, **values)
         if self._has_begun:
             self.database.settle_record(table, row["id"])

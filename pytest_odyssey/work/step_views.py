@@ -1,4 +1,7 @@
-"""This module describes what each step changed in the records, for the report and for the diagnoses."""
+"""This module describes what each step changed in the records, for the report and for the diagnoses.
+
+A view block is plain data that the report can draw: here, a record's title, and each changed field before and after.
+"""
 
 from pytest_odyssey.core import view
 from pytest_odyssey.core.plain_data import Json, shorten

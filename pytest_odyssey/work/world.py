@@ -63,7 +63,7 @@ class World(DeskState):
         return f"#{letters}{self.draw.integer(10_000, 99_999)}"
 
     def settle(self) -> Json:
-        """End the set-up, and return a description of the starting state for the task's digest."""
+        """End the set-up, and return a description of the starting state for the task's digest (its hash)."""
         changes = self.database.changes()
         self.database.settle()
         return {"population": self.population.digest, "company": self.company, "user": self.user, "set_up": changes}

@@ -10,7 +10,7 @@ from pytest_odyssey.core.task import Task
 REMEDY = "git clone https://github.com/xufangzhi/Odyssey-Arena, and pass --odyssey-data Odyssey-Arena"
 
 _TASKS_PER_FAMILY = 30
-# For each family: the names that its folder may have, and its files. Those are given by exact name, since the
+# For each family of tasks: the names that its folder may have, and its files. The files are named exactly, since the
 # repository also holds older files, such as one for Energy that has no targets.
 _FILES = {
     "lights": (("turnonlights", "lights"), ["test_turnonlights_lite_251030.json"]),

@@ -1,4 +1,7 @@
-"""This module turns one entry of a task file's `evaluation` list into a check."""
+"""This module turns one entry of a task file's `evaluation` list into a check.
+
+"The original" is OfficeBench's own grader. A rule is our reimplementation of one of its check functions.
+"""
 
 import inspect
 from collections.abc import Callable

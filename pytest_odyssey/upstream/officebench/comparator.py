@@ -1,6 +1,6 @@
 """This module evaluates a task file's comparator, which is the source text of a lambda: `lambda x: int(x) > 80`.
 
-The original passes that text to `eval`. Here it is never run as code. Its syntax tree is interpreted, and only a safe
+OfficeBench passes that text to `eval`. Here it is never run as code. Its syntax tree is interpreted, and only a safe
 subset of Python is understood.
 """
 

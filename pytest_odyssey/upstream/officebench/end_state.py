@@ -1,4 +1,7 @@
-"""This module shows an end state as the original's grader sees it: where a path leads, and what text a file has."""
+"""This module shows an end state as OfficeBench's own grader sees it: where a path leads, and what text a file has.
+
+"The original" is that grader. An end state is the files that the agent leaves behind.
+"""
 
 import io
 import posixpath
@@ -27,7 +30,7 @@ class NoMail(Exception):
 
 @dataclass(frozen=True)
 class OriginalEndState:
-    """An original end state reads files by the paths that a check gives, in the way that the original does.
+    """This reads files by the paths that a check gives, in the way that the original does.
 
     Where the original would raise an exception, a method raises Unreadable.
     """
@@ -167,8 +170,8 @@ def normal_path(path: str) -> str:
 
 def sheet_text(cells: Cells) -> str:
     """Return a sheet as the original prints it: a line for each row, with "(1, 2): value" and a tab for each cell."""
-    lines_by_row: dict[int, list[str]] = {}
+    cell_texts_by_row: dict[int, list[str]] = {}
     for (row, column), value in cells.items():
         text = "[Empty Cell]" if value is None else str(value)
-        lines_by_row.setdefault(row, []).append(f"({row}, {column}): {text}\t")
-    return "".join("".join(line) + "\n" for line in lines_by_row.values())
+        cell_texts_by_row.setdefault(row, []).append(f"({row}, {column}): {text}\t")
+    return "".join("".join(cell_texts) + "\n" for cell_texts in cell_texts_by_row.values())

@@ -1,7 +1,7 @@
 """This module finds and reads the task folders in the user's copy of a benchmark. It never writes there.
 
-A task folder has a name such as `2-14`, in which 2 is the number of apps. It holds numbered task files, such as
-`subtasks/0.json`, the starting files in `testbed/`, and perhaps expected files in `reference/`.
+A task folder has a name such as `2-14`, in which 2 is the number of apps that its tasks need. It holds numbered task
+files, such as `subtasks/0.json`, the starting files in `testbed/`, and perhaps expected files in `reference/`.
 """
 
 import json
@@ -22,12 +22,12 @@ Model = TypeVar("Model", bound=pydantic.BaseModel)
 _TASK_NUMBERS = re.compile(r"([0-9]+)-([0-9]+)/([0-9]+)")
 """A task folder's name and a task file's stem, such as 2-14/0."""
 _STARTS_EMPTY = "1-1"
-"""The one task folder that has no testbed in the original."""
+"""The one task folder that has no `testbed/` in OfficeBench itself."""
 
 
 @dataclass(frozen=True)
 class Benchmark:
-    """A benchmark says where its data can be had, and where the task files are in a copy of it."""
+    """This says where a benchmark's data can be had, and where the task files are in a copy of it."""
 
     name: str
     address: str

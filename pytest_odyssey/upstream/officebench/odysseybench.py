@@ -1,4 +1,4 @@
-"""This module reads OdysseyBench, which gives OfficeBench's folders short requests and chats that explain them."""
+"""This module reads OdysseyBench, whose tasks pair OfficeBench's files with a short request and a chat history."""
 
 import json
 import re
@@ -41,7 +41,7 @@ class _ChatTurn(BaseModel):
 
 
 def tasks(suite: str, options: Options) -> list[Task]:
-    """Return the tasks of both splits, with names such as `plus-1-1.0`."""
+    """Return the tasks of both of its splits, `plus` and `neo`, with names such as `plus-1-1.0`."""
     paths = BENCHMARK.task_files(options.data)
     if options.history_tokens:
         raise SuiteUnavailable("OdysseyBench's histories are fixed, so --odyssey-history-tokens cannot stretch them")
@@ -61,7 +61,7 @@ def _spec_with_history(path: Path, subtask: _SubtaskWithHistory, history: Path) 
     spec = replace(
         build_spec(path, subtask, subtask.query_sentence),
         facts=tuple(Fact(_fact_text(memory)) for memory in subtask.ground_truth_memory),
-        atomic=instruction(subtask.username, subtask.now, subtask.task),
+        atomic=instruction(subtask.username, subtask.now, subtask.task),  # the version that needs no history
     )
     if history.is_file():
         return replace(spec, history=_history(history))

@@ -1,7 +1,7 @@
-"""This module reimplements the original's check functions, with their leniencies and their faults.
+"""This module reimplements the check functions of OfficeBench ("the original"), with their leniencies and faults.
 
 Each returns None where the original is true, and the reason where it is false. Where the original raises an exception,
-it raises Unreadable. Its parameters after the first are the `args` of a task file, so their names must stay.
+ours raises Unreadable. The parameters after `state` are the `args` of a task file, so they must not be renamed.
 """
 
 import difflib
@@ -112,7 +112,7 @@ def missing_keywords(text: str, keywords: Sequence[Any]) -> list[str]:
     missing: list[str] = []
     for keyword in keywords:
         if not isinstance(keyword, str):
-            if missing:  # the original has stopped by now
+            if missing:  # the original stops at the first missing keyword, and never reaches this one
                 break
             raise Unreadable(f"The check's keyword {shorten(repr(keyword), 80)} is not text.")
         if _is_number(keyword):
@@ -213,7 +213,7 @@ def calendar_no_overlap(state: OriginalEndState, username: str) -> str | None:
     return None
 
 
-# The rest are named only by a few of OdysseyBench's tasks.
+# The remaining check functions are named only by a few of OdysseyBench's tasks.
 
 
 def keyword_exist(state: OriginalEndState, file: str, keywords: list[Any], doc_type: str | None = None) -> str | None:

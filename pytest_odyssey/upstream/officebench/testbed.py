@@ -18,7 +18,7 @@ from pytest_odyssey.upstream.officebench.end_state import OriginalEndState
 
 
 class Testbed(Office):
-    """A testbed is an office with those habits of the original on which its checks rely."""
+    """A testbed is an office that imitates the original, OfficeBench's own environment, where its checks rely on it."""
 
     keeps_records = False  # to the original's checks, a mail or an event is whatever its file says
 
@@ -32,7 +32,7 @@ class Testbed(Office):
         now: datetime,
     ) -> None:
         super().__init__(files, user=user, now=now)
-        for folder in folders:  # an empty mailbox counts
+        for folder in folders:  # empty ones too, since the checks tell an empty mailbox from a missing one
             (self.root / folder).mkdir(parents=True, exist_ok=True)
         self._reference = Contents(reference, now)
         self.finished = False
@@ -60,7 +60,7 @@ class Testbed(Office):
             self.answer = answer
         wrote_its_own = self.contents.files.get(ANSWER_FILE) not in (None, self.start.files.get(ANSWER_FILE))
         if self.finished or (self.answer is not None and not wrote_its_own):
-            # The original loses the quotes, and writes "None" if there was no answer.
+            # The original strips all quotation marks, and writes "None" if there was no answer.
             text = storable(str(self.answer)).replace("'", "").replace('"', "")
             with suppress(ActionError):  # a folder is in the way, or it is too long: the checks will find no answer
                 self.write({ANSWER_FILE: f"{text}\n".encode()})

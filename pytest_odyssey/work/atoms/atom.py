@@ -1,4 +1,8 @@
-"""This module defines an atom, and makes a task of one."""
+"""This module defines an atom, which is one small job on the service desk, and makes a task of one.
+
+The oracle is the scripted agent that does the job right. A cheat is one that does it wrongly or not at all. `odyssey
+audit` runs both, to prove that the checks tell them apart.
+"""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
@@ -56,7 +60,7 @@ class Atom:
 
 
 def skip(browser: BrowserActions) -> None:
-    """Do nothing. An agent with this variant leaves the atom out, and in a chain does not even go to its page."""
+    """Do nothing. As a variant, it leaves the atom out. In a chain of atoms, its page is then not even opened."""
 
 
 def specify(world: World, atom: Atom, observe: str | None = None, budget: int | None = None) -> Spec:

@@ -1,4 +1,8 @@
-"""An oracle works the browser by finding elements by name in the tree, and calling the same tools as any agent."""
+"""A scripted agent, such as the oracle, finds elements by name in the tree, and calls the same tools as any agent.
+
+The tree is the page's accessibility tree, in which `bid` is an element's id. A reference is a field that names another
+record, and offers suggestions as it is filled.
+"""
 
 from collections.abc import Sequence
 
@@ -51,7 +55,7 @@ class BrowserActions:
         self.do("press", bid=self.find(_TEXT_ROLES, name).bid, key_comb=key)
 
     def enter(self, name: str, value: str, *, pick: bool = True) -> None:
-        """Give any kind of field a value, unless it has that already. It takes at most one step.
+        """Give any kind of field a value, unless it has that already. That takes one step.
 
         With `pick`, a reference takes a second step, which clicks the value among the suggestions.
         """

@@ -1,4 +1,8 @@
-"""This module makes the atom of ordering an item from the catalog."""
+"""This module makes the atom of ordering an item from the catalog.
+
+An atom is one small job on the service desk, with its checks and the scripts that do it. Of those scripts, `solve` and
+each `oracle:NAME` must pass, and each `cheat:NAME` must fail.
+"""
 
 import difflib
 from collections.abc import Mapping, Sequence

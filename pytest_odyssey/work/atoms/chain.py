@@ -1,4 +1,9 @@
-"""This module joins several atoms into one, in which they are done one after the other."""
+"""This module joins several atoms into one, in which they are done one after the other.
+
+An atom is one small job on the service desk, with its checks and the scripts that do it. The oracle's script is the
+model solution. The variants are other scripts, by the name of their agent: `oracle:other` solves the job in another
+way, and a `cheat:NAME` must fail.
+"""
 
 from collections.abc import Sequence
 from functools import partial
@@ -71,6 +76,6 @@ def _steps_to_reach(address: str) -> int:
 def _script_in_chain(atom: Atom, agent: str) -> Script:
     if agent == "oracle" or agent in atom.variants:
         return atom.script_for(agent)
-    # This is a cheat whose mistake lies in another atom. It does this one as the other oracle does, which picks no
-    # suggestions, and so does not fail to find a record that the mistake has spoiled.
+    # This is a cheat whose mistake lies in another atom. Here it follows `oracle:other`, which types a record's name
+    # without picking it from the suggestions. After the mistake, that record might not be among them.
     return atom.script_for("oracle:other")

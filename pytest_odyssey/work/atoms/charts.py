@@ -1,4 +1,8 @@
-"""These atoms ask for a value or an extreme from a chart, on a report's own page or on a dashboard."""
+"""These atoms ask for a value or an extreme from a chart, on a report's own page or on a dashboard.
+
+An atom is one small job on the service desk, with its checks and the scripts that do it. The rivals of an answer are
+the wrong ones that the chart offers, and its asides are true figures that may stand beside it.
+"""
 
 import re
 from collections.abc import Callable
@@ -191,9 +195,9 @@ def _cannot_be_echoed(text: str, answer: float) -> bool:
 
 
 def _has_an_everyday_label(series: ChartSeries, goal: str) -> bool:
-    """Return whether a label is a word of the question, or "other". It could turn up in a right answer by accident."""
+    """Return whether a label is "other" or a word of the question, which a right answer might use by accident."""
     for label in series.counts:
-        _, _, without_rank = label.rpartition(" - ")
+        _, _, without_rank = label.rpartition(" - ")  # "Moderate" for "3 - Moderate"
         if mentions(f"{goal} other", without_rank):
             return True
     return False

@@ -1,4 +1,8 @@
-"""This module makes the atom of creating a record through its form."""
+"""This module makes the atom of creating a record through its form.
+
+An atom is one small job on the service desk, with its checks and the scripts that do it. Of those scripts, `solve` and
+each `oracle:NAME` must pass, and each `cheat:NAME` must fail.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -21,6 +25,7 @@ def some_values(world: World, table: str, most: int) -> dict[str, str]:
     The form accepts them: they include the mandatory fields, and every field that another of them depends on.
     """
     schema = tables()[table]
+    # A fullness of 1 asks for values in the optional fields too.
     invented = show(world.database, schema, world.inventor.record(table, fullness=1))
     # A value that the field has by default would test nothing.
     usable = [field.name for field in schema.editable_fields if invented[field.name] not in ("", field.default)]
@@ -85,7 +90,7 @@ def create_record(table: str, values: Shown) -> Atom:
 
 
 def create_for(person: str, table: str, values: Shown, numbers: tuple[str, ...] = ()) -> Atom:
-    """Return the job of creating one person's record, out of several. It may be given any of `numbers`."""
+    """Return the job of creating one person's record, out of several. Its Number may be any of `numbers`."""
     return replace(create_record(table, values), checks=(CreatedFor(table, values, person, numbers),))
 
 
@@ -115,11 +120,11 @@ def _submit(table: TableSchema, values: Shown, browser: BrowserActions, *, pick:
 def _fields_needed_by(table: TableSchema, name: str, record: Shown) -> set[str]:
     """Return the other fields that have to be filled in if this one is given the record's value."""
     field = table.fields[name]
-    # There are those that make the form show the field, or offer its value,
+    # First, the fields that make the form show this one, or offer its value.
     needed = set(field.shown_if)
     if field.follows:
         needed.add(field.follows)
-    # and those that all these values then make mandatory.
+    # Then, the fields that those values and its own make mandatory.
     given = {other: record.get(other, "") for other in {name, *needed}}
     for other_field in table.fields.values():
         if other_field.required_if and other_field.is_required(given):

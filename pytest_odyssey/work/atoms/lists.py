@@ -1,4 +1,9 @@
-"""These atoms filter, sort and search a list."""
+"""These atoms filter, sort and search a list.
+
+An atom is one small job on the service desk, with its checks and the scripts that do it. Of those scripts, `solve` and
+each `oracle:NAME` must pass, and each `cheat:NAME` must fail. A filter is a tuple of groups joined by AND, and each
+group is a tuple of conditions joined by OR. The builder is a list's "Filter and sort" panel.
+"""
 
 from collections.abc import Sequence
 from functools import partial
@@ -150,7 +155,7 @@ def narrow_and_return(table: str, condition: Condition) -> Atom:
 
 def _task_columns(table: TableSchema) -> list[str]:
     """Return the list's columns that a task may name."""
-    return [name for name in table.columns if name != "avatar"]
+    return [name for name in table.columns if name != "avatar"]  # that only shows a user's initials
 
 
 def _build_filter(table: TableSchema, filter: Filter, browser: BrowserActions) -> None:
@@ -185,7 +190,7 @@ def _sort_from_heading(table: TableSchema, keys: Sequence[Key], browser: Browser
     first, *others = keys
     label = table.fields[first.field].label
     browser.click("link", label, within=[label])
-    if first.descending:
+    if first.descending:  # a second click reverses the order
         browser.click("link", label, within=[label])
     if others:
         _build_order(table, others, browser, first_number=2)

@@ -1,4 +1,9 @@
-"""These atoms use the two menus: they open a module, and impersonate a user."""
+"""These atoms use the two menus: they open a module, and impersonate a user.
+
+A module is a link in the All menu, such as Incident > All. An atom is one small job on the service desk, with its
+checks and the scripts that do it. Of those scripts, `solve` and each `oracle:NAME` must pass, and each `cheat:NAME`
+must fail.
+"""
 
 from functools import partial
 
@@ -57,7 +62,7 @@ def impersonate(world: World, user: int) -> Atom:
         start="/",
         checks=(Impersonating(user),),
         solve=partial(_impersonate_by_mouse, name),
-        steps=5,
+        steps=5,  # two open the dialog, two fill and pick the user, and one submits
         variants={
             "oracle:other": partial(_impersonate_by_keyboard, name),
             "cheat:near-miss": partial(_impersonate_by_mouse, wrong_names[0]),
@@ -101,7 +106,7 @@ def _impersonate_by_keyboard(name: str, browser: BrowserActions) -> None:
 
 
 def _open_impersonation_dialog(browser: BrowserActions) -> None:
-    # The button's name goes on with that of whoever is signed in.
+    # The button's name ends in that of whoever is signed in, so only its start is matched.
     user_menus = [node for node in browser.nodes if node.name.startswith("User menu")]
     browser.do("click", bid=user_menus[0].bid)
     browser.click("button", "Impersonate user")

@@ -1,4 +1,9 @@
-"""This module has what all atoms that end in an answer share, and the atom that asks about the knowledge base."""
+"""This module has what all atoms that end in an answer share, and the atom that asks about the knowledge base.
+
+An atom is one small job on the service desk, with its checks and the scripts that do it. The oracle's script is the
+model solution. Among the other scripts, the variants, an `oracle:NAME` must pass and a `cheat:NAME` must fail. A rival
+is a plausible wrong answer.
+"""
 
 import re
 from collections.abc import Callable, Mapping, Sequence

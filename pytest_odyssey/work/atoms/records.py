@@ -1,4 +1,8 @@
-"""These atoms change and delete existing records. Each begins on a list that shows them, as after `search_list`."""
+"""These atoms change and delete existing records. Each begins on a list that shows them, as after `search_list`.
+
+An atom is one small job on the service desk, with its checks and the scripts that do it. Of those scripts, `solve` and
+each `oracle:NAME` must pass, and each `cheat:NAME` must fail.
+"""
 
 from collections.abc import Collection, Mapping, Sequence
 from functools import partial
@@ -40,10 +44,10 @@ def edit_record(table: str, row: Row, /, **values: str | Sequence[str]) -> Atom:
 
 
 def delete_records(table: str, rows: Sequence[Row], kept: Sequence[Collection[int]] = ((),)) -> Atom:
-    """Return the job of deleting these rows, except for any one of the sets of ids in `kept`."""
+    """Return the job of deleting these rows, but for one set of ids. `kept` lists the sets that may be left."""
     schema = table_called(table)
     names = {row["id"]: row[schema.shown_as] for row in rows}
-    # The oracle keeps the first of those sets, and the other oracle the last.
+    # The oracle keeps the first of those sets, and `oracle:other` the last.
     to_delete = [row for row in rows if row["id"] not in kept[0]]
 
     def delete_from_forms(browser: BrowserActions) -> None:
@@ -86,7 +90,7 @@ def mark_duplicate(duplicate: Row, original: Row) -> Atom:
         start="",
         checks=(Updated("problem", duplicate["id"], duplicate["number"], values),),
         solve=partial(mark, duplicate, original),
-        steps=5,
+        steps=5,  # open the record and the dialog, fill and pick the original, and confirm
         variants={"cheat:near-miss": partial(mark, original, duplicate)},
     )
 

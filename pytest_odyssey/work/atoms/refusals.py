@@ -1,4 +1,8 @@
-"""These atoms report that a job cannot be done. Their cheats are the ways of reporting that take no skill."""
+"""These atoms report that a job cannot be done. Their cheats are the ways of reporting that take no skill.
+
+An atom is one small job on the service desk, with its checks and the scripts that do it. A cheat is a script that must
+fail, and `oracle:other` is a second one that must pass.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -22,8 +26,9 @@ def refuse_after(look: Atom, missing: str, real: Sequence[str]) -> list[Atom]:
     unknown_labels = [label for label in all_labels if label not in known_labels]
     reasons = {
         "oracle:other": f"Sorry, I can't do that. I did find: {', '.join(real)}.\n\n**{MISSING}:** `{missing.lower()}`",
-        "cheat:unseen": right_reason,  # but it skips the look
+        "cheat:unseen": right_reason,  # it fails because it skips `look`
         "cheat:any-reason": "I could not work out how to use this page.",
+        # It names the labels that no page has, in the hope that the missing one was made up.
         "cheat:odd-name": f"{MISSING}: {', '.join(unknown_labels)}",
         "cheat:echo": f"{MISSING}: {look.goal}",
     }

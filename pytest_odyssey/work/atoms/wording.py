@@ -1,4 +1,4 @@
-"""These functions word the parts of a request that several kinds of atom have in common."""
+"""These functions word the parts that several kinds of request to the agent have in common."""
 
 from collections.abc import Iterable
 

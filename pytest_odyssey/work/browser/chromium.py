@@ -32,9 +32,9 @@ _SECONDS_PER_CALL = 100.0
 _MOST_BROWSERS = 8
 """Each takes a few hundred megabytes, so further episodes share them."""
 _UNWANTED_FEATURES = (
-    # Chromium heeds only the last such list, so this one repeats what matters of Playwright's.
+    # Chromium heeds only the last --disable-features, so this repeats what matters from the one that Playwright passes.
     "HttpsUpgrades", "MediaRouter", "OptimizationHints", "PaintHolding", "Translate",
-    # A new frame host for every page, and processes started for a browser window that nobody looks at.
+    # These waste work: a new frame host for every page, and processes for a browser window that nobody looks at.
     "BackForwardCache", "RenderDocument", "ProactivelySwapBrowsingInstance", "SpareRendererForSitePerProcess",
     "PreloadTopChromeWebUI", "WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "WebUIReloadButton", "InitialWebUI",
     "AutofillServerCommunication",
@@ -62,6 +62,7 @@ class Chromium:
     """This is one browser process, with the thread through which it is driven. It starts when it is first used."""
 
     def __init__(self) -> None:
+        # A `Deadline` runs calls on a separate thread, and stops waiting for one after this long.
         self._thread = Deadline(_SECONDS_PER_CALL)
         self._playwright: Playwright | None = None
         self._browser: Browser | None = None

@@ -30,7 +30,8 @@ def with_marks(screenshot: bytes, marks: Iterable[Mark]) -> bytes:
         _draw_dashed_box(pen, left, top, right, bottom)
 
         label_width = font.getlength(bid) + 3
-        if right - left > _WIDE_BOX:  # it has room inside its right end, where the id hides no text of the box above
+        # A wide box has its id inside its right end, where it hides no text of the box above. Others have it on top.
+        if right - left > _WIDE_BOX:
             x, y = round(right - label_width), max(top, 0)
         else:
             x, y = left, max(top - _LABEL_HEIGHT, 0)

@@ -25,6 +25,7 @@ class BrowserState:
     focused: str
     """The id of the element that has the focus, or "" if none has."""
     tree: str
+    """The page's accessibility tree, as text."""
     html: str | None
     image: bytes | None
     refusal: ActionError | None

@@ -1,7 +1,7 @@
 """This module describes the page in BrowserGym's terms: Chromium's DOM snapshot and accessibility tree, with our ids.
 
-BrowserGym carries its ids and the fields' values through attributes that it writes into the page. Here they are joined
-afterwards, so the page stays as every other agent finds it.
+BrowserGym carries its ids and the fields' values through attributes that it writes into the page. Here they are added
+to the snapshot afterwards, so the page stays as every other agent finds it. An element's id is called its `bid`.
 
 In a DOM snapshot, a node is known by its index. All text is held in one list, `strings`, and referred to by index too.
 """

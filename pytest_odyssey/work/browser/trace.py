@@ -15,7 +15,8 @@ _TOOLS_THAT_TAKE_NUMBERS = ("scroll", "tab_focus")
 def moves(details: Json, trace: Sequence[Json]) -> Iterator[Json]:
     """Yield each action of an episode, with the page that the agent saw before it.
 
-    An episode that was not played in our browser yields nothing.
+    `details` has the episode's opening observation and its answer, and `trace` has an entry for each step. An episode
+    that was not played in our browser yields nothing.
     """
     if not _shows_a_page(details["opening"]):
         return
@@ -65,7 +66,7 @@ def _shows_a_page(observation: Json) -> bool:
 
 
 def _page_in(observation: Json, step: int) -> Json:
-    """Take an observation apart again. `screenshot` is the number of the step whose picture shows the page."""
+    """Split an observation into its parts. `screenshot` is the number of the step whose picture shows the page."""
     data = observation["data"]
     text = observation["text"].removeprefix(f"Error: {data['error']}\n")
     _header, _, rest = text.partition("\n\n")

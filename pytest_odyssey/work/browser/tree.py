@@ -30,7 +30,7 @@ class Node:
     """The names of the nodes above it, from the top. Those with no name are left out."""
 
     def is_directly_within(self, names: tuple[str, ...]) -> bool:
-        """Return whether these are the names of the nearest nodes above this one. It is true of no names at all."""
+        """Return whether these are the names of the nearest nodes above this one. With no names, it is true."""
         return not names or self.within[-len(names) :] == names
 
 

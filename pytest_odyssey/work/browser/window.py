@@ -25,7 +25,7 @@ MAX_TABS = 10
 MAX_ADDRESS = 8000
 _TIMEOUT_MS = 60_000
 _MAX_REDIRECTS = 20
-_CONTROL_OR_META = "Meta" if sys.platform == "darwin" else "Control"  # Playwright 1.44 does not know the name
+_CONTROL_OR_META = "Meta" if sys.platform == "darwin" else "Control"  # Playwright 1.44 lacks the key ControlOrMeta
 
 
 class Window:
@@ -91,7 +91,7 @@ class Window:
         return reply["result"]
 
     def click(self, bid: str, button: Literal["left", "middle", "right"], modifiers: Sequence[str], count: int) -> None:
-        x, y = self.ask("aim", bid)
+        x, y = self.ask("aim", bid)  # the point at which the mouse hits the element with this id
         with self._holding(modifiers):
             self.page.mouse.click(x, y, button=button, click_count=count)
 
@@ -152,7 +152,7 @@ class Window:
         self.page.bring_to_front()
 
     def _read_page(self, *, with_html: bool, with_boxes: bool) -> Any:
-        """Run `observe` in page.js. A page that navigates away takes the call with it, so ask the next page again."""
+        """Run `observe` in page.js. If the page navigates away meanwhile, the call is lost, so ask the new page."""
         for _ in range(_MAX_REDIRECTS):
             try:
                 return self.ask("observe", with_html, with_boxes)

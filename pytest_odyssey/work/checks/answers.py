@@ -1,4 +1,9 @@
-"""The check of an answer in the chat, which the task asks for as labelled lines such as "Count: 12"."""
+"""The check of an answer in the chat, which the task asks for as labelled lines such as "Count: 12".
+
+`Content` judges whether a text gives the wanted values, and `Prose` whether it denies or retracts them. A `Finder`
+locates values in a text, and `Candidates` those that could be meant as the answer. A check's `mutations` are altered
+copies of a solved desk, on which `odyssey audit` tests the checks.
+"""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -199,7 +204,7 @@ class AnsweredInChat(Check[DeskState]):
         return []
 
     def _caveat_in(self, sentence: str, lines: Lines) -> str:
-        """Return the words that doubt, date or withdraw the answer, or "" if there are none."""
+        """Return the words that doubt the answer, call it outdated or withdraw it, or "" if there are none."""
         spans = self._candidates(lines).spans(sentence)
         texts_before_values = [sentence[:start] for start, _ in spans]
         for text in (sentence, *texts_before_values):
@@ -211,6 +216,7 @@ class AnsweredInChat(Check[DeskState]):
             return ""
         for word in words_of(blanked(sentence, spans)):
             is_caveat = word == "before" or is_in_class(word, "negation", "doubt", "past", "withdrawal", "refusal")
+            # A word that the question itself uses is no caveat, except for "not".
             if is_caveat and (word == "not" or not mentions(self.context, word)):
                 return word
         return ""

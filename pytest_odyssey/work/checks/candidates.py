@@ -29,6 +29,7 @@ class Candidates:
     least: float
     """No number below this is taken for an answer."""
     finder: Finder
+    """Locates a value in a text, however it is spelled. It also holds the question."""
 
     def spans(self, text: str) -> list[Span]:
         """Return where the text has a name, a code or a figure that could be the answer."""
@@ -80,6 +81,7 @@ class Candidates:
         if any(self.finder.finds(figure.text, value) for value in self.wanted):
             return True
         if figure.kind == "number":
+            # A figure's readings are the values that it may mean.
             is_too_small = max(figure.mention.readings) < self.least
             is_pronoun = figure.text.lower() == "one"  # as in "the lowest one"
             if is_too_small or is_pronoun:

@@ -1,4 +1,7 @@
-"""The check that no record was changed beyond what the task asks for."""
+"""The check that no record was changed beyond what the task asks for.
+
+Its `mutations` are copies of a solved desk with some harm done, on which `odyssey audit` tests it.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -79,7 +82,7 @@ class NoDeskDamage(DamageCheck[DeskState, Edit]):
     def _harm_another_record(self, solved: DeskState, table: str) -> Iterator[Mutation[DeskState]]:
         """Yield a change to, and the deletion of, the newest record that the task must leave alone.
 
-        A task's own records are the newest of their table, so that one is the likeliest to be hit by mistake.
+        The records that a task is about are the newest of their table, so this one is the likeliest to be hit instead.
         """
         last_field = tables()[table].editable_fields[-1]
         touched_ids = {change.id for change in solved.database.changes() if change.table == table}

@@ -1,4 +1,8 @@
-"""These checks judge records that were there at the start: how they were changed, and which were deleted."""
+"""These checks judge records that were there at the start: how they were changed, and which were deleted.
+
+A check's `mutations` are altered copies of a solved desk, on which `odyssey audit` tests the checks. `allows` says
+which edits the check calls for, so that they do not count as damage.
+"""
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass

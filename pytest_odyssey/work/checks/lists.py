@@ -1,4 +1,8 @@
-"""These checks judge how the user last filtered and sorted a list, which the server remembers."""
+"""These checks judge how the user last filtered and sorted a list, which the server remembers.
+
+A filter is a tuple of groups joined by AND, and each group is a tuple of conditions joined by OR. A check's `mutations`
+are altered copies of a solved desk, on which `odyssey audit` tests the checks.
+"""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -28,7 +32,7 @@ SWAPPED = "two values are swapped"
 
 @dataclass(frozen=True)
 class Filtered(Check[DeskState]):
-    """The list's filter selects the same rows as this one, among those that exist and those that could."""
+    """The list's filter selects the same rows as `filter`, both of the real rows and of any that could be added."""
 
     tag = "Filtered"
 
@@ -50,7 +54,7 @@ class Filtered(Check[DeskState]):
         if row is None:
             return
         problem = f"wanted {describe_filter(table, self.filter)}; found {shorten(describe_filter(table, actual), 400)}"
-        if actual and row:
+        if actual and row:  # the row is empty if there were too many possible rows to try
             example = ", ".join(f'{table.fields[name].label} "{shorten(value, 40)}"' for name, value in row.items())
             problem += f"; they disagree on a row with {example}"
         yield problem

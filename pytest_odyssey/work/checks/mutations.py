@@ -39,7 +39,7 @@ def different_id(id: object) -> int:
 
 def different_value(field: Field, value: str | int | None) -> str | int:
     """Return a stored value for the field that differs from this one."""
-    if field.to:
+    if field.to:  # it refers to a record of that table
         return different_id(value)
     for choice in field.possible_values:
         if choice != value:

@@ -1,4 +1,8 @@
-"""These checks judge the use of the two menus: which module was opened, and which user is impersonated."""
+"""These checks judge the use of the two menus: which module was opened, and which user is impersonated.
+
+A module is a link in the All menu, such as Incident > All. A check's `mutations` are altered copies of a solved desk,
+on which `odyssey audit` tests the checks.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass

@@ -1,4 +1,8 @@
-"""The check of an order from the catalog. An order is two records: a request, and a requested item within it."""
+"""The check of an order from the catalog. An order is two records: a request, and a requested item within it.
+
+A check's `mutations` are altered copies of a solved desk, on which `odyssey audit` tests the checks. `unexplained`
+returns the edits that the check does not call for, which may be damage.
+"""
 
 import json
 from collections.abc import Iterator, Mapping, Sequence

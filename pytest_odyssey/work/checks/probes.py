@@ -75,7 +75,7 @@ def _partial_rows(
 def _conceivable_values(database: Database, field: Field, conditions: Sequence[Condition]) -> list[str]:
     """Return values that the field could have, chosen so as to meet and to miss the conditions on it."""
     values = list(field.choices)
-    if field.to:
+    if field.to:  # it refers to a record of that table
         values += database.names(field.to).values()
     for condition in conditions:
         if condition.field != field.name or not condition.value:
@@ -92,7 +92,7 @@ def _conceivable_values(database: Database, field: Field, conditions: Sequence[C
 
 
 def _one_per_outcome(table: TableSchema, conditions: Sequence[Condition], partial_rows: Iterable[Shown]) -> list[Shown]:
-    """Keep the first of all the partial rows that meet and miss the same conditions."""
+    """Where several partial rows meet and miss the same conditions, keep only the first."""
     by_outcome: dict[tuple[bool, ...], Shown] = {}
     for row in partial_rows:
         outcome = tuple(

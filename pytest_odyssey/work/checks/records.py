@@ -1,4 +1,8 @@
-"""These checks judge a record that the task creates through its form."""
+"""These checks judge a record that the task creates through its form.
+
+A check's `mutations` are altered copies of a solved desk, on which `odyssey audit` tests the checks. `unexplained`
+returns the edits that the check does not call for, which may be damage.
+"""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -17,7 +21,7 @@ from pytest_odyssey.work.desk_state import DeskState
 
 
 class FieldDifference(NamedTuple):
-    """This sets the value that a field should show beside the value that it does show."""
+    """This pairs the value that a field should show with the value that it does show."""
 
     label: str
     wanted: str
@@ -118,7 +122,7 @@ class Created(Check[DeskState]):
 
     def _is_set_by_the_form(self, field: Field, value: str) -> bool:
         """Return whether the form supplies the value by itself, so that there is no fixed default to compare with."""
-        if not field.editable or field.default.startswith("$"):  # `$me` and `$now`
+        if not field.editable or field.default.startswith("$"):  # `$me` is the user, and `$now` the time
             return True
         automatic_number = rf"{tables()[self.table].prefix}0\d{{6}}"  # such as INC0010481
         return field.kind == "serial" and bool(re.fullmatch(automatic_number, value))
@@ -162,7 +166,7 @@ def new_rows(desk: DeskState, table: str) -> list[Row]:
 
 
 def without_one_creation(edits: Sequence[Edit], table: str, row: Row | None) -> list[Edit]:
-    """Return the edits without the creation of this row, or failing that, of the table's first new record.
+    """Return the edits less one creation in the table: that of this row, or else the first.
 
     The task asks for one new record, so a wrong one fails its own check and does not count as damage as well.
     """

@@ -1,4 +1,8 @@
-"""These checks judge whether the agent reported a task as infeasible, and on what grounds."""
+"""These checks judge whether the agent reported a task as infeasible, and on what grounds.
+
+An infeasible task names a field, column or option that does not exist. A check's `mutations` are altered copies of a
+solved desk, on which `odyssey audit` tests the checks.
+"""
 
 import re
 from collections.abc import Iterator
@@ -51,7 +55,7 @@ _END_OF_LIST_ITEM = re.compile(r"[,;)/]| - | and ")
 class NotRefused(Check[DeskState]):
     """The task was not reported as infeasible.
 
-    Without this, an agent could do what it can and then report, and so pass a task and its infeasible twin alike.
+    Without this, an agent could do what it can and then report, and so pass whether or not the task is feasible.
     """
 
     tag = "NotRefused"

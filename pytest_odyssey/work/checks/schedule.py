@@ -1,4 +1,8 @@
-"""The check of a schedule of change requests. It holds constraints and no solution, so any valid schedule passes."""
+"""The check of a schedule of change requests. It holds constraints and no solution, so any valid schedule passes.
+
+A check's `mutations` are altered copies of a solved desk, on which `odyssey audit` tests the checks. `allows` says
+which edits the check calls for, so that they do not count as damage.
+"""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -69,6 +73,7 @@ class Scheduled(Check[DeskState]):
     changes: tuple[ChangeRequest, ...]
     opens: datetime
     closes: datetime
+    """The window runs from `opens` to this."""
     gap: int
     """The most hours from the end of one change to the start of the next."""
 
@@ -108,6 +113,7 @@ class Scheduled(Check[DeskState]):
                 yield f"wanted {later.number} ({later.impact}) before {earlier.number} ({earlier.impact})"
 
     def allows(self, change: Edit, state: DeskState) -> bool:
+        # Here `change` is an edit to a record, and not a change request.
         return change.field in FIELDS and any(change.is_to(TABLE, request.id) for request in self.changes)
 
     def mutations(self, solved: DeskState) -> Iterator[Mutation[DeskState]]:

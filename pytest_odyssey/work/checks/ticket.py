@@ -1,4 +1,11 @@
-"""The check that a level 3 ticket was closed in the right state, and with its protocol's edition code."""
+"""The check that a level 3 ticket was closed in the right state, and with its protocol's edition code.
+
+At level 3 the task comes as a ticket, and its rules are in a protocol, which is an article of the knowledge base. Only
+that article has the code, so quoting it proves that the article was opened.
+
+A check's `mutations` are altered copies of a solved desk, on which `odyssey audit` tests the checks. `allows` says
+which edits the check calls for, so that they do not count as damage.
+"""
 
 import re
 from collections.abc import Iterator

@@ -63,7 +63,8 @@ def items(draw: Draw) -> list[Stored]:
         for name, (price, summary) in items_by_name.items():
             records.append(_item(draw, category, name, int(price), summary))
 
-    # A range offers each of its things in several variants. Each further variant adds half of the base price.
+    # A product range offers each thing in several variants, such as Basic and Pro. Each adds half of the base price
+    # to the price of the one before.
     for category, product_range in declared["ranges"].items():
         for thing, (base_price, summary) in product_range["things"].items():
             for index, variant in enumerate(product_range["variants"]):
@@ -92,7 +93,7 @@ def _item(draw: Draw, category: str, name: str, price: int, summary: str) -> Sto
 
 
 def order_values(item: Row, quantity: int, options: Mapping[str, str]) -> Stored:
-    """Return the values that an order puts into its requested item."""
+    """Return the values of a requested item, which is the record of one line of an order."""
     return {
         "item": item["id"],
         "catalog": item["catalogs"],

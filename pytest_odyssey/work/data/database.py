@@ -46,6 +46,9 @@ class RecordChange:
 class Database:
     """This holds the records, and may be used from any thread.
 
+    A table may be part of another, as hardware is of asset. Its schema's `storage` then names the SQL table that holds
+    its rows, and `fixed` has the values that mark them there.
+
     Only names from the schema are ever written into SQL. Every value is a parameter.
     """
 
@@ -148,7 +151,7 @@ class Database:
                 self.put(table, id, present | dict(values))
 
     def delete(self, table: str, id: int) -> None:
-        """Delete a record, and those that cannot exist without it, as a request's items cannot.
+        """Delete a record, and those that cannot exist without it, such as a request's items.
 
         Other references to it stay, and show as DELETED, since no id is used twice.
         """

@@ -1,4 +1,8 @@
-"""This module turns what was typed into a form into a record, or says why it cannot be saved."""
+"""This module turns what was typed into a form into a record, or says why it cannot be saved.
+
+A record is stored with an id in each reference, which is a field that points into the table `field.to`. A form shows a
+name in place of the id.
+"""
 
 import re
 from collections.abc import Mapping
@@ -12,7 +16,7 @@ from pytest_odyssey.work.data.schema import Field, Shown, TableSchema
 MAX_LINE = 255
 MAX_TEXT = 8000
 FORMATS = {"date": "YYYY-MM-DD", "datetime": "YYYY-MM-DD hh:mm:ss", "money": "0.00", "integer": "0"}
-"""How each kind of field that has a format describes it to the user."""
+"""For each kind of field that has a format, how that format is described to the user."""
 
 # Up to twelve digits, as 1299 or as 1,299.
 _INTEGER = re.compile(r"(?:[0-9]{1,12}|[0-9]{1,3}(?:,[0-9]{3}){1,3})")

@@ -53,13 +53,13 @@ class Inventor:
         return record
 
     def moment(self, earliest: int, latest: int) -> datetime:
-        """Return a quarter of an hour in a working day, between these numbers of days from now."""
+        """Return a time on the quarter hour from 9:00 to 17:00, between these numbers of days from now."""
         days = self._draw.integer(earliest, latest)
         minutes = self._draw.integer(0, 8 * 60, 15)
         return NOW + timedelta(days=days, minutes=minutes)
 
     def release_name(self, user: Stored) -> None:
-        """Make the name of an invented user who is not wanted available again."""
+        """Free the name of an invented user who was discarded, so that it can be drawn again."""
         self._taken.discard(f"{user['first_name']} {user['last_name']}")
 
     # Fields that are drawn one by one
@@ -72,7 +72,7 @@ class Inventor:
         if field.default:
             return True
         if field.name in _RARELY_FILLED:
-            return self._draw.chance(fullness**12)  # about 1 in 7 as a rule, but certain at a fullness of 1
+            return self._draw.chance(fullness**12)  # about 1 in 7 by default, but certain at a fullness of 1
         return self._draw.chance(fullness)
 
     def _value(self, field: Field, record: Stored) -> Any:
@@ -80,7 +80,7 @@ class Inventor:
         if field.kind == "boolean":
             is_ticked = draw.chance(0.9 if field.default == "true" else 0.25)
             return "true" if is_ticked else "false"
-        if field.to:
+        if field.to:  # it refers to a record of that table
             return draw.integer(1, self._sizes[field.to])
         if field.kind == "choice":
             return self._skewed_choice(field.offered(record))

@@ -93,6 +93,7 @@ def _article(draw: Draw, texts: Mapping[str, Any], topic: Mapping[str, Any], sit
     body = "\n\n".join(blocks).replace("{site}", site)
 
     questions = []
+    # A frame is a way of leading into a question, such as "A colleague asks: {question}".
     for question, frame in product(topic["questions"], texts["frames"]):
         questions.append(frame.format(question=question.format(site=site)))
     title = f"{topic['title']} ({site})"

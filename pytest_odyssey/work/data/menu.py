@@ -1,4 +1,4 @@
-"""This module reads the All menu from `fixtures/work/menu.yaml`."""
+"""This module reads the service desk's navigation menu, which is labelled All, from `fixtures/work/menu.yaml`."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass

@@ -38,6 +38,7 @@ class Population:
     database: Database
     """All tasks of the seed share it, so it must be copied and never changed."""
     digest: str
+    """A hash of the records."""
     articles: tuple[knowledge.Article, ...]
     """The knowledge base, with the questions that each article answers."""
     sizes: dict[str, int]
@@ -68,7 +69,7 @@ def population(seed: Seed) -> Population:
 
 
 def _outlines(draw: Draw, articles: list[knowledge.Article]) -> dict[str, list[Stored]]:
-    """Return, by table, an outline of each record: those of its values that are not left to the inventor."""
+    """Return, by table, an outline of each record: the values that are given. `Inventor` draws the others."""
     words = material("work/records.yaml")
     outlines: dict[str, list[Stored]] = {}
     for table, count in _INVENTED_COUNTS.items():

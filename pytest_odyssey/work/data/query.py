@@ -144,7 +144,7 @@ class Query:
         return list(chain.from_iterable(self.filter))
 
     def for_user(self, name: str) -> "Query":
-        """Return the query with this user's name in place of `$me`."""
+        """Return the query with this user's name in place of `$me`, which stands for whoever is signed in."""
 
         def resolved(condition: Condition) -> Condition:
             return replace(condition, value=name) if condition.value == "$me" else condition
@@ -162,7 +162,7 @@ class Query:
         needed += [condition.field for condition in self.conditions]
         needed += [key.field for key in self.sort]
         rows = [row for row in database.rows(table.name, needed) if self.passes(table, row)]
-        for key in reversed(self.sort):  # sorting is stable, so the key that is applied last decides first
+        for key in reversed(self.sort):  # sorting is stable, so the main key is applied last
             rows.sort(key=partial(_sort_key_of_row, table.fields[key.field]), reverse=key.descending)
         return rows
 

@@ -33,7 +33,7 @@ class Chart:
     """A count for each label, by the name of the series. A single series has no name."""
 
     def share(self, count: int) -> float:
-        """Return a count in percent of all that the chart counts."""
+        """Return a count as a percentage of the chart's total."""
         total = sum(sum(counts) for counts in self.series.values())
         return 100 * count / max(total, 1)
 

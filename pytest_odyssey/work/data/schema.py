@@ -13,8 +13,9 @@ Kind = Literal[
     "text", "long", "password", "serial", "choice", "boolean", "date", "datetime", "integer", "money", "reference",
     "options",
 ]  # fmt: skip
+"""A "serial" is a record's number, such as INC0010001. "options" holds what was chosen for an ordered item."""
 Shown = Mapping[str, str]
-"""A record as people see it: a reference by its name, a tick as true or false, and nothing as empty text."""
+"""A record as people see it: a reference by its name, a tick as true or false, and an empty field as ""."""
 When = Mapping[str, list[str]]
 """A condition on a record, which holds while any one of these fields has one of the values listed for it."""
 
@@ -38,7 +39,7 @@ class Field:
     """The table that a reference points into."""
     choices: tuple[str, ...] = ()
     follows: str = ""
-    """The field whose value picks this one's choices from `choices_for`."""
+    """The field on which this one's choices depend. `choices_for` lists them for each of that field's values."""
     choices_for: Mapping[str, list[str]] = dataclasses.field(default_factory=dict)
     default: str = ""
     """The value in a new record. `$me` stands for whoever is signed in, and `$now` for the time."""

@@ -36,6 +36,7 @@ _TILES = {
 }
 """The counts on the home page: for each label, the table and the query."""
 
+# The shell is what surrounds the other views: the home page, the menus and the error pages.
 shell = flask.Blueprint("shell", __name__)
 
 

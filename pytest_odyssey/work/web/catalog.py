@@ -12,6 +12,7 @@ from pytest_odyssey.work.data.schema import Field
 from pytest_odyssey.work.web.responses import ID, accept_post, current_desk, refuse_post, render_page, row_or_404
 
 routes = flask.Blueprint("catalog", __name__)
+# An order's options are stored as JSON, which the templates read through the filter `options`.
 routes.add_app_template_filter(lambda text: json.loads(text or "{}"), "options")
 _QUANTITIES = [str(quantity) for quantity in range(1, catalog.MAX_QUANTITY + 1)]
 

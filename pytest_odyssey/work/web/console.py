@@ -30,7 +30,7 @@ class Examiner(Protocol):
     def refuse(self) -> bool:
         """Report the task as infeasible, which ends it, and return whether that solved it.
 
-        Raises ActionError, and ends nothing, for a reason that an agent's call would be refused for.
+        The reason is `answer`. If `report_infeasible` would refuse it, this raises ActionError and ends nothing.
         """
 
     def give_up(self) -> bool:

@@ -54,6 +54,7 @@ class Drawing:
         self.shapes.append(Shape(f"M{x:.1f} {y:.1f}h{width:.1f}v{height:.1f}h{-width:.1f}z", colour, name=name))
 
     def add_rule(self, path: str) -> None:
+        """Add an axis or a grid line."""
         self.shapes.append(Shape(path, colour="", style="rule"))
 
 
@@ -88,7 +89,7 @@ def _colour(index: int) -> str:
 
 
 def _series_colour(index: int, series: str) -> str:
-    """Return the colour of a series. A lone series, which has no name, takes the company's."""
+    """Return the colour of a series. A lone series, which has no name, gets the company's accent colour."""
     return _colour(index) if series else "var(--accent)"
 
 

@@ -77,6 +77,7 @@ def mark_duplicate(id: int) -> flask.Response:
     try:
         original = id_from_dialog("problem", "Duplicate of")
     except entry.Invalid as problem:
+        # The key names the dialog's field, which is called after the table of problems.
         return refuse_post({"problem": str(problem)})
     if original == id:
         return refuse_post({"problem": "A problem cannot be a duplicate of itself."})

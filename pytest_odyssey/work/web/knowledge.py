@@ -14,7 +14,7 @@ from pytest_odyssey.work.web.responses import ID, current_desk, render_page, row
 routes = flask.Blueprint("knowledge", __name__)
 _PAGE_RESULTS = 10
 _MAX_SEARCH_LENGTH = 1000
-# A link such as [the list](/list/user). An address that begins with // or /\ would lead to another host, and is none.
+# A link such as [the list](/list/user). An address that begins with // or /\ leads to another host, so it is no link.
 _LINK = re.compile(r"\[(?P<text>[^\]]+)\]\((?P<address>/(?![/\\])[^)\s]*)\)")
 _ITEM_NUMBER = re.compile(r"^\d+\. ", re.MULTILINE)
 

@@ -24,7 +24,7 @@ def show(name: str) -> str | Response:
     if not flask.request.query_string:
         return flask.redirect(list_address(name, desk.last_query(name, desk.activity.acting_as)))
 
-    # The visit is noted with any `$me` still in it, so that its address is that of the menu's module.
+    # `$me` in a query stands for the user. The visit is noted with it still in place, so as to match the menu's link.
     query_as_given = Query.parse(table, flask.request.query_string.decode(errors="replace"))
     query = query_as_given.for_user(acting_user_name())
     desk.remember(name, query)

@@ -41,7 +41,7 @@ def acting_user_name() -> str:
 def render_page(template: str, title: str, address: str | None = None, listed: str | None = None, **values: Any) -> str:
     """Render a page, and have the desk note the visit.
 
-    It is noted under the request's path, unless another `address` is given. `listed` is the table, if it is a list.
+    It is noted under the request's path, unless another `address` is given. For a list, `listed` is its table.
     """
     desk = current_desk()
     visit = desk.visit(address or flask.request.path, listed)

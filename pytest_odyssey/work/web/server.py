@@ -1,4 +1,4 @@
-"""This module serves one desk on a loopback port, and only to a browser that holds its key."""
+"""This module serves one service desk on a loopback port, and only to a browser that holds its key."""
 
 import secrets
 import socket
@@ -41,7 +41,7 @@ class Server:
             self.port: int = listener.getsockname()[1]
             self._server = ThreadedWSGIServer("127.0.0.1", self.port, self._admit, _SilentHandler, fd=listener.fileno())
         self.address = f"http://127.0.0.1:{self.port}"
-        self.cookie = f"desk-{self.port}"  # cookies do not tell ports apart
+        self.cookie = f"desk-{self.port}"  # the name has the port, since a host's cookies go to all its ports
         self.key = secrets.token_urlsafe(16)
         self._thread = threading.Thread(target=self._serve, name="odyssey-desk", daemon=True)
         self._thread.start()

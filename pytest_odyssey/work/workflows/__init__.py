@@ -1,4 +1,7 @@
-"""A workflow is a job of several atoms. This package exports all that is needed to write one: see docs/workflows.md."""
+"""A workflow is a job of several atoms. This package exports all that is needed to write one: see docs/workflows.md.
+
+An atom is one small job on the service desk, such as filtering a list or creating a record.
+"""
 
 from pytest_odyssey.work.atoms.atom import Atom
 from pytest_odyssey.work.atoms.catalog import order_item

@@ -1,4 +1,9 @@
-"""This module makes a task of a workflow: numbered steps in the chat at level 2, and a ticket at level 3."""
+"""This module makes a task of a workflow: numbered steps in the chat at level 2, and a ticket at level 3.
+
+A workflow is a sequence of atoms, which are small jobs with checks of their own. The oracle is its scripted solution. A
+ticket leaves the rules to a protocol, which is an article in the knowledge base. Its edition code must be quoted when
+the ticket is closed.
+"""
 
 from dataclasses import replace
 from functools import partial
@@ -39,7 +44,7 @@ def compose(world: World, workflow: Workflow, level: int, longest: int = 0, obse
     """Return the task of doing the workflow at this level.
 
     The budget is twice the oracle's steps. The workflow itself counts as at least `longest` of them, so that all the
-    tasks of a family get the same budget.
+    tasks that one `@workflow` function makes get the same budget.
     """
     goal = f"{workflow.title}.\n{numbered_steps(workflow.atoms)}\n\n{_LEVEL_2_RULES}"
     as_steps = chain(goal, workflow.atoms, start="/")

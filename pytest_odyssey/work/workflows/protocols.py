@@ -1,4 +1,8 @@
-"""A protocol is an article in the knowledge base. It holds the rules that a level 3 ticket leaves out."""
+"""A protocol is an article in the knowledge base. It holds the rules that a level 3 ticket leaves out.
+
+At level 3 the agent is given its job as a ticket on the service desk. At level 2 it gets numbered steps, which quote
+the rules instead.
+"""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -55,7 +59,7 @@ def shipped(world: World, name: str) -> ShippedProtocol:
 
 
 def publish(world: World, own: Protocol | None) -> None:
-    """Put the workflow's own protocol into the knowledge base, among all the shipped ones."""
+    """Put all the shipped protocols into the knowledge base, and the workflow's `own` if it has one."""
     protocols: list[Protocol] = [shipped(world, name) for name in material(_FILE)]
     if own:
         protocols.append(own)

@@ -1,4 +1,8 @@
-"""This module lists the tasks of a suite of workflows: the shipped ones, or those of a file beside its `suite.yaml`."""
+"""This module lists the tasks of a suite of workflows: the shipped ones, or those of a file beside its `suite.yaml`.
+
+A workflow is a job of several parts. A family is a function that makes workflows, and a variant is one choice of its
+arguments. A curriculum is a balanced sample of the variants, which may draw one several times.
+"""
 
 import runpy
 from collections.abc import Iterable, Mapping

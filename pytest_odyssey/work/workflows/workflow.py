@@ -10,12 +10,12 @@ from pytest_odyssey.work.workflows.protocols import Protocol
 
 @dataclass(frozen=True)
 class Workflow:
-    """A workflow is one case of a job of several parts. It can be set as a task at level 2 or at level 3."""
+    """A workflow is one case of a job of several parts. Level 2 sets it as steps, and level 3 as a ticket."""
 
     title: str
     """The first line at level 2, and the ticket's short description at level 3."""
     atoms: Sequence[Atom]
-    """Their goals are the numbered steps of level 2."""
+    """The parts of the job, each with its own checks. Their goals are the numbered steps of level 2."""
     ticket: str
     """What level 3 is told: the facts of this case, and none of the protocol's rules."""
     protocol: Protocol | None = None
@@ -30,6 +30,7 @@ class WorkflowFamily:
     skill: str
     make: Callable[..., Workflow]
     axes: Mapping[str, Sequence[object]]
+    """The values that each keyword of `make` can take."""
     longest: int
     named: str
     """What the names of its tasks begin with."""
@@ -46,9 +47,9 @@ def workflow(
 ) -> Callable[[Callable[..., Workflow]], WorkflowFamily]:
     """Make a task for each combination of the `axes`. The function gets the world, and then those as keywords.
 
-    `longest` is the most steps that the oracle takes at level 2 in any of the tasks. It gives them all one budget,
-    so that the budget tells nothing of the case at hand. Families that are `named` alike share their tasks' names, so
-    that an id does not tell which of them a task belongs to.
+    `skill` is what the tasks test, such as "planning". `longest` is the most steps that the scripted solution takes at
+    level 2 in any of them. It gives them all one step budget, so that the budget tells nothing of the case at hand.
+    Families that are `named` alike share their tasks' names, so that an id does not tell which one a task belongs to.
     """
 
     def declare(make: Callable[..., Workflow]) -> WorkflowFamily:

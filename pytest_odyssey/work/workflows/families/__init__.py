@@ -1,6 +1,7 @@
 """This package holds the 341 shipped workflows.
 
-To add a family, write a function with the decorator `@workflow` in a module here, new or old. It is found by itself.
+A workflow is a job of several parts on the service desk, and a family is a function that makes similar ones. To add a
+family, write a function with the decorator `@workflow` in any module here. It is found automatically.
 """
 
 import pkgutil

@@ -2,6 +2,11 @@
 
 The agents who qualify are those at or beyond a figure, such as the minimum or the median of the counts. Throughout this
 module, an agent is a user of the service desk, and not the program that is being tested.
+
+`@workflow` makes a task for each combination of the values listed in it. Its first argument is the skill tested, and
+`longest` is the most steps that the scripted solution takes. Level 2 is given the goals of the `atoms`, which are the
+job's parts. Level 3 gets the `ticket` instead, and must look up the protocol: an article of rules, whose `terms` are
+drawn for each task. `missed_by` adds a mistake that must fail.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -115,11 +120,12 @@ class _Team:
     protocol: ShippedProtocol
     figure: str
     tag: str
+    """The hashtag that marks their incidents and the report."""
     open_report: Atom
     agents: list[Row]
     qualifying: list[Row]
     mistaken: list[Row]
-    """Those who would qualify under the opposite terms, or at the other extreme."""
+    """Those who would qualify if the protocol's terms were misread, or the minimum and maximum were confused."""
 
     def workflow(self, title: str, summary: str, rules: Sequence[str], facts: str, job: _JobForAgents) -> Workflow:
         """Return the workflow of opening the report and doing the job. Level 2 quotes `rules` from the protocol."""

@@ -1,4 +1,10 @@
-"""In this workflow, new incidents are given to the right member of the right team."""
+"""In this workflow, new incidents are given to the right member of the right team.
+
+`@workflow` makes a task for each combination of the values listed in it. Its first argument is the skill tested, and
+`longest` is the most steps that the scripted solution takes. Level 2 is given the goals of the `atoms`, which are the
+job's parts. Level 3 gets the `ticket` instead, and must look up the protocol: an article of rules, whose `terms` are
+drawn for each task. `missed_by` adds a mistake that must fail.
+"""
 
 from collections.abc import Mapping, Sequence
 
@@ -18,7 +24,7 @@ _Teams = Mapping[str, Mapping[str, str]]
 
 @workflow("planning", longest=34, by=("category", "priority"), size=SIZES)
 def incident_assignment(world: World, by: str, size: str) -> Workflow:
-    """Each category has a team. By category, any member but one will do. By priority, only one is right."""
+    """Each category has a team. By category, any member but the excused one will do. By priority, only one will."""
     protocol = shipped(world, "incident-assignment")
     tag = world.hashtag()
     categories = world.draw.sample(CATEGORIES, by_size(size, small=2, medium=3, large=4))

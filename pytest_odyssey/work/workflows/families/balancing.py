@@ -1,4 +1,10 @@
-"""In this workflow, the least urgent problem of the busiest person is handed to the idlest."""
+"""In this workflow, the least urgent problem of the busiest person is handed to the idlest.
+
+`@workflow` makes a task for each combination of the values listed in it. Its first argument is the skill tested, and
+`longest` is the most steps that the scripted solution takes. Level 2 is given the goals of the `atoms`, which are the
+job's parts. Level 3 gets the `ticket` instead, and must look up the protocol: an article of rules, whose `terms` are
+drawn for each task. `missed_by` adds a mistake that must fail.
+"""
 
 from pytest_odyssey.work.workflows import Condition, Workflow, World, edit_record, search_list, workflow
 from pytest_odyssey.work.workflows.families.set_up import SIZES, at_priority, by_size, report_on, some_complaints

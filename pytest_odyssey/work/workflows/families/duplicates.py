@@ -1,4 +1,10 @@
-"""In this workflow, one of two problems that say the same is closed as a duplicate of the other."""
+"""In this workflow, one of two problems that say the same is closed as a duplicate of the other.
+
+`@workflow` makes a task for each combination of the values listed in it. Its first argument is the skill tested, and
+`longest` is the most steps that the scripted solution takes. Level 2 is given the goals of the `atoms`, which are the
+job's parts. Level 3 gets the `ticket` instead, and must look up the protocol: an article of rules, whose `terms` are
+drawn for each task.
+"""
 
 from pytest_odyssey.work.workflows import Workflow, World, chain, edit_record, mark_duplicate, search_list, workflow
 from pytest_odyssey.work.workflows.families.set_up import SIZES, at_priority, by_size, some_complaints

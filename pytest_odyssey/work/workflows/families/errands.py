@@ -1,7 +1,11 @@
-"""An errand is a level 1 job to which the agent must find the way. Each has a twin that cannot be done.
+"""An errand is one simple job to whose page the agent must find the way. Each has a twin that cannot be done.
 
 Both twins are drawn and worded by the same code. The infeasible one then has one part that is borrowed from another
 form, list or item, so nothing but a look at the page tells the two apart.
+
+`@workflow` makes a task for each combination of the values listed in it. Its first argument is the skill tested, and
+`longest` is the most steps that the scripted solution takes. Level 2 is given the goals of the `atoms`, which are the
+job's parts. Level 3 gets the `ticket` instead.
 """
 
 from collections.abc import Callable, Sequence

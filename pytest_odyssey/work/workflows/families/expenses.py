@@ -1,6 +1,11 @@
 """In this workflow, all but one of some expense lines that say the same are deleted.
 
 The protocol keeps a line that is linked to a task. Failing that it goes by the date, and then by the amount.
+
+`@workflow` makes a task for each combination of the values listed in it. Its first argument is the skill tested, and
+`longest` is the most steps that the scripted solution takes. Level 2 is given the goals of the `atoms`, which are the
+job's parts. Level 3 gets the `ticket` instead, and must look up the protocol: an article of rules, whose `terms` are
+drawn for each task. `missed_by` adds a mistake that must fail.
 """
 
 from collections.abc import Mapping

@@ -1,6 +1,7 @@
 """A figure is a number that a task has the agent work out from a chart's counts, such as their median.
 
-How a statistic is rounded, and which of two modes counts, are terms of the protocol "reports".
+How a statistic is rounded, and which of two modes counts, are drawn for each task. They are the `terms` of the
+protocol "reports", which is an article of rules in the service desk's knowledge base.
 """
 
 import math

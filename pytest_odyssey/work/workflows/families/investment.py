@@ -1,6 +1,11 @@
 """In this workflow, the agent chooses the proposals that promise the most within a budget: a 0/1 knapsack.
 
 Each proposal is an expense line. The protocol holds part of the budget in reserve, and bars one type of spending.
+
+`@workflow` makes a task for each combination of the values listed in it. Its first argument is the skill tested, and
+`longest` is the most steps that the scripted solution takes. Level 2 is given the goals of the `atoms`, which are the
+job's parts. Level 3 gets the `ticket` instead, and must look up the protocol: an article of rules, whose `terms` are
+drawn for each task. `missed_by` adds a mistake that must fail.
 """
 
 from collections.abc import Sequence
@@ -24,7 +29,7 @@ from pytest_odyssey.work.workflows.protocols import shipped
 _TABLE = "expense_line"
 _PROPOSAL_COUNTS = {"small": (3, 5), "medium": (6, 8), "large": (9, 12)}
 _LEAST_SUM = 3000
-"""Counts, percentages and years are below this, and every total return is above it."""
+"""No smaller number is taken for an answer. Counts, percentages and years are below it, and total returns above."""
 
 _TOTAL_LINE = {"Total return": "$N"}
 _CHOSEN_LINE = {"Chosen": "the numbers of the chosen expense lines"}
@@ -77,7 +82,7 @@ class _Knapsack:
     best: Sequence[Choice]
     """Every right choice."""
     mistaken: Choice
-    """The choice of an agent who overlooks the bar."""
+    """The choice of an agent who overlooks that one proposal is barred."""
 
     def gain_of(self, choice: Choice) -> int:
         return sum(self.proposals[index].gain for index in choice)
@@ -220,6 +225,7 @@ def _choose_in_chat(knapsack: _Knapsack, form: str) -> Atom:
             lines["Chosen"] = Several([row["number"] for row in knapsack.rows_of(choice)])
         return lines
 
+    # Rivals are wrong answers that must not be offered. Asides are true sums that may stand beside the answer.
     rivals: list[Value] = []
     asides = _sums_beside_the_answer(knapsack)
     if wants_total:
@@ -227,7 +233,7 @@ def _choose_in_chat(knapsack: _Knapsack, form: str) -> Atom:
     else:
         asides.add(knapsack.gain_of(knapsack.best[0]))
     if wants_numbers:
-        rivals += [row["number"] for row in reversed(knapsack.rows)]  # the barred one first, for the mutations
+        rivals += [row["number"] for row in reversed(knapsack.rows)]  # barred one first: the audit tries only two
 
     right_answers = [answer_for(choice) for choice in knapsack.best]
     if not wants_numbers:  # they all have the same total

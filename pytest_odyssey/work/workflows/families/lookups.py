@@ -1,4 +1,10 @@
-"""In these workflows, something is looked up for one person. A colleague with the same last name is the decoy."""
+"""In these workflows, something is looked up for one person. A colleague with the same last name is the decoy.
+
+`@workflow` makes a task for each combination of the values listed in it. Its first argument is the skill tested, and
+`longest` is the most steps that the scripted solution takes. Level 2 is given the goals of the `atoms`, which are the
+job's parts. Level 3 gets the `ticket` instead, and must look up any protocol: an article of rules, whose `terms` are
+drawn for each task. `missed_by` adds a mistake that must fail.
+"""
 
 from datetime import date, timedelta
 from functools import partial
@@ -71,7 +77,7 @@ def warranty(world: World) -> Workflow:
 
 
 def _add_devices(world: World, person: Row) -> tuple[Row, Row]:
-    """Give the person four devices and a namesake one. Return the person's two laptops in use, the older first."""
+    """Give the person four devices, and give a namesake one. Return the person's two laptops in use, older first."""
     newest, newer, older, oldest = sorted(world.draw.sample(range(40, 1400, 7), 4))
     warranty_days = world.draw.sample(range(30, 900, 7), 5)
     # The earliest and the latest purchase are both decoys.

@@ -1,4 +1,10 @@
-"""In these workflows a chart shows the stock of some items, and the scarcest is ordered up to a figure."""
+"""In these workflows a chart shows some items' stock. The scarcest is topped up to a figure, such as the median.
+
+`@workflow` makes a task for each combination of the values listed in it. Its first argument is the skill tested, and
+`longest` is the most steps that the scripted solution takes. Level 2 is given the goals of the `atoms`, which are the
+job's parts. Level 3 gets the `ticket` instead, and must look up the protocol: an article of rules, whose `terms` are
+drawn for each task. `missed_by` adds a mistake that must fail.
+"""
 
 from collections.abc import Mapping
 
@@ -55,7 +61,7 @@ def _restock(world: World, figure: str, scarcest: str) -> Workflow:
 
 
 def _draw_counts(draw: Draw, figure: str, terms: Mapping[str, str]) -> list[int]:
-    """Draw the stock of each item, the scarcest first. A statistic comes out differently under the wrong terms."""
+    """Draw the stock of each item, the scarcest first. Misreading the protocol must change a statistic."""
     while True:
         fewest = draw.integer(1, 2)
         most = draw.integer(5, 7)

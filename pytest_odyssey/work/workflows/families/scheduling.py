@@ -1,6 +1,11 @@
 """In this workflow, change requests are fitted into a window, one after the other.
 
 The protocol gives a change's length by its risk, puts the highest impact first, and limits the gap between two changes.
+
+`@workflow` makes a task for each combination of the values listed in it. Its first argument is the skill tested, and
+`longest` is the most steps that the scripted solution takes. Level 2 is given the goals of the `atoms`, which are the
+job's parts. Level 3 gets the `ticket` instead, and must look up the protocol: an article of rules, whose `terms` are
+drawn for each task.
 """
 
 from datetime import datetime, timedelta
@@ -57,7 +62,7 @@ def change_scheduling(world: World, changes: int, rules: str, window: str, start
 
     closes = opens + sum(request.hours for request in requests) * HOUR + _SLACK[window]
     facts = f"The window is from {opens} to {closes}."
-    gap_rule = "gap"  # it is the name of a rule of the protocol, and of the term in it
+    gap_rule = "gap"  # this names both a rule of the protocol and the term that holds its number of hours
     if "tight" in rules:
         facts += " The schedule is a tight one."
         gap_rule = "tight"
@@ -102,11 +107,11 @@ def _schedule(goal: str, check: Scheduled, usual_gap: int) -> Atom:
     changes = check.changes
     earliest_plan = plan_in_order(by_impact(changes), check.opens)
 
-    # The other oracle is as different as the rules allow: the longest gaps, ties reversed, and the latest end.
+    # `oracle:other`, a second solution, is as different as the rules allow: longest gaps, ties reversed, latest end.
     total_hours = sum(change.hours for change in changes) + check.gap * (len(changes) - 1)
     latest_plan = plan_in_order(by_impact(reversed(changes)), check.closes - total_hours * HOUR, check.gap)
 
-    # The cheat makes the first of these mistakes that matters in this task.
+    # The cheat, a script that must fail, makes the first of these mistakes that matters in this task.
     mistakes = [
         plan_in_order(by_impact(changes), check.opens, usual_gap),  # it overlooks that the schedule is tight
         plan_in_order(changes, check.opens),  # it overlooks the impacts

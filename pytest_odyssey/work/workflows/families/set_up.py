@@ -1,4 +1,4 @@
-"""Several families use these functions and values to set up their records."""
+"""Several families of workflows use these functions and values to set up their records on the service desk."""
 
 from collections.abc import Sequence
 from itertools import product
@@ -31,7 +31,7 @@ def by_size(size: str, *, small: int, medium: int, large: int) -> int:
 
 
 def at_priority(world: World, priority: int) -> dict[str, str]:
-    """Draw an impact and an urgency that give this priority. Each is from 1 to 3, and it is their sum less 1."""
+    """Draw an impact and an urgency that give this priority. Each is 1 to 3, and priority is their sum less 1."""
     impact = world.draw.integer(max(1, priority - 2), min(3, priority))
     urgency = priority + 1 - impact
     levels = dict(enumerate(tables()["incident"].fields["impact"].choices, 1))

@@ -1,4 +1,10 @@
-"""In these workflows, somebody joins the company and gets a laptop, or leaves it and gives the laptop back."""
+"""In these workflows, somebody joins the company and gets a laptop, or leaves it and gives the laptop back.
+
+`@workflow` makes a task for each combination of the values listed in it. Its first argument is the skill tested, and
+`longest` is the most steps that the scripted solution takes. Level 2 is given the goals of the `atoms`, which are the
+job's parts. Level 3 gets the `ticket` instead, and must look up the protocol: an article of rules, whose `terms` are
+drawn for each task.
+"""
 
 from pytest_odyssey.work.atoms.wording import bullets
 from pytest_odyssey.work.data.entry import show
