@@ -20,7 +20,7 @@ EXTRACTIVE = "extractive"
 Summarizer = Callable[[Sequence[HistoryPiece], Spending], list[HistoryPiece]]
 
 _FLAG = "--odyssey-summarizer"
-_SHARE_KEPT = 0.6
+_SHARE_KEPT = 0.6  # keeping a third lost about half of the facts of `neo` and `plus`
 """The share of a piece's text that an extractive summary keeps.
 
 About this much is left without replies and small talk. Keeping any less would drop facts blindly.
