@@ -41,7 +41,7 @@ class Outcome(NamedTuple):
 
 def play(task: Task, spec: Spec, policy: AgentFunction) -> tuple[Result, list[Step], str | None]:
     with open_episode(task, Options(), spec=replace(spec, privileged={"it": policy})) as attempt:
-        attempt.server.draws = False
+        attempt.server.records_views = False
         attempt.play(Privileged("it"))
         return attempt.grade(), attempt.server.steps, attempt.ending.answer
 

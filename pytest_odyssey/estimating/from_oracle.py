@@ -102,7 +102,7 @@ def _play_oracle(task: Task, options: Options) -> Attempt | None:
     oracle = "oracle:learner" if "oracle:learner" in spec.privileged else "oracle"
     memory = Recollection.whole if memory_is_paid_for(options) else catalog.find_memory(options)
     with open_episode(task, options, memory=memory, spec=spec) as attempt:
-        attempt.server.draws = False  # no report needs pictures of these steps
+        attempt.server.records_views = False  # no report needs pictures of these steps
         try:
             attempt.play(Privileged(oracle))
         except NotApplicable:

@@ -23,7 +23,7 @@ from pytest_odyssey.plugin.xdist_internals import XdistSession, ignore_failed_se
 from pytest_odyssey.reporting.failure import printable
 from pytest_odyssey.runner.deadline import Deadline, Overran
 
-# A new worker runs this, to tell us our version there, its Python, its folder, and whether that holds any file.
+# A new worker runs this, to report its version of this plugin, its Python, its folder, and whether that is empty.
 _DESCRIBE_WORKER = """
 import os, sys
 is_new = "pytest_odyssey" not in sys.modules
@@ -68,7 +68,7 @@ class Cluster:
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_configure_node(self, node: Any) -> None:
-        """Ignore failed sends: xdist may give a lost worker's tests to another lost one. It takes them back later."""
+        """Ignore errors in sending tests to a worker that is gone. xdist hands those tests out again later."""
         ignore_failed_sends(node)
 
     @pytest.hookimpl(optionalhook=True)

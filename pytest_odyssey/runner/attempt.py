@@ -302,7 +302,7 @@ class Attempt:
     def _pass_night(self) -> str | None:
         """Grade the day, and begin the next. Return its news, or None if the environment has broken."""
         # `draws` is set if there will be a report.
-        if self.server.draws and (state := self.snapshot()) is not None:
+        if self.server.records_views and (state := self.snapshot()) is not None:
             self.day_states[self.days.number] = state
 
         def end_and_begin() -> str:

@@ -38,7 +38,7 @@ class StartedEpisode(Episode):
         with ExitStack() as cleanup:
             attempt = cleanup.enter_context(open_episode(task, options, trial, catalog.find_memory(options)))
             _check_can_be_played(attempt)
-            attempt.server.draws = bool(options.report)  # only a report needs a picture of each step
+            attempt.server.records_views = bool(options.report)  # only a report needs a picture of each step
             if options.report:
                 plan = [not_run(task.suite, task.id, task.seed, trial, dict(task.tags))]
                 self._run = RunWriter(Path(options.report).expanduser().absolute(), options, plan)

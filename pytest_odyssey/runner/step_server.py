@@ -50,7 +50,7 @@ class StepServer:
         """Lesser faults, which do not touch the verdict."""
         self.stuck = False
         """Whether the environment is unfit to be graded, as when a call into it never returned."""
-        self.draws = True
+        self.records_views = True
         """Whether each step records the environment's view: a picture of its state, which only a report needs."""
         self.on_done: Callable[[], None] | None = None
         """This is called after a last step, before the agent sees it. It may call `go_on` to begin a further day."""
@@ -197,7 +197,7 @@ class StepServer:
 
     def _view(self) -> tuple[Json, ...]:
         """Picture the step just made. If that fails there is no picture, since the agent must still get its answer."""
-        if self.draws:
+        if self.records_views:
             with self.faults.contained("the view of a step"):
                 return tuple(as_stored(list(self._with_defaults.view())))
         return ()

@@ -149,11 +149,12 @@ class Loop:
             self._make_calls(reply, move)
         else:
             self._episode.act("")  # as in the original benchmarks, an unusable reply costs its step
-            self._conversation.add(_quote(reply.text), [f"{self._correction_for(move)}\n{self._step_count()}"], [])
+            correction = f"{self._correction_for(move)}\n{self._step_count()}"
+            self._conversation.add(_quote(reply.text), [correction], images=[])
 
-    def _make_action(self, reply: ModelReply, action: str, end: int | None) -> None:
+    def _make_action(self, reply: ModelReply, action: str, action_ends_at: int | None) -> None:
         observation = self._episode.act(action)
-        content = reply.text[:end] if self._settings.thoughts else f"<action>{action}</action>"
+        content = reply.text[:action_ends_at] if self._settings.thoughts else f"<action>{action}</action>"
         self._conversation.add({"role": "assistant", "content": content}, [self._result_text(observation)], [])
 
     def _make_calls(self, reply: ModelReply, move: Move) -> None:
@@ -179,7 +180,8 @@ class Loop:
             tool_call: Json = {"type": "function"}
             # Whatever else the provider put on the call goes back with it: Gemini wants its signatures.
             tool_call |= {name: value for name, value in received.items() if name != "index" and value is not None}
-            tool_call["id"] = received.get("id") or f"c{self._episode.steps:05d}{index:03d}"
+            made_up_id = f"c{self._episode.steps:05d}{index:03d}"  # for a server that gives its calls no id
+            tool_call["id"] = received.get("id") or made_up_id
             tool_call["function"] = {"name": call.tool, "arguments": json.dumps(call.arguments, ensure_ascii=False)}
             tool_calls.append(tool_call)
         return {"role": "assistant", "content": text or None, "tool_calls": tool_calls} | reply.reasoning

@@ -89,7 +89,8 @@ class Installation:
         moved: dict[str, Version] = {}
         for kind, name, allowed in effects:
             current = moved.get(name) or self.installed.get(name)
-            if kind == "ensure" and current and satisfies(current, allowed):  # the other kinds choose a version anyway
+            # "ensure" leaves a version that already fits. Every other kind of effect chooses one afresh.
+            if kind == "ensure" and current and satisfies(current, allowed):
                 continue
             fitting = [candidate for candidate in instance.packages[name].versions if satisfies(candidate, allowed)]
             if not fitting:
@@ -119,7 +120,7 @@ class Installation:
         return RunOutput("script_ok", f"{path} succeeded.", ok=True)
 
     def _consistency_error(self, used_packages: set[str]) -> RunOutput | None:
-        """Return the error of the first broken rule that some packages must share a version with another."""
+        """Some packages must share a version with another. Return the error for the first such rule that is broken."""
         installed = self.installed
         for rule in self.instance.consistency_rules:
             if rule.anchor not in installed or not rule.concerns(used_packages):

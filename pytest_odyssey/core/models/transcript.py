@@ -38,17 +38,17 @@ class RequestPacker:
             if field in MESSAGE_FIELDS and isinstance(value, list):
                 packed[field] = self._pack_messages(value, new_parts)
             else:
-                packed[self._secrets.hide(field)] = self._number(_without_keys(field, value), field, new_parts)
+                packed[self._secrets.hide(field)] = self._store_once(_without_api_keys(field, value), field, new_parts)
         return {"parts": new_parts, "request": packed}
 
     def _pack_messages(self, messages: list[Any], new_parts: list[Json]) -> Json:
         """Say how many messages are `shared` with the start of the last request, and which come `then`."""
-        numbers = [self._number(message, position, new_parts) for position, message in enumerate(messages)]
+        numbers = [self._store_once(message, position, new_parts) for position, message in enumerate(messages)]
         shared = shared_start(numbers, self._last_messages)
         self._last_messages = numbers
         return {"shared": shared, "then": numbers[shared:]}
 
-    def _number(self, value: Any, place: str | int, new_parts: list[Json]) -> int:
+    def _store_once(self, value: Any, place: str | int, new_parts: list[Json]) -> int:
         """Return the number of the part with this value. If it is new, add its stored form to `new_parts`."""
         fingerprint = hashlib.sha256(json.dumps(value).encode()).digest()
         if fingerprint not in self._numbers:
@@ -135,13 +135,13 @@ def shared_start(one: Sequence[object], other: Sequence[object]) -> int:
     return bisect.bisect_left(lengths, True, key=differ_within)
 
 
-def _without_keys(field: str, value: Any) -> Any:
+def _without_api_keys(field: str, value: Any) -> Any:
     """Hide the text of every field that is named like a secret.
 
     An SDK's arguments may hold a key or a header that is in no environment variable, so `Secrets` does not know it.
     """
     if isinstance(value, dict):
-        return {name: _without_keys(name, item) for name, item in value.items()}
+        return {name: _without_api_keys(name, item) for name, item in value.items()}
     if isinstance(value, str) and is_secret_name(field):
         return HIDDEN
     return value

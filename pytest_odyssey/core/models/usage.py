@@ -57,7 +57,7 @@ _SIGNS_OF_USAGE = {*_INPUT, *_OUTPUT, "cost"}
 
 def usage_in(response: Json) -> Json | None:
     """Find the usage object of a response, which may itself be one. Return None if the server sent none."""
-    # LangChain keeps the provider's object beside its own, which leaves out a cost that the provider states.
+    # LangChain's own usage object has no cost. So prefer the provider's, which LangChain keeps beside it.
     metadata = response.get("response_metadata")
     if isinstance(metadata, dict) and "prompt_tokens" in (metadata.get("token_usage") or {}):
         return dict(metadata["token_usage"])
@@ -84,8 +84,8 @@ def read_usage(stated: Json) -> Usage:
     cached_tokens = _count(figures, _CACHED)
     cache_write_tokens = _cache_writes(figures)
 
-    # Our count of input includes the cache's tokens, and a provider's may not. Its field names may show that. So does
-    # an input count below the cache's own, as from a gateway that only renames the fields.
+    # Our count of input includes the cache's tokens, and a provider's may not. We tell by its field names, or by an
+    # input count that is smaller than the cached count, as from a gateway that only renames the fields.
     cache_tokens = cached_tokens + cache_write_tokens
     if _leaves_the_cache_out(figures) or cache_tokens > input_tokens:
         input_tokens += cache_tokens

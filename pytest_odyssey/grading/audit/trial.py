@@ -42,7 +42,7 @@ class AuditFinding:
     only: list[str] = field(default_factory=list)
     """The agents to which the audit was limited, if it was."""
     warnings: list[str] = field(default_factory=list)
-    """What a check lets through that is wrong in some tasks and right in others."""
+    """Mutations that a check let through, but that may be harmless in this task. They are not flaws."""
     kinds: dict[str, int] = field(default_factory=dict)
     """How many mutations of each kind were tried."""
 
@@ -62,7 +62,7 @@ def audit_task(task: Task, spec: Spec, options: Options, only: Sequence[str] = (
         if only and name not in only:
             continue
         with open_episode(task, options, spec=spec) as attempt:
-            attempt.server.draws = name == "oracle"  # picturing one agent's steps shows that the views work
+            attempt.server.records_views = name == "oracle"  # picturing one agent's steps shows that the views work
             try:
                 attempt.play(Privileged(name))
             except NotApplicable:

@@ -20,6 +20,7 @@ _NEAR_DAYS = 10
 _NEAR_DIFFERENCE = 5  # a number is near if it is within this much,
 _NEAR_DIVISOR = 5  # or within a fifth of the wanted number
 
+# What stands between two figures of a list, with their signs: the middle of "5%, 6%" or of "$5 or $6".
 _LIST_SEPARATOR = re.compile(r"[ %]*(?:[,/;] ?|,? ?or )[ $]*")
 _SPACES_AND_AT = re.compile(r"(?: |\bat\b)+")
 
@@ -53,6 +54,7 @@ def _figures_among(values: Sequence[Value]) -> Iterator[float | date | time]:
 
 
 def _has_many_near_misses(figure: float | date | time, unwanted: Sequence[Mention], background: Background) -> bool:
+    # A value that is mentioned twice counts once. A mention's first reading is its most likely value.
     by_reading = {mention.readings[0]: mention for mention in unwanted if _is_near(mention, figure)}
     near_misses = list(by_reading.values())
     if len(near_misses) <= _MAX_NEAR_MISSES:
@@ -88,7 +90,7 @@ def _is_in_a_list_of_guesses(mention: Mention, unwanted: Sequence[Mention], text
     """Whether the mention is in a run of figures of its kind, joined only by commas or "or", with unwanted ones."""
     scanned = scan(text)
     same_kind = [other for other in scanned if other.kind == mention.kind]
-    if mention.kind != "number":  # in a list of appointments, dates and times stand between each other
+    if mention.kind != "number":  # in a list of appointments, dates and times alternate
         other_kind = "time" if mention.kind == "date" else "date"
         text = blanked(text, [(other.start, other.end) for other in scanned if other.kind == other_kind])
 

@@ -74,7 +74,7 @@ def _spec_with_history(path: Path, subtask: _SubtaskWithHistory, history: Path) 
 
 
 def _history(path: Path) -> tuple[Session, ...]:
-    """Read a chat history. Sessions go by their numbers, since the dates start again where chats were joined."""
+    """Read a chat history. Sessions are ordered by number, since dates start again where chats were joined."""
     chats = read_json(path)
     if not isinstance(chats, list):
         chats = [chats]
