@@ -54,7 +54,7 @@ def _figures_among(values: Sequence[Value]) -> Iterator[float | date | time]:
 
 
 def _has_many_near_misses(figure: float | date | time, unwanted: Sequence[Mention], background: Background) -> bool:
-    # A value that is mentioned twice counts once. A mention's first reading is its most likely value.
+    # A value that is mentioned twice counts once. A reading is one thing that a mention may mean.
     by_reading = {mention.readings[0]: mention for mention in unwanted if _is_near(mention, figure)}
     near_misses = list(by_reading.values())
     if len(near_misses) <= _MAX_NEAR_MISSES:
