@@ -9,6 +9,7 @@ import pytest
 
 from pytest_odyssey.runs.run import Run
 from tests.plugin.lab import InProcess
+from tests.project import TOTAL_ROW
 from tests.reporting.made import results, save
 
 BASELINE = "odyssey-baseline.jsonl"
@@ -119,12 +120,19 @@ def test_a_failures_command_runs_that_task_again_whatever_the_ini_file_says(team
     settings = f"odyssey_baseline = {BASELINE}\nodyssey_shard = 1/1\naddopts = --odyssey-fail-under=0"
     team.write("pytest.ini", f"[pytest]\n{settings}")
     run = team.run("noter:run", "--odyssey-trials=2", "--agent-arg=word=It's $HOME", "--agent-arg=api_key=hunter2")
-    commands = [line for line in run.outlines if line.startswith("python -m pytest '")]
+    lines = [line.removeprefix("python -m ") for line in run.outlines]
+    commands = [line for line in lines if line.startswith("pytest '")]
     assert (len(commands), "hunter2" in run.stdout.str()) == (12, False)
-    again = team.pytest(*shlex.split(commands[-1])[3:])
+    again = team.pytest(*shlex.split(commands[-1])[1:])
     again.assert_outcomes(failed=1)
     again.stdout.fnmatch_lines(["*It's $HOME 5*"])
     assert (again.ret, "The gate" in again.stdout.str()) == (1, False)
+
+
+def test_a_failures_command_keeps_the_current_folder_importable_if_the_run_did(project):
+    project.write("notes/test_note.py", TOTAL_ROW)
+    run = project.run("noop", "notes")  # pytester starts it with `python -m pytest`
+    run.stdout.fnmatch_lines(["python -m pytest notes/test_note.py::test_total_row *"])
 
 
 def test_a_baseline_notices_an_edited_assertion_but_not_a_comment_or_another_test(team, odyssey):

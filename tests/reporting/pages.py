@@ -103,7 +103,7 @@ def stored(folder, results, traces=(), agent="mine:Agent", details=None, **head)
     lines = [result.to_json() for result in results]
     for number, (line, trace) in enumerate(zip(lines, traces, strict=False)):
         line["folder"] = f"episodes/neo/task-{number}/1"
-        details = {
+        defaults = {
             "instruction": "Do it.",
             "history": [],
             "facts": [],
@@ -113,7 +113,7 @@ def stored(folder, results, traces=(), agent="mine:Agent", details=None, **head)
         }
         (folder / line["folder"]).mkdir(parents=True)
         (folder / line["folder"] / "episode.json").write_text(
-            json.dumps(details | {"closing_logs": []} | (details or {}))
+            json.dumps(defaults | {"closing_logs": []} | (details or {}))
         )
         (folder / line["folder"] / "trace.jsonl").write_text("".join(json.dumps(entry) + "\n" for entry in trace))
     (folder / "results.jsonl").write_text("".join(json.dumps(line) + "\n" for line in lines))
