@@ -68,14 +68,14 @@ def send(episode, user, check, mails):
 
 
 @cache
-def built(task_id):
-    task = catalog.find_task(task_id, Options())
+def built(task_id, seed):
+    task = catalog.find_task(task_id, Options(seed=seed))
     return task, task.build()
 
 
 def failures(case):
     """What the task's checks find wrong with the case."""
-    task, spec = built(case["task"])
+    task, spec = built(case["task"], case.get("seed", 0))
     with closing(spec.boot()) as office:
         spec = replace(spec, privileged={"copyist": partial(do_the_job, spec, office, case)})
         attempt = Attempt(task, spec, 1, office, Options(), Recollection.whole(spec))
