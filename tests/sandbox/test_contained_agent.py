@@ -116,3 +116,16 @@ def test_only_the_named_files_below_this_folder_are_copied(tmp_path, monkeypatch
     words = ["./run.sh", "--config=set.json", "test", "src/", ".", "../outside.txt", str(tmp_path / "outside.txt")]
     tree = named_files([*words, "a." * 5000])
     assert (sorted(tree.files), tree.executable) == (["run.sh", "set.json"], {"run.sh"})
+
+
+def test_the_containers_user_may_use_a_url_from_its_command_line(image):
+    from_the_command_line = PROGRAM.replace(
+        'json.load(open(sys.argv[1]))["mcpServers"]["odyssey"]["url"]', "sys.argv[1]"
+    )
+    Path("mine/agent.py").write_text(from_the_command_line)
+    with socket.create_server(("127.0.0.1", 0)) as model:
+        variables = {"MODEL_PORT": str(model.getsockname()[1]), "PRIVATE": "[]"}
+        with contained(image, "python3 mine/agent.py {mcp_url}", **variables) as agent:
+            agent.start()
+            played = play(agent)
+    assert played.verdict == ("passed", None), played.ending.detail

@@ -2,12 +2,14 @@
 
 import os
 import posixpath
-import socket
+import socketserver
 import sys
+import threading
 from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
 
+from pytest_odyssey.agents.exec_agent.socket_owner import Connection, user_on_linux
 from pytest_odyssey.core.errors import InfrastructureError, OdysseyError
 from pytest_odyssey.isolation.sandbox.choice import check_starts
 from pytest_odyssey.isolation.sandbox.containers import Containers
@@ -29,26 +31,37 @@ _LIMITS = Limits(
     folder_bytes=1_000_000_000,
 )
 
-# The script looks for the program, and then connects to a port on this machine. These are its exit statuses.
+# The script looks for the program, and then connects to a port on this machine and prints what it is sent.
+# These are its exit statuses.
 _NO_PROGRAM = 10
 _NO_LOOPBACK = 11
 _CHECK_SCRIPT = f"""
 program=$1 port=$2
 command -v -- "$program" >/dev/null || exit {_NO_PROGRAM}
-: <>"/dev/tcp/127.0.0.1/$port" || exit {_NO_LOOPBACK}
+{{ read -r line; echo "$line"; }} <"/dev/tcp/127.0.0.1/$port" || exit {_NO_LOOPBACK}
 """
 
 
-def check_image(image: str, argv: Sequence[str]) -> None:
+class _TellUser(socketserver.StreamRequestHandler):
+    """This sends a caller the id of its user on this machine, or an empty line if that is unknown."""
+
+    def handle(self) -> None:
+        user = user_on_linux(Connection(self.client_address, self.connection.getsockname()))
+        self.wfile.write(b"\n" if user is None else b"%d\n" % user)
+
+
+def check_image(image: str, argv: Sequence[str]) -> int | None:
     """Raise OdysseyError unless a container of the image starts, has the program and can reach the tools.
 
     Any such problem would otherwise fail every episode, as though it were the agent's fault.
+
+    On Linux, return the user from whom the container's connections come. A rootless engine gives it an id of its own.
     """
     containers = Containers(image, online=True)
     check_starts(containers, f"a container of {image}")
     program = argv[0]
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        _, port = listener.getsockname()
+    with socketserver.TCPServer(("127.0.0.1", 0), _TellUser) as listener:
+        port = listener.server_address[1]
         check = SandboxCommand(
             ["bash", "-c", _CHECK_SCRIPT, "bash", program, str(port)],
             folder=WORK_FOLDER,
@@ -56,17 +69,21 @@ def check_image(image: str, argv: Sequence[str]) -> None:
             limits=_LIMITS,
             returns_tree=False,
         )
+        threading.Thread(target=listener.serve_forever, daemon=True).start()
         try:
-            status = run(containers, check).status
+            result = run(containers, check)
         except SandboxFailed as failure:
             raise OdysseyError(f"a container of {image} does not start: {failure}") from None
-    if status == _NO_PROGRAM:
+        finally:
+            listener.shutdown()
+    if result.status == _NO_PROGRAM:
         raise OdysseyError(f"--agent exec: the image {image} has no program {program} that user {USER} may run")
-    if status != 0:
+    if result.status != 0:
         raise OdysseyError(
             "--agent exec: a container cannot reach this machine's loopback, where the tools are served; "
             "the engine must run on this machine, with host networking"
         )
+    return int(result.output) if result.output.strip() else None
 
 
 def run_in_container(

@@ -10,6 +10,7 @@ import tempfile
 from dataclasses import replace
 from pathlib import Path
 
+from pytest_odyssey.agents.exec_agent.caller_check import CallerCheck
 from pytest_odyssey.agents.exec_agent.command_line import split_command, with_absolute_paths
 from pytest_odyssey.agents.exec_agent.usage_file import count_usage
 from pytest_odyssey.agents.hosted import Hosted
@@ -35,10 +36,13 @@ class ExecDriver:
         if not self._image:  # in a container, paths mean what the image makes of them
             self._argv = with_absolute_paths(self._argv)
         self._scratch = tempfile.TemporaryDirectory(prefix="odyssey-exec-", ignore_cleanup_errors=True)
+        url_is_public = any("{mcp_url}" in word for word in self._argv)
+        self._caller_check = CallerCheck() if url_is_public else None
         arguments = {
             "odyssey_argv": json.dumps(self._argv),
             "odyssey_folder": self._scratch.name,
             "odyssey_image": self._image or "",
+            "odyssey_check_port": str(self._caller_check.port) if self._caller_check else "",
         }
         self._hosted = Hosted("pytest_odyssey.agents.exec_agent.run_command:run_command", options, arguments)
 
@@ -46,7 +50,9 @@ class ExecDriver:
         if self._image:
             from pytest_odyssey.agents.exec_agent.container import check_image
 
-            check_image(self._image, self._argv)
+            container_user = check_image(self._image, self._argv)
+            if self._caller_check:
+                self._caller_check.container_user = container_user
         self._hosted.start()
 
     def play(self, spec: Spec, briefing: Briefing, link: Link) -> Ending:
@@ -62,6 +68,8 @@ class ExecDriver:
 
     def close(self) -> None:
         self._hosted.close()
+        if self._caller_check:
+            self._caller_check.close()
         self._scratch.cleanup()
 
     def _remove(self, folder: Path) -> None:

@@ -12,11 +12,12 @@ import subprocess
 import sys
 import threading
 from collections import deque
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import IO
 
 from pytest_odyssey.agents.blame import printed_fault
+from pytest_odyssey.agents.exec_agent import caller_check
 from pytest_odyssey.agents.exec_agent.driver import USAGE_FILE, files_folder
 from pytest_odyssey.agents.exec_agent.start_folder import start_folder
 from pytest_odyssey.agents.mcp_http import Loopback
@@ -44,7 +45,12 @@ def _loopback() -> Loopback:
 
 
 def run_command(
-    episode: Episode, odyssey_argv: str, odyssey_folder: str, odyssey_image: str, **variables: str
+    episode: Episode,
+    odyssey_argv: str,
+    odyssey_folder: str,
+    odyssey_image: str,
+    odyssey_check_port: str,
+    **variables: str,
 ) -> str | None:
     """Run the program for one episode, and return what it printed.
 
@@ -66,7 +72,8 @@ def run_command(
         config_path = container.CONFIG_PATH
         usage_path = container.USAGE_PATH
 
-    with _loopback().serving(server_for(EpisodeTools(episode))) as url:
+    admits = partial(caller_check.ask, int(odyssey_check_port)) if odyssey_check_port else None
+    with _loopback().serving(server_for(EpisodeTools(episode)), admits) as url:
         config_file.write_text(json.dumps({"mcpServers": {SERVER_NAME: {"type": "http", "url": url}}}))
 
         def fill_placeholders(text: str) -> str:
