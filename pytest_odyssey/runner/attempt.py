@@ -133,7 +133,7 @@ class Attempt:
         """Take these days as played, so that `play` first calls the agent on the morning after them."""
         for day in days:
             self._call_essential("restoring a finished day", partial(self._with_defaults.restore, day.state))
-            self.server.take_over(day.steps, day.usage, day.seconds)
+            self.server.take_over(day)
             self._record_ending(day.ending)
             if self.server.fault:
                 return
@@ -289,8 +289,17 @@ class Attempt:
 
         # A run can be resumed from this day only if the day has a snapshot, and every day before it has one too.
         if yesterday in self.day_states and len(self.finished_days) == yesterday - 1:
-            state = self.day_states[yesterday]
-            finished = FinishedDay(steps_yesterday, state, usage_yesterday, self.server.seconds, self.ending)
+            earlier_calls = sum(len(day.model_calls) for day in self.finished_days)
+            finished = FinishedDay(
+                steps=steps_yesterday,
+                state=self.day_states[yesterday],
+                usage=usage_yesterday,
+                seconds=self.server.seconds,
+                ending=self.ending,
+                model_calls=tuple(self.server.ledger.transcript[earlier_calls:]),
+                logs=tuple(self.server.logs),
+                faults=tuple(map(self._hide, self.server.faults.noted)),
+            )
             self.finished_days.append(finished)
         self._store_trace()
 

@@ -10,6 +10,7 @@ from pytest_odyssey.core.days import Day
 from pytest_odyssey.core.environment import with_defaults
 from pytest_odyssey.core.history import Session
 from pytest_odyssey.core.observation import Observation
+from pytest_odyssey.core.plain_data import Json
 from pytest_odyssey.core.result import Usage
 from pytest_odyssey.core.spelling.scanning import MONTHS, WEEKDAYS
 from pytest_odyssey.core.step import Step
@@ -34,6 +35,12 @@ class FinishedDay:
     seconds: float
     """The time from the start of the episode to the end of this day."""
     ending: Ending
+    model_calls: tuple[Json, ...]
+    """This day's lines of the transcript. They refer to parts in those of earlier days."""
+    logs: tuple[str, ...]
+    """What the agent logged after the day's last step."""
+    faults: tuple[str, ...]
+    """The lesser faults that were noted up to the end of this day."""
 
 
 class Days:

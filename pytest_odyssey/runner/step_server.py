@@ -17,6 +17,7 @@ from pytest_odyssey.core.result import Price, Usage
 from pytest_odyssey.core.secrets import Secrets
 from pytest_odyssey.core.step import Call, Step
 from pytest_odyssey.core.tool import Tool
+from pytest_odyssey.runner.days import FinishedDay
 from pytest_odyssey.runner.deadline import Overran, within, within_on_main_thread
 from pytest_odyssey.runner.faults import Faults
 from pytest_odyssey.runner.own_tools import CALL_SECONDS, check_names
@@ -77,11 +78,14 @@ class StepServer:
         """Serve this many steps from now on, for a new turn or day."""
         self._steps_left = steps
 
-    def take_over(self, steps: Sequence[Step], usage: Usage, seconds: float) -> None:
-        """Add a day that an earlier run of this episode played, and which ended `seconds` after its start."""
-        self.steps += steps
-        self.ledger.days.append(usage)
-        self._started = time.monotonic() - seconds
+    def take_over(self, day: FinishedDay) -> None:
+        """Add a day that an earlier run of this episode played."""
+        self.steps += day.steps
+        self.logs = list(day.logs)
+        self.ledger.take_over(day.usage, day.model_calls)
+        for fault in day.faults:
+            self.faults.note(fault)
+        self._started = time.monotonic() - day.seconds
 
     def close(self) -> None:
         """Serve no further step."""

@@ -30,6 +30,9 @@ def write_days(days: Sequence[FinishedDay], digest: str) -> bytes:
             "usage": vars(day.usage),
             "seconds": day.seconds,
             "ending": vars(day.ending),
+            "model_calls": day.model_calls,
+            "logs": day.logs,
+            "faults": day.faults,
         }
         lines.append(json.dumps(storable(line)).encode() + b"\n")
     return b"".join(lines)
@@ -54,6 +57,9 @@ def _day_from_json(line: Json) -> FinishedDay:
         usage=Usage(**line["usage"]),
         seconds=line["seconds"],
         ending=Ending(**line["ending"]),
+        model_calls=tuple(line["model_calls"]),
+        logs=tuple(line["logs"]),
+        faults=tuple(line["faults"]),
     )
 
 

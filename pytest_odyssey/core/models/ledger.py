@@ -1,6 +1,7 @@
 """A `Ledger` keeps account of one episode's model calls. In a task of many days, it also totals each day."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import replace
 
 from pytest_odyssey.core.agent import Ending
@@ -88,6 +89,13 @@ class Ledger:
         self._reported = Usage()
         self._agent_states_cost = False
         return today
+
+    def take_over(self, usage: Usage, lines: Sequence[Json]) -> None:
+        """Add a day that an earlier run of this episode played: its usage, and its lines of the transcript."""
+        self.days.append(usage)
+        self.transcript += lines
+        self._transcript_characters += sum(len(json.dumps(line)) for line in lines)
+        self._packer.go_on_after(lines)
 
     def excuse(self, ending: Ending) -> Ending:
         """Blame the ending on the provider if the calls show that it failed. Otherwise return it as it is."""

@@ -25,6 +25,7 @@ class RequestPacker:
         self._secrets = secrets
         self._numbers: dict[bytes, int] = {}
         """The number of each part so far, by its hash."""
+        self._part_count = 0
         self._last_messages: list[int] = []
         """The numbers of the last request's messages."""
         self._latest_at: dict[str | int, tuple[int, Any]] = {}
@@ -41,6 +42,10 @@ class RequestPacker:
                 packed[self._secrets.hide(field)] = self._store_once(_without_api_keys(field, value), field, new_parts)
         return {"parts": new_parts, "request": packed}
 
+    def go_on_after(self, lines: Iterable[Json]) -> None:
+        """Number further parts after those in these lines, which another packer wrote. Call it before `pack`."""
+        self._part_count += sum(len(line["parts"]) for line in lines)
+
     def _pack_messages(self, messages: list[Any], new_parts: list[Json]) -> Json:
         """Say how many messages are `shared` with the start of the last request, and which come `then`."""
         numbers = [self._store_once(message, position, new_parts) for position, message in enumerate(messages)]
@@ -52,7 +57,8 @@ class RequestPacker:
         """Return the number of the part with this value. If it is new, add its stored form to `new_parts`."""
         fingerprint = hashlib.sha256(json.dumps(value).encode()).digest()
         if fingerprint not in self._numbers:
-            number = len(self._numbers)
+            number = self._part_count
+            self._part_count += 1
             self._numbers[fingerprint] = number
             safe_value = storable(self._secrets.hide(value))
             new_parts.append(self._stored_form(safe_value, number, place))
