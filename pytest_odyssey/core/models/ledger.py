@@ -9,7 +9,7 @@ from pytest_odyssey.core.models.call import ModelCall
 from pytest_odyssey.core.models.faults import Trouble, trouble_in
 from pytest_odyssey.core.models.prices import priced
 from pytest_odyssey.core.models.transcript import RequestPacker
-from pytest_odyssey.core.models.truncation import silent_cut
+from pytest_odyssey.core.models.truncation import CutDetector
 from pytest_odyssey.core.plain_data import Json
 from pytest_odyssey.core.result import NOT_THE_AGENTS_DOING, Price, Usage
 from pytest_odyssey.core.secrets import Secrets
@@ -38,6 +38,7 @@ class Ledger:
         """Whether the agent reported a cost with no tokens. That is its own bill for the tokens counted elsewhere."""
 
         # Faults of the provider that raised no exception.
+        self._cut_detector = CutDetector()
         self._truncation: str | None = None
         self._last_trouble: Trouble | None = None
 
@@ -51,7 +52,7 @@ class Ledger:
         """Count a call that was made after so many steps and seconds, and add it to the transcript."""
         usage = priced(call, self._price)
         self._call_usages.append(usage)
-        self._truncation = self._truncation or silent_cut(call)
+        self._truncation = self._truncation or self._cut_detector.check(call)
         self._last_trouble = trouble_in(call.response)
 
         line: Json = {
