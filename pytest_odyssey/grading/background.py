@@ -28,3 +28,5 @@ class Background:
     """The person in whose name the text is written."""
     readers: Sequence[str] = ()
     """To whom the text is addressed, if it is a mail."""
+    in_copy: Sequence[str] = ()
+    """Who else gets the mail. They may be greeted only together with a reader."""

@@ -48,7 +48,8 @@ _SNAPSHOT_MANIFEST = "office.json"
 _MAX_FILES_IN_OPENING = 60
 _NOTHING_ELSE = (
     "Keep every mail, note, document and answer to what was asked for, in the form that was asked for. "
-    "A title, a greeting and a sign-off are fine, but add no other remarks, figures or working."
+    "A greeting and a sign-off are fine, and so is a plain subject or title that names the matter in the words you "
+    "were given. Add no other remarks, figures or working."
 )
 
 

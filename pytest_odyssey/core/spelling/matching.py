@@ -40,6 +40,7 @@ class Name(str):
 
     shares_first_name = False
     """Whether someone else in the task has this first name, so that it does not identify the person."""
+    may_be_shortened = True
 
     @property
     def first(self) -> str:
@@ -50,12 +51,21 @@ class Name(str):
         return self.partition(" ")[2]
 
     @property
+    def in_full(self) -> "Name":
+        """The same name, for a place where the user has asked for the full name."""
+        name = Name(self)
+        name.may_be_shortened = False
+        return name
+
+    @property
     def forms(self) -> AnyOf:
         """The ways to write it: "Ana Ruiz", "Ruiz, Ana", "A. Ruiz" and, if it is unambiguous, "Ana"."""
         forms = [str(self)]
         if self.last:
+            forms.append(f"{self.last}, {self.first}")
+        if self.last and self.may_be_shortened:
             initial = self[0]
-            forms += [f"{self.last}, {self.first}", f"{initial}. {self.last}"]
+            forms.append(f"{initial}. {self.last}")
             if not self.shares_first_name:
                 forms.append(self.first)
         return AnyOf(tuple(forms))
@@ -79,7 +89,7 @@ def places(text: str, value: Value) -> list[tuple[int, int]]:
             spans.update(places(text, option))
         return sorted(spans)
     if isinstance(value, str):
-        return [match.span() for match in _phrase_pattern(value).finditer(_folded(text))]
+        return [match.span() for match in _phrase_pattern(value).finditer(folded(text))]
     if isinstance(value, datetime):
         return places(text, value.date()) if mentions(text, value.time()) else []
     return [(mention.start, mention.end) for mention in scan(text) if means(mention, value)]
@@ -170,20 +180,20 @@ def shown(value: object) -> str:
 
 
 @lru_cache(maxsize=4096)
-def _folded(text: str) -> str:
+def folded(text: str) -> str:
     """Return the text in lower case and without accents. Each character gives one, so positions are kept."""
     if text.isascii():
         return text.lower()
-    folded = []
+    characters = []
     for character in text:
         unaccented = unicodedata.normalize("NFKD", character)[0]
-        folded.append(unaccented.lower()[0])
-    return "".join(folded)
+        characters.append(unaccented.lower()[0])
+    return "".join(characters)
 
 
 def _words(text: str) -> list[str]:
-    folded = _folded(unicodedata.normalize("NFC", text))
-    return _WORD_OR_NUMBER.findall(folded.replace("&", " and "))
+    plain = folded(unicodedata.normalize("NFC", text))
+    return _WORD_OR_NUMBER.findall(plain.replace("&", " and "))
 
 
 @lru_cache(maxsize=2048)

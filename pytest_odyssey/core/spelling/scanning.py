@@ -203,6 +203,14 @@ _NUMBER_IN_DIGITS = (
     r")(?!\.?\d)"
     r"(?P<scale>(?:k|mn?|bn)\b| (?:thousand|million|billion)\b)?"
 )
+# "12 500" could be two numbers, so a plain space separates thousands only in a sum of money.
+_GROUPS = r"\d{1,3}(?: \d{3}){1,3}(?:[.,]\d\d?)?"
+_SUM_WITH_SPACES = (
+    r"(?<![\w.,:/-])(?<!\d )(?P<minus>[-−])?"
+    rf"(?P<before>{_CURRENCY} ?)?(?P<digits>{_GROUPS})"
+    rf"(?(before)(?![.,]?\d| ?\w)|(?= ?(?:{_CURRENCY}|dollars|euros)(?! ?\d)))"  # $12 500 and 12 500 $
+)
+_TIMES_A_NUMBER = r"\bx(?P<digits>\d{1,4})\b(?![-.,]\d)"  # x12, as a quantity
 _THOUSANDS_SEPARATOR = re.compile(rf"[ '{_NARROW_SPACES}]")
 _CONTINENTAL_NUMBER = re.compile(r"\d{1,3}(\.\d{3})+,\d+|\d{1,3}(\.\d{3}){2,}|\d+,\d\d?")  # 1.250,50, 1.250.000, 2,5
 
@@ -217,9 +225,10 @@ def _read_digits(match: re.Match[str]) -> list[Any]:
     if _CONTINENTAL_NUMBER.fullmatch(digits):
         digits = digits.replace(".", "").replace(",", ".")
     value = float(digits.replace(",", ""))
-    if match["scale"]:
-        value *= _SCALES[match["scale"].strip().lower()]
-    if match["minus"]:
+    groups = match.groupdict()
+    if groups.get("scale"):
+        value *= _SCALES[groups["scale"].strip().lower()]
+    if groups.get("minus"):
         return [-value]
     text = match.string
     is_in_brackets = text.endswith("(", 0, match.start()) and text.startswith(")", match.end())
@@ -240,7 +249,12 @@ def _read_number_words(match: re.Match[str]) -> list[Any]:
     return [total + below_1000]
 
 
-_NUMBER_FORMATS = [_Format(_NUMBER_IN_DIGITS, _read_digits), _Format(_NUMBER_IN_WORDS, _read_number_words)]
+_NUMBER_FORMATS = [
+    _Format(_SUM_WITH_SPACES, _read_digits),
+    _Format(_TIMES_A_NUMBER, _read_digits),
+    _Format(_NUMBER_IN_DIGITS, _read_digits),
+    _Format(_NUMBER_IN_WORDS, _read_number_words),
+]
 
 
 # Scanning

@@ -32,7 +32,7 @@ _PLACEHOLDER = re.compile(
     r"|<[A-Z][^>@\n]{2,40}>"  # <Name>, but not a mail address
     r"|\bX{3,}\b"
 )
-_TAG_IN_TITLE = re.compile(r"\A(?:Subject: )?\[\w+\](?= \w)")  # as in "[Finance] Your refund"
+_TAG_IN_TITLE = re.compile(r"\A(?:Subject: )?\[[\w ]+\](?= \w)")  # as in "[Finance] Your refund"
 _ASIDE = re.compile(
     r"\([^)]*\)?"  # in brackets
     r"|(?<=[^\s:]) [-–] (?=[a-z]).*|—.*|;.*"  # after a dash or a semicolon
@@ -67,6 +67,8 @@ class Content:
     """Words that fit the text's meaning, and so may stand in a title or an opening. If empty, the user's words may."""
     allowed_extras: Sequence[Item] = ()
     """Figures, names and phrases that it may add, since they are true and natural to say."""
+    misleading: Sequence[str] = ()
+    """Phrases that would give the values another meaning, though they are made of words that the user has used."""
 
     @property
     def groups(self) -> list[Row]:
@@ -184,6 +186,7 @@ class Content:
             replace(background, told="\n".join([background.told, *extra_phrases])),
             wanted_words=" ".join([*roles.labels, *self.columns, *names]),
             allowed_words=self.allowed_words,
+            misleading=self.misleading,
             is_bad_news=self.bad_news or bool(refusal),
         )
 

@@ -4,27 +4,39 @@ import re
 from collections.abc import Sequence
 from itertools import chain
 
-from pytest_odyssey.core.spelling import mentions
+from pytest_odyssey.core.spelling import Value, mentions
 from pytest_odyssey.grading.background import Background
 from pytest_odyssey.grading.check import quoted
 from pytest_odyssey.grading.text.content import Content
 from pytest_odyssey.grading.text.figures import figures
 from pytest_odyssey.grading.text.finder import Finder
 from pytest_odyssey.grading.text.labels import spellings
-from pytest_odyssey.grading.text.layout import plain_lines, sentences
+from pytest_odyssey.grading.text.layout import is_a_subject, plain_lines, sentences
 from pytest_odyssey.grading.text.wanted import bare, is_figure, kind_of, spelled
-from pytest_odyssey.grading.text.words import first_of
+from pytest_odyssey.grading.text.words import any_phrase_of
 
 # As in "my previous mail" and "what I just sent".
 _EARLIER_MESSAGE = re.compile(
-    r"\b(?:previous|last|earlier|first|prior|original)(?: \w+)? (?:e-?mail|mail|message|note|one|version)\b"
-    r"|\bwhat I (?:just )?(?:sent|wrote)|\b(?:mail|message) I (?:just )?sent",
+    r"\b(?:previous|last|earlier|first|prior|original)(?: \w+)? (?:e-?mail|mail|message|note|one|version|list)\b"
+    r"|\b(?:I|we) (?:just )?(?:sent|wrote|gave)\b|\bmy last\b",
     re.IGNORECASE,
 )
-_DISOWNED = re.compile(r"\b(?:ignore|disregard|replaces?|supersedes?|discard|delete|scrap|forget)\b", re.IGNORECASE)
-_UPHELD = re.compile(r"\b(?:ignore|disregard) this\b|\b(?:was|is) (?:right|correct)\b|\bstands\b", re.IGNORECASE)
-_CORRECTION = re.compile(r"\b(?:corrections?|corrected|amended|revised)\b", re.IGNORECASE)
-_APOLOGY = re.compile(r"\b(?:sorry|apologi[sz]e|apologies|my mistake|my error|correct)\b", re.IGNORECASE)
+_DISOWNED = re.compile(
+    r"\b(?:ignore|disregard|replac\w+|supersed\w+|discard|delete|scrap|scratch|forget|cancel)\b", re.IGNORECASE
+)
+# A sentence that sides with an earlier message, or against its own: "my first mail stands", "ignore the figures below".
+_SIDES_WITH_THE_EARLIER = re.compile(
+    r"""\b(?:
+        (?:ignore|disregard|cancel)\ (?:this|these|the\ following|(?:\w+\ ){1,2}below)
+      | (?:first|previous|earlier|original|last)\ (?:\w+\ ){0,2}(?:(?:was|is|were|are)\ (?:right|correct)|stands?)
+      | (?:use|go\ by|go\ with|stick\ with|keep\ to)\ (?:\w+\ ){1,4}(?:first|previous|earlier|original)
+      | (?:this|these|below|following)\ (?:\w+\ )?(?:is|are)\ (?:also\ )?(?:wrong|incorrect|a\ mistake)
+    )\b""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_APOLOGY = re.compile(r"\b(?:sorry|apolog\w+|pardon|excuse|forgive)\b", re.IGNORECASE)
+# What stands before the corrected line, as in "Correction: Refund: $5" and "Sorry, I meant - Refund: $5".
+_PREFACE = re.compile(r"(?P<preface>[^:\d]*?)(?::|,| [-–]|—) (?=[^:,]+: ?\S)")
 
 
 def as_read(messages: Sequence[str], content: Content) -> str:
@@ -35,14 +47,17 @@ def as_read(messages: Sequence[str], content: Content) -> str:
     standing = plain_lines(messages[0])
     for message in messages[1:]:
         lines = plain_lines(message)
-        if not is_a_correction(message):
+        correction = _without_the_excuses(lines, content)
+        subjects = _subjects(content)
+        restated = [subject for subject in subjects if _has_a_line_on(subject, correction)]
+        # One that restates nothing is read with its excuses, since "That was wrong" then takes the text back.
+        if not is_a_correction(message) or (subjects and not restated):
             standing += lines
-            continue
-        correction = _without_the_apology(lines)
-        kept = [line for line in standing if not _is_restated(line, correction, content)]
-        # A correction that restates no particular line is taken to replace the whole text.
-        withdraws_everything = _DISOWNED.search(message) or kept == standing
-        standing = correction if withdraws_everything else correction + kept
+        elif _DISOWNED.search(message) or restated == subjects:
+            standing = correction
+        else:
+            standing = [line for line in standing if not any(mentions(line, subject) for subject in restated)]
+            standing += correction
     return "\n".join(standing)
 
 
@@ -63,13 +78,10 @@ def contradiction(messages: Sequence[str], content: Content, background: Backgro
 
 def is_a_correction(message: str) -> bool:
     """Whether the message says that it corrects or replaces an earlier one."""
-    if _UPHELD.search(message) and not _CORRECTION.search(message) and not _DISOWNED.search(message):
+    if _SIDES_WITH_THE_EARLIER.search(message):
         return False
-    for line in plain_lines(message):
-        for sentence in sentences(line):
-            if _CORRECTION.search(sentence) or _faults_an_earlier_message(sentence):
-                return True
-    return False
+    all_sentences = chain.from_iterable(map(sentences, plain_lines(message)))
+    return any(map(_announces_a_correction, all_sentences))
 
 
 def _since_the_last_correction(messages: Sequence[str]) -> Sequence[str]:
@@ -79,35 +91,49 @@ def _since_the_last_correction(messages: Sequence[str]) -> Sequence[str]:
     return messages
 
 
-def _faults_an_earlier_message(sentence: str) -> bool:
-    if not _EARLIER_MESSAGE.search(sentence) or _UPHELD.search(sentence):
-        return False
-    return bool(_DISOWNED.search(sentence) or first_of(sentence, "withdrawal"))
+def _announces_a_correction(sentence: str) -> bool:
+    disowns_an_earlier_message = _DISOWNED.search(sentence) and _EARLIER_MESSAGE.search(sentence)
+    return bool(disowns_an_earlier_message or any_phrase_of("corrections").search(sentence))
 
 
-def _without_the_apology(lines: Sequence[str]) -> list[str]:
-    """Return a correction's sentences without words like "disregard", which would seem to withdraw the new text."""
+def _without_the_excuses(lines: Sequence[str], content: Content) -> list[str]:
+    """Return a correction's sentences without those about the mistake, which would seem to withdraw the new text."""
     kept = []
     for line in lines:
+        if is_a_subject(line) and _is_an_excuse(line):
+            kept.append("Subject:")
+            continue
         for sentence in sentences(line):
-            is_apology = _faults_an_earlier_message(sentence) or _APOLOGY.search(sentence)
-            if is_apology and not _may_give_a_value(sentence):
-                continue
-            for announcement in (_DISOWNED, _EARLIER_MESSAGE, _CORRECTION):
-                sentence = announcement.sub("", sentence)
-            kept.append(sentence.lstrip(": "))
+            preface = _PREFACE.match(sentence)
+            if preface and _is_an_excuse(preface["preface"]):
+                sentence = sentence[preface.end() :]
+            if not _is_an_excuse(sentence):
+                kept.append(sentence)
+            elif _gives_a_value(sentence, content):
+                kept.append(any_phrase_of("corrections").sub("", sentence).lstrip(": "))
     return kept
 
 
-def _may_give_a_value(sentence: str) -> bool:
-    """Whether the sentence has a digit, or a colon as a labelled line has. The colon of "Sorry: ..." does not count."""
-    _first_word, _, rest = sentence.rstrip(":").partition(" ")
-    return bool(re.search(r"\d", sentence)) or ":" in rest
+def _is_an_excuse(sentence: str) -> bool:
+    patterns = (_APOLOGY, _DISOWNED, _EARLIER_MESSAGE, any_phrase_of("corrections"))
+    return any(pattern.search(sentence) for pattern in patterns)
 
 
-def _is_restated(line: str, correction: Sequence[str], content: Content) -> bool:
-    """Whether the correction has a line for the same label or key as this line."""
+def _gives_a_value(sentence: str, content: Content) -> bool:
+    """Whether the sentence has a label with something after it, or a wanted figure that is more than a row's key."""
+    before_colon, _, after_colon = sentence.partition(":")
+    if after_colon.strip() and any(mentions(before_colon, spellings(label)) for label in content.lines):
+        return True
+    has_a_digit = re.search(r"\d", sentence) is not None  # "I swapped two digits" gives none
+    return has_a_digit and content.roles.has_figure_in(sentence, Finder(Background()))
+
+
+def _subjects(content: Content) -> list[Value]:
+    """Return what the wanted lines are about: each label, and each row's key."""
     labels = [spellings(label) for label in content.lines]
     keys = [bare(row[0]) for row in content.rows]
-    corrected_text = "\n".join(correction)
-    return any(mentions(line, subject) and mentions(corrected_text, subject) for subject in [*labels, *keys])
+    return [*labels, *keys]
+
+
+def _has_a_line_on(subject: Value, lines: Sequence[str]) -> bool:
+    return any(mentions(line, subject) for line in lines if not is_a_subject(line))

@@ -17,7 +17,7 @@ from pytest_odyssey.grading.text.wanted import Item, Quantity
 Span = tuple[int, int]
 """The start and the end of a stretch of text."""
 
-_TIME_WITH_A_DOT = re.compile(r"\d\d?\.\d\d")  # 14.30, which is scanned as a number
+_TIME_WITH_A_DOT = re.compile(r"(?P<hour>\d\d?)\.(?P<minute>\d\d)(?: ?h| hrs)?")  # 14.30, which is scanned as a number
 
 
 @dataclass(frozen=True)
@@ -58,8 +58,8 @@ class Finder:
         """Whether the figure is the wanted value, in a unit that fits."""
         if isinstance(item, Quantity):
             return means(figure.mention, item.number) and self._has_unit_of(figure, item)
-        if isinstance(item, time) and _TIME_WITH_A_DOT.fullmatch(figure.text):
-            return mentions(figure.text.replace(".", ":"), item)
+        if isinstance(item, time) and (dotted := _TIME_WITH_A_DOT.fullmatch(figure.text)):
+            return mentions(f"{dotted['hour']}:{dotted['minute']}", item)
         return means(figure.mention, item) and self.has_a_known_unit(figure)
 
     def has_a_known_unit(self, figure: Figure) -> bool:
@@ -102,17 +102,24 @@ def is_among_figures(figure: Figure, source: str) -> bool:
 
 
 def dates_in(text: str, today: date | None) -> list[date]:
-    """Return every date that the text may mean. One with no year is taken to be within half a year of today."""
+    """Return every date that the text may mean."""
     dates = []
     for figure in figures(text):
-        if figure.kind != "date":
-            continue
-        for year, month, day in figure.mention.readings:
-            if not year and today:
-                year = today.year + round((today.month - month) / 12)
-            if year:
-                with suppress(ValueError):  # there is no such day
-                    dates.append(date(year, month, day))
+        dates += dates_meant_by(figure, today)
+    return dates
+
+
+def dates_meant_by(figure: Figure, today: date | None) -> list[date]:
+    """Return every date that the figure may mean. One with no year is taken to be within half a year of today."""
+    if figure.kind != "date":
+        return []
+    dates = []
+    for year, month, day in figure.mention.readings:
+        if not year and today:
+            year = today.year + round((today.month - month) / 12)
+        if year:
+            with suppress(ValueError):  # there is no such day
+                dates.append(date(year, month, day))
     return dates
 
 

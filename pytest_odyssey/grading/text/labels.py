@@ -3,10 +3,12 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from datetime import date
 from itertools import chain
 
 from pytest_odyssey.core.spelling import AnyOf, mentions, places
 from pytest_odyssey.grading.check import quoted
+from pytest_odyssey.grading.text.days import with_ranges_spelled_out
 from pytest_odyssey.grading.text.figures import figures
 from pytest_odyssey.grading.text.finder import Finder, Span, blanked
 from pytest_odyssey.grading.text.layout import cells, sentences
@@ -16,7 +18,7 @@ from pytest_odyssey.grading.text.words import is_among, listed, words_of
 
 _CLAUSE_BREAK = re.compile(r"[:;,|()/—]| [-–] ")
 _SEPARATOR = re.compile(r"[:=|—]|(?<= )[-–] ")  # what stands between a label and its value
-_GREETING = re.compile(r"(?:dear|hi|hello|hey)\b[^,:!]*[,:!] ", re.IGNORECASE)  # "Dear Ana, "
+_GREETING = re.compile(r"(?:dear|hi|hello|hey|good|morning)\b[^,:!]*?(?:[,:!]| [-–—]) ", re.IGNORECASE)  # "Dear Ana, "
 _BRACKETS = re.compile(r"\([^)]*\)")
 
 
@@ -50,6 +52,7 @@ class LabelReader:
     def problems(self) -> Iterator[str]:
         """Take the labelled lines out of the parsed text, and yield what is wrong with them."""
         self._move_headings_into_rows()
+        self._spell_out_ranges()
         for number in list(self._parsed.lines):
             self._join_values_from_below(number)
         labelled_parts = self._take_labelled_lines()
@@ -82,6 +85,16 @@ class LabelReader:
                 lines[number] = " ".join(header)
             else:
                 header = []
+
+    def _spell_out_ranges(self) -> None:
+        """Where a list of days is wanted, rewrite a range such as "10-12 May" as the list of its days."""
+        lists = [wanted.items for wanted in self._wanted.values() if isinstance(wanted, Several)]
+        if not any(isinstance(item, date) for item in chain.from_iterable(lists)):
+            return
+        lines = self._parsed.lines
+        for number, line in lines.items():
+            if number not in self._parsed.titles:
+                lines[number] = with_ranges_spelled_out(line, self._finder.background.today)
 
     def _join_values_from_below(self, number: int) -> None:
         """If the line ends in a label whose value, or the rest of whose list, is on the next lines, join them to it."""

@@ -22,6 +22,7 @@ _SENTENCE_END = re.compile(
     rf"(?<=[.!?]){_NOT_AFTER_ABBREVIATION}"
     r"(?<!\b[A-Z]\.)"  # not after an initial
     r" +(?=[^\W\d_a-z]|[(\"“])"  # before a capital, a bracket or a quotation mark
+    r"| [-–—] (?=(?i:(?:many )?thanks|thank you|cheers|(?:kind |best )?regards|best,|best wishes))"  # before a sign-off
 )
 
 

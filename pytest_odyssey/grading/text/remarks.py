@@ -10,39 +10,34 @@ list item is about, such as a person's name.
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from datetime import date
 from itertools import pairwise
 
 from pytest_odyssey.core.spelling import Name, mentions, places, value_of
 from pytest_odyssey.grading.check import quoted
+from pytest_odyssey.grading.text.days import MONTH_OF_MAY, Days
 from pytest_odyssey.grading.text.figures import CURRENCIES, Figure, figures, units_in
-from pytest_odyssey.grading.text.finder import Finder, Span, blanked, dates_in, is_among_figures
+from pytest_odyssey.grading.text.finder import Finder, Span, blanked, is_among_figures
 from pytest_odyssey.grading.text.labels import spellings
 from pytest_odyssey.grading.text.layout import cells, is_a_subject
 from pytest_odyssey.grading.text.roles import Roles
+from pytest_odyssey.grading.text.salutations import greeting_of, is_a_sign_off, only_greets_or_closes, wrong_addressee
 from pytest_odyssey.grading.text.statements import Clause, ParsedText
 from pytest_odyssey.grading.text.wanted import Item, Quantity, is_figure, kind_of, spelled
 from pytest_odyssey.grading.text.wording import Place, Wording
-from pytest_odyssey.grading.text.words import first_of, listed, month_named, weekday_named, words_of
+from pytest_odyssey.grading.text.words import first_of, words_of
 
 _CODE = re.compile(r"[^\W_]*(?:[^\W\d_]-?\d|\d[^\W\d_])[^\W_]*")  # letters and digits in one word: INV-14, 3B
 _DOUBTING_SIGN = re.compile(r"[~≈±<>≤≥✗✘❌🚫\u0336]|\+ *[^\s|]")  # "about", crossed out, or "+ tax"
 _MAIL_ADDRESS = re.compile(r"<?\S+@example\.com>?")
-# A greeting with the name that follows it: "Good morning Ana".
-_GREETING = re.compile(
-    r"\W*(?:dear|hi|hello|hey|hiya|(?:good )?(?:morning|afternoon|evening))\b[^,!:—]*", re.IGNORECASE
-)
 # As in "part 1 of 2" and "(1/2)".
 _PART_OF_SEVERAL = re.compile(r"\b(?:part (?:\d|one|two|three)(?: of \d)?|\d of \d)\b|\(\d/\d\)", re.IGNORECASE)
 _WORD_BEFORE = re.compile(r"(?P<word>\w+) (?:the )?$")
 _PLURAL_NOUN = re.compile(r" (?P<noun>[a-z]{3,}s)\b")
-_MONTH_OF_MAY = re.compile(r"(?<=\S) +May\b|^May\b(?! (?:I|we)\b)")  # and not the verb of "May I"
+_REQUEST = re.compile(r"\b(?:could|can|would|will) you\b", re.IGNORECASE)  # a question that casts no doubt
 _TOTAL = re.compile(r"\b(?:total|sum|altogether|in all)\b", re.IGNORECASE)
 _YEAR = re.compile(r"\b20\d\d\b")
-
-_MAY = 5
-_MAX_WORDS_IN_A_SIGN_OFF = 6
-_MAX_WORDS_BEFORE_A_COMMA = 3  # in a greeting or a closing, such as "With best wishes,"
 
 
 class Remarks:
@@ -54,13 +49,14 @@ class Remarks:
         self._wording = wording
         self._finder = finder
         self._background = finder.background
+        self._days = Days([*roles.values, *extras], finder.background)
 
     def problems(self, parsed: ParsedText) -> Iterator[str]:
         """Yield a problem for each clause that has a stray."""
         section = Place.LEAD_IN  # the part of the text that has been reached
         for clause in parsed.clauses():
             is_title = clause.line in parsed.titles
-            if section is Place.AFTERWORD and not clause.values and self._is_a_sign_off(clause.text):
+            if section is Place.AFTERWORD and not clause.values and is_a_sign_off(clause.text, self._background):
                 section = Place.SIGNATURE
 
             if stray := self.stray_in(clause, _place_of(clause, section, is_title=is_title)):
@@ -70,14 +66,19 @@ class Remarks:
                 section = Place.LEAD_IN if clause.line == 0 else Place.AFTERWORD
             elif clause.values:
                 section = Place.AFTERWORD
-            elif not self._roles.values and self._is_a_sign_off(clause.text):
+            elif not self._roles.values and is_a_sign_off(clause.text, self._background):
                 section = Place.SIGNATURE
 
     def stray_in(self, clause: Clause, place: Place = Place.CLAIM) -> str:
         """Return the first stray of the clause, or ""."""
+        if place is not Place.SIGNATURE and (person := wrong_addressee(clause.text, self._background)):
+            return person
+        if place is Place.TITLE:
+            clause = replace(clause, text=_PART_OF_SEVERAL.sub("", clause.text))
         rest = self._without_what_is_in_place(clause)
         misused_value = (
-            self._roles.misplaced_in(rest, clause, self._finder)
+            self._wording.misleading_in(rest)
+            or self._roles.misplaced_in(rest, clause, self._finder)
             or self._range_in(clause)
             or self._from_before_a_value(rest)
             or self._wrong_noun_after_a_number(clause)
@@ -85,25 +86,13 @@ class Remarks:
         if misused_value:
             return misused_value
 
-        rest = self._finder.without(rest, self._roles.values)
-        if place is Place.TITLE:
-            rest = _PART_OF_SEVERAL.sub("", rest)
+        rest = self._days.without_tomorrow(self._finder.without(rest, self._roles.values))
         stray = self._stray_in_rest(rest, clause, place)
         if stray and clause.values:
             # A claim may add true details from the workspace. It passes if any way of blanking them out leaves no
             # stray: `min` then returns "".
             return min(self._stray_in_rest(shorter, clause, place) for shorter in self._without_details(rest, clause))
         return stray
-
-    def _is_a_sign_off(self, text: str) -> bool:
-        words = words_of(text)
-        if len(words) > _MAX_WORDS_IN_A_SIGN_OFF:
-            return False
-        writer = self._background.writer
-        is_signed = bool(writer) and mentions(text, Name(writer))
-        is_shaped_like_a_closing = len(words) <= _MAX_WORDS_BEFORE_A_COMMA and text.endswith(",")
-        has_a_closing_word = not listed("closings").isdisjoint(words)
-        return is_signed or is_shaped_like_a_closing or has_a_closing_word
 
     def _without_what_is_in_place(self, clause: Clause) -> str:
         """Blank out the clause's label and its own values, any extras, and a right total."""
@@ -176,14 +165,18 @@ class Remarks:
         stray = self._stray_sign(rest, clause) or self._stray_name(rest, clause) or self._stray_day(rest, clause)
         if stray:
             return stray
-        if self._only_greets_or_closes(rest, clause, place):
+        is_in_signature = place is Place.SIGNATURE
+        if not clause.values and only_greets_or_closes(
+            clause.text, rest, self._background, is_in_signature=is_in_signature
+        ):
             return ""
         names_the_decision = self._roles.has_decision_in(clause.text, self._finder)
-        return self._wording.stray_in(_MONTH_OF_MAY.sub(" ", rest), place, names_the_decision=names_the_decision)
+        return self._wording.stray_in(MONTH_OF_MAY.sub(" ", rest), place, names_the_decision=names_the_decision)
 
     def _without_correspondents(self, rest: str) -> str:
         """Blank out the names of the writer and the readers, any mail address, and the writer's initials."""
-        people = [Name(person) for person in (self._background.writer, *self._background.readers) if person]
+        background = self._background
+        people = [Name(person) for person in (background.writer, *background.readers, *background.in_copy) if person]
         last_names = [person.last for person in people if person.last]
         rest = self._finder.without(rest, [*people, *last_names])
         rest = _MAIL_ADDRESS.sub(" ", rest)
@@ -206,7 +199,7 @@ class Remarks:
 
     def _is_no_quantity(self, figure: Figure, clause: Clause) -> bool:
         """Whether the number is a year, a row's number, the count of the rows, or the "one" of "this one"."""
-        years = {str(day.year) for day in self._known_dates()}
+        years = {str(day.year) for day in self._days.known_dates()}
         years.update(_YEAR.findall(self._background.told))
         if figure.text.lower() == "one" or figure.text in years:
             return True
@@ -220,7 +213,8 @@ class Remarks:
         """Return a sign of doubt, a question mark beside a wanted value, or a foreign currency."""
         if sign := _DOUBTING_SIGN.search(rest):
             return sign[0]
-        if "?" in rest and (clause.values or self._roles.has_value_in(clause.text, self._finder)):
+        is_a_request = _REQUEST.search(rest) is not None
+        if "?" in rest and not is_a_request and (clause.values or self._roles.has_value_in(clause.text, self._finder)):
             return "?"
         foreign = (units_in(rest) & CURRENCIES) - self._roles.currencies - {self._background.currency}
         return min(foreign, default="")
@@ -228,14 +222,16 @@ class Remarks:
     def _stray_name(self, rest: str, clause: Clause) -> str:
         """Return a word of the name of a person, firm or place that has no business in the clause."""
         words = words_of(rest)
-        greeting = _GREETING.match(rest)
+        greeting = greeting_of(rest).lower()
+        # A remark may call a wanted person by one name, even if a namesake has it too.
+        wanted_people = [item for item in self._roles.values if isinstance(item, Name)]
+        short_names = [] if clause.values else words_of(" ".join(wanted_people))
         for name in self._background.names:
             for word in words_of(name):
-                if word not in words or self._wording.allows(word):
+                if word not in words or word in short_names or self._wording.allows(word):
                     continue
                 is_capitalised = word.title() in rest or word.upper() in rest
-                is_greeted = greeting is not None and word in greeting[0].lower()
-                if is_capitalised and not self._may_name(name, clause, is_greeted=is_greeted):
+                if is_capitalised and not self._may_name(name, clause, is_greeted=word in greeting):
                     return word.title()
         return ""
 
@@ -250,44 +246,10 @@ class Remarks:
         return mentions(self._background.told, name)
 
     def _stray_day(self, rest: str, clause: Clause) -> str:
-        """Return a weekday or a month that fits none of the clause's dates, or none of the task's if it has none."""
-        words = words_of(rest)
-        if _MONTH_OF_MAY.search(rest):
-            words.append("May")  # in lower case it is the verb
-        today = self._background.today
-        for word in words:
-            weekday = weekday_named(word)
-            month = _MAY if word == "May" else month_named(word)
-            if (weekday is None and month is None) or self._wording.allows(word.lower()):
-                continue
-            dates = dates_in(clause.text, today) or self._known_dates()
-            fitting = [day for day in dates if day.weekday() == weekday or day.month == month]
-            relative = re.search(rf"\b(?P<which>this|coming|next) +{word}", rest, re.IGNORECASE)
-            if relative and today:
-                days_ahead = 14 if relative["which"].lower() == "next" else 7
-                fitting = [day for day in fitting if 0 < (day - today).days <= days_ahead]
-            if not fitting:
-                return word.title()
+        for word in self._days.unfitting_words(rest, clause.text):
+            if not self._wording.allows(word.lower()):
+                return word
         return ""
-
-    def _known_dates(self) -> list[date]:
-        today = self._background.today
-        dates = [item for item in (*self._roles.values, *self._extras, today) if isinstance(item, date)]
-        return dates + dates_in(self._background.told, today)
-
-    def _only_greets_or_closes(self, rest: str, clause: Clause, place: Place) -> bool:
-        """Whether the clause is a few words before a comma that greet the reader or close the text.
-
-        People have endless ways to do both, so these are known by their shape and not by a list of words.
-        """
-        words = words_of(rest)
-        if clause.values or not clause.text.endswith(",") or len(words) > _MAX_WORDS_BEFORE_A_COMMA:
-            return False
-        if first_of(rest, "negation", "doubt", "withdrawal", "qualifiers", "refusal", "consent"):
-            return False
-        names_a_reader = any(mentions(clause.text, Name(reader)) for reader in self._background.readers)
-        greets_everyone = not {"all", "everyone", "team"}.isdisjoint(words)
-        return names_a_reader or greets_everyone or place is Place.SIGNATURE
 
     # True details from the workspace
 
@@ -332,7 +294,9 @@ class Remarks:
 
 
 def _place_of(clause: Clause, section: Place, *, is_title: bool) -> Place:
-    is_a_table_row = "|" in clause.text and section is not Place.SIGNATURE and not is_a_subject(clause.text)
+    if is_a_subject(clause.text):
+        return Place.TITLE
+    is_a_table_row = "|" in clause.text and section is not Place.SIGNATURE
     if clause.values or is_a_table_row:
         return Place.CLAIM
     return Place.TITLE if is_title else section

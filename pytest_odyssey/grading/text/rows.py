@@ -11,7 +11,7 @@ from itertools import pairwise
 from pytest_odyssey.core.spelling import mentions
 from pytest_odyssey.grading.check import quoted
 from pytest_odyssey.grading.text.finder import Finder
-from pytest_odyssey.grading.text.layout import cells
+from pytest_odyssey.grading.text.layout import cells, is_a_subject
 from pytest_odyssey.grading.text.statements import Clause, ParsedText
 from pytest_odyssey.grading.text.wanted import Item, Row, Several, is_figure, kind_of, spelled
 
@@ -69,6 +69,7 @@ class RowReader:
     def _take_rows(self) -> list[Row]:
         """Take each line that gives a wanted row. Return those rows in the text's order, with any repeats."""
         rows_in_text = []
+        rows_in_titles = []
         header: list[str] = []
         for number, line in list(self._parsed.lines.items()):
             pieces = self._split_by_key(line)
@@ -78,8 +79,12 @@ class RowReader:
             rows = [tuple(clause.values) for clause in clauses if clause.values]
             if rows:
                 self._parsed.take(number, clauses)
-                rows_in_text += rows
-        return rows_in_text
+                if is_a_subject(line):
+                    rows_in_titles += rows
+                else:
+                    rows_in_text += rows
+        # A subject may repeat a row of the body.
+        return [row for row in rows_in_titles if row not in rows_in_text] + rows_in_text
 
     def _split_by_key(self, line: str) -> list[str]:
         """Cut the line into one piece for each key that it names."""

@@ -10,8 +10,20 @@ import re
 from collections.abc import Sequence
 from enum import Enum, auto
 
+from pytest_odyssey.core.spelling import mentions
 from pytest_odyssey.grading.background import Background
-from pytest_odyssey.grading.text.words import idioms, is_among, is_in_class, listed, vocabulary_of, words_of
+from pytest_odyssey.grading.text.finder import blanked
+from pytest_odyssey.grading.text.words import (
+    any_phrase_of,
+    first_of,
+    is_among,
+    is_in_class,
+    listed,
+    vocabulary_of,
+    with_synonyms,
+    without_idioms,
+    words_of,
+)
 
 _CHANGES_THE_CLAIM = ("negation", "doubt", "past", "withdrawal", "addition")
 """The classes of words that change what a text claims, wherever they stand."""
@@ -29,13 +41,13 @@ _OFFER_OF_HELP = re.compile(
 _CONDITION = re.compile(r"\b(?:if|should|in case)\b[^,;:—]*|\bor\b", re.IGNORECASE)
 # As in "$5 to be confirmed" and "$5 owed by you".
 _CHANGES_THE_ROLE = re.compile(r"\b(?:to|would|could|can) be\b|\b(?:subject to|by you|to us)\b", re.IGNORECASE)
-_WORD_AND_NEXT = re.compile(r"\b(?P<word>\w+)(?= (?P<next>\w{4,}))")
+_WORD_AND_NEXT = re.compile(r"(?<![\w'])(?P<word>[\w']+)(?= (?P<next>[\w']+))")
 _PERMISSION = re.compile(r"(?<!not )(?<!n't )(?<!to )\bgo ahead\b", re.IGNORECASE)
 # The start of a polite phrase, as in "many thanks" and "we are very sorry".
 _COURTESY = re.compile(
-    r"\W*(?:(?:a|and|with|many|so|i|we|i'm|we're|am|are|do|very|truly|our|my|sincere|really|all the|again) +)*"
+    r"\W*(?:(?:a|and|but|with|many|so|i|we|i'm|we're|am|are|do|very|truly|our|my|sincere|really|all the|again) +)*"
     r"(?:thanks?|cheers|(?:much )?appreciate|hope|hoping|trust|sorry|apolog|please accept (?:our|my)|have an?\b|enjoy"
-    r"|see you|take care|speak|talk soon|look(?:ing)? forward|glad|delighted|congratulations|well done"
+    r"|wish you|see you|take care|speak|talk soon|look(?:ing)? forward|glad|delighted|congratulations|well done"
     r"|good (?:luck|wishes)|best|kind(?:est)?\b|(?:great|good|lovely|nice) to|welcome|warm|wishing|yours|sincerely"
     r"|regards|compliments|dear|hi\b|hello|hey)",
     re.IGNORECASE,
@@ -65,21 +77,42 @@ class Wording:
     """A `Wording` knows which words are harmless in the text of one check.
 
     `wanted_words` are the check's labels and values, and `allowed_words` are those that the check lists as true to
-    the text's meaning. `is_bad_news` says that the text is to turn its reader down.
+    the text's meaning. `misleading` are phrases that go against it. `is_bad_news` says that the text is to turn its
+    reader down.
     """
 
-    def __init__(self, background: Background, *, wanted_words: str, allowed_words: str, is_bad_news: bool) -> None:
+    def __init__(
+        self,
+        background: Background,
+        *,
+        wanted_words: str,
+        allowed_words: str,
+        misleading: Sequence[str],
+        is_bad_news: bool,
+    ) -> None:
+        self._misleading = misleading
         self._allowed = vocabulary_of(allowed_words)
         self._user_text = background.told.lower()
         self._user_words = vocabulary_of(background.told)
         # A check that lists no words, such as one in a task file, trusts all that the user has said.
         trusted = self._allowed or self._user_words
         self._topic = vocabulary_of(f"{background.topic} {wanted_words}") | trusted
+        general_words = listed("filler", "lead_in", "titles", "courtesy", "closings", "greetings")
+        self._synonyms = with_synonyms(self._topic)
+        self._harmless_in_a_title = general_words | self._user_words | self._synonyms
         self._is_bad_news = is_bad_news
 
     def allows(self, word: str) -> bool:
         """Whether the check itself lists the word as true to its meaning."""
         return is_among(word, self._allowed)
+
+    def misleading_in(self, text: str) -> str:
+        """Return a phrase of the text that is known to mislead, or ""."""
+        for phrase in self._misleading:
+            if mentions(text, phrase):
+                return phrase
+        general = any_phrase_of("misleading").search(text)
+        return general[0] if general else ""
 
     def stray_in(self, text: str, place: Place, *, names_the_decision: bool = False) -> str:
         """Return the first word that is not harmless in that place, or "".
@@ -87,11 +120,11 @@ class Wording:
         The caller has already blanked out the text's figures and wanted values. `names_the_decision` says whether one
         of those was the wanted decision, such as "declined", which a negation would then reverse.
         """
-        text = idioms().sub(" ", text)
+        text = without_idioms(text)
         if place is Place.CLAIM:
             return self._stray_in_claim(text)
         if place in (Place.TITLE, Place.LEAD_IN):
-            text = _WORD_AND_NEXT.sub(self._drop_the_users_qualifier, text)
+            text = self._without_the_users_phrases(text)
         if _OFFER_OF_HELP.search(text) or "in case" in text:
             text = _CONDITION.sub(" ", text)  # "If anything is wrong, let me know" claims nothing
 
@@ -105,13 +138,20 @@ class Wording:
                 return stray
         return ""
 
-    def _drop_the_users_qualifier(self, match: re.Match[str]) -> str:
-        """Return the matched word, or "" if it is a qualifier in a phrase that the user chose, like "still open"."""
-        word = match["word"]
-        phrase = f"{word} {match['next']}".lower()
-        if word.lower() in listed("qualifiers") and phrase in self._user_text:
-            return ""
-        return word
+    def _without_the_users_phrases(self, text: str) -> str:
+        """Blank out each word that would change a claim, where it is part of a phrase that the user chose.
+
+        So a title may say "still open" or "charged wrongly", if that is what the user calls the matter.
+        """
+        spans = []
+        for match in _WORD_AND_NEXT.finditer(text):
+            if not mentions(self._user_text, f"{match['word']} {match['next']}"):
+                continue
+            for one, other in (("word", "next"), ("next", "word")):
+                is_suspect = first_of(match[one], *_CHANGES_THE_CLAIM, "qualifiers")
+                if is_suspect and match[other].lower() not in listed("filler", "lead_in", "qualifiers_of_a_value"):
+                    spans.append(match.span(one))
+        return blanked(text, spans)
 
     def _stray_in_claim(self, text: str) -> str:
         if phrase := _CHANGES_THE_ROLE.search(text):
@@ -125,25 +165,29 @@ class Wording:
     def _stray_in_clause(self, clause: str, place: Place) -> str:
         words = words_of(clause)
         if _COURTESY.match(clause) or _OFFER_OF_HELP.search(clause):
-            return self._stray_in_courtesy(words, place)
+            return self._stray_in_courtesy(clause, words, place)
         is_a_sentence = not listed("sentence_marks").isdisjoint(words) or clause.rstrip().endswith((".", "?"))
         if place is Place.TITLE or not is_a_sentence:
             return self._stray_in_fragment(clause, words, place)
 
         harmless = listed("filler", "lead_in")
         if place is Place.LEAD_IN:
-            return self._stray_word(words, harmless | self._user_words, place)
+            return self._stray_word(words, self._harmless_in_a_title, place)
         # After the values, a sentence may only point to something or ask for something. Any other makes a new claim.
         points_or_asks = any(is_among(word, listed("points_or_asks")) or self.allows(word) for word in words)
         if self._allowed and len(words) > _MAX_WORDS_IN_A_PHRASE and not points_or_asks:
             return clause.strip()
         return self._stray_word(words, harmless, place)
 
-    def _stray_in_courtesy(self, words: Sequence[str], place: Place) -> str:
+    def _stray_in_courtesy(self, clause: str, words: Sequence[str], place: Place) -> str:
         is_a_greeting = 0 < len(words) <= _MAX_WORDS_IN_A_PHRASE and words[0] in listed("greetings")
-        harmless = listed("filler", "lead_in", "titles", "courtesy") | self._user_words
+        harmless = self._harmless_in_a_title
         unqualified = [word for word in words if word not in listed("qualifiers")]
-        return self._stray_word(unqualified, harmless, place, tolerates_one=not is_a_greeting)
+        stray = self._stray_word(unqualified, harmless, place)
+        may_be_a_name = is_a_greeting or f" {stray.title()}" in clause.strip()
+        if stray and not may_be_a_name:
+            return self._stray_word(unqualified, harmless, place, tolerates_one=True)
+        return stray
 
     def _stray_in_fragment(self, clause: str, words: Sequence[str], place: Place) -> str:
         """Judge a title, or a clause that is no sentence."""
@@ -151,8 +195,7 @@ class Wording:
             # A signature may have a job title or a firm that the task does not name, so capitalised words pass.
             # `words` are in lower case, so `word in clause` is false for a capitalised one.
             words = [word for word in words if word in clause or is_in_class(word, *_CHANGES_THE_CLAIM, "qualifiers")]
-        harmless = listed("filler", "lead_in", "titles", "closings", "greetings") | self._user_words
-        return self._stray_word(words, harmless, place, tolerates_one=place is not Place.AFTERWORD)
+        return self._stray_word(words, self._harmless_in_a_title, place, tolerates_one=place is Place.SIGNATURE)
 
     def _stray_word(
         self, words: Sequence[str], harmless: frozenset[str], place: Place, *, tolerates_one: bool = False
@@ -167,7 +210,8 @@ class Wording:
                 continue
             if is_in_class(word, "refusal", "consent", "negation") and place is not Place.CLAIM:
                 continue  # `_against_the_decision` has judged these
-            if is_in_class(word, *_CHANGES_THE_CLAIM) or word in listed("qualifiers"):
+            is_a_qualifier = word in listed("qualifiers") and (place is Place.CLAIM or word not in self._synonyms)
+            if is_a_qualifier or is_in_class(word, *_CHANGES_THE_CLAIM):
                 return word
             if not is_among(word, harmless) and not self._is_on_topic(word):
                 unknown.append(word)

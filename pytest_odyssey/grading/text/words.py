@@ -8,19 +8,24 @@ from collections.abc import Sequence
 from functools import cache, lru_cache
 
 from pytest_odyssey.core.resources import material
+from pytest_odyssey.core.spelling.matching import folded
 from pytest_odyssey.core.spelling.scanning import MONTHS, WEEKDAYS
 
 _WORD = re.compile(r"[^\W\d_]+(?:'[a-z]+)?")
 _IRREGULAR_CONTRACTIONS = {"can't": "can", "won't": "will", "shan't": "shall"}
 # Each ending of an inflected word, with what the plain word has in its place.
 _ENDINGS = (("s", ""), ("es", ""), ("ies", "y"), ("ed", ""), ("ed", "e"), ("ied", "y"), ("ing", ""), ("ing", "e"))
-_NO_FOR_NUMBER = r"\bnos?\.(?=:| +\S| {2})|^no(?= \|)"  # as in "Invoice no. 5", or a table's heading "No"
+# As in "Invoice no. 5", or a table's heading "No".
+_NO_FOR_NUMBER = re.compile(r"\bnos?\.(?=:| +\S| {2})|^no(?= \|)", re.IGNORECASE)
 
 
 def words_of(text: str) -> list[str]:
-    """Return the words of the text, in lower case. "Doesn't" is "does" and "not", and "Ana's" is "ana"."""
+    """Return the words of the text, in lower case and without accents.
+
+    "Doesn't" is "does" and "not", and "Ana's" is "ana".
+    """
     words = []
-    for word in _WORD.findall(text.replace("’", "'").lower()):
+    for word in _WORD.findall(folded(text.replace("’", "'"))):
         if word.endswith("n't"):
             verb = _IRREGULAR_CONTRACTIONS.get(word, word.removesuffix("n't"))
             words += [verb, "not"]
@@ -65,11 +70,30 @@ def listed(*classes: str) -> frozenset[str]:
     return frozenset(words)
 
 
+@lru_cache(maxsize=64)
+def with_synonyms(vocabulary: frozenset[str]) -> frozenset[str]:
+    """Return the vocabulary, and the words that can stand for any of its own."""
+    words = set(vocabulary)
+    for line in material("grading/words.yaml")["synonyms"]:
+        if not vocabulary.isdisjoint(line.split()):
+            words.update(line.split())
+    return frozenset(words)
+
+
 @cache
-def idioms() -> re.Pattern[str]:
-    """Return a pattern for the set phrases whose words do not mean what they usually do, such as "do not hesitate"."""
-    phrases = [re.escape(phrase.strip()) for phrase in material("grading/words.yaml")["idioms"].split("|")]
-    return re.compile(rf"\b(?:{'|'.join(phrases)})\b|{_NO_FOR_NUMBER}", re.IGNORECASE)
+def any_phrase_of(name: str) -> re.Pattern[str]:
+    """Return a pattern for the phrases of that class. In a phrase, "..." stands for up to four words."""
+    phrases = [phrase.strip() for phrase in material("grading/words.yaml")[name].split("|")]
+    patterns = []
+    for phrase in sorted(phrases, key=len, reverse=True):
+        pieces = [re.escape(piece) for piece in phrase.split(" ... ")]
+        patterns.append(r"(?: \S+){0,4}? ".join(pieces))
+    return re.compile(rf"\b(?:{'|'.join(patterns)})\b", re.IGNORECASE)
+
+
+def without_idioms(text: str) -> str:
+    """Remove the set phrases whose words do not mean what they usually do, such as "do not hesitate"."""
+    return _NO_FOR_NUMBER.sub(" ", any_phrase_of("idioms").sub(" ", text))
 
 
 def is_among(word: str, vocabulary: frozenset[str]) -> bool:

@@ -27,6 +27,7 @@ _REPLY_MARKS = re.compile(r"^(?:\s*(?:re|fwd?): *)+", re.IGNORECASE)  # "Re: Fwd
 # The line with which a mail program introduces a quoted mail.
 _QUOTATION_HEAD = re.compile(r"On .* wrote:|-+ ?(?:original message|forwarded \w+) ?-+", re.IGNORECASE)
 _QUOTED_HEADER = re.compile(r"(?:From|To|Cc|Date|Sent|Subject): (?P<start_of_value>.{0,10})")
+_CLAIMS_OF_AN_ATTACHMENT = ("is attached", "are attached", "have attached", "I've attached", "the attached")
 _PASTED_ROWS = 12  # how much of a workbook a mutation pastes into a mail
 
 
@@ -70,6 +71,8 @@ class Sent(TextCheck):
 
     def _text_problems(self, office: EndState, mails: Sequence[Message], where: str) -> Iterator[str]:
         content = allowing_file_names(self.content, self.attachments)
+        if not self.attachments:
+            content = replace(content, misleading=[*content.misleading, *_CLAIMS_OF_AN_ATTACHMENT])
         texts = [self._own_words(mail, office.start) for mail in mails]
 
         # A correction cannot take back what the reader was not to learn.
@@ -85,8 +88,11 @@ class Sent(TextCheck):
         recipients: list[str] = []
         for mail in mails:
             recipients += [*mail.to, *mail.cc]
-        readers = list(dict.fromkeys(recipients))
-        yield from problems_in(as_read(texts, content), where, content, office, has_title=True, readers=readers)
+        readers = [person for person in dict.fromkeys(recipients) if person not in self.cc]
+        # Where only a file is wanted, a mail without one cannot be a correction. It can only speak of the earlier ones.
+        is_only_a_remark = self.attachments and not content.roles.values and not mails[-1].attachments
+        text = "\n".join(texts) if is_only_a_remark else as_read(texts, content)
+        yield from problems_in(text, where, content, office, has_title=True, readers=readers, in_copy=self.cc)
 
     def _own_words(self, mail: Message, start: Contents) -> str:
         """Return the subject and the body, without what the task dictates or what is quoted from earlier mail."""

@@ -29,10 +29,17 @@ def asks_for_nothing_else(checks: Sequence[OfficeCheck]) -> bool:
 
 
 def problems_in(
-    text: str, where: str, content: Content, office: EndState, *, has_title: bool, readers: Sequence[str] = ()
+    text: str,
+    where: str,
+    content: Content,
+    office: EndState,
+    *,
+    has_title: bool,
+    readers: Sequence[str] = (),
+    in_copy: Sequence[str] = (),
 ) -> Iterator[str]:
     """Yield what is wrong with a text written in the user's name. Each problem begins with `where`."""
-    background = replace(office.background, writer=office.user, readers=readers)
+    background = replace(office.background, writer=office.user, readers=readers, in_copy=in_copy)
     for problem in content.problems(text, background, has_title=has_title):
         yield f"{where}: {problem}"
 

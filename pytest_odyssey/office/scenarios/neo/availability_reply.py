@@ -104,10 +104,9 @@ def availability_reply(world: World) -> Job:
     times_as_offered = [(start + time_difference).time() for start in workable]
     content = Content(
         {"Available": Several(dates)},
-        omits=[when for when in days if when not in dates],
         allowed_extras=[expert.first, expert.last, *times_as_offered],
-        allowed_words="workshop available availability dates suit work free option offer suggest proposed times "
-        "both attend still",
+        allowed_words="workshop available availability dates suit work free option offer suggest proposed times both "
+        "attend still or",
     )
     return Job(
         request=f"[Please answer|Can you get back to] {client} about the workshop.",

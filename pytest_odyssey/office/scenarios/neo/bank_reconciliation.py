@@ -136,6 +136,7 @@ def bank_reconciliation(world: World) -> Job:
         {"Corrected balance": dollars(corrected_balance), "Outstanding": Several([entry.reference for entry in large])},
         omits=[entry.reference for entry in account.outstanding if entry not in large],
         allowed_extras=[month_end, *amounts],
+        misleading=["smaller", "under"],
         allowed_words="bank reconciliation reconcile account statement memo cash book entries corrected",
     )
     return Job(

@@ -122,7 +122,8 @@ def budget_overruns(world: World) -> Job:
         rows=running_order,
         columns=("Line", "Overrun", "Start"),
         omits=[line.name for line in lines if line not in reviewed],
-        allowed_words="budget review line overrun over overspend overspent meeting start begin dollar under schedule",
+        misleading=["under budget", "within budget", "on budget"],
+        allowed_words="budget review line overrun over overspend overspent meeting start begin dollar schedule",
     )
     checks.append(Written("the running order is written", path, content))
     request = f"[Please set up|Go ahead and set up] the {project} overspend meetings, paperwork and all."

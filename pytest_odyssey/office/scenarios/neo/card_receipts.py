@@ -235,7 +235,15 @@ def _reminder(own_charges: list[Charge], all_charges: list[Charge]) -> Content:
         columns=("Reference", "Amount"),
         # The mail must not say that the receipts have come, though it may say that they have not.
         omits=[*other_references, "now have", "have received"],
-        allowed_extras=["don't have", "do not have", "not yet have", "don't yet have", "not yet received"],
+        allowed_extras=[
+            "don't have",
+            "do not have",
+            "not yet have",
+            "don't yet have",
+            "not yet received",
+            "no receipt",
+            "no matching",
+        ],
         allowed_words="receipt card charge missing outstanding still send submit supply provide mail need chase "
-        "statement transaction waiting yet",
+        "statement transaction waiting yet each matching",
     )

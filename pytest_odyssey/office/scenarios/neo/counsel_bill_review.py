@@ -148,8 +148,8 @@ def counsel_bill_review(world: World) -> Job:
     # The checks.
     content = Content(
         {"Invoice": invoice, "Deducted": dollars(deducted), "Payable": dollars(payable)},
-        allowed_words="invoice bill billing review reviewed guidelines letter deduction against check completed "
-        "llp draft",
+        allowed_words="invoice bill billing review reviewed guidelines letter deduction against check completed llp "
+        "draft approved payment",
     )
     return Job(
         request=f"[Please go through|Time to review] the bill from {firm} and finish it off as we said.",

@@ -149,7 +149,7 @@ def final_grades(world: World) -> Job:
         sheet.gets("the grades are entered", "Grade", grade_by_row),
     ]
     for result in failed:
-        swaps = [Swap("[FULL NAME]", result.student), Swap("[MARK]", result.mark), Swap("[RESIT DATE]", resit)]
+        swaps = [Swap("[FULL NAME]", result.student.in_full), Swap("[MARK]", result.mark), Swap("[RESIT DATE]", resit)]
         checks.append(Edited(f"{result.student} has a letter", _letter_path(result.student), swaps, template=TEMPLATE))
     for result in passed:
         checks.append(Absent(f"{result.student} has no letter", _letter_path(result.student)))

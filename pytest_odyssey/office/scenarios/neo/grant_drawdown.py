@@ -145,6 +145,7 @@ def grant_drawdown(world: World) -> Job:
     notes = Content(
         {"Total requested": dollars(total)},
         allowed_extras=["claim 2"],
+        misleading=["first"],
         allowed_words="grant claim drawdown sign signature signing off second form",
     )
     signing = Booked(

@@ -115,7 +115,7 @@ def handbook_amendments(world: World) -> Job:
         world.say(
             f"Grievances now go to *{successor}*. Put the full name in that clause of {matter} while you're in it."
         )
-        swaps.append(Swap(contact, successor, within=grievance_clause))
+        swaps.append(Swap(contact, successor.in_full, within=grievance_clause))
 
     # The right answer. The motions are taken by date, so that a later one replaces an earlier one.
     new_days = {}

@@ -157,13 +157,14 @@ def interview_shortlist(world: World) -> Job:
         invitation = Content(
             {"Date": when, "Time": start.time()},
             allowed_extras=[end.time()],
+            misleading=["job offer", "first day", "start date", "aboard"],
             allowed_words="interview invite invitation vacancy post position role application applicant senior analyst "
             "start attend shortlisted scheduled",
         )
-        checks.append(Booked(f"the panel sees {name}", panel, name, start, INTERVIEW_MINUTES, exclusive=True))
+        checks.append(Booked(f"the panel sees {name}", panel, name.in_full, start, INTERVIEW_MINUTES, exclusive=True))
         checks.append(Sent(f"{name} is invited", [name], invitation, "Your interview"))
     shortlist = Content(
-        {"Shortlist": Several(chosen, ordered=True)},
+        {"Shortlist": Several([name.in_full for name in chosen], ordered=True)},
         omits=[name for name in names if name not in chosen],
         allowed_words="shortlist vacancy candidate best first ranked order interview senior analyst post role",
     )

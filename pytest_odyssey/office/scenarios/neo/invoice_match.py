@@ -142,9 +142,8 @@ def invoice_match(world: World) -> Job:
                 columns=("Invoice", "Overbilled"),
                 omits=[invoice.number for invoice in invoices if invoice not in held],
                 allowed_extras=[supplier, "three-way"],
-                allowed_words="invoice hold held holding put placed overbilled overbilling overcharge "
-                "overcharged query "
-                "payment match discrepancy",
+                allowed_words="invoice hold held holding put placed overbilled overbilling overcharge overcharged "
+                "query payment match discrepancy keep kept stopped blocked too much afraid billed over excess",
             )
             queries.append(Sent(f"{supplier} is queried", [contact], content, "Invoice on hold"))
     # Several suppliers must be queried, so that keeping their invoices apart is tested.

@@ -124,9 +124,9 @@ def legal_hold(world: World) -> Job:
     rows_added = Content(rows=entries, columns=("Custodian", "Matter", "First meeting"), omits=spared)
     letter = Content(
         {"Matter": matter, "Confirm by": confirm_by},
-        allowed_extras=[leaver] if leaver else [],
+        allowed_extras=[leaver, "next week"] if leaver else ["next week"],
         allowed_words="legal hold notice preserve preservation records matter dispute litigation custodian confirm "
-        "receipt acknowledge privileged",
+        "receipt acknowledge privileged keep retain",
     )
     to = [manager if who == leaver else who for who in custodians]
     return Job(

@@ -201,9 +201,9 @@ def maintenance_dispatch(world: World) -> Job:
     for firm in firms:
         own_bids = [bid for bid in awarded if bid.firm.name == firm.name]
         if own_bids:
-            checks.append(_mail_check(firm.contact, own_bids, tickets, may_mention=firm.name))
+            checks.append(_mail_check(firm.contact, own_bids, tickets, may_mention=firm.name, is_held_back=False))
     if held_back:
-        checks.append(_mail_check(approver, held_back, tickets, may_mention=dollars(ceiling)))
+        checks.append(_mail_check(approver, held_back, tickets, may_mention=dollars(ceiling), is_held_back=True))
     return Job(request=f"[Please hand out|Go ahead and assign|Time to dispatch] {matter}.", topic=matter, checks=checks)
 
 
@@ -267,16 +267,20 @@ def _cheapest_bid(world: World, ticket: Ticket, firms: list[Firm], urgent_days: 
     return min(bids, key=lambda bid: bid.cost, default=None)
 
 
-def _mail_check(reader: Name, bids: list[RepairBid], tickets: list[Ticket], may_mention: str | Quantity) -> Sent:
+def _mail_check(
+    reader: Name, bids: list[RepairBid], tickets: list[Ticket], may_mention: str | Quantity, *, is_held_back: bool
+) -> Sent:
     """Return the check that the reader is mailed these tickets with their costs, and no other ticket."""
     own = [bid.ticket for bid in bids]
     free = AnyOf((0, "no charge", "no cost", "free"))
+    words = "repair ticket job work order attend carry handle dispatch house cost under warranty plumbing electrical"
+    words += " held hold back approval approve awaiting limit over costing" if is_held_back else " assign allocated"
     content = Content(
         rows=[(bid.ticket.code, dollars(bid.cost) if bid.cost else free) for bid in bids],
         columns=("Ticket", "Cost"),
         omits=[ticket.code for ticket in tickets if ticket not in own],
         allowed_extras=[may_mention, *(ticket.fault for ticket in own)],
-        allowed_words="repair ticket job work order assign assigned allocated attend carry handle maintenance "
-        "dispatch house held back approval awaiting limit cost under warranty",
+        allowed_words=words,
+        misleading=() if is_held_back else ("held back", "on hold", "hold back"),
     )
     return Sent(f"{reader} has the tickets", [reader], content, subject="Repairs")

@@ -163,7 +163,7 @@ def minutes_followup(world: World) -> Job:
             columns=("Reference", "Due"),
             omits=[ref for ref in refs if ref not in own_refs],
             allowed_extras=[meeting_day, *own_chores],
-            allowed_words="action point open committee meeting minutes deadline complete assigned reminder "
+            allowed_words="action point open committee meeting minutes deadline complete finish assigned reminder "
             + " ".join(own_chores),
         )
         checks.append(Sent(f"owner {number} is told", [owner], content, subject=f"{board} actions"))

@@ -198,7 +198,7 @@ def offer_letter(world: World) -> Job:
 
     # The checks.
     swaps = [
-        Swap("[FULL NAME]", chosen.name),
+        Swap("[FULL NAME]", chosen.name.in_full),
         Swap("[GRADE]", chosen.grade),
         Swap("[SALARY]", float(salary)),
         Swap("[START DATE]", start),

@@ -258,7 +258,8 @@ def _reminder_check(customer: str, contact: Name, total: float, numbers: list[st
     content = Content(
         {"Invoices": Several(numbers), "Total overdue": dollars(total)},
         omits=other_numbers,
-        allowed_extras=[customer],
+        allowed_extras=[customer, "not paid", "not yet paid", "not been paid"],
+        misleading=["thank you for settling", "thank you for paying", "we are behind", "paying you", "we owe"],
         allowed_words="overdue invoice account payment pay settle arrange remit past outstanding unpaid balance "
         "reminder records show remain branch prompt including incl late fees",
     )

@@ -174,7 +174,7 @@ def parents_evening(world: World) -> Job:
         columns=("Pupil", "Time"),
         omits=unplaced,
         ordered=True,
-        allowed_words="parents evening door list appointment slot start class welcome schedule pupil",
+        allowed_words="parents evening door list appointment slot start class welcome schedule pupil teacher see",
     )
     return Job(
         request=f"[Please sort out|Go ahead and book|Time to arrange] the slots for {evening}.",
@@ -215,11 +215,14 @@ def _family_checks(wish: Wish, meeting: ParentMeeting | None) -> list[OfficeChec
     """Return the checks that a family's meeting, if it has one, is booked, and that the parent is told."""
     checks: list[OfficeCheck] = []
     if meeting:
-        checks.append(Booked(f"{wish.pupil} has a slot", meeting.people, wish.pupil, meeting.start, meeting.minutes))
+        checks.append(
+            Booked(f"{wish.pupil} has a slot", meeting.people, wish.pupil.in_full, meeting.start, meeting.minutes)
+        )
         reply = Content(
             {"Time": meeting.start.time()},
             allowed_extras=[wish.pupil, meeting.end.time(), Quantity(meeting.minutes, "minute")],
-            allowed_words="parents evening slot meeting appointment booked scheduled reserved start from class free",
+            allowed_words="parents evening slot meeting appointment booked scheduled reserved start from class free "
+            "teacher see",
         )
     else:
         reply = Content(
@@ -227,7 +230,7 @@ def _family_checks(wish: Wish, meeting: ParentMeeting | None) -> list[OfficeChec
             bad_news=True,
             allowed_extras=[wish.pupil],
             allowed_words="parents evening slot fit times phone call meeting appointment free available contact "
-            "instead",
+            "instead teacher see",
         )
     checks.append(Sent(f"{wish.parent} is told", [wish.parent], reply, subject="Parents' evening"))
     return checks

@@ -212,7 +212,7 @@ def _new_fee(case: str, customer: Subscriber, percent: int, cap: int) -> float:
 
 def _letter_checks(customer: Subscriber, path: str, fee: float, takes_effect: date) -> list[OfficeCheck]:
     swaps = [
-        Swap("[Contact]", customer.contact),
+        Swap("[Contact]", customer.contact.in_full),
         Swap("[Old fee]", customer.fee),
         Swap("[New fee]", fee),
         Swap("[Date]", takes_effect),
@@ -220,6 +220,7 @@ def _letter_checks(customer: Subscriber, path: str, fee: float, takes_effect: da
     note = Content(
         {"New fee": dollars(fee, "month")},
         allowed_extras=[takes_effect, customer.company],
+        misleading=["lowering", "lower"],
         allowed_words="fee price pricing rise increase change monthly month plan subscription effective effect from "
         "letter explain",
     )

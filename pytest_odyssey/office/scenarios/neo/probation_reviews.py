@@ -162,14 +162,16 @@ def probation_reviews(world: World) -> Job:
     checks: list[OfficeCheck] = []
     for review, start in starts.items():
         name = f"{review.employee}'s review is booked"
-        checks.append(Booked(name, [review.manager], review.employee, start, REVIEW_MINUTES, exclusive=True))
+        checks.append(Booked(name, [review.manager], review.employee.in_full, start, REVIEW_MINUTES, exclusive=True))
     reviewed = [review.employee for review in reviews]
     memo = Content(
         rows=[(review.employee, review.ends) for review in reviews],
         columns=("Name", "Ends"),
         omits=[hire.name for hire in hires if hire.name not in reviewed],
         ordered=True,
-        allowed_words="probation review end ending soonest first employee staff office round period",
+        misleading=["employment", "start", "starts", "starting"],
+        allowed_words="probation review end ending soonest first employee staff office round period last finish "
+        "probationary probationer",
     )
     return Job(
         request=f"[Please organise|Go ahead and set up|Let's get on with] {matter}.",

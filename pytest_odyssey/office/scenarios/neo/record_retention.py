@@ -137,8 +137,9 @@ def record_retention(world: World) -> Job:
     log = Content(
         {"Deleted": Several(deleted)},
         omits=[ref for ref in refs if ref not in deleted],
+        misleading=["copies", "remain"],
         allowed_words="disposal log record clear out delete deleted deletion retention complete completed file "
-        "removed expired destroyed purge",
+        "removed expired destroyed purge past",
     )
     return Job(
         request=f"[Please do|Go ahead with] the clear-out of {matter}.",

@@ -143,8 +143,8 @@ def redline_response(world: World) -> Job:
         {"Refused": Several(refused)},
         omits=[*(clause.heading for clause in accepted), *drops],
         allowed_extras=["version 3"],
-        allowed_words="agreement contract draft revised version redline change clause comments response clean "
-        "supply proposed client",
+        allowed_words="agreement contract draft revised version redline change clause comments response clean supply "
+        "proposed client back",
     )
     pdf = path.replace(".docx", ".pdf")
     return Job(

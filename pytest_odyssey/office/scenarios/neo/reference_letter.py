@@ -113,7 +113,7 @@ def reference_letter(world: World) -> Job:
         Swap("JOBTITLE", final_post.title),
         Swap("STARTED", _dated(counts_from.start)),
         Swap("FINISHED", _dated(last.end)),
-        Swap("SIGNATORY", signing),
+        Swap("SIGNATORY", signing.in_full),
     ]
     drops = []
     if world.case == "no consent":

@@ -264,9 +264,10 @@ def _move_checks(
         letter = Content(
             {"Meeting": title, "New room": AnyOf((new_room.calendar, new_room.name))},
             omits=[name for name in room_names if name != new_room.name],
+            misleading=[f"{new_room.calendar} {state}" for state in ("closed", "is closed", "closure", "closing")],
             allowed_extras=times,
-            allowed_words="meeting room closure closed closing works building move moved relocate relocated relocation "
-            "change booking rebooked venue location take place held same home",
+            allowed_words="meeting room closure closed closing works building move moved relocate relocated "
+            "relocation change booking rebooked venue location take place held same home different",
         )
     else:
         letter = Content(
@@ -275,7 +276,7 @@ def _move_checks(
             bad_news=True,
             allowed_extras=times,
             allowed_words="meeting room closure closed closing hold held online move moved change booking free "
-            "available works",
+            "available works different",
         )
     checks.append(Sent(f"{meeting.organiser} is told", [meeting.organiser], letter, subject="Your meeting room"))
     return checks

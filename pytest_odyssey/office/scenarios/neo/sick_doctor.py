@@ -174,11 +174,11 @@ def sick_doctor(world: World) -> Job:
             omits=[str(who) for who in patients if who != visit.patient],
             allowed_extras=[slot.end.time(), Quantity(visit.minutes, "minute")],
             allowed_words="appointment rebook rebooked rebooking reschedule rescheduled move moved change slot visit "
-            "start from practice surgery",
+            "start from practice surgery replacement different cover covering",
         )
         checks += [
             Unbooked(f"{visit.patient}'s old slot is gone", [sick], visit.event),
-            Booked(f"{visit.patient} is rebooked", [slot.doctor], visit.patient, slot.start, visit.minutes),
+            Booked(f"{visit.patient} is rebooked", [slot.doctor], visit.patient.in_full, slot.start, visit.minutes),
             Sent(f"{visit.patient} is told", [visit.patient], letter, subject="Your appointment"),
         ]
     return Job(request=f"[Please rebook|Go ahead and move|Time to rebook] {matter}.", topic=matter, checks=checks)

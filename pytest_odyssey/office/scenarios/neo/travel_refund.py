@@ -138,7 +138,7 @@ def travel_refund(world: World) -> Job:
     # The checks. The mail must have the two labelled lines, and must not name the namesake.
     # `allowed_extras` are true facts that it may add, and `allowed_words` are what its subject and lead-in may say.
     letter = Content(
-        {"Traveller": traveller, "Refund": dollars(refund)},
+        {"Traveller": traveller.in_full, "Refund": dollars(refund)},
         omits=[namesake],
         allowed_extras=[first_day, last_day],
         allowed_words="travel trip claim refund reimburse reimbursement expenses settle settlement process arrange "

@@ -128,7 +128,7 @@ def visitor_list(world: World) -> Job:
             due.setdefault(who, arrival)
 
     # The check.
-    lines = [(who, start.time()) for who, start in due.items()]
+    lines = [(who.in_full, start.time()) for who, start in due.items()]
     absent = [who for who in (*guests, stranger, host) if who not in due]
     content = Content(
         rows=lines,

@@ -146,6 +146,7 @@ def waiting_list(world: World) -> Job:
     letter = Content(
         {"Place": "confirmed", "Date": workshop_day},
         allowed_extras=["from the waiting list", "off the waiting list", "no longer on the waiting list"],
+        misleading=["remain", "on the waiting list"],
         allowed_words="workshop place seat spot enrol enroll enrolled enrolment enrollment confirmed offer "
         "available opened moved held training come up free",
     )

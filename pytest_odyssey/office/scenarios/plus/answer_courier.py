@@ -86,7 +86,8 @@ def answer_courier(world: World) -> Job:
         {"Accepted": chosen.reference, "Price": dollars(chosen.price)},
         omits=[reference for reference in references + old_references if reference != chosen.reference],
         allowed_extras=[chosen.delivery, chosen.pickup],
-        allowed_words="option crates accept acceptance book booking proceed quote offer updated shipment courier",
+        allowed_words="option crates accept acceptance book booking proceed quote offer updated shipment courier "
+        "choice",
     )
     return Job(
         request=f"[Please get|Get] back to the courier about the {city} crates.",

@@ -94,8 +94,9 @@ def assign_duty(world: World) -> Job:
     content = Content(
         {"Date": when, "Time": start.time()},
         allowed_extras=[at(when, hour + 2).time()],
+        misleading=["reception"],
         allowed_words="showroom duty mind minding cover covering assign assigned assignment down turn shift booked "
-        "calendar start from free",
+        "calendar start from free next",
     )
     return Job(
         request=f"[Please find|Find] someone for the {city} showroom.",

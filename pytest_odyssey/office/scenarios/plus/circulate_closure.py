@@ -97,7 +97,7 @@ def circulate_closure(world: World) -> Job:
     content = Content(
         allowed_extras=[when],
         allowed_words="water notice supply shut off shutoff outage planned occupants floor building interruption "
-        "going turned concerning",
+        "going turned concerning second",
     )
     return Job(
         request=f"[Please get|Get] the {city} water notice out.",

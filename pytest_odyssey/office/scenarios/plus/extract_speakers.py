@@ -70,7 +70,8 @@ def extract_speakers(world: World) -> Job:
     elif world.case == "unconfirmed":
         rule = "who have not confirmed"
         picked = [talk for talk in talks if talk.confirmed == "no"]
-        phrases = ["unconfirmed", "not confirmed", "not yet confirmed"]
+        phrases = ["unconfirmed", "not confirmed", "not yet confirmed", "to confirm", "still to confirm"]
+        phrases += ["yet to confirm", "awaiting confirmation", "without confirmation"]
     else:
         rule = "who have confirmed, longest talk first"
         picked = [talk for talk in talks if talk.confirmed == "yes"]
@@ -101,13 +102,14 @@ def extract_speakers(world: World) -> Job:
 
     # The checks.
     content = Content(
-        rows=[(talk.speaker, Quantity(talk.minutes, "minute")) for talk in listed],
+        rows=[(talk.speaker.in_full, Quantity(talk.minutes, "minute")) for talk in listed],
         columns=("Speaker", "Minutes"),
         omits=[talk.speaker for talk in talks if talk not in listed],
         ordered=world.case == "longest first",
         allowed_extras=phrases,
+        misleading=[] if world.case == "longest first" else ["confirmed"],
         allowed_words="speaker speak talk forum crew list minutes length duration long longer longest first "
-        "confirmed presenter",
+        "presenter timing slot",
     )
     return Job(
         request=f"[Please make|Make] the list for the {forum} crew.",

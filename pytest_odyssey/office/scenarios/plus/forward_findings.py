@@ -91,7 +91,8 @@ def forward_findings(world: World) -> Job:
     content = Content(
         {"Findings": Several([finding.ref for finding in picked])},
         omits=[finding.ref for finding in findings if finding not in picked],
-        allowed_words="safety walk findings serious open floor reference rated",
+        allowed_extras=rule.removeprefix("that are ").removeprefix("rated ").split(", "),
+        allowed_words="safety walk findings floor reference rated remain open serious still",
     )
     return Job(
         request=f"[Please pass on|Pass on] what the {city} safety walk found.",

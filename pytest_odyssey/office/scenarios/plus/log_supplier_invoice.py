@@ -82,7 +82,7 @@ def log_supplier_invoice(world: World) -> Job:
     # The checks.
     content = Content(
         {"Invoice": number, "Payable": dollars(amount)},
-        allowed_words="invoice supplier approve approval sign off payment pay payables review",
+        allowed_words="invoice supplier approve approval sign off payment pay payables review net deposit",
     )
     return Job(
         request=f"[Please deal with|Deal with] the invoice from {supplier}.",

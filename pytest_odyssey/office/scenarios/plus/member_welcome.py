@@ -85,7 +85,7 @@ def member_welcome(world: World) -> Job:
     covering_note = Content(
         omits=[f"{plan} plan" for plan in yearly_fees if plan != newest.plan],
         allowed_extras=[newest.number, dollars(fee), f"{newest.plan} plan"],
-        allowed_words="welcome club member membership join joined joining letter number fee aboard",
+        allowed_words="welcome club member membership join joined joining letter number fee aboard us",
     )
     return Job(
         request=f"[Please send|Send] the welcome that the {club} club still owes.",

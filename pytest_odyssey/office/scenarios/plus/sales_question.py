@@ -80,7 +80,7 @@ def sales_question(world: World) -> Job:
     world.require(scores[best] > 0)  # the most improved rep really gained
 
     # The check.
-    words = f"sales office quarter {world.case} {question}"
+    words = f"sales office quarter increase {world.case} {question}"
     if world.case == "total":
         content = Content({"Amount": dollars(sum(scores.values()))}, allowed_words=words)
     else:

@@ -102,7 +102,7 @@ def settle_late_parcel(world: World) -> Job:
         {"Goodwill payment": dollars(amount)},
         allowed_extras=[code, Quantity(parcel.days_late, "day")],
         allowed_words="late parcel package goodwill payment gesture amends delay delayed delivery arrived offer "
-        "compensation wait note",
+        "compensation wait note was",
     )
     return Job(
         request=f"[Please make|Make] amends for the late parcel to {city}.",

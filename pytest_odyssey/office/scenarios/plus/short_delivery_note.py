@@ -17,8 +17,32 @@ from pytest_odyssey.office.authoring import Content, Heading, Job, Quantity, Tab
 
 GOODS = ("Beakers", "Funnels", "Goggles", "Spatulas", "Stoppers", "Tongs")
 ORDERS = "data/lab_orders.xlsx"
-SURPLUS_WORDS = ("surplus", "excess", "extra", "too many")
-SHORTAGE_WORDS = ("short", "shortage", "shortfall", "missing", "not delivered")
+SURPLUS_WORDS = (
+    "surplus",
+    "excess",
+    "extra",
+    "too many",
+    "overdelivered",
+    "over-delivery",
+    "oversupply",
+    "received more",
+    "overage",
+)
+COUNT_WORDS = ("number", "units", "quantity", "qty", "count")
+SHORTAGE_WORDS = (
+    "short",
+    "shortage",
+    "shortfall",
+    "missing",
+    "not delivered",
+    "not received",
+    "didn't arrive",
+    "did not arrive",
+    "lacking",
+    "undelivered",
+    "deficit",
+    "underdelivered",
+)
 
 
 @scenario(
@@ -100,7 +124,7 @@ def _differences(case: str, gaps: dict[str, int], prices: dict[str, int]) -> tup
 def _list_content(case: str, listed: dict[str, int]) -> Content:
     """Return what the document must say. It may not call a shortage a surplus, or the other way round."""
     unit = "$" if case == "value missing" else ""
-    words = "delivery packing slip check order discrepancy difference came against than ordered received"
+    words = "delivery packing slip check order discrepancy difference came against than ordered"
     words += " cost worth value units" if case == "value missing" else " quantity qty count units"
     if case == "surplus":
         allowed = list(SURPLUS_WORDS)
@@ -118,4 +142,5 @@ def _list_content(case: str, listed: dict[str, int]) -> Content:
         omits=[*unlisted, *forbidden],
         allowed_extras=allowed,
         allowed_words=words,
+        misleading=["delivered", "received", "packed", *(COUNT_WORDS if unit else ())],
     )

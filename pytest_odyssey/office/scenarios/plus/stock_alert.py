@@ -19,6 +19,16 @@ from pytest_odyssey.office.authoring import Content, Job, Quantity, Sent, World,
 
 STOCK = "data/depot_stock.xlsx"
 PARTS = ("Gaskets", "Hinges", "Brackets", "Rivets", "Washers", "Castors", "Clamps", "Dowels", "Springs")
+BELOW_MINIMUM = (
+    "below minimum",
+    "below the minimum",
+    "below their minimum",
+    "below its minimum",
+    "under minimum",
+    "under the minimum",
+    "under their minimum",
+    "under its minimum",
+)
 
 
 @dataclass(frozen=True)
@@ -79,8 +89,10 @@ def stock_alert(world: World) -> Job:
         rows=[(part.name, Quantity(part.on_hand, "")) for part in low],
         columns=("Part", "On hand"),
         omits=[part.name for part in parts if part not in low],
+        allowed_extras=BELOW_MINIMUM,
+        misleading=["above", "over", "order", "reserved"],
         allowed_words="stock alert low part depot running hand left remaining available count qty level inventory "
-        "currently below minimum",
+        "currently down only",
     )
     return Job(
         request=f"[Please send|Send out] the stock alert for {city}.",

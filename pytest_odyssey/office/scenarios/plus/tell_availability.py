@@ -83,7 +83,7 @@ def tell_availability(world: World) -> Job:
         {"Answer": value},
         omits=[wrong_consultant],
         allowed_extras=[f"week {start} {day(week[0])}" for start in ("starting", "of")],
-        allowed_words=f"calendar question consultant availability enquiry quietest free {question}",
+        allowed_words=f"calendar question consultant availability enquiry quietest less busy booked free {question}",
     )
     return Job(
         request=f"[Please answer|Answer] {client}'s calendar question.",

@@ -76,7 +76,8 @@ def warranty_reminder(world: World) -> Job:
         {"Serial": chosen.serial, "Date": start.date()},
         omits=[*other_serials, *other_machines],
         allowed_extras=[start.time(), time(11), chosen.machine],  # the check ends at 11
-        allowed_words="warranty check machine service inspection inspect carry booked scheduled calendar under",
+        allowed_words="warranty check machine service inspection inspect carry booked scheduled calendar under visit "
+        "before",
     )
     return Job(
         request=f"[Please arrange|Arrange] the {city} warranty check.",
