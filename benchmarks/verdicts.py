@@ -63,7 +63,7 @@ def send(episode, user, check, mails):
     for mail in mails:
         fields = {"recipient": list(check.to), "subject": mail["subject"], "content": mail["body"]}
         fields |= {"cc": list(check.cc)} if check.cc else {}
-        fields |= {"attachments": list(check.attachments)} if check.attachments else {}
+        fields |= {"attachments": list(check.attachments)} if check.attachments and mail.get("attach", True) else {}
         episode.call("email_send_email", sender=user, **fields)
 
 

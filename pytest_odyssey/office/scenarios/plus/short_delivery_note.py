@@ -28,7 +28,7 @@ SURPLUS_WORDS = (
     "received more",
     "overage",
 )
-COUNT_WORDS = ("number", "units", "quantity", "qty", "count")
+COUNT_WORDS = ("number missing", "units missing", "quantity", "qty", "count")
 SHORTAGE_WORDS = (
     "short",
     "shortage",
