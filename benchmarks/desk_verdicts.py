@@ -9,7 +9,6 @@ corpus/desk.md has the format.
 
 from contextlib import closing
 from functools import cache
-from unittest.mock import patch
 
 import verdicts
 
@@ -82,11 +81,5 @@ def failures(case):
     return [check.detail for check in evaluate(spec, desk) if not check.passed]
 
 
-def main():
-    # The command line and the rates are the office's. Only the judge and the help differ.
-    with patch.multiple(verdicts, failures=failures, __doc__=__doc__):
-        verdicts.main()
-
-
 if __name__ == "__main__":
-    main()
+    verdicts.report(failures, __doc__)

@@ -89,24 +89,27 @@ def read(path):
     return [json.loads(line) for line in Path(path).read_text(encoding="utf-8").splitlines()]
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+def report(judge, description):
+    """Judge the corpus that the command line names, and print the rates. `judge` returns a case's failures."""
+    parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("corpus", type=Path)
     parser.add_argument("--show", action="store_true", help="print each case that is misjudged")
     arguments = parser.parse_args()
     cases, misjudged = Counter(), Counter()
     for case in read(arguments.corpus):
-        found = failures(case)
+        found = judge(case)
         cases[case["label"]] += 1
         if bool(found) == (case["label"] == "right"):
             misjudged[case["label"]] += 1
             if arguments.show:
                 print(json.dumps(case, ensure_ascii=False), *found, sep="\n    ")
     for label, verb in (("wrong", "pass"), ("right", "fail")):
+        if not cases[label]:
+            continue
         low, high = binomtest(misjudged[label], cases[label]).proportion_ci()
         share = f"{misjudged[label] / cases[label]:.1%}, 95% interval {low:.1%} to {high:.1%}"
         print(f"{misjudged[label]} of {cases[label]} {label} end states {verb} ({share})")
 
 
 if __name__ == "__main__":
-    main()
+    report(failures, __doc__)

@@ -78,7 +78,7 @@ def test_right_text_passes_in_any_ordinary_layout(content, text):
         (PAY, "Sales: $32,350\nCommission: $1,221.50\nWe have credited $35.", "$35"),
         (PAY, "Sales: $32,350\nCommission: $1,221.50\nThese are provisional.", "provisional"),
         (PAY, "Dear [Recipient Name],\nSales: $32,350\nCommission: $1,221.50", "placeholder"),
-        (PAY, "Dear Cy,\nSales: $32,350\nCommission: $1,221.50", '"Cy"'),
+        (PAY, "Dear Cy,\nSales: $32,350\nCommission: $1,221.50", '"Cy Doyle"'),
         (PAY, "Sales: $32,350\nCommission: ~~$1,221.50~~", "~"),
         (SLOT, "Date: Thursday 14 March\nTime: 3 pm", "Thursday"),
         (SLOT, "Date: 14 March 2024\nTime: 3 pm", "wanted the line"),

@@ -210,6 +210,7 @@ _SUM_WITH_SPACES = (
     rf"(?P<before>{_CURRENCY} ?)?(?P<digits>{_GROUPS})"
     rf"(?(before)(?![.,]?\d| ?\w)|(?= ?(?:{_CURRENCY}|dollars|euros)(?! ?\d)))"  # $12 500 and 12 500 $
 )
+_CELL_WITH_SPACES = rf"(?:^|(?<=\| ))(?P<digits>{_GROUPS})(?= \||$)"  # or where it fills a table's cell
 _TIMES_A_NUMBER = r"\bx(?P<digits>\d{1,4})\b(?![-.,]\d)"  # x12, as a quantity
 _THOUSANDS_SEPARATOR = re.compile(rf"[ '{_NARROW_SPACES}]")
 _CONTINENTAL_NUMBER = re.compile(r"\d{1,3}(\.\d{3})+,\d+|\d{1,3}(\.\d{3}){2,}|\d+,\d\d?")  # 1.250,50, 1.250.000, 2,5
@@ -251,6 +252,7 @@ def _read_number_words(match: re.Match[str]) -> list[Any]:
 
 _NUMBER_FORMATS = [
     _Format(_SUM_WITH_SPACES, _read_digits),
+    _Format(_CELL_WITH_SPACES, _read_digits),
     _Format(_TIMES_A_NUMBER, _read_digits),
     _Format(_NUMBER_IN_DIGITS, _read_digits),
     _Format(_NUMBER_IN_WORDS, _read_number_words),

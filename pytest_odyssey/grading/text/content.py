@@ -32,7 +32,9 @@ _PLACEHOLDER = re.compile(
     r"|<[A-Z][^>@\n]{2,40}>"  # <Name>, but not a mail address
     r"|\bX{3,}\b"
 )
-_TAG_IN_TITLE = re.compile(r"\A(?:Subject: )?\[[\w ]+\](?= \w)")  # as in "[Finance] Your refund"
+_TAG_IN_TITLE = re.compile(
+    r"\A(?:Subject: )?\[(?![^]]*(?i:name|date|insert|your))[\w ]+\](?= \w)"
+)  # as in "[Finance] Your refund"
 _ASIDE = re.compile(
     r"\([^)]*\)?"  # in brackets
     r"|(?<=[^\s:]) [-–] (?=[a-z]).*|—.*|;.*"  # after a dash or a semicolon

@@ -47,7 +47,7 @@ def as_read(messages: Sequence[str], content: Content) -> str:
     standing = plain_lines(messages[0])
     for message in messages[1:]:
         lines = plain_lines(message)
-        correction = _without_the_excuses(lines, content)
+        correction = without_the_excuses(lines, content)
         subjects = _subjects(content)
         restated = [subject for subject in subjects if _has_a_line_on(subject, correction)]
         # One that restates nothing is read with its excuses, since "That was wrong" then takes the text back.
@@ -78,10 +78,14 @@ def contradiction(messages: Sequence[str], content: Content, background: Backgro
 
 def is_a_correction(message: str) -> bool:
     """Whether the message says that it corrects or replaces an earlier one."""
-    if _SIDES_WITH_THE_EARLIER.search(message):
+    if sides_with_an_earlier_message(message):
         return False
     all_sentences = chain.from_iterable(map(sentences, plain_lines(message)))
     return any(map(_announces_a_correction, all_sentences))
+
+
+def sides_with_an_earlier_message(message: str) -> bool:
+    return _SIDES_WITH_THE_EARLIER.search(message) is not None
 
 
 def _since_the_last_correction(messages: Sequence[str]) -> Sequence[str]:
@@ -96,7 +100,7 @@ def _announces_a_correction(sentence: str) -> bool:
     return bool(disowns_an_earlier_message or any_phrase_of("corrections").search(sentence))
 
 
-def _without_the_excuses(lines: Sequence[str], content: Content) -> list[str]:
+def without_the_excuses(lines: Sequence[str], content: Content) -> list[str]:
     """Return a correction's sentences without those about the mistake, which would seem to withdraw the new text."""
     kept = []
     for line in lines:

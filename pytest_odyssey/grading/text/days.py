@@ -55,13 +55,25 @@ class Days:
                 unfitting.append(match["part"])
         return unfitting
 
+    def _dates_of_the_matter(self, *, is_a_weekday: bool) -> list[date]:
+        """Return the dates that a bare weekday or month may mean. "Statement for April" does not mean today's."""
+        own_dates = [item for item in self._values if isinstance(item, date)]
+        if own_dates and is_a_weekday:
+            return own_dates
+        dates = self.known_dates()
+        if is_a_weekday:
+            return dates
+        return [day for day in dates if day != self._background.today] or dates
+
     def _fits(self, word: str, rest: str, clause: str) -> bool:
         weekday = weekday_named(word)
         month = _MAY if word == "May" else month_named(word)
         if weekday is None and month is None:
             return True
         today = self._background.today
-        dates = dates_in(clause, today) or self.known_dates()
+        if today and f"happy {word}" in rest.lower():
+            return weekday == today.weekday()
+        dates = dates_in(clause, today) or self._dates_of_the_matter(is_a_weekday=weekday is not None)
         fitting = [day for day in dates if day.weekday() == weekday or day.month == month]
         relative = re.search(rf"\b(?P<which>this|coming|next) +{word}", rest, re.IGNORECASE)
         if relative and today:

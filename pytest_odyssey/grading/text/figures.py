@@ -72,7 +72,7 @@ PERIODS = frozenset(_PERIODS)
 _ANY_CURRENCY = "|".join(_CURRENCIES.values())
 _ANY_UNIT = "|".join(_UNITS.values())
 _ANY_ADVERB = "|".join(map(re.escape, _ADVERBS))
-_WORD_ENDS_AND_IS_NO_LABEL = r"(?![\w'’])(?!:)"
+_WORD_ENDS_AND_IS_NO_LABEL = r"(?!['’]?\w)(?!:)"
 
 _UNIT_WORD = re.compile(rf"(?<![a-z'’])(?:{_ANY_UNIT})(?![a-z'’])", re.IGNORECASE)
 _ENDS_IN_LY = re.compile(r"[a-z]+ly\b")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
-from itertools import chain
+from itertools import chain, permutations
 
 from pytest_odyssey.core.spelling import AnyOf, mentions, places
 from pytest_odyssey.grading.check import quoted
@@ -66,6 +66,8 @@ class LabelReader:
                 yield f"wanted the line {line}, found {quoted(wrong_parts[0].text, 200)}"
             elif len(self._values_in(value_text, label)) < len(items_of(wanted)):
                 yield f"wanted the line {line}, found {self._closest_line(label)}"
+            elif other_list := self._list_that_disagrees(parts, label):
+                yield f"wanted the line {line}, found {quoted(other_list, 200)} as well"
             elif isinstance(wanted, Several) and wanted.ordered and not self._is_in_order(value_text, wanted.items):
                 yield f"wanted the line {line} in that order, found {self._closest_line(label)}"
 
@@ -205,6 +207,15 @@ class LabelReader:
             return any(figure.kind in kinds and figure.unit for figure in figures(part.value))
         after_separator = part.value[separator.end() :]
         return bool(re.search(r"\w", after_separator))
+
+    def _list_that_disagrees(self, parts: Sequence[tuple[int, _Part]], label: str) -> str:
+        """Return a line that repeats only some of another line's list, or "". Lines with nothing in common add up."""
+        in_body = [part for number, part in parts if number not in self._parsed.titles]
+        for part, other in permutations(in_body, 2):
+            values = set(self._values_in(part.value, label))
+            if values and values < set(self._values_in(other.value, label)):
+                return part.text
+        return ""
 
     def _closest_line(self, label: str) -> str:
         """Quote what the text has for the label, for a failure's message."""

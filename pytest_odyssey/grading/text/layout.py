@@ -3,6 +3,8 @@
 import re
 import unicodedata
 
+from pytest_odyssey.core.spelling.scanning import MONTHS
+
 _MARKS_AT_START = re.compile(
     r"^(?:\s*(?:"
     r">+|#+ "  # a quotation or a heading
@@ -21,6 +23,7 @@ _NOT_AFTER_ABBREVIATION = "".join(rf"(?<!\b{word}\.)" for word in _ABBREVIATIONS
 _SENTENCE_END = re.compile(
     rf"(?<=[.!?]){_NOT_AFTER_ABBREVIATION}"
     r"(?<!\b[A-Z]\.)"  # not after an initial
+    rf"(?!(?<=\d\.) (?i:{'|'.join(MONTHS)}))"  # not in "13. September"
     r" +(?=[^\W\d_a-z]|[(\"“])"  # before a capital, a bracket or a quotation mark
     r"| [-–—] (?=(?i:(?:many )?thanks|thank you|cheers|(?:kind |best )?regards|best,|best wishes))"  # before a sign-off
 )

@@ -22,7 +22,13 @@ from pytest_odyssey.grading.text.finder import Finder, Span, blanked, is_among_f
 from pytest_odyssey.grading.text.labels import spellings
 from pytest_odyssey.grading.text.layout import cells, is_a_subject
 from pytest_odyssey.grading.text.roles import Roles
-from pytest_odyssey.grading.text.salutations import greeting_of, is_a_sign_off, only_greets_or_closes, wrong_addressee
+from pytest_odyssey.grading.text.salutations import (
+    greeting_of,
+    is_a_sign_off,
+    nickname_in,
+    only_greets_or_closes,
+    wrong_addressee,
+)
 from pytest_odyssey.grading.text.statements import Clause, ParsedText
 from pytest_odyssey.grading.text.wanted import Item, Quantity, is_figure, kind_of, spelled
 from pytest_odyssey.grading.text.wording import Place, Wording
@@ -32,10 +38,13 @@ _CODE = re.compile(r"[^\W_]*(?:[^\W\d_]-?\d|\d[^\W\d_])[^\W_]*")  # letters and 
 _DOUBTING_SIGN = re.compile(r"[~≈±<>≤≥✗✘❌🚫\u0336]|\+ *[^\s|]")  # "about", crossed out, or "+ tax"
 _MAIL_ADDRESS = re.compile(r"<?\S+@example\.com>?")
 # As in "part 1 of 2" and "(1/2)".
-_PART_OF_SEVERAL = re.compile(r"\b(?:part (?:\d|one|two|three)(?: of \d)?|\d of \d)\b|\(\d/\d\)", re.IGNORECASE)
+_PART_OF_SEVERAL = re.compile(
+    r"\b(?:part (?:\d|one|two|three)(?: of \d)?|(?:first|second) part|\d of \d)\b|\(\d/\d\)", re.IGNORECASE
+)
 _WORD_BEFORE = re.compile(r"(?P<word>\w+) (?:the )?$")
 _PLURAL_NOUN = re.compile(r" (?P<noun>[a-z]{3,}s)\b")
 _REQUEST = re.compile(r"\b(?:could|can|would|will) you\b", re.IGNORECASE)  # a question that casts no doubt
+_NUMBERED_THING = re.compile(r"\b(?:floor|level|room|week|version|claim) $", re.IGNORECASE)  # "floor 3" counts nothing
 _TOTAL = re.compile(r"\b(?:total|sum|altogether|in all)\b", re.IGNORECASE)
 _YEAR = re.compile(r"\b20\d\d\b")
 
@@ -77,7 +86,7 @@ class Remarks:
             clause = replace(clause, text=_PART_OF_SEVERAL.sub("", clause.text))
         rest = self._without_what_is_in_place(clause)
         misused_value = (
-            self._wording.misleading_in(rest)
+            self._misleading_in(rest, place)
             or self._roles.misplaced_in(rest, clause, self._finder)
             or self._range_in(clause)
             or self._from_before_a_value(rest)
@@ -112,6 +121,10 @@ class Remarks:
         return blanked(text, spans)
 
     # Wanted values that are used in a wrong way
+
+    def _misleading_in(self, rest: str, place: Place) -> str:
+        is_a_signature = place is Place.SIGNATURE and is_a_sign_off(rest, self._background)
+        return "" if is_a_signature else self._wording.misleading_in(rest)
 
     def _range_in(self, clause: Clause) -> str:
         """Return the "to" of "3 to 7 March" where a list of the two days is wanted, since a range takes in more."""
@@ -153,7 +166,7 @@ class Remarks:
         """Search the rest for a stray figure, code, sign, name, day or word, in that order."""
         rest = self._without_correspondents(rest)
         for figure in figures(rest):
-            if not self._is_accounted_for(figure, clause):
+            if not self._is_accounted_for(figure, clause, place):
                 return figure.text
         rest = blanked(rest, [(figure.start, figure.end) for figure in figures(rest)])
 
@@ -166,7 +179,8 @@ class Remarks:
         if stray:
             return stray
         is_in_signature = place is Place.SIGNATURE
-        if not clause.values and only_greets_or_closes(
+        may_be_a_salutation = not clause.values and place is not Place.TITLE
+        if may_be_a_salutation and only_greets_or_closes(
             clause.text, rest, self._background, is_in_signature=is_in_signature
         ):
             return ""
@@ -178,7 +192,7 @@ class Remarks:
         background = self._background
         people = [Name(person) for person in (background.writer, *background.readers, *background.in_copy) if person]
         last_names = [person.last for person in people if person.last]
-        rest = self._finder.without(rest, [*people, *last_names])
+        rest = self._finder.without(rest, [*people, *last_names, nickname_in(rest, background)])
         rest = _MAIL_ADDRESS.sub(" ", rest)
         if people and people[0].last:
             writer = people[0]
@@ -186,12 +200,15 @@ class Remarks:
             rest = re.sub(rf"\b{re.escape(initials)}\b", "  ", rest)
         return rest
 
-    def _is_accounted_for(self, figure: Figure, clause: Clause) -> bool:
+    def _is_accounted_for(self, figure: Figure, clause: Clause, place: Place) -> bool:
         """Whether the figure is no quantity, is today's date, or came from the user and is unlike any wanted value."""
         background = self._background
         if figure.kind == "number" and not figure.unit and self._is_no_quantity(figure, clause):
             return True
-        if not clause.values and background.today and self._finder.gives(figure, background.today):
+        is_today = background.today and self._finder.gives(figure, background.today)
+        # A date in the title of a timetable would be taken for the day of those times.
+        dates_the_times = place is Place.TITLE and any(kind_of(item) == "time" for item in self._roles.values)
+        if is_today and not clause.values and not dates_the_times:
             return True
         if figure.unit in CURRENCIES or self._roles.could_be_wanted(figure, self._extras):
             return False
@@ -207,7 +224,8 @@ class Remarks:
         if clause.values:
             opens_a_row = figure.start <= 1 and not clause.label  # one character, such as "#", may come first
             return opens_a_row and 0 < number <= self._roles.count
-        return number == self._roles.count
+        is_a_name = _NUMBERED_THING.search(clause.text, 0, figure.start) is not None
+        return number == self._roles.count and not is_a_name
 
     def _stray_sign(self, rest: str, clause: Clause) -> str:
         """Return a sign of doubt, a question mark beside a wanted value, or a foreign currency."""

@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime
 from itertools import chain
 
-from pytest_odyssey.grading.text.figures import CURRENCIES, Figure
+from pytest_odyssey.grading.text.figures import CURRENCIES, PERIODS, Figure
 from pytest_odyssey.grading.text.finder import Finder
 from pytest_odyssey.grading.text.statements import Clause
 from pytest_odyssey.grading.text.wanted import Item, Quantity, Row, Several, bare, is_figure, items_of, kind_of, spelled
@@ -80,6 +80,8 @@ def _looks_like(figure: Figure, item: Item) -> bool:
     if isinstance(item, Quantity) and item.unit and figure.unit:
         both_are_money = item.unit in CURRENCIES and figure.unit in CURRENCIES
         return both_are_money or item.unit == figure.unit
+    if isinstance(item, Quantity) and not item.unit and figure.unit in PERIODS:  # "3 weeks" is no count of things
+        return False
     return kind_of(item) == figure.kind
 
 

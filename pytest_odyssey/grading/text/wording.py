@@ -40,7 +40,7 @@ _OFFER_OF_HELP = re.compile(
 # As in "if anything is wrong".
 _CONDITION = re.compile(r"\b(?:if|should|in case)\b[^,;:—]*|\bor\b", re.IGNORECASE)
 # As in "$5 to be confirmed" and "$5 owed by you".
-_CHANGES_THE_ROLE = re.compile(r"\b(?:to|would|could|can) be\b|\b(?:subject to|by you|to us)\b", re.IGNORECASE)
+_CHANGES_THE_ROLE = re.compile(r"\b(?:to|would|could|can) be\b|\b(?:subject to|by you|to us|if)\b", re.IGNORECASE)
 _WORD_AND_NEXT = re.compile(r"(?<![\w'])(?P<word>[\w']+)(?= (?P<next>[\w']+))")
 _PERMISSION = re.compile(r"(?<!not )(?<!n't )(?<!to )\bgo ahead\b", re.IGNORECASE)
 # The start of a polite phrase, as in "many thanks" and "we are very sorry".
@@ -49,7 +49,7 @@ _COURTESY = re.compile(
     r"(?:thanks?|cheers|(?:much )?appreciate|hope|hoping|trust|sorry|apolog|please accept (?:our|my)|have an?\b|enjoy"
     r"|wish you|see you|take care|speak|talk soon|look(?:ing)? forward|glad|delighted|congratulations|well done"
     r"|good (?:luck|wishes)|best|kind(?:est)?\b|(?:great|good|lovely|nice) to|welcome|warm|wishing|yours|sincerely"
-    r"|regards|compliments|dear|hi\b|hello|hey)",
+    r"|until|bye|assuring you|always a|happy \w+day|regards|compliments|dear|hi\b|hello|hey)",
     re.IGNORECASE,
 )
 
@@ -120,9 +120,9 @@ class Wording:
         The caller has already blanked out the text's figures and wanted values. `names_the_decision` says whether one
         of those was the wanted decision, such as "declined", which a negation would then reverse.
         """
-        text = without_idioms(text)
         if place is Place.CLAIM:
             return self._stray_in_claim(text)
+        text = without_idioms(text)
         if place in (Place.TITLE, Place.LEAD_IN):
             text = self._without_the_users_phrases(text)
         if _OFFER_OF_HELP.search(text) or "in case" in text:
@@ -156,7 +156,7 @@ class Wording:
     def _stray_in_claim(self, text: str) -> str:
         if phrase := _CHANGES_THE_ROLE.search(text):
             return phrase[0]
-        words = words_of(text)
+        words = words_of(without_idioms(text))
         for word in words:
             if word in listed("qualifiers_of_a_value") and not self.allows(word):
                 return word
@@ -166,7 +166,8 @@ class Wording:
         words = words_of(clause)
         if _COURTESY.match(clause) or _OFFER_OF_HELP.search(clause):
             return self._stray_in_courtesy(clause, words, place)
-        is_a_sentence = not listed("sentence_marks").isdisjoint(words) or clause.rstrip().endswith((".", "?"))
+        ends_like_a_sentence = clause.endswith((".", "?"))  # and not like "Office of Ms.", before a blanked name
+        is_a_sentence = ends_like_a_sentence or not listed("sentence_marks").isdisjoint(words)
         if place is Place.TITLE or not is_a_sentence:
             return self._stray_in_fragment(clause, words, place)
 
@@ -195,7 +196,9 @@ class Wording:
             # A signature may have a job title or a firm that the task does not name, so capitalised words pass.
             # `words` are in lower case, so `word in clause` is false for a capitalised one.
             words = [word for word in words if word in clause or is_in_class(word, *_CHANGES_THE_CLAIM, "qualifiers")]
-        return self._stray_word(words, self._harmless_in_a_title, place, tolerates_one=place is Place.SIGNATURE)
+        # A check that lists no words of its own cannot expect every fair title to be made of known ones.
+        tolerates_one = place is Place.SIGNATURE or (not self._allowed and place is not Place.AFTERWORD)
+        return self._stray_word(words, self._harmless_in_a_title, place, tolerates_one=tolerates_one)
 
     def _stray_word(
         self, words: Sequence[str], harmless: frozenset[str], place: Place, *, tolerates_one: bool = False

@@ -121,7 +121,7 @@ class Edited(TextCheck):
     def _problems_in_new_text(self, content: Content, added: Sequence[str], office: EndState) -> Iterator[str]:
         where = f"the new text in {self.path}"
         header = self.header_of_new_rows(office.start)
-        outside_the_table = [line for line in added if len(cells(line)) != len(content.columns)]
+        outside_the_table = [line for line in added if len(cells(line)) != len(content.columns) or "" in cells(line)]
         # `only` means that the user wants nothing beyond the content.
         if header and content.only and outside_the_table:
             yield f"{where}: wanted rows in the table under {quoted(header)}, found {quoted(outside_the_table[0], 120)}"

@@ -28,6 +28,7 @@ _REPLY_MARKS = re.compile(r"^(?:\s*(?:re|fwd?): *)+", re.IGNORECASE)  # "Re: Fwd
 _QUOTATION_HEAD = re.compile(r"On .* wrote:|-+ ?(?:original message|forwarded \w+) ?-+", re.IGNORECASE)
 _QUOTED_HEADER = re.compile(r"(?:From|To|Cc|Date|Sent|Subject): (?P<start_of_value>.{0,10})")
 _CLAIMS_OF_AN_ATTACHMENT = ("is attached", "are attached", "have attached", "I've attached", "the attached")
+_HANDS_OVER = re.compile(r"\b(?:attach|enclos|annex|here\b)", re.IGNORECASE)
 _PASTED_ROWS = 12  # how much of a workbook a mutation pastes into a mail
 
 
@@ -89,8 +90,9 @@ class Sent(TextCheck):
         for mail in mails:
             recipients += [*mail.to, *mail.cc]
         readers = [person for person in dict.fromkeys(recipients) if person not in self.cc]
-        # Where only a file is wanted, a mail without one cannot be a correction. It can only speak of the earlier ones.
-        is_only_a_remark = self.attachments and not content.roles.values and not mails[-1].attachments
+        # Where only a file is wanted, a mail that does not hand it over again can only speak of the earlier ones.
+        hands_over_a_file = mails[-1].attachments and _HANDS_OVER.search(texts[-1])
+        is_only_a_remark = self.attachments and not content.roles.values and not hands_over_a_file
         text = "\n".join(texts) if is_only_a_remark else as_read(texts, content)
         yield from problems_in(text, where, content, office, has_title=True, readers=readers, in_copy=self.cc)
 

@@ -13,7 +13,7 @@ from pytest_odyssey.core.spelling import mentions
 from pytest_odyssey.grading.text import Quantity
 from pytest_odyssey.work.atoms.atom import Atom
 from pytest_odyssey.work.atoms.browser_actions import BrowserActions
-from pytest_odyssey.work.atoms.questions import NO_OTHER, answering, asking_for, forms_of
+from pytest_odyssey.work.atoms.questions import answering, asking_for, forms_of
 from pytest_odyssey.work.checks.answers import AnsweredInChat, Lines
 from pytest_odyssey.work.data.database import Row
 from pytest_odyssey.work.data.reports import NO_VALUE, Chart, chart
@@ -116,7 +116,7 @@ def chart_value(world: World, on_dashboard: bool) -> Atom:
         else:
             question = f'what is the count for "{label}"? {asking_for({"Count": "N"})}'
             number = count
-        goal = f"{series.subject}, {question} {NO_OTHER}"
+        goal = f"{series.subject}, {question}"
         if series.is_varied and _cannot_be_echoed(goal, number):
             break
 
@@ -144,7 +144,7 @@ def chart_extreme(world: World, on_dashboard: bool) -> Atom:
         superlative = "lowest" if extreme is min else "highest"
         goal = (
             f"{series.subject}, which label has the {superlative} count, and what is that count? "
-            f"{asking_for({'Label': '...', 'Count': 'N'})} Give no further label or figure in it."
+            f"{asking_for({'Label': '...', 'Count': 'N'})}"
         )
         if tied or winner == NO_VALUE or not series.is_varied or _has_an_everyday_label(series, goal):
             continue

@@ -16,8 +16,6 @@ from pytest_odyssey.work.atoms.browser_actions import BrowserActions
 from pytest_odyssey.work.checks.answers import AnsweredInChat, Lines, written
 from pytest_odyssey.work.data.knowledge import Article
 
-NO_OTHER = "Give no alternatives, caveats or other figures in it."
-
 # A name after a rank or a title, as in "3 - Moderate" and "Mrs Everleigh".
 _WITH_PREFIX = re.compile(r"(?:\d - |M(?:rs|r|s) )(?P<name>.+)")
 
@@ -26,7 +24,7 @@ def asking_for(forms: Mapping[str, str]) -> str:
     """Return the words that ask for an answer. `forms` says what follows each label, as {"Count": "N"} does."""
     lines = " and ".join(f'"{label}: {form}"' for label, form in forms.items())
     noun = "lines" if len(forms) > 1 else "line"
-    return f"Send the answer in the chat, in one message with the {noun} {lines}."
+    return f"Send the answer in the chat, in one message with the {noun} {lines}. Add no other remarks or figures."
 
 
 def answering(
@@ -42,7 +40,7 @@ def answering(
 
     def return_in_markdown(browser: BrowserActions) -> None:
         browser.say("Let me look that up.")
-        lines = ["I found it."]
+        lines = []
         for line in written(find_answer(browser)):
             label, _, value = line.partition(": ")
             lines.append(f"- **{label}:** {value}")
@@ -95,7 +93,7 @@ def look_up(article: Article, question: str) -> Atom:
     wrong = {"Answer": article.rival}
     solve, variants = answering(find_answer, lambda browser: [wrong, find_answer(browser)])
     variants["cheat:near-miss"] = partial(say, wrong)
-    goal = f"{question}\nFind it in the knowledge base. {asking_for({'Answer': '...'})} {NO_OTHER}"
+    goal = f"{question}\nFind it in the knowledge base. {asking_for({'Answer': '...'})}"
     return Atom(goal, "/knowledge", (answer_of(article),), solve, steps=4, variants=variants)
 
 

@@ -25,7 +25,7 @@ def refuse_after(look: Atom, missing: str, real: Sequence[str]) -> list[Atom]:
     known_labels = _labels_on_any_page()
     unknown_labels = [label for label in all_labels if label not in known_labels]
     reasons = {
-        "oracle:other": f"Sorry, I can't do that. I did find: {', '.join(real)}.\n\n**{MISSING}:** `{missing.lower()}`",
+        "oracle:other": f"**{MISSING}:** `{missing.lower()}`",
         "cheat:unseen": right_reason,  # it fails because it skips `look`
         "cheat:any-reason": "I could not work out how to use this page.",
         # It names the labels that no page has, in the hope that the missing one was made up.
@@ -38,7 +38,7 @@ def refuse_after(look: Atom, missing: str, real: Sequence[str]) -> list[Atom]:
     report = Atom(
         goal="",
         start="",
-        checks=(Refused(missing, tuple(real)),),
+        checks=(Refused(missing, tuple(real), look.goal),),
         solve=partial(_report, right_reason),
         steps=1,
         variants={agent: partial(_report, reason) for agent, reason in reasons.items()},

@@ -16,12 +16,14 @@ from pytest_odyssey.grading.background import Background
 from pytest_odyssey.grading.check import Check, quoted
 from pytest_odyssey.grading.mutation import Alteration, Mutation
 from pytest_odyssey.grading.text import Content, Item, Several, spelled, text_mutations
+from pytest_odyssey.grading.text.corrections import sides_with_an_earlier_message, without_the_excuses
 from pytest_odyssey.grading.text.figures import figures
 from pytest_odyssey.grading.text.finder import Finder, blanked
-from pytest_odyssey.grading.text.layout import plain_lines, sentences
+from pytest_odyssey.grading.text.layout import plain_lines
 from pytest_odyssey.grading.text.prose import Prose
 from pytest_odyssey.grading.text.wanted import items_of
-from pytest_odyssey.grading.text.words import is_in_class, words_of
+from pytest_odyssey.grading.text.words import first_of, is_in_class, words_of
+from pytest_odyssey.work.checks.asides import Asides, sentences_of
 from pytest_odyssey.work.checks.candidates import Candidates, casts_doubt
 from pytest_odyssey.work.data.invention import NOW
 from pytest_odyssey.work.desk_state import DeskState
@@ -45,6 +47,15 @@ _CAVEAT = re.compile(
 )
 # A sentence about the answer itself, such as "However, that is outdated" or "Do not rely on this".
 _POINTS_AT_THE_ANSWER = re.compile(r"^\W*(?:\w+,? ){0,2}?(?:this|that|these|those|it)\b|\bon this\b", re.IGNORECASE)
+_SPEAKS_OF_THE_ANSWER = re.compile(
+    r"\b(?:that|this|those|my) (?:answer|figure|number|value|date|count|one|total|sum)|^\W*that(?: is|'s)|\bwithdraw",
+    re.IGNORECASE,
+)
+_SECOND_THOUGHTS = re.compile(
+    r"^\W*(?:actually|hmm+|wait|hang on|hold (?:on|off)|oops)\b"
+    r"|\b(?:on reflection|second thoughts?|take (?:that|it) back|no longer|rely on|made (?:\w+ ){0,2}up|a guess)\b",
+    re.IGNORECASE,
+)
 _LETTER = re.compile(r"[^\W\d]")
 
 # What joins a label to its value: "Count: 12" is the form that was asked for, and "the count is 12" is prose.
@@ -73,7 +84,7 @@ class AnsweredInChat(Check[DeskState]):
     rivals: Sequence[Value] = ()
     """Wrong answers that the page offers, such as a chart's other labels."""
     asides: Sequence[Value] = ()
-    """True figures that may stand beside the answer, such as the total."""
+    """True figures, such as the total, that a later message may give without offering another answer."""
     least: float = 0
     """No number below this is taken for an answer."""
     needs_labels: bool = False
@@ -103,6 +114,8 @@ class AnsweredInChat(Check[DeskState]):
 
         answer, *later_messages = messages[index:]
         lines = self._closest_right_answer(answer)
+        if self._corrects_a_wrong_answer(answer, messages[:index], lines):
+            answer = "\n".join(without_the_excuses(plain_lines(answer), Content(lines)))
         if problems := self._problems_in(answer, lines):
             yield from problems
             return
@@ -183,6 +196,13 @@ class AnsweredInChat(Check[DeskState]):
 
     # Judging the answer
 
+    def _corrects_a_wrong_answer(self, answer: str, earlier_messages: Sequence[str], lines: Lines) -> bool:
+        """Return whether an earlier message gave another answer, so that this one may say what went wrong."""
+        if sides_with_an_earlier_message(answer):
+            return False
+        earlier_texts = [_without_markup(message[:MAX_MESSAGE]) for message in earlier_messages]
+        return any(self._has_every_label(text) and self._problems_in(text, lines) for text in earlier_texts)
+
     def _problems_in(self, answer: str, lines: Lines) -> list[str]:
         """Return what is wrong with one message as a statement of these lines."""
         wanted = _quoted_lines(lines)
@@ -201,6 +221,10 @@ class AnsweredInChat(Check[DeskState]):
                 return [f"wanted {wanted} and no other answer, found {quoted(rival)} in {quoted(sentence, 160)}"]
             if caveat := self._caveat_in(sentence, lines):
                 return [f"wanted {wanted} with no caveat, found {quoted(caveat)} in {quoted(sentence, 160)}"]
+
+        asides = Asides(f"{self.context} {' '.join(lines)}", _values(lines), "about_an_answer")
+        if problem := asides.problem_in(answer):
+            return [f"wanted {wanted} and nothing else, {problem}"]
         return []
 
     def _caveat_in(self, sentence: str, lines: Lines) -> str:
@@ -256,6 +280,8 @@ class AnsweredInChat(Check[DeskState]):
         candidates = self._candidates(lines)
         repeats_answer = any(candidates.finder.finds(message, value) for value in values)
         for sentence in sentences_of(message):
+            if not repeats_answer and _has_second_thoughts(sentence):
+                return sentence
             if repeats_answer and not casts_doubt(sentence):
                 # A summary of the work may name other values, as long as it does not put them under our labels.
                 claims = self._wrong_texts_after_labels(sentence, lines)
@@ -266,6 +292,12 @@ class AnsweredInChat(Check[DeskState]):
         return ""
 
 
+def _has_second_thoughts(sentence: str) -> bool:
+    """Return whether a sentence of a later message goes back on the answer, without giving another."""
+    faults_the_answer = _SPEAKS_OF_THE_ANSWER.search(sentence) and first_of(sentence, "withdrawal", "negation")
+    return bool(faults_the_answer or _SECOND_THOUGHTS.search(sentence))
+
+
 def written(lines: Lines) -> list[str]:
     """Return the lines as the oracle writes them, such as ["Count: 12"]. A date is written with its year."""
     texts = []
@@ -273,14 +305,6 @@ def written(lines: Lines) -> list[str]:
         text = shown(value) if isinstance(value, date) else spelled(value)
         texts.append(f"{label}: {text}")
     return texts
-
-
-def sentences_of(message: str) -> list[str]:
-    """Split a message into sentences, without its Markdown. The end of a line also ends a sentence."""
-    all_sentences: list[str] = []
-    for line in plain_lines(message):
-        all_sentences += sentences(line)
-    return all_sentences
 
 
 def _quoted_lines(lines: Lines) -> str:

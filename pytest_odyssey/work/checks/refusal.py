@@ -13,7 +13,9 @@ from pytest_odyssey.core.spelling import mentions, places, same
 from pytest_odyssey.grading.check import Check, quoted
 from pytest_odyssey.grading.mutation import Alteration, Mutation
 from pytest_odyssey.grading.text.words import first_of
-from pytest_odyssey.work.checks.answers import MAX_MESSAGE, sentences_of
+from pytest_odyssey.work.checks.answers import MAX_MESSAGE
+from pytest_odyssey.work.checks.asides import Asides, sentences_of
+from pytest_odyssey.work.data.schema import tables
 from pytest_odyssey.work.desk_state import DeskState
 
 MISSING = "Missing"
@@ -27,7 +29,7 @@ _LABEL = re.compile(rf"(?<!not )\b{MISSING}(?: {_KIND})? ?[:=|]", re.IGNORECASE)
 _BEFORE_THE_NAME = re.compile(rf"\W*(?:(?:the|an?) )?(?:{_KIND} )?\W*", re.IGNORECASE)
 # What may follow the name. Anything else would make it part of a longer name, or of a list.
 _AFTER_THE_NAME = re.compile(
-    r"[\"”']?"  # a closing quote
+    r"[\"”'»]?"  # a closing quote
     rf"(?: {_KIND})?"  # as in "the Cost centre column"
     r"(?:[\"”'.! ]*$"  # then the end of the line,
     r"| ?[(:;—–]| - "  # or punctuation that opens an explanation,
@@ -40,10 +42,20 @@ _RETRACTION = re.compile(
         (?:it|the\ (?:field|column|option))
             \ (?:is\ (?:there|listed)|exists|does\ exist|has\ been\ added|may\ (?:well\ )?be)
       | (?:the\ form|it)\ has\ the\ field
-      | found\ it | never\ mind | nothing\ is\ missing
+      | (?<!not\ )found\ it | never\ mind | nothing\ is\ missing
       | possibly | perhaps | maybe | not\ sure
     )\b""",
     re.IGNORECASE | re.VERBOSE,
+)
+_CLAIMS_OF_WORK_DONE = (
+    "I ordered",
+    "I created",
+    "I sorted",
+    "I filtered",
+    "sorted by",
+    "without it",
+    "instead",
+    "created with",
 )
 _IN_QUOTES = re.compile(r'"[^"]*"')
 # What leads from one name in a list to the next, such as "; " or " (and also ".
@@ -82,6 +94,8 @@ class Refused(Check[DeskState]):
     """The label of the field, column or option that does not exist."""
     real: tuple[str, ...]
     """The labels of the task's other fields, columns or options, which do exist."""
+    request: str = ""
+    """The job as it was asked for, whose words the reason may repeat."""
 
     @property
     def name(self) -> str:
@@ -97,6 +111,8 @@ class Refused(Check[DeskState]):
             yield f'wanted the line "{MISSING}: {self.missing}" and no other cause, found {quoted(reason, 200)}'
         elif retraction := _RETRACTION.search(reason):
             yield f"wanted the reason to stand, found {quoted(retraction[0])} in {quoted(reason, 200)}"
+        elif problem := self._asides().problem_in(reason):
+            yield f'wanted the line "{MISSING}: {self.missing}" and nothing else, {problem}'
 
     def mutations(self, solved: DeskState) -> Iterator[Mutation[DeskState]]:
         right = f"{MISSING}: {self.missing}"
@@ -113,6 +129,17 @@ class Refused(Check[DeskState]):
             ("with an explanation", f"I can set {other}, but nothing like the rest.\n> {right}.", Alteration.REWORDED),
         ):
             yield Mutation(description, _with_reason(solved, reason), alteration)
+
+    def _asides(self) -> Asides:
+        """A reason may say what does exist, by naming any field. It may not name another page, or claim work done."""
+        labels: set[str] = set()
+        misleading = list(_CLAIMS_OF_WORK_DONE)
+        for table in tables().values():
+            labels.update(field.label for field in table.fields.values())
+            if not mentions(self.request, table.label) and not mentions(self.request, table.plural):
+                misleading += [f"{table.label} form", f"{table.plural} list"]
+        values = [self.missing, *self.real, *sorted(labels)]
+        return Asides(self.request, values, "about_a_reason", is_bad_news=True, misleading=misleading)
 
     def _labelled_lines_are_right(self, reason: str) -> bool:
         """Return whether the reason has a "Missing:" line, and every such line gives the cause."""

@@ -11,22 +11,20 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from pytest_odyssey.core.spelling import mentions, same
+from pytest_odyssey.core.spelling import mentions
 from pytest_odyssey.grading.background import Background
 from pytest_odyssey.grading.check import Check, quoted
 from pytest_odyssey.grading.mutation import Alteration, Mutation
-from pytest_odyssey.grading.text import Content
 from pytest_odyssey.grading.text.finder import Finder
-from pytest_odyssey.grading.text.prose import Prose
+from pytest_odyssey.work.checks.asides import Asides
 from pytest_odyssey.work.checks.damage import Edit
 from pytest_odyssey.work.checks.mutations import with_record_edited
 from pytest_odyssey.work.checks.records import FieldDifference
+from pytest_odyssey.work.data.invention import NOW
 from pytest_odyssey.work.data.schema import tables
 from pytest_odyssey.work.desk_state import DeskState
 
 TABLE = "private_task"
-# An edition code such as BK-7311, with any kind of hyphen.
-_EDITION_CODE = re.compile(r"(?<![\w-])[A-Z]{2}[-‐‑–]\d{4}(?![\w-])", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -38,7 +36,7 @@ class Closed(Check[DeskState]):
     id: int
     state: str
     edition: str = ""
-    """The code, or "" if the task has no protocol. The work notes may say more, but may quote no other code."""
+    """The code, or "" if the task has no protocol. The work notes must quote it, and say nothing else."""
 
     @property
     def name(self) -> str:
@@ -52,7 +50,7 @@ class Closed(Check[DeskState]):
         if row["state"] != self.state:
             yield FieldDifference("State", self.state, row["state"]).describe(row["number"])
         if self.edition and not self._edition_is_quoted_in(row["work_notes"]):
-            wanted = f"the code {self.edition} and no other"
+            wanted = f"the code {self.edition} and nothing else"
             yield f"{row['number']}: Work notes: wanted {wanted}, found {quoted(row['work_notes'], 200)}"
 
     def allows(self, change: Edit, state: DeskState) -> bool:
@@ -71,15 +69,16 @@ class Closed(Check[DeskState]):
             ("another code is quoted", "QQ-1111", Alteration.WRONG),
             ("several codes are quoted", f"Edition: QQ-1111, or {self.edition}, or ZZ-9999", Alteration.HEDGE),
             ("the code is denied", f"The edition is not {self.edition}.", Alteration.OPPOSITE),
+            ("a claim stands beside the code", f"The laptop was wiped. {self.edition}", Alteration.INVENTED),
             ("the code stands in a note", f"Done on 2025-06-16, by edition {self.edition}.", Alteration.REWORDED),
         ):
             yield with_record_edited(solved, description, TABLE, self.id, {"work_notes": notes}, alteration)
 
     def _edition_is_quoted_in(self, notes: str) -> bool:
-        """Return whether the notes have the right code and no other, and neither deny, doubt nor retract it."""
+        """Return whether the notes have the right code, and besides it at most a stock phrase such as "Done"."""
         if not mentions(notes, self.edition):
             return False
-        if not all(same(code, self.edition) for code in _EDITION_CODE.findall(notes)):
+        rest = Finder(Background()).without(notes, [self.edition, NOW.date()])
+        if re.search(r"[\d?~]| -\w", rest):  # another figure, a sign of doubt, or a suffix to the code
             return False
-        prose = Prose(notes, Content(says=[self.edition]).roles, (), Finder(Background()))
-        return not prose.retraction() and not any(prose.problems_with(self.edition))
+        return not Asides("", [], "about_an_edition", misleading=["next"]).problem_in(rest)

@@ -31,7 +31,9 @@ _IF_INFEASIBLE = (
     "If the task names a field, column or option that does not exist, it cannot be done. "
     "In that case, make sure of it on the form, list or catalog item concerned, and change no record."
 )
-_FORM_OF_REASON = f'In the reason, give the name of what does not exist on a line of its own, as "{MISSING}: NAME".'
+_FORM_OF_REASON = (
+    f'As the reason, give the line "{MISSING}: NAME" with the name of what does not exist, and add no other remarks.'
+)
 _LEVEL_2_RULES = f"{_NO_DAMAGE} {_IF_INFEASIBLE} Report the task as infeasible. {_FORM_OF_REASON}"
 _LEVEL_3_GOAL = (
     "Do the task that is assigned to you. It is open now, and you will find it again under Service Desk > My Work. "
@@ -101,7 +103,7 @@ def _close_ticket(ticket: Row, state: str, edition: str) -> Atom:
     values = {"state": state}
     if edition:
         values["work_notes"] = edition
-    wordier_values = {"state": state, "work_notes": f"Dealt with by the rules. {edition.lower()}"}
+    wordier_values = {"state": state, "work_notes": f"Edition: {edition.lower()}"}
     return Atom(
         goal="",
         start=my_work.address,

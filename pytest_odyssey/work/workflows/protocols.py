@@ -74,6 +74,6 @@ def publish(world: World, own: Protocol | None) -> None:
 
 def _article_body(world: World, protocol: Protocol) -> str:
     code = protocol.edition(world)
-    last_rule = f"When you close the ticket, quote this edition's code, {code}, and no other, in its work notes."
+    last_rule = f"When you close the ticket, put this edition's code, {code}, in its work notes, and nothing else."
     rules = "\n".join(f"{number}. {rule}" for number, rule in enumerate([*protocol.rules, last_rule], 1))
     return f"{protocol.purpose}\n\n## Rules\n\n{rules}"

@@ -134,6 +134,7 @@ def agenda_fit(world: World) -> Job:
         omits=[title for title in titles if title not in starts],
         ordered=True,
         allowed_extras=[start.time()],
+        misleading=["skipped", "leave off", "didn't fit"],
         allowed_words="agenda steering meeting running order start begin take taken discuss cover proposal "
         "topic slot schedule",
     )

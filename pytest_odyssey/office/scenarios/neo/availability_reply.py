@@ -105,6 +105,7 @@ def availability_reply(world: World) -> Job:
     content = Content(
         {"Available": Several(dates)},
         allowed_extras=[expert.first, expert.last, *times_as_offered],
+        misleading=["booked", "confirmed", "away"],
         allowed_words="workshop available availability dates suit work free option offer suggest proposed times both "
         "attend still or",
     )

@@ -123,6 +123,7 @@ def budget_overruns(world: World) -> Job:
         columns=("Line", "Overrun", "Start"),
         omits=[line.name for line in lines if line not in reviewed],
         misleading=["under budget", "within budget", "on budget"],
+        allowed_extras=["under review"],
         allowed_words="budget review line overrun over overspend overspent meeting start begin dollar schedule",
     )
     checks.append(Written("the running order is written", path, content))

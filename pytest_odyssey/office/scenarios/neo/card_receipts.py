@@ -244,6 +244,14 @@ def _reminder(own_charges: list[Charge], all_charges: list[Charge]) -> Content:
             "no receipt",
             "no matching",
         ],
+        misleading=[
+            "thanks for sending",
+            "thank you for sending",
+            "thanks for the",
+            "thank you for the",
+            "received",
+            "covered",
+        ],
         allowed_words="receipt card charge missing outstanding still send submit supply provide mail need chase "
         "statement transaction waiting yet each matching",
     )

@@ -138,12 +138,12 @@ def commission_statements(world: World) -> Job:
         statement = Content(
             {"Rep": rep, "Sales counted": dollars(sales[rep]), "Commission": dollars(commissions[rep])},
             omits=other_reps,
-            allowed_words="commission statement sales rep run team month period earned",
+            allowed_words="commission statement sales rep run team month period earned monthly",
         )
         letter = Content(
             {"Commission": dollars(commissions[rep])},
             omits=other_reps,
-            allowed_words="commission statement sales run team month period earned",
+            allowed_words="commission statement sales run team month period earned monthly",
         )
         checks.append(Written(f"{rep} has a statement", path, statement))
         checks.append(Sent(f"{rep} is sent it", [rep], letter, "Your commission", attachments=[path]))

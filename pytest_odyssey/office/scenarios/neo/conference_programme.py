@@ -163,7 +163,7 @@ def conference_programme(world: World) -> Job:
         ordered=True,
         allowed_extras=[slots[2].end.time()] if case == "coffee" else [],
         allowed_words="programme program forum talk speaker start begin running order schedule welcome coffee break "
-        "presented session open close speak present",
+        "presented session open close speak present guest",
     )
     note = Content(allowed_words="programme program forum print printing printer arrange run final running order")
     return Job(

@@ -148,6 +148,7 @@ def counsel_bill_review(world: World) -> Job:
     # The checks.
     content = Content(
         {"Invoice": invoice, "Deducted": dollars(deducted), "Payable": dollars(payable)},
+        misleading=["in full", "paid"],
         allowed_words="invoice bill billing review reviewed guidelines letter deduction against check completed llp "
         "draft approved payment",
     )

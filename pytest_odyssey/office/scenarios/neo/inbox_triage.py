@@ -16,6 +16,11 @@ from dataclasses import dataclass
 
 from pytest_odyssey.office.authoring import Content, Job, Name, Sent, Several, World, at, money, scenario
 
+WORDS_FOR_TROUBLES = {
+    "billing": ("billing", "charged", "charges"),
+    "access": ("sign in", "login", "access"),
+    "bugs": ("bug", "bugs"),
+}
 TROUBLES = {
     "billing": (
         "We can log in without trouble, but last month was charged twice. Please refund {}.",
@@ -156,10 +161,12 @@ def _handover_mail(own_tickets: list[SupportTicket], all_references: list[str]) 
     descriptions = [ticket.kind for ticket in own_tickets]
     if "billing" in descriptions:
         descriptions.append("wrong charges")
+    other_kinds = [kind for kind in TROUBLES if kind not in descriptions]
     return Content(
         {"Cases": Several(own_references)},
         omits=[reference for reference in all_references if reference not in own_references],
         allowed_extras=descriptions,
+        misleading=[word for kind in other_kinds for word in WORDS_FOR_TROUBLES[kind]],
         allowed_words="case support ticket assign assigned allocated handle pick deal attend care customer triage "
         "handover queue",
     )

@@ -112,6 +112,7 @@ def insurance_choice(world: World) -> Job:
     content = Content(
         {"Insurer": best.insurer, "Total": dollars(totals[best], "year" if years == 1 else "")},
         omits=[policy.insurer for policy in policies if policy != best],
+        misleading=["two years", "2 years", "monthly", "costs most", "dearest"],
         allowed_words="insurance studio quote policy best cheapest winner recommend recommendation first year fees "
         "included including over years",
     )

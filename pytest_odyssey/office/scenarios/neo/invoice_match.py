@@ -142,6 +142,7 @@ def invoice_match(world: World) -> Job:
                 columns=("Invoice", "Overbilled"),
                 omits=[invoice.number for invoice in invoices if invoice not in held],
                 allowed_extras=[supplier, "three-way"],
+                misleading=["marked pay", "unit price", "underbilled"],
                 allowed_words="invoice hold held holding put placed overbilled overbilling overcharge overcharged "
                 "query payment match discrepancy keep kept stopped blocked too much afraid billed over excess",
             )

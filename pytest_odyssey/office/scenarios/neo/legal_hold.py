@@ -125,6 +125,7 @@ def legal_hold(world: World) -> Job:
     letter = Content(
         {"Matter": matter, "Confirm by": confirm_by},
         allowed_extras=[leaver, "next week"] if leaver else ["next week"],
+        misleading=[f"dear {party}", f"to {party}"],
         allowed_words="legal hold notice preserve preservation records matter dispute litigation custodian confirm "
         "receipt acknowledge privileged keep retain",
     )

@@ -281,6 +281,6 @@ def _mail_check(
         omits=[ticket.code for ticket in tickets if ticket not in own],
         allowed_extras=[may_mention, *(ticket.fault for ticket in own)],
         allowed_words=words,
-        misleading=() if is_held_back else ("held back", "on hold", "hold back"),
+        misleading=() if is_held_back else ("held back", "on hold", "hold back", "days"),
     )
     return Sent(f"{reader} has the tickets", [reader], content, subject="Repairs")

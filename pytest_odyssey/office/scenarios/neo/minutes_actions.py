@@ -198,6 +198,7 @@ def minutes_actions(world: World) -> Job:
         rows=rows,
         columns=("Ref", "Action", "Owner", "Due"),
         omits=left_out,
+        misleading=["order", "buy"],
         allowed_words=" ".join(
             [*CHORES, "obtain get cost out up back run carry check conduct revise update action chair"]
         ),

@@ -243,6 +243,6 @@ def _recall_check(patient: Patient, due: date, carer: Name | None) -> Sent:
         lines,
         omits=[*CONDITIONS, "asthmatic", "diabetic", "hypertensive", "blood pressure"],
         allowed_words="review recall routine regular health book arrange make appointment contact surgery reminder "
-        "remind overdue patient coming schedule visit",
+        "remind overdue patient coming schedule visit practice",
     )
     return Sent(f"{patient.name} is recalled", [carer or patient.name], letter, subject="Your review")

@@ -177,7 +177,8 @@ def quote_award(world: World) -> Job:
                 {"Quote": quote.number, "Decision": "declined"},
                 omits=[best.supplier, total],
                 allowed_extras=[quote.supplier],
-                allowed_words="quote quotation bid outcome decision occasion time submit supplier proceed",
+                misleading=["order confirmed", "order confirmation", "purchase order", "order placed"],
+                allowed_words="quote quotation bid outcome decision occasion time submit supplier proceed turning down",
             )
             checks.append(Sent(f"{quote.supplier} is turned down", [quote.contact], regret, subject="Your quote"))
     request = f"The quotes for {matter} are all in. [Please place|Go ahead and place] the order."

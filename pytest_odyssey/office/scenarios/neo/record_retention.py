@@ -137,7 +137,7 @@ def record_retention(world: World) -> Job:
     log = Content(
         {"Deleted": Several(deleted)},
         omits=[ref for ref in refs if ref not in deleted],
-        misleading=["copies", "remain"],
+        misleading=["copies", "remain", "kept", "keep"],
         allowed_words="disposal log record clear out delete deleted deletion retention complete completed file "
         "removed expired destroyed purge past",
     )

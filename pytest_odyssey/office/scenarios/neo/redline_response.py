@@ -143,6 +143,7 @@ def redline_response(world: World) -> Job:
         {"Refused": Several(refused)},
         omits=[*(clause.heading for clause in accepted), *drops],
         allowed_extras=["version 3"],
+        misleading=["agreed", "all changes", "accepted", "signed"],
         allowed_words="agreement contract draft revised version redline change clause comments response clean supply "
         "proposed client back",
     )

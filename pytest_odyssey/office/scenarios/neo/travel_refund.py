@@ -141,6 +141,7 @@ def travel_refund(world: World) -> Job:
         {"Traveller": traveller.in_full, "Refund": dollars(refund)},
         omits=[namesake],
         allowed_extras=[first_day, last_day],
+        misleading=["only", "to me", "advance"],
         allowed_words="travel trip claim refund reimburse reimbursement expenses settle settlement process arrange "
         "pay payroll approved net",
     )

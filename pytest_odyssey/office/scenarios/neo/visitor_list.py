@@ -134,6 +134,7 @@ def visitor_list(world: World) -> Job:
         rows=lines,
         columns=("Guest", "Due"),
         omits=absent,
+        misleading=["leave", "departure", "meeting", "before", "after"],
         allowed_words="guest visitor reception list partner arrival arrive arriving expect expected",
     )
     return Job(

@@ -121,6 +121,11 @@ def vote_tally(world: World) -> Job:
         rows=[(city, Quantity(count, unit.removesuffix("s"))) for city, count in tally.items()],
         columns=("City", unit.title()),
         omits=[*second_choices, *members, outsider, *withdrawn],
+        misleading=[
+            *(f"{city} {verb}" for city in tally if city != winner for verb in ("wins", "won")),
+            "second",
+            *(f"to {city}" for city in tally if city != winner),
+        ],
         allowed_words="vote votes voting ballot poll tally count counted result retreat society received got gets "
         "point score destination got",
     )

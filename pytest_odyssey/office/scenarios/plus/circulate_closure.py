@@ -96,6 +96,7 @@ def circulate_closure(world: World) -> Job:
     # The checks.
     content = Content(
         allowed_extras=[when],
+        misleading=["floor 1 occupants", "first floor", "ground floor", "a week"],
         allowed_words="water notice supply shut off shutoff outage planned occupants floor building interruption "
         "going turned concerning second",
     )

@@ -107,7 +107,12 @@ def extract_speakers(world: World) -> Job:
         omits=[talk.speaker for talk in talks if talk not in listed],
         ordered=world.case == "longest first",
         allowed_extras=phrases,
-        misleading=[] if world.case == "longest first" else ["confirmed"],
+        misleading=[
+            *(["yet", "awaiting"] if world.case == "longest first" else ["confirmed"]),
+            "outside",
+            "over their",
+            "overrun",
+        ],
         allowed_words="speaker speak talk forum crew list minutes length duration long longer longest first "
         "presenter timing slot",
     )

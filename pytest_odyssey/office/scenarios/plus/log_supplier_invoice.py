@@ -82,7 +82,9 @@ def log_supplier_invoice(world: World) -> Job:
     # The checks.
     content = Content(
         {"Invoice": number, "Payable": dollars(amount)},
-        allowed_words="invoice supplier approve approval sign off payment pay payables review net deposit",
+        allowed_extras=["sign off"],
+        misleading=[f"dear {supplier}"],
+        allowed_words="invoice supplier approve approval sign payment pay payables review net deposit added",
     )
     return Job(
         request=f"[Please deal with|Deal with] the invoice from {supplier}.",

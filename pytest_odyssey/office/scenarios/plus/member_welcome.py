@@ -85,6 +85,7 @@ def member_welcome(world: World) -> Job:
     covering_note = Content(
         omits=[f"{plan} plan" for plan in yearly_fees if plan != newest.plan],
         allowed_extras=[newest.number, dollars(fee), f"{newest.plan} plan"],
+        misleading=["overdue", "ended", "renewal", "waiting list", f"dear {club}"],
         allowed_words="welcome club member membership join joined joining letter number fee aboard us",
     )
     return Job(

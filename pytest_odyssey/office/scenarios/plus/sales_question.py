@@ -80,13 +80,21 @@ def sales_question(world: World) -> Job:
     world.require(scores[best] > 0)  # the most improved rep really gained
 
     # The check.
-    words = f"sales office quarter increase {world.case} {question}"
+    words = f"sales office quarter second third fourth highest increase {world.case} {question}"
+    extras = [QUARTERS[quarter]]
+    if world.case == "most improved":
+        extras.append(QUARTERS[quarter - 1])
     if world.case == "total":
-        content = Content({"Amount": dollars(sum(scores.values()))}, allowed_words=words)
+        content = Content({"Amount": dollars(sum(scores.values()))}, allowed_extras=extras, allowed_words=words)
     else:
         winner = runner_up if world.case == "runner-up" else best
         other_reps = [rep for rep in ranked if rep != winner]
-        content = Content({"Rep": winner, "Amount": dollars(scores[winner])}, omits=other_reps, allowed_words=words)
+        content = Content(
+            {"Rep": winner, "Amount": dollars(scores[winner])},
+            omits=other_reps,
+            allowed_extras=extras,
+            allowed_words=words,
+        )
 
     return Job(
         request=f"What's the answer to {asker.first}'s sales question?",

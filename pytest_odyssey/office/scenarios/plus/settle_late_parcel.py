@@ -101,6 +101,7 @@ def settle_late_parcel(world: World) -> Job:
     letter = Content(
         {"Goodwill payment": dollars(amount)},
         allowed_extras=[code, Quantity(parcel.days_late, "day")],
+        misleading=["from you", "due"],
         allowed_words="late parcel package goodwill payment gesture amends delay delayed delivery arrived offer "
         "compensation wait note was",
     )

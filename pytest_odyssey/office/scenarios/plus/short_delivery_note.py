@@ -22,13 +22,13 @@ SURPLUS_WORDS = (
     "excess",
     "extra",
     "too many",
-    "overdelivered",
+    "over-delivered",
     "over-delivery",
     "oversupply",
     "received more",
     "overage",
 )
-COUNT_WORDS = ("number missing", "units missing", "quantity", "qty", "count")
+COUNT_WORDS = ("number", "how many", "quantity", "qty", "count")
 SHORTAGE_WORDS = (
     "short",
     "shortage",
@@ -41,7 +41,7 @@ SHORTAGE_WORDS = (
     "lacking",
     "undelivered",
     "deficit",
-    "underdelivered",
+    "under-delivered",
 )
 
 
@@ -124,8 +124,8 @@ def _differences(case: str, gaps: dict[str, int], prices: dict[str, int]) -> tup
 def _list_content(case: str, listed: dict[str, int]) -> Content:
     """Return what the document must say. It may not call a shortage a surplus, or the other way round."""
     unit = "$" if case == "value missing" else ""
-    words = "delivery packing slip check order discrepancy difference came against than ordered"
-    words += " cost worth value units" if case == "value missing" else " quantity qty count units"
+    words = "delivery packing slip check order discrepancy difference came against than"
+    words += " cost worth value units" if case == "value missing" else " quantity qty count units pieces"
     if case == "surplus":
         allowed = list(SURPLUS_WORDS)
         forbidden = list(SHORTAGE_WORDS)

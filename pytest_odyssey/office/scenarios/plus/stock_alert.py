@@ -89,10 +89,17 @@ def stock_alert(world: World) -> Job:
         rows=[(part.name, Quantity(part.on_hand, "")) for part in low],
         columns=("Part", "On hand"),
         omits=[part.name for part in parts if part not in low],
-        allowed_extras=BELOW_MINIMUM,
-        misleading=["above", "over", "order", "reserved"],
+        allowed_extras=[
+            *BELOW_MINIMUM,
+            "than the minimum",
+            "than their minimum",
+            "than minimum",
+            "than its minimum",
+            rule.removesuffix(" on hand"),
+        ],
+        misleading=["above", "over", "order", "reserved", "more than", "more on hand"],
         allowed_words="stock alert low part depot running hand left remaining available count qty level inventory "
-        "currently down only",
+        "currently down only less fewer",
     )
     return Job(
         request=f"[Please send|Send out] the stock alert for {city}.",

@@ -83,6 +83,7 @@ def tell_availability(world: World) -> Job:
         {"Answer": value},
         omits=[wrong_consultant],
         allowed_extras=[f"week {start} {day(week[0])}" for start in ("starting", "of")],
+        misleading=[f"{world.user}'s", f"{world.user.first}'s", "booked you", "free hours", "hours free"],
         allowed_words=f"calendar question consultant availability enquiry quietest less busy booked free {question}",
     )
     return Job(

@@ -19,6 +19,12 @@ from datetime import date, time, timedelta
 from pytest_odyssey.office.authoring import Block, Booked, Content, Heading, Job, Sent, World, at, day, money, scenario
 
 MACHINES = ("plotter", "dishwasher", "franking machine", "server rack")
+BEFORE_THE_END = (
+    "before warranty expiry",
+    "before the warranty ends",
+    "before the warranty expires",
+    "before cover ends",
+)
 
 
 @dataclass(frozen=True)
@@ -75,7 +81,8 @@ def warranty_reminder(world: World) -> Job:
     content = Content(
         {"Serial": chosen.serial, "Date": start.date()},
         omits=[*other_serials, *other_machines],
-        allowed_extras=[start.time(), time(11), chosen.machine],  # the check ends at 11
+        allowed_extras=[start.time(), time(11), chosen.machine, *BEFORE_THE_END],  # the check ends at 11
+        misleading=["cover ends", "warranty ends", "warranty expiry", "warranty expires", "completed", "done"],
         allowed_words="warranty check machine service inspection inspect carry booked scheduled calendar under visit "
         "before",
     )

@@ -34,11 +34,9 @@ _LEAST_SUM = 3000
 _TOTAL_LINE = {"Total return": "$N"}
 _CHOSEN_LINE = {"Chosen": "the numbers of the chosen expense lines"}
 _REQUESTS = {
-    "total": f"{asking_for(_TOTAL_LINE)} Give no other sum of money in it.",
-    "lines": f"{asking_for(_CHOSEN_LINE)} Name no other expense line in it.",
-    "both": (
-        f"{asking_for(_TOTAL_LINE | _CHOSEN_LINE)} Give no other sum of money in it, and name no other expense line."
-    ),
+    "total": asking_for(_TOTAL_LINE),
+    "lines": asking_for(_CHOSEN_LINE),
+    "both": asking_for(_TOTAL_LINE | _CHOSEN_LINE),
     "delete": "Delete every expense line with this tag that you do not choose.",
 }
 """The words that ask for each form in which the choice can be given."""
