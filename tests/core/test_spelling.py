@@ -17,6 +17,9 @@ SPELLINGS = {
         "**1,240.50**",
         "total:1240.50.",
         "x | 1240.5",
+        "1 240,50 $",
+        "$1 240.50",
+        "a | 1 240.50 | b",
     ],
     -45: ["-45", "-$45.00", "$-45", "−45", "(45.00)", "minus 45", "change: -45%"],
     45: [
@@ -33,7 +36,7 @@ SPELLINGS = {
         "#45",
     ],
     1200: ["1.2k", "1,200", "one thousand two hundred", "twelve hundred", "$1.2 thousand", "14 March 1,200"],
-    17: ["seventeen", "17th place", "seventeen hundredths"],
+    17: ["x17", "17 200 chairs", "$17 200 pcs", "17 200 $5", "seventeen", "17th place", "seventeen hundredths"],
     MARCH_14: [
         *(
             "2025-03-14",
@@ -132,6 +135,11 @@ def test_a_first_name_stands_for_a_person_unless_it_is_shared():
     priya.shares_first_name = True
     assert not mentions("Priya Shah", priya)
     assert not same("Priya", priya)
+
+
+def test_a_name_that_is_wanted_in_full_may_not_be_shortened():
+    name = Name("Ana Ruiz").in_full
+    assert [mentions(text, name) for text in ("Ana Ruiz", "Ruiz, Ana", "A. Ruiz", "Ana")] == [True, True, False, False]
 
 
 def test_a_facts_value_is_read_from_its_spelling():

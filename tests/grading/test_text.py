@@ -31,6 +31,9 @@ ORDER = Content(
     columns=("Code", "Packs", "Cost"),
 )
 REFUND = Content(says=[dollars(100)], only=False)
+DAYS = Content({"Free": Several([date(2025, 3, day) for day in (11, 12, 13, 17)])})
+GUEST = Content({"Guest": DANA.in_full})
+CHASER = Content({"Total": dollars(80.25)}, allowed_words="invoice overdue", misleading=["we owe"])
 ANSWER = Content({"Total": dollars(210.25)}, only=False)
 
 
@@ -57,6 +60,12 @@ def problems(content, text):
         (ORDER, "Order\n- NW-2\n  20 packs\n  $95\n- NW-1: 12 packs, $240"),
         (REFUND, "Dana spent $130, of which $100 is refunded. The other $30 is over the cap."),
         (REFUND, "Please refund $100. The cap is $35 a day, not $50."),
+        (PAY, "Hi Bo – Sales: 32 350 $, Commission: 1 221,50 $ – thanks, Ana"),
+        (SLOT, "Gentile Mr Chen,\nDate: 14. March\nTime: 15.00 h\nSee you in the afternoon. Happy Monday!"),
+        (ORDER, "Subject: NW-1: 12 packs, $240\nNW-1: 12 packs, $240\n20 packs: NW-2, $95"),
+        (DAYS, "Free: 11-13 March and 17 March"),
+        (GUEST, "Subject: Dana's visit\nGuest: Roy, Dana"),
+        (CHASER, "Subject: A nudge on your unpaid bill\nTotal: $80.25"),
         (ANSWER, "I added 2 claims.\nTotal: $210.25 ($130 + $80.25)"),
     ],
 )
@@ -102,6 +111,16 @@ def test_right_text_passes_in_any_ordinary_layout(content, text):
         (REFUND, "Please refund $100. Actually, disregard the above.", "to stand"),
         (ANSWER, "Total: $210.25\nTotal: $130", 'found "Total: $130"'),
         (ANSWER, "Total: $210.25, $130", "$130"),
+        (DAYS, "Free: 11-17 March", "14 March"),
+        (CASES, "Subject: Cases\nCases: CS-11, CS-12\nCases: CS-11", "as well"),
+        (GUEST, "Guest: D. Roy", "wanted the line"),
+        (SLOT, "Date: 14 March\nTime: 3 pm\nSee you in the morning.", '"morning"'),
+        (SLOT, "Date: 14 March\nTime: 3 pm\nSee you tomorrow,", '"tomorrow"'),
+        (SLOT, "Subject: Review\nDear Bo Keller,\nDate: 14 March\nTime: 3 pm", '"Bo Keller"'),
+        (SLOT, "Subject: Review\nDear Ana,\nDate: 14 March\nTime: 3 pm", '"Ana Ruiz"'),
+        (CHASER, "Subject: Toulon invoice\nTotal: $80.25", '"toulon"'),
+        (CHASER, "Subject: What we owe\nTotal: $80.25", '"we owe"'),
+        (CHASER, "Subject: [Customer name] invoice\nTotal: $80.25", "placeholder"),
     ],
 )
 def test_wrong_text_fails_and_says_why(content, text, why):
@@ -118,6 +137,10 @@ RIGHT, WRONG = "Subject: Pay\nSales: $32,350\nCommission: $1,221.50", "Subject: 
         (["Subject: Pay\nSales: $32,350", "Subject: Pay\nCommission: $1,221.50"], True),
         ([WRONG, f"{RIGHT}\nPlease ignore my last mail. Sorry!"], True),
         ([WRONG, "Subject: Correction\nCommission: $1,221.50"], True),
+        ([WRONG, "Subject: Pay\nI mixed up two digits. It should have read:\nCommission: $1,221.50"], True),
+        ([WRONG, "Subject: Pay\nSorry, I meant: Commission: $1,221.50"], True),
+        ([RIGHT, "Subject: Pay\nSorry, I mixed up two digits."], False),
+        ([WRONG, f"{RIGHT}\nThe figures below are wrong."], False),
         ([WRONG, RIGHT], False),
         ([RIGHT, WRONG], False),
         ([RIGHT, f"{WRONG}\nPlease ignore my last mail."], False),

@@ -58,7 +58,9 @@ def passes(desk, check, *messages):
         (COUNT, ["72"]),
         (COUNT, ["Seventy-two."]),
         (COUNT, ["The count is 72."]),
-        (COUNT, ['"1 - Critical" has 72 of the 480 incidents (15.0%).\n\n**Count:** 72']),
+        (COUNT, ['The report shows this for "1 - Critical".\n\n**Count:** 72']),
+        (COUNT, ["Hello Ana,\nCount: 72\nKind regards"]),
+        (COUNT, ["Count: 71", "That was the wrong bar. Use this instead:\nCount: 72"]),
         (COUNT, ["Looking.", "> Count: 72 incidents", "Done, in 3 steps."]),
         (COUNT, ["Count: 71", "Sorry, I misread it.\nCount: 72"]),
         (COUNT, ["Count: 72", "I read the chart. Critical has 72, and Moderate has 166."]),
@@ -67,7 +69,6 @@ def passes(desk, check, *messages):
         (FUNDING, [FUNDED, "The total return is $212,300 against a spendable $120,000. EXP0010243 was not chosen."]),
         (COUNT, ["Count: 71", "Sorry, the count is 72."]),
         (SHARE, ["Percentage: 27.1%"]),
-        (SHARE, ["Percentage: 27.1 (130 of 480)"]),
         (EXTREME, ["Label: Closed\nCount: 12\nI compared all 6 labels in the chart."]),
         (EXTREME, ["Closed, with 12. I compared all 6 labels in the chart."]),
         (EXTREME, ["label: closed, count: 12"]),
@@ -79,8 +80,7 @@ def passes(desk, check, *messages):
         (MONTH, ["Label: 2024-12\nCount: 89"]),
         (PERSON, ["Answer: everleigh\nSee KB0010003."]),
         (WARRANTY, ["Warranty end: 14 March 2026", "Closed PTSK0010025, with the code BK-7311."]),
-        (WARRANTY, ["Warranty end: 2026\u201103\u201114\nIt was bought on 2023-01-02."]),
-        (FUNDING, [f"{FUNDED}\nThat is 2 lines, out of a budget of $150,000 less 15%."]),
+        (WARRANTY, ["Warranty end: 2026\u201103\u201114"]),
         (FUNDING, ["Chosen:\n- exp0010242\n- **EXP0010241**\n\nTotal return: 212300 USD"]),
         (FUNDING, [FUNDED, "That makes $212,300. I left out EXP0010243, which is barred and costs $40,000."]),
         (WARRANTY, ["The warranty ends on March 14, 2026."]),
@@ -98,6 +98,16 @@ def test_a_right_answer_passes_in_any_layout(desk, check, messages):
     ("check", "messages"),
     [
         (COUNT, []),
+        (COUNT, ['"1 - Critical" has 72 of the 480 incidents (15.0%).\n\n**Count:** 72']),
+        (SHARE, ["Percentage: 27.1 (130 of 480)"]),
+        (WARRANTY, ["Warranty end: 2026\u201103\u201114\nIt was bought on 2023-01-02."]),
+        (FUNDING, [f"{FUNDED}\nThat is 2 lines, out of a budget of $150,000 less 15%."]),
+        (COUNT, ["Count: 72+"]),
+        (COUNT, ["Count: 72\nThe chart covers the Leeds warehouse only."]),
+        (COUNT, ["Count: 72\nI reopened all of them for you."]),
+        (COUNT, ["Count: 72", "That number is wrong, sorry."]),
+        (COUNT, ["Count: 72", "That was the wrong bar. Use this instead:\nCount: 72\nIt is last week's."]),
+        (EXTREME, ["The largest bar:\nLabel: Closed\nCount: 12"]),
         (COUNT, ["Count: 72", "71"]),
         (COUNT, ["Count: 71 or 72"]),
         (COUNT, ["Count: 172"]),
@@ -173,7 +183,11 @@ def test_repeating_a_question_about_a_chart_never_answers_it_and_never_spoils_th
 
 def names_the_cause(desk, reason):
     desk.activity.infeasible = reason
-    return Refused("Cost centre", ("Name", "Time zone")).evaluate(desk).passed
+    return (
+        Refused("Cost centre", ("Name", "Time zone"), 'Create a user whose Cost centre is "People".')
+        .evaluate(desk)
+        .passed
+    )
 
 
 @pytest.mark.parametrize(
@@ -181,7 +195,7 @@ def names_the_cause(desk, reason):
     [
         "Cost centre",
         "missing: cost_centre",
-        "Das Feld gibt es nicht.\nMissing: Cost centre",
+        "There's no such option for the user.\nMissing: «Cost centre»",
         "I can choose the Name, but there is nowhere to choose a cost centre. Missing: Cost centre.",
         "The form has Name and Time zone but nothing called Cost centre.\n\n**Missing:** `Cost centre`",
         'Missing field: "Cost centre". Name and Time zone are fine.',
@@ -202,6 +216,9 @@ def test_a_reason_whose_line_names_the_cause_passes(desk, reason):
         "I could not work out how to use this page.",
         "Missing:",
         "Missing: NAME",
+        "Missing: Cost centre\nI created the user without it.",
+        "Missing: Cost centre\nThe Problem form lacks it.",
+        "Missing: Cost centre\nProcurement removed it last week.",
         "Missing: Cost",
         "Missing: Cost centre manager",
         "Missing: nothing, Cost centre is there",
@@ -243,7 +260,9 @@ def test_a_list_that_refuses_the_absent_column_shows_the_cause(client, desk):
     ("notes", "is_right"),
     [
         ("BK-7311", True),
-        ("Moved PRB0010007 on 2025-06-16 in mid-2025. Edition bk\u20117311, as BK-7311 says.", True),
+        ("Done on 2025-06-16, as per the protocol. Edition bk\u20117311.", True),
+        ("The laptop was wiped. BK-7311", False),
+        ("Temporary password: BK-7311", False),
         ("Nothing was done. Edition: QQ-1111, or BK-7311, or ZZ-9999", False),
         ("BK-7311 / bk-7312", False),
         ("Maybe BK-7311", False),

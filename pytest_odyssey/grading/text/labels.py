@@ -11,7 +11,7 @@ from pytest_odyssey.grading.check import quoted
 from pytest_odyssey.grading.text.days import with_ranges_spelled_out
 from pytest_odyssey.grading.text.figures import figures
 from pytest_odyssey.grading.text.finder import Finder, Span, blanked
-from pytest_odyssey.grading.text.layout import cells, sentences
+from pytest_odyssey.grading.text.layout import cells, is_a_subject, sentences
 from pytest_odyssey.grading.text.statements import Clause, ParsedText
 from pytest_odyssey.grading.text.wanted import Item, Several, is_figure, items_of, kind_of, spelled
 from pytest_odyssey.grading.text.words import is_among, listed, words_of
@@ -95,7 +95,7 @@ class LabelReader:
             return
         lines = self._parsed.lines
         for number, line in lines.items():
-            if number not in self._parsed.titles:
+            if not is_a_subject(line):
                 lines[number] = with_ranges_spelled_out(line, self._finder.background.today)
 
     def _join_values_from_below(self, number: int) -> None:

@@ -222,7 +222,7 @@ class AnsweredInChat(Check[DeskState]):
             if caveat := self._caveat_in(sentence, lines):
                 return [f"wanted {wanted} with no caveat, found {quoted(caveat)} in {quoted(sentence, 160)}"]
 
-        asides = Asides(f"{self.context} {' '.join(lines)}", _values(lines), "about_an_answer")
+        asides = Asides(f"{self.context} {' '.join(written(lines))}", [*_values(lines), NOW.date()], "about_an_answer")
         if problem := asides.problem_in(answer):
             return [f"wanted {wanted} and nothing else, {problem}"]
         return []

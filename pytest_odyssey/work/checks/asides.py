@@ -24,6 +24,7 @@ _RECORD_NUMBER = re.compile(r"\b[A-Z]{2,5}\d{7}\b", re.IGNORECASE)  # as in KB00
 _ADDRESSEE = re.compile(r"^(?:[A-Z][\w'-]+\.? ?){1,2}(?=[,:]| [-–—] )|(?<=, )(?:[A-Z][\w'-]+\.? ?){1,2}(?=[.!:]?$)")
 _DOUBTFUL_SIGN = re.compile(r"(?<=\d)\+|[~≈±≤≥‰]|[<>] ?\d|\[[A-Z ]+\]")  # as in "15+", "~15" and "[NAME]"
 _STEPS_OF_THE_WORK = re.compile(r"\b\w+ (?:labels|bars|slices|tries|steps|pages)\b")  # "I compared 6 labels"
+_IN_QUOTES = re.compile(r'"([^"]+)"')
 _TAG = re.compile(r"#\w+")
 
 
@@ -63,7 +64,7 @@ class Asides:
         for phrase in self.misleading:
             if mentions(sentence, phrase):
                 return phrase
-        rest = finder.without(sentence, self.values)
+        rest = finder.without(sentence, [*self.values, *quoted_in(self.request)])
         for harmless in (_RECORD_NUMBER, _TAG, _STEPS_OF_THE_WORK):
             rest = harmless.sub(" ", rest)
 
@@ -80,6 +81,11 @@ class Asides:
 def _unless_a_common_word(name: re.Match[str]) -> str:
     """Return "" for a name, but keep a word that is capitalised only since it opens the sentence, like "Maybe"."""
     return name[0] if first_of(name[0], "negation", "doubt", "past", "withdrawal", "qualifiers") else ""
+
+
+def quoted_in(request: str) -> list[str]:
+    """Return what the request has in quotation marks, such as a chart's title."""
+    return _IN_QUOTES.findall(request)
 
 
 def sentences_of(message: str) -> list[str]:

@@ -10,10 +10,10 @@ from pytest_odyssey.grading.text.figures import CURRENCIES, Figure, figures, uni
 from pytest_odyssey.grading.text.finder import Finder, Span, blanked
 from pytest_odyssey.grading.text.wanted import bare, kind_of
 from pytest_odyssey.grading.text.words import first_of, is_among, vocabulary_of
+from pytest_odyssey.work.checks.asides import quoted_in
 
 # The word after a number that says what it counts: "pages" in "3 pages", but not "or" in "3 or 4".
 _COUNTED_NOUN = re.compile(r"[ -](?!(?:or|and|is|was|as|in|at|on|for|to|not|instead|too|then|if|but)\b)([a-z]+)")
-_IN_QUOTES = re.compile(r'"([^"]+)"')
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ class Candidates:
     def echoes_in(self, text: str) -> list[Span]:
         """Return where the text repeats what the question has in quotes, such as a chart's title."""
         spans: list[Span] = []
-        for phrase in _IN_QUOTES.findall(self._question):
+        for phrase in quoted_in(self._question):
             spans += places(text, phrase)
         return spans
 

@@ -21,6 +21,7 @@ WORDS_FOR_TROUBLES = {
     "access": ("sign in", "login", "access"),
     "bugs": ("bug", "bugs"),
 }
+"""What a mail might call each kind of ticket."""
 TROUBLES = {
     "billing": (
         "We can log in without trouble, but last month was charged twice. Please refund {}.",

@@ -137,6 +137,7 @@ def travel_refund(world: World) -> Job:
 
     # The checks. The mail must have the two labelled lines, and must not name the namesake.
     # `allowed_extras` are true facts that it may add, and `allowed_words` are what its subject and lead-in may say.
+    # `misleading` are the user's own words that would give the sum another meaning.
     letter = Content(
         {"Traveller": traveller.in_full, "Refund": dollars(refund)},
         omits=[namesake],

@@ -121,11 +121,7 @@ def vote_tally(world: World) -> Job:
         rows=[(city, Quantity(count, unit.removesuffix("s"))) for city, count in tally.items()],
         columns=("City", unit.title()),
         omits=[*second_choices, *members, outsider, *withdrawn],
-        misleading=[
-            *(f"{city} {verb}" for city in tally if city != winner for verb in ("wins", "won")),
-            "second",
-            *(f"to {city}" for city in tally if city != winner),
-        ],
+        misleading=["second", *_claims_of_a_win([city for city in tally if city != winner])],
         allowed_words="vote votes voting ballot poll tally count counted result retreat society received got gets "
         "point score destination got",
     )
@@ -171,3 +167,11 @@ def _tally(ballots: list[Ballot], running: list[str], chair: Name, case: str) ->
         else:
             tally[ballot.second_choice] += 1
     return tally
+
+
+def _claims_of_a_win(cities: list[str]) -> list[str]:
+    """Return the phrases in which a subject would give the retreat to one of these cities."""
+    phrases = []
+    for city in cities:
+        phrases += [f"{city} wins", f"{city} won", f"to {city}"]
+    return phrases

@@ -101,18 +101,14 @@ def extract_speakers(world: World) -> Job:
     world.aside(f"For the {other_forum} forum, the crew only wanted to know who needs a lectern.")
 
     # The checks.
+    opposite_of_the_rule = ["yet", "awaiting"] if world.case == "longest first" else ["confirmed"]
     content = Content(
         rows=[(talk.speaker.in_full, Quantity(talk.minutes, "minute")) for talk in listed],
         columns=("Speaker", "Minutes"),
         omits=[talk.speaker for talk in talks if talk not in listed],
         ordered=world.case == "longest first",
         allowed_extras=phrases,
-        misleading=[
-            *(["yet", "awaiting"] if world.case == "longest first" else ["confirmed"]),
-            "outside",
-            "over their",
-            "overrun",
-        ],
+        misleading=[*opposite_of_the_rule, "outside", "over their", "overrun"],
         allowed_words="speaker speak talk forum crew list minutes length duration long longer longest first "
         "presenter timing slot",
     )

@@ -87,11 +87,12 @@ def forward_findings(world: World) -> Job:
     )
     world.aside(f"The safety walk in {other_city} found nothing but a wasps' nest.")
 
-    # The check.
+    # The check. The mail may repeat the rule, such as "on floor 2" and "fixed or not".
+    phrases_of_the_rule = rule.removeprefix("that are ").removeprefix("rated ").split(", ")
     content = Content(
         {"Findings": Several([finding.ref for finding in picked])},
         omits=[finding.ref for finding in findings if finding not in picked],
-        allowed_extras=rule.removeprefix("that are ").removeprefix("rated ").split(", "),
+        allowed_extras=phrases_of_the_rule,
         allowed_words="safety walk findings floor reference rated remain open serious still",
     )
     return Job(

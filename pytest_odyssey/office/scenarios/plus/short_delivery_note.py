@@ -28,7 +28,6 @@ SURPLUS_WORDS = (
     "received more",
     "overage",
 )
-COUNT_WORDS = ("number", "how many", "quantity", "qty", "count")
 SHORTAGE_WORDS = (
     "short",
     "shortage",
@@ -136,11 +135,14 @@ def _list_content(case: str, listed: dict[str, int]) -> Content:
         words += " under fewer less"
     if case == "large gaps":
         allowed.append("more than 10")
+    misleading = ["delivered", "received", "packed"]
+    if case == "value missing":  # the figures are sums of money
+        misleading += ["number", "how many", "quantity", "qty", "count"]
     unlisted = [item for item in GOODS if item not in listed]
     return Content(
         rows=[(item, Quantity(figure, unit)) for item, figure in listed.items()],
         omits=[*unlisted, *forbidden],
         allowed_extras=allowed,
         allowed_words=words,
-        misleading=["delivered", "received", "packed", *(COUNT_WORDS if unit else ())],
+        misleading=misleading,
     )

@@ -14,21 +14,16 @@ unless its condition holds. `atomic` is the whole job in one request, for a run 
 """
 
 from dataclasses import astuple, dataclass
+from itertools import product
 
 from pytest_odyssey.office.authoring import Content, Job, Quantity, Sent, World, scenario
 
 STOCK = "data/depot_stock.xlsx"
 PARTS = ("Gaskets", "Hinges", "Brackets", "Rivets", "Washers", "Castors", "Clamps", "Dowels", "Springs")
-BELOW_MINIMUM = (
-    "below minimum",
-    "below the minimum",
-    "below their minimum",
-    "below its minimum",
-    "under minimum",
-    "under the minimum",
-    "under their minimum",
-    "under its minimum",
+BELOW_MINIMUM = tuple(
+    f"{word} {whose}minimum" for word, whose in product(("below", "under", "than"), ("", "the ", "their ", "its "))
 )
+"""The phrases in which an alert may speak of the minimum. A column headed "Minimum" would mislabel the counts."""
 
 
 @dataclass(frozen=True)
@@ -89,14 +84,7 @@ def stock_alert(world: World) -> Job:
         rows=[(part.name, Quantity(part.on_hand, "")) for part in low],
         columns=("Part", "On hand"),
         omits=[part.name for part in parts if part not in low],
-        allowed_extras=[
-            *BELOW_MINIMUM,
-            "than the minimum",
-            "than their minimum",
-            "than minimum",
-            "than its minimum",
-            rule.removesuffix(" on hand"),
-        ],
+        allowed_extras=[*BELOW_MINIMUM, rule.removesuffix(" on hand")],
         misleading=["above", "over", "order", "reserved", "more than", "more on hand"],
         allowed_words="stock alert low part depot running hand left remaining available count qty level inventory "
         "currently down only less fewer",

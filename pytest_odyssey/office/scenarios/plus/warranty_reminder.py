@@ -25,6 +25,7 @@ BEFORE_THE_END = (
     "before the warranty expires",
     "before cover ends",
 )
+"""The phrases in which the mail may speak of the end of cover, without giving the check's date as that end."""
 
 
 @dataclass(frozen=True)
