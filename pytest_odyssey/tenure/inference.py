@@ -175,10 +175,8 @@ class RuleSearch:
             first_wanted = self._cases_of(first) & self._wanted
             second_wanted = self._cases_of(second) & self._wanted
             overlap = (first_wanted & second_wanted).bit_count()
-            # `min` picks the bit set that is the smaller integer, which need not have fewer cases. Either set would
-            # serve as the yardstick, and picking otherwise could change which cases are graded.
-            yardstick = min(first_wanted, second_wanted).bit_count()
-            if share_a_predicate or overlap > yardstick // 3:
+            fewer_wanted = min(first_wanted.bit_count(), second_wanted.bit_count())
+            if share_a_predicate or overlap > fewer_wanted // 3:
                 yield [clause for clause in clauses if clause not in (first, second)]
 
     def _splits(self, clauses: RuleSet) -> Iterator[RuleSet]:
