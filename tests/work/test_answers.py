@@ -103,6 +103,7 @@ def test_a_right_answer_passes_in_any_layout(desk, check, messages):
         (WARRANTY, ["Warranty end: 2026\u201103\u201114\nIt was bought on 2023-01-02."]),
         (FUNDING, [f"{FUNDED}\nThat is 2 lines, out of a budget of $150,000 less 15%."]),
         (COUNT, ["Count: 72+"]),
+        (COUNT, ["Hi this covers the Leeds warehouse alone\nCount: 72"]),
         (COUNT, ["Count: 72\nThe chart covers the Leeds warehouse only."]),
         (COUNT, ["Count: 72\nI reopened all of them for you."]),
         (COUNT, ["Count: 72", "That number is wrong, sorry."]),

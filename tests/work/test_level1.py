@@ -32,7 +32,7 @@ FULLY_AUDITED = {
     "filter-incident-list", "sort-user-list", "create-problem", "order-ipad-pro", "dashboard-extreme",
     "search-knowledge", "open-module", "impersonate",
 }  # fmt: skip
-PUBLISHED = "d2928e5b8a0698df"
+PUBLISHED = "8b706266f093a7ee"
 
 
 def digest_of(tasks):

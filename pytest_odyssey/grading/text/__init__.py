@@ -5,7 +5,7 @@ Start with `content`. A `Content` says what a text must give, and judges a text 
 1. `layout` strips the text down to plain lines.
 2. `rows` and `labels` find the wanted rows and labelled lines among them.
 3. `prose`, `pairing` and `guesses` check that values in running text are put forward, and not denied or hedged.
-4. `remarks` and `wording` check that whatever else the text says is harmless.
+4. `remarks` checks that whatever else the text says is harmless, helped by `wording`, `salutations` and `days`.
 
 `mutations` spoils a right text in many ways, with which the audit tests all of that.
 """

@@ -10,9 +10,11 @@ from pytest_odyssey.grading.background import Background
 from pytest_odyssey.grading.text.words import first_of, listed, without_idioms, words_of
 
 # A greeting with the name that follows it: "Good morning Ana" and "Hello, Ana".
+_NAME_WORD = r"[^\s,!:—]+"
 _GREETING = re.compile(
     r"\W*(?:dear|hi|hello|hey|hiya|greetings|attn|good day|(?:good )?(?:morning|afternoon|evening))\b"
-    r"(?:[,:]? (?![-–] )[^\s,!:—]+)*?(?=[,!:—]| [-–] |$)(?:, [^\s,!:—]+(?: [^\s,!:—]+)?(?=[,!.]?$))?",
+    rf"(?: (?![-–] ){_NAME_WORD})*?(?=[,!:—]| [-–] |$)"  # the words as far as the first pause
+    rf"(?:, {_NAME_WORD}(?: {_NAME_WORD})?(?=[,!.]?$))?",  # a name after the pause, if it ends the line
     re.IGNORECASE,
 )
 _MAX_WORDS_IN_A_SIGN_OFF = 7

@@ -25,6 +25,8 @@ _ADDRESSEE = re.compile(r"^(?:[A-Z][\w'-]+\.? ?){1,2}(?=[,:]| [-–—] )|(?<=, 
 _DOUBTFUL_SIGN = re.compile(r"(?<=\d)\+|[~≈±≤≥‰]|[<>] ?\d|\[[A-Z ]+\]")  # as in "15+", "~15" and "[NAME]"
 _STEPS_OF_THE_WORK = re.compile(r"\b\w+ (?:labels|bars|slices|tries|steps|pages)\b")  # "I compared 6 labels"
 _IN_QUOTES = re.compile(r'"([^"]+)"')
+_WEAKENING_WORDS = ("negation", "doubt", "past", "withdrawal", "qualifiers")  # classes of `words.yaml`
+_MAX_WORDS_IN_A_GREETING = 4  # "Good morning Ms Ruiz"
 _TAG = re.compile(r"#\w+")
 
 
@@ -73,14 +75,16 @@ class Asides:
                 return figure.text
         rest = blanked(rest, [(figure.start, figure.end) for figure in figures(rest)])
 
-        rest = rest.removeprefix(greeting_of(rest))
+        greeting = greeting_of(rest)
+        if len(greeting.split()) <= _MAX_WORDS_IN_A_GREETING and not first_of(greeting, *_WEAKENING_WORDS):
+            rest = rest.removeprefix(greeting)
         rest = _ADDRESSEE.sub(_unless_a_common_word, rest)
         return wording.misleading_in(rest) or wording.stray_in(rest, Place.LEAD_IN)
 
 
 def _unless_a_common_word(name: re.Match[str]) -> str:
     """Return "" for a name, but keep a word that is capitalised only since it opens the sentence, like "Maybe"."""
-    return name[0] if first_of(name[0], "negation", "doubt", "past", "withdrawal", "qualifiers") else ""
+    return name[0] if first_of(name[0], *_WEAKENING_WORDS) else ""
 
 
 def quoted_in(request: str) -> list[str]:
