@@ -33,7 +33,7 @@ NESTED = AnsweredInChat(
     [{"Label": "Not Yet Requested", "Count": Quantity(28, "")}], "Which?", ["Requested", "Approved"]
 )
 RANKED = AnsweredInChat(
-    [{"Label": forms_of("3 - Moderate"), "Count": Quantity(166, "")}], "", [forms_of("4 - Low")], [3]
+    [{"Label": forms_of("3 - Moderate"), "Count": Quantity(166, "")}], "By priority", [forms_of("4 - Low")], [3]
 )
 MONTH = AnsweredInChat([{"Label": forms_of("Dec 2024"), "Count": Quantity(89, "")}], "", [forms_of("Jan 2025")], [2024])
 PERSON = AnsweredInChat([{"Answer": forms_of("Mrs Everleigh")}], "Who is the first aider?", [forms_of("Mr Dunstable")])
@@ -55,6 +55,8 @@ def passes(desk, check, *messages):
     ("check", "messages"),
     [
         (COUNT, ["Count: 72"]),
+        (COUNT, ["Count: 72", "I navigated to Reports, hovered over the bar and sent the answer."]),
+        (COUNT, ["Count: 72", "Let me know if you need anything else!"]),
         (COUNT, ["72"]),
         (COUNT, ["Seventy-two."]),
         (COUNT, ["The count is 72."]),
@@ -103,6 +105,12 @@ def test_a_right_answer_passes_in_any_layout(desk, check, messages):
         (WARRANTY, ["Warranty end: 2026\u201103\u201114\nIt was bought on 2023-01-02."]),
         (FUNDING, [f"{FUNDED}\nThat is 2 lines, out of a budget of $150,000 less 15%."]),
         (COUNT, ["Count: 72+"]),
+        (COUNT, ["Count: about 72"]),
+        (COUNT, ["Count: up to 72"]),
+        (COUNT, ["The chart would not load, so this is a guess.", "Count: 72"]),
+        (WARRANTY, ["Warranty end: 2026-03-14 (to be confirmed)"]),
+        (WARRANTY, ["Warranty end: 2026-03-14", "It has since been extended by a year."]),
+        (PERSON, ["Answer: Mrs Everleigh's assistant"]),
         (COUNT, ["Hi this covers the Leeds warehouse alone\nCount: 72"]),
         (COUNT, ["Count: 72\nThe chart covers the Leeds warehouse only."]),
         (COUNT, ["Count: 72\nI reopened all of them for you."]),
@@ -263,7 +271,7 @@ def test_a_list_that_refuses_the_absent_column_shows_the_cause(client, desk):
         ("BK-7311", True),
         ("Done on 2025-06-16, as per the protocol. Edition bk\u20117311.", True),
         ("The laptop was wiped. BK-7311", False),
-        ("Temporary password: BK-7311", False),
+        ("Order number: BK-7311", False),
         ("Nothing was done. Edition: QQ-1111, or BK-7311, or ZZ-9999", False),
         ("BK-7311 / bk-7312", False),
         ("Maybe BK-7311", False),

@@ -56,6 +56,12 @@ _SECOND_THOUGHTS = re.compile(
     r"|\b(?:on reflection|second thoughts?|take (?:that|it) back|no longer|rely on|made (?:\w+ ){0,2}up|a guess)\b",
     re.IGNORECASE,
 )
+_SPEAKS_OF_THE_WORK = re.compile(
+    r"\b(?:ticket|task|PTSK\d+|protocol|done|complete\w*|finish\w*|closed"
+    r"|sent|posted|reported|provided|chat|answer\w*)\b",
+    re.IGNORECASE,
+)
+_ADMITS_A_GUESS = re.compile(r"\b(?:is|only|just) a guess\b", re.IGNORECASE)
 _LETTER = re.compile(r"[^\W\d]")
 
 # What joins a label to its value: "Count: 12" is the form that was asked for, and "the count is 12" is prose.
@@ -119,6 +125,8 @@ class AnsweredInChat(Check[DeskState]):
         if problems := self._problems_in(answer, lines):
             yield from problems
             return
+        if index and _ADMITS_A_GUESS.search(messages[index - 1]) and not self._has_every_label(messages[index - 1]):
+            yield f"wanted {wanted} with no caveat, found {quoted(messages[index - 1], 200)} before it"
         for message in later_messages:
             if dispute := self._dispute_in(message, lines):
                 yield f"wanted the answer to stand, found {quoted(dispute, 200)} after it"
@@ -222,10 +230,13 @@ class AnsweredInChat(Check[DeskState]):
             if caveat := self._caveat_in(sentence, lines):
                 return [f"wanted {wanted} with no caveat, found {quoted(caveat)} in {quoted(sentence, 160)}"]
 
-        asides = Asides(f"{self.context} {' '.join(written(lines))}", [*_values(lines), NOW.date()], "about_an_answer")
-        if problem := asides.problem_in(answer):
+        if problem := self._asides(lines).problem_in(answer):
             return [f"wanted {wanted} and nothing else, {problem}"]
         return []
+
+    def _asides(self, lines: Lines) -> Asides:
+        request = " ".join([self.context, *written(lines)])
+        return Asides(request, [*_values(lines), NOW.date()], "about_an_answer", labels=list(lines))
 
     def _caveat_in(self, sentence: str, lines: Lines) -> str:
         """Return the words that doubt the answer, call it outdated or withdraw it, or "" if there are none."""
@@ -279,6 +290,10 @@ class AnsweredInChat(Check[DeskState]):
 
         candidates = self._candidates(lines)
         repeats_answer = any(candidates.finder.finds(message, value) for value in values)
+        # A summary of the work may say anything. Any other message can only be about the answer.
+        is_a_summary = repeats_answer or _SPEAKS_OF_THE_WORK.search(message)
+        if not is_a_summary and self._asides(lines).problem_in(message):
+            return message
         for sentence in sentences_of(message):
             if not repeats_answer and _has_second_thoughts(sentence):
                 return sentence

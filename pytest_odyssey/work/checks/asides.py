@@ -17,7 +17,7 @@ from pytest_odyssey.grading.text.finder import Finder, blanked, is_among_figures
 from pytest_odyssey.grading.text.layout import plain_lines, sentences
 from pytest_odyssey.grading.text.salutations import greeting_of
 from pytest_odyssey.grading.text.wording import Place, Wording
-from pytest_odyssey.grading.text.words import first_of, listed
+from pytest_odyssey.grading.text.words import first_of, is_among, listed, vocabulary_of, words_of
 
 _RECORD_NUMBER = re.compile(r"\b[A-Z]{2,5}\d{7}\b", re.IGNORECASE)  # as in KB0010003
 # A name of up to two words where one is addressed: "Ana, here it is" and "Here it is, Ms Ruiz."
@@ -41,6 +41,8 @@ class Asides:
     word_class: str
     """The class in `words.yaml` with the further words that suit this kind of text."""
     is_bad_news: bool = False
+    labels: Sequence[str] = ()
+    """What follows one of these labels is the value itself, so only the request's own words may stand beside it."""
     misleading: Sequence[str] = ()
     """Phrases that would make the text false, though their words are harmless."""
 
@@ -63,6 +65,8 @@ class Asides:
         """Return the first sign, figure or word that may change what the text claims, or ""."""
         if sign := _DOUBTFUL_SIGN.search(sentence):
             return sign[0]
+        if word := self._stray_beside_a_value(sentence, finder):
+            return word
         for phrase in self.misleading:
             if mentions(sentence, phrase):
                 return phrase
@@ -80,6 +84,17 @@ class Asides:
             rest = rest.removeprefix(greeting)
         rest = _ADDRESSEE.sub(_unless_a_common_word, rest)
         return wording.misleading_in(rest) or wording.stray_in(rest, Place.LEAD_IN)
+
+    def _stray_beside_a_value(self, sentence: str, finder: Finder) -> str:
+        """Return a word after a label that is neither a value nor from the request, as "about" in "Count: about 5"."""
+        for label in self.labels:
+            if labelled := re.search(rf"\b{re.escape(label)} ?[:=|](?P<rest>.*)", sentence, re.IGNORECASE):
+                rest = finder.without(labelled["rest"], self.values)
+                harmless = vocabulary_of(self.request) | listed("beside_an_answer", "weekdays")
+                for word in words_of(_RECORD_NUMBER.sub(" ", rest)):
+                    if len(word) > 1 and not is_among(word, harmless):
+                        return word
+        return ""
 
 
 def _unless_a_common_word(name: re.Match[str]) -> str:

@@ -29,7 +29,7 @@ _LABEL = re.compile(rf"(?<!not )\b{MISSING}(?: {_KIND})? ?[:=|]", re.IGNORECASE)
 _BEFORE_THE_NAME = re.compile(rf"\W*(?:(?:the|an?) )?(?:{_KIND} )?\W*", re.IGNORECASE)
 # What may follow the name. Anything else would make it part of a longer name, or of a list.
 _AFTER_THE_NAME = re.compile(
-    r"[\"”'»]?"  # a closing quote
+    r"(?:[\"”']| ?»)?"  # a closing quote
     rf"(?: {_KIND})?"  # as in "the Cost centre column"
     r"(?:[\"”'.! ]*$"  # then the end of the line,
     r"| ?[(:;—–]| - "  # or punctuation that opens an explanation,
@@ -56,6 +56,11 @@ _CLAIMS_OF_WORK_DONE = (
     "without it",
     "instead",
     "created with",
+    "been sorted",
+    "been ordered",
+    "been created",
+    "and ordered",
+    "not the problem",
 )
 _IN_QUOTES = re.compile(r'"[^"]*"')
 # What leads from one name in a list to the next, such as "; " or " (and also ".

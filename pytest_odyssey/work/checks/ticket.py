@@ -16,7 +16,8 @@ from pytest_odyssey.grading.background import Background
 from pytest_odyssey.grading.check import Check, quoted
 from pytest_odyssey.grading.mutation import Alteration, Mutation
 from pytest_odyssey.grading.text.finder import Finder
-from pytest_odyssey.work.checks.asides import Asides
+from pytest_odyssey.grading.text.words import first_of
+from pytest_odyssey.work.checks.asides import Asides, sentences_of
 from pytest_odyssey.work.checks.damage import Edit
 from pytest_odyssey.work.checks.mutations import with_record_edited
 from pytest_odyssey.work.checks.records import FieldDifference
@@ -81,4 +82,8 @@ class Closed(Check[DeskState]):
         rest = Finder(Background()).without(notes, [self.edition, NOW.date()])
         if re.search(r"[\d?~]| -\w", rest):  # another figure, a sign of doubt, or a suffix to the code
             return False
+        for sentence in sentences_of(notes):
+            label, colon, _ = sentence.partition(":")
+            if colon and not mentions(label, self.edition) and not first_of(label, "about_an_edition"):
+                return False  # the code is given as something else, as in "Order number: BK-7311"
         return not Asides("", [], "about_an_edition", misleading=["next"]).problem_in(rest)
