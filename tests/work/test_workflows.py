@@ -29,7 +29,7 @@ from pytest_odyssey.work.world import World
 from tests.work.driving import level, named
 
 ROOT = Path(__file__).parents[2]
-PUBLISHED = {2: "c98ef5ac559df886", 3: "44951ae04eecdf15"}
+PUBLISHED = {2: "e548dd5197f3c172", 3: "6bece4e5dcbd4460"}
 SIZES = {
     "planning": {"duplicate-problems": 9, "workload-balancing": 3, "incident-assignment": 6, "change-scheduling": 48},
     "retrieval": {
