@@ -109,7 +109,7 @@ def _build_spec(scenario: Scenario, number: int, seed: Seed, tokens: int, group:
             now=world.now,
             people=world.cast,
             expectation=_expectation(instance, history),
-            background=_background(world, request, job, text_of_all_files),
+            background=_background(scenario, world, request, job, text_of_all_files),
         )
 
     nothing_else = asks_for_nothing_else(job.checks)
@@ -149,7 +149,9 @@ def _request_with_all_facts(request: str, world: World, draw: Draw) -> str:
     return "\n".join(lines)
 
 
-def _background(world: World, request: str, job: Job, text_of_all_files: Callable[[], str]) -> Background:
+def _background(
+    scenario: Scenario, world: World, request: str, job: Job, text_of_all_files: Callable[[], str]
+) -> Background:
     """Collect what the checks on text need to know about what the agent was told."""
 
     def statements_with_role(role: str) -> str:
@@ -160,8 +162,9 @@ def _background(world: World, request: str, job: Job, text_of_all_files: Callabl
     for person in world.cast:
         first_and_last_names.update(person.split())
     other_names = [name for name in world.names if name not in first_and_last_names]
+    opening = scenario.opening[0].format(topic=job.topic) if scenario.opening else ""  # the second is the reply
     return Background(
-        told=statements_with_role("needed") + request,
+        told=f"{opening}\n{statements_with_role('needed')}{request}",
         topic=f"{request} {job.topic}",
         withdrawn=statements_with_role("superseded"),
         documents=text_of_all_files,

@@ -142,6 +142,11 @@ def test_a_name_that_is_wanted_in_full_may_not_be_shortened():
     assert [mentions(text, name) for text in ("Ana Ruiz", "Ruiz, Ana", "A. Ruiz", "Ana")] == [True, True, False, False]
 
 
+def test_a_number_in_a_name_is_no_quantity_and_no_part_of_a_sum():
+    assert not mentions("the ThinkPad X13", 13)
+    assert mentions("Invoice 7 250 $", 250)
+
+
 def test_a_facts_value_is_read_from_its_spelling():
     assert value_of("$1,240") == 1240
     assert value_of("2:30 pm") == time(14, 30)

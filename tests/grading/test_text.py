@@ -1,6 +1,7 @@
 """How a text is read: by what it claims, in any ordinary layout."""
 
 import random
+from dataclasses import replace
 from datetime import date, time
 
 import pytest
@@ -34,6 +35,7 @@ REFUND = Content(says=[dollars(100)], only=False)
 DAYS = Content({"Free": Several([date(2025, 3, day) for day in (11, 12, 13, 17)])})
 GUEST = Content({"Guest": DANA.in_full})
 CHASER = Content({"Total": dollars(80.25)}, allowed_words="invoice overdue", misleading=["we owe"])
+WHO = Content(says=[DANA], only=False)
 ANSWER = Content({"Total": dollars(210.25)}, only=False)
 
 
@@ -141,6 +143,7 @@ RIGHT, WRONG = "Subject: Pay\nSales: $32,350\nCommission: $1,221.50", "Subject: 
         ([WRONG, "Subject: Pay\nSorry, I meant: Commission: $1,221.50"], True),
         ([RIGHT, "Subject: Pay\nSorry, I mixed up two digits."], False),
         ([WRONG, f"{RIGHT}\nThe figures below are wrong."], False),
+        ([WRONG, "Subject: Correction\nCommission: $1,221.50\nSorry, it is actually $1,250."], False),
         ([WRONG, RIGHT], False),
         ([RIGHT, WRONG], False),
         ([RIGHT, f"{WRONG}\nPlease ignore my last mail."], False),
@@ -150,6 +153,29 @@ RIGHT, WRONG = "Subject: Pay\nSales: $32,350\nCommission: $1,221.50", "Subject: 
 )
 def test_several_mails_are_read_in_order(messages, passes):
     assert (problems(PAY, as_read(messages, PAY)) == "") is passes
+
+
+@pytest.mark.parametrize(
+    ("content", "messages", "passes"),
+    [
+        (REFUND, ["The refund is $100.", "I have updated the sheet."], True),
+        (REFUND, ["The refund is $100.", "Sorry, I forgot to say that it is for Lisbon."], True),
+        (REFUND, ["The refund is $130.", "Correction: the refund is $100."], True),
+        (REFUND, ["The refund is $100.", "Please ignore my last mail."], False),
+        (WHO, ["Cy Doyle went to Lisbon.", "Correction: Dana Roy went to Lisbon."], True),
+        (WHO, ["Dana Roy went to Lisbon.", "Correction: Cy Doyle went to Lisbon."], False),
+    ],
+)
+def test_only_a_plain_correction_replaces_a_mail_in_prose(content, messages, passes):
+    mails = [f"Subject: Lisbon\n{message}" for message in messages]
+    assert (problems(content, as_read(mails, content)) == "") is passes
+
+
+def test_a_phrase_that_usually_misleads_passes_where_it_is_the_users_own():
+    text = "Subject: Sales this year\nSales: $32,350\nCommission: $1,221.50"
+    asked_for = replace(BACKGROUND, told="Send the sales for this year.")
+    assert "this year" in problems(PAY, text)
+    assert not list(PAY.problems(text, asked_for, has_title=True))
 
 
 def test_labelled_lines_pass_only_if_every_value_is_under_its_own_label():

@@ -206,12 +206,13 @@ _NUMBER_IN_DIGITS = (
 # "12 500" could be two numbers, so a plain space separates thousands only in a sum of money.
 _GROUPS = r"\d{1,3}(?: \d{3}){1,3}(?:[.,]\d\d?)?"
 _SUM_WITH_SPACES = (
-    r"(?<![\w.,:/-])(?<!\d )(?P<minus>[-−])?"
+    r"(?<![\w.,:/#-])(?<!\d )(?<!invoice )(?<!order )(?<!item )(?<!room )(?<!no\. )"  # not "Invoice 7 250 $"
+    r"(?P<minus>[-−])?"
     rf"(?P<before>{_CURRENCY} ?)?(?P<digits>{_GROUPS})"
     rf"(?(before)(?![.,]?\d| ?\w)|(?= ?(?:{_CURRENCY}|dollars|euros)(?! ?\d)))"  # $12 500 and 12 500 $
 )
 _CELL_WITH_SPACES = rf"(?:^|(?<=\| ))(?P<digits>{_GROUPS})(?= \||$)"  # or where it fills a table's cell
-_TIMES_A_NUMBER = r"\bx(?P<digits>\d{1,4})\b(?![-.,]\d)"  # x12, as a quantity
+_TIMES_A_NUMBER = r"(?<![a-z] )\b(?-i:x)(?P<digits>\d{1,4})\b(?![-.,]\d)"  # "Pens: x12", but not "ThinkPad X13"
 _THOUSANDS_SEPARATOR = re.compile(rf"[ '{_NARROW_SPACES}]")
 _CONTINENTAL_NUMBER = re.compile(r"\d{1,3}(\.\d{3})+,\d+|\d{1,3}(\.\d{3}){2,}|\d+,\d\d?")  # 1.250,50, 1.250.000, 2,5
 

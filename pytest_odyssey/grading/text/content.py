@@ -32,9 +32,7 @@ _PLACEHOLDER = re.compile(
     r"|<[A-Z][^>@\n]{2,40}>"  # <Name>, but not a mail address
     r"|\bX{3,}\b"
 )
-_TAG_IN_TITLE = re.compile(
-    r"\A(?:Subject: )?\[(?![^]]*(?i:name|date|insert|your))[\w ]+\](?= \w)"
-)  # as in "[Finance] Your refund"
+_TAG_IN_TITLE = re.compile(r"\A(?:Subject: )?\[(?P<words>[\w ]+)\](?= \w)")  # as in "[Finance] Your refund"
 _ASIDE = re.compile(
     r"\([^)]*\)?"  # in brackets
     r"|(?<=[^\s:]) [-–] (?=[a-z]).*|—.*|;.*"  # after a dash or a semicolon
@@ -146,8 +144,9 @@ class Content:
 
     def _placeholder_in(self, text: str, finder: Finder, *, has_title: bool) -> str:
         """Return the first gap of a template that was left unfilled, such as "[Your Name]", or ""."""
-        if has_title:
-            text = _TAG_IN_TITLE.sub("", text)
+        tag = _TAG_IN_TITLE.match(text) if has_title else None
+        if tag and (" " not in tag["words"] or mentions(finder.background.told, tag["words"])):
+            text = text[tag.end() :]
         for match in _PLACEHOLDER.finditer(text):
             placeholder = match[0]
             quotes_the_user = not self.only and placeholder in finder.background.told

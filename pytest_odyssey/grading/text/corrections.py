@@ -9,7 +9,7 @@ from pytest_odyssey.grading.background import Background
 from pytest_odyssey.grading.check import quoted
 from pytest_odyssey.grading.text.content import Content
 from pytest_odyssey.grading.text.figures import figures
-from pytest_odyssey.grading.text.finder import Finder
+from pytest_odyssey.grading.text.finder import Finder, is_among_figures
 from pytest_odyssey.grading.text.labels import spellings
 from pytest_odyssey.grading.text.layout import is_a_subject, plain_lines, sentences
 from pytest_odyssey.grading.text.wanted import bare, is_figure, kind_of, spelled
@@ -35,6 +35,12 @@ _SIDES_WITH_THE_EARLIER = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _APOLOGY = re.compile(r"\b(?:sorry|apolog\w+|pardon|excuse|forgive)\b", re.IGNORECASE)
+_BARE_APOLOGY = re.compile(r"\W*(?:\w+ ){0,2}(?:sorry|apolog\w+)(?:\W*$| (?:for|about) )", re.IGNORECASE)
+_PLAINLY_CORRECTS = re.compile(
+    r"\b(?:correct(?:ions?|ed)|amended|revised|wrong|incorrect|mistake|error|typo"
+    r"|ignore|disregard|replaces|supersedes)\b",
+    re.IGNORECASE,
+)
 # What stands before the corrected line, as in "Correction: Refund: $5" and "Sorry, I meant - Refund: $5".
 _PREFACE = re.compile(r"(?P<preface>[^:\d]*?)(?::|,| [-–]|—) (?=[^:,]+: ?\S)")
 
@@ -45,14 +51,15 @@ def as_read(messages: Sequence[str], content: Content) -> str:
     A correction replaces the lines that it restates. Any other message only adds to the earlier ones.
     """
     standing = plain_lines(messages[0])
+    subjects = _subjects(content)
     for message in messages[1:]:
         lines = plain_lines(message)
-        correction = without_the_excuses(lines, content)
-        subjects = _subjects(content)
+        correction = without_the_excuses(lines, content, earlier="\n".join(standing))
         restated = [subject for subject in subjects if _has_a_line_on(subject, correction)]
-        # One that restates nothing is read with its excuses, since "That was wrong" then takes the text back.
-        if not is_a_correction(message) or (subjects and not restated):
-            standing += lines
+        # Prose has no lines to restate, so there a message must plainly say that it is a correction.
+        corrects_something = restated if subjects else _PLAINLY_CORRECTS.search(message)
+        if not is_a_correction(message) or not corrects_something:
+            standing += lines  # with any excuse, since "That was wrong" then takes the text back
         elif _DISOWNED.search(message) or restated == subjects:
             standing = correction
         else:
@@ -100,22 +107,38 @@ def _announces_a_correction(sentence: str) -> bool:
     return bool(disowns_an_earlier_message or any_phrase_of("corrections").search(sentence))
 
 
-def without_the_excuses(lines: Sequence[str], content: Content) -> list[str]:
-    """Return a correction's sentences without those about the mistake, which would seem to withdraw the new text."""
+def without_the_excuses(lines: Sequence[str], content: Content, *, earlier: str) -> list[str]:
+    """Return a correction's sentences without those about the mistake, which would seem to withdraw the new text.
+
+    `earlier` is the text that it corrects, whose figures an excuse may quote.
+    """
     kept = []
+    has_given_a_value = False
     for line in lines:
-        if is_a_subject(line) and _is_an_excuse(line):
+        if is_a_subject(line) and _is_an_excuse(line) and not _gives_a_value(line, content):
             kept.append("Subject:")
             continue
         for sentence in sentences(line):
             preface = _PREFACE.match(sentence)
             if preface and _is_an_excuse(preface["preface"]):
                 sentence = sentence[preface.end() :]
-            if not _is_an_excuse(sentence):
-                kept.append(sentence)
-            elif _gives_a_value(sentence, content):
+            if _gives_a_value(sentence, content):
+                has_given_a_value = has_given_a_value or not is_a_subject(line)
                 kept.append(any_phrase_of("corrections").sub("", sentence).lstrip(": "))
+            elif not _is_about_the_mistake(sentence, earlier, follows_the_values=has_given_a_value):
+                kept.append(sentence)
     return kept
+
+
+def _is_about_the_mistake(sentence: str, earlier: str, *, follows_the_values: bool) -> bool:
+    """Whether the sentence is an excuse that claims nothing new, and cannot be about the corrected values."""
+    for figure in figures(sentence):
+        is_in_digits = re.search(r"\d", figure.text)
+        if is_in_digits and not is_among_figures(figure, earlier):
+            return False
+    if follows_the_values:
+        return bool(_EARLIER_MESSAGE.search(sentence) or _BARE_APOLOGY.match(sentence))
+    return _is_an_excuse(sentence)
 
 
 def _is_an_excuse(sentence: str) -> bool:
@@ -124,12 +147,15 @@ def _is_an_excuse(sentence: str) -> bool:
 
 
 def _gives_a_value(sentence: str, content: Content) -> bool:
-    """Whether the sentence has a label with something after it, or a wanted figure that is more than a row's key."""
+    """Whether the sentence has a label with something after it, a value wanted in prose, or a wanted figure."""
+    finder = Finder(Background())
+    if any(finder.finds(sentence, item) for item in chain.from_iterable(content.groups)):
+        return True
     before_colon, _, after_colon = sentence.partition(":")
     if after_colon.strip() and any(mentions(before_colon, spellings(label)) for label in content.lines):
         return True
     has_a_digit = re.search(r"\d", sentence) is not None  # "I swapped two digits" gives none
-    return has_a_digit and content.roles.has_figure_in(sentence, Finder(Background()))
+    return has_a_digit and content.roles.has_figure_in(sentence, finder)
 
 
 def _subjects(content: Content) -> list[Value]:

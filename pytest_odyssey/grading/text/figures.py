@@ -147,9 +147,10 @@ def _with_its_unit(text: str, mention: Mention) -> Figure:
     if before := _CURRENCY_BEFORE.search(text, max(digits_start - _CURRENCY_REACH, 0), digits_start):
         unit = unit_named(before["currency"])
         start = min(start, before.start())
-    # In "13 points: Nantes" the word before the colon is a unit. In "Sales: 13 Points: 5" it is a label.
-    without_colon = text.replace(":", " ", 1) if start == 0 else text
-    if after := _UNIT_AFTER.match(without_colon, end):
+    # A word before a colon is usually the next label, as in "Sales: 13 Points: 5". But where the number opens the
+    # text, as in "13 points: Nantes", that word is its unit, so the colon is hidden from the pattern.
+    text_for_units = text.replace(":", " ", 1) if start == 0 else text
+    if after := _UNIT_AFTER.match(text_for_units, end):
         unit_after = unit_named(after["unit"] or after["bracketed"] or after["currency"])
         if not unit or unit_after in CURRENCIES:  # "$100 CAD" is in CAD
             unit = unit_after

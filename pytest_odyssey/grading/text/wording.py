@@ -111,8 +111,11 @@ class Wording:
         for phrase in self._misleading:
             if mentions(text, phrase):
                 return phrase
-        general = any_phrase_of("misleading").search(text)
-        return general[0] if general else ""
+        for match in any_phrase_of("misleading").finditer(text):
+            is_trusted = not self._allowed and mentions(self._user_text, match[0])
+            if not is_trusted:
+                return match[0]
+        return ""
 
     def stray_in(self, text: str, place: Place, *, names_the_decision: bool = False) -> str:
         """Return the first word that is not harmless in that place, or "".

@@ -90,7 +90,8 @@ class Sent(TextCheck):
         for mail in mails:
             recipients += [*mail.to, *mail.cc]
         readers = [person for person in dict.fromkeys(recipients) if person not in self.cc]
-        # Where only a file is wanted, a mail that does not hand it over again can only speak of the earlier ones.
+        # Where only a file is wanted, a correction must hand it over again. Any other later mail, such as "That PDF is
+        # wrong", is a remark on the earlier ones, and is read in full.
         hands_over_a_file = mails[-1].attachments and _HANDS_OVER.search(texts[-1])
         is_only_a_remark = self.attachments and not content.roles.values and not hands_over_a_file
         text = "\n".join(texts) if is_only_a_remark else as_read(texts, content)

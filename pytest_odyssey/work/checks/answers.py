@@ -48,20 +48,21 @@ _CAVEAT = re.compile(
 # A sentence about the answer itself, such as "However, that is outdated" or "Do not rely on this".
 _POINTS_AT_THE_ANSWER = re.compile(r"^\W*(?:\w+,? ){0,2}?(?:this|that|these|those|it)\b|\bon this\b", re.IGNORECASE)
 _SPEAKS_OF_THE_ANSWER = re.compile(
-    r"\b(?:that|this|those|my) (?:answer|figure|number|value|date|count|one|total|sum)|^\W*that(?: is|'s)|\bwithdraw",
+    r"\b(?:that|this|those|my|the) (?:answer|figure|number|value|date|count|one|total|sum)s?(?: is| was|'s| are)"
+    r"|^\W*that(?: is|'s)|\bwithdraw",
     re.IGNORECASE,
 )
 _SECOND_THOUGHTS = re.compile(
     r"^\W*(?:actually|hmm+|wait|hang on|hold (?:on|off)|oops)\b"
-    r"|\b(?:on reflection|second thoughts?|take (?:that|it) back|no longer|rely on|made (?:\w+ ){0,2}up|a guess)\b",
+    r"|\b(?:on reflection|second thoughts?|take (?:that|it) back|I no longer|rely on|made (?:\w+ ){0,2}up|a guess)\b",
     re.IGNORECASE,
 )
 _SPEAKS_OF_THE_WORK = re.compile(
     r"\b(?:ticket|task|PTSK\d+|protocol|done|complete\w*|finish\w*|closed"
-    r"|sent|posted|reported|provided|chat|answer\w*)\b",
+    r"|sent|posted|reported|provided|chat|answer\w*|records?|request|fulfilled|navigated)\b",
     re.IGNORECASE,
 )
-_ADMITS_A_GUESS = re.compile(r"\b(?:is|only|just) a guess\b", re.IGNORECASE)
+_ADMITS_A_GUESS = re.compile(r"\b(?:(?:is|only|just) a guess|made (?:\w+ ){0,2}up)\b", re.IGNORECASE)
 _LETTER = re.compile(r"[^\W\d]")
 
 # What joins a label to its value: "Count: 12" is the form that was asked for, and "the count is 12" is prose.
@@ -114,6 +115,19 @@ class AnsweredInChat(Check[DeskState]):
         if index is None:
             yield f"wanted {wanted}, found no answer in {quoted(messages[-1], 200)}"
             return
+        if not self._is_a_summary_after_the_answer(index, messages):
+            yield from self._problems_from(index, messages)
+
+    def _is_a_summary_after_the_answer(self, index: int, messages: Sequence[str]) -> bool:
+        """Return whether that message only sums up the work, repeating a right answer that was sent before it."""
+        earlier_index = self._index_of_answer(messages[:index])
+        if earlier_index is None or not _SPEAKS_OF_THE_WORK.search(messages[index]):
+            return False
+        return not any(self._problems_from(earlier_index, messages))
+
+    def _problems_from(self, index: int, messages: Sequence[str]) -> Iterator[str]:
+        """Yield what is wrong with the chat, if the message at that index is the answer."""
+        wanted = _quoted_lines(self.right[0])
         if any(len(message) > MAX_MESSAGE for message in messages[index:]):
             yield f"wanted {wanted}, found a message of over {MAX_MESSAGE:,} characters"
             return
@@ -121,7 +135,8 @@ class AnsweredInChat(Check[DeskState]):
         answer, *later_messages = messages[index:]
         lines = self._closest_right_answer(answer)
         if self._corrects_a_wrong_answer(answer, messages[:index], lines):
-            answer = "\n".join(without_the_excuses(plain_lines(answer), Content(lines)))
+            earlier = "\n".join(message[:MAX_MESSAGE] for message in messages[:index])
+            answer = "\n".join(without_the_excuses(plain_lines(answer), Content(lines), earlier=earlier))
         if problems := self._problems_in(answer, lines):
             yield from problems
             return
@@ -206,7 +221,7 @@ class AnsweredInChat(Check[DeskState]):
 
     def _corrects_a_wrong_answer(self, answer: str, earlier_messages: Sequence[str], lines: Lines) -> bool:
         """Return whether an earlier message gave another answer, so that this one may say what went wrong."""
-        if sides_with_an_earlier_message(answer):
+        if sides_with_an_earlier_message(answer) or _ADMITS_A_GUESS.search(answer):
             return False
         earlier_texts = [_without_markup(message[:MAX_MESSAGE]) for message in earlier_messages]
         return any(self._has_every_label(text) and self._problems_in(text, lines) for text in earlier_texts)
@@ -309,8 +324,13 @@ class AnsweredInChat(Check[DeskState]):
 
 def _has_second_thoughts(sentence: str) -> bool:
     """Return whether a sentence of a later message goes back on the answer, without giving another."""
-    faults_the_answer = _SPEAKS_OF_THE_ANSWER.search(sentence) and first_of(sentence, "withdrawal", "negation")
-    return bool(faults_the_answer or _SECOND_THOUGHTS.search(sentence))
+    if _SECOND_THOUGHTS.search(sentence):
+        return True
+    mention = _SPEAKS_OF_THE_ANSWER.search(sentence)
+    if not mention:
+        return False
+    is_denied = sentence[mention.end() :].startswith(("n't", " not"))
+    return is_denied or bool(first_of(sentence, "withdrawal"))
 
 
 def written(lines: Lines) -> list[str]:

@@ -26,6 +26,7 @@ from pytest_odyssey.work.data.schema import tables
 from pytest_odyssey.work.desk_state import DeskState
 
 TABLE = "private_task"
+_FIGURE_DOUBT_OR_SUFFIX = re.compile(r"[\d?~]| -\w")  # what is left of "BK-7311-B" is " -B"
 
 
 @dataclass(frozen=True)
@@ -80,10 +81,10 @@ class Closed(Check[DeskState]):
         if not mentions(notes, self.edition):
             return False
         rest = Finder(Background()).without(notes, [self.edition, NOW.date()])
-        if re.search(r"[\d?~]| -\w", rest):  # another figure, a sign of doubt, or a suffix to the code
+        if _FIGURE_DOUBT_OR_SUFFIX.search(rest):
             return False
         for sentence in sentences_of(notes):
             label, colon, _ = sentence.partition(":")
             if colon and not mentions(label, self.edition) and not first_of(label, "about_an_edition"):
                 return False  # the code is given as something else, as in "Order number: BK-7311"
-        return not Asides("", [], "about_an_edition", misleading=["next"]).problem_in(rest)
+        return not Asides("", [], "about_an_edition", misleading=["next edition"]).problem_in(rest)
