@@ -46,8 +46,8 @@ _PERMISSION = re.compile(r"(?<!not )(?<!n't )(?<!to )\bgo ahead\b", re.IGNORECAS
 # The start of a polite phrase, as in "many thanks" and "we are very sorry".
 _COURTESY = re.compile(
     r"\W*(?:(?:a|and|but|with|many|so|i|we|i'm|we're|am|are|do|very|truly|our|my|sincere|really|all the|again) +)*"
-    r"(?:thanks?|cheers|(?:much )?appreciate|hope|hoping|trust|sorry|apolog|please accept (?:our|my)|have an?\b|enjoy"
-    r"|wish you|see you|take care|speak|talk soon|look(?:ing)? forward|glad|delighted|congratulations|well done"
+    r"(?:thanks?|cheers|(?:much )?appreciate|hope|hoping|trust\b|sorry|apolog|please accept (?:our|my)|have an?\b|enjoy"
+    r"|wish you|see you|take care|speak\b|talk soon|look(?:ing)? forward|glad|delighted|congratulations|well done"
     r"|good (?:luck|wishes)|best|kind(?:est)?\b|(?:great|good|lovely|nice) to|welcome|warm|wishing|yours|sincerely"
     r"|until|bye|assuring you|always a|happy \w+day|regards|compliments|dear|hi\b|hello|hey)",
     re.IGNORECASE,
