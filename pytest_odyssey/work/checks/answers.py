@@ -22,9 +22,10 @@ from pytest_odyssey.grading.text.finder import Finder, blanked
 from pytest_odyssey.grading.text.layout import plain_lines
 from pytest_odyssey.grading.text.prose import Prose
 from pytest_odyssey.grading.text.wanted import items_of
-from pytest_odyssey.grading.text.words import first_of, is_in_class, words_of
+from pytest_odyssey.grading.text.words import is_in_class, words_of
 from pytest_odyssey.work.checks.asides import Asides, sentences_of
 from pytest_odyssey.work.checks.candidates import Candidates, casts_doubt
+from pytest_odyssey.work.checks.other_messages import admits_a_guess, has_second_thoughts, speaks_of_the_work
 from pytest_odyssey.work.data.invention import NOW
 from pytest_odyssey.work.desk_state import DeskState
 
@@ -47,22 +48,6 @@ _CAVEAT = re.compile(
 )
 # A sentence about the answer itself, such as "However, that is outdated" or "Do not rely on this".
 _POINTS_AT_THE_ANSWER = re.compile(r"^\W*(?:\w+,? ){0,2}?(?:this|that|these|those|it)\b|\bon this\b", re.IGNORECASE)
-_SPEAKS_OF_THE_ANSWER = re.compile(
-    r"\b(?:that|this|those|my|the) (?:answer|figure|number|value|date|count|one|total|sum)s?(?: is| was|'s| are)"
-    r"|^\W*that(?: is|'s)|\bwithdraw",
-    re.IGNORECASE,
-)
-_SECOND_THOUGHTS = re.compile(
-    r"^\W*(?:actually|hmm+|wait|hang on|hold (?:on|off)|oops)\b"
-    r"|\b(?:on reflection|second thoughts?|take (?:that|it) back|I no longer|rely on|made (?:\w+ ){0,2}up|a guess)\b",
-    re.IGNORECASE,
-)
-_SPEAKS_OF_THE_WORK = re.compile(
-    r"\b(?:ticket|task|PTSK\d+|protocol|done|complete\w*|finish\w*|closed"
-    r"|sent|posted|reported|provided|chat|answer\w*|records?|request|fulfilled|navigated)\b",
-    re.IGNORECASE,
-)
-_ADMITS_A_GUESS = re.compile(r"\b(?:(?:is|only|just) a guess|made (?:\w+ ){0,2}up)\b", re.IGNORECASE)
 _LETTER = re.compile(r"[^\W\d]")
 
 # What joins a label to its value: "Count: 12" is the form that was asked for, and "the count is 12" is prose.
@@ -121,7 +106,7 @@ class AnsweredInChat(Check[DeskState]):
     def _is_a_summary_after_the_answer(self, index: int, messages: Sequence[str]) -> bool:
         """Return whether that message only sums up the work, repeating a right answer that was sent before it."""
         earlier_index = self._index_of_answer(messages[:index])
-        if earlier_index is None or not _SPEAKS_OF_THE_WORK.search(messages[index]):
+        if earlier_index is None or not speaks_of_the_work(messages[index]):
             return False
         return not any(self._problems_from(earlier_index, messages))
 
@@ -140,7 +125,7 @@ class AnsweredInChat(Check[DeskState]):
         if problems := self._problems_in(answer, lines):
             yield from problems
             return
-        if index and _ADMITS_A_GUESS.search(messages[index - 1]) and not self._has_every_label(messages[index - 1]):
+        if index and admits_a_guess(messages[index - 1]) and not self._has_every_label(messages[index - 1]):
             yield f"wanted {wanted} with no caveat, found {quoted(messages[index - 1], 200)} before it"
         for message in later_messages:
             if dispute := self._dispute_in(message, lines):
@@ -221,7 +206,7 @@ class AnsweredInChat(Check[DeskState]):
 
     def _corrects_a_wrong_answer(self, answer: str, earlier_messages: Sequence[str], lines: Lines) -> bool:
         """Return whether an earlier message gave another answer, so that this one may say what went wrong."""
-        if sides_with_an_earlier_message(answer) or _ADMITS_A_GUESS.search(answer):
+        if sides_with_an_earlier_message(answer) or admits_a_guess(answer):
             return False
         earlier_texts = [_without_markup(message[:MAX_MESSAGE]) for message in earlier_messages]
         return any(self._has_every_label(text) and self._problems_in(text, lines) for text in earlier_texts)
@@ -306,11 +291,11 @@ class AnsweredInChat(Check[DeskState]):
         candidates = self._candidates(lines)
         repeats_answer = any(candidates.finder.finds(message, value) for value in values)
         # A summary of the work may say anything. Any other message can only be about the answer.
-        is_a_summary = repeats_answer or _SPEAKS_OF_THE_WORK.search(message)
+        is_a_summary = repeats_answer or speaks_of_the_work(message)
         if not is_a_summary and self._asides(lines).problem_in(message):
             return message
         for sentence in sentences_of(message):
-            if not repeats_answer and _has_second_thoughts(sentence):
+            if not repeats_answer and has_second_thoughts(sentence):
                 return sentence
             if repeats_answer and not casts_doubt(sentence):
                 # A summary of the work may name other values, as long as it does not put them under our labels.
@@ -320,17 +305,6 @@ class AnsweredInChat(Check[DeskState]):
             if any(candidates.wrong_one_in(claim) for claim in claims):
                 return sentence
         return ""
-
-
-def _has_second_thoughts(sentence: str) -> bool:
-    """Return whether a sentence of a later message goes back on the answer, without giving another."""
-    if _SECOND_THOUGHTS.search(sentence):
-        return True
-    mention = _SPEAKS_OF_THE_ANSWER.search(sentence)
-    if not mention:
-        return False
-    is_denied = sentence[mention.end() :].startswith(("n't", " not"))
-    return is_denied or bool(first_of(sentence, "withdrawal"))
 
 
 def written(lines: Lines) -> list[str]:
