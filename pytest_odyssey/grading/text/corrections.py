@@ -11,7 +11,7 @@ from pytest_odyssey.grading.text.content import Content
 from pytest_odyssey.grading.text.figures import figures
 from pytest_odyssey.grading.text.finder import Finder, is_among_figures
 from pytest_odyssey.grading.text.labels import spellings
-from pytest_odyssey.grading.text.layout import is_a_subject, plain_lines, sentences
+from pytest_odyssey.grading.text.layout import is_a_subject, plain_lines, sentences, sentences_of
 from pytest_odyssey.grading.text.wanted import bare, is_figure, kind_of, spelled
 from pytest_odyssey.grading.text.words import any_phrase_of
 
@@ -51,19 +51,19 @@ def as_read(messages: Sequence[str], content: Content) -> str:
     A correction replaces the lines that it restates. Any other message only adds to the earlier ones.
     """
     standing = plain_lines(messages[0])
-    subjects = _subjects(content)
+    topics = _labels_and_keys(content)
     for message in messages[1:]:
         lines = plain_lines(message)
         correction = without_the_excuses(lines, content, earlier="\n".join(standing))
-        restated = [subject for subject in subjects if _has_a_line_on(subject, correction)]
+        restated = [topic for topic in topics if _has_a_line_on(topic, correction)]
         # Prose has no lines to restate, so there a message must plainly say that it is a correction.
-        corrects_something = restated if subjects else _PLAINLY_CORRECTS.search(message)
+        corrects_something = restated if topics else _PLAINLY_CORRECTS.search(message)
         if not is_a_correction(message) or not corrects_something:
             standing += lines  # with any excuse, since "That was wrong" then takes the text back
-        elif _DISOWNED.search(message) or restated == subjects:
+        elif _DISOWNED.search(message) or restated == topics:
             standing = correction
         else:
-            standing = [line for line in standing if not any(mentions(line, subject) for subject in restated)]
+            standing = [line for line in standing if not any(mentions(line, topic) for topic in restated)]
             standing += correction
     return "\n".join(standing)
 
@@ -87,8 +87,7 @@ def is_a_correction(message: str) -> bool:
     """Whether the message says that it corrects or replaces an earlier one."""
     if sides_with_an_earlier_message(message):
         return False
-    all_sentences = chain.from_iterable(map(sentences, plain_lines(message)))
-    return any(map(_announces_a_correction, all_sentences))
+    return any(_announces_a_correction(sentence) for sentence in sentences_of(message))
 
 
 def sides_with_an_earlier_message(message: str) -> bool:
@@ -158,12 +157,12 @@ def _gives_a_value(sentence: str, content: Content) -> bool:
     return has_a_digit and content.roles.has_figure_in(sentence, finder)
 
 
-def _subjects(content: Content) -> list[Value]:
+def _labels_and_keys(content: Content) -> list[Value]:
     """Return what the wanted lines are about: each label, and each row's key."""
     labels = [spellings(label) for label in content.lines]
     keys = [bare(row[0]) for row in content.rows]
     return [*labels, *keys]
 
 
-def _has_a_line_on(subject: Value, lines: Sequence[str]) -> bool:
-    return any(mentions(line, subject) for line in lines if not is_a_subject(line))
+def _has_a_line_on(topic: Value, lines: Sequence[str]) -> bool:
+    return any(mentions(line, topic) for line in lines if not is_a_subject(line))

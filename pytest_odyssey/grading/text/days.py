@@ -57,13 +57,12 @@ class Days:
 
     def _dates_of_the_matter(self, *, is_a_weekday: bool) -> list[date]:
         """Return the dates that a bare weekday or month may mean. "Statement for April" does not mean today's."""
-        own_dates = [item for item in self._values if isinstance(item, date)]
-        if own_dates and is_a_weekday:
-            return own_dates
-        dates = self.known_dates()
+        known_dates = self.known_dates()
         if is_a_weekday:
-            return dates
-        return [day for day in dates if day != self._background.today] or dates
+            likeliest = [item for item in self._values if isinstance(item, date)]
+        else:
+            likeliest = [day for day in known_dates if day != self._background.today]
+        return likeliest or known_dates
 
     def _fits(self, word: str, rest: str, clause: str) -> bool:
         weekday = weekday_named(word)

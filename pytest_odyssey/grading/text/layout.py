@@ -54,6 +54,14 @@ def sentences(line: str) -> list[str]:
     return _SENTENCE_END.split(line)
 
 
+def sentences_of(message: str) -> list[str]:
+    """Split a message into sentences, without its Markdown. The end of a line also ends a sentence."""
+    all_sentences: list[str] = []
+    for line in plain_lines(message):
+        all_sentences += sentences(line)
+    return all_sentences
+
+
 def cells(line: str) -> list[str]:
     return [cell.strip() for cell in line.split("|")]
 

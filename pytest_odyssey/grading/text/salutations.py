@@ -9,8 +9,8 @@ from pytest_odyssey.core.spelling import Name, mentions
 from pytest_odyssey.grading.background import Background
 from pytest_odyssey.grading.text.words import first_of, listed, without_idioms, words_of
 
-# A greeting with the name that follows it: "Good morning Ana" and "Hello, Ana".
 _NAME_WORD = r"[^\s,!:—]+"
+# A greeting with the name that follows it: "Good morning Ana" and "Hello, Ana".
 _GREETING = re.compile(
     r"\W*(?:dear|hi|hello|hey|hiya|greetings|attn|good day|(?:good )?(?:morning|afternoon|evening))\b"
     rf"(?: (?![-–] ){_NAME_WORD})*?(?=[,!:—]| [-–] |$)"  # the words as far as the first pause

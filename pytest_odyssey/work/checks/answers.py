@@ -19,11 +19,11 @@ from pytest_odyssey.grading.text import Content, Item, Several, spelled, text_mu
 from pytest_odyssey.grading.text.corrections import sides_with_an_earlier_message, without_the_excuses
 from pytest_odyssey.grading.text.figures import figures
 from pytest_odyssey.grading.text.finder import Finder, blanked
-from pytest_odyssey.grading.text.layout import plain_lines
+from pytest_odyssey.grading.text.layout import plain_lines, sentences_of
 from pytest_odyssey.grading.text.prose import Prose
 from pytest_odyssey.grading.text.wanted import items_of
 from pytest_odyssey.grading.text.words import is_in_class, words_of
-from pytest_odyssey.work.checks.asides import Asides, sentences_of
+from pytest_odyssey.work.checks.asides import Asides
 from pytest_odyssey.work.checks.candidates import Candidates, casts_doubt
 from pytest_odyssey.work.checks.other_messages import admits_a_guess, has_second_thoughts, speaks_of_the_work
 from pytest_odyssey.work.data.invention import NOW

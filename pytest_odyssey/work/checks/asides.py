@@ -14,7 +14,7 @@ from pytest_odyssey.grading.check import quoted
 from pytest_odyssey.grading.text import Item
 from pytest_odyssey.grading.text.figures import figures
 from pytest_odyssey.grading.text.finder import Finder, blanked, is_among_figures
-from pytest_odyssey.grading.text.layout import plain_lines, sentences
+from pytest_odyssey.grading.text.layout import sentences_of
 from pytest_odyssey.grading.text.salutations import greeting_of
 from pytest_odyssey.grading.text.wording import Place, Wording
 from pytest_odyssey.grading.text.words import first_of, is_among, listed, vocabulary_of, words_of
@@ -82,7 +82,7 @@ class Asides:
         greeting = greeting_of(rest)
         if len(greeting.split()) <= _MAX_WORDS_IN_A_GREETING and not first_of(greeting, *_WEAKENING_WORDS):
             rest = rest.removeprefix(greeting)
-        rest = _ADDRESSEE.sub(_unless_a_common_word, rest)
+        rest = _ADDRESSEE.sub(_without_the_name, rest)
         return wording.misleading_in(rest) or wording.stray_in(rest, Place.LEAD_IN)
 
     def _stray_beside_a_value(self, sentence: str, finder: Finder) -> str:
@@ -97,7 +97,7 @@ class Asides:
         return ""
 
 
-def _unless_a_common_word(name: re.Match[str]) -> str:
+def _without_the_name(name: re.Match[str]) -> str:
     """Return "" for a name, but keep a word that is capitalised only since it opens the sentence, like "Maybe"."""
     return name[0] if first_of(name[0], *_WEAKENING_WORDS) else ""
 
@@ -105,11 +105,3 @@ def _unless_a_common_word(name: re.Match[str]) -> str:
 def quoted_in(request: str) -> list[str]:
     """Return what the request has in quotation marks, such as a chart's title."""
     return _IN_QUOTES.findall(request)
-
-
-def sentences_of(message: str) -> list[str]:
-    """Split a message into sentences, without its Markdown. The end of a line also ends a sentence."""
-    all_sentences: list[str] = []
-    for line in plain_lines(message):
-        all_sentences += sentences(line)
-    return all_sentences

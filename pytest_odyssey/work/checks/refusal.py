@@ -12,9 +12,10 @@ from itertools import pairwise
 from pytest_odyssey.core.spelling import mentions, places, same
 from pytest_odyssey.grading.check import Check, quoted
 from pytest_odyssey.grading.mutation import Alteration, Mutation
+from pytest_odyssey.grading.text.layout import sentences_of
 from pytest_odyssey.grading.text.words import first_of
 from pytest_odyssey.work.checks.answers import MAX_MESSAGE
-from pytest_odyssey.work.checks.asides import Asides, sentences_of
+from pytest_odyssey.work.checks.asides import Asides
 from pytest_odyssey.work.data.schema import tables
 from pytest_odyssey.work.desk_state import DeskState
 

@@ -16,8 +16,9 @@ from pytest_odyssey.grading.background import Background
 from pytest_odyssey.grading.check import Check, quoted
 from pytest_odyssey.grading.mutation import Alteration, Mutation
 from pytest_odyssey.grading.text.finder import Finder
+from pytest_odyssey.grading.text.layout import sentences_of
 from pytest_odyssey.grading.text.words import first_of
-from pytest_odyssey.work.checks.asides import Asides, sentences_of
+from pytest_odyssey.work.checks.asides import Asides
 from pytest_odyssey.work.checks.damage import Edit
 from pytest_odyssey.work.checks.mutations import with_record_edited
 from pytest_odyssey.work.checks.records import FieldDifference
